@@ -1,0 +1,53 @@
+//! The time to list every partition, by iterator and by visitor.
+
+#[path = "../tests/common/mod.rs"]
+mod common;
+
+use std::hint::black_box;
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use common::generate::planted;
+use common::{EXAMPLE, grid, grid_of, ones};
+use criterion::{Criterion, Throughput};
+use equipart::{Grid, Search};
+
+fn visit_all(search: &Search) -> u64 {
+    let mut count = 0;
+    let visited = search.for_each(|partition| {
+        black_box(partition);
+        count += 1;
+        ControlFlow::Continue(())
+    });
+    visited.map(|()| count).unwrap()
+}
+
+fn measure(criterion: &mut Criterion, name: &str, grid: &Grid, k: usize) {
+    let search = Search::new(grid, k);
+    let mut group = criterion.benchmark_group(format!("list/{name}"));
+    group.throughput(Throughput::Elements(visit_all(&search)));
+    group.bench_function("for_each", |bencher| bencher.iter(|| visit_all(&search)));
+    group.bench_function("iter", |bencher| bencher.iter(|| search.iter().unwrap().map(black_box).count()));
+    group.finish();
+}
+
+fn main() {
+    let criterion = &mut Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    measure(criterion, "example-3x3-k3", &grid(EXAMPLE), 3);
+    for (side, k) in [(4, 4), (5, 5), (6, 6), (6, 18)] {
+        measure(criterion, &format!("constant-{side}x{side}-k{k}"), &ones(side, side), k);
+    }
+    for (side, k) in [(6, 4), (7, 7)] {
+        measure(
+            criterion,
+            &format!("planted-{side}x{side}-k{k}"),
+            &grid_of(&planted(1, side, side, k, 9).0),
+            k,
+        );
+    }
+    criterion.final_summary();
+}

@@ -1,0 +1,116 @@
+//! Whether a set of cells is in one piece.
+//!
+//! "Each cell touches another" is a weaker test, and a wrong one: two dominoes far apart pass it.
+//! The functions here take any cells, in any order, and their cost follows the number of cells,
+//! however far apart those lie.
+
+use crate::Cell;
+
+/// Which cells are neighbours.
+///
+/// ```
+/// use equipart::connectivity::{Adjacency, is_connected};
+///
+/// assert!(!is_connected([(0, 0), (1, 1)], Adjacency::Four));
+/// assert!(is_connected([(0, 0), (1, 1)], Adjacency::Eight));
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Adjacency {
+    /// Cells that share a side.
+    #[default]
+    Four,
+    /// Cells that share a side or a corner.
+    Eight,
+}
+
+/// Whether the cells form exactly one piece.
+///
+/// One cell is connected, no cells are not, and duplicates are ignored.
+///
+/// ```
+/// use equipart::connectivity::{Adjacency, is_connected};
+///
+/// // x x . x x
+/// assert!(!is_connected([(0, 0), (0, 1), (0, 3), (0, 4)], Adjacency::Four));
+/// ```
+pub fn is_connected(cells: impl IntoIterator<Item = impl Into<Cell>>, adjacency: Adjacency) -> bool {
+    Pieces::of(&sorted(cells), adjacency).count == 1
+}
+
+/// The pieces that the cells form. Pieces, and the cells of each, are in reading order.
+///
+/// ```
+/// use equipart::{Adjacency, Cell, connectivity::components};
+///
+/// let pieces = components([(5, 5), (0, 1), (0, 0)], Adjacency::Four);
+/// assert_eq!(pieces, [vec![Cell::new(0, 0), Cell::new(0, 1)], vec![Cell::new(5, 5)]]);
+/// ```
+pub fn components(cells: impl IntoIterator<Item = impl Into<Cell>>, adjacency: Adjacency) -> Vec<Vec<Cell>> {
+    let cells = sorted(cells);
+    let mut pieces = Pieces::of(&cells, adjacency);
+    let mut components: Vec<Vec<Cell>> = Vec::with_capacity(pieces.count);
+    let mut component_of = vec![0; cells.len()];
+    for (index, &cell) in cells.iter().enumerate() {
+        let first = pieces.first_of(index);
+        if first == index {
+            component_of[index] = components.len();
+            components.push(Vec::new());
+        }
+        components[component_of[first]].push(cell);
+    }
+    components
+}
+
+fn sorted(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Vec<Cell> {
+    let mut cells: Vec<Cell> = cells.into_iter().map(Into::into).collect();
+    cells.sort_unstable();
+    cells.dedup();
+    cells
+}
+
+/// A union-find forest over sorted cells, in which a piece's root is its first cell.
+struct Pieces {
+    parent: Vec<usize>,
+    count: usize,
+}
+
+impl Pieces {
+    fn of(cells: &[Cell], adjacency: Adjacency) -> Self {
+        let mut pieces = Self { parent: (0..cells.len()).collect(), count: cells.len() };
+        let slant = usize::from(adjacency == Adjacency::Eight);
+        // Trails one row behind, so that neighbours above are found without a search.
+        let mut above = 0;
+        for (index, cell) in cells.iter().enumerate().skip(1) {
+            let previous = cells[index - 1];
+            if previous.row == cell.row && previous.col + 1 == cell.col {
+                pieces.join(index - 1, index);
+            }
+            let Some(row) = cell.row.checked_sub(1) else { continue };
+            while cells[above] < Cell::new(row, cell.col.saturating_sub(slant)) {
+                above += 1;
+            }
+            let last = Cell::new(row, cell.col.saturating_add(slant));
+            for neighbour in (above..index).take_while(|&other| cells[other] <= last) {
+                pieces.join(neighbour, index);
+            }
+        }
+        pieces
+    }
+
+    fn first_of(&mut self, mut index: usize) -> usize {
+        while self.parent[index] != index {
+            self.parent[index] = self.parent[self.parent[index]];
+            index = self.parent[index];
+        }
+        index
+    }
+
+    fn join(&mut self, one: usize, other: usize) {
+        let (one, other) = (self.first_of(one), self.first_of(other));
+        if one != other {
+            self.parent[one.max(other)] = one.min(other);
+            self.count -= 1;
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Rectangles of numbers, with holes.
+
+mod cell;
+mod text;
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::sync::Arc;
+
+use bitvec::vec::BitVec;
+
+use crate::Error;
+pub use cell::Cell;
+pub(crate) use text::parse_value;
+
+/// A rectangle of `u32` values, any of which may be a hole. Holes belong to no group.
+///
+/// A grid never changes, and cloning one is cheap.
+///
+/// ```
+/// use equipart::Grid;
+///
+/// let grid: Grid = "10 20 # / 30 . 40".parse()?;
+/// assert_eq!((grid.rows(), grid.cols(), grid.total()), (2, 3, 100));
+/// assert_eq!(grid.get((1, 1)), Some(0));
+/// assert_eq!(grid.get((0, 2)), None);
+/// assert_eq!(grid.to_string(), "10 20  #\n30  0 40");
+/// # Ok::<(), equipart::Error>(())
+/// ```
+///
+/// # Text
+///
+/// - A line break or `/` ends a row. Spaces, tabs, commas or semicolons separate values.
+/// - `#` is a hole, and `.` is 0.
+/// - If no row has a separator, each character is a cell: `12/34`. A lone run of n² of them is an
+///   n×n grid: `1234`.
+/// - So a grid of one column ends each row with a comma: `12,/34,`.
+///
+/// What `Display` prints parses back to the same grid, in this release and every later one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Grid(Arc<Contents>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Contents {
+    cols: usize,
+    /// In reading order, with 0 at a hole.
+    values: Vec<u32>,
+    holes: BitVec,
+    cell_count: usize,
+    total: u64,
+}
+
+impl Grid {
+    /// The most cells that a grid may have, holes included: 2²⁴. A later release may raise it.
+    pub const MAX_CELLS: usize = 1 << 24;
+
+    /// A grid without holes, from arrays, vectors, slices or iterators.
+    ///
+    /// ```
+    /// let grid = equipart::Grid::from_rows([[1, 5, 6], [7, 9, 0]])?;
+    /// assert_eq!(grid.get((1, 0)), Some(7));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::EmptyGrid`], [`Error::RaggedRows`] or [`Error::TooManyCells`].
+    pub fn from_rows(
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Borrow<u32>>>,
+    ) -> Result<Self, Error> {
+        let mut rows = rows.into_iter();
+        let mut builder = Builder::default();
+        let (mut row, mut cols) = (0, 0);
+        while let Some(values) = rows.next() {
+            let values = values.into_iter();
+            if row == 0 {
+                // Iterators that know their length are refused before they are read.
+                let rows_at_least = rows.size_hint().0.saturating_add(1);
+                area(rows_at_least, values.size_hint().0.max(1))?;
+            }
+            let start = builder.len();
+            for value in values {
+                builder.push(Some(*value.borrow()))?;
+            }
+            match builder.len() - start {
+                0 if row == 0 => return Err(Error::EmptyGrid),
+                found if row == 0 => cols = found,
+                found if found != cols => return Err(Error::RaggedRows { row, expected: cols, found }),
+                _ => {}
+            }
+            row += 1;
+        }
+        builder.finish(cols)
+    }
+
+    /// A grid whose values come from a function, called in reading order. `None` is a hole.
+    ///
+    /// ```
+    /// let ring = equipart::Grid::from_fn(3, 3, |cell| (cell != (1, 1).into()).then_some(1))?;
+    /// assert_eq!(ring.to_string(), "1 1 1\n1 # 1\n1 1 1");
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::EmptyGrid`] or [`Error::TooManyCells`], before the function is called.
+    pub fn from_fn(
+        rows: usize,
+        cols: usize,
+        mut value: impl FnMut(Cell) -> Option<u32>,
+    ) -> Result<Self, Error> {
+        let mut builder = Builder::with_capacity(area(rows, cols)?);
+        for row in 0..rows {
+            for col in 0..cols {
+                builder.push(value(Cell::new(row, col)))?;
+            }
+        }
+        builder.finish(cols)
+    }
+
+    /// A grid with the same value in every cell. Its partitions are tilings by polyominoes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::EmptyGrid`] or [`Error::TooManyCells`].
+    pub fn filled(rows: usize, cols: usize, value: u32) -> Result<Self, Error> {
+        Self::from_fn(rows, cols, |_| Some(value))
+    }
+
+    /// The number of rows.
+    #[must_use]
+    pub fn rows(&self) -> usize {
+        self.area() / self.0.cols
+    }
+
+    /// The number of columns.
+    #[must_use]
+    pub fn cols(&self) -> usize {
+        self.0.cols
+    }
+
+    /// The value of a cell, or `None` at a hole or outside the grid.
+    #[must_use]
+    pub fn get(&self, cell: impl Into<Cell>) -> Option<u32> {
+        self.at(self.index_of(cell.into())?)
+    }
+
+    /// The sum of all values.
+    #[must_use]
+    pub fn total(&self) -> u64 {
+        self.0.total
+    }
+
+    /// The number of cells that are not holes.
+    #[must_use]
+    pub fn cell_count(&self) -> usize {
+        self.0.cell_count
+    }
+
+    /// The cells that are not holes, in reading order.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + Clone + fmt::Debug + '_ {
+        self.0.holes.iter_zeros().map(|index| Cell::at_index(index, self.cols()))
+    }
+
+    /// Rows times columns.
+    pub(crate) fn area(&self) -> usize {
+        self.0.values.len()
+    }
+
+    /// The number of `cell` in reading order, if it is inside the grid.
+    pub(crate) fn index_of(&self, cell: Cell) -> Option<usize> {
+        (cell.row < self.rows() && cell.col < self.cols()).then(|| cell.row * self.cols() + cell.col)
+    }
+
+    /// The value at a number in reading order.
+    #[inline]
+    pub(crate) fn at(&self, index: usize) -> Option<u32> {
+        let has_holes = self.0.cell_count < self.area();
+        (!has_holes || !self.0.holes[index]).then(|| self.0.values[index])
+    }
+}
+
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Grid({})", self.to_string().replace('\n', " / "))
+    }
+}
+
+/// Rows times columns, if a grid may have that shape.
+pub(crate) fn area(rows: usize, cols: usize) -> Result<usize, Error> {
+    match rows.checked_mul(cols) {
+        Some(0) => Err(Error::EmptyGrid),
+        Some(area) if area <= Grid::MAX_CELLS => Ok(area),
+        _ => Err(Error::TooManyCells),
+    }
+}
+
+/// Collects a grid's cells in reading order.
+#[derive(Default)]
+pub(crate) struct Builder {
+    values: Vec<u32>,
+    holes: BitVec,
+}
+
+impl Builder {
+    pub(crate) fn with_capacity(area: usize) -> Self {
+        Self { values: Vec::with_capacity(area), holes: BitVec::new() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, value: Option<u32>) -> Result<(), Error> {
+        if self.len() == Grid::MAX_CELLS {
+            return Err(Error::TooManyCells);
+        }
+        if value.is_none() {
+            // Catching up only at holes keeps bit operations out of the common case.
+            self.holes.resize(self.len(), false);
+            self.holes.push(true);
+        }
+        self.values.push(value.unwrap_or(0));
+        Ok(())
+    }
+
+    /// The grid. The caller has pushed whole rows of `cols` cells.
+    pub(crate) fn finish(self, cols: usize) -> Result<Grid, Error> {
+        let Self { values, mut holes } = self;
+        if values.is_empty() {
+            return Err(Error::EmptyGrid);
+        }
+        holes.resize(values.len(), false);
+        let total = values.iter().map(|&value| u64::from(value)).sum();
+        Ok(Grid(Arc::new(Contents { cols, cell_count: holes.count_zeros(), values, holes, total })))
+    }
+}

@@ -1,0 +1,31 @@
+//! Split a grid of numbers into connected groups of equal size and equal sum, or prove that it
+//! can't be done.
+//!
+//! ```
+//! use equipart::{Grid, partition};
+//!
+//! let grid: Grid = "156790809".parse()?;
+//! let found = partition(&grid, 3)?.expect("this grid has a partition");
+//! assert_eq!(found.to_string(), "1a 5a 6b\n7c 9a 0b\n8c 0c 9b");
+//! # Ok::<(), equipart::Error>(())
+//! ```
+//!
+//! [`partition()`] finds one partition and [`partitions`] lists them all. [`Search`] does the same
+//! under a time limit, and says why when there is none.
+
+#![forbid(unsafe_code)]
+
+pub mod connectivity;
+mod error;
+pub mod grid;
+pub mod partition;
+mod text;
+
+pub use connectivity::Adjacency;
+pub use error::Error;
+pub use grid::{Cell, Grid};
+pub use partition::{Outcome, Partition, Search, partition, partitions};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,0 +1,214 @@
+//! Counted work, time limits, progress and cancelling.
+//!
+//! Long computations are `async` functions, used purely as coroutines: they charge their work to a
+//! [`Meter`], which suspends them at the end of each slice. [`Control`] resumes them, and is the only
+//! place that reads the clock. Stopping a computation is dropping it, so no engine can mistake a
+//! stop for the end of its search.
+
+use std::cell::Cell;
+use std::fmt;
+use std::future::{Future, poll_fn};
+use std::ops::ControlFlow;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+/// An amount of counted work. One unit takes very roughly a nanosecond.
+pub(super) type Work = u64;
+
+pub(super) const MILLISECOND: Work = 1_000_000;
+
+/// The work between two looks at the clock: short enough to switch engines on easy grids, long
+/// enough that switching costs nothing.
+const SLICE: Work = 50_000;
+
+const REPORT_EVERY: Duration = Duration::from_millis(25);
+
+/// What stopped a search. See [`Error::Stopped`](crate::Error::Stopped).
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use equipart::{Error, Grid, Search, partition::Stop};
+///
+/// let search = Search::new(&Grid::filled(4, 4, 1)?, 2).on_progress(|_| ControlFlow::Break(()));
+/// assert!(matches!(search.find(), Err(Error::Stopped { why: Stop::Cancelled, .. })));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The time limit passed.
+    TimeLimit,
+    /// The progress callback returned `Break`.
+    Cancelled,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::TimeLimit => "its time limit passed",
+            Self::Cancelled => "it was cancelled",
+        })
+    }
+}
+
+/// How a search is getting on. See [`Search::on_progress`](crate::Search::on_progress) for an example.
+#[derive(Debug, Clone)]
+pub struct Progress {
+    elapsed: Duration,
+    fraction: Option<f64>,
+}
+
+impl Progress {
+    /// The time that this call has run.
+    #[must_use]
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// The share of the work that is done, from 0 to 1, if that can be told.
+    #[must_use]
+    pub fn fraction(&self) -> Option<f64> {
+        self.fraction
+    }
+}
+
+type Callback = dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync;
+
+/// What may stop a search.
+#[derive(Clone, Default)]
+pub(super) struct Limits {
+    pub time: Option<Duration>,
+    pub on_progress: Option<Arc<Callback>>,
+}
+
+impl fmt::Debug for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Limits").field("time", &self.time).finish_non_exhaustive()
+    }
+}
+
+/// Counts the work of the current slice.
+#[derive(Default)]
+pub(super) struct Meter {
+    spent: Cell<Work>,
+    fraction: Cell<Option<f64>>,
+}
+
+impl Meter {
+    /// Counts work in code that can't suspend.
+    #[inline]
+    pub fn charge(&self, work: Work) {
+        self.spent.set(self.spent.get() + work);
+    }
+
+    /// Whether the slice is over.
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        self.spent.get() >= SLICE
+    }
+
+    /// The work of this slice so far.
+    pub fn spent(&self) -> Work {
+        self.spent.get()
+    }
+
+    /// Counts work, and suspends the caller if that ends the slice.
+    #[inline]
+    pub fn spend(&self, work: Work) -> impl Future<Output = ()> {
+        self.charge(work);
+        poll_fn(|_| if self.is_due() { Poll::Pending } else { Poll::Ready(()) })
+    }
+
+    /// Like `vec![value; len]`, which on the largest grids takes too long to do in one go.
+    pub async fn filled<T: Clone>(&self, value: T, len: usize) -> Vec<T> {
+        let mut items = Vec::with_capacity(len);
+        while items.len() < len {
+            let more = (len - items.len()).min(1 << 14);
+            items.resize(items.len() + more, value.clone());
+            self.spend((more * size_of::<T>() / 4) as Work).await;
+        }
+        items
+    }
+}
+
+/// The clock of one call.
+#[derive(Debug, Clone)]
+pub(super) struct Control {
+    limits: Limits,
+    /// Time on the clock before `resumed`.
+    banked: Duration,
+    /// `None` if nothing watches the clock.
+    resumed: Option<Instant>,
+    next_report: Duration,
+}
+
+impl Control {
+    pub fn start(limits: &Limits) -> Self {
+        let watched = limits.time.is_some() || limits.on_progress.is_some();
+        Self {
+            limits: limits.clone(),
+            banked: Duration::ZERO,
+            resumed: watched.then(Instant::now),
+            next_report: Duration::ZERO,
+        }
+    }
+
+    /// Takes the time until [`resume`](Self::resume) off the clock.
+    pub fn pause(&mut self) {
+        self.banked += self.resumed.map_or(Duration::ZERO, |resumed| resumed.elapsed());
+    }
+
+    pub fn resume(&mut self) {
+        self.resumed = self.resumed.map(|_| Instant::now());
+    }
+
+    /// Runs `task`, which charges `meter`, to its end or until a limit stops it.
+    #[inline]
+    pub fn run<T>(&mut self, meter: &Meter, task: impl Future<Output = T>) -> Result<T, Stop> {
+        let mut task = pin!(task);
+        loop {
+            self.check(meter.fraction.get())?;
+            if let Poll::Ready(result) = run_slice(meter, task.as_mut()) {
+                return Ok(result);
+            }
+        }
+    }
+
+    #[inline]
+    fn check(&mut self, fraction: Option<f64>) -> Result<(), Stop> {
+        let Some(resumed) = self.resumed else { return Ok(()) };
+        let elapsed = self.banked + resumed.elapsed();
+        if self.limits.time.is_some_and(|limit| elapsed >= limit) {
+            return Err(Stop::TimeLimit);
+        }
+        if let Some(report) = &self.limits.on_progress
+            && elapsed >= self.next_report
+        {
+            if report(&Progress { elapsed, fraction }).is_break() {
+                return Err(Stop::Cancelled);
+            }
+            // Measured after the callback, so that a slow one can't starve the search.
+            self.next_report = self.banked + resumed.elapsed() + REPORT_EVERY;
+        }
+        Ok(())
+    }
+}
+
+/// Runs `task`, which charges `meter`, to its end.
+pub(super) fn run_to_end<T>(meter: &Meter, task: impl Future<Output = T>) -> T {
+    let mut task = pin!(task);
+    loop {
+        if let Poll::Ready(result) = run_slice(meter, task.as_mut()) {
+            return result;
+        }
+    }
+}
+
+/// Gives `task` one fresh slice.
+#[inline]
+pub(super) fn run_slice<F: Future + ?Sized>(meter: &Meter, task: Pin<&mut F>) -> Poll<F::Output> {
+    meter.spent.set(0);
+    task.poll(&mut Context::from_waker(Waker::noop()))
+}

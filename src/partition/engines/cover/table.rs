@@ -1,0 +1,74 @@
+//! The candidates, indexed by the cells that they cover.
+
+use super::candidates::Candidates;
+use crate::partition::control::{Meter, Work};
+use crate::partition::mask::Word;
+use crate::partition::problem::Problem;
+
+/// Up to 64 candidates: those of the bits that are set, counted from `64 * word`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Batch {
+    pub word: u32,
+    pub bits: u64,
+}
+
+impl Batch {
+    #[inline]
+    pub fn candidates(self) -> impl Iterator<Item = usize> {
+        self.bits.ones().map(move |bit| self.word as usize * 64 + bit)
+    }
+}
+
+/// Candidates that are listed together mostly share their cells, so a cell's column is a short list
+/// of dense batches.
+#[derive(Debug)]
+pub struct Table {
+    pub candidates: Candidates,
+    /// By site: how many candidates cover it.
+    pub counts: Vec<u32>,
+    starts: Vec<u32>,
+    batches: Vec<Batch>,
+}
+
+impl Table {
+    pub async fn new(problem: &Problem, candidates: Candidates, meter: &Meter) -> Self {
+        let sites = problem.layout.site_count();
+        let (mut counts, mut starts, mut bits) = (vec![0; sites], vec![0; sites + 1], vec![0_u64; sites]);
+        let mut entries: Vec<(u32, Batch)> = Vec::new();
+        for (word, block) in candidates.sites.chunks(64 * candidates.size).enumerate() {
+            let first_entry = entries.len();
+            for (bit, group) in block.chunks_exact(candidates.size).enumerate() {
+                for &site in group {
+                    if bits[site as usize] == 0 {
+                        entries.push((site, Batch { word: word as u32, bits: 0 }));
+                    }
+                    bits[site as usize] |= 1 << bit;
+                }
+            }
+            for (site, batch) in &mut entries[first_entry..] {
+                batch.bits = std::mem::take(&mut bits[*site as usize]);
+                counts[*site as usize] += batch.bits.count_ones();
+                starts[*site as usize] += 1;
+            }
+            meter.spend(3 * block.len() as Work).await;
+        }
+        for site in 0..sites {
+            starts[site + 1] += starts[site];
+            meter.spend(2).await;
+        }
+        // Filling each column from its end leaves `starts` at the beginnings.
+        let mut batches = meter.filled(Batch::default(), entries.len()).await;
+        for &(site, batch) in entries.iter().rev() {
+            starts[site as usize] -= 1;
+            batches[starts[site as usize] as usize] = batch;
+            meter.spend(5).await;
+        }
+        Self { candidates, counts, starts, batches }
+    }
+
+    /// The candidates that cover `site`.
+    #[inline]
+    pub fn column(&self, site: usize) -> &[Batch] {
+        &self.batches[self.starts[site] as usize..self.starts[site + 1] as usize]
+    }
+}

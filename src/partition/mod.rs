@@ -1,0 +1,73 @@
+//! Splitting a grid into connected groups.
+//!
+//! [`partition`] and [`partitions`] ask the plain question. [`Search`] adds rules and limits.
+
+mod amount;
+mod control;
+mod engines;
+mod find;
+mod labelling;
+mod ledger;
+mod listing;
+mod mask;
+mod problem;
+mod random;
+mod reason;
+mod refute;
+mod rules;
+mod schedule;
+mod search;
+#[cfg(test)]
+mod tests;
+mod verify;
+mod violation;
+
+pub use amount::Measure;
+pub use control::{Progress, Stop};
+pub use labelling::{Group, Partition};
+pub use listing::{Iter, Partitions};
+pub use reason::{Reason, ReasonKind};
+pub use search::{Outcome, Search};
+pub use violation::{Violation, Violations};
+
+use crate::{Error, Grid};
+
+/// Splits a grid into `k` connected groups of equal size and equal sum.
+///
+/// `None` is a proof that there is no such partition. The problem is NP-hard and this function
+/// never gives up, so use [`Search`] to set a time limit, or to learn why there is none.
+///
+/// ```
+/// use equipart::{Grid, partition};
+///
+/// let grid = Grid::from_rows([[1, 5, 6], [7, 9, 0], [8, 0, 9]])?;
+/// let found = partition(&grid, 3)?.expect("this grid has a partition");
+/// assert_eq!(found.to_string(), "1a 5a 6b\n7c 9a 0b\n8c 0c 9b");
+/// assert_eq!(partition(&grid, 2)?, None);
+/// # Ok::<(), equipart::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::NoGroups`] if `k` is 0.
+pub fn partition(grid: &Grid, k: usize) -> Result<Option<Partition>, Error> {
+    Ok(Search::new(grid, k).find()?.into_partition())
+}
+
+/// Lists, lazily, every way to split a grid into `k` connected groups of equal size and equal sum.
+///
+/// Renaming the groups does not make a new partition.
+///
+/// ```
+/// use equipart::{Grid, partitions};
+///
+/// assert_eq!(partitions(&Grid::filled(4, 4, 1)?, 4)?.count(), 117);
+/// # Ok::<(), equipart::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::NoGroups`] if `k` is 0.
+pub fn partitions(grid: &Grid, k: usize) -> Result<Partitions, Error> {
+    Search::new(grid, k).iter().map(Partitions)
+}

@@ -1,0 +1,227 @@
+//! Why there is no partition.
+
+use std::fmt;
+
+use super::amount::{Amount, Measure, Window};
+use super::rules::Rules;
+use crate::Cell;
+use crate::text::counted;
+
+/// Why no partition exists. Its `Display` is a sentence that a person can check.
+///
+/// When several reasons hold, which one is given may change from one release to the next.
+///
+/// ```
+/// use equipart::{Outcome, Search, partition::ReasonKind};
+///
+/// let Outcome::Impossible(reason) = Search::new(&"156790808".parse()?, 3).find()? else { unreachable!() };
+/// assert_eq!(reason.kind(), ReasonKind::Totals);
+/// assert!(reason.to_string().starts_with("the total 44 does not divide by 3"));
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Reason {
+    cause: Cause,
+    default_sizes: bool,
+    default_sums: bool,
+}
+
+/// The kind of argument behind a [`Reason`]. See there for an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ReasonKind {
+    /// The number of cells, or the total value, can't be shared out as the rule asks.
+    Totals,
+    /// Every possible sum leaves the wrong remainder, as when even values should make an odd sum.
+    Remainder,
+    /// Coloured like a chessboard, the grid has too many cells of one colour.
+    Colouring,
+    /// One cell is too heavy or too light for any group.
+    ExtremeCell,
+    /// The grid is in pieces that can't hold whole groups.
+    Island,
+    /// No valid group can hold a certain cell.
+    UncoverableCell,
+    /// A complete search found nothing.
+    Exhausted,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Cause {
+    TooFewCells {
+        cells: u64,
+        k: usize,
+    },
+    Indivisible {
+        measure: Measure,
+        total: u64,
+        k: usize,
+    },
+    /// One group's window is empty.
+    NoWholeAmount {
+        measure: Measure,
+        group: usize,
+    },
+    /// All groups together hold at least, or at most, `bound`.
+    Capacity {
+        measure: Measure,
+        total: u64,
+        bound: u128,
+    },
+    /// Every value is `remainder` more than a multiple of `modulus`.
+    Remainder {
+        modulus: u32,
+        remainder: u32,
+        size: Window,
+        sum: Window,
+    },
+    Colouring {
+        more: u64,
+        fewer: u64,
+        cell: Cell,
+    },
+    /// Any group with this cell sums to at least, or at most, `reach`, on the wrong side of `allowed`.
+    Extreme {
+        cell: Cell,
+        value: u32,
+        reach: u64,
+        allowed: u64,
+    },
+    Island {
+        cell: Cell,
+        amount: Amount,
+        measure: Option<Measure>,
+    },
+    /// The islands together hold at least, or at most, `groups`.
+    IslandCount {
+        islands: u64,
+        groups: u64,
+        k: usize,
+    },
+    Uncoverable {
+        cell: Cell,
+    },
+    Exhausted,
+}
+
+impl Reason {
+    pub(super) fn new(cause: Cause, rules: &Rules) -> Self {
+        Self { cause, default_sizes: rules.sizes.is_default, default_sums: rules.sums.is_default }
+    }
+
+    /// The kind of argument.
+    #[must_use]
+    pub fn kind(&self) -> ReasonKind {
+        match self.cause {
+            Cause::TooFewCells { .. }
+            | Cause::Indivisible { .. }
+            | Cause::NoWholeAmount { .. }
+            | Cause::Capacity { .. } => ReasonKind::Totals,
+            Cause::Remainder { .. } => ReasonKind::Remainder,
+            Cause::Colouring { .. } => ReasonKind::Colouring,
+            Cause::Extreme { .. } => ReasonKind::ExtremeCell,
+            Cause::Island { .. } | Cause::IslandCount { .. } => ReasonKind::Island,
+            Cause::Uncoverable { .. } => ReasonKind::UncoverableCell,
+            Cause::Exhausted => ReasonKind::Exhausted,
+        }
+    }
+
+    /// The rule that can't be met, if the argument rests on just one of the two.
+    #[must_use]
+    pub fn measure(&self) -> Option<Measure> {
+        match self.cause {
+            Cause::Indivisible { measure, .. }
+            | Cause::NoWholeAmount { measure, .. }
+            | Cause::Capacity { measure, .. } => Some(measure),
+            Cause::Island { measure, .. } => measure,
+            Cause::Colouring { .. } => Some(Measure::Size),
+            Cause::Remainder { .. } | Cause::Extreme { .. } => Some(Measure::Sum),
+            _ => None,
+        }
+    }
+
+    /// The cell where the trouble is, if the argument names one.
+    #[must_use]
+    pub fn cell(&self) -> Option<Cell> {
+        match self.cause {
+            Cause::Colouring { cell, .. }
+            | Cause::Extreme { cell, .. }
+            | Cause::Island { cell, .. }
+            | Cause::Uncoverable { cell } => Some(cell),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cause.fmt(f)?;
+        // People who set one rule forget that the other still holds.
+        let blames = |measure| {
+            !matches!(self.cause, Cause::TooFewCells { .. })
+                && self.measure().is_none_or(|own| own == measure)
+        };
+        match (self.default_sizes && blames(Measure::Size), self.default_sums && blames(Measure::Sum)) {
+            (true, true) => f.write_str(" (sizes and sums must be equal, by default)"),
+            (true, false) => f.write_str(" (sizes must be equal, by default)"),
+            (false, true) => f.write_str(" (sums must be equal, by default)"),
+            (false, false) => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bound = |is_least: bool| if is_least { "at least" } else { "at most" };
+        match *self {
+            Self::TooFewCells { cells, k } => {
+                write!(f, "{} can't make {}", counted(cells, "cell"), counted(k as u64, "group"))
+            }
+            Self::Indivisible { measure: Measure::Size, total, k } => {
+                write!(f, "the number of cells, {total}, does not divide by {k}")
+            }
+            Self::Indivisible { total, k, .. } => write!(f, "the total {total} does not divide by {k}"),
+            Self::NoWholeAmount { measure, group } => {
+                write!(f, "the rule for {0}s leaves group {group} no possible {0}", measure.noun())
+            }
+            Self::Capacity { measure, total, bound: held } => {
+                let (noun, side) = (measure.noun(), bound(held > total.into()));
+                write!(f, "the rule for {noun}s adds up to {side} {held}, but the grid has {total}")
+            }
+            Self::Remainder { modulus, remainder: 0, sum, .. } => {
+                write!(f, "every value is a multiple of {modulus}, so no group can sum to {sum}")
+            }
+            Self::Remainder { modulus, remainder, size, sum } => write!(
+                f,
+                "every value is {remainder} more than a multiple of {modulus}, so no group of size {size} \
+                 can sum to {sum}"
+            ),
+            Self::Colouring { more, fewer, cell } => write!(
+                f,
+                "coloured like a chessboard, the piece at {cell} has {more} cells of one colour and {fewer} of \
+                 the other, and connected groups of the allowed sizes can't make up that difference"
+            ),
+            Self::Extreme { cell, value, reach, allowed } => write!(
+                f,
+                "the cell at {cell} holds {value}, so its group sums to {} {reach}, but must sum to {} {allowed}",
+                bound(reach > allowed),
+                bound(reach < allowed)
+            ),
+            Self::Island { cell, amount, .. } => write!(
+                f,
+                "the island at {cell}, with {} and a sum of {}, can't hold whole groups",
+                counted(amount.size, "cell"),
+                amount.sum
+            ),
+            Self::IslandCount { islands, groups, k } => write!(
+                f,
+                "the grid is in {}, which hold {} {}, not {k}",
+                counted(islands, "piece"),
+                bound(groups > k as u64),
+                counted(groups, "group")
+            ),
+            Self::Uncoverable { cell } => write!(f, "no valid group can hold the cell at {cell}"),
+            Self::Exhausted => f.write_str("the search was exhausted: no split meets every rule"),
+        }
+    }
+}

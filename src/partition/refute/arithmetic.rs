@@ -1,0 +1,78 @@
+//! Refutations from the numbers alone, wherever they lie.
+
+use crate::partition::amount::{Capacity, Measure, Window};
+use crate::partition::control::Meter;
+use crate::partition::problem::{Problem, gcd};
+use crate::partition::reason::Cause;
+use crate::partition::rules::Rules;
+
+/// The cells, and the total value, must be enough and not too much for k groups.
+pub fn totals(rules: &Rules) -> Result<(), Cause> {
+    let (cells, k) = (rules.total(Measure::Size), rules.k);
+    if cells < k as u64 {
+        return Err(Cause::TooFewCells { cells, k });
+    }
+    for measure in [Measure::Size, Measure::Sum] {
+        let (quotas, total) = (rules.quotas(measure), rules.total(measure));
+        let (entries, groups_each) = if quotas.is_shared() { (1, k) } else { (k, 1) };
+        let mut capacity = Capacity::default();
+        for group in 0..entries {
+            let mut window = quotas.of(group).window;
+            if measure == Measure::Size {
+                window = window.intersection(Window::POSITIVE);
+            }
+            if window.is_empty() {
+                let is_even_split = quotas.is_shared() && !total.is_multiple_of(k as u64);
+                return Err(if is_even_split {
+                    Cause::Indivisible { measure, total, k }
+                } else {
+                    Cause::NoWholeAmount { measure, group }
+                });
+            }
+            capacity.add(window, groups_each);
+        }
+        if !capacity.holds(total) {
+            let bound = if capacity.least > total.into() { capacity.least } else { capacity.most };
+            return Err(Cause::Capacity { measure, total, bound });
+        }
+    }
+    Ok(())
+}
+
+/// The heaviest cell must fit a group of otherwise light ones, and the other way round.
+pub async fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
+    let (size, sum) = (problem.hull.size, problem.hull.sum);
+    let (lightest, heaviest) = (u64::from(problem.lightest), u64::from(problem.heaviest));
+    let (value, reach, allowed) =
+        match (heaviest + (size.min - 1) * lightest, lightest + (size.max - 1) * heaviest) {
+            (least, _) if least > sum.max => (problem.heaviest, least, sum.max),
+            (_, most) if most < sum.min => (problem.lightest, most, sum.min),
+            _ => return Ok(()),
+        };
+    for site in problem.sites() {
+        if problem.values[site] == value {
+            return Err(Cause::Extreme { cell: problem.layout.cell_of(site), value, reach, allowed });
+        }
+        meter.spend(1).await;
+    }
+    Ok(())
+}
+
+/// If all values leave one remainder, a group's size fixes the remainder of its sum.
+pub fn remainders(problem: &Problem) -> Result<(), Cause> {
+    for class in &problem.classes {
+        let (size, sum) = (class.bounds.size, class.bounds.sum);
+        let modulus = match problem.value_step {
+            step if size.is_exact() && step > 0 => step,
+            step => gcd(step, problem.lightest),
+        };
+        let Some(remainder) = problem.lightest.checked_rem(modulus) else { continue };
+        let wanted = size.min * u64::from(remainder) % u64::from(modulus);
+        let first_sum =
+            sum.min + (wanted + u64::from(modulus) - sum.min % u64::from(modulus)) % u64::from(modulus);
+        if first_sum > sum.max {
+            return Err(Cause::Remainder { modulus, remainder, size, sum });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,206 @@
+//! The builder that is the one door to the engines.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::control::{Control, Limits, Meter, Progress, run_to_end};
+use super::find::{self, Settings};
+use super::labelling::Partition;
+use super::listing::{Iter, Listing};
+use super::reason::Reason;
+use super::rules::{Question, Rules};
+use super::verify;
+use super::violation::{Violation, Violations};
+use crate::{Adjacency, Error, Grid};
+
+/// The answer of [`Search::find`].
+///
+/// ```
+/// use equipart::{Outcome, Search};
+///
+/// match Search::new(&"156790808".parse()?, 3).find()? {
+///     Outcome::Found(partition) => println!("{partition}"),
+///     Outcome::Impossible(reason) => println!("none: {reason}"),
+/// }
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[must_use]
+pub enum Outcome {
+    /// A partition that meets every rule.
+    Found(Partition),
+    /// It is proved that there is none.
+    Impossible(Reason),
+}
+
+impl Outcome {
+    /// The partition, if there is one.
+    #[must_use]
+    pub fn into_partition(self) -> Option<Partition> {
+        match self {
+            Self::Found(partition) => Some(partition),
+            Self::Impossible(_) => None,
+        }
+    }
+}
+
+/// A question about a grid's partitions, with its rules and limits.
+///
+/// Unless told otherwise it asks for k connected groups of equal size and equal sum, and runs for
+/// as long as that takes. It borrows nothing, and each call has its own clock.
+///
+/// ```
+/// use std::time::Duration;
+/// use equipart::{Grid, Outcome, Search};
+///
+/// let grid: Grid = "156790809".parse()?;
+/// let search = Search::new(&grid, 3).time_limit(Duration::from_secs(5));
+/// let Outcome::Found(partition) = search.find()? else { unreachable!() };
+/// search.verify(&partition)?;
+/// assert_eq!(search.iter()?.count(), 1);
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Search {
+    pub(super) question: Question,
+    pub(super) settings: Settings,
+    limits: Limits,
+}
+
+impl Search {
+    /// A search for `k` groups.
+    pub fn new(grid: &Grid, k: usize) -> Self {
+        Self {
+            question: Question { grid: grid.clone(), k, adjacency: Adjacency::Four },
+            settings: Settings::default(),
+            limits: Limits::default(),
+        }
+    }
+
+    /// Sets the seed of the random choices. The default is fixed too.
+    ///
+    /// With one thread, the same input, seed, build and platform give the same result on every run
+    /// that is not stopped. Another release may find another partition.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// Ends each call with [`Error::Stopped`] once it has run this long, within about 50 ms. On
+    /// grids of many millions of cells, giving the memory back can take as long again.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.limits.time = Some(limit);
+        self
+    }
+
+    /// Limits the search's tables and caches to about this many bytes. The default is 1 GiB.
+    ///
+    /// Finding and listing go on with smaller caches, more slowly. Whatever the limit, a search
+    /// also needs working memory in proportion to the grid.
+    pub fn memory_limit(mut self, bytes: usize) -> Self {
+        self.settings.memory = bytes;
+        self
+    }
+
+    /// Calls `report` as each call starts, and then about every 25 ms, on the calling thread.
+    /// Returning `Break` cancels the call, which gives [`Error::Stopped`].
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use std::sync::Arc;
+    /// use std::sync::atomic::{AtomicBool, Ordering};
+    /// use equipart::{Grid, Search};
+    ///
+    /// let cancel = Arc::new(AtomicBool::new(false));
+    /// let pressed = Arc::clone(&cancel);
+    /// let search = Search::new(&Grid::filled(6, 6, 1)?, 4).on_progress(move |progress| {
+    ///     eprintln!("{:?} so far", progress.elapsed());
+    ///     if pressed.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    /// });
+    /// assert!(search.find().is_ok());
+    /// cancel.store(true, Ordering::Relaxed);
+    /// assert!(search.find().is_err());
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn on_progress(
+        mut self,
+        report: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.limits.on_progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Finds one partition, or proves that there is none. An independent verifier checks every
+    /// partition before it is returned.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stopped`], or the error of a rule that makes no sense.
+    pub fn find(&self) -> Result<Outcome, Error> {
+        let mut control = Control::start(&self.limits);
+        find::outcome(&Rules::new(&self.question)?, &self.settings, &mut control)
+    }
+
+    /// Lists every partition, lazily and without repeats. The order is not promised.
+    ///
+    /// Only the time inside `next` counts towards the time limit. A stop is one `Err`, and the end.
+    ///
+    /// # Errors
+    ///
+    /// The error of a rule that makes no sense.
+    #[expect(clippy::iter_not_returning_iterator, reason = "senseless rules are reported up front")]
+    pub fn iter(&self) -> Result<Iter, Error> {
+        Ok(Iter::new(self.listing()?, Control::start(&self.limits)))
+    }
+
+    /// Calls `visit` with every partition until it returns `Break`. This is quicker than
+    /// [`iter`](Self::iter), because nothing is allocated for each result.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use equipart::{Grid, Search};
+    ///
+    /// let mut shortest = usize::MAX;
+    /// Search::new(&Grid::filled(4, 4, 1)?, 4).for_each(|partition| {
+    ///     shortest = shortest.min(partition.border_len());
+    ///     ControlFlow::Continue(())
+    /// })?;
+    /// assert_eq!(shortest, 8);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stopped`], or the error of a rule that makes no sense. A `Break` is not an error.
+    pub fn for_each(&self, mut visit: impl FnMut(&Partition) -> ControlFlow<()>) -> Result<(), Error> {
+        let mut control = Control::start(&self.limits);
+        let mut listing = self.listing()?;
+        while let Some(partition) = listing.next(&mut control)? {
+            if visit(partition).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks a partition against this search's rules. Interchangeable groups may be numbered in
+    /// any order.
+    ///
+    /// # Errors
+    ///
+    /// Every broken rule. A different grid and a rule that makes no sense are violations too.
+    pub fn verify(&self, partition: &Partition) -> Result<(), Violations> {
+        let meter = Meter::default();
+        let broken = match Rules::new(&self.question) {
+            Ok(rules) => run_to_end(&meter, verify::violations(&rules, partition, &meter)),
+            Err(error) => vec![Violation::SenselessRule { error }],
+        };
+        if broken.is_empty() { Ok(()) } else { Err(Violations(broken)) }
+    }
+
+    fn listing(&self) -> Result<Listing, Error> {
+        Ok(Listing::new(Rules::new(&self.question)?, self.settings.clone()))
+    }
+}

@@ -1,0 +1,25 @@
+//! Tests of the public API. They are one binary, because each further one costs a link.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod answers;
+mod bad_input;
+mod connectivity;
+mod extremes;
+mod grid;
+mod labelling;
+mod oracle;
+mod properties;
+mod reasons;
+mod stops;
+mod text;
+mod traits;
+mod verify;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run, and no files left behind.
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

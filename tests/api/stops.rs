@@ -1,0 +1,111 @@
+//! A stop is an error, and never passes for an answer.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use equipart::partition::Stop;
+use equipart::{Error, Search};
+
+use crate::common::generate::planted;
+use crate::common::{EXAMPLE, grid, ones, search_of};
+
+/// A listing of about 7 × 10¹⁴ partitions.
+fn endless_listing() -> Search {
+    Search::new(&ones(9, 9), 9)
+}
+
+/// Values so far apart that the planted partition is a needle in a haystack.
+fn endless_find() -> Search {
+    search_of(&planted(1, 24, 24, 24, u32::MAX).0)
+}
+
+fn visit_all(search: &Search) -> Result<(), Error> {
+    search.for_each(|_| ControlFlow::Continue(()))
+}
+
+#[track_caller]
+fn assert_every_call_stops(search: &Search, why: Stop) {
+    assert_eq!(search.find(), Err(why.into()));
+    assert_eq!(visit_all(search), Err(why.into()));
+    assert_eq!(search.iter().unwrap().collect::<Vec<_>>(), [Err(why.into())]);
+}
+
+#[test]
+fn a_limit_of_zero_stops_at_the_start() {
+    assert_every_call_stops(&Search::new(&grid(EXAMPLE), 3).time_limit(Duration::ZERO), Stop::TimeLimit);
+}
+
+#[test]
+fn the_first_report_can_cancel() {
+    let search = Search::new(&grid(EXAMPLE), 3).on_progress(|_| ControlFlow::Break(()));
+    assert_every_call_stops(&search, Stop::Cancelled);
+}
+
+#[test]
+fn a_time_limit_stops_a_hard_search() {
+    assert_every_call_stops(&endless_find().time_limit(Duration::from_millis(30)), Stop::TimeLimit);
+}
+
+#[test]
+fn a_cancel_stops_a_hard_search() {
+    let search = endless_find().on_progress(|progress| {
+        if progress.elapsed() < Duration::from_millis(30) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    });
+    assert_every_call_stops(&search, Stop::Cancelled);
+}
+
+#[test]
+fn a_time_limit_stops_the_set_up_of_a_huge_grid() {
+    let search = Search::new(&ones(2000, 2000), 1000).time_limit(Duration::from_micros(100));
+    assert_every_call_stops(&search, Stop::TimeLimit);
+}
+
+#[test]
+fn a_listing_ends_after_its_one_error() {
+    let search = endless_listing().time_limit(Duration::from_millis(30));
+    let mut results = search.iter().unwrap();
+    assert_eq!(results.find_map(Result::err), Some(Stop::TimeLimit.into()));
+    assert_eq!((results.next(), results.next()), (None, None));
+    assert_eq!(visit_all(&search), Err(Stop::TimeLimit.into()));
+}
+
+#[test]
+fn the_longest_limit_is_no_limit() {
+    let search = Search::new(&grid(EXAMPLE), 3).time_limit(Duration::MAX).memory_limit(usize::MAX);
+    assert!(search.find().unwrap().into_partition().is_some());
+}
+
+#[test]
+fn time_between_items_and_between_calls_is_not_counted() {
+    // Thousands of times what the work needs, so that a busy machine can't fail the test.
+    let limit = Duration::from_millis(500);
+    let search = Search::new(&ones(2, 2), 2).time_limit(limit);
+    let mut results = search.iter().unwrap();
+    assert!(matches!(results.next(), Some(Ok(_))));
+    thread::sleep(limit);
+    assert!(matches!(results.next(), Some(Ok(_))));
+    assert_eq!(results.next(), None);
+    assert!(search.find().is_ok());
+}
+
+#[test]
+fn reports_go_on_until_one_cancels() {
+    let reports = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&reports);
+    let search = endless_listing().on_progress(move |progress| {
+        let mut log = log.lock().unwrap();
+        log.push(progress.clone());
+        if log.len() < 4 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    assert_eq!(visit_all(&search), Err(Stop::Cancelled.into()));
+    let reports = reports.lock().unwrap();
+    assert_eq!(reports.len(), 4);
+    assert!(reports.is_sorted_by(|earlier, later| earlier.elapsed() < later.elapsed()));
+    assert!(reports.iter().all(|report| report.fraction().is_none_or(|done| (0.0..=1.0).contains(&done))));
+}

@@ -1,0 +1,58 @@
+//! The traits that the public types promise, and what those allow.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::{io, thread};
+
+use equipart::partition::{
+    Group, Iter, Measure, Partitions, Progress, Reason, ReasonKind, Stop, Violation, Violations,
+};
+use equipart::{Adjacency, Cell, Error, Grid, Outcome, Partition, Search, partitions};
+
+use crate::common::ones;
+
+const fn shareable<T: Debug + Clone + Send + Sync>() {}
+const fn value<T: Debug + Clone + Send + Sync + Eq + Hash>() {}
+const fn error<T: std::error::Error + Clone + Send + Sync + Eq + 'static>() {}
+
+// Losing one of these traits fails the build.
+const _: () = {
+    shareable::<(Search, Iter, Partitions, Progress, Group<'_>, Violation)>();
+    value::<(Cell, Grid, Adjacency, Partition, Outcome, Reason, ReasonKind, Stop, Measure)>();
+    error::<Error>();
+    error::<Violations>();
+};
+
+#[test]
+fn a_search_and_its_iterator_outlive_the_grid_and_change_threads() {
+    let search = Search::new(&ones(4, 4), 4);
+    let mut results = search.iter().unwrap();
+    results.next();
+    let counts = thread::spawn(move || (search.iter().unwrap().count(), results.count())).join().unwrap();
+    assert_eq!(counts, (117, 116));
+}
+
+#[test]
+fn a_cloned_listing_goes_on_from_the_same_place() {
+    for taken in [0, 1, 50, 117] {
+        let mut listing = partitions(&ones(4, 4), 4).unwrap();
+        assert_eq!(listing.by_ref().take(taken).count(), taken);
+        let rest: Vec<Partition> = listing.clone().collect();
+        assert_eq!(rest.len(), 117 - taken);
+        assert!(listing.eq(rest));
+    }
+}
+
+#[test]
+fn debug_output_shows_the_contents() {
+    let partition: Partition = "1a 2a / 3b #".parse().unwrap();
+    assert!(format!("{partition:?}").contains("1a 2a"));
+    assert!(format!("{:?}", Search::new(partition.grid(), 2)).contains("1 2 / 3 #"));
+}
+
+#[test]
+fn an_io_error_keeps_its_kind_and_text() {
+    let error = Error::from(io::Error::new(io::ErrorKind::NotFound, "gone"));
+    assert!(matches!(error, Error::Io { kind: io::ErrorKind::NotFound, .. }));
+    assert_eq!(error.to_string(), "gone");
+}

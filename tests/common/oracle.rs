@@ -1,0 +1,221 @@
+//! Every partition of a small grid, by brute force from the definition.
+//!
+//! This file uses only `std`, so that it can't share a fault with the crate, and so that unit tests
+//! can include it too.
+
+use std::collections::BTreeSet;
+
+/// What the size, or the sum, of each group must be.
+#[derive(Debug, Clone)]
+pub enum Rule {
+    /// Exactly total / k.
+    Equal,
+    /// Total / k, rounded down or up.
+    Rounded,
+    /// At most this far from the unrounded total / k.
+    Within(u64),
+    /// In this inclusive range.
+    Between(u64, u64),
+    Any,
+    /// The group's share of the total, rounded down or up.
+    Shares(Vec<u64>),
+    /// The group's listed amount, give or take the second field.
+    Each(Vec<u64>, u64),
+}
+
+impl Rule {
+    /// The rule as a user would type it.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Equal => "equal".to_owned(),
+            Self::Rounded => "equal~".to_owned(),
+            Self::Within(slack) => format!("equal+-{slack}"),
+            Self::Between(min, max) => format!("{min}..={max}"),
+            Self::Any => "any".to_owned(),
+            Self::Shares(shares) => format!("{}~", list_text(shares, ":")),
+            Self::Each(amounts, 0) => list_text(amounts, ","),
+            Self::Each(amounts, slack) => format!("{}+-{slack}", list_text(amounts, ",")),
+        }
+    }
+
+    /// Whether `group`, one of `k`, may have `amount` out of `total`.
+    fn admits(&self, group: usize, k: usize, amount: u64, total: u64) -> bool {
+        // The distance from the target `total * part / whole`, times `whole` so that it is exact.
+        let miss = |part: u128, whole: u128| (u128::from(amount) * whole).abs_diff(u128::from(total) * part);
+        let k = k as u128;
+        match self {
+            Self::Equal => miss(1, k) == 0,
+            Self::Rounded => miss(1, k) < k,
+            Self::Within(slack) => miss(1, k) <= u128::from(*slack) * k,
+            Self::Between(min, max) => (*min..=*max).contains(&amount),
+            Self::Any => true,
+            Self::Shares(shares) => {
+                let whole = shares.iter().copied().map(u128::from).sum();
+                miss(shares[group].into(), whole) < whole
+            }
+            Self::Each(amounts, slack) => amount.abs_diff(amounts[group]) <= *slack,
+        }
+    }
+
+    /// The group's entry, if the rule has a list.
+    fn entry(&self, group: usize) -> Option<u64> {
+        match self {
+            Self::Shares(list) | Self::Each(list, _) => Some(list[group]),
+            _ => None,
+        }
+    }
+}
+
+fn list_text(list: &[u64], mark: &str) -> String {
+    let entries: Vec<String> = list.iter().map(u64::to_string).collect();
+    entries.join(mark) + if list.len() == 1 { mark } else { "" }
+}
+
+/// A grid and a question about it.
+#[derive(Debug, Clone)]
+pub struct Case {
+    pub rows: usize,
+    pub cols: usize,
+    /// In reading order, with `None` at a hole.
+    pub values: Vec<Option<u32>>,
+    pub k: usize,
+    /// Whether cells that share only a corner are neighbours.
+    pub diagonal: bool,
+    pub sizes: Rule,
+    pub sums: Rule,
+    /// An index into `values`, and the group that must hold that cell.
+    pub pins: Vec<(usize, usize)>,
+}
+
+impl Case {
+    /// Equal sizes, equal sums, four neighbours and no pins.
+    pub fn plain(rows: usize, cols: usize, values: Vec<Option<u32>>, k: usize) -> Self {
+        Self {
+            rows,
+            cols,
+            values,
+            k,
+            diagonal: false,
+            sizes: Rule::Equal,
+            sums: Rule::Equal,
+            pins: Vec::new(),
+        }
+    }
+
+    /// The labels of every partition. Interchangeable groups take their numbers in the reading order
+    /// of their first cells.
+    pub fn partitions(&self) -> BTreeSet<Vec<Option<usize>>> {
+        let cells: Vec<usize> = (0..self.values.len()).filter(|&cell| self.values[cell].is_some()).collect();
+        assert!(cells.len() <= 20, "the oracle tries every subset of the cells");
+        let mut found = BTreeSet::new();
+        if (1..=cells.len()).contains(&self.k) {
+            let everything = (1 << cells.len()) - 1;
+            let oracle = Oracle { case: self, takers: self.takers(&cells), cells };
+            oracle.extend(everything, &mut vec![0; self.k], &mut found);
+        }
+        found
+    }
+
+    /// For every subset of `cells`, the groups that it could be.
+    fn takers(&self, cells: &[usize]) -> Vec<Vec<usize>> {
+        let sum_of =
+            |cells: &[usize]| cells.iter().filter_map(|&cell| self.values[cell]).map(u64::from).sum();
+        let (count, total) = (cells.len() as u64, sum_of(cells));
+        let groups_of_size: Vec<Vec<usize>> = (0..=count)
+            .map(|size| (0..self.k).filter(|&group| self.sizes.admits(group, self.k, size, count)).collect())
+            .collect();
+        let mut takers = vec![Vec::new(); 1 << cells.len()];
+        for (subset, takers) in takers.iter_mut().enumerate().skip(1) {
+            let groups = &groups_of_size[subset.count_ones() as usize];
+            if groups.is_empty() {
+                continue;
+            }
+            let members = members(subset, cells);
+            let sum = sum_of(&members);
+            let fits = |&group: &usize| {
+                self.sums.admits(group, self.k, sum, total)
+                    && self.pins.iter().all(|&(cell, owner)| members.contains(&cell) == (owner == group))
+            };
+            takers.extend(groups.iter().copied().filter(fits));
+            if !takers.is_empty() && !self.is_connected(members) {
+                takers.clear();
+            }
+        }
+        takers
+    }
+
+    fn is_connected(&self, mut unreached: Vec<usize>) -> bool {
+        let mut frontier = Vec::from_iter(unreached.pop());
+        while let Some(cell) = frontier.pop() {
+            frontier.extend(unreached.extract_if(.., |other| self.are_neighbours(cell, *other)));
+        }
+        unreached.is_empty()
+    }
+
+    /// Whether the cells at two indices touch.
+    pub fn are_neighbours(&self, one: usize, other: usize) -> bool {
+        let down = (one / self.cols).abs_diff(other / self.cols);
+        let across = (one % self.cols).abs_diff(other % self.cols);
+        down + across == 1 || (self.diagonal && down == 1 && across == 1)
+    }
+
+    fn are_interchangeable(&self, one: usize, other: usize) -> bool {
+        self.pins.iter().all(|&(_, group)| group != one && group != other)
+            && self.sizes.entry(one) == self.sizes.entry(other)
+            && self.sums.entry(one) == self.sums.entry(other)
+    }
+}
+
+/// The entries of `cells` whose bits are set in `subset`.
+fn members(subset: usize, cells: &[usize]) -> Vec<usize> {
+    (0..cells.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| cells[bit]).collect()
+}
+
+/// A subset is a number whose bit `i` stands for `cells[i]`.
+struct Oracle<'a> {
+    case: &'a Case,
+    cells: Vec<usize>,
+    takers: Vec<Vec<usize>>,
+}
+
+impl Oracle<'_> {
+    /// Tries every group that could hold the first `free` cell. `chosen` has the subset of each group,
+    /// or 0 if it has none yet.
+    fn extend(&self, free: usize, chosen: &mut [usize], found: &mut BTreeSet<Vec<Option<usize>>>) {
+        let (cells_left, groups_left) = (free != 0, chosen.contains(&0));
+        if !cells_left && !groups_left {
+            found.insert(self.labels(chosen));
+        }
+        if !cells_left || !groups_left {
+            return;
+        }
+        let first = 1 << free.trailing_zeros();
+        // Counts down through the subsets of `free`.
+        let mut subset = free;
+        while subset != 0 {
+            if subset & first != 0 {
+                for &group in &self.takers[subset] {
+                    if self.is_next_of_its_class(group, chosen) {
+                        chosen[group] = subset;
+                        self.extend(free & !subset, chosen, found);
+                        chosen[group] = 0;
+                    }
+                }
+            }
+            subset = (subset - 1) & free;
+        }
+    }
+
+    fn is_next_of_its_class(&self, group: usize, chosen: &[usize]) -> bool {
+        chosen[group] == 0
+            && (0..group).all(|lower| chosen[lower] != 0 || !self.case.are_interchangeable(lower, group))
+    }
+
+    fn labels(&self, chosen: &[usize]) -> Vec<Option<usize>> {
+        let mut labels = vec![None; self.case.values.len()];
+        for (bit, &cell) in self.cells.iter().enumerate() {
+            labels[cell] = chosen.iter().position(|subset| subset >> bit & 1 == 1);
+        }
+        labels
+    }
+}
