@@ -4,6 +4,7 @@ use std::io;
 
 use crate::grid::{Cell, Grid};
 use crate::partition::{Stop, Violations};
+use crate::tictactoe::Illegal;
 
 /// A question that makes no sense, text that can't be read, a limit, or a search that was stopped.
 ///
@@ -102,6 +103,15 @@ pub enum Error {
         violations: Violations,
     },
 
+    /// No game reaches a board. This is how `?` carries the result of
+    /// [`Rules::check`](crate::tictactoe::Rules::check).
+    #[error("{illegal}")]
+    #[non_exhaustive]
+    IllegalBoard {
+        /// The broken rule.
+        illegal: Illegal,
+    },
+
     /// A search ended before it had an answer. This says nothing about whether there is one.
     #[error("the search was stopped: {why}")]
     #[non_exhaustive]
@@ -120,6 +130,12 @@ impl From<io::Error> for Error {
 impl From<Violations> for Error {
     fn from(violations: Violations) -> Self {
         Self::InvalidPartition { violations }
+    }
+}
+
+impl From<Illegal> for Error {
+    fn from(illegal: Illegal) -> Self {
+        Self::IllegalBoard { illegal }
     }
 }
 

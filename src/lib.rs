@@ -20,6 +20,7 @@ mod error;
 pub mod grid;
 pub mod partition;
 mod text;
+pub mod tictactoe;
 
 pub use connectivity::Adjacency;
 pub use error::Error;

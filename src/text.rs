@@ -7,8 +7,12 @@ const QUOTED_CHARS: usize = 24;
 
 /// The rows of `text`, trimmed. A line break or `/` ends a row, and blank rows are skipped.
 pub(crate) fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    text.split(['\n', '\r', '/']).map(str::trim).filter(|row| !row.is_empty())
+    untrimmed_rows(text).map(str::trim).filter(|row| !row.is_empty())
+}
+
+/// The rows of `text` as they stand, blank ones included.
+pub(crate) fn untrimmed_rows(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.strip_prefix('\u{feff}').unwrap_or(text).split(['\n', '\r', '/'])
 }
 
 /// An error at the start of `part`, which must be a slice of `text`.

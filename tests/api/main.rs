@@ -14,6 +14,7 @@ mod properties;
 mod reasons;
 mod stops;
 mod text;
+mod tictactoe;
 mod traits;
 mod verify;
 

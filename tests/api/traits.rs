@@ -7,6 +7,7 @@ use std::{io, thread};
 use equipart::partition::{
     Group, Iter, Measure, Partitions, Progress, Reason, ReasonKind, Stop, Violation, Violations,
 };
+use equipart::tictactoe::{Board, Illegal, Line, Player, Position, Rules, Status};
 use equipart::{Adjacency, Cell, Error, Grid, Outcome, Partition, Search, partitions};
 
 use crate::common::ones;
@@ -21,6 +22,8 @@ const _: () = {
     value::<(Cell, Grid, Adjacency, Partition, Outcome, Reason, ReasonKind, Stop, Measure)>();
     error::<Error>();
     error::<Violations>();
+    value::<(Board, Illegal, Line, Player, Position, Rules, Status)>();
+    error::<Illegal>();
 };
 
 #[test]

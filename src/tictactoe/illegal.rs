@@ -1,0 +1,111 @@
+//! Why no game reaches a board.
+
+use std::fmt;
+
+use super::{Line, Player};
+use crate::text::counted;
+
+/// Why no game reaches a board. Of several broken rules, this is the first in the order of the variants.
+///
+/// Which lines are named, where there is a choice, may change from one release to the next.
+///
+/// ```
+/// use equipart::tictactoe::{Illegal, Player, Rules};
+///
+/// let illegal = Rules::new().check(&"OOO/XX./X..".parse()?).unwrap_err();
+/// assert!(matches!(illegal, Illegal::PlayAfterWin { winner: Player::O, .. }));
+/// assert_eq!(
+///     illegal.to_string(),
+///     "X moved after O had won with the line from row 0, column 0 to row 0, column 2"
+/// );
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Illegal {
+    /// The rules ask for no marks in a row.
+    ZeroLineLength,
+
+    /// The first player has neither as many marks as the second, nor one more.
+    #[non_exhaustive]
+    MarkCounts {
+        /// Who moves first.
+        first: Player,
+        /// The number of O's marks.
+        o: usize,
+        /// The number of X's marks.
+        x: usize,
+    },
+
+    /// Both players have a line.
+    #[non_exhaustive]
+    BothWon {
+        /// A line of O.
+        o: Line,
+        /// A line of X.
+        x: Line,
+    },
+
+    /// The player who has a line is not the one who moved last.
+    #[non_exhaustive]
+    PlayAfterWin {
+        /// Who has a line.
+        winner: Player,
+        /// One such line.
+        line: Line,
+    },
+
+    /// No cell is in all of the winner's lines, so one of them was complete before the last move.
+    /// Two or three lines always show it.
+    #[non_exhaustive]
+    NoSingleLastMove {
+        /// Who has the lines.
+        winner: Player,
+        /// One line.
+        first: Line,
+        /// Another.
+        second: Line,
+        /// If those two meet, a line that misses the cells that they share.
+        third: Option<Line>,
+    },
+}
+
+impl Illegal {
+    /// The lines that are named, and through them the cells at fault. The first two variants name none.
+    pub fn lines(&self) -> impl Iterator<Item = Line> + Clone + fmt::Debug + use<> {
+        let lines = match *self {
+            Self::ZeroLineLength | Self::MarkCounts { .. } => [None; 3],
+            Self::BothWon { o, x } => [Some(o), Some(x), None],
+            Self::PlayAfterWin { line, .. } => [Some(line), None, None],
+            Self::NoSingleLastMove { first, second, third, .. } => [Some(first), Some(second), third],
+        };
+        lines.into_iter().flatten()
+    }
+}
+
+impl fmt::Display for Illegal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::ZeroLineLength => f.write_str("the length of a winning line must be at least 1"),
+            Self::MarkCounts { first, o, x } => write!(
+                f,
+                "O has {} and X has {x}, but {first} moves first, so must have as many as {} or one more",
+                counted(o as u64, "mark"),
+                first.opponent(),
+            ),
+            Self::BothWon { o, x } => write!(f, "both players have a line: O {o}, and X {x}"),
+            Self::PlayAfterWin { winner, line } => {
+                write!(f, "{} moved after {winner} had won with the line {line}", winner.opponent())
+            }
+            Self::NoSingleLastMove { winner, first, second, third } => {
+                write!(
+                    f,
+                    "no single last move by {winner} completes the line {first} and the line {second}"
+                )?;
+                third.map_or(Ok(()), |third| write!(f, " and the line {third}"))
+            }
+        }
+    }
+}
+
+impl std::error::Error for Illegal {}
