@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::grid::{Cell, Grid};
+use crate::grouping::MAX_ITEMS;
 use crate::partition::{Stop, Violations};
 use crate::tictactoe::Illegal;
 
@@ -61,9 +62,27 @@ pub enum Error {
         message: String,
     },
 
-    /// A search was asked for zero groups.
+    /// Zero groups were asked for.
     #[error("the number of groups must be at least 1")]
     NoGroups,
+
+    /// The sizes of the groups don't add up to the number of items.
+    #[error("the group sizes add up to {sum}, but the number of items is {items}")]
+    #[non_exhaustive]
+    SizeMismatch {
+        /// The sum of the sizes.
+        sum: u128,
+        /// The number of items.
+        items: usize,
+    },
+
+    /// There are more than [`MAX_ITEMS`] items to group.
+    #[error("at most {MAX_ITEMS} items can be grouped, but there are {items}")]
+    #[non_exhaustive]
+    TooManyItems {
+        /// The number of items.
+        items: usize,
+    },
 
     /// There is not exactly one label for each place of the grid.
     #[error("expected {expected} labels, one for each cell or hole, but got {}",

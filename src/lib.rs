@@ -11,18 +11,22 @@
 //! ```
 //!
 //! [`partition()`] finds one partition and [`partitions`] lists them all. [`Search`] does the same
-//! under a time limit, and says why when there is none.
+//! under a time limit, and says why when there is none. [`grouping`] deals any items, with no grid,
+//! into groups in every way.
 
 #![forbid(unsafe_code)]
 
 pub mod connectivity;
+mod count;
 mod error;
 pub mod grid;
+pub mod grouping;
 pub mod partition;
 mod text;
 pub mod tictactoe;
 
 pub use connectivity::Adjacency;
+pub use count::Count;
 pub use error::Error;
 pub use grid::{Cell, Grid};
 pub use partition::{Outcome, Partition, Search, partition, partitions};

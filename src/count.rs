@@ -1,0 +1,84 @@
+//! Exact counts of any size.
+
+use std::fmt;
+use std::str::FromStr;
+
+use num_bigint::BigUint;
+
+use crate::Error;
+
+/// An exact natural number of any size. It prints and parses as decimal digits.
+///
+/// ```
+/// use equipart::Count;
+///
+/// let huge: Count = "1000000000000000000000000000000000000000".parse()?;
+/// assert!(huge > Count::from(u64::MAX));
+/// assert_eq!(huge.to_u128(), None);
+/// assert_eq!(Count::from(1260), 1260);
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Count(BigUint);
+
+impl Count {
+    /// The number, if it fits in 128 bits.
+    #[must_use]
+    pub fn to_u128(&self) -> Option<u128> {
+        u128::try_from(&self.0).ok()
+    }
+
+    // Not a `From` impl, which would make the dependency's type part of the public API.
+    pub(crate) fn from_big(number: BigUint) -> Self {
+        Self(number)
+    }
+
+    pub(crate) fn as_big(&self) -> &BigUint {
+        &self.0
+    }
+}
+
+impl From<u64> for Count {
+    fn from(number: u64) -> Self {
+        Self(number.into())
+    }
+}
+
+impl PartialEq<u64> for Count {
+    fn eq(&self, other: &u64) -> bool {
+        self.to_u128() == Some(u128::from(*other))
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, formatter)
+    }
+}
+
+impl fmt::Debug for Count {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl FromStr for Count {
+    type Err = Error;
+
+    /// Reads one or more decimal digits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Text`] for empty text or any other character, signs and spaces included.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let error = |column, found: &str| Error::Text {
+            line: 1,
+            column,
+            message: format!("a count is made of the digits 0 to 9, but found {found}"),
+        };
+        if let Some((before, stray)) = text.chars().enumerate().find(|(_, found)| !found.is_ascii_digit()) {
+            return Err(error(before + 1, &format!("{stray:?}")));
+        }
+        text.parse().map(Self).map_err(|_| error(1, "nothing"))
+    }
+}

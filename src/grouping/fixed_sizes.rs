@@ -1,0 +1,179 @@
+//! Counting, indexing and stepping when the size of each group is given.
+//!
+//! Interchangeable groups form a *class*. They ascend by first item, so all the items of a class's later groups
+//! lie above the first item of an earlier one. In a labelled listing, each group is a class of its own.
+
+use std::mem;
+use std::ops::Range;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::arithmetic::product;
+use super::deal::{Deal, Descent, LastTwo};
+
+#[derive(Clone)]
+pub(super) struct FixedSizes {
+    bounds: Vec<usize>,
+    /// Empty groups offer no choice, and are left out.
+    parts: Vec<Part>,
+}
+
+/// A group that is not empty.
+#[derive(Clone)]
+struct Part {
+    slots: Range<usize>,
+    /// The first slot of the part before this one in its class.
+    after: Option<usize>,
+    /// The index of the next part in its class.
+    next: Option<usize>,
+    /// The slots of this part and of the later ones in its class.
+    class_slots: usize,
+}
+
+impl Part {
+    /// How many slots, `slot` included, have that slot's item as their smallest.
+    fn block(&self, slot: usize) -> usize {
+        if slot == self.slots.start { self.class_slots } else { self.slots.end - slot }
+    }
+
+    /// The first place in the pool whose item `slot` may take.
+    fn first_candidate(&self, deal: &Deal, slot: usize) -> usize {
+        let below = if slot == self.slots.start { self.after } else { Some(slot - 1) };
+        below.map_or(slot, |below| deal.first_above(below, slot))
+    }
+}
+
+impl FixedSizes {
+    /// The sum of the sizes must not overflow.
+    pub fn new(sizes: &[usize]) -> Self {
+        let mut plan = Self { bounds: vec![0], parts: Vec::new() };
+        let mut start = 0;
+        for &size in sizes {
+            if size > 0 {
+                plan.parts.push(Part {
+                    slots: start..start + size,
+                    after: None,
+                    next: None,
+                    class_slots: size,
+                });
+            }
+            start += size;
+            plan.bounds.push(start);
+        }
+        plan
+    }
+
+    pub fn unlabelled(mut self) -> Self {
+        let mut next_of_size = FxHashMap::default();
+        for index in (0..self.parts.len()).rev() {
+            let slots = self.parts[index].slots.clone();
+            if let Some(next) = next_of_size.insert(slots.len(), index) {
+                self.parts[next].after = Some(slots.start);
+                self.parts[index].next = Some(next);
+                self.parts[index].class_slots = slots.len() + self.parts[next].class_slots;
+            }
+        }
+        self
+    }
+
+    /// From the last slot to the first: the slot, and the fraction by which the ways to fill the slots from there
+    /// on exceed the ways to fill those after it. Fractions of 1 are left out.
+    fn factors(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        let items = self.parts.last().map_or(0, |part| part.slots.end);
+        let parts = self.parts.iter().rev();
+        parts
+            .flat_map(move |part| {
+                part.slots.clone().rev().map(move |slot| (slot, items - slot, part.block(slot)))
+            })
+            .filter(|(_, choices, block)| choices != block)
+    }
+
+    pub fn total(&self) -> BigUint {
+        let (choices, blocks): (Vec<_>, Vec<_>) =
+            self.factors().map(|(_, choices, block)| (choices, block)).unzip();
+        product(&choices) / product(&blocks)
+    }
+
+    /// A slot before which the groupings up to `index` are all alike, and how many groupings start that way.
+    /// If there is no grouping at `index`, that is the total.
+    pub fn tail(&self, index: &BigUint) -> (usize, BigUint) {
+        let mut ways = BigUint::from(1_u8);
+        for (slot, choices, block) in self.factors() {
+            if ways > *index {
+                return (slot + 1, ways);
+            }
+            ways = ways * choices / block;
+        }
+        (0, ways)
+    }
+
+    pub fn at(&self, index: BigUint) -> Option<Deal> {
+        let (tail, ways) = self.tail(&index);
+        if index >= ways {
+            return None;
+        }
+        let mut deal = Deal::first(self.bounds.clone());
+        let mut descent = Descent { index, ways };
+        let mut waiting = Vec::new();
+        for (index, part) in self.parts.iter().enumerate() {
+            waiting.retain(|&other| other != index);
+            for slot in part.slots.start.max(tail)..part.slots.end {
+                let from = part.first_candidate(&deal, slot);
+                descent.fill(&mut deal, slot, from, part.block(slot), |deal, item| {
+                    self.barred(&waiting, deal, item)
+                });
+            }
+            waiting.extend(part.next);
+        }
+        Some(deal)
+    }
+
+    /// How many slots take only items above `item`. `waiting` holds the next part of each other class that has
+    /// been started.
+    fn barred(&self, waiting: &[usize], deal: &Deal, item: usize) -> usize {
+        let parts = waiting.iter().map(|&index| &self.parts[index]);
+        parts
+            .filter(|part| part.after.is_some_and(|slot| deal.order[slot] > item))
+            .map(|part| part.class_slots)
+            .sum()
+    }
+
+    pub fn last_two(&self, deal: &Deal) -> LastTwo {
+        let [.., part, last] = self.parts.as_slice() else { return LastTwo::default() };
+        let floor = last.after.map_or(0, |slot| deal.order[slot] + 1);
+        LastTwo { start: part.slots.start, split: last.slots.start, floor }
+    }
+
+    pub fn step(&self, deal: &mut Deal) -> Option<usize> {
+        let mut waiting = mem::take(&mut deal.scratch);
+        waiting.clear();
+        let changed = self.raise_a_slot(deal, &mut waiting);
+        deal.scratch = waiting;
+        changed
+    }
+
+    /// Gives the last slot that can take a larger item the next one, and the slots after it the smallest.
+    fn raise_a_slot(&self, deal: &mut Deal, waiting: &mut Vec<usize>) -> Option<usize> {
+        for (index, part) in self.parts.iter().enumerate().rev() {
+            waiting.retain(|&other| Some(other) != part.next);
+            // The last part is in order, so it is a pool as it stands.
+            let slots = if index + 1 < self.parts.len() { part.slots.clone() } else { 0..0 };
+            for slot in slots.rev() {
+                let at = deal.give_back(slot);
+                let larger = deal.order.len() - at - 1;
+                if larger >= part.block(slot) + self.barred(waiting, deal, deal.order[at]) {
+                    deal.take(slot..part.slots.end, at + 1);
+                    for later in self.parts[index + 1..].iter().filter(|later| later.after.is_some()) {
+                        deal.take(later.slots.clone(), later.first_candidate(deal, later.slots.start));
+                    }
+                    return Some(slot);
+                }
+            }
+            if part.after.is_some() {
+                waiting.push(index);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,135 @@
+//! Groupings too many to list: totals against recurrences, and jumps against steps.
+
+use std::ops::Bound;
+
+use equipart::grouping::{Groupings, by_count, by_sizes};
+use equipart::{Count, Error};
+use itertools::Itertools;
+use num_bigint::BigUint;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::grouping::copied;
+use crate::seeded;
+
+fn count(number: &BigUint) -> Count {
+    number.to_string().parse().unwrap()
+}
+
+/// Stepping and jumping share no arithmetic, so they agree only if both are right.
+fn check_steps_from(listing: &Groupings<'_, usize>, start: u128, steps: usize) {
+    let mut stepped = listing.range(start..);
+    for step in 0..steps {
+        assert_eq!(stepped.next(), listing.at_count(&count(&(BigUint::from(start) + step))));
+    }
+}
+
+#[test]
+fn the_last_bridge_deal_is_the_first_reversed() {
+    let cards = (0..52).collect_vec();
+    let deals = by_sizes(&cards, &[13; 4]).unwrap();
+    let total = 53_644_737_765_488_792_839_237_440_000;
+    assert_eq!(deals.total().to_u128(), Some(total));
+    assert_eq!(deals.size_hint(), (usize::MAX, None));
+    let last = deals.at(total - 1).unwrap();
+    assert!(copied(last.clone()).iter().eq(cards.rchunks(13)));
+    assert_eq!(deals.range(total - 1..).collect_vec(), std::slice::from_ref(&last));
+    assert_eq!(deals.clone().nth(usize::MAX), deals.at(usize::MAX as u128));
+    assert_eq!(deals.range(total - usize::MAX as u128..).size_hint(), (usize::MAX, Some(usize::MAX)));
+    assert_eq!(deals.last(), Some(last));
+}
+
+#[test]
+fn totals_past_128_bits_match_the_recurrences() {
+    const ITEMS: usize = 300;
+    let [mut pascal, mut stirling] = [(); 2].map(|()| vec![BigUint::ZERO; ITEMS + 1]);
+    (pascal[0], stirling[0]) = (1_u8.into(), 1_u8.into());
+    for _ in 0..ITEMS {
+        for at in (1..=ITEMS).rev() {
+            pascal[at] = &pascal[at] + &pascal[at - 1];
+            stirling[at] = &stirling[at] * at + &stirling[at - 1];
+        }
+        stirling[0] = BigUint::ZERO;
+    }
+    let items = [(); ITEMS];
+    for at in 1..=ITEMS {
+        assert_eq!(by_sizes(&items, &[at, ITEMS - at]).unwrap().total(), count(&pascal[at]));
+        let listing = by_count(&items, at).unwrap();
+        assert_eq!(listing.total(), count(&(&stirling[at] * (1..=at).product::<BigUint>())));
+        assert_eq!(listing.unlabelled().total(), count(&stirling[at]));
+    }
+}
+
+#[test]
+fn the_last_grouping_is_found_past_128_bits() {
+    let items = (0..100).collect_vec();
+    let last = |listing: Groupings<'_, usize>| copied(listing.last().unwrap());
+    assert!(last(by_sizes(&items, &[20; 5]).unwrap()).iter().eq(items.rchunks(20)));
+    let nested_pairs = (0..50).map(|low| vec![low, 99 - low]).collect_vec();
+    assert_eq!(last(by_sizes(&items, &[2; 50]).unwrap().unlabelled()), nested_pairs);
+    for groups in [5, 70] {
+        let labelled = last(by_count(&items, groups).unwrap());
+        assert_eq!(labelled[0], items[groups - 1..]);
+        assert_eq!(labelled[1..].concat(), (0..groups - 1).rev().collect_vec());
+        let unlabelled = last(by_count(&items, groups).unwrap().unlabelled());
+        assert_eq!(unlabelled[0], [&[0], &items[groups..]].concat());
+        assert_eq!(unlabelled[1..].concat(), items[1..groups]);
+    }
+}
+
+#[test]
+fn a_range_reaches_and_passes_the_largest_u128() {
+    let items = (0..200).collect_vec();
+    let listing = by_count(&items, 2).unwrap();
+    check_steps_from(&listing, u128::MAX - 1, 4);
+    assert_eq!(listing.range(..=u128::MAX).last(), listing.at(u128::MAX));
+    assert_eq!(listing.range(u128::MAX..=u128::MAX).collect_vec().len(), 1);
+    let mut beyond = listing.range((Bound::Excluded(u128::MAX), Bound::Unbounded));
+    assert_eq!(beyond.next(), listing.range(u128::MAX..).nth(1));
+}
+
+#[test]
+fn a_hundred_thousand_items_are_dealt_in_every_form() {
+    const ITEMS: usize = 100_000;
+    let items = (0..ITEMS).collect_vec();
+    let singles_and_a_trio = [vec![1; ITEMS - 3], vec![3]].concat();
+    let sizes = [vec![ITEMS / 2; 2], vec![2; ITEMS / 2], singles_and_a_trio];
+    let of_sizes = sizes.iter().map(|sizes| by_sizes(&items, sizes));
+    let counted = [3, ITEMS / 2, ITEMS - 2].map(|groups| by_count(&items, groups));
+    for labelled in of_sizes.chain(counted).map(Result::unwrap) {
+        for mut listing in [labelled.clone().unlabelled(), labelled] {
+            assert_eq!(copied(listing.next().unwrap()).concat(), items);
+            assert!(listing.size_hint().0 > 1 << 40);
+            let far = listing.nth(1 << 40).unwrap();
+            assert!(far.into_iter().flatten().sorted().eq(&items));
+            assert_eq!(listing.next(), listing.at((1 << 40) + 2));
+        }
+    }
+    assert_eq!(by_count(&items, ITEMS - 1).unwrap().unlabelled().total(), 100_000 * 99_999 / 2);
+    assert_eq!(by_sizes(&items, &vec![1; ITEMS]).unwrap().unlabelled().collect_vec().len(), 1);
+}
+
+#[test]
+fn huge_arguments_allocate_nothing() {
+    let mut none = by_count(&[1, 2, 3], usize::MAX).unwrap();
+    assert_eq!(none.total(), 0);
+    assert_eq!((none.size_hint(), none.at(0), none.nth(usize::MAX)), ((0, Some(0)), None, None));
+    assert_eq!(none.unlabelled().last(), None);
+    let countless = [(); usize::MAX];
+    assert!(matches!(by_count(&countless, 2), Err(Error::TooManyItems { items: usize::MAX, .. })));
+    assert!(matches!(by_sizes(&countless, &[usize::MAX]), Err(Error::TooManyItems { .. })));
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn steps_and_jumps_agree(sizes in vec(0..5_usize, 1..20), groups in 1..30_usize, index: u128) {
+        let items = (0..sizes.iter().sum()).collect_vec();
+        for labelled in [by_sizes(&items, &sizes).unwrap(), by_count(&items, groups).unwrap()] {
+            for listing in [labelled.clone().unlabelled(), labelled] {
+                check_steps_from(&listing, index % listing.total().to_u128().unwrap_or(u128::MAX).max(1), 8);
+            }
+        }
+    }
+}
