@@ -38,6 +38,9 @@ struct Options {
     /// The seed of the search [default: the library's]
     #[arg(long, value_name = "N")]
     search_seed: Option<u64>,
+    /// The threads of each search
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
     /// The time for each grid [default: 1, or 60 with --million]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     time_limit: Option<Duration>,
@@ -81,7 +84,7 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// The one place where the options reach the library.
 fn build_search(grid: &Grid, k: usize, options: &Options) -> Search {
-    let mut search = Search::new(grid, k).time_limit(options.time_limit());
+    let mut search = Search::new(grid, k).time_limit(options.time_limit()).threads(options.threads);
     if let Some(seed) = options.search_seed {
         search = search.seed(seed);
     }

@@ -50,12 +50,15 @@ struct Options {
     /// Keep tables and caches within this size [default: 1024]
     #[arg(long, value_name = "MIB")]
     memory_limit: Option<usize>,
+    /// Use this many threads, or one for each core if 0
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
 }
 
 impl Options {
     /// Each option that mirrors the builder is applied here.
     fn search(&self, grid: &Grid) -> Search {
-        let mut search = Search::new(grid, self.k);
+        let mut search = Search::new(grid, self.k).threads(self.threads);
         if let Some(seed) = self.seed {
             search = search.seed(seed);
         }

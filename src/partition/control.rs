@@ -23,8 +23,6 @@ pub(super) const MILLISECOND: Work = 1_000_000;
 /// enough that switching costs nothing.
 const SLICE: Work = 50_000;
 
-const REPORT_EVERY: Duration = Duration::from_millis(25);
-
 /// What stopped a search. See [`Error::Stopped`](crate::Error::Stopped).
 ///
 /// ```
@@ -77,10 +75,17 @@ impl Progress {
 type Callback = dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync;
 
 /// What may stop a search.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Limits {
     pub time: Option<Duration>,
     pub on_progress: Option<Arc<Callback>>,
+    pub report_every: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: None, on_progress: None, report_every: Duration::from_millis(25) }
+    }
 }
 
 impl fmt::Debug for Limits {
@@ -190,7 +195,7 @@ impl Control {
                 return Err(Stop::Cancelled);
             }
             // Measured after the callback, so that a slow one can't starve the search.
-            self.next_report = self.banked + resumed.elapsed() + REPORT_EVERY;
+            self.next_report = self.banked + resumed.elapsed() + self.limits.report_every;
         }
         Ok(())
     }

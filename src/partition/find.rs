@@ -12,19 +12,21 @@ use super::{refute, schedule, verify};
 use crate::Error;
 
 /// What steers a search, without changing which partitions are valid.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Settings {
     pub seed: u64,
     pub memory: usize,
+    /// At least 1.
+    pub threads: usize,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, memory: 1 << 30 }
+        Self { seed: 0, memory: 1 << 30, threads: 1 }
     }
 }
 
-pub(super) fn outcome(rules: &Rules, settings: &Settings, control: &mut Control) -> Result<Outcome, Error> {
+pub(super) fn outcome(rules: &Rules, settings: Settings, control: &mut Control) -> Result<Outcome, Error> {
     let meter = &Meter::default();
     let found = control.run(meter, async {
         let problem = Arc::new(refute::prepare(rules, meter).await?);

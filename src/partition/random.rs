@@ -16,6 +16,26 @@ impl Random {
         self.0.next_u64()
     }
 
+    /// A number below `bound`, near enough to uniform for a heuristic.
+    #[inline]
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+
+    /// About −ln of a uniform number. A float's bits are nearly its logarithm.
+    #[inline]
+    pub fn exponential(&mut self) -> f64 {
+        let uniform = ((self.bits() >> 40) as i32 + 1) as f32;
+        f64::from(((1 << 24) as f32).to_bits() - uniform.to_bits())
+            * (std::f64::consts::LN_2 / f64::from(1 << 23))
+    }
+
     /// A number from 0 up to, but not including, 1.
     #[inline]
     pub fn unit(&mut self) -> f32 {

@@ -42,6 +42,8 @@ pub enum ReasonKind {
     Island,
     /// No valid group can hold a certain cell.
     UncoverableCell,
+    /// Groups can't cover all the cells of some region at once, as a bound on them shows.
+    Crowding,
     /// A complete search found nothing.
     Exhausted,
 }
@@ -101,6 +103,17 @@ pub(super) enum Cause {
     Uncoverable {
         cell: Cell,
     },
+    /// This many cells, of one colour, have one partner too few between them.
+    Unmatched {
+        cell: Cell,
+        cells: u64,
+    },
+    /// No groups cover all of this many cells around `cell`.
+    Crowded {
+        cell: Cell,
+        cells: u64,
+    },
+    NoFractionalCover,
     Exhausted,
 }
 
@@ -122,6 +135,9 @@ impl Reason {
             Cause::Extreme { .. } => ReasonKind::ExtremeCell,
             Cause::Island { .. } | Cause::IslandCount { .. } => ReasonKind::Island,
             Cause::Uncoverable { .. } => ReasonKind::UncoverableCell,
+            Cause::Unmatched { .. } | Cause::Crowded { .. } | Cause::NoFractionalCover => {
+                ReasonKind::Crowding
+            }
             Cause::Exhausted => ReasonKind::Exhausted,
         }
     }
@@ -147,6 +163,8 @@ impl Reason {
             Cause::Colouring { cell, .. }
             | Cause::Extreme { cell, .. }
             | Cause::Island { cell, .. }
+            | Cause::Unmatched { cell, .. }
+            | Cause::Crowded { cell, .. }
             | Cause::Uncoverable { cell } => Some(cell),
             _ => None,
         }
@@ -221,6 +239,18 @@ impl fmt::Display for Cause {
                 counted(groups, "group")
             ),
             Self::Uncoverable { cell } => write!(f, "no valid group can hold the cell at {cell}"),
+            Self::Unmatched { cell, cells } => write!(
+                f,
+                "{cells} cells, the one at {cell} among them, have only {} to pair with",
+                counted(cells - 1, "neighbour")
+            ),
+            Self::Crowded { cell, cells } => write!(
+                f,
+                "the valid groups through the {cells} cells nearest to {cell} can't cover them all without overlap"
+            ),
+            Self::NoFractionalCover => f.write_str(
+                "the valid groups can't cover every cell exactly once, even if they are taken in fractions",
+            ),
             Self::Exhausted => f.write_str("the search was exhausted: no split meets every rule"),
         }
     }

@@ -14,6 +14,9 @@ use super::verify;
 use super::violation::{Violation, Violations};
 use crate::{Adjacency, Error, Grid};
 
+/// Each thread needs working memory of its own, so an absurd count must not be taken at its word.
+const MOST_THREADS: usize = 64;
+
 /// The answer of [`Search::find`].
 ///
 /// ```
@@ -66,7 +69,7 @@ impl Outcome {
 pub struct Search {
     pub(super) question: Question,
     pub(super) settings: Settings,
-    limits: Limits,
+    pub(super) limits: Limits,
 }
 
 impl Search {
@@ -101,6 +104,17 @@ impl Search {
     /// also needs working memory in proportion to the grid.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.settings.memory = bytes;
+        self
+    }
+
+    /// Uses this many threads, the caller's among them, or one for each core if `count` is 0. The
+    /// default is 1, and more than 64 count as 64.
+    ///
+    /// Engines and seeds run side by side and the first answer stops the rest, so with several threads
+    /// [`find`](Self::find) may give a different partition each time. They share the memory limit.
+    pub fn threads(mut self, count: usize) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.settings.threads = if count == 0 { cores() } else { count }.min(MOST_THREADS);
         self
     }
 
@@ -140,7 +154,7 @@ impl Search {
     /// [`Error::Stopped`], or the error of a rule that makes no sense.
     pub fn find(&self) -> Result<Outcome, Error> {
         let mut control = Control::start(&self.limits);
-        find::outcome(&Rules::new(&self.question)?, &self.settings, &mut control)
+        find::outcome(&Rules::new(&self.question)?, self.settings, &mut control)
     }
 
     /// Lists every partition, lazily and without repeats. The order is not promised.
@@ -201,6 +215,6 @@ impl Search {
     }
 
     fn listing(&self) -> Result<Listing, Error> {
-        Ok(Listing::new(Rules::new(&self.question)?, self.settings.clone()))
+        Ok(Listing::new(Rules::new(&self.question)?, self.settings))
     }
 }

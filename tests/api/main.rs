@@ -12,6 +12,7 @@ mod grid;
 mod grouping;
 mod grouping_large;
 mod labelling;
+mod large;
 mod oracle;
 mod properties;
 mod reasons;

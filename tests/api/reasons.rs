@@ -86,8 +86,15 @@ fn a_cell_that_no_group_can_hold() {
 }
 
 #[test]
+fn two_tips_want_the_same_neighbour() {
+    // The colours balance, and every cell is in some domino.
+    let reason = assert_reason("#1##1#/111111/#1##1#", 5, ReasonKind::Crowding, "only 1 neighbour");
+    assert_eq!(reason.cell(), Some(Cell::new(0, 1)));
+}
+
+#[test]
 fn only_a_search_can_tell() {
-    // The colours balance and every cell is in some domino, but two tips want the same neighbour.
-    let reason = assert_reason("#1##1#/111111/#1##1#", 5, ReasonKind::Exhausted, "exhausted");
+    // Every cell is in some tromino, but the centre can serve only two of the four arms.
+    let reason = assert_reason("##1##/##1##/11111/##1##/##1##", 3, ReasonKind::Exhausted, "exhausted");
     assert_eq!((reason.measure(), reason.cell()), (None, None));
 }

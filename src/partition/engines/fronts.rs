@@ -14,9 +14,12 @@ pub struct Fronts {
     parent: Vec<u32>,
     /// By root: the front's nodes that are still in the queue.
     waiting: Vec<u32>,
-    /// The fronts that died out.
-    closed: Vec<u32>,
-    /// Their nodes, each with its front.
+    /// The length of the part of the queue that is done.
+    expanded: usize,
+    /// The fronts that still spread, and those that died out.
+    live: usize,
+    closed: usize,
+    /// The nodes of the latter, each with its front.
     sorted: Vec<(u32, u32)>,
 }
 
@@ -28,7 +31,9 @@ impl Fronts {
             queue: Vec::new(),
             parent: Vec::new(),
             waiting: Vec::new(),
-            closed: Vec::new(),
+            expanded: 0,
+            live: 0,
+            closed: 0,
             sorted: Vec::new(),
         }
     }
@@ -51,11 +56,29 @@ impl Fronts {
                 self.reach(seed, front);
             }
         }
-        let mut live = self.parent.len();
-        let mut next = 0;
-        while live > 1 && next < budget {
-            let node = self.queue[next] as usize;
-            next += 1;
+        self.live = self.parent.len();
+        self.flood(1, budget, neighbours)
+    }
+
+    /// Floods on until the last front dies out too, and returns whether the budget was enough.
+    pub fn finish<Neighbours: Iterator<Item = usize>>(
+        &mut self,
+        budget: usize,
+        neighbours: impl Fn(usize) -> Neighbours,
+    ) -> bool {
+        self.flood(0, budget, neighbours)
+    }
+
+    #[inline]
+    fn flood<Neighbours: Iterator<Item = usize>>(
+        &mut self,
+        fronts_left: usize,
+        budget: usize,
+        neighbours: impl Fn(usize) -> Neighbours,
+    ) -> bool {
+        while self.live > fronts_left && self.expanded < budget {
+            let node = self.queue[self.expanded] as usize;
+            self.expanded += 1;
             let front = self.front_of(node);
             for other in neighbours(node) {
                 if self.reached_by[other] < self.base {
@@ -66,16 +89,16 @@ impl Fronts {
                 if met != front {
                     self.parent[met as usize] = front;
                     self.waiting[front as usize] += self.waiting[met as usize];
-                    live -= 1;
+                    self.live -= 1;
                 }
             }
             self.waiting[front as usize] -= 1;
             if self.waiting[front as usize] == 0 {
-                self.closed.push(front);
-                live -= 1;
+                self.closed += 1;
+                self.live -= 1;
             }
         }
-        live <= 1
+        self.live <= fronts_left
     }
 
     /// The nodes that the last flood reached: a measure of its work.
@@ -86,7 +109,7 @@ impl Fronts {
     /// The nodes of each piece that the last flood closed.
     pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = usize> + Clone> {
         self.sorted.clear();
-        if !self.closed.is_empty() {
+        if self.closed > 0 {
             for index in 0..self.queue.len() {
                 let node = self.queue[index];
                 let front = self.front_of(node as usize);
@@ -94,7 +117,7 @@ impl Fronts {
                     self.sorted.push((front, node));
                 }
             }
-            if self.closed.len() > 1 {
+            if self.closed > 1 {
                 self.sorted.sort_unstable();
             }
         }
@@ -112,7 +135,7 @@ impl Fronts {
         self.queue.clear();
         self.parent.clear();
         self.waiting.clear();
-        self.closed.clear();
+        (self.expanded, self.closed) = (0, 0);
     }
 
     #[inline]

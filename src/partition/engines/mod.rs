@@ -1,9 +1,14 @@
 //! The searches. `docs/design.md` says what each is for, and why it is sound.
 
+pub mod anneal;
 pub mod backtrack;
 pub mod cover;
+mod dead;
 mod fronts;
+pub mod matching;
+pub mod reach;
 mod shapes;
+pub mod snake;
 
 use super::problem::Solution;
 use super::reason::Cause;

@@ -22,7 +22,7 @@ pub enum Lister {
 }
 
 impl Lister {
-    pub async fn new(problem: &Arc<Problem>, settings: &Settings, meter: &Meter) -> Self {
+    pub async fn new(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Self {
         // Where sums rule nothing out, the first free cell is as good a choice as the scarcest.
         if problem.heaviest > 0
             && problem.k >= FEWEST_COVER_GROUPS

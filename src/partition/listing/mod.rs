@@ -53,7 +53,7 @@ impl Listing {
         let meter = &Meter::default();
         let has_next = match &mut self.state {
             State::Fresh => control.run(meter, self.start(meter)),
-            State::Running(running) => running.advance(&self.settings, control, meter),
+            State::Running(running) => running.advance(self.settings, control, meter),
             State::Ended => Ok(false),
         };
         if has_next != Ok(true) {
@@ -65,7 +65,7 @@ impl Listing {
 
     async fn start(&mut self, meter: &Meter) -> bool {
         let Ok(problem) = refute::prepare(&self.rules, meter).await.map(Arc::new) else { return false };
-        let Ok(solution) = schedule::decide(&problem, &self.settings, meter).await else { return false };
+        let Ok(solution) = schedule::decide(&problem, self.settings, meter).await else { return false };
         let mut numbering = Numbering::new(&self.rules.grid, &problem, meter).await;
         numbering.write(&problem, &solution, meter).await;
         self.state = State::Running(Box::new(Running { problem, numbering, lister: None, first: None }));
@@ -75,7 +75,7 @@ impl Listing {
 
 impl Running {
     #[inline]
-    fn advance(&mut self, settings: &Settings, control: &mut Control, meter: &Meter) -> Result<bool, Stop> {
+    fn advance(&mut self, settings: Settings, control: &mut Control, meter: &Meter) -> Result<bool, Stop> {
         let lister = if let Some(lister) = &mut self.lister {
             lister
         } else {

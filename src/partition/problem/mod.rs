@@ -185,6 +185,11 @@ impl Problem {
         (sizes, sums)
     }
 
+    /// Whether the frame has no holes.
+    pub fn is_full(&self) -> bool {
+        self.total.size == (self.layout.height * self.layout.width) as u64
+    }
+
     /// The sites that are cells, ascending.
     pub fn sites(&self) -> impl Iterator<Item = usize> + '_ {
         self.layout.span().filter(|&site| self.is_cell[site])

@@ -18,7 +18,7 @@ struct Island {
 /// Each island must hold whole groups, and all of them together k.
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     // A full rectangle is one island, and a snake through it balances the colours.
-    if problem.total.size == (problem.layout.height * problem.layout.width) as u64 {
+    if problem.is_full() {
         return Ok(());
     }
     let mut seen = vec![false; problem.layout.site_count()];

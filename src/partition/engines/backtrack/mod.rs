@@ -5,13 +5,13 @@
 //! *declined* for this group. A group takes its class as it closes. Depth can reach the number of
 //! cells, so the search keeps its own stacks, and undoes its steps rather than copy its state.
 
-mod dead;
 mod free;
 mod prune;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::dead::DeadEnds;
 use super::{Step, Verdict};
 use crate::partition::amount::{Amount, Bounds};
 use crate::partition::control::{Meter, Work};
@@ -19,7 +19,6 @@ use crate::partition::ledger::Ledger;
 use crate::partition::mask::Word;
 use crate::partition::problem::{NONE, Problem, Solution};
 use crate::partition::reason::Cause;
-use dead::DeadEnds;
 use free::{Free, Narrow, Wide};
 
 /// The `offer_at` of walls and of the cells of closed groups.

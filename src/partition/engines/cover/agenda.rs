@@ -6,9 +6,14 @@ use crate::partition::control::{Meter, Work};
 /// less trusts the counts.
 const FAILURE_WEIGHT: f32 = 0.1;
 
+/// The part of its failures that a cell forgets at a restart. More escapes a bad start sooner, and
+/// less keeps a refutation on its track.
+const FADING: f32 = 0.3;
+
 /// The sites are cut into about √n blocks, and only blocks with a change are looked at again.
 #[derive(Debug, Clone)]
 pub struct Agenda {
+    /// By site. One with a weight of 0 need not be covered.
     weights: Vec<f32>,
     block_bits: u32,
     /// By block: its best score and site.
@@ -29,6 +34,15 @@ impl Agenda {
         self.is_stale[site >> self.block_bits] = true;
     }
 
+    /// Forgets a part of the failures so far.
+    pub fn fade(&mut self, meter: &Meter) {
+        for weight in self.weights.iter_mut().filter(|weight| **weight > 1.0) {
+            *weight -= FADING * (*weight - 1.0);
+        }
+        self.is_stale.fill(true);
+        meter.charge(self.weights.len() as Work);
+    }
+
     pub fn note_failure(&mut self, site: usize) {
         self.weights[site] += FAILURE_WEIGHT;
         self.touch(site);
@@ -41,7 +55,7 @@ impl Agenda {
             if std::mem::take(&mut self.is_stale[block]) {
                 self.best[block] = (f32::INFINITY, 0);
                 for site in block << self.block_bits..self.weights.len().min((block + 1) << self.block_bits) {
-                    let score = match count(site) {
+                    let score = match count(site).filter(|_| self.weights[site] > 0.0) {
                         None => continue,
                         // Dead ends come first, and then forced moves.
                         Some(count @ 0..=1) => count as f32 - 2.0,

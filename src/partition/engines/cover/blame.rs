@@ -39,6 +39,10 @@ impl Blame {
         other.levels.iter().for_each(|&level| self.add(level));
     }
 
+    pub fn levels(&self) -> impl Iterator<Item = usize> {
+        (0..self.prefix).chain(self.levels.iter().copied()).map(|level| level as usize)
+    }
+
     /// Removes the deepest level.
     pub fn pop(&mut self) -> Option<usize> {
         let level = self.levels.pop().or_else(|| {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::blame::Blame;
 use super::table::{Batch, Table};
 use crate::partition::control::{Meter, Work};
+use crate::partition::mask::Word;
 use crate::partition::problem::NONE;
 
 #[derive(Debug, Clone)]
@@ -18,8 +19,12 @@ pub struct Live {
     losses: Vec<Loss>,
     /// By site: its latest entry in `losses`.
     last_loss: Vec<u32>,
-    /// By site, while a group is being placed.
+    /// While a group is being placed: the bits that go, by word, and a list of those words.
+    gone: Vec<u64>,
+    hit_words: Vec<u32>,
+    /// Likewise the candidates lost, by site, and a list of those sites.
     lost: Vec<u32>,
+    touched_sites: Vec<u32>,
 }
 
 /// One level took candidates from one cell.
@@ -41,14 +46,17 @@ pub struct Mark {
 
 impl Live {
     pub async fn new(table: Arc<Table>, meter: &Meter) -> Self {
-        let sites = table.counts.len();
+        let (sites, words) = (table.counts.len(), table.candidates.len().div_ceil(64));
         Self {
-            words: vec![u64::MAX; table.candidates.len().div_ceil(64)],
+            words: vec![u64::MAX; words],
             counts: table.counts.clone(),
             removed: Vec::new(),
             losses: Vec::new(),
             last_loss: meter.filled(NONE, sites).await,
+            gone: vec![0; words],
+            hit_words: vec![0; words + 1],
             lost: vec![0; sites],
+            touched_sites: vec![0; sites + 1],
             table,
         }
     }
@@ -67,36 +75,53 @@ impl Live {
 
     /// Removes every candidate that overlaps `chosen`, and itself.
     pub fn remove_overlaps(&mut self, chosen: usize, level: usize, meter: &Meter) {
-        let (table, start) = (&*self.table, self.mark());
+        let table = &*self.table;
         let mut work = 0;
+        // Lists are written either way and kept only if there is news, which spares unpredictable branches.
+        let mut hit_count = 0;
         for &site in table.candidates.get(chosen) {
             let column = table.column(site as usize);
-            work += column.len();
+            work += 2 * column.len();
             for &Batch { word, bits } in column {
-                let bits = bits & self.words[word as usize];
-                if bits != 0 {
-                    self.words[word as usize] ^= bits;
-                    self.removed.push(Batch { word, bits });
+                let (bits, gone) = (bits & self.words[word as usize], &mut self.gone[word as usize]);
+                self.hit_words[hit_count] = word;
+                hit_count += usize::from((*gone == 0) & (bits != 0));
+                *gone |= bits;
+            }
+        }
+        let mut touched_count = 0;
+        let mut lose = |site: u32, count: u32| {
+            let lost = &mut self.lost[site as usize];
+            self.touched_sites[touched_count] = site;
+            touched_count += usize::from((*lost == 0) & (count != 0));
+            *lost += count;
+        };
+        for &word in &self.hit_words[..hit_count] {
+            let batch = Batch { word, bits: std::mem::take(&mut self.gone[word as usize]) };
+            self.words[word as usize] ^= batch.bits;
+            self.removed.push(batch);
+            // Many candidates are counted a cell at a time, and few a candidate at a time.
+            let (row, entries) = (table.row(word as usize), batch.bits.count() * table.candidates.size);
+            work += 15 + 2 * entries.min(2 * row.len());
+            if entries > 2 * row.len() {
+                for &(site, bits) in row {
+                    lose(site, (bits & batch.bits).count_ones());
+                }
+            } else {
+                for candidate in batch.candidates() {
+                    for &site in table.candidates.get(candidate) {
+                        lose(site, 1);
+                    }
                 }
             }
         }
-        for candidate in self.removed[start.removed..].iter().flat_map(|batch| batch.candidates()) {
-            work += 5 + 2 * table.candidates.size;
-            for &site in table.candidates.get(candidate) {
-                if self.lost[site as usize] == 0 {
-                    self.losses.push(Loss { site, level: level as u32, count: 0, previous: NONE });
-                }
-                self.lost[site as usize] += 1;
-            }
+        for &site in &self.touched_sites[..touched_count] {
+            let count = std::mem::take(&mut self.lost[site as usize]);
+            let previous = std::mem::replace(&mut self.last_loss[site as usize], self.losses.len() as u32);
+            self.losses.push(Loss { site, level: level as u32, count, previous });
+            self.counts[site as usize] -= count;
         }
-        for (index, loss) in self.losses.iter_mut().enumerate().skip(start.losses) {
-            let site = loss.site as usize;
-            loss.count = std::mem::take(&mut self.lost[site]);
-            loss.previous = std::mem::replace(&mut self.last_loss[site], index as u32);
-            self.counts[site] -= loss.count;
-            work += 12;
-        }
-        meter.charge(work as Work);
+        meter.charge((work + 12 * touched_count) as Work);
     }
 
     /// The sites that have lost candidates since `mark`.

@@ -14,6 +14,7 @@ use super::table::Table;
 use crate::partition::amount::Amount;
 use crate::partition::control::{Meter, Work};
 use crate::partition::engines::Step;
+use crate::partition::engines::dead::DeadEnds;
 use crate::partition::engines::fronts::Fronts;
 use crate::partition::problem::{NONE, Problem, Solution};
 use crate::partition::random::Random;
@@ -25,8 +26,20 @@ const FREE: u32 = NONE - 1;
 /// A flood for cut-off pieces gives up after this many groups' worth of cells.
 const FLOOD_GROUPS: usize = 16;
 
+/// More suspects catch more dead ends early, and slow every other step.
+const SUSPECTS: usize = 6;
+
 /// The most that chance adds to a candidate's cost, in units of one exposed side.
-const NOISE: f32 = 2.0;
+const NOISE: f32 = 3.0;
+
+/// What a candidate gains by having been the last on its cells, so that a restart keeps what worked.
+const FAMILIARITY: f32 = 3.0;
+
+/// How far the fractional cover is trusted, against snug shapes and the record of failures.
+const GUIDANCE: f32 = 1.5;
+
+/// A bit for each site. Larger grids do without remembering.
+type Covered = [u64; 12];
 
 #[derive(Debug, Clone)]
 pub struct Cover {
@@ -40,6 +53,12 @@ pub struct Cover {
     levels: Vec<Level>,
     /// The candidates that each level has yet to try, with their costs.
     options: Vec<(f32, u32)>,
+    /// The sites of the latest dead ends, latest first. Site 0 is a wall.
+    suspects: [usize; SUSPECTS],
+    /// Sets of covered cells that can't be completed, if the search keeps them.
+    dead: Option<DeadEnds<Covered>>,
+    /// By site: the candidate that last covered it without failing at once.
+    last_choice: Vec<u32>,
     fronts: Fronts,
     random: Random,
     next: Action,
@@ -86,6 +105,9 @@ impl Cover {
             solution: Solution { slot_of, class_of: Vec::new() },
             levels: Vec::new(),
             options: Vec::new(),
+            suspects: [0; SUSPECTS],
+            dead: None,
+            last_choice: meter.filled(NONE, sites).await,
             fronts: Fronts::new(sites),
             random: Random::new(seed),
             next: Action::Branch,
@@ -98,8 +120,51 @@ impl Cover {
         &self.solution
     }
 
-    /// Starts again from the top, keeping the weights. A listing would repeat itself after this.
-    pub fn restart(&mut self) {
+    pub fn table(&self) -> Arc<Table> {
+        Arc::clone(&self.live.table)
+    }
+
+    /// Lets the search, which has not begun, leave all other sites uncovered.
+    pub fn require_only(&mut self, sites: &[usize]) {
+        let mut weights = vec![0.0; self.rewards.len()];
+        for &site in sites {
+            weights[site] = 1.0;
+        }
+        self.agenda = Agenda::new(weights);
+    }
+
+    /// Remembers dead ends by the cells that were covered, since different groups often cover the same.
+    /// This is only for a search that ends at its first partition.
+    pub fn remember(&mut self, memory: usize) {
+        self.dead = (self.rewards.len() <= 8 * size_of::<Covered>()).then(|| DeadEnds::new(memory));
+    }
+
+    /// The cells of the groups at these levels.
+    fn covered(&self, levels: impl Iterator<Item = usize>) -> Covered {
+        let mut covered = Covered::default();
+        for candidate in levels.filter_map(|level| self.levels[level].placed) {
+            for &site in self.live.table.candidates.get(candidate) {
+                covered[site as usize / 64] |= 1 << (site % 64);
+            }
+        }
+        covered
+    }
+
+    fn known_dead_end(&self, meter: &Meter) -> Option<Blame> {
+        let (dead, depth) = (self.dead.as_ref()?, self.levels.len());
+        meter.charge((30 + depth * self.live.table.candidates.size) as Work);
+        dead.contains(&self.covered(0..depth)).then(|| Blame::all_below(depth))
+    }
+
+    /// Takes, by site, what covering it is worth and how early to do so.
+    pub fn guide(&mut self, rewards: &[f32], tensions: &[f32]) {
+        self.rewards = rewards.iter().map(|reward| GUIDANCE * reward).collect();
+        self.agenda = Agenda::new(tensions.iter().map(|tension| 1.0 + GUIDANCE * tension).collect());
+    }
+
+    /// Starts again from the top, keeping what it has learnt. A listing would repeat itself after this.
+    pub fn restart(&mut self, meter: &Meter) {
+        self.agenda.fade(meter);
         self.next = Action::Unwind { keep: 0 };
     }
 
@@ -141,7 +206,8 @@ impl Cover {
             for (cost, candidate) in options.iter_mut() {
                 let group = self.live.table.candidates.get(*candidate as usize);
                 assign(slot_of, group, WALL);
-                *cost = NOISE * self.random.unit();
+                let is_familiar = group.iter().all(|&site| self.last_choice[site as usize] == *candidate);
+                *cost = NOISE * self.random.unit() - if is_familiar { FAMILIARITY } else { 0.0 };
                 for &site in group {
                     let site = site as usize;
                     let sides = [site - stride, site - 1, site + 1, site + stride];
@@ -164,10 +230,12 @@ impl Cover {
         let depth = self.levels.len() - 1;
         let level = &mut self.levels[depth];
         let Some(option) = level.untried.next() else {
-            let mut blame = std::mem::take(&mut level.blame);
-            self.live.blame_losses(level.site, &mut blame);
-            self.agenda.note_failure(level.site);
-            self.dead_ends += 1;
+            let (site, mut blame) = (level.site, std::mem::take(&mut level.blame));
+            self.note_failure(site, &mut blame);
+            let covered = self.dead.is_some().then(|| self.covered(blame.levels()));
+            if let Some((dead, covered)) = self.dead.as_mut().zip(covered) {
+                dead.insert(covered);
+            }
             self.next = Action::Jump(blame);
             return;
         };
@@ -177,13 +245,46 @@ impl Cover {
         assign(&mut self.solution.slot_of, group, depth as u32);
         self.solution.class_of.truncate(depth);
         self.solution.class_of.extend(class_of(&self.problem, group).map(|class| class as u32));
-        if let Some(blame) = self.unfillable_piece(candidate, meter) {
+        if let Some(blame) = self
+            .starved_suspect(depth, meter)
+            .or_else(|| self.known_dead_end(meter))
+            .or_else(|| self.unfillable_piece(candidate, meter))
+        {
             self.next = Action::Jump(blame);
             return;
         }
+        assign(&mut self.last_choice, self.live.table.candidates.get(candidate), candidate as u32);
         self.live.remove_overlaps(candidate, depth, meter);
         self.live.touched(self.levels[depth].mark).for_each(|site| self.agenda.touch(site));
         self.next = Action::Branch;
+    }
+
+    /// The levels that left a suspect without candidates, if the group at `depth` has just done so.
+    /// Most dead ends repeat a recent one, and this finds them without updating any counts.
+    fn starved_suspect(&mut self, depth: usize, meter: &Meter) -> Option<Blame> {
+        let (live, slot_of) = (&self.live, &self.solution.slot_of);
+        let is_blocked = |candidate: usize| {
+            meter.charge(10);
+            live.table.candidates.get(candidate).iter().any(|&site| slot_of[site as usize] != FREE)
+        };
+        let &site = self.suspects.iter().find(|&&site| {
+            meter.charge(5 + live.table.column(site).len() as Work / 2);
+            slot_of[site] == FREE && live.covering(site).all(is_blocked)
+        })?;
+        let mut blame = Blame::default();
+        blame.add(depth as u32);
+        self.note_failure(site, &mut blame);
+        Some(blame)
+    }
+
+    /// Records that `site` can't be covered, and adds the levels that took its candidates.
+    fn note_failure(&mut self, site: usize, blame: &mut Blame) {
+        self.live.blame_losses(site, blame);
+        self.agenda.note_failure(site);
+        self.dead_ends += 1;
+        let place = self.suspects.iter().position(|&suspect| suspect == site).unwrap_or(SUSPECTS - 1);
+        self.suspects[..=place].rotate_right(1);
+        self.suspects[0] = site;
     }
 
     /// The levels around a piece that `candidate` has just cut off, if no groups can fill that piece.

@@ -1,12 +1,9 @@
-use super::{Labels, Trial, trials};
+use super::{Labels, PLENTY, SEEDS, Trial, trials};
 use crate::partition::control::{Meter, run_to_end};
 use crate::partition::engines::backtrack::{Backtrack, Width};
 use crate::partition::engines::cover;
 use crate::partition::listing::Lister;
 use crate::partition::problem::Numbering;
-
-const SEEDS: u64 = 3000;
-const PLENTY: usize = 1 << 26;
 
 /// Checks that `lister` gives each of the oracle's partitions once, and nothing else.
 fn assert_lists(trial: &Trial, mut lister: Lister, meter: &Meter) {

@@ -1,0 +1,121 @@
+use std::ops::ControlFlow;
+use std::pin::pin;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::task::Poll;
+use std::time::Duration;
+
+use super::{Labels, PLENTY, SEEDS, Trial, generate, planted_trials, search, trials};
+use crate::partition::Stop;
+use crate::partition::control::{Meter, run_slice, run_to_end};
+use crate::partition::engines::Verdict;
+use crate::partition::problem::Numbering;
+use crate::partition::schedule::Engine;
+use crate::{Error, Outcome};
+
+/// The engine's verdict after at most this many slices, as labels or the sentence of its proof.
+fn verdict_of(engine: Engine, trial: &Trial, slices: usize) -> Option<Result<Labels, String>> {
+    let meter = &Meter::default();
+    let mut task = pin!(engine.run(&trial.problem, 0, PLENTY, meter));
+    let verdict: Verdict = (0..slices).find_map(|_| match run_slice(meter, task.as_mut()) {
+        Poll::Ready(verdict) => Some(verdict),
+        Poll::Pending => None,
+    })??;
+    Some(verdict.map_err(|cause| cause.to_string()).map(|solution| {
+        let mut numbering = run_to_end(meter, Numbering::new(&trial.rules.grid, &trial.problem, meter));
+        run_to_end(meter, numbering.write(&trial.problem, &solution, meter));
+        numbering.partition.labels().collect()
+    }))
+}
+
+/// How often an engine found a partition, refuted, and gave no verdict where a partition exists.
+#[derive(Debug, Default)]
+struct Score {
+    found: usize,
+    refuted: usize,
+    missed: usize,
+}
+
+fn score_against_oracle(engine: Engine) -> Score {
+    let mut score = Score::default();
+    for trial in trials(SEEDS).filter(|trial| engine.applies(&trial.problem, PLENTY)) {
+        // An annealer never ends where there is nothing to find.
+        match verdict_of(engine, &trial, if trial.expected.is_empty() { 5 } else { 300 }) {
+            Some(Ok(labels)) => {
+                assert!(trial.expected.contains(&labels), "{engine:?} gave {labels:?}: {:?}", trial.case);
+                score.found += 1;
+            }
+            Some(Err(proof)) => {
+                assert!(trial.expected.is_empty(), "{engine:?} said that {proof}: {:?}", trial.case);
+                score.refuted += 1;
+            }
+            None => score.missed += usize::from(!trial.expected.is_empty()),
+        }
+    }
+    score
+}
+
+#[test]
+fn complete_engines_agree_with_the_oracle() {
+    for engine in [Engine::Backtrack, Engine::Cover, Engine::Matching] {
+        let score = score_against_oracle(engine);
+        assert!(score.found > 100 && score.refuted > 20 && score.missed == 0, "{engine:?}: {score:?}");
+    }
+}
+
+#[test]
+fn incomplete_engines_find_only_what_the_oracle_has() {
+    for engine in [Engine::Snake, Engine::Anneal, Engine::Peel] {
+        let score = score_against_oracle(engine);
+        assert!(
+            score.found > 50 && score.found > 3 * score.missed && score.refuted == 0,
+            "{engine:?}: {score:?}"
+        );
+    }
+}
+
+#[test]
+fn the_reach_bound_refutes_only_what_the_oracle_does() {
+    let score = score_against_oracle(Engine::Reach);
+    assert!(score.refuted > 100 && score.found == 0, "{score:?}");
+}
+
+#[test]
+fn no_engine_rejects_a_planted_grid() {
+    let mut found = 0;
+    for trial in planted_trials() {
+        for engine in [Engine::Backtrack, Engine::Cover, Engine::Matching, Engine::Reach] {
+            if engine.applies(&trial.problem, PLENTY) {
+                let verdict = verdict_of(engine, &trial, 200).transpose();
+                found += usize::from(
+                    verdict.unwrap_or_else(|proof| panic!("{proof}: {:?}", trial.case)).is_some(),
+                );
+            }
+        }
+    }
+    assert!(found > 200, "{found}");
+}
+
+#[test]
+fn a_stop_at_any_poll_is_never_an_answer() {
+    let (mut stopped, mut found) = (0, 0);
+    for (seed, (side, k)) in [(6, 6), (8, 8), (9, 3), (12, 12), (12, 36), (30, 3)].into_iter().enumerate() {
+        let case = generate::planted(seed as u64, side, side, k, 9).0;
+        for last_poll in (0..30).chain((5..12).map(|power| 1 << power)) {
+            let polls = AtomicUsize::new(0);
+            let mut search = search(&case).on_progress(move |_| {
+                if polls.fetch_add(1, Ordering::Relaxed) < last_poll {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            });
+            search.limits.report_every = Duration::ZERO;
+            match search.find() {
+                Err(Error::Stopped { why: Stop::Cancelled }) => stopped += 1,
+                Ok(Outcome::Found(_)) => found += 1,
+                other => panic!("{other:?} at poll {last_poll}: {case:?}"),
+            }
+        }
+    }
+    assert!(stopped > 50 && found > 10, "{stopped} stopped, {found} found");
+}
