@@ -98,8 +98,9 @@ fn no_engine_rejects_a_planted_grid() {
 #[test]
 fn a_stop_at_any_poll_is_never_an_answer() {
     let (mut stopped, mut found) = (0, 0);
-    for (seed, (side, k)) in [(6, 6), (8, 8), (9, 3), (12, 12), (12, 36), (30, 3)].into_iter().enumerate() {
-        let case = generate::planted(seed as u64, side, side, k, 9).0;
+    let cases = [(6, 6, 9), (9, 3, 9), (12, 12, 9), (12, 36, 9), (12, 4, 9999), (30, 3, 9), (90, 9, 9)];
+    for (seed, (side, k, largest)) in cases.into_iter().enumerate() {
+        let case = generate::planted(seed as u64, side, side, k, largest).0;
         for last_poll in (0..30).chain((5..12).map(|power| 1 << power)) {
             let polls = AtomicUsize::new(0);
             let mut search = search(&case).on_progress(move |_| {
