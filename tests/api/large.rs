@@ -23,6 +23,11 @@ fn planted_grids_are_found_with_any_number_of_threads() {
 }
 
 #[test]
+fn small_groups_are_found_without_room_for_their_candidates() {
+    assert_found(&search_of(&planted(7, 16, 16, 32, 3).0).memory_limit(1 << 10));
+}
+
+#[test]
 fn one_thread_repeats_itself_and_follows_the_seed() {
     let search = search_of(&planted(3, 20, 20, 5, 9).0);
     assert_eq!(search.find(), search.find());

@@ -107,7 +107,15 @@ impl<'a> Schedule<'a> {
         // Far apart, so that the lanes of one seed are not the first lanes of the next seeds.
         let seed = settings.seed.wrapping_add((lane as u64) << 48);
         let start = |Entry { engine, share, delay }: Entry| Turn {
-            task: Box::pin(engine.run(problem, seed, settings.memory, meter)),
+            task: Box::pin(async move {
+                match engine.run(problem, seed, settings.memory, meter).await {
+                    // The candidates did not fit, and backtracking alone would seldom get anywhere.
+                    None if engine == Engine::Cover && Engine::Anneal.applies(problem, settings.memory) => {
+                        Engine::Anneal.run(problem, !seed, settings.memory, meter).await
+                    }
+                    verdict => verdict,
+                }
+            }),
             share,
             clock: delay as f64,
         };

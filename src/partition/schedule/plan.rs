@@ -48,6 +48,10 @@ pub fn plan(problem: &Problem, settings: Settings, lane: usize) -> Vec<Entry> {
         add(direct, 1.0, 0);
         return plan;
     }
+    if problem.hull.size.max == 1 {
+        add(Engine::Backtrack, 1.0, 0);
+        return plan;
+    }
     let size = problem.total.size / problem.k as u64;
     let listing = cover::listing_cost(problem);
     let mut annealing = match size {

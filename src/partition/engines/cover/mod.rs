@@ -26,8 +26,9 @@ use table::Table;
 const MOST_CANDIDATES: usize = 6_000_000;
 const MOST_CANDIDATES_PER_CELL: usize = 100_000;
 
-/// Bytes for each site, and for each cell of each candidate, with room for vectors to double.
+/// Bytes for each site, each group, and each cell of each candidate, with room for vectors to double.
 const BYTES_PER_SITE: usize = 64;
+const BYTES_PER_GROUP: usize = 300;
 const BYTES_PER_ENTRY: usize = 24;
 
 /// The rounds of scaling after which the fractional cover is left as it is.
@@ -75,9 +76,8 @@ pub async fn prepare(
     seed: u64,
     meter: &Meter,
 ) -> Result<Option<Cover>, Cause> {
-    let Some(memory) = memory.checked_sub(BYTES_PER_SITE * problem.layout.site_count()) else {
-        return Ok(None);
-    };
+    let fixed = BYTES_PER_SITE * problem.layout.site_count() + BYTES_PER_GROUP * problem.k;
+    let Some(memory) = memory.checked_sub(fixed) else { return Ok(None) };
     let most = most_candidates(problem).min(memory / (BYTES_PER_ENTRY * problem.hull.size.max as usize));
     let Some(candidates) = Candidates::list(problem, most, meter).await? else { return Ok(None) };
     let table = Table::new(problem, candidates, meter).await;
