@@ -4,7 +4,7 @@ use std::io;
 
 use crate::grid::{Cell, Grid};
 use crate::grouping::MAX_ITEMS;
-use crate::partition::{Stop, Violations};
+use crate::partition::{Measure, Stop, Violations};
 use crate::tictactoe::Illegal;
 
 /// A question that makes no sense, text that can't be read, a limit, or a search that was stopped.
@@ -65,6 +65,100 @@ pub enum Error {
     /// Zero groups were asked for.
     #[error("the number of groups must be at least 1")]
     NoGroups,
+
+    /// A rule's list does not have one entry for each group, or has more than [`Grid::MAX_CELLS`].
+    #[error("the rule for {}s needs one entry for each group, {expected} in all, but has {}", .measure.noun(),
+        if *.found > Grid::MAX_CELLS { "more than any grid has cells".to_owned() } else { .found.to_string() })]
+    #[non_exhaustive]
+    ListLength {
+        /// Which rule.
+        measure: Measure,
+        /// The number of groups.
+        expected: usize,
+        /// The entries. An overlong list is read only up to the first one past the limit.
+        found: usize,
+    },
+
+    /// A rule's shares are all 0.
+    #[error("the shares in the rule for {}s are all 0, so they divide nothing", .measure.noun())]
+    #[non_exhaustive]
+    ZeroShares {
+        /// Which rule.
+        measure: Measure,
+    },
+
+    /// A rule's percentage is negative, infinite or not a number.
+    #[error("the percentage in the rule for {}s must be finite and 0 or more, but is {found}", .measure.noun())]
+    #[non_exhaustive]
+    BadPercentage {
+        /// Which rule.
+        measure: Measure,
+        /// The percentage, as it prints.
+        found: String,
+    },
+
+    /// A rule's range ends before it starts.
+    #[error("the range {min}..={max} in the rule for {}s is empty", .measure.noun())]
+    #[non_exhaustive]
+    EmptyRange {
+        /// Which rule.
+        measure: Measure,
+        /// The start of the range.
+        min: u64,
+        /// Its end.
+        max: u64,
+    },
+
+    /// A tolerance was put on [`Balance::between`](crate::Balance::between) or
+    /// [`Balance::any`](crate::Balance::any).
+    #[error("the rule for {}s has a tolerance, but a range or `any` has no target to be near", .measure.noun())]
+    #[non_exhaustive]
+    ToleranceWithoutTarget {
+        /// Which rule.
+        measure: Measure,
+    },
+
+    /// A pin is outside the grid.
+    #[error("the pin at {cell} is outside the {rows}×{cols} grid: rows and columns count from 0")]
+    #[non_exhaustive]
+    PinOutsideGrid {
+        /// The pinned cell.
+        cell: Cell,
+        /// The grid's rows.
+        rows: usize,
+        /// The grid's columns.
+        cols: usize,
+    },
+
+    /// A pin is on a hole.
+    #[error("the pin at {cell} is on a hole, and holes belong to no group")]
+    #[non_exhaustive]
+    PinOnHole {
+        /// The hole.
+        cell: Cell,
+    },
+
+    /// A pin is for a group past the last.
+    #[error("the pin at {cell} is for group {group}, but groups count from 0 and the last is {}", .k.saturating_sub(1))]
+    #[non_exhaustive]
+    PinToMissingGroup {
+        /// The pinned cell.
+        cell: Cell,
+        /// The group that it is pinned to.
+        group: usize,
+        /// The number of groups.
+        k: usize,
+    },
+
+    /// One cell is pinned to two groups.
+    #[error("the cell at {cell} is pinned to both group {} and group {}", .groups[0], .groups[1])]
+    #[non_exhaustive]
+    ConflictingPins {
+        /// The cell.
+        cell: Cell,
+        /// Its two lowest groups.
+        groups: [usize; 2],
+    },
 
     /// The sizes of the groups don't add up to the number of items.
     #[error("the group sizes add up to {sum}, but the number of items is {items}")]

@@ -29,7 +29,7 @@ pub use connectivity::Adjacency;
 pub use count::Count;
 pub use error::Error;
 pub use grid::{Cell, Grid};
-pub use partition::{Outcome, Partition, Search, partition, partitions};
+pub use partition::{Balance, Outcome, Partition, Search, partition, partitions};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

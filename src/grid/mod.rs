@@ -1,6 +1,7 @@
 //! Rectangles of numbers, with holes.
 
 mod cell;
+mod pieces;
 mod text;
 
 use std::borrow::Borrow;

@@ -23,7 +23,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub(super) fn noun(self) -> &'static str {
+    pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Size => "size",
             Self::Sum => "sum",

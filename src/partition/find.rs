@@ -18,11 +18,13 @@ pub(super) struct Settings {
     pub memory: usize,
     /// At least 1.
     pub threads: usize,
+    /// Whether `find` also shortens the borders.
+    pub compact: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, memory: 1 << 30, threads: 1 }
+        Self { seed: 0, memory: 1 << 30, threads: 1, compact: false }
     }
 }
 

@@ -3,6 +3,7 @@
 //! [`partition`] and [`partitions`] ask the plain question. [`Search`] adds rules and limits.
 
 mod amount;
+mod balance;
 mod control;
 mod engines;
 mod find;
@@ -23,6 +24,7 @@ mod verify;
 mod violation;
 
 pub use amount::Measure;
+pub use balance::Balance;
 pub use control::{Progress, Stop};
 pub use labelling::{Group, Partition};
 pub use listing::{Iter, Partitions};

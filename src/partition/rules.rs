@@ -1,6 +1,7 @@
 //! The rules of a search, checked and turned into whole-number windows.
 
 use super::amount::{Measure, Window};
+use super::balance::Balance;
 use crate::{Adjacency, Cell, Error, Grid};
 
 /// The rules as the user gave them.
@@ -9,6 +10,39 @@ pub(super) struct Question {
     pub grid: Grid,
     pub k: usize,
     pub adjacency: Adjacency,
+    /// `None` until it is set, so that a reason can point out a forgotten default.
+    pub sizes: Option<Balance>,
+    pub sums: Option<Balance>,
+    pub pins: Vec<(Cell, usize)>,
+}
+
+impl Question {
+    pub fn new(grid: &Grid, k: usize) -> Self {
+        Self { grid: grid.clone(), k, adjacency: Adjacency::Four, sizes: None, sums: None, pins: Vec::new() }
+    }
+
+    /// The pins in reading order, without repeats.
+    fn checked_pins(&self) -> Result<Vec<(Cell, usize)>, Error> {
+        let Self { grid, k, .. } = self;
+        for &(cell, group) in &self.pins {
+            if grid.index_of(cell).is_none() {
+                return Err(Error::PinOutsideGrid { cell, rows: grid.rows(), cols: grid.cols() });
+            }
+            if grid.get(cell).is_none() {
+                return Err(Error::PinOnHole { cell });
+            }
+            if group >= *k {
+                return Err(Error::PinToMissingGroup { cell, group, k: *k });
+            }
+        }
+        let mut pins = self.pins.clone();
+        pins.sort_unstable();
+        pins.dedup();
+        match pins.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(Error::ConflictingPins { cell: pair[0].0, groups: [pair[0].1, pair[1].1] }),
+            None => Ok(pins),
+        }
+    }
 }
 
 /// What one rule asks of one group.
@@ -29,9 +63,9 @@ pub(super) struct Quotas {
 }
 
 impl Quotas {
-    fn equal(total: u64, k: usize) -> Self {
-        let window = Window::new(total.div_ceil(k as u64), total / k as u64);
-        Self { list: vec![Quota { window, entry: 0 }], is_default: true }
+    fn new(rule: Option<&Balance>, measure: Measure, total: u64, k: usize) -> Result<Self, Error> {
+        let list = rule.unwrap_or(&Balance::equal()).quotas(measure, total, k)?;
+        Ok(Self { list, is_default: rule.is_none() })
     }
 
     pub fn is_shared(&self) -> bool {
@@ -58,13 +92,13 @@ pub(super) struct Rules {
 
 impl Rules {
     pub fn new(question: &Question) -> Result<Self, Error> {
-        let Question { grid, k, adjacency } = question.clone();
+        let Question { ref grid, k, adjacency, .. } = *question;
         if k == 0 {
             return Err(Error::NoGroups);
         }
-        let sizes = Quotas::equal(grid.cell_count() as u64, k);
-        let sums = Quotas::equal(grid.total(), k);
-        Ok(Self { grid, k, adjacency, sizes, sums, pins: Vec::new() })
+        let sizes = Quotas::new(question.sizes.as_ref(), Measure::Size, grid.cell_count() as u64, k)?;
+        let sums = Quotas::new(question.sums.as_ref(), Measure::Sum, grid.total(), k)?;
+        Ok(Self { grid: grid.clone(), k, adjacency, sizes, sums, pins: question.checked_pins()? })
     }
 
     pub fn quotas(&self, measure: Measure) -> &Quotas {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::balance::Balance;
 use super::control::{Control, Limits, Meter, Progress, run_to_end};
 use super::find::{self, Settings};
 use super::labelling::Partition;
@@ -12,7 +13,7 @@ use super::reason::Reason;
 use super::rules::{Question, Rules};
 use super::verify;
 use super::violation::{Violation, Violations};
-use crate::{Adjacency, Error, Grid};
+use crate::{Adjacency, Cell, Error, Grid};
 
 /// Each thread needs working memory of its own, so an absurd count must not be taken at its word.
 const MOST_THREADS: usize = 64;
@@ -75,11 +76,92 @@ pub struct Search {
 impl Search {
     /// A search for `k` groups.
     pub fn new(grid: &Grid, k: usize) -> Self {
-        Self {
-            question: Question { grid: grid.clone(), k, adjacency: Adjacency::Four },
-            settings: Settings::default(),
-            limits: Limits::default(),
-        }
+        Self { question: Question::new(grid, k), settings: Settings::default(), limits: Limits::default() }
+    }
+
+    /// Sets the rule for the number of cells in each group. It is [`Balance::equal`] until set.
+    ///
+    /// The rule for [`sums`](Self::sums) holds as well: set that to [`Balance::any`] if only sizes count.
+    ///
+    /// ```
+    /// use equipart::{Balance, Grid, Search};
+    ///
+    /// let search = Search::new(&Grid::filled(5, 7, 1)?, 8).sizes(Balance::equal().rounded());
+    /// assert_eq!(search.find()?.into_partition(), None);
+    /// assert!(search.sums(Balance::any()).find()?.into_partition().is_some());
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn sizes(mut self, rule: Balance) -> Self {
+        self.question.sizes = Some(rule);
+        self
+    }
+
+    /// Sets the rule for the sum of each group's values. It is [`Balance::equal`] until set.
+    ///
+    /// The rule for [`sizes`](Self::sizes) holds as well: set that to [`Balance::any`] if only sums count.
+    ///
+    /// ```
+    /// use equipart::{Balance, Search};
+    ///
+    /// let search = Search::new(&"50 49 100".parse()?, 2)
+    ///     .sums(Balance::equal().within_percent(1.0))
+    ///     .sizes(Balance::any());
+    /// assert_eq!(search.find()?.into_partition(), Some("50a 49a 100b".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn sums(mut self, rule: Balance) -> Self {
+        self.question.sums = Some(rule);
+        self
+    }
+
+    /// Sets which cells are neighbours. The default is [`Adjacency::Four`].
+    ///
+    /// ```
+    /// use equipart::{Adjacency, Search};
+    ///
+    /// let search = Search::new(&"1 2 / 3 4".parse()?, 2).adjacency(Adjacency::Eight);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 2b / 3b 4a".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn adjacency(mut self, adjacency: Adjacency) -> Self {
+        self.question.adjacency = adjacency;
+        self
+    }
+
+    /// Requires `cell` to be in `group`, counted from 0. A group may have any number of pins.
+    ///
+    /// A pin outside the grid, on a hole or for a group past the last, and a cell that is pinned to
+    /// two groups, are errors when the search runs.
+    ///
+    /// ```
+    /// use equipart::{Grid, Search};
+    ///
+    /// let search = Search::new(&Grid::filled(2, 2, 1)?, 2).pin((0, 0), 1).pin((0, 1), 0);
+    /// assert_eq!(search.find()?.into_partition(), Some("1b 1a / 1b 1a".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn pin(mut self, cell: impl Into<Cell>, group: usize) -> Self {
+        self.question.pins.push((cell.into(), group));
+        self
+    }
+
+    /// Makes [`find`](Self::find) also shorten the borders between groups, as far as it can. Every
+    /// rule still holds, but [`border_len`](Partition::border_len) need not be the least possible.
+    ///
+    /// This ends after a counted amount of work. A stop while it improves a valid partition gives the
+    /// best one so far. Listing and verifying are not affected.
+    ///
+    /// ```
+    /// use equipart::{Grid, Search};
+    ///
+    /// let search = Search::new(&Grid::filled(4, 4, 1)?, 4).compact(true);
+    /// let found = search.find()?.into_partition().expect("16 cells make four groups of four");
+    /// search.verify(&found)?;
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn compact(mut self, compact: bool) -> Self {
+        self.settings.compact = compact;
+        self
     }
 
     /// Sets the seed of the random choices. The default is fixed too.

@@ -1,0 +1,160 @@
+//! A thin command line over the library.
+//!
+//! ```text
+//! cargo run --release --example solve -- 156790809 3
+//! ```
+
+mod options;
+mod renaming;
+mod spinner;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+use std::{env, fs};
+
+use clap::Parser;
+use equipart::partition::Stop;
+use equipart::{Error, Grid, Outcome, Partition, Search};
+use options::Options;
+use renaming::Renaming;
+use spinner::Spinner;
+
+const ANSWERED: u8 = 0;
+const NO_PARTITION: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const STOPPED: u8 = 3;
+
+fn main() -> ExitCode {
+    let (mut out, mut err) = (io::stdout().lock(), io::stderr());
+    // A person wants each line at once. A pipe wants few system calls.
+    ExitCode::from(if out.is_terminal() {
+        run(env::args_os(), &mut out, &mut err)
+    } else {
+        run(env::args_os(), &mut BufWriter::new(out), &mut err)
+    })
+}
+
+/// The whole program. Returns the exit status.
+fn run(
+    args: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+    out: &mut dyn Write,
+    err: &mut dyn Write,
+) -> u8 {
+    let result = match Options::try_parse_from(args) {
+        Ok(options) => answer(&options, out, err),
+        Err(usage) if usage.use_stderr() => write!(err, "{usage}").map(|()| BAD_INPUT).map_err(Error::from),
+        Err(help) => write!(out, "{help}").map(|()| ANSWERED).map_err(Error::from),
+    };
+    // What was listed before a stop is still worth having.
+    let flushed = out.flush().map_err(Error::from);
+    match result.and_then(|status| flushed.map(|()| status)) {
+        Ok(status) => status,
+        Err(Error::Io { kind: io::ErrorKind::BrokenPipe, .. }) => ANSWERED,
+        Err(error) => {
+            // If this fails too, the status is all that is left to tell it by.
+            let _ = writeln!(err, "error: {error}");
+            if matches!(error, Error::Stopped { .. }) { STOPPED } else { BAD_INPUT }
+        }
+    }
+}
+
+fn answer(options: &Options, out: &mut dyn Write, err: &mut dyn Write) -> Result<u8, Error> {
+    let grid = read_grid(&options.grid, io::stdin())?;
+    let spinner = Spinner::new();
+    let search = spinner.watch(options.search(&grid));
+    let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+    let mut printer = Printer { out, spinner: &spinner, is_first: true };
+    // A listing starts with `find` too, because only that tells why there is nothing to list.
+    match search.find()? {
+        Outcome::Found(_) if options.all => print_all(search, options, deadline, &mut printer)?,
+        Outcome::Found(partition) => printer.print(&partition)?,
+        Outcome::Impossible(reason) => {
+            drop(spinner);
+            writeln!(out, "None")?;
+            writeln!(err, "{reason}")?;
+            return Ok(NO_PARTITION);
+        }
+    }
+    Ok(ANSWERED)
+}
+
+fn read_grid(argument: &Path, stdin: impl Read) -> Result<Grid, Error> {
+    if argument == Path::new("-") {
+        return io::read_to_string(stdin)?.parse();
+    }
+    let text = argument.to_string_lossy();
+    if (argument.exists() && !argument.is_dir()) || looks_like_a_name(&text) {
+        let named = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::new(error.kind(), format!("there is no file `{text}`")),
+            kind => io::Error::new(kind, format!("can't read `{text}`: {error}")),
+        };
+        return fs::read_to_string(argument).map_err(named)?.parse();
+    }
+    text.parse()
+}
+
+/// Grid text has no letters. A lone one among digits is taken for a typo, which the parser points at.
+fn looks_like_a_name(text: &str) -> bool {
+    let letters = text.chars().filter(|symbol| symbol.is_alphabetic()).count();
+    letters > 1 || text.starts_with(char::is_alphabetic)
+}
+
+fn print_all(
+    mut search: Search,
+    options: &Options,
+    deadline: Option<Instant>,
+    printer: &mut Printer,
+) -> Result<(), Error> {
+    if let Some(deadline) = deadline {
+        search = search.time_limit(deadline.saturating_duration_since(Instant::now()));
+    }
+    let renaming = options.relabel.then(|| Renaming::first(options));
+    let mut result = Ok(());
+    search.for_each(|partition| {
+        result = match &renaming {
+            Some(renaming) => print_renamings(partition, renaming.clone(), deadline, printer),
+            None => printer.print(partition),
+        };
+        if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    result
+}
+
+fn print_renamings(
+    partition: &Partition,
+    mut renaming: Renaming,
+    deadline: Option<Instant>,
+    printer: &mut Printer,
+) -> Result<(), Error> {
+    loop {
+        printer.print(&renaming.apply(partition)?)?;
+        if !renaming.advance() {
+            return Ok(());
+        }
+        // There are up to k! renamings, and the search can't look at its clock until they are done.
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Stop::TimeLimit.into());
+        }
+    }
+}
+
+/// Writes partitions, with a blank line between two.
+struct Printer<'a> {
+    out: &'a mut dyn Write,
+    spinner: &'a Spinner,
+    is_first: bool,
+}
+
+impl Printer<'_> {
+    fn print(&mut self, partition: &Partition) -> Result<(), Error> {
+        let gap = if self.is_first { "" } else { "\n" };
+        self.is_first = false;
+        Ok(self.spinner.aside(|| writeln!(self.out, "{gap}{partition}"))?)
+    }
+}

@@ -1,0 +1,103 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Parser;
+use equipart::{Adjacency, Balance, Cell, Grid, Search};
+
+const AFTER_HELP: &str = "\
+A RULE is `equal`, `any`, shares (7:2:1), amounts (10,6,4) or a range (4..=6). Equal, shares and
+amounts may end in a tolerance: ~ (rounded down or up), +-2 or +-0.5%. Sizes and sums are each
+`equal` until set, so pass `--sums any` if only sizes count.
+
+Exit status: 0 answered, 1 no partition, 2 bad input, 3 stopped.";
+
+/// Splits a grid into K connected groups of equal size and equal sum, or as --sizes and --sums say.
+#[derive(Parser)]
+#[command(name = "solve", after_help = AFTER_HELP)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag of the command line")]
+pub struct Options {
+    /// A file, `-` for standard input, or the grid itself, such as 156790809 or "1 2 / 2 1"
+    pub grid: PathBuf,
+    /// The number of groups
+    pub k: usize,
+
+    /// Print every partition, with a blank line between two
+    #[arg(long)]
+    pub all: bool,
+    /// With --all, print every renaming of interchangeable groups too
+    #[arg(long, requires = "all")]
+    pub relabel: bool,
+
+    /// The rule for the number of cells in each group [default: equal]
+    #[arg(long, value_name = "RULE")]
+    pub sizes: Option<Balance>,
+    /// The rule for the sum of each group [default: equal]
+    #[arg(long, value_name = "RULE")]
+    pub sums: Option<Balance>,
+    /// Count cells that share only a corner as neighbours
+    #[arg(long)]
+    diagonal: bool,
+    /// Put this cell in this group, all counted from 0; may be repeated
+    #[arg(long = "pin", value_name = "ROW,COL,GROUP", value_parser = parse_pin)]
+    pub pins: Vec<(Cell, usize)>,
+    /// Also shorten the borders between groups
+    #[arg(long)]
+    compact: bool,
+
+    /// Seed the random choices
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop after this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub time_limit: Option<Duration>,
+    /// Keep tables and caches within this size [default: 1024]
+    #[arg(long, value_name = "MIB")]
+    memory_limit: Option<usize>,
+    /// Use this many threads, or one for each core if 0
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
+}
+
+impl Options {
+    /// Each option that mirrors the builder is applied here.
+    pub fn search(&self, grid: &Grid) -> Search {
+        let mut search = Search::new(grid, self.k).threads(self.threads).compact(self.compact && !self.all);
+        if let Some(rule) = &self.sizes {
+            search = search.sizes(rule.clone());
+        }
+        if let Some(rule) = &self.sums {
+            search = search.sums(rule.clone());
+        }
+        if self.diagonal {
+            search = search.adjacency(Adjacency::Eight);
+        }
+        for &(cell, group) in &self.pins {
+            search = search.pin(cell, group);
+        }
+        if let Some(seed) = self.seed {
+            search = search.seed(seed);
+        }
+        if let Some(limit) = self.time_limit {
+            search = search.time_limit(limit);
+        }
+        if let Some(mebibytes) = self.memory_limit {
+            search = search.memory_limit(mebibytes.saturating_mul(1 << 20));
+        }
+        search
+    }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds, such as 10 or 0.5")
+}
+
+fn parse_pin(text: &str) -> Result<(Cell, usize), &'static str> {
+    let numbers: Result<Vec<usize>, _> = text.split(',').map(|number| number.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[row, col, group]) => Ok((Cell::new(row, col), group)),
+        _ => Err("expected a row, a column and a group, such as 0,4,1"),
+    }
+}

@@ -1,0 +1,61 @@
+//! Renaming the groups that the rules don't tell apart.
+//!
+//! Any other renaming either breaks a rule or gives a partition that is listed in its own right.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use equipart::{Balance, Error, Partition};
+
+use crate::options::Options;
+
+#[derive(Clone)]
+pub struct Renaming {
+    /// For each class of interchangeable groups: their numbers, and their new numbers.
+    classes: Vec<(Vec<usize>, Vec<usize>)>,
+}
+
+impl Renaming {
+    /// The renaming that changes nothing. The options are those of a search that has a partition.
+    pub fn first(options: &Options) -> Self {
+        let pinned: BTreeSet<usize> = options.pins.iter().map(|&(_, group)| group).collect();
+        let (sizes, sums) = (entries(options.sizes.as_ref()), entries(options.sums.as_ref()));
+        let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for group in (0..options.k).filter(|group| !pinned.contains(group)) {
+            classes.entry((sizes.get(group), sums.get(group))).or_default().push(group);
+        }
+        Self { classes: classes.into_values().map(|groups| (groups.clone(), groups)).collect() }
+    }
+
+    pub fn apply(&self, partition: &Partition) -> Result<Partition, Error> {
+        let mut names: Vec<usize> = (0..partition.groups().len()).collect();
+        for (&old, &new) in self.classes.iter().flat_map(|(old, new)| old.iter().zip(new)) {
+            names[old] = new;
+        }
+        Partition::from_labels(partition.grid(), partition.labels().map(|label| label.map(|old| names[old])))
+    }
+
+    /// Steps on like an odometer. Returns `false` after the last renaming.
+    pub fn advance(&mut self) -> bool {
+        self.classes.iter_mut().any(|(_, new)| next_permutation(new))
+    }
+}
+
+/// The rule's list, read from its text. Empty if it has none.
+fn entries(rule: Option<&Balance>) -> Vec<u64> {
+    let text = rule.map(Balance::to_string).unwrap_or_default();
+    let target = text.split(['~', '+']).next().unwrap_or_default();
+    target.split([',', ':']).filter_map(|entry| entry.parse().ok()).collect()
+}
+
+/// Steps to the next order, lexicographically. From the last it goes back to the first, and returns
+/// `false`.
+fn next_permutation(items: &mut [usize]) -> bool {
+    let Some(pivot) = items.windows(2).rposition(|pair| pair[0] < pair[1]) else {
+        items.reverse();
+        return false;
+    };
+    items[pivot + 1..].reverse();
+    let successor = pivot + 1 + items[pivot + 1..].partition_point(|&item| item < items[pivot]);
+    items.swap(pivot, successor);
+    true
+}

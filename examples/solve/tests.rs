@@ -1,0 +1,116 @@
+use std::collections::BTreeSet;
+use std::process;
+
+use super::*;
+
+const ANSWER: &str = "1a 5a 6b\n7c 9a 0b\n8c 0c 9b\n";
+
+/// The exit status, standard output and standard error.
+fn solve(args: &[&str]) -> (u8, String, String) {
+    let (mut out, mut err) = (Vec::new(), Vec::new());
+    let status = run(["solve"].iter().chain(args), &mut out, &mut err);
+    (status, String::from_utf8(out).unwrap(), String::from_utf8(err).unwrap())
+}
+
+fn answered(out: &str) -> (u8, String, String) {
+    (0, out.to_owned(), String::new())
+}
+
+#[test]
+fn prints_one_partition() {
+    assert_eq!(solve(&["156790809", "3"]), answered(ANSWER));
+    let limited = ["156/790/809", "3", "--seed", "7", "--time-limit", "600.5", "--memory-limit", "0"];
+    assert_eq!(solve(&limited), answered(ANSWER));
+}
+
+#[test]
+fn prints_none_and_the_reason_apart() {
+    for args in [&["156790808", "3"][..], &["156790819", "3"], &["156790808", "3", "--all"]] {
+        let (status, out, err) = solve(args);
+        assert_eq!((status, out.as_str()), (1, "None\n"));
+        assert!(err.contains("does not divide by 3"), "{err}");
+    }
+}
+
+#[test]
+fn lists_partitions_and_their_renamings() {
+    assert_eq!(solve(&["156790809", "3", "--all"]), answered(ANSWER));
+    for (args, expected) in [
+        (&["156790809", "3", "--all", "--relabel"][..], 6),
+        (&["1111", "2", "--all"], 2),
+        (&["1111", "2", "--all", "--relabel"], 4),
+        (&["1111", "4", "--all", "--relabel"], 24),
+    ] {
+        let (status, out, _) = solve(args);
+        let blocks: Vec<&str> = out.trim_end().split("\n\n").collect();
+        assert_eq!(
+            (status, blocks.len(), BTreeSet::from_iter(&blocks).len()),
+            (0, expected, expected),
+            "{out}"
+        );
+        let search = Search::new(&args[0].parse().unwrap(), args[1].parse().unwrap());
+        assert!(blocks.iter().all(|block| search.verify(&block.parse().unwrap()).is_ok()), "{out}");
+    }
+}
+
+#[test]
+fn reads_a_file() {
+    let path = env::temp_dir().join(format!("equipart-solve-{}.txt", process::id()));
+    fs::write(&path, "1,5,6\n7,9,0\n8,0,9\n").unwrap();
+    let result = solve(&[path.to_str().unwrap(), "3"]);
+    fs::remove_file(&path).unwrap();
+    assert_eq!(result, answered(ANSWER));
+}
+
+#[test]
+fn reads_standard_input() {
+    assert_eq!(read_grid(Path::new("-"), &b"1 2\n3 4\n"[..]), "1234".parse());
+}
+
+#[test]
+fn explains_bad_input() {
+    for (args, words) in [
+        (&["gird.txt", "3"][..], "there is no file `gird.txt`"),
+        (&["10/3x3.csv", "3"], "there is no file"),
+        (&["examples", "3"], "can't read `examples`"),
+        (&["15679x809", "3"], "line 1, column 6"),
+        (&["12345", "5"], "not a square"),
+        (&["", "1"], "<GRID>"),
+        (&["1111", "0"], "at least 1"),
+        (&["1111"], "<K>"),
+        (&["1111", "2", "--relabel"], "--all"),
+        (&["1111", "2", "--time-limit=-1"], "number of seconds"),
+        (&["1111", "2", "--time-limit", "NaN"], "number of seconds"),
+    ] {
+        let (status, out, err) = solve(args);
+        assert_eq!((status, out.as_str()), (2, ""), "{args:?}");
+        assert!(err.contains(words), "{args:?}: {err}");
+    }
+}
+
+#[test]
+fn help_is_an_answer() {
+    let (status, out, _) = solve(&["--help"]);
+    assert!(status == 0 && out.contains("Exit status"), "{out}");
+}
+
+#[test]
+fn a_stop_is_not_none() {
+    let (status, out, err) = solve(&["156790809", "3", "--time-limit", "0"]);
+    assert_eq!((status, out.as_str()), (3, ""));
+    assert!(err.contains("time limit"), "{err}");
+}
+
+#[test]
+fn the_time_limit_covers_renamings() {
+    assert_eq!(solve(&[&"1".repeat(25), "25", "--all", "--relabel", "--time-limit", "0.05"]).0, 3);
+}
+
+#[test]
+fn a_closed_pipe_ends_an_endless_listing_quietly() {
+    let (reader, mut writer) = io::pipe().unwrap();
+    drop(reader);
+    let mut err = Vec::new();
+    let status = run(["solve", &"1".repeat(81), "9", "--all"], &mut writer, &mut err);
+    assert_eq!((status, err), (0, Vec::new()));
+}
