@@ -98,6 +98,7 @@ impl fmt::Debug for Limits {
 #[derive(Default)]
 pub(super) struct Meter {
     spent: Cell<Work>,
+    earlier: Cell<Work>,
     fraction: Cell<Option<f64>>,
 }
 
@@ -124,6 +125,23 @@ impl Meter {
     pub fn spend(&self, work: Work) -> impl Future<Output = ()> {
         self.charge(work);
         poll_fn(|_| if self.is_due() { Poll::Pending } else { Poll::Ready(()) })
+    }
+
+    /// Runs `task` until it ends or has done about this much work.
+    pub async fn within<T>(&self, mut budget: Work, task: impl Future<Output = T>) -> Option<T> {
+        let mut task = pin!(task);
+        poll_fn(|context| {
+            let before = self.spent();
+            let poll = task.as_mut().poll(context).map(Some);
+            budget = budget.saturating_sub(self.spent() - before);
+            if poll.is_pending() && budget == 0 { Poll::Ready(None) } else { poll }
+        })
+        .await
+    }
+
+    /// The work of all slices so far.
+    pub fn total(&self) -> Work {
+        self.earlier.get() + self.spent()
     }
 
     /// Like `vec![value; len]`, which on the largest grids takes too long to do in one go.
@@ -214,6 +232,6 @@ pub(super) fn run_to_end<T>(meter: &Meter, task: impl Future<Output = T>) -> T {
 /// Gives `task` one fresh slice.
 #[inline]
 pub(super) fn run_slice<F: Future + ?Sized>(meter: &Meter, task: Pin<&mut F>) -> Poll<F::Output> {
-    meter.spent.set(0);
+    meter.earlier.set(meter.earlier.get() + meter.spent.take());
     task.poll(&mut Context::from_waker(Waker::noop()))
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::control::{Control, Meter};
+use super::control::{Control, Limits, Meter};
+use super::engines::anneal;
 use super::problem::Numbering;
 use super::reason::Reason;
 use super::rules::Rules;
@@ -30,17 +31,24 @@ impl Default for Settings {
 
 pub(super) fn outcome(rules: &Rules, settings: Settings, control: &mut Control) -> Result<Outcome, Error> {
     let meter = &Meter::default();
-    let found = control.run(meter, async {
+    let decided = control.run(meter, async {
         let problem = Arc::new(refute::prepare(rules, meter).await?);
-        let solution = schedule::decide(&problem, settings, meter).await?;
-        let mut numbering = Numbering::new(&rules.grid, &problem, meter).await;
-        numbering.write(&problem, &solution, meter).await;
-        Ok(numbering.partition)
+        Ok((schedule::decide(&problem, settings, meter).await?, problem))
     })?;
-    let partition = match found {
-        Ok(partition) => partition,
+    let (mut solution, problem) = match decided {
+        Ok(found) => found,
         Err(cause) => return Ok(Outcome::Impossible(Reason::new(cause, rules))),
     };
+    if settings.compact {
+        // There is an answer by now, so a stop only ends its improvement.
+        control.run(meter, anneal::compact(&problem, &mut solution, settings.seed, meter)).ok();
+        *control = Control::start(&Limits::default());
+    }
+    let partition = control.run(meter, async {
+        let mut numbering = Numbering::new(&rules.grid, &problem, meter).await;
+        numbering.write(&problem, &solution, meter).await;
+        numbering.partition
+    })?;
     // Only a fault in an engine can fail here, and an error is better than a wrong answer.
     let broken = control.run(meter, verify::violations(rules, &partition, meter))?;
     if broken.is_empty() { Ok(Outcome::Found(partition)) } else { Err(Violations(broken).into()) }

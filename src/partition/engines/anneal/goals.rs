@@ -1,9 +1,9 @@
 //! What each of the annealer's groups should hold.
 
-use super::terrain::Load;
+use super::terrain::{Load, WALL};
 use crate::partition::amount::{Bounds, Window};
 use crate::partition::control::Meter;
-use crate::partition::problem::Problem;
+use crate::partition::problem::{Problem, Solution};
 
 /// The annealer's groups are the slots of a `Solution`: those of each class in turn.
 pub struct Goals<'a> {
@@ -44,8 +44,39 @@ impl<'a> Goals<'a> {
         Self { problem, class_of, sizes_lead, sums_matter, drift, aims: aims.collect() }
     }
 
+    /// The same solution in the annealer's slots, with walls marked.
+    pub async fn restate(&self, solution: &Solution, meter: &Meter) -> Solution {
+        let mut slots: Vec<usize> = (0..self.len()).collect();
+        slots.sort_by_key(|&slot| solution.class_of[slot]);
+        let mut group_of_slot = vec![0; self.len()];
+        for (group, slot) in slots.into_iter().enumerate() {
+            group_of_slot[slot] = group as u32;
+        }
+        let mut slot_of = meter.filled(WALL, self.problem.layout.site_count()).await;
+        for site in self.problem.sites() {
+            slot_of[site] = group_of_slot[solution.slot_of[site] as usize];
+            meter.spend(2).await;
+        }
+        Solution { slot_of, class_of: self.class_of.clone() }
+    }
+
     pub fn len(&self) -> usize {
         self.class_of.len()
+    }
+
+    /// The number of groups without pins. They come first.
+    pub fn free_groups(&self) -> usize {
+        self.len() - (self.problem.classes.len() - self.problem.free_classes())
+    }
+
+    /// The one group of a class with pins.
+    pub fn group_of_pinned(&self, class: usize) -> usize {
+        self.len() - (self.problem.classes.len() - class)
+    }
+
+    /// Whether groups must get their sums with little say in their sizes.
+    pub fn both_matter(&self) -> bool {
+        self.sizes_lead && self.sums_matter
     }
 
     pub fn bounds(&self, group: usize) -> Bounds {

@@ -10,6 +10,7 @@ use super::energy::Weights;
 use super::goals::Goals;
 use super::moves::Mix;
 use super::polish::Polish;
+use super::start::Start;
 use super::state::State;
 use super::terrain::Terrain;
 
@@ -114,7 +115,7 @@ pub struct Recipe {
     method: Method,
     style: Style,
     effort: f64,
-    pub starts_by_cuts: bool,
+    pub start: Start,
     /// Later attempts start on finer levels, which have more room to untangle.
     pub levels_skipped: usize,
 }
@@ -148,14 +149,14 @@ impl Recipe {
             _ => SMALL_GROUPS,
         };
         let starts_by_cuts = match size {
-            _ if goals.problem.has_pins() => false,
             _ if method == Method::Peel => true,
             LARGE.. => attempt % 4 != 2,
             16.. => attempt % 2 == 1,
             _ => false,
         };
         let effort = if method == Method::Peel { 1.0 } else { GROWTH.powf(attempt as f64).min(MOST_EFFORT) };
-        Self { method, style, effort, starts_by_cuts, levels_skipped: (attempt + 1) / 3 }
+        let start = if starts_by_cuts { Start::Cuts } else { Start::Growth };
+        Self { method, style, effort, start, levels_skipped: (attempt + 1) / 3 }
     }
 
     pub fn settling<T: Terrain>(&self, state: &State<T>, below_top: usize) -> Settling {

@@ -53,6 +53,47 @@ impl<'a, T: Terrain> State<'a, T> {
         meter.charge(8 * self.goals.len() as Work);
     }
 
+    /// By group, in lengths of border, which mean the same on every level and at every temperature.
+    pub fn prices(&self) -> Vec<(f64, f64)> {
+        let prices = self.energy.accounts.iter().map(|account| account.prices);
+        prices.map(|(size, sum)| (size / self.tension.0, sum / self.tension.0)).collect()
+    }
+
+    pub fn set_prices(&mut self, prices: &[(f64, f64)]) {
+        for (account, (size, sum)) in self.energy.accounts.iter_mut().zip(prices) {
+            account.prices = (size * self.tension.0, sum * self.tension.0);
+        }
+    }
+
+    /// Changes the weights, and keeps what the prices are worth against the border.
+    pub fn retemper(&mut self, weights: &Weights, meter: &Meter) {
+        let prices = self.prices();
+        self.set_weights(weights, meter);
+        self.set_prices(&prices);
+    }
+
+    /// Moves every group's prices against its errors, at these rates for size and sum.
+    pub async fn reprice(&mut self, rates: (f64, f64), meter: &Meter) {
+        for group in 0..self.goals.len() {
+            self.energy.reprice(group, rates);
+        }
+        meter.spend(30 * self.goals.len() as Work).await;
+    }
+
+    /// The length of all borders.
+    pub async fn border_len(&self, meter: &Meter) -> u64 {
+        let mut twice = 0;
+        for (group, border) in self.borders.iter().enumerate() {
+            for &node in border {
+                let edges = self.terrain.edges(node as usize);
+                let foreign = edges.filter(|&(other, _)| ![group as u32, WALL].contains(&self.labels[other]));
+                twice += foreign.map(|(_, length)| length as u64).sum::<u64>();
+                meter.spend(5).await;
+            }
+        }
+        twice / 2
+    }
+
     pub fn is_valid(&self) -> bool {
         self.energy.invalid == 0
     }

@@ -6,6 +6,7 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 use super::grow::Growth;
+use super::islands::Islands;
 use crate::partition::control::{Meter, Work};
 use crate::partition::engines::anneal::goals::Goals;
 use crate::partition::engines::anneal::terrain::{Terrain, WALL};
@@ -39,37 +40,43 @@ struct Cut {
 
 struct Cutter<'a> {
     goals: &'a Goals<'a>,
-    /// The sums of the aims of all groups before each.
+    /// The sums of the aims of all groups before each. Groups go by their place in the islands' lists.
     aims_before: Vec<(f64, f64)>,
     bands: Vec<(f64, f64)>,
 }
 
-/// A labelling that ignores pins, or `None` if some group or island got nothing.
+/// A labelling that ignores pins, or `None` if some group got nothing.
 pub async fn by_cuts(
     terrain: &impl Terrain,
     goals: &Goals<'_>,
+    islands: &Islands,
     random: &mut Random,
     meter: &Meter,
 ) -> Option<Vec<u32>> {
     let mut points = Vec::with_capacity(terrain.node_count());
-    for node in terrain.nodes() {
+    for node in islands.nodes.iter().map(|&node| node as usize) {
         let weights = goals.measures(terrain.load(node));
         points.push(Point { node: node as u32, position: terrain.position(node), weights, depth: 0.0 });
         meter.spend(8).await;
     }
     let mut cutter = Cutter { goals, aims_before: vec![(0.0, 0.0)], bands: Vec::new() };
-    for group in 0..goals.len() {
-        let (before, aim) = (cutter.aims_before[group], goals.aim(group));
-        cutter.aims_before.push((before.0 + aim.0, before.1 + aim.1));
+    let (mut order, mut waiting, mut rest) = (Vec::new(), Vec::new(), &mut points[..]);
+    for island in &islands.list {
+        let first = order.len();
+        for &group in &island.free_groups {
+            let (before, aim) = (cutter.aims_before[order.len()], goals.aim(group as usize));
+            cutter.aims_before.push((before.0 + aim.0, before.1 + aim.1));
+            order.push(group);
+        }
+        waiting.push((rest.split_off_mut(..island.nodes.len())?, first..order.len()));
     }
     let mut labels = meter.filled(WALL, terrain.span()).await;
-    let mut waiting = vec![(&mut points[..], 0..goals.len())];
     while let Some((points, groups)) = waiting.pop() {
         if points.len() < groups.len() {
             return None;
         } else if groups.len() == 1 {
             for point in points {
-                labels[point.node as usize] = groups.start as u32;
+                labels[point.node as usize] = order[groups.start];
             }
             continue;
         }
@@ -112,7 +119,7 @@ impl Cutter<'_> {
         }
         let cells = if self.goals.sizes_lead { total.0 } else { total.1 };
         let length_cost = LENGTH_COST * cells.sqrt() / f64::from(far - near + 1e-3);
-        let both_matter = self.goals.sizes_lead && self.goals.sums_matter;
+        let both_matter = self.goals.both_matter();
         let (mut passed, mut group) = ((0.0, 0.0), groups.start + 1);
         for &band in self.bands.iter().filter(|band| band.0 > 0.0) {
             while group < groups.end {

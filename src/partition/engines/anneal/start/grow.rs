@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
+use super::islands::Islands;
 use crate::partition::control::{Meter, Work};
 use crate::partition::engines::anneal::goals::Goals;
 use crate::partition::engines::anneal::terrain::{Terrain, WALL};
@@ -16,49 +17,51 @@ const SEED_DRAWS: usize = 4;
 
 /// Connected groups that don't cover everything yet.
 pub struct Growth<'a, T> {
-    terrain: &'a T,
-    goals: &'a Goals<'a>,
-    labels: Vec<u32>,
+    pub terrain: &'a T,
+    pub goals: &'a Goals<'a>,
+    pub labels: Vec<u32>,
     /// By group: nodes next to it, nearest first.
     fringes: Vec<VecDeque<u32>>,
     /// By group, in the tighter measure.
     held: Vec<f64>,
 }
 
-/// A labelling grown from spread seeds, or `None` if they missed an island.
+/// A labelling grown from the pins, and from seeds that are spread over the islands.
 pub async fn by_growth(
     terrain: &impl Terrain,
     goals: &Goals<'_>,
+    islands: &Islands,
     random: &mut Random,
     meter: &Meter,
 ) -> Option<Vec<u32>> {
     let mut growth = Growth::new(terrain, goals, meter).await;
-    let (mut nodes, mut weight_before) = (Vec::new(), vec![0.0]);
-    for node in terrain.nodes() {
-        weight_before.push(weight_before[nodes.len()] + goals.measures(terrain.load(node)).0 + 1e-3);
-        nodes.push(node);
-        meter.spend(5).await;
-    }
     let mut distances = meter.filled(u32::MAX, terrain.span()).await;
+    if goals.problem.has_pins() {
+        growth.plant_pins(&mut distances, random, meter).await?;
+    }
     let mut queue = VecDeque::new();
-    for group in 0..goals.len() {
-        let draws = (0..SEED_DRAWS).map(|_| {
-            let weight = f64::from(random.unit()) * weight_before[nodes.len()];
-            weight_before.partition_point(|&before| before <= weight) - 1
-        });
-        let farthest = draws.max_by_key(|&index| distances[nodes[index]])?;
-        let seed = *nodes[farthest..].iter().chain(&nodes).find(|&&node| growth.labels[node] == FREE)?;
-        growth.take(seed, group);
-        distances[seed] = 0;
-        queue.push_back(seed);
-        while let Some(node) = queue.pop_front() {
-            for other in terrain.around(node) {
-                if terrain.is_node(other) && distances[other] > distances[node] + 1 {
-                    distances[other] = distances[node] + 1;
-                    queue.push_back(other);
-                }
-            }
-            meter.spend(15).await;
+    for island in islands.list.iter().filter(|island| !island.free_groups.is_empty()) {
+        let nodes = &islands.nodes[island.nodes.clone()];
+        let mut weight_before = vec![0.0];
+        for (index, &node) in nodes.iter().enumerate() {
+            weight_before.push(weight_before[index] + goals.measures(terrain.load(node as usize)).0 + 1e-3);
+            meter.spend(4).await;
+        }
+        for &group in &island.free_groups {
+            let draws = (0..SEED_DRAWS).map(|_| {
+                let weight = f64::from(random.unit()) * weight_before[nodes.len()];
+                weight_before.partition_point(|&before| before <= weight) - 1
+            });
+            let farthest = draws.max_by_key(|&index| distances[nodes[index] as usize])?;
+            let mut seeds = nodes[farthest..].iter().chain(nodes).map(|&node| node as usize);
+            let seed = seeds.find(|&node| {
+                meter.charge(2);
+                growth.labels[node] == FREE
+            })?;
+            growth.take(seed, group as usize);
+            distances[seed] = 0;
+            queue.push_back(seed);
+            growth.lower_distances(&mut queue, &mut distances, meter).await;
         }
     }
     growth.fill(meter).await
@@ -115,7 +118,25 @@ impl<'a, T: Terrain> Growth<'a, T> {
         Some(growth)
     }
 
-    fn take(&mut self, node: usize, group: usize) {
+    /// Spreads the distances of the nodes in `queue` to wherever they are shorter.
+    pub async fn lower_distances(&self, queue: &mut VecDeque<usize>, distances: &mut [u32], meter: &Meter) {
+        while let Some(node) = queue.pop_front() {
+            for other in self.terrain.around(node) {
+                if self.terrain.is_node(other) && distances[other] > distances[node] + 1 {
+                    distances[other] = distances[node] + 1;
+                    queue.push_back(other);
+                }
+            }
+            meter.spend(15).await;
+        }
+    }
+
+    /// The share of its aim that a group holds.
+    pub fn fullness(&self, group: usize) -> f64 {
+        self.held[group] / self.goals.aim(group).0.max(1e-9)
+    }
+
+    pub fn take(&mut self, node: usize, group: usize) {
         self.labels[node] = group as u32;
         self.held[group] += self.goals.measures(self.terrain.load(node)).0 + 1e-3;
         let free = self.terrain.around(node).filter(|&other| self.labels[other] == FREE);
@@ -125,16 +146,14 @@ impl<'a, T: Terrain> Growth<'a, T> {
     /// Grows the groups until no node is free. Gives `None` if an island has no group.
     pub async fn fill(mut self, meter: &Meter) -> Option<Vec<u32>> {
         // Non-negative floats are ordered like their bits.
-        let fullness =
-            |held: f64, group: usize| Reverse((held / self.goals.aim(group).0.max(1e-9)).to_bits());
-        let mut neediest: BinaryHeap<_> =
-            (0..self.goals.len()).map(|group| (fullness(self.held[group], group), group)).collect();
+        let rank = |growth: &Self, group: usize| (Reverse(growth.fullness(group).to_bits()), group);
+        let mut neediest: BinaryHeap<_> = (0..self.goals.len()).map(|group| rank(&self, group)).collect();
         while let Some((_, group)) = neediest.pop() {
             while let Some(node) = self.fringes[group].pop_front() {
                 meter.spend(3).await;
                 if self.labels[node as usize] == FREE {
                     self.take(node as usize, group);
-                    neediest.push((fullness(self.held[group], group), group));
+                    neediest.push(rank(&self, group));
                     meter.charge(60);
                     break;
                 }
