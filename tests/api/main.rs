@@ -13,6 +13,7 @@ mod grouping;
 mod grouping_large;
 mod labelling;
 mod large;
+mod maps;
 mod oracle;
 mod properties;
 mod reasons;

@@ -1,0 +1,83 @@
+//! Maps far beyond the oracle: pins, islands and compact shapes.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use equipart::{Adjacency, Balance, Grid, Partition, Search};
+
+use crate::common::ones;
+
+fn by_size(grid: &Grid, k: usize) -> Search {
+    Search::new(grid, k).sizes(Balance::equal().rounded()).sums(Balance::any())
+}
+
+#[track_caller]
+fn found(search: &Search) -> Partition {
+    let partition = search.find().unwrap().into_partition().unwrap();
+    search.verify(&partition).unwrap();
+    partition
+}
+
+#[test]
+fn pins_side_by_side_along_an_edge_get_out() {
+    for (k, first) in [(5, 0), (5, 22), (12, 0), (12, 19)] {
+        let search =
+            (0..k).fold(by_size(&ones(50, 50), k), |search, group| search.pin((0, first + group), group));
+        let partition = found(&search);
+        assert!((0..k).all(|group| partition.group_of((0, first + group)) == Some(group)));
+    }
+}
+
+#[test]
+fn a_groups_distant_pins_are_joined() {
+    let pins = [((0, 0), 0), ((39, 5), 0), ((20, 12), 0), ((1, 30), 2), ((38, 38), 2), ((20, 20), 1)];
+    for adjacency in [Adjacency::Four, Adjacency::Eight] {
+        let search = by_size(&ones(40, 40), 5).adjacency(adjacency);
+        found(&pins.into_iter().fold(search, |search, (cell, group)| search.pin(cell, group)));
+    }
+}
+
+#[test]
+fn listed_sizes_find_their_islands() {
+    // Islands of 600, 400 and 20 cells. Giving the largest group the largest island is a dead end.
+    let is_cell = |col| col != 30 && col != 51;
+    let islands = Grid::from_fn(20, 53, |cell| is_cell(cell.col).then_some(1)).unwrap();
+    let sizes = Balance::each([390, 300, 300, 20, 10]);
+    let partition = found(&Search::new(&islands, 5).sizes(sizes).sums(Balance::any()));
+    assert_eq!(partition.group_of((0, 52)), Some(3));
+}
+
+#[test]
+fn compact_finds_the_best_shapes_of_a_small_square() {
+    let search = Search::new(&ones(6, 6), 4);
+    assert!(found(&search).border_len() > 12);
+    assert_eq!(found(&search.compact(true)).border_len(), 12);
+}
+
+#[test]
+fn compact_keeps_every_rule_and_repeats_itself() {
+    let hill =
+        Grid::from_fn(9, 11, |cell| (cell.row != 4 || cell.col > 5).then_some((cell.row * cell.col) as u32));
+    let search = Search::new(&hill.unwrap(), 3)
+        .sizes(Balance::shares([2, 1, 1]).within(6))
+        .sums(Balance::equal().within_percent(10.0))
+        .pin((0, 0), 0)
+        .pin((8, 10), 2);
+    let compact = search.clone().compact(true);
+    assert!(found(&compact).border_len() < found(&search).border_len());
+    assert_eq!(found(&compact), found(&compact));
+}
+
+#[test]
+fn a_stop_while_shortening_gives_the_best_so_far() {
+    // The first report comes before the search, which on a constant grid ends before the second.
+    let reports = AtomicUsize::new(0);
+    let search = Search::new(&ones(20, 20), 4).compact(true).on_progress(move |_| {
+        if reports.fetch_add(1, Ordering::Relaxed) == 0 {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    });
+    found(&search);
+}
