@@ -95,15 +95,48 @@ pub fn mixed_case(seed: u64) -> Case {
     let sums: Vec<u64> = groups.iter().map(|group| sum_of(&case, group)).collect();
     case.sizes = rule_near(random, &sizes);
     case.sums = rule_near(random, &sums);
-    for _ in 0..random.pick(&[0, 0, 0, 0, 1, 1, 2, 3]) {
-        let group = random.below(case.k);
-        let among = if random.one_in(4) { &cells } else { &groups[group] };
-        let cell = random.pick(among);
-        if case.pins.iter().all(|&(pinned, _)| pinned != cell) {
-            case.pins.push((cell, group));
-        }
-    }
+    let pins = random.pick(&[0, 0, 0, 0, 1, 1, 2, 3]);
+    pin_near(random, &mut case, &groups, pins);
     case
+}
+
+/// Groups of one size under any rule for sums, with pins and diagonals. Several engines take only
+/// these, and [`mixed_case`] seldom makes them.
+pub fn one_size_case(seed: u64) -> Case {
+    let random = &mut Random::new(!seed);
+    let mut case = blank_case(random, 12);
+    let cells = cells_of(&case);
+    let divisors: Vec<usize> = (2..cells.len()).filter(|&k| cells.len().is_multiple_of(k)).collect();
+    case.k = if divisors.is_empty() { 1 } else { random.pick(&divisors) };
+    case.diagonal = random.one_in(4);
+    let tilings = Vec::from_iter(case.partitions());
+    let top = random.pick(&[1, 3, 9, 9, 100, u32::MAX]);
+    fill(random, &mut case, top);
+    let groups = match tilings.len() {
+        0 => grow(random, &case),
+        count => groups_of(&tilings[random.below(count)], case.k),
+    };
+    if random.one_in(2) && !tilings.is_empty() {
+        level(random, &mut case, &groups, top);
+    }
+    let sums: Vec<u64> = groups.iter().map(|group| sum_of(&case, group)).collect();
+    case.sums = rule_near(random, &sums);
+    let pins = random.pick(&[0, 1, 2, 3, 4, 8]);
+    pin_near(random, &mut case, &groups, pins);
+    case
+}
+
+/// A planted case with tolerances, pins and perhaps diagonals, and the labels of one of its partitions.
+pub fn planted_mix(seed: u64, rows: usize, cols: usize, k: usize) -> (Case, Vec<Option<usize>>) {
+    let random = &mut Random::new(!seed);
+    let (mut case, labels) = planted(seed, rows, cols, k, random.pick(&[200, 1000]));
+    case.diagonal = random.one_in(3);
+    case.sizes = if random.one_in(3) { Rule::Within(1) } else { Rule::Equal };
+    case.sums = Rule::Within(random.up_to(8));
+    for (cell, label) in labels.iter().enumerate() {
+        case.pins.extend(label.filter(|_| random.one_in(6)).map(|group| (cell, group)));
+    }
+    (case, labels)
 }
 
 /// A plain case with values in `0..=top`, and the labels of one of its partitions.
@@ -264,6 +297,19 @@ fn grow(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
         }
     }
     groups
+}
+
+/// Adds up to `count` pins, most of which `groups` keep to.
+fn pin_near(random: &mut Random, case: &mut Case, groups: &[Vec<usize>], count: usize) {
+    let cells = cells_of(case);
+    for _ in 0..count {
+        let group = random.below(case.k);
+        let among = if random.one_in(4) { &cells } else { &groups[group] };
+        let cell = random.pick(among);
+        if case.pins.iter().all(|&(pinned, _)| pinned != cell) {
+            case.pins.push((cell, group));
+        }
+    }
 }
 
 /// A rule that groups with these amounts meet, or nearly meet.

@@ -7,8 +7,8 @@ pub mod oracle;
 
 use std::collections::BTreeSet;
 
-use equipart::{Grid, Search};
-use oracle::{Case, Rule};
+use equipart::{Adjacency, Grid, Search};
+use oracle::Case;
 
 /// The grid whose only partition into three groups is [`EXAMPLE_ANSWER`].
 pub const EXAMPLE: &str = "156790809";
@@ -27,9 +27,14 @@ pub fn grid_of(case: &Case) -> Grid {
 }
 
 pub fn search_of(case: &Case) -> Search {
-    let has_equal_rules = matches!((&case.sizes, &case.sums), (Rule::Equal, Rule::Equal));
-    assert!(has_equal_rules && !case.diagonal && case.pins.is_empty(), "`Search` can't ask {case:?}");
-    Search::new(&grid_of(case), case.k)
+    let mut search = Search::new(&grid_of(case), case.k)
+        .sizes(case.sizes.text().parse().unwrap())
+        .sums(case.sums.text().parse().unwrap())
+        .adjacency(if case.diagonal { Adjacency::Eight } else { Adjacency::Four });
+    for &(index, group) in &case.pins {
+        search = search.pin((index / case.cols, index % case.cols), group);
+    }
+    search
 }
 
 /// The labels of every partition that the search lists. A repeat fails the test.

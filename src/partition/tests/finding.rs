@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::Poll;
 use std::time::Duration;
 
-use super::{Labels, PLENTY, SEEDS, Trial, generate, planted_trials, search, trials};
+use super::oracle::{Case, Rule};
+use super::{Labels, PLENTY, Trial, generate, planted_trials, search, trials};
 use crate::partition::Stop;
 use crate::partition::control::{Meter, run_slice, run_to_end};
 use crate::partition::engines::Verdict;
@@ -33,13 +34,22 @@ struct Score {
     found: usize,
     refuted: usize,
     missed: usize,
+    with_pins: usize,
+}
+
+fn is_plain(case: &Case) -> bool {
+    matches!((&case.sizes, &case.sums), (Rule::Equal, Rule::Equal)) && case.pins.is_empty() && !case.diagonal
 }
 
 fn score_against_oracle(engine: Engine) -> Score {
     let mut score = Score::default();
-    for trial in trials(SEEDS).filter(|trial| engine.applies(&trial.problem, PLENTY)) {
+    for trial in trials().filter(|trial| engine.applies(&trial.problem, PLENTY)) {
+        if matches!(engine, Engine::Anneal | Engine::Peel) && !is_plain(&trial.case) {
+            continue;
+        }
+        score.with_pins += usize::from(!trial.case.pins.is_empty());
         // An annealer never ends where there is nothing to find.
-        match verdict_of(engine, &trial, if trial.expected.is_empty() { 5 } else { 300 }) {
+        match verdict_of(engine, trial, if trial.expected.is_empty() { 5 } else { 300 }) {
             Some(Ok(labels)) => {
                 assert!(trial.expected.contains(&labels), "{engine:?} gave {labels:?}: {:?}", trial.case);
                 score.found += 1;
@@ -59,6 +69,7 @@ fn complete_engines_agree_with_the_oracle() {
     for engine in [Engine::Backtrack, Engine::Cover, Engine::Matching] {
         let score = score_against_oracle(engine);
         assert!(score.found > 100 && score.refuted > 20 && score.missed == 0, "{engine:?}: {score:?}");
+        assert!(score.with_pins > 100, "{engine:?}: {score:?}");
     }
 }
 
@@ -76,7 +87,7 @@ fn incomplete_engines_find_only_what_the_oracle_has() {
 #[test]
 fn the_reach_bound_refutes_only_what_the_oracle_does() {
     let score = score_against_oracle(Engine::Reach);
-    assert!(score.refuted > 100 && score.found == 0, "{score:?}");
+    assert!(score.refuted > 100 && score.found == 0 && score.with_pins > 100, "{score:?}");
 }
 
 #[test]

@@ -10,24 +10,31 @@ mod listing;
 mod oracle;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Search;
 use super::control::{Meter, run_to_end};
 use super::problem::Problem;
 use super::refute;
 use super::rules::Rules;
-use crate::Grid;
+use crate::{Adjacency, Grid};
 use oracle::Case;
 
-pub(super) const SEEDS: u64 = 3000;
+const SEEDS: u64 = 3000;
 const PLENTY: usize = 1 << 30;
 
 type Labels = Vec<Option<usize>>;
 
 fn search(case: &Case) -> Search {
     let grid = Grid::from_fn(case.rows, case.cols, |cell| case.values[cell.row * case.cols + cell.col]);
-    Search::new(&grid.unwrap(), case.k)
+    let mut search = Search::new(&grid.unwrap(), case.k)
+        .sizes(case.sizes.text().parse().unwrap())
+        .sums(case.sums.text().parse().unwrap())
+        .adjacency(if case.diagonal { Adjacency::Eight } else { Adjacency::Four });
+    for &(index, group) in &case.pins {
+        search = search.pin((index / case.cols, index % case.cols), group);
+    }
+    search
 }
 
 /// A case that no refutation settles.
@@ -53,18 +60,36 @@ impl Trial {
     }
 }
 
-/// Small cases, with the oracle's answers.
-pub(super) fn trials(seeds: u64) -> impl Iterator<Item = Trial> {
-    (0..seeds).map(generate::plain_case).filter_map(|case| Trial::new(case.clone(), case.partitions()))
+/// Small cases under every kind of rule, with the oracle's answers. Those take most of the time, so
+/// the tests share them.
+pub(super) fn trials() -> impl Iterator<Item = &'static Trial> {
+    static TRIALS: OnceLock<Vec<Trial>> = OnceLock::new();
+    let makers = [generate::plain_case, generate::mixed_case, generate::one_size_case];
+    let cases = makers.into_iter().flat_map(|make| (0..SEEDS).map(make));
+    TRIALS
+        .get_or_init(|| cases.filter_map(|case| Trial::new(case.clone(), case.partitions())).collect())
+        .iter()
 }
 
 /// Cases too large for the oracle.
 pub(super) fn planted_trials() -> impl Iterator<Item = Trial> {
     let shapes =
         [(5, 5, 5), (6, 6, 9), (4, 12, 8), (7, 7, 7), (8, 8, 32), (9, 9, 27), (6, 8, 4), (12, 12, 36)];
-    (0..160).filter_map(move |seed| {
+    (0..160)
+        .filter_map(move |seed| {
+            let (rows, cols, k) = shapes[seed % shapes.len()];
+            let (case, labels) = generate::planted(seed as u64, rows, cols, k, [1, 9, 999][seed % 3]);
+            Trial::new(case, BTreeSet::from([labels]))
+        })
+        .chain(loosened_trials())
+}
+
+/// Planted cases with tolerances, pins and diagonals.
+fn loosened_trials() -> impl Iterator<Item = Trial> {
+    let shapes = [(4, 5, 4), (3, 8, 6), (5, 5, 5), (2, 34, 17), (6, 6, 12), (6, 6, 18)];
+    (0..90).filter_map(move |seed| {
         let (rows, cols, k) = shapes[seed % shapes.len()];
-        let (case, labels) = generate::planted(seed as u64, rows, cols, k, [1, 9, 999][seed % 3]);
+        let (case, labels) = generate::planted_mix(seed as u64, rows, cols, k);
         Trial::new(case, BTreeSet::from([labels]))
     })
 }

@@ -2,7 +2,7 @@
 
 use super::{Candidates, Fraction, Table, listing_cost};
 use crate::partition::control::{Meter, run_to_end};
-use crate::partition::tests::{SEEDS, Trial, planted_trials, trials};
+use crate::partition::tests::{Trial, planted_trials, trials};
 
 fn is_refuted(trial: &Trial) -> bool {
     let (problem, meter) = (&*trial.problem, &Meter::default());
@@ -24,7 +24,7 @@ fn is_refuted(trial: &Trial) -> bool {
 
 #[test]
 fn fractions_refute_only_what_the_oracle_does() {
-    let refuted: Vec<Trial> = trials(SEEDS).filter(is_refuted).collect();
+    let refuted: Vec<&Trial> = trials().filter(|trial| is_refuted(trial)).collect();
     assert!(refuted.len() > 10, "{}", refuted.len());
     for trial in refuted {
         assert!(trial.expected.is_empty(), "{:?}", trial.case);
