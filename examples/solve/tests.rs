@@ -78,6 +78,10 @@ fn explains_bad_input() {
         (&["", "1"], "<GRID>"),
         (&["1111", "0"], "at least 1"),
         (&["1111"], "<K>"),
+        (&["1111", "2", "--sizes", "even"], "expected `equal`"),
+        (&["1111", "2", "--sums", "1:2:3"], "one entry for each group"),
+        (&["1111", "2", "--pin", "0,1"], "a row, a column and a group"),
+        (&["1111", "2", "--pin", "0,2,0"], "outside the 2×2 grid"),
         (&["1111", "2", "--relabel"], "--all"),
         (&["1111", "2", "--time-limit=-1"], "number of seconds"),
         (&["1111", "2", "--time-limit", "NaN"], "number of seconds"),
@@ -113,4 +117,37 @@ fn a_closed_pipe_ends_an_endless_listing_quietly() {
     let mut err = Vec::new();
     let status = run(["solve", &"1".repeat(81), "9", "--all"], &mut writer, &mut err);
     assert_eq!((status, err), (0, Vec::new()));
+}
+
+#[test]
+fn takes_rules_pins_and_diagonals() {
+    let rules = ["1 1 1 / 1 1 9", "2", "--sizes", "any", "--sums", "9:5", "--pin", "1,2,0", "--compact"];
+    assert_eq!(solve(&rules), answered("1b 1b 1b\n1b 1b 9a\n"));
+    assert_eq!(solve(&["1234", "2"]).0, 1);
+    assert_eq!(solve(&["1234", "2", "--diagonal", "--pin", "0,0,1"]), answered("1b 2a\n3a 4b\n"));
+}
+
+#[test]
+fn tells_a_forgotten_default_from_a_rule_that_was_set() {
+    assert!(solve(&["1112", "2", "--sizes", "any"]).2.contains("by default"));
+    assert!(!solve(&["1112", "2", "--sums", "equal"]).2.contains("by default"));
+}
+
+#[test]
+fn renames_only_groups_that_the_rules_do_not_tell_apart() {
+    for (rules, expected) in [
+        (&["--sizes", "1..=2", "--pin", "0,0,3"][..], 3 * 4 * 2),
+        (&["--sizes", "1,1,2,1"], 4 * 6),
+        (&["--sizes", "1:1:2:2~"], 4 * 2 * 6),
+        (&["--sizes", "1,1,2,2+-1"], 4 * 24),
+    ] {
+        let args = [&["1 1 1 1 1", "4", "--sums", "any", "--all", "--relabel"], rules].concat();
+        let (status, out, _) = solve(&args);
+        let blocks: Vec<&str> = out.trim_end().split("\n\n").collect();
+        let distinct = BTreeSet::from_iter(&blocks).len();
+        assert_eq!((status, blocks.len(), distinct), (0, expected, expected), "{rules:?}");
+        let options = Options::parse_from([&["solve"], &args[..]].concat());
+        let search = options.search(&args[0].parse().unwrap());
+        assert!(blocks.iter().all(|block| search.verify(&block.parse().unwrap()).is_ok()), "{out}");
+    }
 }

@@ -23,6 +23,8 @@ pub enum Measure {
 }
 
 impl Measure {
+    pub(super) const BOTH: [Self; 2] = [Self::Size, Self::Sum];
+
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Size => "size",
@@ -42,6 +44,13 @@ impl Amount {
     #[inline]
     pub fn of_cell(value: u32) -> Self {
         Self { size: 1, sum: value.into() }
+    }
+
+    pub fn of(self, measure: Measure) -> u64 {
+        match measure {
+            Measure::Size => self.size,
+            Measure::Sum => self.sum,
+        }
     }
 }
 
@@ -157,6 +166,13 @@ impl Bounds {
     #[inline]
     pub fn contains(self, amount: Amount) -> bool {
         self.size.contains(amount.size) && self.sum.contains(amount.sum)
+    }
+
+    pub fn of(self, measure: Measure) -> Window {
+        match measure {
+            Measure::Size => self.size,
+            Measure::Sum => self.sum,
+        }
     }
 
     pub fn hull(self, other: Self) -> Self {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::amount::{Amount, Measure, Window};
+use super::refute::Misfit;
 use super::rules::Rules;
 use crate::Cell;
 use crate::text::counted;
@@ -38,7 +39,7 @@ pub enum ReasonKind {
     Colouring,
     /// One cell is too heavy or too light for any group.
     ExtremeCell,
-    /// The grid is in pieces that can't hold whole groups.
+    /// The grid is in pieces that can't hold whole groups, or that don't suit the pins.
     Island,
     /// No valid group can hold a certain cell.
     UncoverableCell,
@@ -63,6 +64,17 @@ pub(super) enum Cause {
     NoWholeAmount {
         measure: Measure,
         group: usize,
+    },
+    /// The rule for sizes gives a group no cells.
+    EmptyGroup {
+        group: usize,
+    },
+    /// With at least, or at most, `size` cells, a group's sum is on the wrong side of `allowed`.
+    Conflict {
+        group: usize,
+        size: u64,
+        reach: u64,
+        allowed: u64,
     },
     /// All groups together hold at least, or at most, `bound`.
     Capacity {
@@ -94,6 +106,7 @@ pub(super) enum Cause {
         amount: Amount,
         measure: Option<Measure>,
     },
+    Misfit(Misfit),
     /// The islands together hold at least, or at most, `groups`.
     IslandCount {
         islands: u64,
@@ -117,6 +130,12 @@ pub(super) enum Cause {
     Exhausted,
 }
 
+impl From<Misfit> for Cause {
+    fn from(misfit: Misfit) -> Self {
+        Self::Misfit(misfit)
+    }
+}
+
 impl Reason {
     pub(super) fn new(cause: Cause, rules: &Rules) -> Self {
         Self { cause, default_sizes: rules.sizes.is_default, default_sums: rules.sums.is_default }
@@ -129,11 +148,13 @@ impl Reason {
             Cause::TooFewCells { .. }
             | Cause::Indivisible { .. }
             | Cause::NoWholeAmount { .. }
+            | Cause::EmptyGroup { .. }
+            | Cause::Conflict { .. }
             | Cause::Capacity { .. } => ReasonKind::Totals,
             Cause::Remainder { .. } => ReasonKind::Remainder,
             Cause::Colouring { .. } => ReasonKind::Colouring,
             Cause::Extreme { .. } => ReasonKind::ExtremeCell,
-            Cause::Island { .. } | Cause::IslandCount { .. } => ReasonKind::Island,
+            Cause::Island { .. } | Cause::Misfit(_) | Cause::IslandCount { .. } => ReasonKind::Island,
             Cause::Uncoverable { .. } => ReasonKind::UncoverableCell,
             Cause::Unmatched { .. } | Cause::Crowded { .. } | Cause::NoFractionalCover => {
                 ReasonKind::Crowding
@@ -150,7 +171,8 @@ impl Reason {
             | Cause::NoWholeAmount { measure, .. }
             | Cause::Capacity { measure, .. } => Some(measure),
             Cause::Island { measure, .. } => measure,
-            Cause::Colouring { .. } => Some(Measure::Size),
+            Cause::Misfit(misfit) => misfit.measure(),
+            Cause::Colouring { .. } | Cause::EmptyGroup { .. } => Some(Measure::Size),
             Cause::Remainder { .. } | Cause::Extreme { .. } => Some(Measure::Sum),
             _ => None,
         }
@@ -166,7 +188,20 @@ impl Reason {
             | Cause::Unmatched { cell, .. }
             | Cause::Crowded { cell, .. }
             | Cause::Uncoverable { cell } => Some(cell),
+            Cause::Misfit(misfit) => Some(misfit.cell()),
             _ => None,
+        }
+    }
+
+    /// Whether the argument uses this rule, so that loosening the rule might help.
+    fn rests_on(&self, measure: Measure) -> bool {
+        match self.cause {
+            Cause::TooFewCells { .. } => false,
+            Cause::Misfit(misfit) if misfit.rests_on_pins_alone() => false,
+            // These sums are out of reach only for groups of the allowed sizes.
+            Cause::Remainder { remainder: 1.., .. } => true,
+            Cause::Extreme { value, allowed, .. } if u64::from(value) <= allowed => true,
+            _ => self.measure().is_none_or(|own| own == measure),
         }
     }
 }
@@ -175,11 +210,10 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.cause.fmt(f)?;
         // People who set one rule forget that the other still holds.
-        let blames = |measure| {
-            !matches!(self.cause, Cause::TooFewCells { .. })
-                && self.measure().is_none_or(|own| own == measure)
-        };
-        match (self.default_sizes && blames(Measure::Size), self.default_sums && blames(Measure::Sum)) {
+        match (
+            self.default_sizes && self.rests_on(Measure::Size),
+            self.default_sums && self.rests_on(Measure::Sum),
+        ) {
             (true, true) => f.write_str(" (sizes and sums must be equal, by default)"),
             (true, false) => f.write_str(" (sizes must be equal, by default)"),
             (false, true) => f.write_str(" (sums must be equal, by default)"),
@@ -199,9 +233,21 @@ impl fmt::Display for Cause {
                 write!(f, "the number of cells, {total}, does not divide by {k}")
             }
             Self::Indivisible { total, k, .. } => write!(f, "the total {total} does not divide by {k}"),
-            Self::NoWholeAmount { measure, group } => {
-                write!(f, "the rule for {0}s leaves group {group} no possible {0}", measure.noun())
+            Self::NoWholeAmount { measure, group } => write!(
+                f,
+                "no whole {} is near enough to the target of group {group}: round the rule, or widen it",
+                measure.noun()
+            ),
+            Self::EmptyGroup { group } => {
+                write!(f, "the rule for sizes gives group {group} no cells, but groups are never empty")
             }
+            Self::Conflict { group, size, reach, allowed } => write!(
+                f,
+                "group {group} has {side} {}, so it sums to {side} {reach}, but must sum to {} {allowed}",
+                counted(size, "cell"),
+                bound(reach < allowed),
+                side = bound(reach > allowed)
+            ),
             Self::Capacity { measure, total, bound: held } => {
                 let (noun, side) = (measure.noun(), bound(held > total.into()));
                 write!(f, "the rule for {noun}s adds up to {side} {held}, but the grid has {total}")
@@ -231,6 +277,7 @@ impl fmt::Display for Cause {
                 counted(amount.size, "cell"),
                 amount.sum
             ),
+            Self::Misfit(misfit) => misfit.fmt(f),
             Self::IslandCount { islands, groups, k } => write!(
                 f,
                 "the grid is in {}, which hold {} {}, not {k}",

@@ -60,12 +60,15 @@ pub(super) struct Quotas {
     /// One for each group, or a single one for all.
     list: Vec<Quota>,
     pub is_default: bool,
+    /// Whether the rule is `equal`, with no tolerance.
+    pub is_equal: bool,
 }
 
 impl Quotas {
     fn new(rule: Option<&Balance>, measure: Measure, total: u64, k: usize) -> Result<Self, Error> {
-        let list = rule.unwrap_or(&Balance::equal()).quotas(measure, total, k)?;
-        Ok(Self { list, is_default: rule.is_none() })
+        let equal = &Balance::equal();
+        let (is_default, rule) = (rule.is_none(), rule.unwrap_or(equal));
+        Ok(Self { list: rule.quotas(measure, total, k)?, is_default, is_equal: rule == equal })
     }
 
     pub fn is_shared(&self) -> bool {

@@ -8,7 +8,7 @@ use equipart::partition::{
     Group, Iter, Measure, Partitions, Progress, Reason, ReasonKind, Stop, Violation, Violations,
 };
 use equipart::tictactoe::{Board, Illegal, Line, Player, Position, Rules, Status};
-use equipart::{Adjacency, Cell, Error, Grid, Outcome, Partition, Search, partitions};
+use equipart::{Adjacency, Balance, Cell, Error, Grid, Outcome, Partition, Search, partitions};
 
 use crate::common::ones;
 
@@ -19,7 +19,7 @@ const fn error<T: std::error::Error + Clone + Send + Sync + Eq + 'static>() {}
 // Losing one of these traits fails the build.
 const _: () = {
     shareable::<(Search, Iter, Partitions, Progress, Group<'_>, Violation)>();
-    value::<(Cell, Grid, Adjacency, Partition, Outcome, Reason, ReasonKind, Stop, Measure)>();
+    value::<(Cell, Grid, Adjacency, Partition, Outcome, Reason, ReasonKind, Stop, Measure, Balance)>();
     error::<Error>();
     error::<Violations>();
     value::<(Board, Illegal, Line, Player, Position, Rules, Status)>();

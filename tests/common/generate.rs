@@ -126,6 +126,34 @@ pub fn one_size_case(seed: u64) -> Case {
     case
 }
 
+/// A strip in two to four islands, under rules that are drawn near a split of the unbroken strip or of
+/// the islands. On a strip, whether there is a partition is mostly a matter of arithmetic.
+pub fn island_case(seed: u64) -> Case {
+    let random = &mut Random::new(seed);
+    let mut values = Vec::new();
+    for _ in 0..2 + random.below(3) {
+        values.extend((0..=random.below(3)).map(|_| Some(random.up_to(3) as u32)).chain([None]));
+    }
+    let mut case = Case::plain(1, values.len(), values, 1);
+    let cells = cells_of(&case);
+    case.k = 2 + random.below(cells.len().min(6) - 1);
+    let mut cuts: Vec<usize> = (1..cells.len()).collect();
+    let keeps_gaps = random.one_in(2);
+    cuts.sort_by_cached_key(|&cut| (keeps_gaps && cells[cut - 1] + 1 == cells[cut], random.below(1000)));
+    cuts.truncate(case.k - 1);
+    cuts.extend([0, cells.len()]);
+    cuts.sort_unstable();
+    let mut groups: Vec<Vec<usize>> = cuts.windows(2).map(|ends| cells[ends[0]..ends[1]].to_vec()).collect();
+    groups.sort_by_cached_key(|_| random.below(1000));
+    let sizes: Vec<u64> = groups.iter().map(|group| group.len() as u64).collect();
+    let sums: Vec<u64> = groups.iter().map(|group| sum_of(&case, group)).collect();
+    case.sizes = if random.one_in(2) { Rule::Each(sizes, 0) } else { rule_near(random, &sizes) };
+    case.sums = if random.one_in(2) { Rule::Any } else { rule_near(random, &sums) };
+    let pins = random.below(4);
+    pin_near(random, &mut case, &groups, pins);
+    case
+}
+
 /// A planted case with tolerances, pins and perhaps diagonals, and the labels of one of its partitions.
 pub fn planted_mix(seed: u64, rows: usize, cols: usize, k: usize) -> (Case, Vec<Option<usize>>) {
     let random = &mut Random::new(!seed);

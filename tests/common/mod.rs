@@ -22,14 +22,17 @@ pub fn ones(rows: usize, cols: usize) -> Grid {
     Grid::filled(rows, cols, 1).unwrap()
 }
 
+/// A search with both rules given as text.
+pub fn ruled(grid: &Grid, k: usize, sizes: &str, sums: &str) -> Search {
+    Search::new(grid, k).sizes(sizes.parse().unwrap()).sums(sums.parse().unwrap())
+}
+
 pub fn grid_of(case: &Case) -> Grid {
     Grid::from_fn(case.rows, case.cols, |cell| case.values[cell.row * case.cols + cell.col]).unwrap()
 }
 
 pub fn search_of(case: &Case) -> Search {
-    let mut search = Search::new(&grid_of(case), case.k)
-        .sizes(case.sizes.text().parse().unwrap())
-        .sums(case.sums.text().parse().unwrap())
+    let mut search = ruled(&grid_of(case), case.k, &case.sizes.text(), &case.sums.text())
         .adjacency(if case.diagonal { Adjacency::Eight } else { Adjacency::Four });
     for &(index, group) in &case.pins {
         search = search.pin((index / case.cols, index % case.cols), group);

@@ -12,22 +12,24 @@ pub fn totals(rules: &Rules) -> Result<(), Cause> {
     if cells < k as u64 {
         return Err(Cause::TooFewCells { cells, k });
     }
-    for measure in [Measure::Size, Measure::Sum] {
+    for measure in Measure::BOTH {
         let (quotas, total) = (rules.quotas(measure), rules.total(measure));
         let (entries, groups_each) = if quotas.is_shared() { (1, k) } else { (k, 1) };
         let mut capacity = Capacity::default();
         for group in 0..entries {
             let mut window = quotas.of(group).window;
-            if measure == Measure::Size {
-                window = window.intersection(Window::POSITIVE);
-            }
             if window.is_empty() {
-                let is_even_split = quotas.is_shared() && !total.is_multiple_of(k as u64);
-                return Err(if is_even_split {
+                return Err(if quotas.is_equal {
                     Cause::Indivisible { measure, total, k }
                 } else {
                     Cause::NoWholeAmount { measure, group }
                 });
+            }
+            if measure == Measure::Size {
+                window = window.intersection(Window::POSITIVE);
+                if window.is_empty() {
+                    return Err(Cause::EmptyGroup { group });
+                }
             }
             capacity.add(window, groups_each);
         }
@@ -54,6 +56,22 @@ pub async fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
             return Err(Cause::Extreme { cell: problem.layout.cell_of(site), value, reach, allowed });
         }
         meter.spend(1).await;
+    }
+    Ok(())
+}
+
+/// Each group's size must suit its own sum. This is how a list for one rule meets `equal` for the other.
+pub async fn conflicts(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
+    for class in &problem.classes {
+        let (group, size, sum) = (class.groups[0] as usize, class.bounds.size, class.bounds.sum);
+        let (least, most) = (size.min * u64::from(problem.lightest), size.max * u64::from(problem.heaviest));
+        if least > sum.max {
+            return Err(Cause::Conflict { group, size: size.min, reach: least, allowed: sum.max });
+        }
+        if most < sum.min {
+            return Err(Cause::Conflict { group, size: size.max, reach: most, allowed: sum.min });
+        }
+        meter.spend(5).await;
     }
     Ok(())
 }

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::Poll;
 use std::time::Duration;
 
-use super::oracle::{Case, Rule};
 use super::{Labels, PLENTY, Trial, generate, planted_trials, search, trials};
 use crate::partition::Stop;
 use crate::partition::control::{Meter, run_slice, run_to_end};
@@ -37,16 +36,9 @@ struct Score {
     with_pins: usize,
 }
 
-fn is_plain(case: &Case) -> bool {
-    matches!((&case.sizes, &case.sums), (Rule::Equal, Rule::Equal)) && case.pins.is_empty() && !case.diagonal
-}
-
 fn score_against_oracle(engine: Engine) -> Score {
     let mut score = Score::default();
     for trial in trials().filter(|trial| engine.applies(&trial.problem, PLENTY)) {
-        if matches!(engine, Engine::Anneal | Engine::Peel) && !is_plain(&trial.case) {
-            continue;
-        }
         score.with_pins += usize::from(!trial.case.pins.is_empty());
         // An annealer never ends where there is nothing to find.
         match verdict_of(engine, trial, if trial.expected.is_empty() { 5 } else { 300 }) {
@@ -81,6 +73,7 @@ fn incomplete_engines_find_only_what_the_oracle_has() {
             score.found > 50 && score.found > 3 * score.missed && score.refuted == 0,
             "{engine:?}: {score:?}"
         );
+        assert!(engine != Engine::Anneal || score.with_pins > 100, "{score:?}");
     }
 }
 

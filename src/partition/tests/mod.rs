@@ -64,7 +64,7 @@ impl Trial {
 /// the tests share them.
 pub(super) fn trials() -> impl Iterator<Item = &'static Trial> {
     static TRIALS: OnceLock<Vec<Trial>> = OnceLock::new();
-    let makers = [generate::plain_case, generate::mixed_case, generate::one_size_case];
+    let makers = [generate::plain_case, generate::mixed_case, generate::one_size_case, generate::island_case];
     let cases = makers.into_iter().flat_map(|make| (0..SEEDS).map(make));
     TRIALS
         .get_or_init(|| cases.filter_map(|case| Trial::new(case.clone(), case.partitions())).collect())
