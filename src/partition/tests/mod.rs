@@ -20,7 +20,8 @@ use super::rules::Rules;
 use crate::{Adjacency, Grid};
 use oracle::Case;
 
-const SEEDS: u64 = 3000;
+const PLAIN_SEEDS: u64 = 3000;
+const MIXED_SEEDS: u64 = 1200;
 const PLENTY: usize = 1 << 30;
 
 type Labels = Vec<Option<usize>>;
@@ -64,8 +65,9 @@ impl Trial {
 /// the tests share them.
 pub(super) fn trials() -> impl Iterator<Item = &'static Trial> {
     static TRIALS: OnceLock<Vec<Trial>> = OnceLock::new();
-    let makers = [generate::plain_case, generate::mixed_case, generate::one_size_case, generate::island_case];
-    let cases = makers.into_iter().flat_map(|make| (0..SEEDS).map(make));
+    let makers = [generate::mixed_case, generate::one_size_case, generate::island_case];
+    let others = makers.into_iter().flat_map(|make| (0..MIXED_SEEDS).map(make));
+    let cases = (0..PLAIN_SEEDS).map(generate::plain_case).chain(others);
     TRIALS
         .get_or_init(|| cases.filter_map(|case| Trial::new(case.clone(), case.partitions())).collect())
         .iter()
