@@ -11,7 +11,8 @@
 //! ```
 //!
 //! [`partition()`] finds one partition and [`partitions`] lists them all. [`Search`] does the same
-//! under a time limit, and says why when there is none. [`grouping`] deals any items, with no grid,
+//! under a time limit, and says why when there is none. It also takes pins, and a [`Balance`] in place
+//! of "equal": as even as possible, within 1%, 70/20/10. [`grouping`] deals any items, with no grid,
 //! into groups in every way.
 
 #![forbid(unsafe_code)]
@@ -34,3 +35,7 @@ pub use partition::{Balance, Outcome, Partition, Search, partition, partitions};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;
