@@ -20,9 +20,9 @@ fn found(search: &Search) -> Partition {
 
 #[test]
 fn pins_side_by_side_along_an_edge_get_out() {
-    for (k, first) in [(5, 0), (5, 22), (12, 0), (12, 19)] {
+    for (side, k, first) in [(50, 5, 0), (50, 5, 22), (50, 12, 0), (50, 12, 19), (200, 8, 0)] {
         let search =
-            (0..k).fold(by_size(&ones(50, 50), k), |search, group| search.pin((0, first + group), group));
+            (0..k).fold(by_size(&ones(side, side), k), |search, group| search.pin((0, first + group), group));
         let partition = found(&search);
         assert!((0..k).all(|group| partition.group_of((0, first + group)) == Some(group)));
     }

@@ -3,11 +3,14 @@
 //! A node is a connected part of a square block, so a group that is connected on one level is
 //! connected on every finer one, whatever the holes.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::terrain::{Contact, Load, Terrain, WALL};
 use crate::partition::control::{Meter, Work};
 use crate::partition::problem::NONE;
+
+/// Bounds the blocks that one crowd of pins keeps fine, and so the memory for them.
+const MOST_REACH: u32 = 32;
 
 /// Which nodes may be merged.
 #[derive(Clone, Copy)]
@@ -27,6 +30,26 @@ impl Blocks<'_> {
     fn of(&self, (y, x): (f32, f32)) -> (u32, u32) {
         (((y + self.offset.0) / self.side) as u32, ((x + self.offset.1) / self.side) as u32)
     }
+
+    /// The blocks that stay as they are, because groups must be able to squeeze past each other's pins.
+    /// The more groups are pinned in a block, the more ways out it needs, and the farther that reaches.
+    async fn near_pins(&self, fine: &impl Terrain, pinned: &[usize], meter: &Meter) -> FxHashSet<(u32, u32)> {
+        let (mut seen, mut crowds) = (FxHashSet::default(), FxHashMap::default());
+        for &node in pinned {
+            let block = self.of(fine.position(node));
+            *crowds.entry(block).or_insert(0) += u32::from(seen.insert((block, fine.pin(node))));
+            meter.spend(50).await;
+        }
+        let mut near = FxHashSet::default();
+        for ((y, x), groups) in crowds {
+            let reach = (2 * groups - 1).min(MOST_REACH);
+            for y in y.saturating_sub(reach)..=y + reach {
+                near.extend((x.saturating_sub(reach)..=x + reach).map(|x| (y, x)));
+                meter.spend(30 * Work::from(reach)).await;
+            }
+        }
+        near
+    }
 }
 
 #[derive(Default)]
@@ -45,14 +68,7 @@ pub struct Coarse {
 impl Coarse {
     pub async fn new(fine: &impl Terrain, blocks: Blocks<'_>, pinned: &[usize], meter: &Meter) -> Self {
         let mut coarse = Self { parent: meter.filled(WALL, fine.span()).await, ..Self::default() };
-        // Groups must be able to squeeze past each other's pins, so blocks near one stay as they are.
-        let mut kept_fine = FxHashSet::default();
-        for &node in pinned {
-            let (y, x) = blocks.of(fine.position(node));
-            kept_fine
-                .extend((0..9).map(|near| ((y + near / 3).wrapping_sub(1), (x + near % 3).wrapping_sub(1))));
-            meter.spend(100).await;
-        }
+        let kept_fine = blocks.near_pins(fine, pinned, meter).await;
         let (mut members, mut ends) = (Vec::with_capacity(fine.node_count()), Vec::new());
         for first in fine.nodes() {
             if coarse.parent[first] == WALL {
