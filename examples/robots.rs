@@ -9,7 +9,7 @@ const ROWS: usize = 21;
 const COLS: usize = 48;
 
 /// Where each robot starts, and how fast it works.
-const ROBOTS: [((usize, usize), u64); 4] = [((1, 1), 2), ((19, 2), 1), ((2, 45), 1), ((18, 44), 1)];
+const ROBOTS: [((usize, usize), u64); 4] = [((1, 1), 2), ((19, 2), 1), ((2, 45), 1), ((19, 46), 1)];
 
 /// Six rooms with doors, and pillars.
 fn is_obstacle(Cell { row, col }: Cell) -> bool {

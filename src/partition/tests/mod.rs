@@ -8,6 +8,7 @@ mod listing;
 #[path = "../../../tests/common/oracle.rs"]
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod oracle;
+mod refuting;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
