@@ -4,6 +4,7 @@
 
 mod amount;
 mod balance;
+mod blockage;
 mod control;
 mod engines;
 mod find;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::amount::{Amount, Measure, Window};
+use super::blockage::Blockage;
 use super::refute::Misfit;
 use super::rules::Rules;
 use crate::Cell;
@@ -45,6 +46,10 @@ pub enum ReasonKind {
     UncoverableCell,
     /// Groups can't cover all the cells of some region at once, as a bound on them shows.
     Crowding,
+    /// Too few groups can get through the narrow places of a map to the cells behind them.
+    Bottleneck,
+    /// A group can't join its pins or grow from them, or no group can get from its pins to some cell.
+    Pins,
     /// A complete search found nothing.
     Exhausted,
 }
@@ -127,6 +132,7 @@ pub(super) enum Cause {
         cells: u64,
     },
     NoFractionalCover,
+    Blocked(Blockage),
     Exhausted,
 }
 
@@ -159,6 +165,7 @@ impl Reason {
             Cause::Unmatched { .. } | Cause::Crowded { .. } | Cause::NoFractionalCover => {
                 ReasonKind::Crowding
             }
+            Cause::Blocked(blockage) => blockage.kind(),
             Cause::Exhausted => ReasonKind::Exhausted,
         }
     }
@@ -189,6 +196,7 @@ impl Reason {
             | Cause::Crowded { cell, .. }
             | Cause::Uncoverable { cell } => Some(cell),
             Cause::Misfit(misfit) => Some(misfit.cell()),
+            Cause::Blocked(blockage) => Some(blockage.cell()),
             _ => None,
         }
     }
@@ -196,7 +204,7 @@ impl Reason {
     /// Whether the argument uses this rule, so that loosening the rule might help.
     fn rests_on(&self, measure: Measure) -> bool {
         match self.cause {
-            Cause::TooFewCells { .. } => false,
+            Cause::TooFewCells { .. } | Cause::Blocked(Blockage::Parted { .. }) => false,
             Cause::Misfit(misfit) if misfit.rests_on_pins_alone() => false,
             // These sums are out of reach only for groups of the allowed sizes.
             Cause::Remainder { remainder: 1.., .. } => true,
@@ -298,6 +306,7 @@ impl fmt::Display for Cause {
             Self::NoFractionalCover => f.write_str(
                 "the valid groups can't cover every cell exactly once, even if they are taken in fractions",
             ),
+            Self::Blocked(blockage) => blockage.fmt(f),
             Self::Exhausted => f.write_str("the search was exhausted: no split meets every rule"),
         }
     }

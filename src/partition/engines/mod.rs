@@ -2,6 +2,7 @@
 
 pub mod anneal;
 pub mod backtrack;
+pub mod bottleneck;
 pub mod cover;
 mod dead;
 mod fronts;

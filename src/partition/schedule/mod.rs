@@ -10,9 +10,10 @@ use std::task::{Context, Poll};
 
 use super::control::{MILLISECOND, Meter, Work};
 use super::engines::anneal::{self, Method};
-use super::engines::{Verdict, backtrack, cover, matching, reach, snake};
+use super::engines::{Verdict, backtrack, bottleneck, cover, matching, reach, snake};
 use super::find::Settings;
 use super::problem::Problem;
+use super::reason::Cause;
 use crew::Crew;
 use plan::Entry;
 
@@ -45,6 +46,7 @@ pub(super) enum Engine {
     Anneal,
     Peel,
     Reach,
+    Bottleneck,
     Backtrack,
 }
 
@@ -58,6 +60,7 @@ impl Engine {
             Self::Anneal => anneal::applies(problem, Method::Polish),
             Self::Peel => anneal::applies(problem, Method::Peel),
             Self::Reach => reach::applies(problem, self.part_of(memory)),
+            Self::Bottleneck => bottleneck::applies(problem, self.part_of(memory)),
             Self::Backtrack => true,
         }
     }
@@ -83,6 +86,9 @@ impl Engine {
             Self::Anneal => Some(Ok(Box::pin(anneal::find(problem, Method::Polish, seed, meter)).await)),
             Self::Peel => Some(Ok(Box::pin(anneal::find(problem, Method::Peel, !seed, meter)).await)),
             Self::Reach => Box::pin(reach::refute(problem, meter)).await.map(Err),
+            Self::Bottleneck => {
+                Box::pin(bottleneck::refute(problem, memory, meter)).await.map(Cause::Blocked).map(Err)
+            }
             Self::Backtrack => Some(Box::pin(backtrack::decide(problem, memory, meter)).await),
         }
     }

@@ -21,6 +21,9 @@ const PEEL_FROM: u64 = 14;
 const PEEL_LEADS_VALUES_FROM: u32 = 1000;
 const PEEL_LEADS_FROM: u64 = 22;
 
+/// The share of the refutations for maps, and so the most by which they slow a map that has an answer.
+const BOTTLENECK: f64 = 0.25;
+
 /// The share of an engine that runs only in case the others fail.
 const FALLBACK: f64 = 0.03;
 
@@ -51,6 +54,10 @@ pub fn plan(problem: &Problem, settings: Settings, lane: usize) -> Vec<Entry> {
     if problem.hull.size.max == 1 {
         add(Engine::Backtrack, 1.0, 0);
         return plan;
+    }
+    // It has the first turn, so that a small map gets a reason that names the place.
+    if lane == 0 {
+        add(Engine::Bottleneck, BOTTLENECK, 0);
     }
     let size = problem.total.size / problem.k as u64;
     let listing = cover::listing_cost(problem);

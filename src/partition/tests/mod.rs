@@ -1,5 +1,6 @@
 //! Each engine alone, against an oracle that shares no code with it.
 
+mod bottleneck;
 mod finding;
 #[path = "../../../tests/common/generate.rs"]
 #[allow(dead_code, reason = "shared with the integration tests")]
