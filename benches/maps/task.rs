@@ -1,0 +1,67 @@
+//! One question about a map, and a check of its answer without the library's verifier.
+
+use equipart::connectivity::is_connected;
+use equipart::{Adjacency, Balance, Cell, Grid, Partition, Search};
+
+pub struct Task<'a> {
+    pub grid: &'a Grid,
+    pub k: usize,
+    /// Sums within 0.1%, or else sizes as even as they can be. The other is free.
+    pub by_sums: bool,
+    /// One for each group, or none.
+    pub pins: &'a [Cell],
+}
+
+impl Task<'_> {
+    pub fn search(&self) -> Search {
+        let search = Search::new(self.grid, self.k);
+        let search = if self.by_sums {
+            search.sizes(Balance::any()).sums(Balance::equal().within_percent(0.1))
+        } else {
+            search.sizes(Balance::equal().rounded()).sums(Balance::any())
+        };
+        self.pins.iter().enumerate().fold(search, |search, (group, &cell)| search.pin(cell, group))
+    }
+
+    pub fn check(&self, partition: &Partition) -> Result<(), &'static str> {
+        let mut groups = vec![Vec::new(); self.k];
+        for cell in self.grid.cells() {
+            let group = partition.group_of(cell).and_then(|group| groups.get_mut(group));
+            group.ok_or("a cell is in none of the k groups")?.push(cell);
+        }
+        if !groups.iter().all(|cells| is_connected(cells, Adjacency::Four)) {
+            return Err("a group is not connected");
+        }
+        if !groups.iter().all(|cells| self.is_balanced(cells)) {
+            return Err("a group is out of balance");
+        }
+        if !self.pins.iter().zip(&groups).all(|(pin, cells)| cells.contains(pin)) {
+            return Err("a group has lost its pin");
+        }
+        Ok(())
+    }
+
+    fn is_balanced(&self, cells: &[Cell]) -> bool {
+        if self.by_sums {
+            let sum: u64 = cells.iter().filter_map(|&cell| self.grid.get(cell)).map(u64::from).sum();
+            1000 * (sum * self.k as u64).abs_diff(self.grid.total()) <= self.grid.total()
+        } else {
+            (cells.len() * self.k).abs_diff(self.grid.cell_count()) < self.k
+        }
+    }
+}
+
+/// The library hands over no wrong partitions, so here the check meets one of each kind.
+pub fn test_check() {
+    let grid = &Grid::from_rows([[1, 1, 1, 1, 2]]).expect("one row is a rectangle");
+    let passes = |by_sums, pins: &[Cell], labels: [usize; 5]| {
+        let partition = Partition::from_labels(grid, labels).expect("the labels fit the grid");
+        Task { grid, k: 2, by_sums, pins }.check(&partition).is_ok()
+    };
+    assert!(passes(false, &[], [0, 0, 1, 1, 1]) && passes(true, &[], [0, 0, 0, 1, 1]));
+    assert!(!passes(false, &[], [0, 0, 1, 1, 2]), "there are too many groups");
+    assert!(!passes(false, &[], [0, 0, 1, 1, 0]), "a group is in two pieces");
+    assert!(!passes(false, &[], [0, 1, 1, 1, 1]), "the sizes differ");
+    assert!(!passes(true, &[], [0, 0, 1, 1, 1]), "the sums differ");
+    assert!(!passes(false, &[Cell::new(0, 4)], [0, 0, 1, 1, 1]), "a pin is in another group");
+}

@@ -1,0 +1,58 @@
+//! Rooms, mazes and hills. Each is in one piece.
+
+use equipart::{Error, Grid};
+
+use crate::random::Random;
+
+/// `count` × `count` square chambers of this width, with walls one cell thick. Doors join them in a
+/// random tree, and each other wall has a door with the chance `loops`.
+fn chambers(random: &mut Random, count: usize, width: usize, door: usize, loops: f64) -> Result<Grid, Error> {
+    let (pitch, side) = (width + 1, count * (width + 1) - 1);
+    let mut is_door = vec![false; side * side];
+    // By chamber: a label that it shares with all those that it is joined to so far.
+    let mut part: Vec<usize> = (0..count * count).collect();
+    for wall in random.shuffled((0..2 * (count * count) as u32).collect()) {
+        let (chamber, is_below) = (wall as usize / 2, wall % 2 == 1);
+        let (row, col) = (chamber / count, chamber % count);
+        if 1 + if is_below { row } else { col } == count {
+            continue;
+        }
+        let (one, other) = (part[chamber], part[chamber + if is_below { count } else { 1 }]);
+        if one == other && random.fraction() >= loops {
+            continue;
+        }
+        part.iter_mut().filter(|label| **label == other).for_each(|label| *label = one);
+        let start = random.below(width - door + 1);
+        for along in start..start + door {
+            let (down, right) = if is_below { (width, along) } else { (along, width) };
+            is_door[(row * pitch + down) * side + col * pitch + right] = true;
+        }
+    }
+    Grid::from_fn(side, side, |cell| {
+        let is_floor = cell.row % pitch < width && cell.col % pitch < width;
+        (is_floor || is_door[cell.row * side + cell.col]).then_some(1)
+    })
+}
+
+pub fn rooms(random: &mut Random) -> Result<Grid, Error> {
+    chambers(random, 8, 9, 2, 0.7)
+}
+
+/// Without some loops, nearly every maze with pins would have no answer.
+pub fn maze(random: &mut Random) -> Result<Grid, Error> {
+    chambers(random, 16, 3, 3, 0.25)
+}
+
+/// Bell-shaped hills on a rough plain, like the towns of a population raster.
+pub fn hills(random: &mut Random) -> Result<Grid, Error> {
+    const SIDE: usize = 128;
+    let hills: Vec<[f64; 4]> = (0..12).map(|_| [(); 4].map(|()| random.fraction())).collect();
+    Grid::from_fn(SIDE, SIDE, |cell| {
+        let (y, x) = (cell.row as f64 / SIDE as f64, cell.col as f64 / SIDE as f64);
+        let height = |&[top, left, width, peak]: &[f64; 4]| {
+            1000.0 * peak * (-((y - top).hypot(x - left) / (0.04 + 0.12 * width)).powi(2)).exp()
+        };
+        let level = 20.0 + hills.iter().map(height).sum::<f64>();
+        Some(1 + (level * (0.2 * random.normal()).exp()) as u32)
+    })
+}
