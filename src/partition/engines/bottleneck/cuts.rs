@@ -172,7 +172,7 @@ impl<'a> Scan<'a> {
                 parent.split.filling = parent.split.filling + self.stock.fill(visit.subtree);
             }
             visit = parent;
-            meter.spend(30).await;
+            meter.spend(20).await;
         }
     }
 

@@ -65,20 +65,28 @@ impl Network {
     }
 
     /// Sends all that can be sent from `sources`. Nearly every node has a need, so a round augments
-    /// along a whole tree of shortest paths, not along one.
+    /// along a whole tree of shortest paths, not along one. Narrow arcs wait until the wide ones are used
+    /// up, since as shortcuts they would throttle every round.
     pub async fn saturate(&mut self, sources: std::ops::Range<usize>, meter: &Meter) {
+        let mut least_room = UNLIMITED;
         loop {
             self.forget(meter).await;
+            let mut largest = 1;
             for source in sources.clone() {
                 if self.nodes[source].balance > 0 {
+                    largest = largest.max(self.nodes[source].balance as u64);
                     self.reach(source, ROOT);
                 }
                 meter.spend(3).await;
             }
             let roots = self.reached.len();
-            self.spread(0, meter).await;
-            if !self.augment(roots, meter).await {
-                return;
+            least_room = least_room.min(largest.div_ceil(4));
+            self.spread(0, least_room, meter).await;
+            if self.augment(roots, meter).await < least_room {
+                if least_room == 1 {
+                    return;
+                }
+                least_room = least_room.div_ceil(4);
             }
         }
     }
@@ -88,7 +96,7 @@ impl Network {
     pub async fn side_of(&mut self, node: usize, meter: &Meter) {
         self.forget(meter).await;
         self.reach(node, ROOT);
-        self.spread(usize::from(self.nodes[node].balance < 0), meter).await;
+        self.spread(usize::from(self.nodes[node].balance < 0), 1, meter).await;
     }
 
     /// Whether the last [`side_of`](Self::side_of) has this node.
@@ -110,46 +118,47 @@ impl Network {
         self.reached.push(index as u32);
     }
 
-    /// A breadth-first search along the arcs with room, or against them if `flip` is 1.
-    async fn spread(&mut self, flip: usize, meter: &Meter) {
+    /// A breadth-first search along the arcs with this much room, or against them if `flip` is 1.
+    async fn spread(&mut self, flip: usize, least_room: u64, meter: &Meter) {
         let mut done = 0;
         while let Some(&node) = self.reached.get(done) {
             done += 1;
             let mut arc = self.nodes[node as usize].first;
             while arc != NONE {
                 let Arc { to, next, .. } = self.arcs[arc as usize];
-                if self.arcs[arc as usize ^ flip].room > 0 && self.nodes[to as usize].via == NONE {
+                if self.arcs[arc as usize ^ flip].room >= least_room && self.nodes[to as usize].via == NONE {
                     self.reach(to as usize, arc);
                 }
                 arc = next;
-                meter.spend(6).await;
+                meter.spend(10).await;
             }
         }
     }
 
-    /// Adds up needs towards the roots, then hands out what they have. Tells whether anything moved.
-    async fn augment(&mut self, roots: usize, meter: &Meter) -> bool {
+    /// Adds up needs towards the roots, then hands out what they have. Gives how much that is.
+    async fn augment(&mut self, roots: usize, meter: &Meter) -> u64 {
         for &node in self.reached[roots..].iter().rev() {
             let node = &mut self.nodes[node as usize];
             let arc = node.via as usize;
             node.wanted = node.wanted.min(self.arcs[arc].room);
             let wanted = node.wanted;
             self.nodes[self.arcs[arc ^ 1].to as usize].wanted += wanted;
-            meter.spend(6).await;
+            meter.spend(10).await;
         }
-        let mut has_moved = false;
+        let mut handed_out = 0;
         for &node in &self.reached[roots..] {
             let Node { via, wanted, .. } = self.nodes[node as usize];
             let (arc, back) = (via as usize, via as usize ^ 1);
             let parent = &mut self.nodes[self.arcs[back].to as usize];
+            let is_from_root = parent.via == ROOT;
             let sent = wanted.min(parent.balance.max(0) as u64);
             parent.balance -= sent as i64;
             self.nodes[node as usize].balance += sent as i64;
             self.arcs[arc].room -= sent;
             self.arcs[back].room += sent;
-            has_moved |= sent > 0;
-            meter.spend(6).await;
+            handed_out += if is_from_root { sent } else { 0 };
+            meter.spend(10).await;
         }
-        has_moved
+        handed_out
     }
 }
