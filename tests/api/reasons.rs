@@ -94,7 +94,7 @@ fn two_tips_want_the_same_neighbour() {
 
 #[test]
 fn only_a_search_can_tell() {
-    // Every cell is in some tromino, but the centre can serve only two of the four arms.
-    let reason = assert_reason("##1##/##1##/11111/##1##/##1##", 3, ReasonKind::Exhausted, "exhausted");
+    // Every cell is in some tromino that sums to 6, but no three of those tile the grid.
+    let reason = assert_reason("322031322", 3, ReasonKind::Exhausted, "exhausted");
     assert_eq!((reason.measure(), reason.cell()), (None, None));
 }

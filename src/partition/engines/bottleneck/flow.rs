@@ -1,6 +1,6 @@
 //! A maximum flow from nodes with a surplus to nodes with a need.
 
-use crate::partition::control::Meter;
+use crate::partition::control::{Meter, Work};
 use crate::partition::problem::NONE;
 
 /// More than any grid holds, with room to add that to it.
@@ -8,6 +8,9 @@ pub const UNLIMITED: u64 = 1 << 62;
 
 /// Stands for the arc by which a root of the search was reached.
 const ROOT: u32 = NONE - 1;
+
+/// A larger network falls out of the cache, and each step takes about twice as long.
+const CACHED_LINKS: usize = 1 << 16;
 
 /// Arcs come in pairs: `arc ^ 1` is the way back.
 #[derive(Clone, Copy)]
@@ -34,6 +37,8 @@ pub struct Network {
     arcs: Vec<Arc>,
     /// The nodes that the last search reached, in that order.
     reached: Vec<u32>,
+    /// The work of following one arc.
+    step: Work,
 }
 
 impl Network {
@@ -46,6 +51,7 @@ impl Network {
             nodes: meter.filled(Node { first: NONE, via: NONE, balance: 0, wanted: 0 }, nodes).await,
             arcs: Vec::with_capacity(2 * links),
             reached: Vec::with_capacity(nodes),
+            step: if links <= CACHED_LINKS { 10 } else { 20 },
         }
     }
 
@@ -130,7 +136,7 @@ impl Network {
                     self.reach(to as usize, arc);
                 }
                 arc = next;
-                meter.spend(10).await;
+                meter.spend(self.step).await;
             }
         }
     }
@@ -143,7 +149,7 @@ impl Network {
             node.wanted = node.wanted.min(self.arcs[arc].room);
             let wanted = node.wanted;
             self.nodes[self.arcs[arc ^ 1].to as usize].wanted += wanted;
-            meter.spend(10).await;
+            meter.spend(self.step).await;
         }
         let mut handed_out = 0;
         for &node in &self.reached[roots..] {
@@ -157,7 +163,7 @@ impl Network {
             self.arcs[arc].room -= sent;
             self.arcs[back].room += sent;
             handed_out += if is_from_root { sent } else { 0 };
-            meter.spend(10).await;
+            meter.spend(self.step).await;
         }
         handed_out
     }
