@@ -123,7 +123,8 @@ impl Problem {
     pub async fn simplify(&mut self, meter: &Meter) {
         let (lightest, heaviest) = (u64::from(self.lightest), u64::from(self.heaviest));
         let sums_are_free = self.classes.iter().all(|Class { bounds, .. }| {
-            bounds.sum.min <= bounds.size.min * lightest && bounds.size.max * heaviest <= bounds.sum.max
+            bounds.sum.min <= bounds.size.min * lightest
+                && (bounds.size.max * heaviest).min(self.total.sum) <= bounds.sum.max
         });
         if sums_are_free || self.value_step == 0 {
             for Class { bounds, .. } in &mut self.classes {
