@@ -165,6 +165,7 @@ pub(super) struct Control {
     /// `None` if nothing watches the clock.
     resumed: Option<Instant>,
     next_report: Duration,
+    may_stop: bool,
 }
 
 impl Control {
@@ -175,7 +176,13 @@ impl Control {
             banked: Duration::ZERO,
             resumed: watched.then(Instant::now),
             next_report: Duration::ZERO,
+            may_stop: true,
         }
+    }
+
+    /// From now on progress is still reported, but nothing stops the call.
+    pub fn see_through(&mut self) {
+        self.may_stop = false;
     }
 
     /// Takes the time until [`resume`](Self::resume) off the clock.
@@ -203,13 +210,13 @@ impl Control {
     fn check(&mut self, fraction: Option<f64>) -> Result<(), Stop> {
         let Some(resumed) = self.resumed else { return Ok(()) };
         let elapsed = self.banked + resumed.elapsed();
-        if self.limits.time.is_some_and(|limit| elapsed >= limit) {
+        if self.may_stop && self.limits.time.is_some_and(|limit| elapsed >= limit) {
             return Err(Stop::TimeLimit);
         }
         if let Some(report) = &self.limits.on_progress
             && elapsed >= self.next_report
         {
-            if report(&Progress { elapsed, fraction }).is_break() {
+            if report(&Progress { elapsed, fraction }).is_break() && self.may_stop {
                 return Err(Stop::Cancelled);
             }
             // Measured after the callback, so that a slow one can't starve the search.

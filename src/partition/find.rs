@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::control::{Control, Limits, Meter};
+use super::control::{Control, Meter};
 use super::engines::anneal;
 use super::problem::Numbering;
 use super::reason::Reason;
@@ -42,7 +42,7 @@ pub(super) fn outcome(rules: &Rules, settings: Settings, control: &mut Control) 
     if settings.compact {
         // There is an answer by now, so a stop only ends its improvement.
         control.run(meter, anneal::compact(&problem, &mut solution, settings.seed, meter)).ok();
-        *control = Control::start(&Limits::default());
+        control.see_through();
     }
     let partition = control.run(meter, async {
         let mut numbering = Numbering::new(&rules.grid, &problem, meter).await;

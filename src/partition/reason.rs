@@ -205,6 +205,7 @@ impl Reason {
     fn rests_on(&self, measure: Measure) -> bool {
         match self.cause {
             Cause::TooFewCells { .. } | Cause::Blocked(Blockage::Parted { .. }) => false,
+            Cause::IslandCount { islands, k, .. } if islands > k as u64 => false,
             Cause::Misfit(misfit) if misfit.rests_on_pins_alone() => false,
             // These sums are out of reach only for groups of the allowed sizes.
             Cause::Remainder { remainder: 1.., .. } => true,
@@ -275,7 +276,8 @@ impl fmt::Display for Cause {
             ),
             Self::Extreme { cell, value, reach, allowed } => write!(
                 f,
-                "the cell at {cell} holds {value}, so its group sums to {} {reach}, but must sum to {} {allowed}",
+                "the cell at {cell} holds {value}, so its group sums to {} {reach}, but must sum to {} {allowed} \
+                 for all groups to meet the rule",
                 bound(reach > allowed),
                 bound(reach < allowed)
             ),

@@ -148,8 +148,9 @@ impl Search {
     /// Makes [`find`](Self::find) also shorten the borders between groups, as far as it can. Every
     /// rule still holds, but [`border_len`](Partition::border_len) need not be the least possible.
     ///
-    /// This ends after a counted amount of work. A stop while it improves a valid partition gives the
-    /// best one so far. Listing and verifying are not affected.
+    /// This ends after a counted amount of work, about a second on a map, and does nothing above 131,072
+    /// groups. A stop while it improves a valid partition gives the best one so far. Listing and
+    /// verifying are not affected.
     ///
     /// ```
     /// use equipart::{Grid, Search};

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use equipart::{Adjacency, Balance, Grid, Partition, Search};
+use equipart::{Adjacency, Balance, Cell, Grid, Outcome, Partition, Search};
 
-use crate::common::ones;
+use crate::common::{grid, ones};
 
 fn by_size(grid: &Grid, k: usize) -> Search {
     Search::new(grid, k).sizes(Balance::equal().rounded()).sums(Balance::any())
@@ -80,4 +80,14 @@ fn a_stop_while_shortening_gives_the_best_so_far() {
         }
     });
     found(&search);
+}
+
+#[test]
+fn a_stray_cell_is_blamed_rather_than_the_mainland() {
+    let why = |k| match by_size(&grid("111#/111#/111#/###1"), k).find().unwrap() {
+        Outcome::Impossible(reason) => reason,
+        Outcome::Found(partition) => panic!("{partition}"),
+    };
+    assert_eq!(why(2).cell(), Some(Cell::new(3, 3)));
+    assert_eq!(why(1).to_string(), "the grid is in 2 pieces, which hold at least 2 groups, not 1");
 }

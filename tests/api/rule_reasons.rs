@@ -87,7 +87,7 @@ fn an_island_left_to_no_group() {
 fn an_island_that_does_not_suit_its_pins() {
     let search = islands(&[3, 6], 3, "equal").pin((0, 0), 0).pin((0, 1), 1);
     assert_island(&search, 0, "has a size of 3, but the 2 groups pinned on it must take at least 6");
-    let search = islands(&[5, 3], 2, "3,5").pin((0, 0), 0).pin((0, 6), 1);
+    let search = islands(&[4, 6], 2, "3,7").pin((0, 0), 0).pin((0, 6), 1);
     assert_island(&search, 0, "must take at most 3, and no group is unpinned");
     let search = islands(&[4, 7], 3, "3,4,4").pin((0, 0), 0);
     assert_island(&search, 0, "with 4 cells and a sum of 4, given the 1 group pinned on it");

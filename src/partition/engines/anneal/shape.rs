@@ -15,7 +15,7 @@ use crate::partition::control::{MILLISECOND, Meter, Work};
 use crate::partition::random::Random;
 
 /// The work for a map. Tiny grids get less, by the square of their cells, and huge ones more.
-const WORK: Work = 750 * MILLISECOND;
+const WORK: Work = 620 * MILLISECOND;
 const WORK_PER_SQUARED_CELL: Work = 3000;
 const LEAST_WORK_PER_CELL: Work = 2000;
 

@@ -20,19 +20,28 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     }
     let mut explorer = Explorer::new(problem, meter).await;
     let mut census = Census::new(problem, meter).await;
-    // Pins on two islands are the plainest reason, so other reasons wait until all pins are seen.
-    let mut verdict = Ok(());
+    // Pins on two islands are the plainest reason, so other reasons wait until all pins are seen. Of
+    // those, the smallest island's is the most use: a stray cell makes the mainland misfit too.
+    let (mut islands, mut smallest_misfit) = (0, None::<(u64, Cause)>);
     for start in problem.layout.span() {
         meter.spend(1).await;
         if !explorer.seen[start] && problem.is_cell[start] {
             let island = explorer.flood(start, meter).await?;
-            verdict = verdict.and_then(|()| census.add(island));
-            if verdict.is_err() && !problem.has_pins() {
-                break;
+            islands += 1;
+            if let Err(cause) = census.add(island)
+                && smallest_misfit.as_ref().is_none_or(|&(size, _)| island.amount.size < size)
+            {
+                smallest_misfit = Some((island.amount.size, cause));
             }
+            meter.charge(50);
         }
     }
-    verdict?;
+    if islands > problem.k as u64 {
+        return Err(Cause::IslandCount { islands, groups: islands, k: problem.k });
+    }
+    if let Some((_, cause)) = smallest_misfit {
+        return Err(cause);
+    }
     census.check_count()?;
     census.check_room(meter).await?;
     if census.count <= deal::MOST_ISLANDS as u64 {
