@@ -40,6 +40,8 @@ pub enum Stop {
     TimeLimit,
     /// The progress callback returned `Break`.
     Cancelled,
+    /// A count or a sampler needs larger tables than [`Search::memory_limit`](crate::Search::memory_limit) allows.
+    MemoryLimit,
 }
 
 impl fmt::Display for Stop {
@@ -47,6 +49,9 @@ impl fmt::Display for Stop {
         f.write_str(match self {
             Self::TimeLimit => "its time limit passed",
             Self::Cancelled => "it was cancelled",
+            Self::MemoryLimit => {
+                "it needs more memory than its limit allows; raise that with `Search::memory_limit`"
+            }
         })
     }
 }
@@ -137,6 +142,11 @@ impl Meter {
             if poll.is_pending() && budget == 0 { Poll::Ready(None) } else { poll }
         })
         .await
+    }
+
+    /// Says what share of the work is done, for the progress callback.
+    pub fn set_fraction(&self, fraction: f64) {
+        self.fraction.set(Some(fraction.clamp(0.0, 1.0)));
     }
 
     /// The work of all slices so far.

@@ -5,6 +5,7 @@
 mod amount;
 mod balance;
 mod blockage;
+mod census;
 mod control;
 mod engines;
 mod find;
@@ -26,6 +27,7 @@ mod violation;
 
 pub use amount::Measure;
 pub use balance::Balance;
+pub use census::Sampler;
 pub use control::{Progress, Stop};
 pub use labelling::{Group, Partition};
 pub use listing::{Iter, Partitions};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::balance::Balance;
+use super::census::{self, Sampler};
 use super::control::{Control, Limits, Meter, Progress, run_to_end};
 use super::find::{self, Settings};
 use super::labelling::Partition;
@@ -13,7 +14,7 @@ use super::reason::Reason;
 use super::rules::{Question, Rules};
 use super::verify;
 use super::violation::{Violation, Violations};
-use crate::{Adjacency, Cell, Error, Grid};
+use crate::{Adjacency, Cell, Count, Error, Grid};
 
 /// Each thread needs working memory of its own, so an absurd count must not be taken at its word.
 const MOST_THREADS: usize = 64;
@@ -183,7 +184,8 @@ impl Search {
 
     /// Limits the search's tables and caches to about this many bytes. The default is 1 GiB.
     ///
-    /// Finding and listing go on with smaller caches, more slowly. Whatever the limit, a search
+    /// Finding and listing go on with smaller caches, more slowly. Counting and sampling can't, and end
+    /// with [`Error::Stopped`]. Whatever the limit, a search
     /// also needs working memory in proportion to the grid.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.settings.memory = bytes;
@@ -280,6 +282,40 @@ impl Search {
             }
         }
         Ok(())
+    }
+
+    /// The exact number of partitions that [`iter`](Self::iter) would list, without listing them.
+    ///
+    /// Time and memory grow exponentially with the grid's shorter side: a constant 8×8 grid takes about
+    /// a second, and 9×9 into nine groups most of a minute.
+    ///
+    /// ```
+    /// use equipart::{Grid, Search};
+    ///
+    /// assert_eq!(Search::new(&Grid::filled(6, 6, 1)?, 6).count()?, 451_206);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
+    pub fn count(&self) -> Result<Count, Error> {
+        let mut control = Control::start(&self.limits);
+        Ok(Count::from_big(census::count(&Rules::new(&self.question)?, self.settings, &mut control)?))
+    }
+
+    /// Endless random partitions, each exactly as likely as any other. They follow the seed, whatever
+    /// the number of threads. See [`Sampler`] for an example.
+    ///
+    /// Building the sampler costs about as much time as [`count`](Self::count), and more memory. The
+    /// limits cover that, and not the draws, which are quick.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
+    pub fn sampler(&self) -> Result<Sampler, Error> {
+        let mut control = Control::start(&self.limits);
+        Ok(census::sampler(&Rules::new(&self.question)?, self.settings, &mut control)?)
     }
 
     /// Checks a partition against this search's rules. Interchangeable groups may be numbered in
