@@ -1,6 +1,7 @@
 //! Which groups are still to be placed, and what is left for them.
 
 use super::amount::{Amount, Capacity};
+use super::mask::Word;
 use super::problem::Problem;
 
 #[derive(Debug, Clone)]
@@ -72,6 +73,16 @@ impl Ledger {
     #[inline]
     pub fn code(&self) -> Option<u64> {
         self.radices.as_ref().map(|_| self.code)
+    }
+
+    /// Like [`code`](Self::code), for any number of classes. It appends the same number of words to
+    /// every key of a problem.
+    #[inline]
+    pub fn write_to(&self, key: &mut Vec<u32>) {
+        match self.code() {
+            Some(code) => code.write_to(key),
+            None => key.extend_from_slice(&self.left_of_class),
+        }
     }
 
     #[inline]

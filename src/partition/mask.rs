@@ -42,6 +42,8 @@ pub(super) trait Word:
     /// The lowest set bit alone.
     fn lowest(self) -> Self;
     fn count(self) -> usize;
+    /// Appends the bits to a key.
+    fn write_to(self, key: &mut Vec<u32>);
 
     /// The indices of the set bits, ascending.
     #[inline]
@@ -78,6 +80,11 @@ macro_rules! impl_word {
             #[inline]
             fn count(self) -> usize {
                 self.count_ones() as usize
+            }
+
+            #[inline]
+            fn write_to(self, key: &mut Vec<u32>) {
+                key.extend((0..Self::BITS / 32).map(|part| (self >> (32 * part)) as u32));
             }
         }
     };

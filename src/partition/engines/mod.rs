@@ -8,7 +8,7 @@ mod dead;
 mod fronts;
 pub mod matching;
 pub mod reach;
-mod shapes;
+pub mod shapes;
 pub mod snake;
 
 use super::problem::Solution;
@@ -26,4 +26,17 @@ pub enum Step {
     Exhausted,
     /// The slice is over.
     Paused,
+}
+
+/// A move of a search that cuts one whole group after another off the *region* of free cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Move {
+    /// It has cut off a group, and stands at the start of the region that is left.
+    Enter,
+    /// It has cut off the last group.
+    Complete,
+    /// It has tried every group in this region, and will go on in the one before.
+    Leave,
+    /// The slice is over.
+    Pause,
 }

@@ -1,5 +1,6 @@
 //! Lists the connected groups that have an allowed size and sum, each once (Redelmeier's method).
 
+use crate::Adjacency;
 use crate::partition::amount::Bounds;
 use crate::partition::control::{Meter, Work};
 use crate::partition::problem::Problem;
@@ -9,6 +10,34 @@ pub const LARGEST: usize = 64;
 
 /// A small filter of the values near a root. More bits would refuse more, and take longer to clear.
 const FILTER_BITS: usize = 1 << 12;
+
+/// A rough forecast of a listing.
+#[derive(Debug, Clone, Copy)]
+pub struct Estimate {
+    pub groups: f64,
+    pub cost: Work,
+}
+
+/// Gives `None` if the groups may be too large to list. It goes by the largest size, whose shapes
+/// outnumber all others.
+pub fn estimate(problem: &Problem) -> Option<Estimate> {
+    if problem.hull.size.max > LARGEST as u64 {
+        return None;
+    }
+    let (cells, size) = (problem.total.size as f64, problem.hull.size.max as f64);
+    // Polyominoes, or polykings, for each cell, less those that would stick out of the grid.
+    let (factor, growth) =
+        if problem.adjacency == Adjacency::Four { (0.317, 4.06_f64) } else { (0.25, 6.65) };
+    let fit = |side: usize| (1.0 - 0.37 * (size - 1.0) / side as f64).max(0.15);
+    let shapes =
+        cells * factor * growth.powf(size) / size * fit(problem.layout.width) * fit(problem.layout.height);
+    let shapes = shapes.min(1.8_f64.powf(cells));
+    // Sums spread about normally, and values about evenly over their range.
+    let spread = f64::from(problem.heaviest - problem.lightest) / 3.0 * size.sqrt();
+    let sums = (problem.hull.sum.max - problem.hull.sum.min + 1) as f64;
+    let groups = shapes * (sums / (2.5 * spread)).min(1.0);
+    Some(Estimate { groups, cost: (2.0 * shapes + 100.0 * (groups + cells)) as Work })
+}
 
 /// The groups of one root after another. A root is in none of the groups of later roots.
 pub struct Shapes<'a> {

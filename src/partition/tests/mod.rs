@@ -10,6 +10,7 @@ mod listing;
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod oracle;
 mod refuting;
+mod regions;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};

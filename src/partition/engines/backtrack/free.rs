@@ -32,6 +32,9 @@ pub trait Free: Debug + Clone {
     /// `first` are taken, and none after `last_taken`.
     fn key(&self, first: usize, last_taken: usize) -> Option<Self::Key>;
 
+    /// Like [`key`](Self::key), at whatever length it takes.
+    fn write_to(&self, first: usize, last_taken: usize, key: &mut Vec<u32>);
+
     /// Calls `accept` with whole pieces of the set, until it refuses one, and returns whether it
     /// took them all. One piece is always left out, and so may be any that holds none of the `seeds`.
     fn all_pieces(
@@ -75,6 +78,10 @@ impl<W: Word> Free for Narrow<W> {
     #[inline]
     fn key(&self, _: usize, _: usize) -> Option<W> {
         Some(self.bits)
+    }
+
+    fn write_to(&self, _: usize, _: usize, key: &mut Vec<u32>) {
+        self.bits.write_to(key);
     }
 
     #[inline]
@@ -137,6 +144,13 @@ impl Free for Wide {
         let start = first / 64;
         let words = self.words[start..].first_chunk()?;
         (last_taken / 64 < start + KEY_WORDS).then_some((start, *words))
+    }
+
+    fn write_to(&self, first: usize, last_taken: usize, key: &mut Vec<u32>) {
+        key.push(first as u32);
+        for word in &self.words[first / 64..=last_taken.max(first) / 64] {
+            word.write_to(key);
+        }
     }
 
     fn all_pieces(

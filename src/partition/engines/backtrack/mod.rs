@@ -6,6 +6,7 @@
 //! cells, so the search keeps its own stacks, and undoes its steps rather than copy its state.
 
 mod free;
+mod moves;
 mod prune;
 
 use std::ops::Range;

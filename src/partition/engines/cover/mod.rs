@@ -13,7 +13,6 @@ mod tests;
 use std::sync::Arc;
 
 use super::{Step, Verdict, shapes};
-use crate::Adjacency;
 use crate::partition::control::{Meter, Work};
 use crate::partition::problem::Problem;
 use crate::partition::reason::Cause;
@@ -45,24 +44,8 @@ pub fn has_uniform_groups(problem: &Problem) -> bool {
 
 /// About how much work it takes to list the candidates, if this engine applies at all.
 pub fn listing_cost(problem: &Problem) -> Option<Work> {
-    let size = problem.hull.size;
-    if !has_uniform_groups(problem) || size.max > shapes::LARGEST as u64 {
-        return None;
-    }
-    let (cells, size) = (problem.total.size as f64, size.max as f64);
-    // Polyominoes, or polykings, for each cell, less those that would stick out of the grid.
-    let (factor, growth) =
-        if problem.adjacency == Adjacency::Four { (0.317, 4.06_f64) } else { (0.25, 6.65) };
-    let fit = |side: usize| (1.0 - 0.37 * (size - 1.0) / side as f64).max(0.15);
-    let shapes =
-        cells * factor * growth.powf(size) / size * fit(problem.layout.width) * fit(problem.layout.height);
-    let shapes = shapes.min(1.8_f64.powf(cells));
-    // Sums spread about normally, and values about evenly over their range.
-    let spread = f64::from(problem.heaviest - problem.lightest) / 3.0 * size.sqrt();
-    let sums = (problem.hull.sum.max - problem.hull.sum.min + 1) as f64;
-    let candidates = shapes * (sums / (2.5 * spread)).min(1.0);
-    (candidates < most_candidates(problem) as f64)
-        .then_some((2.0 * shapes + 100.0 * (candidates + cells)) as Work)
+    let estimate = shapes::estimate(problem).filter(|_| has_uniform_groups(problem))?;
+    (estimate.groups < most_candidates(problem) as f64).then_some(estimate.cost)
 }
 
 fn most_candidates(problem: &Problem) -> usize {
