@@ -144,9 +144,10 @@ impl Meter {
         .await
     }
 
-    /// Says what share of the work is done, for the progress callback.
+    /// Says what share of the work is done, for the progress callback. It never falls, even if the work
+    /// has to be done again in another way.
     pub fn set_fraction(&self, fraction: f64) {
-        self.fraction.set(Some(fraction.clamp(0.0, 1.0)));
+        self.fraction.set(Some(fraction.max(self.fraction.get().unwrap_or(0.0)).min(1.0)));
     }
 
     /// The work of all slices so far.

@@ -175,8 +175,8 @@ impl Search {
         self
     }
 
-    /// Ends each call with [`Error::Stopped`] once it has run this long, within about 50 ms. On
-    /// grids of many millions of cells, giving the memory back can take as long again.
+    /// Ends each call with [`Error::Stopped`] once it has run this long, within about 50 ms. After
+    /// many millions of cells or a large count, giving the memory back can take as long again.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.limits.time = Some(limit);
         self

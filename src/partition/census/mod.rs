@@ -68,8 +68,27 @@ impl Method {
         }
     }
 
-    fn choose(problem: &Problem) -> Self {
-        if Self::Frontier.applies(problem) { Self::Frontier } else { Self::Regions }
+    /// The method to try, and the one to try if that runs out of memory.
+    fn choose(problem: &Problem) -> (Self, Option<Self>) {
+        if !Self::Frontier.applies(problem) {
+            (Self::Regions, None)
+        } else if problem.heaviest > 0 && regions::is_promising(problem) {
+            // Sums multiply the frontier's states, but leave few groups to place.
+            (Self::Regions, Some(Self::Frontier))
+        } else {
+            (Self::Frontier, None)
+        }
+    }
+}
+
+async fn by_best_method<T>(
+    problem: &Problem,
+    work: impl AsyncFn(Method) -> Result<T, OutOfMemory>,
+) -> Result<T, OutOfMemory> {
+    let (first, second) = Method::choose(problem);
+    match (work(first).await, second) {
+        (Err(OutOfMemory), Some(second)) => work(second).await,
+        (result, _) => result,
     }
 }
 
@@ -87,7 +106,10 @@ pub(super) fn count(rules: &Rules, settings: Settings, control: &mut Control) ->
     let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
         return Ok(BigUint::ZERO);
     };
-    Ok(control.run(meter, Method::choose(&problem).count(&problem, settings, meter))??)
+    Ok(control.run(
+        meter,
+        by_best_method(&problem, async |method| method.count(&problem, settings, meter).await),
+    )??)
 }
 
 pub(super) fn sampler(rules: &Rules, settings: Settings, control: &mut Control) -> Result<Sampler, Stop> {
@@ -95,9 +117,8 @@ pub(super) fn sampler(rules: &Rules, settings: Settings, control: &mut Control) 
     let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
         return Ok(Sampler::empty());
     };
-    let Some(urn) = control.run(meter, Method::choose(&problem).urn(&problem, settings, meter))?? else {
-        return Ok(Sampler::empty());
-    };
+    let urn = by_best_method(&problem, async |method| method.urn(&problem, settings, meter).await);
+    let Some(urn) = control.run(meter, urn)?? else { return Ok(Sampler::empty()) };
     let numbering = control.run(meter, Numbering::new(&rules.grid, &problem, meter))?;
     Ok(Sampler::new(problem, urn, numbering, settings.seed))
 }

@@ -2,6 +2,7 @@
 
 mod bottleneck;
 mod finding;
+mod frontier;
 #[path = "../../../tests/common/generate.rs"]
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod generate;

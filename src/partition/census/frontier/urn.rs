@@ -1,0 +1,71 @@
+//! Draws a partition by walking back through the layers, each step in proportion to its ways.
+
+use std::sync::Arc;
+
+use super::merge::RUN;
+use super::packing::{Key, Span};
+use super::plan::Plan;
+use super::shape::{Act, MOST_PLACES, NO_SLOT, Turn};
+use super::sweep::Layer;
+use crate::partition::census::Urn;
+use crate::partition::census::weight::Weight;
+use crate::partition::problem::{NONE, Solution};
+use crate::partition::random::Random;
+
+pub struct Paths<K, W> {
+    pub plan: Arc<Plan<K>>,
+    pub layers: Vec<Layer<K, W>>,
+    /// The ways to the last state. There are some.
+    pub total: W,
+}
+
+impl<K: Key, W: Weight> Paths<K, W> {
+    /// The turns of the partition with this index, from the last cell to the first, each with its class.
+    fn path(&self, mut index: W) -> Vec<(Turn, u32)> {
+        let (mut shape, mut key) = (0, self.plan.packing.last);
+        let mut path = Vec::with_capacity(self.layers.len());
+        for (layer, buckets) in self.layers.iter().enumerate().rev().skip(1) {
+            let crossing = self.plan.crossing(layer);
+            for (source, span, transfer) in crossing.sources(shape, Span::only(key)) {
+                let runs = buckets[source].chunks(RUN).flat_map(|run| {
+                    let rest = run[run.partition_point(|state| state.0 < span.least)..].iter();
+                    rest.take_while(move |state| state.0 <= span.most)
+                });
+                let mut states = runs.filter(|state| self.plan.packing.contains(span, state.0));
+                if let Some(state) = states.find(|state| !index.take_off(&state.1)) {
+                    (shape, key) = (source, state.0);
+                    path.push((transfer.shuffle.turn, transfer.class));
+                    break;
+                }
+            }
+        }
+        path
+    }
+}
+
+impl<K: Key, W: Weight> Urn for Paths<K, W> {
+    fn draw(&self, random: &mut Random, solution: &mut Solution) {
+        let layout = self.plan.problem.layout;
+        let (mut group_in, mut is_mirrored) = ([NONE; MOST_PLACES + 1], false);
+        solution.class_of.clear();
+        for (place, (turn, class)) in self.path(self.total.draw_below(random)).into_iter().rev().enumerate() {
+            let before = group_in;
+            for (from, to) in turn.kept_slots() {
+                group_in[to] = before[from];
+            }
+            if turn.act != Act::Skip {
+                let mut group = before[usize::from(turn.from)];
+                if turn.from == NO_SLOT {
+                    group = solution.class_of.len() as u32;
+                    solution.class_of.push(NONE);
+                }
+                // The group's last cell comes last, and tells the class.
+                solution.class_of[group as usize] = class;
+                group_in[usize::from(turn.to)] = group;
+                let (y, x) = (place / layout.width, place % layout.width);
+                solution.slot_of[layout.site(y, if is_mirrored { layout.width - 1 - x } else { x })] = group;
+            }
+            is_mirrored ^= turn.mirrors;
+        }
+    }
+}
