@@ -6,8 +6,11 @@ use super::packing::{Key, Packing, Span};
 use super::transfer::Transfer;
 use crate::partition::census::weight::Weight;
 
-/// The states that are read, or written, in one go. A bucket is sorted in runs of this length, if at all.
+/// The states that are read in one go.
 pub const RUN: usize = 1 << 12;
+
+/// A bucket is sorted in parts of this length, if at all. Longer ones would delay a stop.
+pub const SORTED_PART: usize = 1 << 17;
 
 /// The states of one shape: each key, with the number of ways to reach it.
 pub type Bucket<K, W> = Box<[(K, W)]>;
@@ -73,27 +76,27 @@ impl<K: Key, W: Weight> Merger<K, W> {
         (self.sifted, self.distinct) = (self.gathered, self.gathered);
     }
 
-    /// Does one more run, and gives the bucket once that was the last.
-    pub fn finish(&mut self, sorts: bool) -> Option<Bucket<K, W>> {
+    /// Does a bounded part of what is left after gathering. Gives the states that it touched, and the
+    /// bucket once it is done.
+    pub fn finish(&mut self, sorts: bool) -> (usize, Option<Bucket<K, W>>) {
         if self.sifted < self.gathered {
-            self.sift();
-            if self.gathered > RUN {
-                return None;
-            }
+            return (self.sift(), None);
         }
         let done = self.finished.len();
         self.finished.reserve_exact(self.distinct - done);
-        self.finished.extend_from_slice(&self.states[done..self.distinct.min(done + RUN)]);
+        self.finished.extend_from_slice(&self.states[done..self.distinct.min(done + SORTED_PART)]);
         if sorts {
             self.finished[done..].sort_unstable_by_key(|state| state.0);
         }
-        (self.finished.len() == self.distinct).then(|| {
-            (self.gathered, self.sifted, self.distinct) = (0, 0, 0);
-            take(&mut self.finished).into()
-        })
+        let touched = (self.finished.len() - done) * if sorts { 8 } else { 1 };
+        if self.finished.len() < self.distinct {
+            return (touched, None);
+        }
+        (self.gathered, self.sifted, self.distinct) = (0, 0, 0);
+        (touched, Some(take(&mut self.finished).into()))
     }
 
-    fn sift(&mut self) {
+    fn sift(&mut self) -> usize {
         if self.sifted == 0 {
             self.clear_table();
         }
@@ -101,7 +104,7 @@ impl<K: Key, W: Weight> Merger<K, W> {
         let (shift, mask, mut distinct) = (64 - table.len().ilog2(), table.len() - 1, self.distinct);
         let run = self.sifted..states.len().min(self.sifted + RUN);
         self.sifted = run.end;
-        for index in run {
+        for index in run.clone() {
             let key = states[index].0;
             let mut place = (key.scrambled() >> shift) as usize;
             loop {
@@ -120,6 +123,7 @@ impl<K: Key, W: Weight> Merger<K, W> {
             }
         }
         self.distinct = distinct;
+        run.len()
     }
 
     fn clear_table(&mut self) {

@@ -34,7 +34,7 @@ struct Sweep<'a, K, W> {
     meter: &'a Meter,
 }
 
-/// The last layer, and if `keeps_all` those before it, with their buckets sorted in runs.
+/// The last layer, and if `keeps_all` those before it, with their buckets sorted in parts.
 pub async fn layers<K: Key, W: Weight>(
     plan: &Plan<K>,
     keeps_all: bool,

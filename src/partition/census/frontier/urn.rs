@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::merge::RUN;
+use super::merge::SORTED_PART;
 use super::packing::{Key, Span};
 use super::plan::Plan;
 use super::shape::{Act, MOST_PLACES, NO_SLOT, Turn};
@@ -27,11 +27,11 @@ impl<K: Key, W: Weight> Paths<K, W> {
         for (layer, buckets) in self.layers.iter().enumerate().rev().skip(1) {
             let crossing = self.plan.crossing(layer);
             for (source, span, transfer) in crossing.sources(shape, Span::only(key)) {
-                let runs = buckets[source].chunks(RUN).flat_map(|run| {
-                    let rest = run[run.partition_point(|state| state.0 < span.least)..].iter();
+                let candidates = buckets[source].chunks(SORTED_PART).flat_map(|part| {
+                    let rest = part[part.partition_point(|state| state.0 < span.least)..].iter();
                     rest.take_while(move |state| state.0 <= span.most)
                 });
-                let mut states = runs.filter(|state| self.plan.packing.contains(span, state.0));
+                let mut states = candidates.filter(|state| self.plan.packing.contains(span, state.0));
                 if let Some(state) = states.find(|state| !index.take_off(&state.1)) {
                     (shape, key) = (source, state.0);
                     path.push((transfer.shuffle.turn, transfer.class));

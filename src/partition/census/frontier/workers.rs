@@ -115,14 +115,13 @@ impl<'c, K: Key, W: Weight> Worker<'c, K, W> {
                         * run.len() as Work,
             );
         }
-        let Some(bucket) = self.merger.finish(round.keeps_all) else {
-            return Some(4 * WORK_PER_STATE * RUN as Work);
-        };
-        self.failure = self.merger.has_overflowed.then_some(Failure::Overflow);
-        let work = WORK_PER_SOURCE + WORK_PER_STATE * bucket.len().min(RUN) as Work;
-        self.made.push((shape, bucket));
-        self.shape = None;
-        Some(work)
+        let (touched, bucket) = self.merger.finish(round.keeps_all);
+        if let Some(bucket) = bucket {
+            self.failure = self.merger.has_overflowed.then_some(Failure::Overflow);
+            self.made.push((shape, bucket));
+            self.shape = None;
+        }
+        Some(WORK_PER_SOURCE + WORK_PER_STATE * touched as Work)
     }
 
     fn begin(&mut self, round: &Round<'_, 'c, K, W>) -> Option<Work> {
