@@ -26,20 +26,33 @@ impl<K: Key, W: Weight> Paths<K, W> {
         let mut path = Vec::with_capacity(self.layers.len());
         for (layer, buckets) in self.layers.iter().enumerate().rev().skip(1) {
             let crossing = self.plan.crossing(layer);
-            for (source, span, transfer) in crossing.sources(shape, Span::only(key)) {
-                let candidates = buckets[source].chunks(SORTED_PART).flat_map(|part| {
-                    let rest = part[part.partition_point(|state| state.0 < span.least)..].iter();
-                    rest.take_while(move |state| state.0 <= span.most)
-                });
-                let mut states = candidates.filter(|state| self.plan.packing.contains(span, state.0));
-                if let Some(state) = states.find(|state| !index.take_off(&state.1)) {
-                    (shape, key) = (source, state.0);
+            let mut sources = crossing.sources(shape, Span::only(key)).peekable();
+            while let Some((source, span, transfer)) = sources.next() {
+                // Looking a state up misses the cache, and the last candidate needs no look.
+                let is_certain = span.least == span.most && sources.peek().is_none();
+                let chosen = if is_certain {
+                    Some(span.least)
+                } else {
+                    self.choose(&buckets[source], span, &mut index)
+                };
+                if let Some(chosen) = chosen {
+                    (shape, key) = (source, chosen);
                     path.push((transfer.shuffle.turn, transfer.class));
                     break;
                 }
             }
         }
         path
+    }
+
+    /// The key in a span whose ways hold `index`. The ways of the keys before it are taken off.
+    fn choose(&self, bucket: &[(K, W)], span: Span<K>, index: &mut W) -> Option<K> {
+        let candidates = bucket.chunks(SORTED_PART).flat_map(|part| {
+            let rest = part[part.partition_point(|state| state.0 < span.least)..].iter();
+            rest.take_while(move |state| state.0 <= span.most)
+        });
+        let mut states = candidates.filter(|state| self.plan.packing.contains(span, state.0));
+        states.find(|state| !index.take_off(&state.1)).map(|state| state.0)
     }
 }
 
