@@ -11,15 +11,16 @@ mod spinner;
 mod tests;
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use clap::Parser;
-use equipart::partition::Stop;
+use equipart::partition::{Reason, Stop};
 use equipart::{Error, Grid, Outcome, Partition, Search};
 use options::Options;
 use renaming::Renaming;
@@ -29,6 +30,10 @@ const ANSWERED: u8 = 0;
 const NO_PARTITION: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const STOPPED: u8 = 3;
+
+/// How long to look for a reason once a count has shown that there is no partition. The answer stands
+/// without one.
+const TIME_FOR_A_REASON: Duration = Duration::from_secs(1);
 
 fn main() -> ExitCode {
     let (mut out, mut err) = (io::stdout().lock(), io::stderr());
@@ -58,10 +63,25 @@ fn run(
         Err(Error::Io { kind: io::ErrorKind::BrokenPipe, .. }) => ANSWERED,
         Err(error) => {
             // If this fails too, the status is all that is left to tell it by.
-            let _ = writeln!(err, "error: {error}");
+            let _ = writeln!(err, "error: {}", describe(&error));
             if matches!(error, Error::Stopped { .. }) { STOPPED } else { BAD_INPUT }
         }
     }
+}
+
+/// The library's advice names a method, which is of no use on a command line.
+fn describe(error: &Error) -> String {
+    match error {
+        Error::Stopped { why: Stop::MemoryLimit, .. } => {
+            "the search was stopped: it needs more memory; allow that with `--memory-limit MIB`".to_owned()
+        }
+        _ => error.to_string(),
+    }
+}
+
+enum Verdict {
+    Printed,
+    NoPartition(Option<Reason>),
 }
 
 fn answer(options: &Options, out: &mut dyn Write, err: &mut dyn Write) -> Result<u8, Error> {
@@ -69,19 +89,19 @@ fn answer(options: &Options, out: &mut dyn Write, err: &mut dyn Write) -> Result
     let spinner = Spinner::new();
     let search = spinner.watch(options.search(&grid));
     let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-    let mut printer = Printer { out, spinner: &spinner, is_first: true };
-    // A listing starts with `find` too, because only that tells why there is nothing to list.
-    match search.find()? {
-        Outcome::Found(_) if options.all => print_all(search, options, deadline, &mut printer)?,
-        Outcome::Found(partition) => printer.print(&partition)?,
-        Outcome::Impossible(reason) => {
-            drop(spinner);
-            writeln!(out, "None")?;
-            writeln!(err, "{reason}")?;
-            return Ok(NO_PARTITION);
-        }
+    let printer = &mut Printer { out, spinner: &spinner, is_first: true };
+    let verdict = match options.sample {
+        Some(draws) => print_samples(search, draws, deadline, printer)?,
+        None if options.count => print_count(search, deadline, printer)?,
+        None => print_found(search, options, deadline, printer)?,
+    };
+    let Verdict::NoPartition(reason) = verdict else { return Ok(ANSWERED) };
+    drop(spinner);
+    writeln!(out, "{}", if options.count { "0" } else { "None" })?;
+    if let Some(reason) = reason {
+        writeln!(err, "{reason}")?;
     }
-    Ok(ANSWERED)
+    Ok(NO_PARTITION)
 }
 
 fn read_grid(argument: &Path, stdin: impl Read) -> Result<Grid, Error> {
@@ -103,6 +123,60 @@ fn read_grid(argument: &Path, stdin: impl Read) -> Result<Grid, Error> {
 fn looks_like_a_name(text: &str) -> bool {
     let letters = text.chars().filter(|symbol| symbol.is_alphabetic()).count();
     letters > 1 || text.starts_with(char::is_alphabetic)
+}
+
+fn print_found(
+    search: Search,
+    options: &Options,
+    deadline: Option<Instant>,
+    printer: &mut Printer,
+) -> Result<Verdict, Error> {
+    // A listing starts with `find` too, because only that tells why there is nothing to list.
+    match search.find()? {
+        Outcome::Found(_) if options.all => print_all(search, options, deadline, printer)?,
+        Outcome::Found(partition) => printer.print(&partition)?,
+        Outcome::Impossible(reason) => return Ok(Verdict::NoPartition(Some(reason))),
+    }
+    Ok(Verdict::Printed)
+}
+
+fn print_count(search: Search, deadline: Option<Instant>, printer: &mut Printer) -> Result<Verdict, Error> {
+    let count = search.count()?;
+    if count == 0 {
+        return Ok(Verdict::NoPartition(quick_reason(search, deadline)));
+    }
+    printer.print(&count)?;
+    Ok(Verdict::Printed)
+}
+
+fn print_samples(
+    search: Search,
+    draws: usize,
+    deadline: Option<Instant>,
+    printer: &mut Printer,
+) -> Result<Verdict, Error> {
+    let mut sampler = search.sampler()?.peekable();
+    if sampler.peek().is_none() {
+        return Ok(Verdict::NoPartition(quick_reason(search, deadline)));
+    }
+    for partition in sampler.take(draws) {
+        // The search's own limit covers only building the sampler.
+        check_deadline(deadline)?;
+        printer.print(&partition)?;
+    }
+    Ok(Verdict::Printed)
+}
+
+fn quick_reason(search: Search, deadline: Option<Instant>) -> Option<Reason> {
+    let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+    match search.time_limit(left.min(TIME_FOR_A_REASON)).find() {
+        Ok(Outcome::Impossible(reason)) => Some(reason),
+        _ => None,
+    }
+}
+
+fn check_deadline(deadline: Option<Instant>) -> Result<(), Stop> {
+    if deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Stop::TimeLimit) } else { Ok(()) }
 }
 
 fn print_all(
@@ -138,13 +212,11 @@ fn print_renamings(
             return Ok(());
         }
         // There are up to k! renamings, and the search can't look at its clock until they are done.
-        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Err(Stop::TimeLimit.into());
-        }
+        check_deadline(deadline)?;
     }
 }
 
-/// Writes partitions, with a blank line between two.
+/// Writes answers, with a blank line between two.
 struct Printer<'a> {
     out: &'a mut dyn Write,
     spinner: &'a Spinner,
@@ -152,9 +224,9 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn print(&mut self, partition: &Partition) -> Result<(), Error> {
+    fn print(&mut self, answer: &impl Display) -> Result<(), Error> {
         let gap = if self.is_first { "" } else { "\n" };
         self.is_first = false;
-        Ok(self.spinner.aside(|| writeln!(self.out, "{gap}{partition}"))?)
+        Ok(self.spinner.aside(|| writeln!(self.out, "{gap}{answer}"))?)
     }
 }

@@ -29,6 +29,12 @@ pub struct Options {
     /// With --all, print every renaming of interchangeable groups too
     #[arg(long, requires = "all")]
     pub relabel: bool,
+    /// Print only the exact number of partitions
+    #[arg(long, conflicts_with_all = ["all", "relabel", "compact", "sample"])]
+    pub count: bool,
+    /// Print N independent draws, in which every partition has the same chance
+    #[arg(long, value_name = "N", conflicts_with_all = ["all", "relabel", "compact"])]
+    pub sample: Option<usize>,
 
     /// The rule for the number of cells in each group [default: equal]
     #[arg(long, value_name = "RULE")]

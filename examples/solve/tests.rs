@@ -83,6 +83,12 @@ fn explains_bad_input() {
         (&["1111", "2", "--pin", "0,1"], "a row, a column and a group"),
         (&["1111", "2", "--pin", "0,2,0"], "outside the 2×2 grid"),
         (&["1111", "2", "--relabel"], "--all"),
+        (&["1111", "2", "--count", "--all"], "cannot be used with"),
+        (&["1111", "2", "--count", "--relabel"], "cannot be used with"),
+        (&["1111", "2", "--count", "--sample", "1"], "cannot be used with"),
+        (&["1111", "2", "--sample", "1", "--compact"], "cannot be used with"),
+        (&["1111", "2", "--sample", "many"], "--sample <N>"),
+        (&["1111", "0", "--count"], "at least 1"),
         (&["1111", "2", "--time-limit=-1"], "number of seconds"),
         (&["1111", "2", "--time-limit", "NaN"], "number of seconds"),
     ] {
@@ -100,9 +106,55 @@ fn help_is_an_answer() {
 
 #[test]
 fn a_stop_is_not_none() {
-    let (status, out, err) = solve(&["156790809", "3", "--time-limit", "0"]);
-    assert_eq!((status, out.as_str()), (3, ""));
-    assert!(err.contains("time limit"), "{err}");
+    for mode in [&[][..], &["--count"], &["--sample", "1"]] {
+        let (status, out, err) = solve(&[&["156790809", "3", "--time-limit", "0"], mode].concat());
+        assert_eq!((status, out.as_str()), (3, ""), "{mode:?}");
+        assert!(err.contains("time limit"), "{err}");
+    }
+}
+
+#[test]
+fn prints_the_count_alone() {
+    assert_eq!(solve(&["156790809", "3", "--count"]), answered("1\n"));
+    assert_eq!(solve(&[&"1".repeat(25), "5", "--count", "--threads", "2"]), answered("4006\n"));
+    assert_eq!(solve(&["514/262", "2", "--count", "--sizes", "any", "--sums", "equal+-2"]), answered("4\n"));
+}
+
+#[test]
+fn nothing_to_count_or_draw_is_no_partition() {
+    for (mode, expected) in [("--count", "0\n"), ("--sample=3", "None\n"), ("--sample=0", "None\n")] {
+        let (status, out, err) = solve(&["156790808", "3", mode]);
+        assert_eq!((status, out.as_str()), (1, expected), "{mode}");
+        assert!(err.contains("does not divide by 3"), "{err}");
+    }
+}
+
+#[test]
+fn prints_as_many_samples_as_asked() {
+    assert_eq!(solve(&["156790809", "3", "--sample", "0"]), answered(""));
+    assert_eq!(solve(&["156790809", "3", "--sample", "2"]), answered(&format!("{ANSWER}\n{ANSWER}")));
+}
+
+#[test]
+fn samples_are_those_of_the_seed() {
+    let ones = "1".repeat(25);
+    let sampler = Search::new(&ones.parse().unwrap(), 5).seed(7).sampler().unwrap();
+    let expected: Vec<String> = sampler.take(4).map(|partition| format!("{partition}\n")).collect();
+    assert_eq!(solve(&[&ones, "5", "--sample", "4", "--seed", "7"]), answered(&expected.join("\n")));
+}
+
+#[test]
+fn the_memory_limit_names_its_option() {
+    for mode in ["--count", "--sample=1"] {
+        let (status, out, err) = solve(&[&"1".repeat(64), "8", mode, "--memory-limit", "0"]);
+        assert_eq!((status, out.as_str()), (3, ""), "{mode}");
+        assert!(err.contains("--memory-limit") && !err.contains("Search::"), "{err}");
+    }
+}
+
+#[test]
+fn the_time_limit_covers_draws() {
+    assert_eq!(solve(&["1111", "2", "--sample", &usize::MAX.to_string(), "--time-limit", "0.05"]).0, 3);
 }
 
 #[test]
