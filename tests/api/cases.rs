@@ -1,5 +1,6 @@
 //! Mistakes that partitioning tools are known to make, and published counts under tolerances.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use equipart::partition::ReasonKind;
@@ -7,12 +8,16 @@ use equipart::{Adjacency, Grid, Outcome, Partition, Search};
 
 use crate::common::{grid, listed, ones, ruled};
 
-/// The number of partitions, once finding and listing agree on whether there is one.
+/// The number of partitions, once finding, listing, counting and sampling agree.
 #[track_caller]
 fn count(search: &Search) -> usize {
-    let count = listed(search).len();
-    assert_eq!(search.find().unwrap().into_partition().is_some(), count > 0);
-    count
+    let all = listed(search);
+    assert_eq!(search.find().unwrap().into_partition().is_some(), !all.is_empty());
+    assert_eq!(search.count().unwrap(), all.len() as u64);
+    // So many draws miss a given partition once in e³⁰ times.
+    let draws = search.sampler().unwrap().take(30 * all.len() + 1);
+    assert_eq!(draws.map(|drawn| drawn.labels().collect()).collect::<BTreeSet<_>>(), all);
+    all.len()
 }
 
 fn found(search: &Search) -> Partition {
@@ -75,7 +80,7 @@ fn equal_is_exact_and_rounded_is_off_by_less_than_one() {
 }
 
 #[test]
-fn bounds_are_inclusive() {
+fn counting_listing_and_sampling_share_inclusive_bounds() {
     let grid = grid("5 1 4 / 2 6 2");
     assert_eq!(["equal", "equal+-2", "any"].map(|sums| count(&ruled(&grid, 2, "any", sums))), [1, 4, 15]);
 }

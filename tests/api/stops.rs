@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use equipart::partition::Stop;
-use equipart::{Error, Search};
+use equipart::{Count, Error, Search};
 
 use crate::common::generate::planted;
 use crate::common::{EXAMPLE, grid, ones, search_of};
@@ -30,6 +30,13 @@ fn assert_every_call_stops(search: &Search, why: Stop) {
     assert_eq!(search.find(), Err(why.into()));
     assert_eq!(visit_all(search), Err(why.into()));
     assert_eq!(search.iter().unwrap().collect::<Vec<_>>(), [Err(why.into())]);
+    assert_counting_stops(search, why);
+}
+
+#[track_caller]
+fn assert_counting_stops(search: &Search, why: Stop) {
+    assert_eq!(search.count(), Err(why.into()));
+    assert_eq!(search.sampler().err(), Some(why.into()));
 }
 
 #[test]
@@ -108,4 +115,51 @@ fn reports_go_on_until_one_cancels() {
     assert_eq!(reports.len(), 4);
     assert!(reports.is_sorted_by(|earlier, later| earlier.elapsed() < later.elapsed()));
     assert!(reports.iter().all(|report| report.fraction().is_none_or(|done| (0.0..=1.0).contains(&done))));
+}
+
+#[test]
+fn a_time_limit_stops_a_long_count() {
+    for threads in [1, 2] {
+        let search = endless_listing().threads(threads).time_limit(Duration::from_millis(50));
+        assert_counting_stops(&search, Stop::TimeLimit);
+    }
+}
+
+#[test]
+fn the_fraction_of_a_count_rises_until_it_is_cancelled() {
+    for threads in [1, 2] {
+        let fractions = Arc::new(Mutex::new(Vec::new()));
+        let log = Arc::clone(&fractions);
+        let search = Search::new(&ones(8, 8), 8).threads(threads).on_progress(move |progress| {
+            let mut log = log.lock().unwrap();
+            log.extend(progress.fraction());
+            log.dedup();
+            if log.len() < 4 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        assert_eq!(search.count(), Err(Stop::Cancelled.into()));
+        let fractions = fractions.lock().unwrap();
+        assert!(fractions.is_sorted() && fractions[0] >= 0.0 && fractions[3] < 1.0, "{fractions:?}");
+    }
+}
+
+#[test]
+fn a_tiny_memory_limit_stops_a_count_and_says_how_to_raise_it() {
+    for search in [Search::new(&ones(8, 8), 8), search_of(&planted(1, 8, 8, 8, 9).0)] {
+        for (bytes, threads) in [(0, 1), (10_000, 1), (10_000, 2)] {
+            assert_counting_stops(&search.clone().memory_limit(bytes).threads(threads), Stop::MemoryLimit);
+        }
+    }
+    assert!(Error::from(Stop::MemoryLimit).to_string().contains("Search::memory_limit"));
+}
+
+#[test]
+fn no_memory_limit_gives_a_partial_count() {
+    for search in [Search::new(&ones(5, 5), 5), search_of(&planted(1, 6, 6, 6, 3).0)] {
+        let expected = Count::from(search.iter().unwrap().count() as u64);
+        let limits = (0..27).map(|bits| 1 << bits).chain([usize::MAX]);
+        let mut results: Vec<_> = limits.map(|bytes| search.clone().memory_limit(bytes).count()).collect();
+        results.retain(|result| *result != Err(Stop::MemoryLimit.into()));
+        results.dedup();
+        assert_eq!(results, [Ok(expected)]);
+    }
 }

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::{io, thread};
 
 use equipart::partition::{
-    Group, Iter, Measure, Partitions, Progress, Reason, ReasonKind, Stop, Violation, Violations,
+    Group, Iter, Measure, Partitions, Progress, Reason, ReasonKind, Sampler, Stop, Violation, Violations,
 };
 use equipart::tictactoe::{Board, Illegal, Line, Player, Position, Rules, Status};
 use equipart::{Adjacency, Balance, Cell, Error, Grid, Outcome, Partition, Search, partitions};
@@ -18,7 +18,7 @@ const fn error<T: std::error::Error + Clone + Send + Sync + Eq + 'static>() {}
 
 // Losing one of these traits fails the build.
 const _: () = {
-    shareable::<(Search, Iter, Partitions, Progress, Group<'_>, Violation)>();
+    shareable::<(Search, Iter, Partitions, Sampler, Progress, Group<'_>, Violation)>();
     value::<(Cell, Grid, Adjacency, Partition, Outcome, Reason, ReasonKind, Stop, Measure, Balance)>();
     error::<Error>();
     error::<Violations>();
@@ -44,6 +44,16 @@ fn a_cloned_listing_goes_on_from_the_same_place() {
         assert_eq!(rest.len(), 117 - taken);
         assert!(listing.eq(rest));
     }
+}
+
+#[test]
+fn a_cloned_sampler_repeats_the_draws_to_come_on_any_thread() {
+    let mut sampler = Search::new(&ones(5, 5), 5).sampler().unwrap();
+    sampler.next();
+    let clone = sampler.clone();
+    let draws: Vec<Partition> = thread::spawn(move || clone.take(20).collect()).join().unwrap();
+    assert_eq!(draws.len(), 20);
+    assert!(sampler.take(20).eq(draws));
 }
 
 #[test]
