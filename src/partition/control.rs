@@ -198,7 +198,13 @@ impl Control {
 
     /// Takes the time until [`resume`](Self::resume) off the clock.
     pub fn pause(&mut self) {
-        self.banked += self.resumed.map_or(Duration::ZERO, |resumed| resumed.elapsed());
+        self.banked = self.elapsed();
+    }
+
+    /// The time on the clock, which stands still if nothing watches it.
+    #[inline]
+    pub fn elapsed(&self) -> Duration {
+        self.banked + self.resumed.map_or(Duration::ZERO, |resumed| resumed.elapsed())
     }
 
     pub fn resume(&mut self) {

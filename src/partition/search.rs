@@ -273,15 +273,9 @@ impl Search {
     /// # Errors
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense. A `Break` is not an error.
-    pub fn for_each(&self, mut visit: impl FnMut(&Partition) -> ControlFlow<()>) -> Result<(), Error> {
+    pub fn for_each(&self, visit: impl FnMut(&Partition) -> ControlFlow<()>) -> Result<(), Error> {
         let mut control = Control::start(&self.limits);
-        let mut listing = self.listing()?;
-        while let Some(partition) = listing.next(&mut control)? {
-            if visit(partition).is_break() {
-                break;
-            }
-        }
-        Ok(())
+        Ok(self.listing()?.for_each(&mut control, visit)?)
     }
 
     /// The exact number of partitions that [`iter`](Self::iter) would list, without listing them.

@@ -2,10 +2,15 @@
 
 mod iter;
 mod lister;
+mod painter;
+mod tour;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::control::{Control, Meter, Stop};
+use super::engines::Step;
 use super::find::Settings;
 use super::labelling::Partition;
 use super::problem::{Numbering, Problem};
@@ -13,6 +18,12 @@ use super::rules::Rules;
 use super::{refute, schedule};
 pub use iter::{Iter, Partitions};
 pub(super) use lister::Lister;
+
+/// The results that may pass between two looks at the clock, which cost as much as a result each.
+const BURST: usize = 64;
+
+/// A visitor that takes longer than this between two looks gets one result at a time.
+const LONGEST_BURST: Duration = Duration::from_millis(1);
 
 /// A listing that lends out each partition in turn.
 ///
@@ -38,8 +49,16 @@ struct Running {
     numbering: Numbering,
     /// Made when the second result is asked for.
     lister: Option<Lister>,
-    /// The labels of the first result, until the lister has come across it too.
-    first: Option<Vec<u32>>,
+    first: First,
+}
+
+/// The first result, which the lister comes across once more.
+#[derive(Debug, Clone, Default)]
+struct First {
+    /// Empty once that has happened.
+    labels: Vec<u32>,
+    /// Where the last result differed from it. The next one most likely differs there too.
+    difference: usize,
 }
 
 impl Listing {
@@ -63,12 +82,37 @@ impl Listing {
         Ok(if let State::Running(running) = &self.state { Some(&running.numbering.partition) } else { None })
     }
 
+    /// Calls `visit` with each partition until it returns `Break`.
+    #[inline]
+    pub fn for_each(
+        mut self,
+        control: &mut Control,
+        mut visit: impl FnMut(&Partition) -> ControlFlow<()>,
+    ) -> Result<(), Stop> {
+        let (mut burst, mut before) = (0, control.elapsed());
+        while let Some(partition) = self.next(control)? {
+            if visit(partition).is_break() {
+                break;
+            }
+            if let State::Running(running) = &mut self.state
+                && running.stream(burst, &mut visit).is_break()
+            {
+                break;
+            }
+            let now = control.elapsed();
+            burst = if now.saturating_sub(before) < LONGEST_BURST { (2 * burst + 1).min(BURST) } else { 0 };
+            before = now;
+        }
+        Ok(())
+    }
+
     async fn start(&mut self, meter: &Meter) -> bool {
         let Ok(problem) = refute::prepare(&self.rules, meter).await.map(Arc::new) else { return false };
         let Ok(solution) = schedule::decide(&problem, self.settings, meter).await else { return false };
         let mut numbering = Numbering::new(&self.rules.grid, &problem, meter).await;
         numbering.write(&problem, &solution, meter).await;
-        self.state = State::Running(Box::new(Running { problem, numbering, lister: None, first: None }));
+        self.state =
+            State::Running(Box::new(Running { problem, numbering, lister: None, first: First::default() }));
         true
     }
 }
@@ -79,16 +123,52 @@ impl Running {
         let lister = if let Some(lister) = &mut self.lister {
             lister
         } else {
-            self.first = Some(self.numbering.partition.raw_labels().to_vec());
-            self.lister.insert(control.run(meter, Lister::new(&self.problem, settings, meter))?)
+            self.first.labels = self.numbering.partition.raw_labels().to_vec();
+            let grid = self.numbering.partition.grid();
+            self.lister.insert(control.run(meter, Lister::new(grid, &self.problem, settings, meter))?)
         };
         loop {
             if !control.run(meter, lister.next(&self.problem, &mut self.numbering, meter))? {
                 return Ok(false);
             }
-            if self.first.take_if(|first| first == self.numbering.partition.raw_labels()).is_none() {
+            if self.first.differs_from(self.numbering.partition.raw_labels()) {
                 return Ok(true);
             }
         }
+    }
+
+    /// Visits up to `most` partitions that take no more than a slice of work together.
+    #[inline]
+    fn stream(
+        &mut self,
+        most: usize,
+        visit: &mut impl FnMut(&Partition) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Some(lister) = &mut self.lister else { return ControlFlow::Continue(()) };
+        let (meter, partition) = (&Meter::default(), &mut self.numbering.partition);
+        for _ in 0..most {
+            if lister.advance_at_once(partition.raw_labels_mut(), meter) != Step::Found {
+                break;
+            }
+            if self.first.differs_from(partition.raw_labels()) {
+                visit(partition)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl First {
+    #[inline]
+    fn differs_from(&mut self, labels: &[u32]) -> bool {
+        if self.labels.get(self.difference).is_none_or(|&label| label != labels[self.difference]) {
+            return true;
+        }
+        let difference = self.labels.iter().zip(labels).position(|(one, other)| one != other);
+        match difference {
+            Some(index) => self.difference = index,
+            None => self.labels = Vec::new(),
+        }
+        difference.is_some()
     }
 }

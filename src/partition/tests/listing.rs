@@ -1,9 +1,15 @@
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use super::regions::cutters;
 use super::{Labels, PLENTY, Trial, loosened_trials, trials};
-use crate::partition::control::{Meter, run_to_end};
+use crate::partition::census::regions::{Cutter, Order};
+use crate::partition::control::{Meter, Work, run_to_end};
 use crate::partition::engines::backtrack::{Backtrack, Width};
 use crate::partition::engines::cover;
 use crate::partition::listing::Lister;
 use crate::partition::problem::Numbering;
+use crate::{Grid, Search};
 
 /// What `lister` gives, sorted.
 fn listed(trial: &Trial, mut lister: Lister, meter: &Meter) -> Vec<Labels> {
@@ -21,15 +27,52 @@ fn assert_lists(trial: &Trial, lister: Lister, meter: &Meter) {
     assert!(listed(trial, lister, meter).iter().eq(&trial.expected), "{:?}", trial.case);
 }
 
+fn tour(trial: &Trial, cutter: Cutter, memory: usize, meter: &Meter) -> Lister {
+    run_to_end(meter, Lister::tour(&trial.rules.grid, &trial.problem, cutter, memory, meter))
+}
+
 #[test]
-fn backtracking_lists_the_oracles_set_at_every_width_with_and_without_memory() {
+fn a_tour_lists_the_oracles_set_with_every_cutter_and_any_memory() {
+    let meter = &Meter::default();
+    for (index, trial) in trials().enumerate() {
+        for cutter in cutters(&trial.problem, meter) {
+            // Up to a few regions' worth, so that memory runs out at every kind of step.
+            for memory in [index * 4 % 4000, PLENTY] {
+                assert_lists(trial, tour(trial, cutter.clone(), memory, meter), meter);
+            }
+        }
+    }
+}
+
+#[test]
+fn backtracking_decides_rightly_at_every_width() {
     let meter = &Meter::default();
     for trial in trials() {
         for width in [Width::U64, Width::U128, Width::Words] {
-            for memory in [0, PLENTY] {
-                let search = run_to_end(meter, Backtrack::new(&trial.problem, width, memory, meter));
-                assert_lists(trial, Lister::Backtrack(search), meter);
-            }
+            let search = run_to_end(meter, Backtrack::new(&trial.problem, width, PLENTY, meter));
+            let verdict = run_to_end(meter, search.decide(meter));
+            assert_eq!(verdict.is_err(), trial.expected.is_empty(), "{:?}", trial.case);
+        }
+    }
+}
+
+#[test]
+fn a_listing_is_the_same_however_often_its_graph_fills_up() {
+    for (rows, cols, k, count) in [(5, 5, 5, 4006), (4, 6, 6, 2003), (6, 6, 18, 6728)] {
+        let search = Search::new(&Grid::filled(rows, cols, 1).unwrap(), k);
+        let all: HashSet<Labels> =
+            search.iter().unwrap().map(|found| found.unwrap().labels().collect()).collect();
+        assert_eq!(all.len(), count);
+        for memory in [20_000, 50_000, 150_000] {
+            let mut missing = all.clone();
+            let visited = search.clone().memory_limit(memory).for_each(|partition| {
+                assert!(
+                    missing.remove(&partition.labels().collect::<Labels>()),
+                    "{partition:?} with {memory} bytes"
+                );
+                ControlFlow::Continue(())
+            });
+            assert!(visited.is_ok() && missing.is_empty(), "{rows}×{cols} with {memory} bytes");
         }
     }
 }
@@ -52,9 +95,10 @@ fn exact_cover_lists_the_oracles_set() {
 fn both_listers_agree_past_the_oracles_reach() {
     let (meter, mut compared) = (&Meter::default(), 0);
     for trial in loosened_trials() {
-        let width = Width::of(&trial.problem);
-        let search = run_to_end(meter, Backtrack::new(&trial.problem, width, PLENTY, meter));
-        let all = listed(&trial, Lister::Backtrack(search), meter);
+        let mut memory = PLENTY;
+        let cutter =
+            run_to_end(meter, Cutter::new(&trial.problem, Order::Corner, Work::MAX, &mut memory, meter));
+        let all = listed(&trial, tour(&trial, cutter, memory, meter), meter);
         // Pins fix some numbers, and the other groups keep their reading order.
         assert!(trial.expected.iter().all(|planted| all.contains(planted)), "{:?}", trial.case);
         if cover::listing_cost(&trial.problem).is_some() {

@@ -16,13 +16,13 @@ use crate::partition::rules::Rules;
 use crate::{Balance, Grid, Search};
 
 /// Each way to cut up a small grid.
-pub(super) fn cutters(problem: &Arc<Problem>, meter: &Meter) -> [(Cutter, Order); 4] {
-    let growing = |width| (run_to_end(meter, Cutter::growing(problem, width, meter)), Order::Sites);
+pub(super) fn cutters(problem: &Arc<Problem>, meter: &Meter) -> [Cutter; 4] {
+    let growing = |width| run_to_end(meter, Cutter::growing(problem, width, meter));
     let picking = |order| {
         let mut memory = PLENTY;
-        (run_to_end(meter, Cutter::picking(problem, order, &mut memory, meter)).unwrap(), order)
+        run_to_end(meter, Cutter::picking(problem, order, &mut memory, meter)).unwrap()
     };
-    [growing(Width::of(problem)), growing(Width::Words), picking(Order::Sites), picking(Order::Corner)]
+    [growing(Width::of(problem)), growing(Width::Words), picking(Order::Reading), picking(Order::Corner)]
 }
 
 fn count(search: &Search, memory: usize) -> Option<BigUint> {
@@ -53,7 +53,7 @@ fn draws(trial: &Trial, urn: &dyn Urn, draws: usize) -> BTreeMap<Labels, usize> 
 fn every_cutter_counts_the_oracles_set() {
     let meter = &Meter::default();
     for trial in trials() {
-        for (cutter, _) in cutters(&trial.problem, meter) {
+        for cutter in cutters(&trial.problem, meter) {
             let count = run_to_end(meter, regions::tally(Survey::new(cutter, PLENTY), meter)).unwrap();
             assert_eq!(count, trial.expected.len().into(), "{:?}", trial.case);
         }
@@ -64,7 +64,7 @@ fn every_cutter_counts_the_oracles_set() {
 fn draws_are_in_the_oracles_set_and_reach_all_of_a_small_one() {
     let meter = &Meter::default();
     for (index, trial) in trials().enumerate() {
-        let cutter = cutters(&trial.problem, meter).into_iter().nth(index % 4).unwrap().0;
+        let cutter = cutters(&trial.problem, meter).into_iter().nth(index % 4).unwrap();
         let paths = run_to_end(meter, Paths::new(Survey::new(cutter, PLENTY), meter)).unwrap();
         assert_eq!(paths.is_none(), trial.expected.is_empty(), "{:?}", trial.case);
         let Some(paths) = paths else { continue };

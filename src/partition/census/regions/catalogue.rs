@@ -19,8 +19,8 @@ const RUN: usize = 8;
 /// Which free cell the next group must hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {
-    /// The first site.
-    Sites,
+    /// The first in the grid's reading order.
+    Reading,
     /// The cell of the smallest piece that is nearest the top left corner. This makes fewer regions.
     Corner,
 }
@@ -40,7 +40,7 @@ pub struct Catalogue<W> {
     pub cells: W,
     pub masks: Vec<W>,
     pub roles: Vec<Role>,
-    order: Order,
+    pub order: Order,
     /// The cells come in the order of these sets, and within one by site.
     stages: Vec<W>,
     /// By bit: the groups whose first cell it is.
@@ -64,7 +64,11 @@ impl<W: Word> Catalogue<W> {
         let mut stages = vec![W::ZERO; problem.layout.height + problem.layout.width];
         for site in problem.sites() {
             let (y, x) = problem.layout.position(site);
-            let stage = &mut stages[if order == Order::Corner { y + x } else { 0 }];
+            let stage = &mut stages[match order {
+                Order::Corner => y + x,
+                Order::Reading if problem.layout.transposed => x,
+                Order::Reading => 0,
+            }];
             *stage = *stage | geometry.bit(site);
         }
         let mut catalogue = Self {

@@ -72,6 +72,15 @@ impl Cutter {
         }
     }
 
+    /// Whether the groups come in the reading order of their first cells.
+    pub fn is_in_reading_order(&self, problem: &Problem) -> bool {
+        match self {
+            Self::Growing(_) => !problem.layout.transposed,
+            Self::Picking64(picker) => picker.order() == Order::Reading,
+            Self::Picking128(picker) => picker.order() == Order::Reading,
+        }
+    }
+
     #[inline]
     pub fn next_move(&mut self, meter: &Meter) -> Move {
         either_way!(self, search => search.next_move(meter))

@@ -1,5 +1,6 @@
 //! The graph of live regions. An edge is a group, and each path to [`EMPTY`] is one partition.
 
+use std::fmt::Debug;
 use std::ops::Range;
 
 use super::budget::Budget;
@@ -8,35 +9,44 @@ use super::table::{Entry, Table};
 use crate::partition::census::OutOfMemory;
 use crate::partition::control::{Meter, Work};
 
+/// Gives groups a form that is short enough for an edge.
+pub trait Groups {
+    type Group: Debug + Copy;
+
+    /// The `group` is its class and then its sites.
+    fn keep(&mut self, group: &[u32], budget: &mut Budget, meter: &Meter)
+    -> Result<Self::Group, OutOfMemory>;
+}
+
+impl Groups for Table {
+    type Group = Entry;
+
+    fn keep(&mut self, group: &[u32], budget: &mut Budget, meter: &Meter) -> Result<Entry, OutOfMemory> {
+        self.entry(group, 0, budget, meter)
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
-pub struct Edge {
-    group: Entry,
+pub struct Edge<G> {
+    pub group: G,
     /// The region that the group leaves. It has a lower number.
     pub rest: Node,
 }
 
 #[derive(Debug, Clone)]
-pub struct Graph {
-    groups: Table,
-    edges: Vec<Edge>,
+pub struct Graph<G> {
+    edges: Vec<Edge<G>>,
     /// By node: where its edges end, and those of the next begin.
     ends: Vec<u32>,
     /// The edges so far of the regions that are being surveyed, and where those of each begin.
-    pending: Vec<Edge>,
+    pending: Vec<Edge<G>>,
     open: Vec<usize>,
     words: Vec<u32>,
 }
 
-impl Graph {
+impl<G: Copy> Graph<G> {
     pub fn new() -> Self {
-        Self {
-            groups: Table::new(),
-            edges: Vec::new(),
-            ends: vec![0],
-            pending: Vec::new(),
-            open: Vec::new(),
-            words: Vec::new(),
-        }
+        Self { edges: Vec::new(), ends: vec![0], pending: Vec::new(), open: Vec::new(), words: Vec::new() }
     }
 
     /// Begins a node for the region that the survey has entered.
@@ -47,18 +57,38 @@ impl Graph {
 
     /// Adds the group that the survey has cut off to the open node, if there is one.
     #[inline]
-    pub fn link(&mut self, rest: Node, survey: &mut Survey, meter: &Meter) -> Result<(), OutOfMemory> {
+    pub fn link(
+        &mut self,
+        rest: Node,
+        groups: &mut impl Groups<Group = G>,
+        survey: &mut Survey,
+        meter: &Meter,
+    ) -> Result<(), OutOfMemory> {
         if self.open.is_empty() {
             return Ok(());
         }
         let words = survey.cutter.group(survey.depth(), &mut self.words);
-        let group = self.groups.entry(words, 0, &mut survey.budget, meter)?;
+        let group = groups.keep(words, &mut survey.budget, meter)?;
         survey.budget.push(&mut self.pending, Edge { group, rest })
+    }
+
+    /// Settles the region that the survey leaves, and links it to the node around it if it is live.
+    /// After an error the survey has moved on, but must forget what it knows.
+    #[inline]
+    pub fn close(
+        &mut self,
+        groups: &mut impl Groups<Group = G>,
+        survey: &mut Survey,
+        meter: &Meter,
+    ) -> Result<(), OutOfMemory> {
+        let node = self.store(&mut survey.budget, meter);
+        survey.settle(node.unwrap_or(None));
+        node?.map_or(Ok(()), |node| self.link(node, groups, survey, meter))
     }
 
     /// Ends the open node, and gives it if it has any edges.
     #[inline]
-    pub fn close(&mut self, budget: &mut Budget, meter: &Meter) -> Result<Option<Node>, OutOfMemory> {
+    pub fn store(&mut self, budget: &mut Budget, meter: &Meter) -> Result<Option<Node>, OutOfMemory> {
         let Some(first) = self.open.pop().filter(|&first| first < self.pending.len()) else {
             return Ok(None);
         };
@@ -69,7 +99,7 @@ impl Graph {
         Ok(Some(self.ends.len() as Node - 1))
     }
 
-    /// The places of the edges of a node other than [`EMPTY`].
+    /// The places of the edges of a node other than [`EMPTY`]. It has at least one.
     #[inline]
     pub fn edges_of(&self, node: Node) -> Range<usize> {
         debug_assert_ne!(node, EMPTY);
@@ -77,13 +107,7 @@ impl Graph {
     }
 
     #[inline]
-    pub fn edge(&self, place: usize) -> Edge {
+    pub fn edge(&self, place: usize) -> Edge<G> {
         self.edges[place]
-    }
-
-    /// The class and then the sites of an edge's group.
-    #[inline]
-    pub fn group(&self, edge: Edge) -> &[u32] {
-        self.groups.key(edge.group)
     }
 }

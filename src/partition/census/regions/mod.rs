@@ -19,12 +19,13 @@ use super::{OutOfMemory, Urn};
 use crate::partition::control::{MILLISECOND, Meter, Work};
 use crate::partition::find::Settings;
 use crate::partition::problem::Problem;
-use budget::Budget;
+pub use budget::Budget;
 pub use catalogue::Order;
 pub use cutter::Cutter;
-pub use graph::Graph;
+pub use graph::{Graph, Groups};
 pub use paths::Paths;
 pub use survey::{EMPTY, Node, Survey, Visit};
+pub use table::{Entry, Table};
 
 /// The most that a count spends on listing the valid groups.
 const LONGEST_SET_UP: Work = 60_000 * MILLISECOND;

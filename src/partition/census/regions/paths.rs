@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 
 use super::graph::Graph;
 use super::survey::{EMPTY, Node, Survey, Visit};
+use super::table::{Entry, Table};
 use super::{keep, work_of};
 use crate::partition::census::weight::Weight;
 use crate::partition::census::{OutOfMemory, Urn};
@@ -12,7 +13,8 @@ use crate::partition::problem::Solution;
 use crate::partition::random::Random;
 
 pub struct Paths {
-    graph: Graph,
+    graph: Graph<Entry>,
+    groups: Table,
     root: Node,
     /// By node: the number of its partitions.
     weights: Vec<BigUint>,
@@ -21,8 +23,8 @@ pub struct Paths {
 impl Paths {
     /// Gives `None` if there is no partition.
     pub async fn new(mut survey: Survey, meter: &Meter) -> Result<Option<Self>, OutOfMemory> {
-        let mut graph = Graph::new();
-        let Some(root) = build(&mut graph, &mut survey, meter).await? else { return Ok(None) };
+        let (mut graph, mut groups) = (Graph::new(), Table::new());
+        let Some(root) = build(&mut graph, &mut groups, &mut survey, meter).await? else { return Ok(None) };
         let mut weights = vec![BigUint::from(1_u8)];
         for node in 1..=root {
             let mut weight = BigUint::ZERO;
@@ -32,26 +34,23 @@ impl Paths {
             }
             keep(weight, &mut weights, &mut survey.budget)?;
         }
-        Ok(Some(Self { graph, root, weights }))
+        Ok(Some(Self { graph, groups, root, weights }))
     }
 }
 
-async fn build(graph: &mut Graph, survey: &mut Survey, meter: &Meter) -> Result<Option<Node>, OutOfMemory> {
+async fn build(
+    graph: &mut Graph<Entry>,
+    groups: &mut Table,
+    survey: &mut Survey,
+    meter: &Meter,
+) -> Result<Option<Node>, OutOfMemory> {
     graph.open(&mut survey.budget)?;
     loop {
         match survey.advance(meter)? {
             Visit::Enter => graph.open(&mut survey.budget)?,
-            Visit::Reach(node) => graph.link(node, survey, meter)?,
-            Visit::Leave => {
-                let node = graph.close(&mut survey.budget, meter)?;
-                if survey.depth() == 0 {
-                    return Ok(node);
-                }
-                survey.settle(node);
-                if let Some(node) = node {
-                    graph.link(node, survey, meter)?;
-                }
-            }
+            Visit::Reach(node) => graph.link(node, groups, survey, meter)?,
+            Visit::Leave if survey.depth() == 0 => return graph.store(&mut survey.budget, meter),
+            Visit::Leave => graph.close(groups, survey, meter)?,
             Visit::Pause => survey.pause(meter).await,
         }
     }
@@ -69,7 +68,7 @@ impl Urn for Paths {
                 place += 1;
             }
             let edge = self.graph.edge(place);
-            let group = self.graph.group(edge);
+            let group = self.groups.key(edge.group);
             for &site in &group[1..] {
                 solution.slot_of[site as usize] = solution.class_of.len() as u32;
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::catalogue::Catalogue;
+use super::catalogue::{Catalogue, Order};
 use crate::partition::amount::Amount;
 use crate::partition::control::Meter;
 use crate::partition::engines::Move;
@@ -31,6 +31,10 @@ impl<W: Word> Picker<W> {
         let groups = catalogue.groups_in(catalogue.cells);
         let frames = vec![Frame { region: catalogue.cells, next: groups.start, groups }];
         Self { ledger: Ledger::new(&catalogue.problem), catalogue: Arc::new(catalogue), frames }
+    }
+
+    pub fn order(&self) -> Order {
+        self.catalogue.order
     }
 
     #[inline]

@@ -16,7 +16,7 @@ const DEAD: u32 = u32::MAX;
 const UNKNOWN: u32 = u32::MAX - 1;
 
 /// It takes two groups to leave the same cells in two ways.
-pub const FIRST_SHARED_DEPTH: usize = 2;
+const FIRST_SHARED_DEPTH: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Visit {

@@ -4,11 +4,12 @@
 //!
 //! ```text
 //! record  value, length, the key's words ...
-//! slot    32 bits of the hash, 1 + the record's offset (0 in an empty slot)
+//! slot    32 bits of the hash, the offset of the key (0 in an empty slot)
 //! Entry   26 bits of offset, 6 bits of shard
 //! ```
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 
 use rustc_hash::FxBuildHasher;
 
@@ -24,12 +25,12 @@ const FIRST_SLOTS: usize = 8;
 
 /// Where a key is. It never moves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Entry(u32);
+pub struct Entry(NonZeroU32);
 
 impl Entry {
     #[inline]
     fn place(self) -> (usize, usize) {
-        (self.0 as usize % SHARDS, self.0 as usize >> SHARD_BITS)
+        (self.0.get() as usize % SHARDS, self.0.get() as usize >> SHARD_BITS)
     }
 }
 
@@ -68,7 +69,12 @@ impl Table {
         if 3 * shard.len >= 2 * shard.slots.len() {
             shard.grow(budget, meter)?;
         }
-        Ok(Entry(shard.offset_of(key, tag, fresh, budget)? << SHARD_BITS | index))
+        let offset = shard.offset_of(key, tag, fresh, budget)?;
+        offset
+            .checked_mul(SHARDS as u32)
+            .and_then(|high| NonZeroU32::new(high | index))
+            .map(Entry)
+            .ok_or(OutOfMemory)
     }
 
     #[inline]
@@ -80,14 +86,14 @@ impl Table {
     #[inline]
     pub fn value(&mut self, entry: Entry) -> &mut u32 {
         let (shard, offset) = entry.place();
-        &mut self.shards[shard].records[offset]
+        &mut self.shards[shard].records[offset - HEADER]
     }
 }
 
 impl Shard {
     #[inline]
     fn key(&self, offset: usize) -> &[u32] {
-        &self.records[offset + HEADER..][..self.records[offset + 1] as usize]
+        &self.records[offset..offset + self.records[offset - 1] as usize]
     }
 
     #[inline]
@@ -99,20 +105,17 @@ impl Shard {
         budget: &mut Budget,
     ) -> Result<u32, OutOfMemory> {
         let mut place = tag as usize & (self.slots.len() - 1);
-        while let Some(offset) = self.slots[place].1.checked_sub(1) {
-            if self.slots[place].0 == tag && self.key(offset as usize) == key {
+        while let (other_tag, offset @ 1..) = self.slots[place] {
+            if other_tag == tag && self.key(offset as usize) == key {
                 return Ok(offset);
             }
             place = (place + 1) & (self.slots.len() - 1);
         }
-        let offset = self.records.len() as u32;
-        if offset > u32::MAX >> SHARD_BITS {
-            return Err(OutOfMemory);
-        }
         budget.reserve(&mut self.records, HEADER + key.len())?;
         self.records.extend([fresh, key.len() as u32]);
+        let offset = self.records.len() as u32;
         self.records.extend_from_slice(key);
-        self.slots[place] = (tag, offset + 1);
+        self.slots[place] = (tag, offset);
         self.len += 1;
         Ok(offset)
     }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::dead::DeadEnds;
-use super::{Step, Verdict};
+use super::{Move, Verdict};
 use crate::partition::amount::{Amount, Bounds};
 use crate::partition::control::{Meter, Work};
 use crate::partition::ledger::Ledger;
@@ -27,14 +27,7 @@ const BLOCKED: u32 = NONE - 1;
 
 /// Finds a partition, or proves that there is none.
 pub async fn decide(problem: &Arc<Problem>, memory: usize, meter: &Meter) -> Verdict {
-    let mut search = Backtrack::new(problem, Width::of(problem), memory, meter).await;
-    loop {
-        match search.advance(meter) {
-            Step::Found => return Ok(search.into_solution()),
-            Step::Exhausted => return Err(Cause::Exhausted),
-            Step::Paused => meter.spend(0).await,
-        }
-    }
+    Backtrack::new(problem, Width::of(problem), memory, meter).await.decide(meter).await
 }
 
 /// The type of the masks.
@@ -68,6 +61,8 @@ enum AnyWidth {
 }
 
 impl Backtrack {
+    /// With any `memory`, it takes each region that it leaves for a dead end, so it is right only up
+    /// to its first partition.
     pub async fn new(problem: &Arc<Problem>, width: Width, memory: usize, meter: &Meter) -> Self {
         Self(match width {
             Width::U64 => AnyWidth::U64(Grower::new(problem, memory, meter).await),
@@ -76,12 +71,14 @@ impl Backtrack {
         })
     }
 
-    /// Searches on until the next partition, or the end of the slice.
-    pub fn advance(&mut self, meter: &Meter) -> Step {
-        match &mut self.0 {
-            AnyWidth::U64(grower) => grower.advance(meter),
-            AnyWidth::U128(grower) => grower.advance(meter),
-            AnyWidth::Words(grower) => grower.advance(meter),
+    pub async fn decide(mut self, meter: &Meter) -> Verdict {
+        loop {
+            match self.next_move(meter) {
+                Move::Complete => return Ok(self.into_solution()),
+                Move::Leave if self.is_at_top() => return Err(Cause::Exhausted),
+                Move::Enter | Move::Leave => {}
+                Move::Pause => meter.spend(0).await,
+            }
         }
     }
 
@@ -90,15 +87,6 @@ impl Backtrack {
             AnyWidth::U64(grower) => grower.solution,
             AnyWidth::U128(grower) => grower.solution,
             AnyWidth::Words(grower) => grower.solution,
-        }
-    }
-
-    /// The partition, after [`Step::Found`].
-    pub fn solution(&self) -> &Solution {
-        match &self.0 {
-            AnyWidth::U64(grower) => &grower.solution,
-            AnyWidth::U128(grower) => &grower.solution,
-            AnyWidth::Words(grower) => &grower.solution,
         }
     }
 }
@@ -141,8 +129,6 @@ struct Group {
     pinned_class: u32,
     /// The last site that any earlier group has taken.
     last_taken: u32,
-    /// Whether a partition has been found since the group was opened.
-    fruitful: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -196,25 +182,6 @@ impl<F: Free> Grower<F> {
         grower
     }
 
-    fn advance(&mut self, meter: &Meter) -> Step {
-        while !meter.is_due() {
-            meter.charge(15);
-            match self.next {
-                Action::Grow => self.grow(meter),
-                Action::Close { from_class } => {
-                    if self.close(from_class, meter) {
-                        return Step::Found;
-                    }
-                }
-                Action::Reopen if self.closed.is_empty() => return Step::Exhausted,
-                Action::Reopen => self.reopen(),
-                Action::Hide { from } => self.hide_offers(from, meter),
-                Action::Show { from, class } => self.show_offers(from, class, meter),
-            }
-        }
-        Step::Paused
-    }
-
     /// Starts the growing group at the first free cell, which is not before `from`.
     fn open(&mut self, from: usize) {
         let anchor = self.free.first(from);
@@ -254,7 +221,7 @@ impl<F: Free> Grower<F> {
                 self.unpick();
                 return;
             }
-            if let Some(key) = self.remainder().filter(|_| !self.growing.fruitful) {
+            if let Some(key) = self.remainder() {
                 self.dead.insert(key);
             }
             self.next = Action::Reopen;
@@ -324,7 +291,6 @@ impl<F: Free> Grower<F> {
         self.solution.class_of.truncate(self.closed.len());
         self.solution.class_of.push(class as u32);
         if self.ledger.groups_left == 1 {
-            self.growing.fruitful = true;
             return true;
         }
         if self.rest_can_be_filled(meter) {
@@ -368,7 +334,7 @@ impl<F: Free> Grower<F> {
         let anchor = self.anchor();
         self.offer_at[anchor] = NONE;
         self.offers.pop();
-        self.growing = Group { fruitful: previous.fruitful || self.growing.fruitful, ..previous };
+        self.growing = previous;
         let class = self.solution.class_of[self.closed.len()] as usize;
         self.ledger.lift(&self.problem, class, previous.amount);
         self.narrow_bounds();

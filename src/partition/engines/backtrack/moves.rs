@@ -1,4 +1,4 @@
-//! The search one whole group at a time, for callers that remember regions themselves.
+//! The search as its callers see it: one whole group at a time.
 
 use super::free::Free;
 use super::{Action, AnyWidth, Backtrack, Grower};
@@ -18,10 +18,14 @@ macro_rules! at_any_width {
     };
 }
 
-/// These take the place of [`advance`](Self::advance), in a search that was given no memory.
 impl Backtrack {
     pub fn next_move(&mut self, meter: &Meter) -> Move {
         at_any_width!(&mut self.0, grower => grower.next_move(meter))
+    }
+
+    /// Whether it is in the region of all cells.
+    pub(super) fn is_at_top(&self) -> bool {
+        at_any_width!(&self.0, grower => grower.closed.is_empty())
     }
 
     /// Gives up the region that it has just entered.
@@ -52,8 +56,7 @@ impl<F: Free> Grower<F> {
     fn next_move(&mut self, meter: &Meter) -> Move {
         while !meter.is_due() {
             meter.charge(15);
-            let depth = self.closed.len();
-            let was_hiding = matches!(self.next, Action::Hide { .. });
+            let was_closing = matches!(self.next, Action::Close { .. } | Action::Hide { .. });
             match self.next {
                 Action::Grow => self.grow(meter),
                 Action::Close { from_class } => {
@@ -67,7 +70,7 @@ impl<F: Free> Grower<F> {
             }
             match self.next {
                 Action::Reopen => return Move::Leave,
-                Action::Grow if was_hiding || self.closed.len() > depth => return Move::Enter,
+                Action::Grow if was_closing && self.growing.amount.size == 0 => return Move::Enter,
                 _ => {}
             }
         }
