@@ -105,6 +105,8 @@ pub(super) struct Meter {
     spent: Cell<Work>,
     earlier: Cell<Work>,
     fraction: Cell<Option<f64>>,
+    /// The fraction at which the work last began again.
+    wasted: Cell<f64>,
 }
 
 impl Meter {
@@ -144,10 +146,15 @@ impl Meter {
         .await
     }
 
-    /// Says what share of the work is done, for the progress callback. It never falls, even if the work
-    /// has to be done again in another way.
+    /// Says what share of the work is done, for the progress callback. What it reports never falls.
     pub fn set_fraction(&self, fraction: f64) {
+        let fraction = self.wasted.get() + (1.0 - self.wasted.get()) * fraction;
         self.fraction.set(Some(fraction.max(self.fraction.get().unwrap_or(0.0)).min(1.0)));
+    }
+
+    /// Says that the work begins again in another way. Its progress fills what is left of the whole.
+    pub fn start_over(&self) {
+        self.wasted.set(self.fraction.get().unwrap_or(0.0));
     }
 
     /// The work of all slices so far.

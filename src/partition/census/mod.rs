@@ -21,6 +21,9 @@ pub use sampler::Sampler;
 /// grids that are far too large for a count.
 const REFUTING_PER_CELL: Work = MILLISECOND / 20;
 
+/// With larger groups, regions would only take far longer than the frontier to run out of memory too.
+const TINY_GROUPS: u64 = 4;
+
 /// The tables did not fit the memory limit.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct OutOfMemory;
@@ -76,18 +79,22 @@ impl Method {
             // Sums multiply the frontier's states, but leave few groups to place.
             (Self::Regions, Some(Self::Frontier))
         } else {
-            (Self::Frontier, None)
+            (Self::Frontier, (problem.hull.size.max <= TINY_GROUPS).then_some(Self::Regions))
         }
     }
 }
 
 async fn by_best_method<T>(
     problem: &Problem,
+    meter: &Meter,
     work: impl AsyncFn(Method) -> Result<T, OutOfMemory>,
 ) -> Result<T, OutOfMemory> {
     let (first, second) = Method::choose(problem);
     match (work(first).await, second) {
-        (Err(OutOfMemory), Some(second)) => work(second).await,
+        (Err(OutOfMemory), Some(second)) => {
+            meter.start_over();
+            work(second).await
+        }
         (result, _) => result,
     }
 }
@@ -108,7 +115,7 @@ pub(super) fn count(rules: &Rules, settings: Settings, control: &mut Control) ->
     };
     Ok(control.run(
         meter,
-        by_best_method(&problem, async |method| method.count(&problem, settings, meter).await),
+        by_best_method(&problem, meter, async |method| method.count(&problem, settings, meter).await),
     )??)
 }
 
@@ -117,7 +124,7 @@ pub(super) fn sampler(rules: &Rules, settings: Settings, control: &mut Control) 
     let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
         return Ok(Sampler::empty());
     };
-    let urn = by_best_method(&problem, async |method| method.urn(&problem, settings, meter).await);
+    let urn = by_best_method(&problem, meter, async |method| method.urn(&problem, settings, meter).await);
     let Some(urn) = control.run(meter, urn)?? else { return Ok(Sampler::empty()) };
     let numbering = control.run(meter, Numbering::new(&rules.grid, &problem, meter))?;
     Ok(Sampler::new(problem, urn, numbering, settings.seed))

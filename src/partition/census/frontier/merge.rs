@@ -43,12 +43,12 @@ impl<K: Key, W: Weight> Merger<K, W> {
         (3 * states).next_power_of_two().max(2)
     }
 
-    /// The most bytes that merging this many states takes, besides what their weights hold on the heap.
-    pub fn bytes_for(states: usize) -> usize {
+    /// The most bytes that merging this many states takes, if each weight has this many on the heap.
+    pub fn bytes_for(states: usize, heap_bytes: usize) -> usize {
         if states >= u32::MAX as usize {
             return usize::MAX;
         }
-        4 * Self::table_len(states) + 2 * states * size_of::<(K, W)>()
+        4 * Self::table_len(states) + states * (2 * size_of::<(K, W)>() + heap_bytes)
     }
 
     /// Takes in those states of a run whose keys are in `span`.
@@ -84,7 +84,7 @@ impl<K: Key, W: Weight> Merger<K, W> {
         }
         let done = self.finished.len();
         self.finished.reserve_exact(self.distinct - done);
-        self.finished.extend_from_slice(&self.states[done..self.distinct.min(done + SORTED_PART)]);
+        self.finished.extend(self.states[done..self.distinct.min(done + SORTED_PART)].iter_mut().map(take));
         if sorts {
             self.finished[done..].sort_unstable_by_key(|state| state.0);
         }

@@ -109,6 +109,7 @@ async fn in_weight<K: Key, W: Weight>(
     settings: Settings,
     meter: &Meter,
 ) -> Result<Census, Failure> {
+    meter.start_over();
     let layers = sweep::layers::<K, W>(plan, wants_urn, settings, meter).await?;
     // The last layer has no other shape or key.
     let Some((_, total)) = layers.last().and_then(|layer| layer.first()?.first()).cloned() else {

@@ -39,7 +39,7 @@ pub struct Inlets {
 pub struct Crossing<'a, K> {
     plan: &'a Plan<K>,
     pub inlets: &'a Inlets,
-    steps: Steps<K>,
+    pub steps: Steps<K>,
     before: &'a [Span<K>],
 }
 

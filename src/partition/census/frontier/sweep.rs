@@ -97,7 +97,7 @@ impl<K: Key, W: Weight> Sweep<'_, K, W> {
             let taken = self.used + workers.iter().map(|worker| worker.reserved).sum::<usize>();
             let room = self.settings.memory.checked_sub(taken).ok_or(Failure::OutOfMemory)?.into();
             let round = Round { plan, crossing, before, spans, next_shape, room, keeps_all };
-            meter.spend(300 + round.run(&mut workers)).await;
+            meter.spend(300 + crossing.steps.cost + round.run(&mut workers)).await;
             for worker in &mut workers {
                 worker.failure.map_or(Ok(()), Err)?;
                 for (shape, bucket) in worker.made.drain(..) {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread;
 
 use super::Failure;
-use super::merge::{Bucket, Merger, RUN};
+use super::merge::{Bucket, Merger, RUN, bytes_of};
 use super::packing::{Key, Span};
 use super::plan::{Crossing, Plan};
 use super::transfer::Transfer;
@@ -31,7 +31,13 @@ pub struct Round<'a, 'c, K, W> {
 }
 
 impl<'c, K: Key, W: Weight> Round<'_, 'c, K, W> {
-    /// Returns the work of the calling thread, whose end is also that of the others.
+    fn claim(&self, bytes: usize) -> Result<(), Failure> {
+        let fits =
+            bytes == 0 || self.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(bytes)).is_ok();
+        if fits { Ok(()) } else { Err(Failure::OutOfMemory) }
+    }
+
+    /// Runs until one worker has done a round's work, or none is left, and returns about how much that was.
     pub fn run(&self, workers: &mut [Worker<'c, K, W>]) -> Work {
         let is_over = &AtomicBool::new(false);
         let work_on = |worker: &mut Worker<'c, K, W>| {
@@ -117,7 +123,11 @@ impl<'c, K: Key, W: Weight> Worker<'c, K, W> {
         }
         let (touched, bucket) = self.merger.finish(round.keeps_all);
         if let Some(bucket) = bucket {
-            self.failure = self.merger.has_overflowed.then_some(Failure::Overflow);
+            self.failure = if self.merger.has_overflowed {
+                Some(Failure::Overflow)
+            } else {
+                round.claim(bytes_of(&bucket)).err()
+            };
             self.made.push((shape, bucket));
             self.shape = None;
         }
@@ -135,15 +145,17 @@ impl<'c, K: Key, W: Weight> Worker<'c, K, W> {
         }
         round.crossing.sources(shape, span).for_each(|source| self.sources.push(source));
         let states = self.sources.iter().map(|source| round.before[source.0].len()).sum();
-        let more = Merger::<K, W>::bytes_for(states).saturating_sub(self.reserved);
-        if more > 0 && round.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(more)).is_err() {
-            self.failure = Some(Failure::OutOfMemory);
+        let firsts = self.sources.iter().filter_map(|source| round.before[source.0].first());
+        let heap_bytes = firsts.map(|state| state.1.heap_bytes()).max().unwrap_or(0);
+        let more = Merger::<K, W>::bytes_for(states, heap_bytes).saturating_sub(self.reserved);
+        if let Err(failure) = round.claim(more) {
+            self.failure = Some(failure);
             return None;
         }
         self.reserved += more;
         self.is_one_to_one =
             matches!(self.sources[..], [(_, span, transfer)] if transfer.is_one_to_one(span));
         self.shape = Some(shape);
-        Some(WORK_PER_SOURCE)
+        Some(WORK_PER_SOURCE + round.crossing.steps.cost)
     }
 }
