@@ -16,6 +16,9 @@ use crate::partition::problem::Problem;
 /// Bytes for each layer, whatever it holds.
 const LAYER_BYTES: usize = 128;
 
+/// About this much of a long count's work.
+const PLAN_SHARE: f64 = 0.1;
+
 /// Layer n is the states after n places of the frame, in reading order.
 pub struct Plan<K> {
     pub problem: Arc<Problem>,
@@ -113,7 +116,8 @@ async fn reachable<K: Key>(
 ) -> Result<Vec<Vec<Span<K>>>, OutOfMemory> {
     let (packing, width) = (graph.packing, problem.layout.width);
     let (mut spans, mut bytes) = (vec![vec![Span::only(K::ZERO)]], 0);
-    for layer in 0..problem.layout.height * width {
+    let layers = problem.layout.height * width;
+    for layer in 0..layers {
         let (x, site) = place(problem, layer);
         let (steps, is_cell) = (Steps::at(problem, &packing, site), problem.is_cell[site]);
         let mut next = Vec::new();
@@ -140,6 +144,7 @@ async fn reachable<K: Key>(
         next.shrink_to_fit();
         bytes += LAYER_BYTES + size_of_val(&next[..]);
         meter.spend(steps.cost).await;
+        meter.set_fraction(PLAN_SHARE * layer as f64 / layers as f64);
         spans.push(next);
     }
     Ok(spans)
