@@ -108,7 +108,9 @@ impl Partition {
     /// Lets a listing reuse one partition for all of its results.
     #[inline]
     pub(super) fn raw_labels_mut(&mut self) -> &mut [u32] {
-        self.members.take();
+        if self.members.get_mut().is_some() {
+            self.members = OnceLock::new();
+        }
         &mut self.labels
     }
 

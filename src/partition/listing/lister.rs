@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::painter::{Lists, Masks};
 use super::tour::Tour;
-use crate::Grid;
+use crate::{Grid, Partition};
 use crate::partition::census::regions::{Cutter, Order};
 use crate::partition::control::{MILLISECOND, Meter, Work};
 use crate::partition::engines::Step;
@@ -75,7 +75,7 @@ impl Lister {
                 }
                 step
             } else {
-                self.advance_at_once(numbering.partition.raw_labels_mut(), meter)
+                self.stream(&mut numbering.partition, meter, |_| false)
             };
             if step != Step::Paused {
                 return step == Step::Found;
@@ -84,13 +84,13 @@ impl Lister {
         }
     }
 
-    /// Goes on within this slice, if it can write a partition without suspending. Otherwise it pauses.
+    /// Like [`Tour::advance`]. Exact cover can't write a partition without suspending, so it only pauses.
     #[inline]
-    pub fn advance_at_once(&mut self, labels: &mut [u32], meter: &Meter) -> Step {
+    pub fn stream(&mut self, partition: &mut Partition, meter: &Meter, wants_more: impl FnMut(&Partition) -> bool) -> Step {
         match self {
-            Self::Tour64(tour) => tour.advance(labels, meter),
-            Self::Tour128(tour) => tour.advance(labels, meter),
-            Self::Tour(tour) => tour.advance(labels, meter),
+            Self::Tour64(tour) => tour.advance(partition, meter, wants_more),
+            Self::Tour128(tour) => tour.advance(partition, meter, wants_more),
+            Self::Tour(tour) => tour.advance(partition, meter, wants_more),
             Self::Cover(_) => Step::Paused,
         }
     }

@@ -10,7 +10,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::control::{Control, Meter, Stop};
-use super::engines::Step;
 use super::find::Settings;
 use super::labelling::Partition;
 use super::problem::{Numbering, Problem};
@@ -141,20 +140,21 @@ impl Running {
     #[inline]
     fn stream(
         &mut self,
-        most: usize,
+        mut most: usize,
         visit: &mut impl FnMut(&Partition) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let Some(lister) = &mut self.lister else { return ControlFlow::Continue(()) };
-        let (meter, partition) = (&Meter::default(), &mut self.numbering.partition);
-        for _ in 0..most {
-            if lister.advance_at_once(partition.raw_labels_mut(), meter) != Step::Found {
-                break;
-            }
-            if self.first.differs_from(partition.raw_labels()) {
-                visit(partition)?;
-            }
+        let mut flow = ControlFlow::Continue(());
+        if let Some(lister) = self.lister.as_mut().filter(|_| most > 0) {
+            // A lister that is exhausted says so again when it is next asked.
+            lister.stream(&mut self.numbering.partition, &Meter::default(), |partition| {
+                if self.first.differs_from(partition.raw_labels()) {
+                    flow = visit(partition);
+                }
+                most -= 1;
+                most > 0 && flow.is_continue()
+            });
         }
-        ControlFlow::Continue(())
+        flow
     }
 }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::painter::Painter;
+use crate::Partition;
 use crate::partition::census::OutOfMemory;
 use crate::partition::census::regions::{Cutter, EMPTY, Graph, Node, Survey, Visit};
 use crate::partition::control::Meter;
@@ -45,10 +46,12 @@ impl<P: Painter> Tour<P> {
         }
     }
 
-    /// Goes on until `labels`, which are as it last left them, show the next partition.
+    /// Makes `partition`, which is as it last left it, show one result after another, for as long as
+    /// `wants_more` says so.
     #[inline]
-    pub fn advance(&mut self, labels: &mut [u32], meter: &Meter) -> Step {
+    pub fn advance(&mut self, partition: &mut Partition, meter: &Meter, mut wants_more: impl FnMut(&Partition) -> bool) -> Step {
         while !meter.is_due() {
+            let labels = partition.raw_labels_mut();
             let is_complete = if !self.walk.is_empty() {
                 self.walk_on(labels, meter)
             } else if let Some(node) = self.reached {
@@ -60,14 +63,15 @@ impl<P: Painter> Tour<P> {
             };
             if is_complete {
                 self.painter.finish(labels, meter);
-                return Step::Found;
+                if !wants_more(partition) { return Step::Found; }
             }
         }
         Step::Paused
     }
 
     /// Gives the painter the group of the walk's next edge, and returns whether the partition is complete.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "a call costs a tenth of a result")]
     fn walk_on(&mut self, labels: &mut [u32], meter: &Meter) -> bool {
         let Some((depth, places)) = self.walk.last_mut() else { return false };
         let (depth, edge) = (*depth, self.graph.edge(places.start));
@@ -88,6 +92,9 @@ impl<P: Painter> Tour<P> {
     #[inline]
     fn enter(&mut self, node: Node, depth: usize) -> bool {
         if node != EMPTY {
+            if depth + 2 < self.k {
+                self.graph.prefetch_after(node);
+            }
             self.walk.push((depth, self.graph.edges_of(node)));
         }
         node == EMPTY

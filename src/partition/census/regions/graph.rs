@@ -1,6 +1,7 @@
 //! The graph of live regions. An edge is a group, and each path to [`EMPTY`] is one partition.
 
 use std::fmt::Debug;
+use std::hint::black_box;
 use std::ops::Range;
 
 use super::budget::Budget;
@@ -109,5 +110,13 @@ impl<G: Copy> Graph<G> {
     #[inline]
     pub fn edge(&self, place: usize) -> Edge<G> {
         self.edges[place]
+    }
+
+    /// Reads the first edge of each node that `node` leads to, none of which is [`EMPTY`]. A walk
+    /// would wait for these cache misses one by one, and here they overlap.
+    #[inline]
+    pub fn prefetch_after(&self, node: Node) {
+        let firsts = self.edges[self.edges_of(node)].iter().map(|edge| self.ends[edge.rest as usize - 1]);
+        black_box(firsts.fold(0, |bits, first| bits | self.edges[first as usize].rest));
     }
 }
