@@ -3,9 +3,10 @@
 #[path = "../tests/common/mod.rs"]
 mod common;
 
+use std::env;
 use std::hint::black_box;
 use std::ops::ControlFlow;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use common::generate::planted;
 use common::{EXAMPLE, grid, grid_of, ones};
@@ -31,6 +32,22 @@ fn measure(criterion: &mut Criterion, name: &str, grid: &Grid, k: usize) {
     group.finish();
 }
 
+/// One run takes seconds, which is too long to sample ten times. A name on the command line selects it
+/// as it does the others.
+fn measure_once(name: &str, grid: &Grid, k: usize) {
+    let name = format!("list/{name}/for_each");
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    let mut filters = arguments.iter().filter(|argument| !argument.starts_with('-'));
+    if !has("--bench") || has("--test") || has("--list") || !filters.all(|filter| name.contains(filter)) {
+        return;
+    }
+    let start = Instant::now();
+    let count = visit_all(&Search::new(grid, k));
+    let seconds = start.elapsed().as_secs_f64();
+    println!("{name}: {count} in {seconds:.1} s, {:.1} million a second", count as f64 / seconds / 1e6);
+}
+
 fn main() {
     let criterion = &mut Criterion::default()
         .sample_size(10)
@@ -49,5 +66,6 @@ fn main() {
             k,
         );
     }
+    measure_once("constant-7x7-k7", &ones(7, 7), 7);
     criterion.final_summary();
 }

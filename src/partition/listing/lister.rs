@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::painter::{Lists, Masks};
 use super::tour::Tour;
-use crate::{Grid, Partition};
 use crate::partition::census::regions::{Cutter, Order};
 use crate::partition::control::{MILLISECOND, Meter, Work};
 use crate::partition::engines::Step;
@@ -12,6 +11,7 @@ use crate::partition::engines::backtrack::Width;
 use crate::partition::engines::cover::{self, Cover};
 use crate::partition::find::Settings;
 use crate::partition::problem::{Numbering, Problem};
+use crate::{Grid, Partition};
 
 /// The most set-up that a listing accepts before its second result.
 const LONGEST_SET_UP: Work = 2000 * MILLISECOND;
@@ -86,7 +86,12 @@ impl Lister {
 
     /// Like [`Tour::advance`]. Exact cover can't write a partition without suspending, so it only pauses.
     #[inline]
-    pub fn stream(&mut self, partition: &mut Partition, meter: &Meter, wants_more: impl FnMut(&Partition) -> bool) -> Step {
+    pub fn stream(
+        &mut self,
+        partition: &mut Partition,
+        meter: &Meter,
+        wants_more: impl FnMut(&Partition) -> bool,
+    ) -> Step {
         match self {
             Self::Tour64(tour) => tour.advance(partition, meter, wants_more),
             Self::Tour128(tour) => tour.advance(partition, meter, wants_more),

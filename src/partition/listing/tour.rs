@@ -49,7 +49,12 @@ impl<P: Painter> Tour<P> {
     /// Makes `partition`, which is as it last left it, show one result after another, for as long as
     /// `wants_more` says so.
     #[inline]
-    pub fn advance(&mut self, partition: &mut Partition, meter: &Meter, mut wants_more: impl FnMut(&Partition) -> bool) -> Step {
+    pub fn advance(
+        &mut self,
+        partition: &mut Partition,
+        meter: &Meter,
+        mut wants_more: impl FnMut(&Partition) -> bool,
+    ) -> Step {
         while !meter.is_due() {
             let labels = partition.raw_labels_mut();
             let is_complete = if !self.walk.is_empty() {
@@ -63,7 +68,9 @@ impl<P: Painter> Tour<P> {
             };
             if is_complete {
                 self.painter.finish(labels, meter);
-                if !wants_more(partition) { return Step::Found; }
+                if !wants_more(partition) {
+                    return Step::Found;
+                }
             }
         }
         Step::Paused
