@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::thread;
+use std::time::Duration;
 
 use super::regions::cutters;
 use super::{Labels, PLENTY, Trial, loosened_trials, trials};
@@ -75,6 +77,33 @@ fn a_listing_is_the_same_however_often_its_graph_fills_up() {
             assert!(visited.is_ok() && missing.is_empty(), "{rows}×{cols} with {memory} bytes");
         }
     }
+}
+
+#[test]
+fn a_break_ends_a_stream_at_once() {
+    let search = Search::new(&Grid::filled(4, 4, 1).unwrap(), 4);
+    for wanted in 1..=117 {
+        let mut seen = 0;
+        let visited = search.for_each(|_| {
+            seen += 1;
+            if seen == wanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        assert_eq!((visited, seen), (Ok(()), wanted));
+    }
+}
+
+#[test]
+fn a_slow_visitor_gets_no_result_past_the_time_limit() {
+    let pause = Duration::from_millis(5);
+    let search = Search::new(&Grid::filled(4, 4, 1).unwrap(), 4).time_limit(16 * pause);
+    let mut seen = 0;
+    let visited = search.for_each(|_| {
+        seen += 1;
+        thread::sleep(pause);
+        ControlFlow::Continue(())
+    });
+    // A busy machine only lowers the number.
+    assert!(visited.is_err() && seen <= 16, "{seen}");
 }
 
 #[test]
