@@ -7,6 +7,7 @@ mod balance;
 mod blockage;
 mod census;
 mod control;
+mod crew;
 mod engines;
 mod find;
 mod labelling;

@@ -1,6 +1,5 @@
 //! Gives turns to the engines that apply, by counted work and never by the clock.
 
-mod crew;
 mod plan;
 
 use std::future::{Future, poll_fn};
@@ -9,12 +8,12 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::control::{MILLISECOND, Meter, Work};
+use super::crew::Crew;
 use super::engines::anneal::{self, Method};
 use super::engines::{Verdict, backtrack, bottleneck, cover, matching, reach, snake};
 use super::find::Settings;
 use super::problem::Problem;
 use super::reason::Cause;
-use crew::Crew;
 use plan::Entry;
 
 /// The work after which other threads are started. Easy grids are done sooner than a thread is made.
@@ -25,17 +24,37 @@ pub(super) async fn decide(problem: &Arc<Problem>, settings: Settings, meter: &M
     let mut schedule = Schedule::new(problem, settings, 0, meter);
     let (mut crew, mut work) = (None, 0);
     poll_fn(|context| {
-        if let Some(verdict) = crew.as_ref().and_then(Crew::verdict) {
+        if let Some(verdict) = crew.as_ref().and_then(Crew::ready_result).flatten() {
             return Poll::Ready(verdict);
         }
         let verdict = Pin::new(&mut schedule).poll(context);
         work += meter.spent();
         if verdict.is_pending() && settings.threads > 1 && work >= CREW_AFTER && crew.is_none() {
-            crew = Some(Crew::start(problem, settings));
+            crew = Some(other_lanes(problem, settings));
         }
         verdict
     })
     .await
+}
+
+/// Starts every lane but the first, which is the caller's and is complete by itself.
+fn other_lanes(problem: &Arc<Problem>, settings: Settings) -> Crew<Option<Verdict>> {
+    let mut crew = Crew::default();
+    for lane in 1..settings.threads {
+        let problem = Arc::clone(problem);
+        crew.spawn(async move |meter| {
+            let mut schedule = Schedule::new(&problem, settings, lane, meter);
+            poll_fn(|context| {
+                if schedule.is_idle() {
+                    Poll::Ready(None)
+                } else {
+                    Pin::new(&mut schedule).poll(context).map(Some)
+                }
+            })
+            .await
+        });
+    }
+    crew
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

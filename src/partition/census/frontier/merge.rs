@@ -1,139 +1,122 @@
-//! Makes the states of one shape from those of the shapes before it, a little at a time.
+//! Gathers the states of one shape from the shapes before it, and adds up the ways to equal keys.
 
+use std::hint::black_box;
 use std::mem::take;
 
+use super::layer::PAGE;
 use super::packing::{Key, Packing, Span};
 use super::transfer::Transfer;
 use crate::partition::census::weight::Weight;
+use crate::partition::control::{Meter, Work};
 
-/// The states that are read in one go.
-pub const RUN: usize = 1 << 12;
+/// A table with more places than this misses the cache.
+const CACHED_PLACES: usize = 1 << 17;
 
-/// A bucket is sorted in parts of this length, if at all. Longer ones would delay a stop.
-pub const SORTED_PART: usize = 1 << 17;
+/// The states whose places in the table are fetched together, so that the misses overlap.
+const BATCH: usize = 256;
 
-/// The states of one shape: each key, with the number of ways to reach it.
-pub type Bucket<K, W> = Box<[(K, W)]>;
-
-pub fn bytes_of<K, W: Weight>(bucket: &[(K, W)]) -> usize {
-    // The allocator keeps a record of each.
-    let record = if bucket.is_empty() { 0 } else { 16 };
-    record + size_of_val(bucket) + bucket.iter().map(|(_, ways)| ways.heap_bytes()).sum::<usize>()
-}
-
-/// Gathers states from several buckets, and then adds up the ways to equal keys.
 #[derive(Default)]
 pub struct Merger<K, W> {
-    /// Only the first `gathered` count. Of those, `sifted` have been looked at, which left `distinct`.
+    /// Only the first `len` count.
     states: Vec<(K, W)>,
-    gathered: usize,
-    sifted: usize,
-    distinct: usize,
+    len: usize,
     /// Open addressing. Each is one more than an index into `states`, or 0.
     table: Vec<u32>,
-    /// The places in one run of the states that go through.
+    /// The places in one segment of the states that go through.
     passed: Vec<u32>,
-    finished: Vec<(K, W)>,
-    pub has_overflowed: bool,
 }
 
 impl<K: Key, W: Weight> Merger<K, W> {
-    /// The table is sparse, because a collision costs a wrongly predicted branch.
-    fn table_len(states: usize) -> usize {
-        (3 * states).next_power_of_two().max(2)
+    /// A small table is sparse, because a collision costs a wrongly predicted branch.
+    fn table_len(&self) -> usize {
+        (self.len + self.len / 2 + self.len.min(CACHED_PLACES) * 3 / 2).next_power_of_two().max(2)
     }
 
-    /// The most bytes that merging this many states takes, if each weight has this many on the heap.
-    pub fn bytes_for(states: usize, heap_bytes: usize) -> usize {
-        if states >= u32::MAX as usize {
-            return usize::MAX;
-        }
-        4 * Self::table_len(states) + states * (2 * size_of::<(K, W)>() + heap_bytes)
+    /// The bytes that it needs to merge what it has gathered.
+    pub fn bytes(&self) -> usize {
+        let heap_bytes = self.states[..self.len].last().map_or(0, |(_, ways)| ways.heap_bytes());
+        size_of_val(&self.states[..]) + self.len * heap_bytes + 4 * self.table_len().max(self.table.len())
     }
 
-    /// Takes in those states of a run whose keys are in `span`.
-    pub fn gather(&mut self, run: &[(K, W)], span: Span<K>, transfer: &Transfer<K>, packing: &Packing<K>) {
-        self.passed.resize(RUN, 0);
-        let (passed, mut count) = (&mut self.passed[..RUN], 0);
+    /// Takes in those states of a segment whose keys are in `span`.
+    pub fn gather(
+        &mut self,
+        segment: &[(K, W)],
+        span: Span<K>,
+        transfer: &Transfer<K>,
+        packing: &Packing<K>,
+    ) {
+        self.passed.resize(PAGE, 0);
+        let (passed, mut count) = (&mut self.passed[..PAGE], 0);
         // No branch, because which states pass is as good as random.
-        for (index, &(key, _)) in run.iter().enumerate() {
-            passed[count % RUN] = index as u32;
+        for (index, &(key, _)) in segment.iter().enumerate() {
+            passed[count % PAGE] = index as u32;
             count += usize::from(packing.contains(span, key));
         }
-        if self.states.len() < self.gathered + count {
-            self.states.resize(self.gathered + count, Default::default());
+        if self.states.len() < self.len + count {
+            self.states.resize(self.len + count, Default::default());
         }
-        for (state, &index) in self.states[self.gathered..].iter_mut().zip(&passed[..count]) {
-            let (key, ways) = &run[index as usize];
-            state.0 = transfer.apply(*key);
-            state.1.clone_from(ways);
+        for (state, &index) in self.states[self.len..].iter_mut().zip(&passed[..count]) {
+            let (key, ways) = &segment[index as usize];
+            *state = (transfer.apply(*key), ways.clone());
         }
-        self.gathered += count;
+        self.len += count;
     }
 
-    /// Says that no two of the gathered keys are equal.
-    pub fn skip_sifting(&mut self) {
-        (self.sifted, self.distinct) = (self.gathered, self.gathered);
+    /// Leaves one state for each key, and returns whether the sum of its ways overflowed for any.
+    pub async fn add_up(&mut self, meter: &Meter) -> bool {
+        let table_len = self.table_len();
+        self.table.clear();
+        self.table.reserve_exact(table_len);
+        while self.table.len() < table_len {
+            self.table.resize(table_len.min(self.table.len() + CACHED_PLACES), 0);
+            meter.spend(table_len.min(CACHED_PLACES) as Work / 4).await;
+        }
+        let (gathered, mut has_overflowed) = (take(&mut self.len), false);
+        for start in (0..gathered).step_by(BATCH) {
+            let end = gathered.min(start + BATCH);
+            has_overflowed |= self.add_batch(start, end);
+            meter.spend(10 * (end - start) as Work).await;
+        }
+        has_overflowed
     }
 
-    /// Does a bounded part of what is left after gathering. Gives the states that it touched, and the
-    /// bucket once it is done.
-    pub fn finish(&mut self, sorts: bool) -> (usize, Option<Bucket<K, W>>) {
-        if self.sifted < self.gathered {
-            return (self.sift(), None);
+    fn add_batch(&mut self, start: usize, end: usize) -> bool {
+        let (table, states) = (&mut self.table[..], &mut self.states[..end]);
+        let (shift, mask) = (64 - table.len().ilog2(), table.len() - 1);
+        let home = |key: K| (key.scrambled() >> shift) as usize;
+        if table.len() > CACHED_PLACES {
+            black_box(states[start..].iter().fold(0, |all, state| all | table[home(state.0) & mask]));
         }
-        let done = self.finished.len();
-        self.finished.reserve_exact(self.distinct - done);
-        self.finished.extend(self.states[done..self.distinct.min(done + SORTED_PART)].iter_mut().map(take));
-        if sorts {
-            self.finished[done..].sort_unstable_by_key(|state| state.0);
-        }
-        let touched = (self.finished.len() - done) * if sorts { 8 } else { 1 };
-        if self.finished.len() < self.distinct {
-            return (touched, None);
-        }
-        (self.gathered, self.sifted, self.distinct) = (0, 0, 0);
-        (touched, Some(take(&mut self.finished).into()))
-    }
-
-    fn sift(&mut self) -> usize {
-        if self.sifted == 0 {
-            self.clear_table();
-        }
-        let (table, states) = (&mut self.table[..], &mut self.states[..self.gathered]);
-        let (shift, mask, mut distinct) = (64 - table.len().ilog2(), table.len() - 1, self.distinct);
-        let run = self.sifted..states.len().min(self.sifted + RUN);
-        self.sifted = run.end;
-        for index in run.clone() {
+        let (mut len, mut has_overflowed) = (self.len, false);
+        for index in start..end {
             let key = states[index].0;
-            let mut place = (key.scrambled() >> shift) as usize;
+            let mut place = home(key);
             loop {
                 let Some(known) = (table[place & mask] as usize).checked_sub(1) else {
-                    states.swap(distinct, index);
-                    distinct += 1;
-                    table[place & mask] = distinct as u32;
+                    states.swap(len, index);
+                    len += 1;
+                    table[place & mask] = len as u32;
                     break;
                 };
                 if states[known].0 == key {
                     let ways = take(&mut states[index].1);
-                    self.has_overflowed |= states[known].1.add_overflows(&ways);
+                    has_overflowed |= states[known].1.add_overflows(&ways);
                     break;
                 }
                 place += 1;
             }
         }
-        self.distinct = distinct;
-        run.len()
+        self.len = len;
+        has_overflowed
     }
 
-    fn clear_table(&mut self) {
-        let len = Self::table_len(self.gathered);
-        if len > 1 << 22 {
-            // Fresh pages are cleared only as they are touched, so a stop need not wait for this.
-            self.table = vec![0; len];
-        } else {
-            self.table.clear();
-            self.table.resize(len, 0);
-        }
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The states, for the caller to move away. The merger is then ready for the next shape.
+    pub fn finish(&mut self) -> &mut [(K, W)] {
+        &mut self.states[..take(&mut self.len)]
     }
 }

@@ -5,6 +5,7 @@
 
 mod graph;
 mod joins;
+mod layer;
 mod merge;
 mod packing;
 mod plan;
@@ -12,7 +13,7 @@ mod shape;
 mod sweep;
 mod transfer;
 mod urn;
-mod workers;
+mod worker;
 
 use std::sync::Arc;
 
@@ -112,7 +113,8 @@ async fn in_weight<K: Key, W: Weight>(
     meter.start_over();
     let layers = sweep::layers::<K, W>(plan, wants_urn, settings, meter).await?;
     // The last layer has no other shape or key.
-    let Some((_, total)) = layers.last().and_then(|layer| layer.first()?.first()).cloned() else {
+    let last = layers.last().filter(|layer| layer.page_count() > 0);
+    let Some(total) = last.map(|layer| layer.page(0)[0].1.clone()) else {
         return Ok((BigUint::ZERO, None));
     };
     let count = total.clone().into();

@@ -34,8 +34,8 @@ pub struct Plan<K> {
 pub struct Inlets {
     edges: Vec<Edge>,
     starts: Vec<u32>,
-    /// Each shape before the stage, after the last shape that it leads to, ascending.
-    pub last_uses: Vec<(u32, u32)>,
+    /// By shape before the stage: the last shape that it leads to.
+    pub last_uses: Vec<u32>,
 }
 
 /// The step from one layer to the next.
@@ -203,8 +203,6 @@ impl Inlets {
             *next += 1;
             meter.spend(5).await;
         }
-        let mut last_uses: Vec<_> = last_uses.into_iter().zip(0..).collect();
-        last_uses.sort_unstable();
         Self { edges, starts, last_uses }
     }
 }

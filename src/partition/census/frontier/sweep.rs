@@ -1,125 +1,120 @@
-//! Makes each layer of states from the one before, within the memory limit.
+//! Makes each layer of states from the one before, on several threads and within the memory limit.
 
+use std::cmp::Reverse;
 use std::mem::take;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, PoisonError};
 
 use super::Failure;
-use super::merge::{Bucket, Merger, bytes_of};
-use super::packing::{Key, Span};
+use super::layer::{Layer, Page, bytes_of};
+use super::packing::Key;
 use super::plan::Plan;
-use super::workers::{Round, Worker};
+use super::worker::{Job, Room, Stock, Worker};
 use crate::partition::census::weight::Weight;
-use crate::partition::control::Meter;
+use crate::partition::control::{Meter, Work};
+use crate::partition::crew::Crew;
 use crate::partition::find::Settings;
 
-/// After a layer with fewer bytes, the next is done before another thread would be of help.
-const SHARED_FROM: usize = 1 << 18;
-
-/// By shape.
-pub type Layer<K, W> = Vec<Bucket<K, W>>;
+/// After a layer with fewer pages, the next is done before another thread would be of help.
+const SHARED_FROM: usize = 4;
 
 struct Sweep<'a, K, W> {
-    plan: &'a Plan<K>,
+    plan: &'a Arc<Plan<K>>,
     keeps_all: bool,
-    settings: Settings,
-    /// The bytes of the plan and the layers, and those of the last layer's buckets.
-    used: usize,
-    last_bytes: usize,
-    /// Kept from one small layer to the next, because a long strip has very many.
-    spare: Merger<K, W>,
-    /// Shapes with states are the best guide to the work that there is beforehand.
-    shapes_done: f64,
-    shapes: f64,
+    room: Arc<Room>,
+    /// The caller's first.
+    workers: Vec<Worker<K, W>>,
+    spare: Vec<Page<K, W>>,
     meter: &'a Meter,
 }
 
-/// The last layer, and if `keeps_all` those before it, with their buckets sorted in parts.
+/// The last layer, and if `keeps_all` those before it, with their segments sorted.
 pub async fn layers<K: Key, W: Weight>(
-    plan: &Plan<K>,
+    plan: &Arc<Plan<K>>,
     keeps_all: bool,
     settings: Settings,
     meter: &Meter,
 ) -> Result<Vec<Layer<K, W>>, Failure> {
-    let mut layer: Layer<K, W> = vec![Box::new([(K::ZERO, W::from(1))])];
-    let mut sweep = Sweep {
-        plan,
-        keeps_all,
-        settings,
-        used: plan.bytes + size_of_val(&layer[..]) + bytes_of(&layer[0]),
-        last_bytes: 0,
-        spare: Merger::default(),
-        shapes_done: 0.0,
-        shapes: 0.0,
-        meter,
-    };
-    for spans in &plan.spans[1..] {
-        sweep.shapes += live_shapes(spans);
-        meter.spend(5 + spans.len() as u64).await;
+    let workers = (0..settings.threads).map(|_| Worker::default()).collect();
+    let room = Arc::new(Room(settings.memory.into()));
+    let mut sweep = Sweep { plan, keeps_all, room, workers, spare: Vec::new(), meter };
+    let (mut layers, mut layer) = (Vec::new(), Layer::first());
+    sweep.room.claim(plan.bytes + layer.index_bytes() + bytes_of(&layer.page(0)))?;
+    // Shapes with states are the best guide to the work that there is beforehand.
+    let mut shapes_before = vec![0.0];
+    for (index, spans) in plan.spans[1..].iter().enumerate() {
+        shapes_before
+            .push(shapes_before[index] + spans.iter().filter(|span| !span.is_empty()).count() as f64);
+        meter.spend(5 + spans.len() as Work).await;
     }
-    let mut layers = Vec::new();
-    for index in 0..plan.spans.len() - 1 {
-        let next = sweep.cross(index, &mut layer).await?;
-        let before = std::mem::replace(&mut layer, next);
+    let shapes = shapes_before[plan.spans.len() - 1];
+    for (index, ends) in shapes_before.windows(2).enumerate() {
+        let report = |share: f64| meter.set_fraction((ends[0] + share * (ends[1] - ends[0])) / shapes);
+        let job = Arc::new(sweep.job(index, layer).await);
+        layer = sweep.run(&job, report).await?;
+        // The other threads are gone, and with them their share of the job.
+        let Job { before, stock, .. } = Arc::into_inner(job).ok_or(Failure::OutOfMemory)?;
+        let Stock { spare, in_use } = stock.into_inner().unwrap_or_else(PoisonError::into_inner);
+        sweep.spare = spare;
+        sweep.spare.extend(in_use.into_iter().map(|(_, page)| before.take_page(page)));
         if keeps_all {
             layers.push(before);
-            continue;
-        }
-        sweep.used -= size_of_val(&before[..]);
-        for bucket in before {
-            sweep.used -= bytes_of(&bucket);
-            meter.spend(10).await;
+        } else {
+            sweep.room.release(before.index_bytes());
         }
     }
     layers.push(layer);
     Ok(layers)
 }
 
-fn live_shapes<K: Key>(spans: &[Span<K>]) -> f64 {
-    spans.iter().filter(|span| !span.is_empty()).count() as f64
-}
-
 impl<K: Key, W: Weight> Sweep<'_, K, W> {
-    /// The next layer. Unless all are kept, this frees buckets of `before` as soon as they are used up.
-    async fn cross(&mut self, index: usize, before: &mut Layer<K, W>) -> Result<Layer<K, W>, Failure> {
-        let Self { plan, keeps_all, meter, .. } = *self;
-        let (crossing, spans) = (&plan.crossing(index), &plan.spans[index + 1]);
-        let mut after: Layer<K, W> = meter.filled(Bucket::default(), spans.len()).await;
-        let mut workers = vec![Worker::new(take(&mut self.spare))];
-        if take(&mut self.last_bytes) >= SHARED_FROM {
-            workers.resize_with(self.settings.threads, || Worker::new(Merger::default()));
-        }
-        let mut last_uses = crossing.inlets.last_uses.iter().peekable();
-        let (next_shape, share) = (&AtomicUsize::new(0), live_shapes(spans));
-        self.used += size_of_val(&after[..]);
-        let mut finished = 0;
-        while finished < spans.len() {
-            let taken = self.used + workers.iter().map(|worker| worker.reserved).sum::<usize>();
-            let room = self.settings.memory.checked_sub(taken).ok_or(Failure::OutOfMemory)?.into();
-            let round = Round { plan, crossing, before, spans, next_shape, room, keeps_all };
-            meter.spend(300 + crossing.steps.cost + round.run(&mut workers)).await;
-            for worker in &mut workers {
-                worker.failure.map_or(Ok(()), Err)?;
-                for (shape, bucket) in worker.made.drain(..) {
-                    let bytes = bytes_of(&bucket);
-                    (self.used, self.last_bytes) = (self.used + bytes, self.last_bytes + bytes);
-                    after[shape] = bucket;
-                }
+    async fn job(&mut self, index: usize, before: Layer<K, W>) -> Job<K, W> {
+        let crossing = self.plan.crossing(index);
+        let mut in_use = Vec::new();
+        if !self.keeps_all {
+            let mut last_uses = vec![0; before.page_count()];
+            for segment in &before.segments {
+                let last_use = &mut last_uses[segment.page as usize];
+                *last_use = crossing.inlets.last_uses[segment.shape as usize].max(*last_use);
+                self.meter.spend(3).await;
             }
-            let next = next_shape.load(Relaxed).min(spans.len());
-            finished = workers.iter().filter_map(|worker| worker.shape).fold(next, usize::min);
-            let is_used_up = |last: &&(u32, u32)| !keeps_all && (last.0 as usize) < finished;
-            while let Some(&(_, source)) = last_uses.next_if(is_used_up) {
-                self.used -= before.get_mut(source as usize).map_or(0, |bucket| bytes_of(&take(bucket)));
-            }
-            meter.set_fraction(
-                (self.shapes_done + share * finished as f64 / spans.len() as f64) / self.shapes,
-            );
+            in_use.extend(last_uses.into_iter().map(Reverse).zip(0..));
+            in_use.sort_unstable();
         }
-        self.shapes_done += share;
-        if workers[0].reserved < SHARED_FROM {
-            self.spare = take(&mut workers[0].merger);
+        self.meter.spend(500 + 2 * crossing.steps.cost).await;
+        let lanes = if before.page_count() < SHARED_FROM { 1 } else { self.workers.len() };
+        Job {
+            plan: Arc::clone(self.plan),
+            before,
+            index,
+            sorts: self.keeps_all,
+            room: Arc::clone(&self.room),
+            next_shape: AtomicUsize::new(0),
+            positions: (0..lanes).map(|_| AtomicUsize::new(0)).collect(),
+            stock: Stock { spare: take(&mut self.spare), in_use }.into(),
         }
+    }
+
+    async fn run(&mut self, job: &Arc<Job<K, W>>, report: impl Fn(f64)) -> Result<Layer<K, W>, Failure> {
+        let mut crew = Crew::default();
+        for lane in 1..job.positions.len() {
+            let (job, mut worker) = (Arc::clone(job), take(&mut self.workers[lane]));
+            crew.spawn(async move |meter| {
+                let result = worker.run(&job, lane, |_| (), meter).await;
+                (lane, worker, result)
+            });
+        }
+        self.workers[0].run(job, 0, report, self.meter).await?;
+        while let Some((lane, worker, result)) = crew.next_result(self.meter).await {
+            result?;
+            self.workers[lane] = worker;
+        }
+        let mut after = Layer::default();
+        for worker in &mut self.workers[..job.positions.len()] {
+            self.meter.spend(10 * worker.segments.len() as Work).await;
+            after.append(take(&mut worker.pages), take(&mut worker.segments));
+        }
+        self.room.claim(after.index_bytes())?;
         Ok(after)
     }
 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::merge::SORTED_PART;
+use super::layer::Layer;
 use super::packing::{Key, Span};
 use super::plan::Plan;
 use super::shape::{Act, MOST_PLACES, NO_SLOT, Turn};
-use super::sweep::Layer;
 use crate::partition::census::Urn;
 use crate::partition::census::weight::Weight;
 use crate::partition::problem::{NONE, Solution};
@@ -24,17 +23,14 @@ impl<K: Key, W: Weight> Paths<K, W> {
     fn path(&self, mut index: W) -> Vec<(Turn, u32)> {
         let (mut shape, mut key) = (0, self.plan.packing.last);
         let mut path = Vec::with_capacity(self.layers.len());
-        for (layer, buckets) in self.layers.iter().enumerate().rev().skip(1) {
-            let crossing = self.plan.crossing(layer);
+        for (number, layer) in self.layers.iter().enumerate().rev().skip(1) {
+            let crossing = self.plan.crossing(number);
             let mut sources = crossing.sources(shape, Span::only(key)).peekable();
             while let Some((source, span, transfer)) = sources.next() {
                 // Looking a state up misses the cache, and the last candidate needs no look.
                 let is_certain = span.least == span.most && sources.peek().is_none();
-                let chosen = if is_certain {
-                    Some(span.least)
-                } else {
-                    self.choose(&buckets[source], span, &mut index)
-                };
+                let chosen =
+                    if is_certain { Some(span.least) } else { self.choose(layer, source, span, &mut index) };
                 if let Some(chosen) = chosen {
                     (shape, key) = (source, chosen);
                     path.push((transfer.shuffle.turn, transfer.class));
@@ -46,13 +42,18 @@ impl<K: Key, W: Weight> Paths<K, W> {
     }
 
     /// The key in a span whose ways hold `index`. The ways of the keys before it are taken off.
-    fn choose(&self, bucket: &[(K, W)], span: Span<K>, index: &mut W) -> Option<K> {
-        let candidates = bucket.chunks(SORTED_PART).flat_map(|part| {
-            let rest = part[part.partition_point(|state| state.0 < span.least)..].iter();
-            rest.take_while(move |state| state.0 <= span.most)
-        });
-        let mut states = candidates.filter(|state| self.plan.packing.contains(span, state.0));
-        states.find(|state| !index.take_off(&state.1)).map(|state| state.0)
+    fn choose(&self, layer: &Layer<K, W>, shape: usize, span: Span<K>, index: &mut W) -> Option<K> {
+        let segments = layer.segments_of(shape).iter();
+        segments.filter(|segment| segment.ends.0 <= span.most && span.least <= segment.ends.1).find_map(
+            |segment| {
+                let page = layer.page(segment.page);
+                let states = &page[segment.range()];
+                let rest = states[states.partition_point(|state| state.0 < span.least)..].iter();
+                let candidates = rest.take_while(|state| state.0 <= span.most);
+                let mut states = candidates.filter(|state| self.plan.packing.contains(span, state.0));
+                states.find(|state| !index.take_off(&state.1)).map(|state| state.0)
+            },
+        )
     }
 }
 
