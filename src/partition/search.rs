@@ -285,7 +285,7 @@ impl Search {
     /// The exact number of partitions that [`iter`](Self::iter) would list, without listing them.
     ///
     /// Time and memory grow exponentially with the grid's shorter side: a constant 8×8 grid takes about
-    /// a second, and 9×9 into nine groups most of a minute.
+    /// a second, and 9×9 into nine groups half a minute and all of the default memory limit.
     ///
     /// ```
     /// use equipart::{Grid, Search};

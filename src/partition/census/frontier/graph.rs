@@ -43,11 +43,10 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// The places in `edges` of those from a shape.
     #[inline]
-    pub fn edges_from(&self, shape: usize) -> &[Edge] {
-        self.outgoing[shape]
-            .as_ref()
-            .map_or(&[], |range| &self.edges[range.start as usize..range.end as usize])
+    pub fn edges_from(&self, shape: usize) -> Range<usize> {
+        self.outgoing[shape].as_ref().map_or(0..0, |range| range.start as usize..range.end as usize)
     }
 }
 

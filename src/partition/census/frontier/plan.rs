@@ -56,12 +56,13 @@ impl<K: Key> Plan<K> {
     ) -> Result<Self, OutOfMemory> {
         let mut graph = Graph::new(problem, frontier, packing);
         let mut spans = reachable(problem, &mut graph, memory, meter).await?;
-        narrow(problem, &graph, &mut spans, meter).await;
+        let is_useful = narrow(problem, &graph, &mut spans, meter).await;
         let mut bytes = spans.iter().map(|layer| LAYER_BYTES + size_of_val(&layer[..])).sum::<usize>();
         let mut inlets = Vec::new();
         for (index, stage) in graph.stages.iter().enumerate() {
             let shapes = |x: usize| graph.columns[x % frontier.width].ceilings.len();
-            let stage = Inlets::new(stage, shapes(index / 2), shapes(index / 2 + 1), meter).await;
+            let stage =
+                Inlets::new(stage, &is_useful[index], shapes(index / 2), shapes(index / 2 + 1), meter).await;
             bytes += size_of_val(&stage.edges[..])
                 + size_of_val(&stage.starts[..])
                 + size_of_val(&stage.last_uses[..]);
@@ -128,7 +129,8 @@ async fn reachable<K: Key>(
             }
             let ceilings = &graph.columns[(x + 1) % width].ceilings;
             next.resize(ceilings.len(), Span::EMPTY);
-            for edge in graph.stages[Graph::<K>::stage(x, is_cell)].edges_from(shape) {
+            let stage = &graph.stages[Graph::<K>::stage(x, is_cell)];
+            for edge in &stage.edges[stage.edges_from(shape)] {
                 for transfer in steps.transfers(&graph.shuffles[edge.shuffle as usize], &packing) {
                     let image = transfer.image(span, &packing);
                     if let Some(image) =
@@ -150,9 +152,17 @@ async fn reachable<K: Key>(
     Ok(spans)
 }
 
-async fn narrow<K: Key>(problem: &Problem, graph: &Graph<K>, spans: &mut [Vec<Span<K>>], meter: &Meter) {
+/// Gives, by stage and edge, whether the edge is of use in any row.
+async fn narrow<K: Key>(
+    problem: &Problem,
+    graph: &Graph<K>,
+    spans: &mut [Vec<Span<K>>],
+    meter: &Meter,
+) -> Vec<Vec<bool>> {
+    let mut is_useful: Vec<Vec<bool>> =
+        graph.stages.iter().map(|stage| vec![false; stage.edges.len()]).collect();
     let packing = &graph.packing;
-    let Some((last, earlier)) = spans.split_last_mut() else { return };
+    let Some((last, earlier)) = spans.split_last_mut() else { return is_useful };
     last.truncate(usize::from(
         last.first().is_some_and(|&blank| !blank.is_empty() && packing.contains(blank, packing.last)),
     ));
@@ -160,11 +170,13 @@ async fn narrow<K: Key>(problem: &Problem, graph: &Graph<K>, spans: &mut [Vec<Sp
     let mut after = &*last;
     for (layer, before) in earlier.iter_mut().enumerate().rev() {
         let (x, site) = place(problem, layer);
-        let stage = &graph.stages[Graph::<K>::stage(x, problem.is_cell[site])];
+        let stage = Graph::<K>::stage(x, problem.is_cell[site]);
+        let (stage, is_useful) = (&graph.stages[stage], &mut is_useful[stage]);
         let steps = Steps::at(problem, packing, site);
         for (shape, span) in before.iter_mut().enumerate().filter(|(_, span)| !span.is_empty()) {
             let reached = std::mem::replace(span, Span::EMPTY);
-            for edge in stage.edges_from(shape) {
+            for place in stage.edges_from(shape) {
+                let edge = stage.edges[place];
                 let Some(&goal) = after.get(edge.to as usize).filter(|goal| !goal.is_empty()) else {
                     continue;
                 };
@@ -172,6 +184,7 @@ async fn narrow<K: Key>(problem: &Problem, graph: &Graph<K>, spans: &mut [Vec<Sp
                     let useful = transfer.preimage(goal, packing);
                     if let Some(useful) = useful.and_then(|useful| packing.intersection(useful, reached)) {
                         packing.widen(span, useful);
+                        is_useful[place] = true;
                     }
                     meter.charge(20);
                 }
@@ -183,12 +196,15 @@ async fn narrow<K: Key>(problem: &Problem, graph: &Graph<K>, spans: &mut [Vec<Sp
         meter.spend(steps.cost).await;
         after = before;
     }
+    is_useful
 }
 
 impl Inlets {
-    async fn new(stage: &Stage, sources: usize, targets: usize, meter: &Meter) -> Self {
+    async fn new(stage: &Stage, is_useful: &[bool], sources: usize, targets: usize, meter: &Meter) -> Self {
         let (mut starts, mut last_uses) = (vec![0; targets + 2], vec![0; sources]);
-        for edge in &stage.edges {
+        let useful =
+            || stage.edges.iter().zip(is_useful).filter_map(|(&edge, &is_useful)| is_useful.then_some(edge));
+        for edge in useful() {
             starts[edge.to as usize + 2] += 1;
             last_uses[edge.from as usize] = edge.to.max(last_uses[edge.from as usize]);
             meter.spend(3).await;
@@ -196,8 +212,8 @@ impl Inlets {
         for shape in 1..starts.len() {
             starts[shape] += starts[shape - 1];
         }
-        let mut edges = meter.filled(Edge::default(), stage.edges.len()).await;
-        for &edge in &stage.edges {
+        let mut edges = meter.filled(Edge::default(), starts[targets + 1] as usize).await;
+        for edge in useful() {
             let next = &mut starts[edge.to as usize + 1];
             edges[*next as usize] = edge;
             *next += 1;
