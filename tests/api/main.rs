@@ -22,6 +22,7 @@ mod oracle;
 mod properties;
 mod published;
 mod reasons;
+mod regressions;
 mod rule_reasons;
 mod sampling;
 mod senseless;

@@ -71,6 +71,8 @@ impl Listing {
         let meter = &Meter::default();
         let has_next = match &mut self.state {
             State::Fresh => control.run(meter, self.start(meter)),
+            // One group can take all cells in only one way.
+            State::Running(running) if running.problem.k == 1 => Ok(false),
             State::Running(running) => running.advance(self.settings, control, meter),
             State::Ended => Ok(false),
         };
