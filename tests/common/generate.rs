@@ -201,26 +201,26 @@ fn blank_case(random: &mut Random, most: usize) -> Case {
     }
 }
 
-fn fill(random: &mut Random, case: &mut Case, top: u32) {
+pub fn fill(random: &mut Random, case: &mut Case, top: u32) {
     for value in case.values.iter_mut().flatten() {
         *value = random.up_to(top.into()) as u32;
     }
 }
 
-fn cells_of(case: &Case) -> Vec<usize> {
+pub fn cells_of(case: &Case) -> Vec<usize> {
     (0..case.values.len()).filter(|&cell| case.values[cell].is_some()).collect()
 }
 
-fn sum_of(case: &Case, cells: &[usize]) -> u64 {
+pub fn sum_of(case: &Case, cells: &[usize]) -> u64 {
     cells.iter().filter_map(|&cell| case.values[cell]).map(u64::from).sum()
 }
 
-fn groups_of(labels: &[Option<usize>], k: usize) -> Vec<Vec<usize>> {
+pub fn groups_of(labels: &[Option<usize>], k: usize) -> Vec<Vec<usize>> {
     (0..k).map(|group| (0..labels.len()).filter(|&cell| labels[cell] == Some(group)).collect()).collect()
 }
 
 /// Gives groups of one size the same sum.
-fn level(random: &mut Random, case: &mut Case, groups: &[Vec<usize>], top: u32) {
+pub fn level(random: &mut Random, case: &mut Case, groups: &[Vec<usize>], top: u32) {
     let target = sum_of(case, &groups.concat()) / groups.len() as u64;
     for group in groups {
         nudge(random, case, group, target, top);
@@ -279,7 +279,7 @@ fn tiling(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
 }
 
 /// The cells above, left, right and below, where the grid has them.
-fn sides(case: &Case, cell: usize) -> [Option<usize>; 4] {
+pub fn sides(case: &Case, cell: usize) -> [Option<usize>; 4] {
     let (row, col) = (cell / case.cols, cell % case.cols);
     [
         (row > 0).then(|| cell - case.cols),
@@ -310,7 +310,7 @@ fn flood(case: &Case, labels: &mut [usize], start: usize) -> Vec<usize> {
 }
 
 /// Grows k groups of any size from random cells. Islands that none starts on are left out.
-fn grow(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
+pub fn grow(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
     let mut free = cells_of(case);
     let mut groups: Vec<Vec<usize>> =
         (0..case.k).map(|_| vec![free.swap_remove(random.below(free.len()))]).collect();
@@ -328,7 +328,7 @@ fn grow(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
 }
 
 /// Adds up to `count` pins, most of which `groups` keep to.
-fn pin_near(random: &mut Random, case: &mut Case, groups: &[Vec<usize>], count: usize) {
+pub fn pin_near(random: &mut Random, case: &mut Case, groups: &[Vec<usize>], count: usize) {
     let cells = cells_of(case);
     for _ in 0..count {
         let group = random.below(case.k);
@@ -341,7 +341,7 @@ fn pin_near(random: &mut Random, case: &mut Case, groups: &[Vec<usize>], count: 
 }
 
 /// A rule that groups with these amounts meet, or nearly meet.
-fn rule_near(random: &mut Random, amounts: &[u64]) -> Rule {
+pub fn rule_near(random: &mut Random, amounts: &[u64]) -> Rule {
     let (min, max) =
         amounts.iter().fold((u64::MAX, 0), |(min, max), &amount| (min.min(amount), max.max(amount)));
     match random.below(12) {

@@ -21,6 +21,24 @@ pub enum Rule {
     Shares(Vec<u64>),
     /// The group's listed amount, give or take the second field.
     Each(Vec<u64>, u64),
+    /// Any target with any tolerance.
+    Near(Target, Slack),
+}
+
+#[derive(Debug, Clone)]
+pub enum Target {
+    Equal,
+    Shares(Vec<u64>),
+    Each(Vec<u64>),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Slack {
+    Exact,
+    Rounded,
+    Within(u64),
+    /// In thousandths of a percent. An `f64` keeps up to 15 digits.
+    Percent(u64),
 }
 
 impl Rule {
@@ -35,6 +53,19 @@ impl Rule {
             Self::Shares(shares) => format!("{}~", list_text(shares, ":")),
             Self::Each(amounts, 0) => list_text(amounts, ","),
             Self::Each(amounts, slack) => format!("{}+-{slack}", list_text(amounts, ",")),
+            Self::Near(target, slack) => {
+                let target = match target {
+                    Target::Equal => "equal".to_owned(),
+                    Target::Shares(shares) => list_text(shares, ":"),
+                    Target::Each(amounts) => list_text(amounts, ","),
+                };
+                match slack {
+                    Slack::Exact => target,
+                    Slack::Rounded => format!("{target}~"),
+                    Slack::Within(slack) => format!("{target}+-{slack}"),
+                    Slack::Percent(slack) => format!("{target}+-{}.{:03}%", slack / 1000, slack % 1000),
+                }
+            }
         }
     }
 
@@ -54,13 +85,32 @@ impl Rule {
                 miss(shares[group].into(), whole) < whole
             }
             Self::Each(amounts, slack) => amount.abs_diff(amounts[group]) <= *slack,
+            Self::Near(target, slack) => {
+                let (goal, whole) = match target {
+                    Target::Equal => (total.into(), k),
+                    Target::Shares(shares) => (
+                        u128::from(total) * u128::from(shares[group]),
+                        shares.iter().copied().map(u128::from).sum(),
+                    ),
+                    Target::Each(amounts) => (amounts[group].into(), 1),
+                };
+                let miss = (u128::from(amount) * whole).abs_diff(goal);
+                match *slack {
+                    Slack::Exact => miss == 0,
+                    Slack::Rounded => miss < whole,
+                    Slack::Within(slack) => miss <= whole.saturating_mul(slack.into()),
+                    Slack::Percent(slack) => miss * 100_000 <= goal.saturating_mul(slack.into()),
+                }
+            }
         }
     }
 
     /// The group's entry, if the rule has a list.
     fn entry(&self, group: usize) -> Option<u64> {
         match self {
-            Self::Shares(list) | Self::Each(list, _) => Some(list[group]),
+            Self::Shares(list)
+            | Self::Each(list, _)
+            | Self::Near(Target::Shares(list) | Target::Each(list), _) => Some(list[group]),
             _ => None,
         }
     }
