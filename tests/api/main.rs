@@ -27,6 +27,7 @@ mod rule_reasons;
 mod sampling;
 mod senseless;
 mod stops;
+mod svg;
 mod text;
 mod tictactoe;
 mod traits;

@@ -1,5 +1,6 @@
 //! A grid whose cells are labelled with groups.
 
+mod svg;
 mod text;
 
 use std::fmt;
