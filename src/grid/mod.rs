@@ -2,6 +2,7 @@
 
 mod cell;
 mod pieces;
+mod reader;
 mod text;
 
 use std::borrow::Borrow;
@@ -12,6 +13,7 @@ use bitvec::vec::BitVec;
 
 use crate::Error;
 pub use cell::Cell;
+pub use reader::{Blanks, Reader};
 pub(crate) use text::parse_value;
 
 /// A rectangle of `u32` values, any of which may be a hole. Holes belong to no group.

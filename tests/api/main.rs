@@ -21,6 +21,7 @@ mod mixed;
 mod oracle;
 mod properties;
 mod published;
+mod reader;
 mod reasons;
 mod regressions;
 mod rule_reasons;

@@ -1,0 +1,133 @@
+//! Decimal numbers, read and scaled on their digits.
+
+/// The significant digits that are kept: ten for a `u32`, and the rest for what rounding drops.
+const KEPT_DIGITS: i64 = 30;
+
+/// What rounding drops is measured to this many places.
+const DRIFT_PLACES: u32 = 18;
+
+/// One, in the units of [`Scaled::drift`].
+pub(super) const DRIFT_UNIT: i128 = 10i128.pow(DRIFT_PLACES);
+
+/// Beyond what any `decimals` and any run of digits can make up for, and far from overflow.
+const MAX_EXPONENT: i64 = 1 << 48;
+
+/// The decimal mark. The other one may separate thousands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mark {
+    Point,
+    Comma,
+}
+
+/// `digits` × 10^`exponent`. Equal numbers compare equal, however they were spelled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Number {
+    pub(super) negative: bool,
+    digits: u128,
+    exponent: i64,
+    /// Digits other than 0 followed the kept ones.
+    cut: bool,
+}
+
+/// A number, scaled and rounded.
+pub(super) struct Scaled {
+    pub(super) value: u32,
+    pub(super) exact: bool,
+    /// The rounded value less the true one.
+    pub(super) drift: i128,
+}
+
+impl Number {
+    pub(super) fn parse(word: &str, mark: Mark) -> Option<Self> {
+        let (negative, word) = signed(word);
+        let (word, exponent) = match word.split_once(['e', 'E']) {
+            Some((word, exponent)) => (word, parse_exponent(exponent)?),
+            None => (word, 0),
+        };
+        let mark = if mark == Mark::Point { '.' } else { ',' };
+        let (whole, part) = word.split_once(mark).unwrap_or((word, ""));
+        let is_valid = (is_digits(whole) || is_grouped(whole)) && is_digits(part);
+        if !is_valid || (whole.is_empty() && part.is_empty()) {
+            return None;
+        }
+        let mut number = Self { negative, exponent: exponent - part.len() as i64, ..Self::default() };
+        // Zeros wait until another digit follows, so that `digits` never ends in one.
+        let (mut kept, mut waiting) = (0, 0);
+        for digit in whole.bytes().chain(part.bytes()).filter(u8::is_ascii_digit) {
+            waiting += 1;
+            if digit == b'0' {
+                continue;
+            }
+            if kept == 0 {
+                waiting = 1;
+            }
+            if kept + waiting > KEPT_DIGITS {
+                number.cut = true;
+            } else {
+                number.digits = number.digits * 10u128.pow(waiting as u32) + u128::from(digit - b'0');
+                (kept, waiting) = (kept + waiting, 0);
+            }
+        }
+        number.exponent += waiting;
+        Some(if number.digits == 0 { Self::default() } else { number })
+    }
+
+    /// The places after the decimal mark that it takes to write this number.
+    pub(super) fn places(self) -> i64 {
+        if self.cut { KEPT_DIGITS - self.magnitude() } else { -self.exponent }
+    }
+
+    /// The least n for which this number is below 10ⁿ.
+    pub(super) fn magnitude(self) -> i64 {
+        self.exponent + self.digits.checked_ilog10().map_or(0, |log| i64::from(log) + 1)
+    }
+
+    /// This number, without its sign, times 10^`decimals`, if that fits a cell.
+    pub(super) fn scaled(self, decimals: u32) -> Option<Scaled> {
+        let shift = if self.digits == 0 { 0 } else { self.exponent + i64::from(decimals) };
+        let fine = shifted(self.digits, shift + i64::from(DRIFT_PLACES))?;
+        let unit = DRIFT_UNIT as u128;
+        let value = u32::try_from(fine.checked_add(unit / 2)? / unit).ok()?;
+        Some(Scaled {
+            value,
+            exact: shift >= 0 && !self.cut,
+            drift: i128::from(value) * DRIFT_UNIT - fine as i128,
+        })
+    }
+}
+
+/// `digits` × 10^`shift`, rounded down.
+fn shifted(digits: u128, shift: i64) -> Option<u128> {
+    let power = u32::try_from(shift.unsigned_abs()).ok().and_then(|shift| 10u128.checked_pow(shift));
+    if shift >= 0 { digits.checked_mul(power?) } else { Some(power.map_or(0, |power| digits / power)) }
+}
+
+fn signed(word: &str) -> (bool, &str) {
+    match word.strip_prefix(['-', '−']) {
+        Some(rest) => (true, rest),
+        None => (false, word.strip_prefix('+').unwrap_or(word)),
+    }
+}
+
+fn parse_exponent(word: &str) -> Option<i64> {
+    let (negative, digits) = signed(word);
+    let size = digits.parse().unwrap_or(MAX_EXPONENT).min(MAX_EXPONENT);
+    (!digits.is_empty() && is_digits(digits)).then_some(if negative { -size } else { size })
+}
+
+/// True of an empty word too.
+pub(super) fn is_digits(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether `whole` is digits in threes, with one kind of separator between them.
+fn is_grouped(whole: &str) -> bool {
+    let separator = whole.chars().find(|symbol| !symbol.is_ascii_digit());
+    let Some(separator @ (',' | '.' | ' ' | '\'' | '’' | '\u{a0}' | '\u{2009}' | '\u{202f}')) = separator
+    else {
+        return false;
+    };
+    let mut groups = whole.split(separator);
+    groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+}

@@ -1,0 +1,149 @@
+//! Rows of values with separators: a grid's own text, CSV and their relatives.
+
+mod body;
+mod labels;
+mod plain;
+mod split;
+
+use super::cells::{BLANK_OPTIONS, Cells};
+use super::field::{Kind, kind, unquoted};
+use super::number::{Mark, Number, is_digits};
+use super::{Blanks, Reader};
+use crate::text::{counted, error_at, quoted};
+use crate::{Error, Grid};
+use body::Body;
+use split::{SPACE, Table};
+
+pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
+    if text.chars().all(plain::is_separator) {
+        return Err(Error::EmptyGrid);
+    }
+    let table = Table::new(text);
+    let is_simple = || text.bytes().all(|byte| byte.is_ascii_digit() || b" #\r\n".contains(&byte));
+    match text.parse() {
+        Ok(grid) if !plain::has_other_meaning(table, &grid) => plain::scaled(reader, text, grid),
+        // Elsewhere, labels and decimal commas may have been counted as cells.
+        Err(Error::TooManyCells) if is_simple() || plain::is_bare(text) || is_past_limit(table) => {
+            Err(Error::TooManyCells)
+        }
+        Err(error) if plain::is_bare(text) && !text.contains('.') && table.records().all(is_run) => {
+            Err(error)
+        }
+        _ => read_table(reader, text, table),
+    }
+}
+
+/// Whether there are too many cells, whatever stands around them. This is quicker than finding out what.
+fn is_past_limit(table: Table<'_>) -> bool {
+    let mut records = table.records().filter(|record| !record.trim_start().starts_with('#'));
+    let is_number = |field: &&str| !field.is_empty() && is_digits(field);
+    let mut numbers = records.by_ref().flat_map(|record| table.fields(record).filter(is_number));
+    let is_unlabelled =
+        table.records().next().is_some_and(|top| table.fields(top).take(2).all(|field| is_number(&field)));
+    is_unlabelled && numbers.nth(Grid::MAX_CELLS).is_some()
+}
+
+/// Whether `record` starts like a row whose characters are its cells.
+fn is_run(record: &str) -> bool {
+    record.trim().bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'#' | b'.'))
+}
+
+fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Error> {
+    let body = Body::find(table).ok_or(Error::EmptyGrid)?;
+    let width = width(&body);
+    let labels = labels::find(text, &body, width)?;
+    let rows = body.rows().skip(usize::from(labels.row));
+    let start = if labels.column { 1 } else { indent(reader, &body) };
+    if width == 1 {
+        refuse_runs(reader, text, &body)?;
+    }
+    let values = rows.clone().flat_map(|row| body.fields(row).take(width).skip(start));
+    let mut cells = Cells::new(reader, text, decimal_mark(reader, table.separator, values));
+    for row in rows {
+        let is_blank = body.fields(row).all(|field| unquoted(field).is_empty());
+        if is_blank && reader.blanks == Blanks::Refuse {
+            let message = format!("every cell of this row is blank: delete the line, or {BLANK_OPTIONS}");
+            return Err(error_at(text, row, message));
+        }
+        let before = cells.len();
+        body.fields(row).take(width).skip(start).try_for_each(|field| cells.push(field))?;
+        let used = || body.line(row).used;
+        if cells.len() - before < width - start || (body.fields(row).nth(width).is_some() && used() > width) {
+            let found = if used() > width { used() } else { body.fields(row).count() };
+            let message = format!(
+                "{} has {}, but the table has {}: give every row the same number",
+                quoted(row.trim()),
+                counted(found.saturating_sub(start) as u64, "cell"),
+                counted((width - start) as u64, "column"),
+            );
+            return Err(error_at(text, row, message));
+        }
+    }
+    cells.finish(width - start)
+}
+
+/// The fields in a row. Empty ones at the end count only where another row, or the header, fills them.
+fn width(body: &Body<'_>) -> usize {
+    let mut lines = body.rows().map(|row| body.line(row));
+    let Some(top) = lines.next() else { return 1 };
+    let named = body.header.map_or(0, |header| header.used);
+    let mut width = top.used.max(if named <= top.fields { named } else { 0 });
+    if width < top.fields {
+        width = lines.map(|line| line.used).fold(width, usize::max).min(top.fields);
+    }
+    width.max(1)
+}
+
+/// The tabs that start every row, unless the reader takes blank cells.
+fn indent(reader: &Reader, body: &Body<'_>) -> usize {
+    if body.separator() != b'\t' || reader.blanks != Blanks::Refuse {
+        return 0;
+    }
+    body.rows()
+        .filter_map(|row| body.fields(row).position(|field| kind(field) != Kind::Empty))
+        .min()
+        .unwrap_or(0)
+}
+
+/// Refuses a column without separators that could also be rows of one-character cells.
+fn refuse_runs(reader: &Reader, text: &str, body: &Body<'_>) -> Result<(), Error> {
+    let runs = body.rows().map(str::trim);
+    let Some(long) = runs.clone().find(|run| run.len() > 1) else { return Ok(()) };
+    let fraction = runs.clone().find(|run| run.trim_matches('.').contains('.'));
+    let is_ragged = runs.clone().any(|run| run.len() != long.len());
+    let is_column = body.separator() != SPACE
+        || !runs.clone().all(is_run)
+        || (fraction.is_some() && reader.decimals.is_some())
+        || (is_ragged && body.header.is_some());
+    if is_column {
+        return Ok(());
+    }
+    let found = fraction.unwrap_or(long);
+    let option = if fraction.is_some() { " or use `decimals(3)`" } else { "" };
+    let message = format!(
+        "{} could be one value or a row of cells: for a column, end each line with a comma{option}; for \
+         rows, put spaces between the cells",
+        quoted(found)
+    );
+    Err(error_at(text, found, message))
+}
+
+/// The decimal mark, from the first value that can be read in only one way.
+fn decimal_mark<'a>(reader: &Reader, separator: u8, values: impl Iterator<Item = &'a str>) -> Option<Mark> {
+    let mut doubtful = None;
+    for value in values.map(unquoted).filter(|value| value.contains(['.', ','])) {
+        match (Number::parse(value, Mark::Point), Number::parse(value, Mark::Comma)) {
+            (Some(_), None) => return Some(Mark::Point),
+            (None, Some(_)) => return Some(Mark::Comma),
+            (Some(_), Some(_)) => {
+                doubtful.get_or_insert(if value.contains('.') { Mark::Point } else { Mark::Comma });
+            }
+            (None, None) => {}
+        }
+    }
+    match (doubtful, separator) {
+        // Where commas separate fields, they are not the decimal mark.
+        (None, _) | (_, b',') | (Some(Mark::Point), SPACE) => Some(Mark::Point),
+        _ => doubtful.filter(|_| reader.decimals.is_some()),
+    }
+}

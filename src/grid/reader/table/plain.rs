@@ -1,0 +1,85 @@
+//! A grid's own text, and the files that only look like it.
+
+use super::labels::is_pandas_header;
+use super::split::{SPACE, Table};
+use crate::grid::reader::Reader;
+use crate::grid::reader::cells::Cells;
+use crate::grid::reader::field::{Kind, kind};
+use crate::grid::reader::number::{Mark, is_digits};
+use crate::text::{characters, rows};
+use crate::{Error, Grid};
+
+/// Whether `table`, which parses as `grid`, is also a sound file that means something else.
+pub(super) fn has_other_meaning(table: Table<'_>, grid: &Grid) -> bool {
+    if is_bare(table.text) {
+        let is_number = |row| kind(row) == Kind::Cell;
+        let is_fraction = |row: &str| row.trim_matches('.').contains('.');
+        if rows(table.text).all(is_number) && rows(table.text).any(is_fraction) {
+            return true;
+        }
+    }
+    if table.separator == SPACE && table.text.is_ascii() && !table.text.contains(',') {
+        return false;
+    }
+    let Some(top) = table.records().next() else { return false };
+    let is_file = !table.is_one_line;
+    if is_file && grid.rows() > 1 && is_pandas_header(table.separator, table.fields(top)) {
+        return true;
+    }
+    let used = |record| table.fields(record).filter(|field| !field.is_empty()).count();
+    let (top_fields, top_used) = (table.fields(top).count(), used(top));
+    let mut joins_values = false;
+    for record in table.records() {
+        if table.fields(record).count() != top_fields && ![0, top_used].contains(&used(record)) {
+            return false;
+        }
+        for field in table.fields(record).filter(|field| !is_digits(field)) {
+            if kind(field) != Kind::Cell {
+                return false;
+            }
+            joins_values |= field.contains(',') || (is_file && field.contains(char::is_whitespace));
+        }
+    }
+    joins_values || (table.separator == b'\t' && has_blanks(table))
+}
+
+/// Whether tabs mark blank cells. A grid's own text takes any run of them for one separator.
+fn has_blanks(table: Table<'_>) -> bool {
+    let indent = |record| table.fields(record).take_while(|field| field.is_empty()).count();
+    let mut records = table.records().skip_while(|record| record.trim().is_empty()).peekable();
+    let top_indent = records.peek().map(|record| indent(record));
+    let mut after_gap = false;
+    records.any(|record| {
+        let is_gap = record.trim().is_empty();
+        after_gap |= is_gap;
+        !is_gap
+            && (after_gap
+                || Some(indent(record)) != top_indent
+                || table.fields(record.trim()).any(str::is_empty))
+    })
+}
+
+pub(super) fn is_separator(symbol: char) -> bool {
+    matches!(symbol, ',' | ';') || symbol.is_whitespace()
+}
+
+/// Whether each character of a grid's own `text` is a cell.
+pub(super) fn is_bare(text: &str) -> bool {
+    !rows(text).any(|row| row.contains(is_separator))
+}
+
+/// `grid`, which was parsed from `text`, in the reader's units.
+pub(super) fn scaled(reader: &Reader, text: &str, grid: Grid) -> Result<Grid, Error> {
+    if reader.decimals.unwrap_or(0) == 0 {
+        return Ok(grid);
+    }
+    // From the text again, so that a value that grows too large has a place.
+    let mut cells = Cells::new(reader, text, Some(Mark::Point));
+    if is_bare(text) {
+        rows(text).flat_map(characters).try_for_each(|symbol| cells.push(symbol))?;
+    } else {
+        let words = rows(text).flat_map(|row| row.split(is_separator));
+        words.filter(|word| !word.is_empty()).try_for_each(|word| cells.push(word))?;
+    }
+    cells.finish(grid.cols())
+}

@@ -1,0 +1,29 @@
+//! Files as people save them.
+
+mod formats;
+mod limits;
+mod numbers;
+mod own_text;
+mod tables;
+
+use equipart::grid::Reader;
+use equipart::{Error, Grid};
+
+/// The grid that most of the files hold.
+const GRID: &str = "1 5 6 / 7 9 0";
+
+#[track_caller]
+fn reads(reader: &Reader, file: impl AsRef<[u8]>, expected: &str) {
+    let (file, expected) = (file.as_ref(), expected.parse::<Grid>().unwrap());
+    assert_eq!(reader.read(file), Ok(expected), "{:?}", String::from_utf8_lossy(file));
+}
+
+/// Checks that `file` is refused at a line and column, with a message that has `words` in it.
+#[track_caller]
+fn refuses(reader: &Reader, file: &str, place: (usize, usize), words: &str) {
+    match reader.read(file.as_bytes()) {
+        Err(Error::Text { line, column, message, .. })
+            if (line, column) == place && message.contains(words) => {}
+        other => panic!("{file:?} gave {other:?}"),
+    }
+}
