@@ -9,6 +9,8 @@ use crate::Error;
 
 /// An exact natural number of any size. It prints and parses as decimal digits.
 ///
+/// With the `serde` feature, a count is stored as those digits in a string, so that no format rounds it.
+///
 /// ```
 /// use equipart::Count;
 ///

@@ -23,6 +23,8 @@ mod error;
 pub mod grid;
 pub mod grouping;
 pub mod partition;
+#[cfg(feature = "serde")]
+mod serde;
 mod text;
 pub mod tictactoe;
 

@@ -40,6 +40,7 @@ pub(crate) use text::parse_value;
 /// - So a grid of one column ends each row with a comma: `12,/34,`.
 ///
 /// What `Display` prints parses back to the same grid, in this release and every later one.
+/// With the `serde` feature, a grid is stored as that text in a string, and is checked when it is read.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Grid(Arc<Contents>);
 

@@ -47,6 +47,7 @@ const WORD_BITS: usize = u64::BITS as usize;
 ///   [`Error::TooManyCells`].
 ///
 /// What `Display` prints parses back to the same board, in this release and every later one.
+/// With the `serde` feature, a board is stored as that text in a string, and is checked when it is read.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Board {
     rows: u32,

@@ -28,6 +28,7 @@ mod rule_reasons;
 mod sampling;
 mod senseless;
 mod stops;
+mod stored;
 mod svg;
 mod text;
 mod tictactoe;

@@ -33,6 +33,8 @@ use crate::Grid;
 /// | [`.within_percent(0.5)`](Self::within_percent) | at most 0.5% from its target | `equal+-0.5%` |
 ///
 /// The text of every rule that makes sense parses back to it. A list of one entry is `10,` or `10:`.
+/// With the `serde` feature, a rule is stored as that text in a string, and one that makes no sense for
+/// any number of groups, such as an empty list or a NaN percentage, fails to be written or read.
 ///
 /// ```
 /// use equipart::{Balance, Grid, Search};

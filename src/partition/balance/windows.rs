@@ -31,6 +31,23 @@ impl Balance {
         })
     }
 
+    /// What is wrong with the rule, if no number of groups suits it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn nonsense(&self) -> Option<&'static str> {
+        let k = match &self.target {
+            Target::Shares(list) | Target::Each(list) => list.len().max(1),
+            _ => 1,
+        };
+        // The errors' own sentences name a measure, which a rule alone does not have.
+        self.check(Measure::Size, k).err().map(|error| match error {
+            Error::ListLength { .. } => "its list is empty, or longer than any grid",
+            Error::ZeroShares { .. } => "all of its shares are 0",
+            Error::EmptyRange { .. } => "its range is empty",
+            Error::ToleranceWithoutTarget { .. } => "it has a tolerance but no target",
+            _ => "its percentage is negative or not finite",
+        })
+    }
+
     fn check(&self, measure: Measure, k: usize) -> Result<(), Error> {
         match &self.target {
             Target::Shares(list) | Target::Each(list) if list.len() != k || k > Grid::MAX_CELLS => {

@@ -35,6 +35,7 @@ pub(super) const HOLE: u32 = u32::MAX;
 /// `1a1a2b0b`, is an n×n grid.
 ///
 /// What `Display` prints parses back to the same partition, in this release and every later one.
+/// With the `serde` feature, a partition is stored as that text in a string, and is checked when it is read.
 #[derive(Clone)]
 pub struct Partition {
     grid: Grid,
