@@ -4,25 +4,26 @@
 //! cargo run --release --example solve -- 156790809 3
 //! ```
 
+mod input;
 mod options;
+mod printer;
 mod renaming;
 mod spinner;
 #[cfg(test)]
 mod tests;
 
+use std::env;
 use std::ffi::OsString;
-use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
 use clap::Parser;
 use equipart::partition::{Reason, Stop};
-use equipart::{Error, Grid, Outcome, Partition, Search};
+use equipart::{Error, Outcome, Partition, Search};
 use options::Options;
+use printer::Printer;
 use renaming::Renaming;
 use spinner::Spinner;
 
@@ -39,20 +40,21 @@ fn main() -> ExitCode {
     let (mut out, mut err) = (io::stdout().lock(), io::stderr());
     // A person wants each line at once. A pipe wants few system calls.
     ExitCode::from(if out.is_terminal() {
-        run(env::args_os(), &mut out, &mut err)
+        run(env::args_os(), printer::wants_colour(), &mut out, &mut err)
     } else {
-        run(env::args_os(), &mut BufWriter::new(out), &mut err)
+        run(env::args_os(), false, &mut BufWriter::new(out), &mut err)
     })
 }
 
 /// The whole program. Returns the exit status.
 fn run(
     args: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+    is_coloured: bool,
     out: &mut dyn Write,
     err: &mut dyn Write,
 ) -> u8 {
     let result = match Options::try_parse_from(args) {
-        Ok(options) => answer(&options, out, err),
+        Ok(options) => answer(&options, is_coloured, out, err),
         Err(usage) if usage.use_stderr() => write!(err, "{usage}").map(|()| BAD_INPUT).map_err(Error::from),
         Err(help) => write!(out, "{help}").map(|()| ANSWERED).map_err(Error::from),
     };
@@ -75,6 +77,13 @@ fn describe(error: &Error) -> String {
         Error::Stopped { why: Stop::MemoryLimit, .. } => {
             "the search was stopped: it needs more memory; allow that with `--memory-limit MIB`".to_owned()
         }
+        Error::Text { .. } => {
+            let text = error.to_string().replace("blanks(Blanks::Holes)", "--blanks holes");
+            let text = text.replace("blanks(Blanks::Zeros)", "--blanks zeros");
+            let mut parts = text.split("decimals(");
+            let first = parts.next().unwrap_or_default().to_owned();
+            parts.fold(first, |text, part| text + "--decimals " + &part.replacen(')', "", 1))
+        }
         _ => error.to_string(),
     }
 }
@@ -84,12 +93,21 @@ enum Verdict {
     NoPartition(Option<Reason>),
 }
 
-fn answer(options: &Options, out: &mut dyn Write, err: &mut dyn Write) -> Result<u8, Error> {
-    let grid = read_grid(&options.grid, io::stdin())?;
+fn answer(
+    options: &Options,
+    is_coloured: bool,
+    out: &mut dyn Write,
+    err: &mut dyn Write,
+) -> Result<u8, Error> {
+    let mut grid = input::read_grid(&options.grid, &options.reader(), io::stdin())?;
+    if options.drop_islands {
+        grid = grid.largest_piece(options.adjacency());
+    }
     let spinner = Spinner::new();
     let search = spinner.watch(options.search(&grid));
     let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-    let printer = &mut Printer { out, spinner: &spinner, is_first: true };
+    let printer =
+        &mut Printer { out, spinner: &spinner, is_coloured, picture: options.svg.as_deref(), is_first: true };
     let verdict = match options.sample {
         Some(draws) => print_samples(search, draws, deadline, printer)?,
         None if options.count => print_count(search, deadline, printer)?,
@@ -104,27 +122,6 @@ fn answer(options: &Options, out: &mut dyn Write, err: &mut dyn Write) -> Result
     Ok(NO_PARTITION)
 }
 
-fn read_grid(argument: &Path, stdin: impl Read) -> Result<Grid, Error> {
-    if argument == Path::new("-") {
-        return io::read_to_string(stdin)?.parse();
-    }
-    let text = argument.to_string_lossy();
-    if (argument.exists() && !argument.is_dir()) || looks_like_a_name(&text) {
-        let named = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => io::Error::new(error.kind(), format!("there is no file `{text}`")),
-            kind => io::Error::new(kind, format!("can't read `{text}`: {error}")),
-        };
-        return fs::read_to_string(argument).map_err(named)?.parse();
-    }
-    text.parse()
-}
-
-/// Grid text has no letters. A lone one among digits is taken for a typo, which the parser points at.
-fn looks_like_a_name(text: &str) -> bool {
-    let letters = text.chars().filter(|symbol| symbol.is_alphabetic()).count();
-    letters > 1 || text.starts_with(char::is_alphabetic)
-}
-
 fn print_found(
     search: Search,
     options: &Options,
@@ -134,7 +131,7 @@ fn print_found(
     // A listing starts with `find` too, because only that tells why there is nothing to list.
     match search.find()? {
         Outcome::Found(_) if options.all => print_all(search, options, deadline, printer)?,
-        Outcome::Found(partition) => printer.print(&partition)?,
+        Outcome::Found(partition) => printer.print_partition(&partition)?,
         Outcome::Impossible(reason) => return Ok(Verdict::NoPartition(Some(reason))),
     }
     Ok(Verdict::Printed)
@@ -162,7 +159,7 @@ fn print_samples(
     for partition in sampler.take(draws) {
         // The search's own limit covers only building the sampler.
         check_deadline(deadline)?;
-        printer.print(&partition)?;
+        printer.print_partition(&partition)?;
     }
     Ok(Verdict::Printed)
 }
@@ -193,7 +190,7 @@ fn print_all(
     search.for_each(|partition| {
         result = match &renaming {
             Some(renaming) => print_renamings(partition, renaming.clone(), deadline, printer),
-            None => printer.print(partition),
+            None => printer.print_partition(partition),
         };
         if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
@@ -207,26 +204,11 @@ fn print_renamings(
     printer: &mut Printer,
 ) -> Result<(), Error> {
     loop {
-        printer.print(&renaming.apply(partition)?)?;
+        printer.print_partition(&renaming.apply(partition)?)?;
         if !renaming.advance() {
             return Ok(());
         }
         // There are up to k! renamings, and the search can't look at its clock until they are done.
         check_deadline(deadline)?;
-    }
-}
-
-/// Writes answers, with a blank line between two.
-struct Printer<'a> {
-    out: &'a mut dyn Write,
-    spinner: &'a Spinner,
-    is_first: bool,
-}
-
-impl Printer<'_> {
-    fn print(&mut self, answer: &impl Display) -> Result<(), Error> {
-        let gap = if self.is_first { "" } else { "\n" };
-        self.is_first = false;
-        Ok(self.spinner.aside(|| writeln!(self.out, "{gap}{answer}"))?)
     }
 }

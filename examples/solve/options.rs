@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
+use equipart::grid::{Blanks, Reader};
 use equipart::{Adjacency, Balance, Cell, Grid, Search};
 
 const AFTER_HELP: &str = "\
@@ -18,7 +19,8 @@ Exit status: 0 answered, 1 no partition, 2 bad input, 3 stopped.";
 #[command(name = "solve", after_help = AFTER_HELP)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag of the command line")]
 pub struct Options {
-    /// A file, `-` for standard input, or the grid itself, such as 156790809 or "1 2 / 2 1"
+    /// A file (a table, raster or map), `-` for standard input, or the grid itself, such as 156790809 or
+    /// "1 2 / 2 1"
     pub grid: PathBuf,
     /// The number of groups
     pub k: usize,
@@ -35,6 +37,19 @@ pub struct Options {
     /// Print N independent draws, in which every partition has the same chance
     #[arg(long, value_name = "N", conflicts_with_all = ["all", "relabel", "compact"])]
     pub sample: Option<usize>,
+    /// Also draw the partition, or the first of several, as an SVG picture
+    #[arg(long, value_name = "FILE", conflicts_with = "count")]
+    pub svg: Option<PathBuf>,
+
+    /// Keep N decimals: values, sums and amounts in rules are then in units of 10^-N
+    #[arg(long, value_name = "N")]
+    decimals: Option<u32>,
+    /// What blank cells stand for [default: they are an error]
+    #[arg(long, value_name = "MEANING")]
+    blanks: Option<BlankCells>,
+    /// Keep only the grid's largest piece
+    #[arg(long)]
+    pub drop_islands: bool,
 
     /// The rule for the number of cells in each group [default: equal]
     #[arg(long, value_name = "RULE")]
@@ -66,18 +81,35 @@ pub struct Options {
     threads: usize,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum BlankCells {
+    Holes,
+    Zeros,
+}
+
 impl Options {
+    pub fn reader(&self) -> Reader {
+        let reader = Reader::new().blanks(match self.blanks {
+            None => Blanks::Refuse,
+            Some(BlankCells::Holes) => Blanks::Holes,
+            Some(BlankCells::Zeros) => Blanks::Zeros,
+        });
+        if let Some(decimals) = self.decimals { reader.decimals(decimals) } else { reader }
+    }
+
+    pub fn adjacency(&self) -> Adjacency {
+        if self.diagonal { Adjacency::Eight } else { Adjacency::Four }
+    }
+
     /// Each option that mirrors the builder is applied here.
     pub fn search(&self, grid: &Grid) -> Search {
-        let mut search = Search::new(grid, self.k).threads(self.threads).compact(self.compact && !self.all);
+        let mut search = Search::new(grid, self.k).adjacency(self.adjacency()).threads(self.threads);
+        search = search.compact(self.compact && !self.all);
         if let Some(rule) = &self.sizes {
             search = search.sizes(rule.clone());
         }
         if let Some(rule) = &self.sums {
             search = search.sums(rule.clone());
-        }
-        if self.diagonal {
-            search = search.adjacency(Adjacency::Eight);
         }
         for &(cell, group) in &self.pins {
             search = search.pin(cell, group);

@@ -1,5 +1,8 @@
 use std::collections::BTreeSet;
-use std::process;
+use std::path::Path;
+use std::{fs, process};
+
+use equipart::grid::Reader;
 
 use super::*;
 
@@ -8,7 +11,7 @@ const ANSWER: &str = "1a 5a 6b\n7c 9a 0b\n8c 0c 9b\n";
 /// The exit status, standard output and standard error.
 fn solve(args: &[&str]) -> (u8, String, String) {
     let (mut out, mut err) = (Vec::new(), Vec::new());
-    let status = run(["solve"].iter().chain(args), &mut out, &mut err);
+    let status = run(["solve"].iter().chain(args), false, &mut out, &mut err);
     (status, String::from_utf8(out).unwrap(), String::from_utf8(err).unwrap())
 }
 
@@ -64,7 +67,7 @@ fn reads_a_file() {
 
 #[test]
 fn reads_standard_input() {
-    assert_eq!(read_grid(Path::new("-"), &b"1 2\n3 4\n"[..]), "1234".parse());
+    assert_eq!(input::read_grid(Path::new("-"), &Reader::new(), &b"1 2\n3 4\n"[..]), "1234".parse());
 }
 
 #[test]
@@ -167,7 +170,7 @@ fn a_closed_pipe_ends_an_endless_listing_quietly() {
     let (reader, mut writer) = io::pipe().unwrap();
     drop(reader);
     let mut err = Vec::new();
-    let status = run(["solve", &"1".repeat(81), "9", "--all"], &mut writer, &mut err);
+    let status = run(["solve", &"1".repeat(81), "9", "--all"], false, &mut writer, &mut err);
     assert_eq!((status, err), (0, Vec::new()));
 }
 
@@ -202,4 +205,43 @@ fn renames_only_groups_that_the_rules_do_not_tell_apart() {
         let search = options.search(&args[0].parse().unwrap());
         assert!(blocks.iter().all(|block| search.verify(&block.parse().unwrap()).is_ok()), "{out}");
     }
+}
+
+#[test]
+fn reading_options_are_named_as_flags() {
+    let fractions = "0.5 1.5 / 1.5 0.5";
+    assert!(solve(&[fractions, "2"]).2.contains("--decimals 1"));
+    assert_eq!(solve(&[fractions, "2", "--decimals", "1", "--count"]), answered("2\n"));
+    let gaps = "1,,1\n1,1,1\n";
+    assert!(solve(&[gaps, "1"]).2.contains("--blanks holes"));
+    assert_eq!(solve(&[gaps, "1", "--blanks", "holes"]), answered("1a  # 1a\n1a 1a 1a\n"));
+    assert_eq!(solve(&[gaps, "1", "--blanks", "zeros"]), answered("1a 0a 1a\n1a 1a 1a\n"));
+}
+
+#[test]
+fn islands_can_be_dropped() {
+    assert_eq!(solve(&["1 1 # 1", "1"]).0, 1);
+    assert_eq!(solve(&["1 1 # 1", "1", "--drop-islands"]), answered("1a 1a  #  #\n"));
+}
+
+#[test]
+fn a_picture_is_written_beside_the_answer() {
+    let path = env::temp_dir().join(format!("equipart-solve-{}.svg", process::id()));
+    assert_eq!(solve(&["156790809", "3", "--svg", path.to_str().unwrap()]), answered(ANSWER));
+    assert_eq!(fs::read_to_string(&path).unwrap(), ANSWER.parse::<Partition>().unwrap().to_svg());
+    fs::remove_file(&path).unwrap();
+    let (status, out, err) = solve(&["156790809", "3", "--svg", path.join("a.svg").to_str().unwrap()]);
+    assert!(status == 2 && out == ANSWER && err.contains("can't write"), "{err}");
+}
+
+#[test]
+fn a_terminal_gets_the_same_text_with_a_colour_for_each_group() {
+    let mut out = Vec::new();
+    assert_eq!(run(["solve", "156790809", "3"], true, &mut out, &mut Vec::new()), 0);
+    let out = String::from_utf8(out).unwrap();
+    let cells = out.split("\x1b[").filter_map(|part| part.split_once('m')).filter(|cell| cell.0 != "0");
+    let (styles, words): (Vec<_>, Vec<_>) = cells.map(|(style, word)| (style, word.trim())).unzip();
+    assert_eq!(words, ANSWER.split_whitespace().collect::<Vec<_>>());
+    let pairs: BTreeSet<_> = styles.iter().zip(&words).map(|(style, word)| (style, &word[1..])).collect();
+    assert_eq!((pairs.len(), BTreeSet::from_iter(&styles).len()), (3, 3));
 }

@@ -1,0 +1,85 @@
+//! Writes the answers.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+use std::path::Path;
+use std::{env, fs};
+
+use equipart::{Error, Partition};
+
+use crate::spinner::Spinner;
+
+/// Light backgrounds among a terminal's 256 colours, which differ in more than red against green.
+const BACKGROUNDS: [u8; 8] = [214, 117, 228, 175, 79, 252, 105, 173];
+
+/// Whether a terminal should get colours: see <https://no-color.org>.
+pub fn wants_colour() -> bool {
+    env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+/// Writes answers, with a blank line between two.
+pub struct Printer<'a> {
+    pub out: &'a mut dyn Write,
+    pub spinner: &'a Spinner,
+    pub is_coloured: bool,
+    /// Where the first partition is to be drawn.
+    pub picture: Option<&'a Path>,
+    pub is_first: bool,
+}
+
+impl Printer<'_> {
+    pub fn print(&mut self, answer: &impl Display) -> Result<(), Error> {
+        let gap = if self.is_first { "" } else { "\n" };
+        self.is_first = false;
+        Ok(self.spinner.aside(|| writeln!(self.out, "{gap}{answer}"))?)
+    }
+
+    pub fn print_partition(&mut self, partition: &Partition) -> Result<(), Error> {
+        // The picture comes first, because a closed pipe ends the program.
+        let drawn = self.picture.take().map_or(Ok(()), |path| {
+            let named = |error: io::Error| {
+                io::Error::new(error.kind(), format!("can't write `{}`: {error}", path.display()))
+            };
+            fs::write(path, partition.to_svg()).map_err(named)
+        });
+        if self.is_coloured { self.print(&coloured(partition)) } else { self.print(partition) }?;
+        Ok(drawn?)
+    }
+}
+
+/// The partition's text, with each group on a background.
+fn coloured(partition: &Partition) -> String {
+    let (backgrounds, mut labels, mut text) = (backgrounds(partition), partition.labels(), String::new());
+    for line in partition.to_string().lines() {
+        let mut rest = line;
+        for label in labels.by_ref().take(partition.grid().cols()) {
+            // A cell is its padding, its word, and the space after it.
+            let word = rest.len() - rest.trim_start().len();
+            let end = rest[word..].find(' ').map_or(rest.len(), |space| word + space + 1);
+            let style = label.map_or("0".to_owned(), |group| format!("30;48;5;{}", backgrounds[group]));
+            let _ = write!(text, "\x1b[{style}m{}", &rest[..end]);
+            rest = &rest[end..];
+        }
+        text.push_str(" \x1b[0m\n");
+    }
+    text.pop();
+    text
+}
+
+/// By group: a background that no earlier neighbour has, as long as there is one.
+fn backgrounds(partition: &Partition) -> Vec<u8> {
+    let mut chosen = Vec::new();
+    for (number, group) in partition.groups().enumerate() {
+        let sides = group.cells().flat_map(|cell| {
+            let (row, col) = (cell.row, cell.col);
+            [(row.wrapping_sub(1), col), (row, col.wrapping_sub(1)), (row, col + 1), (row + 1, col)]
+        });
+        let taken: Vec<u8> =
+            sides.filter_map(|cell| chosen.get(partition.group_of(cell)?).copied()).collect();
+        let mut choices =
+            BACKGROUNDS.into_iter().cycle().skip(number % BACKGROUNDS.len()).take(BACKGROUNDS.len());
+        chosen.push(choices.find(|choice| !taken.contains(choice)).unwrap_or(BACKGROUNDS[0]));
+    }
+    chosen
+}
