@@ -11,5 +11,6 @@ mod common;
 
 mod mutate;
 mod parsers;
+mod reader;
 mod runner;
 mod search;

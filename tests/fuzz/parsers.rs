@@ -75,6 +75,13 @@ fn partitions() {
     fuzz_parser::<Partition>(write, |partition| {
         let (grid, k) = (partition.grid(), partition.groups().len());
         assert_eq!(partition.groups().map(|group| group.sum()).sum::<u64>(), grid.total());
+        let picture = partition.to_svg();
+        assert!(picture.starts_with("<svg ") && picture.trim_end().ends_with("</svg>"));
+        assert!(!picture.contains("NaN") && !picture.contains("inf"), "{picture}");
+        assert_eq!(
+            picture.matches("<g ").count() + picture.matches("<g>").count(),
+            picture.matches("</g>").count()
+        );
         if let Err(violations) = Search::new(grid, k).verify(partition) {
             assert!(!violations.to_string().is_empty());
         }

@@ -1,0 +1,74 @@
+//! `grid::Reader`, on sound files, on files with one typo, and on wreckage.
+
+mod file;
+
+use equipart::grid::{Blanks, Reader};
+use equipart::{Error, Grid};
+
+use crate::common::generate::Random;
+use crate::mutate::{check_error, lines, mutated, mutated_text};
+use crate::runner::fuzz;
+use file::{File, encoded};
+
+const CASES: u64 = 1000;
+
+#[test]
+fn a_saved_grid_reads_back() {
+    fuzz(CASES, File::sound, |file| {
+        let read = file.read();
+        match &read {
+            Err(error) if file.may_be_ambiguous => check_error(error, &lines(&file.text)),
+            _ => assert_eq!(read.as_ref(), Ok(&file.grid)),
+        }
+        read.is_ok()
+    });
+}
+
+#[test]
+fn a_typo_is_an_error() {
+    fuzz(CASES, File::with_typo, |file| {
+        // A single row has nothing to tell a damaged first cell from a label.
+        let has_rows = file.grid.rows() > 1;
+        if has_rows {
+            check_error(&file.read().unwrap_err(), &lines(&file.text));
+        }
+        has_rows
+    });
+}
+
+fn any_reader(random: &mut Random) -> Reader {
+    let reader = Reader::new().blanks(random.pick(&[Blanks::Refuse, Blanks::Holes, Blanks::Zeros]));
+    if random.one_in(2) { reader } else { reader.decimals(random.pick(&[0, 1, 2, 3, 9, 400, u32::MAX])) }
+}
+
+fn check_grid(grid: &Grid) {
+    assert_eq!(Reader::new().read(grid.to_string().as_bytes()).as_ref(), Ok(grid));
+}
+
+#[test]
+fn damaged_text_is_read_or_refused_at_a_place() {
+    let generate = |random: &mut Random| {
+        let text = File::sound(random).text;
+        (mutated_text(random, text), any_reader(random))
+    };
+    fuzz(CASES, generate, |(text, reader)| {
+        // The mark settles the encoding, so the reader counts the same characters as this test.
+        let text = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
+        let read = reader.read(text.as_bytes());
+        match &read {
+            Ok(grid) => check_grid(grid),
+            Err(Error::TooManyCells) => assert!(["ncols", "width"].iter().any(|key| text.contains(key))),
+            Err(error) => check_error(error, &lines(&text)),
+        }
+        read.is_ok()
+    });
+}
+
+#[test]
+fn damaged_bytes_cause_no_panic() {
+    let generate = |random: &mut Random| {
+        let file = File::sound(random);
+        (mutated(random, encoded(&file.text, file.encoding), 8), any_reader(random))
+    };
+    fuzz(CASES, generate, |(bytes, reader)| reader.read(&bytes[..]).inspect(check_grid).is_ok());
+}
