@@ -31,12 +31,20 @@ pub(super) fn read(input: &mut dyn Read, parse: &dyn Fn(&str) -> Result<Grid, Er
         match result {
             _ if is_whole => return result,
             Err(Error::TooManyCells) => return result,
-            Err(ref error) if checkpoint > HEAD && !is_near_end(error, &text) => return result,
+            Err(Error::EmptyGrid) if checkpoint > HEAD => return result,
+            Err(ref error) if is_overfull(&text) && !is_near_end(error, &text) => return result,
             _ => {}
         }
     }
     let message = format!("the file is longer than {} MiB, which no grid needs", MAX_BYTES >> 20);
     Err(Error::Text { line: 1, column: 1, message })
+}
+
+/// Whether `text` has more words than a grid has cells. Until then, what follows may mend a fault: it
+/// can show the decimal mark, or make up for rounding.
+fn is_overfull(text: &str) -> bool {
+    let words = text.as_bytes().split(|byte| b" \t\r\n,;".contains(byte));
+    words.filter(|word| !word.is_empty()).nth(Grid::MAX_CELLS).is_some()
 }
 
 /// Whether cutting the file off after `text` may be what caused `error`.

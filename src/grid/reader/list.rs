@@ -2,14 +2,19 @@
 
 use super::Reader;
 use super::cells::Cells;
-use super::field::{Kind, kind};
+use super::field::{Kind, has_word, kind};
 use super::number::Mark;
 use crate::text::{error_at, quoted, ragged};
 use crate::{Error, Grid};
 
 /// The text from the first bracket on, if it is a list.
 pub(super) fn find(text: &str) -> Option<&str> {
-    let text = text.trim_start();
+    let mut text = text.trim_start();
+    while text.starts_with("//") || text.starts_with("# ") {
+        let (line, rest) = text.split_once(['\n', '\r'])?;
+        // Without a word, it may be a row that starts with a hole.
+        text = has_word(line).then_some(rest.trim_start())?;
+    }
     let list =
         ["array(", "np.array(", "tensor("].iter().find_map(|call| text.strip_prefix(call)).unwrap_or(text);
     // A title may be in brackets too.

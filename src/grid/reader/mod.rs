@@ -109,6 +109,14 @@ impl Reader {
     }
 
     fn parse(&self, text: &str) -> Result<Grid, Error> {
+        let Some((lines, inside)) = fenced(text) else { return self.parse_format(text) };
+        self.parse_format(inside).map_err(|error| match error {
+            Error::Text { line, column, message } => Error::Text { line: line + lines, column, message },
+            error => error,
+        })
+    }
+
+    fn parse_format(&self, text: &str) -> Result<Grid, Error> {
         if raster::is_raster(text) {
             raster::read_raster(self, text)
         } else if raster::is_map(text) {
@@ -119,4 +127,11 @@ impl Reader {
             table::read(self, text)
         }
     }
+}
+
+/// The number of lines above a Markdown code block's contents, and those contents, if `text` is one.
+fn fenced(text: &str) -> Option<(usize, &str)> {
+    let (_, rest) = text.trim_start().strip_prefix("```")?.split_once('\n')?;
+    let lines = text[..text.len() - rest.len()].matches('\n').count();
+    Some((lines, rest.trim_end().strip_suffix("```").unwrap_or(rest)))
 }

@@ -47,7 +47,9 @@ impl Number {
         let mark = if mark == Mark::Point { '.' } else { ',' };
         let (whole, part) = word.split_once(mark).unwrap_or((word, ""));
         let is_valid = (is_digits(whole) || is_grouped(whole)) && is_digits(part);
-        if !is_valid || (whole.is_empty() && part.is_empty()) {
+        // A comma without a digit on each side is a separator.
+        let is_stray = word.starts_with(',') || word.ends_with(',');
+        if !is_valid || is_stray || (whole.is_empty() && part.is_empty()) {
             return None;
         }
         let mut number = Self { negative, exponent: exponent - part.len() as i64, ..Self::default() };

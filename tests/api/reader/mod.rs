@@ -27,3 +27,8 @@ fn refuses(reader: &Reader, file: &str, place: (usize, usize), words: &str) {
         other => panic!("{file:?} gave {other:?}"),
     }
 }
+
+const fn options<T: std::fmt::Debug + Clone + Default + Send + Sync + Eq + std::hash::Hash>() {}
+
+// Losing one of these traits fails the build.
+const _: () = options::<(Reader, equipart::grid::Blanks)>();

@@ -36,6 +36,7 @@ fn headers_and_row_labels() {
         "\"V1\" \"V2\" \"V3\"\n\"1\" 1 5 6\n\"2\" 7 9 0\n",
         "V1 V2 V3\n1 1 5 6\n2 7 9 0\n",
         "id,a,b,c\n1,1,5,6\n2,7,9,0\n",
+        "#,a,b,c\n1,1,5,6\n2,7,9,0\n",
         "north,1,5,6\nsouth,7,9,0\n",
         "A,1,5,6\nB,7,9,0\n",
         ",2020,2021,2022\nNew York,1,5,6\n\"Paris, TX\",7,9,0\n",
@@ -45,6 +46,7 @@ fn headers_and_row_labels() {
     ] {
         reads(&Reader::new(), file, GRID);
     }
+    reads(&Reader::new(), "shop,a\nnorth,1\n,2\nsouth,3\n", "1,/2,/3,");
     reads(&Reader::new(), "sales\n120\n7\n", "120,/7,");
 }
 
@@ -105,6 +107,11 @@ fn damaged_rows_are_not_passed_over() {
     refuses(&reader, "1O,\n20,\n", (1, 1), "`1O`");
     refuses(&reader, "1x3\n456\n789\n", (1, 1), "`1x3`");
     refuses(&reader, "name,v\nnorth,x\nsouth,1\n", (2, 7), "`x`");
+    refuses(&reader, "north 1\nsouth 2\neast x\n", (3, 6), "`x`");
+    refuses(&reader, "New York 1\nBoston 2\nDenver 3\n", (1, 5), "`York`");
+    refuses(&reader, "a,b,note\n1,5,good\n7,9,bad\n", (2, 5), "`good`");
+    refuses(&reader, "a,b,c\n", (1, 1), "only text");
+    refuses(&reader, "```csv\n1,2\n3,x\n```", (3, 3), "`x`");
     refuses(&reader, "1,2,3\n4,5\n", (2, 1), "2 cells");
     refuses(&reader, "1,2\n4,5,6\n", (2, 1), "3 cells");
     refuses(&reader, "north,1,5\nsouth\n", (2, 1), "0 cells");
@@ -120,6 +127,9 @@ fn files_with_two_meanings_are_refused() {
     refuses(&reader, "week,north,south\n1,5,6\n2,9,0\n3,4,4\n", (2, 1), "`id`");
     reads(&reader, "V1,V2\n1,5\n2,9\n3,4\n", "1 5 / 2 9 / 3 4");
     refuses(&reader, "My grid\n1 5 6\n2 9 0\n", (2, 1), "counts up");
+    refuses(&reader, "V1 V2\n3 5 6\n8 9 0\n", (2, 1), "has no name");
+    refuses(&reader, "2,500\n1,000\n", (2, 1), "`1,000` could be one number or two");
+    reads(&reader, "002,500\n001,000\n", "2 500 / 1 0");
     refuses(&reader, "a,b,Total\n1,5,6\n7,2,9\n", (1, 5), "totals");
     refuses(&reader, ",a,b\nx,1,5\ny,7,2\nTotal,8,7\n", (4, 1), "totals");
     refuses(&reader, "1.5\n2.5\n100\n", (1, 1), "decimals(3)");
@@ -138,6 +148,7 @@ fn blanks_need_an_option() {
         ("1,5\n,\n7,9", (2, 1), "1 5 / # # / 7 9"),
         ("1\t5\n\t\n7\t9", (2, 1), "1 5 / # # / 7 9"),
         ("\t5\t6\n7\t\t0\n1\t2\t", (1, 1), "# 5 6 / 7 # 0 / 1 2 #"),
+        ("\t5\n7\t", (1, 1), "# 5 / 7 #"),
         ("NA NA\n7 nan", (1, 1), "# # / 7 #"),
         ("NaN,5\nN/A,9", (1, 1), "# 5 / # 9"),
         (",a,b\nnorth,,\nsouth,1,2\neast,,\n", (2, 7), "# # / 1 2 / # #"),

@@ -75,10 +75,11 @@ impl<'a> Body<'a> {
     /// `None` if the table has nothing in it.
     pub(super) fn find(table: Table<'a>) -> Option<Self> {
         let lines = table.records().map(|record| Line::new(table, record)).filter(|line| line.used > 0);
-        let head: Vec<_> = lines.clone().filter(|line| !is_aside(line.record)).take(PREAMBLE).collect();
-        let widest =
-            head.iter().enumerate().rev().filter(|(_, line)| line.is_row()).max_by_key(|(_, line)| line.used);
-        let (model_at, &model) = widest.or(head.first().map(|line| (0, line)))?;
+        let head: Vec<_> = lines.take(PREAMBLE).collect();
+        let rank = |line: &Line<'_>| {
+            (line.is_row(), line.cells > 0, if line.is_row() { line.used } else { line.cells })
+        };
+        let (model_at, &model) = head.iter().enumerate().rev().max_by_key(|(_, line)| rank(line))?;
         let mut body = Self { header: None, table, model };
         let last_header = head[..model_at].iter().rposition(|line| body.is_header(line));
         let mut start = model;
@@ -103,7 +104,7 @@ impl<'a> Body<'a> {
 
     /// The records from the first row to the last.
     pub(super) fn rows(&self) -> impl Iterator<Item = &'a str> + Clone {
-        self.table.records().filter(|record| !is_aside(record) && !self.is_comment(record))
+        self.table.records().filter(|record| !self.is_comment(record))
     }
 
     pub(super) fn fields(&self, record: &'a str) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
@@ -124,16 +125,17 @@ impl<'a> Body<'a> {
         self.rows().filter(is_used).filter_map(|row| self.fields(row).next())
     }
 
+    pub(super) fn has_cells(&self) -> bool {
+        self.model.cells > 0 || self.model.others > 0
+    }
+
     fn last_row(&self, first: &'a str) -> &'a str {
         let (mut last, mut after_gap) = (first, false);
         for record in self.rows() {
+            // The first field settles most rows, which saves counting the others.
             let is_row = self.fields(record).next().is_some_and(|field| kind(field) == Kind::Cell) || {
                 let line = self.line(record);
-                // A label and blanks look like a footer, so only a gap above makes them one.
-                let is_blank_row = self.model.is_labelled && line.fields >= self.model.used && !after_gap;
-                let is_cut_off = self.model.is_labelled && !record.contains([' ', ':']) && !after_gap;
-                let is_prose = line.first.contains(':') || self.separator() == SPACE;
-                line.used > 0 && (!self.is_caption(&line) || ((is_blank_row || is_cut_off) && !is_prose))
+                line.used > 0 && (!self.is_caption(&line) || (!after_gap && self.is_bare_label(&line)))
             };
             after_gap = !is_row;
             if is_row {
@@ -143,18 +145,23 @@ impl<'a> Body<'a> {
         last
     }
 
+    /// Whether `line`, which looks like a footer, may be a row whose cells are blank, lost or mistyped.
+    fn is_bare_label(&self, line: &Line<'a>) -> bool {
+        let has_row_shape = if self.separator() == SPACE {
+            line.fields == 1 || (line.fields == 2 && self.model.used == 2)
+        } else {
+            line.fields >= self.model.used || !line.first.contains(' ')
+        };
+        self.model.is_labelled && has_row_shape && !line.first.contains(':')
+    }
+
     /// Whether `line` could name the columns.
     fn is_header(&self, line: &Line<'a>) -> bool {
         let has_corner = kind(line.first) == Kind::Empty;
         let fits = line.used >= self.model.used || (line.used + 1 == self.model.used && !has_corner);
-        // Dates can name columns, but `$5,$6` is a row.
-        let is_text = line.others == 0
-            || self.model.is_labelled && (has_corner || self.header.is_none()) && {
-                let is_date =
-                    |field: &str| unquoted(field).trim_start_matches(['-', '$']).contains(['-', '/', 'Q']);
-                self.fields(line.record).all(|field| kind(field) != Kind::Other || is_date(field))
-            };
-        if line.cells > 0 || !fits || !is_text {
+        // `#,a,b` numbers its rows.
+        let is_numbered = line.first == "#" && line.names > 1 && self.separator() != SPACE;
+        if line.cells > usize::from(is_numbered) || !fits || (line.others > 0 && !self.has_dates(line)) {
             return false;
         }
         match line.used {
@@ -163,15 +170,21 @@ impl<'a> Body<'a> {
                     || (self.model.used == 1 && (has_word(line.first) || line.first == "V1"))
             }
             // Under a header, this is a label and a typo.
-            2 if self.header.is_some() && self.model.is_labelled => {
-                !has_corner && self.header.is_some_and(|above| above.used < 2)
-            }
+            2 if self.model.is_labelled && self.header.is_some_and(|above| above.used > 1) => false,
             // `x,x,x` is a wall.
             _ => {
                 has_word(line.record)
                     || self.fields(line.record).take(line.used).any(|field| field != line.first)
             }
         }
+    }
+
+    /// Whether the fields of `line` that start with a digit are dates above labelled rows. `$5,$6` is a row.
+    fn has_dates(&self, line: &Line<'a>) -> bool {
+        let is_date = |field| unquoted(field).trim_start_matches(['-', '$']).contains(['-', '/', 'Q']);
+        self.model.is_labelled
+            && (!line.is_labelled || self.header.is_none_or(|above| above.used == 1))
+            && self.fields(line.record).all(|field| kind(field) != Kind::Other || is_date(field))
     }
 
     /// Whether `line` starts with a word, and is shorter than a row.
@@ -191,12 +204,13 @@ impl<'a> Body<'a> {
                 line.names + line.others == 1 && self.model.used > 1 && kind(first_text) == Kind::Name;
             has_word(line.record) && !line.first.starts_with('#') && (is_unlike_row || is_alone)
         } else if self.model.is_labelled {
+            // `New York 1` is a row among `Boston 2` and `Denver 3`.
+            let is_sentence = is_prose && line.names > line.cells && line.cells < self.model.cells;
             starts_with_word
-                && (line.first.ends_with(':') && !self.model.first.ends_with(':')
-                    || is_prose && line.names > line.cells)
+                && (is_sentence || (line.first.ends_with(':') && !self.model.first.ends_with(':')))
         } else {
-            (starts_with_word && kind(line.first) == Kind::Name && is_unlike_row)
-                || (is_prose && line.names > line.cells && has_word(line.record))
+            let is_sentence = is_prose && line.names > line.cells && has_word(line.record);
+            is_sentence || (starts_with_word && kind(line.first) == Kind::Name && is_unlike_row)
         }
     }
 
@@ -204,12 +218,12 @@ impl<'a> Body<'a> {
     fn is_comment(&self, record: &'a str) -> bool {
         let Some(rest) = record.trim_start().strip_prefix('#') else { return false };
         let line = self.line(record);
-        if line.first == "#" {
+        if line.first == "#" && self.separator() != SPACE {
+            line.fields == 1 && self.model.cells > 1
+        } else if line.first == "#" {
             let is_wordy = line.names > 1 && line.names >= line.cells;
             let is_unlike_row = line.fields != self.model.fields || (line.cells == 1 && has_word(rest));
-            (line.fields == 1 && self.model.used > 1 && self.separator() != SPACE)
-                || (kind(line.second) == Kind::Name && is_unlike_row)
-                || is_wordy
+            is_wordy || (kind(line.second) == Kind::Name && is_unlike_row)
         } else {
             // Neither `#REF!,2,3` nor the row `#12#` is a comment.
             let is_row = line.cells > 0 && line.used == self.model.used && line.names == 0;
@@ -219,9 +233,4 @@ impl<'a> Body<'a> {
                 && (has_word(rest) || line.names > 0)
         }
     }
-}
-
-/// Whether `record` is the fence of a Markdown code block.
-fn is_aside(record: &str) -> bool {
-    record.starts_with("```")
 }

@@ -7,7 +7,7 @@ use crate::grid::reader::field::{Kind, are_siblings, counting, is_one_of, is_quo
 use crate::text::{error_at, quoted};
 
 /// Column names that say that the column numbers the rows.
-const INDEX_NAMES: [&str; 6] = ["id", "index", "row", "row.names", "rowname", "unnamed: 0"];
+const INDEX_NAMES: [&str; 7] = ["#", "id", "index", "row", "row.names", "rowname", "unnamed: 0"];
 
 const TOTAL_NAMES: [&str; 6] = ["total", "totals", "grand total", "sum", "all", "total:"];
 
@@ -100,35 +100,36 @@ fn has_row_labels<'a>(text: &str, body: &Body<'a>, top: &Line<'a>, width: usize)
         return Ok(differ && column.clone().all(|field| kind(field) == Kind::Name));
     };
     let is_short = header.used + 1 == width;
+    let is_named = column.clone().all(is_text) && (differ || header.used > 1);
+    // Merged cells leave blanks under a label.
+    let mut filled = column.clone().filter(|field| kind(field) != Kind::Empty);
+    let is_partly_named =
+        filled.clone().all(is_text) && filled.any(|field| field != top.first) && is_text(top.first);
     if kind(header.first) == Kind::Empty
-        || (column.clone().all(is_text) && (differ || header.used > 1))
-        || (is_short && is_quoted(top.first) && !is_quoted(top.second) && header.used > 0)
+        || is_named
+        || is_partly_named
+        || (is_short && is_quoted(top.first) && !is_quoted(top.second))
         || (header.used == width && is_one_of(unquoted(header.first), &INDEX_NAMES))
     {
         return Ok(true);
     }
-    let is_doubtful = match counting(column) {
-        Some((0 | 1, 2..)) if is_short && header.used > 1 => {
-            // A title of as many words is neither indented nor quoted.
-            if header.record.starts_with([' ', '"']) || are_siblings(header.first, header.second) {
-                return Ok(true);
-            }
-            true
-        }
-        Some((_, 3..) | (1900..=2100, 2)) => {
-            header.used == width && !are_siblings(header.first, header.second)
-        }
-        _ => false,
+    // A title of as many words is neither indented nor quoted.
+    let is_series = are_siblings(header.first, header.second);
+    let is_no_title = is_series || header.record.starts_with([' ', '"']);
+    let lacks_name = is_short && header.used > 1;
+    let doubt = match counting(column) {
+        Some((0 | 1, 2..)) if lacks_name && is_no_title => return Ok(true),
+        Some((0 | 1, 2..)) if lacks_name => "counts up",
+        _ if lacks_name && (is_no_title || body.separator() != SPACE) => "has no name",
+        Some((_, 3..) | (1900..=2100, 2)) if header.used == width && !is_series => "counts up",
+        _ => return Ok(false),
     };
-    if is_doubtful {
-        let message = format!(
-            "the first column counts up from {}, so it could number the rows: name it `id` if it does, or \
-             else delete the header",
-            quoted(top.first)
-        );
-        return Err(error_at(text, top.first, message));
-    }
-    Ok(false)
+    let message = format!(
+        "the column that starts with {} {doubt}, so it could label the rows: name it `id` if it does, or else \
+         delete the header",
+        quoted(top.first)
+    );
+    Err(error_at(text, top.first, message))
 }
 
 fn is_text(field: &str) -> bool {

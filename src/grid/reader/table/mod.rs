@@ -7,7 +7,7 @@ mod split;
 
 use super::cells::{BLANK_OPTIONS, Cells};
 use super::field::{Kind, kind, unquoted};
-use super::number::{Mark, Number, is_digits};
+use super::number::{Mark, Number};
 use super::{Blanks, Reader};
 use crate::text::{counted, error_at, quoted};
 use crate::{Error, Grid};
@@ -18,14 +18,15 @@ pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
     if text.chars().all(plain::is_separator) {
         return Err(Error::EmptyGrid);
     }
+    let own = text.parse();
+    // In any other text, labels and decimal commas may have been counted as cells.
+    let is_simple = || text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b'#' | b'\r' | b'\n'));
+    if own == Err(Error::TooManyCells) && is_simple() {
+        return own;
+    }
     let table = Table::new(text);
-    let is_simple = || text.bytes().all(|byte| byte.is_ascii_digit() || b" #\r\n".contains(&byte));
-    match text.parse() {
+    match own {
         Ok(grid) if !plain::has_other_meaning(table, &grid) => plain::scaled(reader, text, grid),
-        // Elsewhere, labels and decimal commas may have been counted as cells.
-        Err(Error::TooManyCells) if is_simple() || plain::is_bare(text) || is_past_limit(table) => {
-            Err(Error::TooManyCells)
-        }
         Err(error) if plain::is_bare(text) && !text.contains('.') && table.records().all(is_run) => {
             Err(error)
         }
@@ -33,29 +34,31 @@ pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
     }
 }
 
-/// Whether there are too many cells, whatever stands around them. This is quicker than finding out what.
-fn is_past_limit(table: Table<'_>) -> bool {
-    let mut records = table.records().filter(|record| !record.trim_start().starts_with('#'));
-    let is_number = |field: &&str| !field.is_empty() && is_digits(field);
-    let mut numbers = records.by_ref().flat_map(|record| table.fields(record).filter(is_number));
-    let is_unlabelled =
-        table.records().next().is_some_and(|top| table.fields(top).take(2).all(|field| is_number(&field)));
-    is_unlabelled && numbers.nth(Grid::MAX_CELLS).is_some()
-}
-
-/// Whether `record` starts like a row whose characters are its cells.
+/// Whether each character of `record` could be a cell.
 fn is_run(record: &str) -> bool {
     record.trim().bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'#' | b'.'))
 }
 
 fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Error> {
     let body = Body::find(table).ok_or(Error::EmptyGrid)?;
+    if let Some(first) = body.rows().next().filter(|_| !body.has_cells()) {
+        let message =
+            format!("expected rows of numbers, but found only text such as {}", quoted(first.trim()));
+        return Err(error_at(text, first, message));
+    }
     let width = width(&body);
     let labels = labels::find(text, &body, width)?;
     let rows = body.rows().skip(usize::from(labels.row));
     let start = if labels.column { 1 } else { indent(reader, &body) };
     if width == 1 {
         refuse_runs(reader, text, &body)?;
+    }
+    if let Some(number) = rows.clone().find_map(|row| plain::split_number(table, row)) {
+        let message = format!(
+            "{} could be one number or two: remove its comma, or put a space after it",
+            quoted(number)
+        );
+        return Err(error_at(text, number, message));
     }
     let values = rows.clone().flat_map(|row| body.fields(row).take(width).skip(start));
     let mut cells = Cells::new(reader, text, decimal_mark(reader, table.separator, values));

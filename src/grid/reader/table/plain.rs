@@ -11,7 +11,7 @@ use crate::{Error, Grid};
 
 /// Whether `table`, which parses as `grid`, is also a sound file that means something else.
 pub(super) fn has_other_meaning(table: Table<'_>, grid: &Grid) -> bool {
-    if is_bare(table.text) {
+    if is_bare(table.text) && !table.text.contains('/') {
         let is_number = |row| kind(row) == Kind::Cell;
         let is_fraction = |row: &str| row.trim_matches('.').contains('.');
         if rows(table.text).all(is_number) && rows(table.text).any(is_fraction) {
@@ -24,6 +24,9 @@ pub(super) fn has_other_meaning(table: Table<'_>, grid: &Grid) -> bool {
     let Some(top) = table.records().next() else { return false };
     let is_file = !table.is_one_line;
     if is_file && grid.rows() > 1 && is_pandas_header(table.separator, table.fields(top)) {
+        return true;
+    }
+    if table.records().any(|record| split_number(table, record).is_some()) {
         return true;
     }
     let used = |record| table.fields(record).filter(|field| !field.is_empty()).count();
@@ -43,8 +46,26 @@ pub(super) fn has_other_meaning(table: Table<'_>, grid: &Grid) -> bool {
     joins_values || (table.separator == b'\t' && has_blanks(table))
 }
 
+/// Two fields of `record` that look like one number with a thousands separator: `1,000` or `12,050`.
+/// Nobody pads only some values with zeros.
+pub(super) fn split_number<'a>(table: Table<'a>, record: &'a str) -> Option<&'a str> {
+    if table.separator != b',' || !record.contains(",0") {
+        return None;
+    }
+    let pairs = table.fields(record).zip(table.fields(record).skip(1));
+    pairs
+        .filter(|(high, low)| (1..3).contains(&high.len()) && low.len() == 3 && low.starts_with('0'))
+        .map(|(high, low)| table.between(high, low).text)
+        .find(|both| !both.starts_with('0') && both.split(',').all(is_digits))
+}
+
 /// Whether tabs mark blank cells. A grid's own text takes any run of them for one separator.
 fn has_blanks(table: Table<'_>) -> bool {
+    let starts_or_ends = |record: &str| record.starts_with('\t') != record.ends_with('\t');
+    let separates = table.records().any(|record| record.trim().contains('\t'));
+    if !separates && !table.records().all(starts_or_ends) {
+        return false;
+    }
     let indent = |record| table.fields(record).take_while(|field| field.is_empty()).count();
     let mut records = table.records().skip_while(|record| record.trim().is_empty()).peekable();
     let top_indent = records.peek().map(|record| indent(record));
