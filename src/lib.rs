@@ -77,7 +77,7 @@
 //! - proving that there is none when groups are large, unless arithmetic, a slope or a bottleneck shows it;
 //! - exact sums of very large values. A small tolerance usually makes them easy.
 //!
-//! Counting and sampling grow exponentially with the grid's shorter side, and reach about 9×9.
+//! Counting and sampling grow exponentially with the grid's shorter side, and reach about 9×9 and 8×8.
 //!
 //! A grid has at most [2²⁴ cells](Grid::MAX_CELLS), and values are `u32`. A time limit, a
 //! [cancel](Search::on_progress) or a count's [memory limit](Search::memory_limit) gives [`Error::Stopped`].

@@ -106,8 +106,14 @@ fn answer(
     let spinner = Spinner::new();
     let search = spinner.watch(options.search(&grid));
     let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-    let printer =
-        &mut Printer { out, spinner: &spinner, is_coloured, picture: options.svg.as_deref(), is_first: true };
+    let printer = &mut Printer {
+        out,
+        spinner: &spinner,
+        is_coloured,
+        picture: options.svg.as_deref(),
+        labels: options.labels.as_deref(),
+        is_first: true,
+    };
     let verdict = match options.sample {
         Some(draws) => print_samples(search, draws, deadline, printer)?,
         None if options.count => print_count(search, deadline, printer)?,

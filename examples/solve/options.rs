@@ -40,6 +40,9 @@ pub struct Options {
     /// Also draw the partition, or the first of several, as an SVG picture
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     pub svg: Option<PathBuf>,
+    /// Also write its group numbers as CSV, with `#` at a hole
+    #[arg(long, value_name = "FILE", conflicts_with = "count")]
+    pub labels: Option<PathBuf>,
 
     /// Keep N decimals: values, sums and amounts in rules are then in units of 10^-N
     #[arg(long, value_name = "N")]

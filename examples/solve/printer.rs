@@ -23,8 +23,9 @@ pub struct Printer<'a> {
     pub out: &'a mut dyn Write,
     pub spinner: &'a Spinner,
     pub is_coloured: bool,
-    /// Where the first partition is to be drawn.
+    /// The files for the first partition.
     pub picture: Option<&'a Path>,
+    pub labels: Option<&'a Path>,
     pub is_first: bool,
 }
 
@@ -36,16 +37,28 @@ impl Printer<'_> {
     }
 
     pub fn print_partition(&mut self, partition: &Partition) -> Result<(), Error> {
-        // The picture comes first, because a closed pipe ends the program.
-        let drawn = self.picture.take().map_or(Ok(()), |path| {
-            let named = |error: io::Error| {
-                io::Error::new(error.kind(), format!("can't write `{}`: {error}", path.display()))
-            };
-            fs::write(path, partition.to_svg()).map_err(named)
-        });
+        // The files come first, because a closed pipe ends the program.
+        let saved = save(self.picture.take(), || partition.to_svg())
+            .and_then(|()| save(self.labels.take(), || labels_as_csv(partition)));
         if self.is_coloured { self.print(&coloured(partition)) } else { self.print(partition) }?;
-        Ok(drawn?)
+        Ok(saved?)
     }
+}
+
+fn save(path: Option<&Path>, contents: impl FnOnce() -> String) -> io::Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let named =
+        |error: io::Error| io::Error::new(error.kind(), format!("can't write `{}`: {error}", path.display()));
+    fs::write(path, contents()).map_err(named)
+}
+
+fn labels_as_csv(partition: &Partition) -> String {
+    let (cols, mut text) = (partition.grid().cols(), String::new());
+    for (index, label) in partition.labels().enumerate() {
+        text += &label.map_or("#".to_owned(), |group| group.to_string());
+        text.push(if (index + 1) % cols == 0 { '\n' } else { ',' });
+    }
+    text
 }
 
 /// The partition's text, with each group on a background.

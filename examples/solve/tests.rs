@@ -245,3 +245,11 @@ fn a_terminal_gets_the_same_text_with_a_colour_for_each_group() {
     let pairs: BTreeSet<_> = styles.iter().zip(&words).map(|(style, word)| (style, &word[1..])).collect();
     assert_eq!((pairs.len(), BTreeSet::from_iter(&styles).len()), (3, 3));
 }
+
+#[test]
+fn labels_are_written_as_csv() {
+    let path = env::temp_dir().join(format!("equipart-solve-{}-labels.csv", process::id()));
+    assert_eq!(solve(&["11#/#11", "2", "--labels", path.to_str().unwrap()]).0, 0);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "0,0,#\n#,1,1\n");
+    fs::remove_file(&path).unwrap();
+}

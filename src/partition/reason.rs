@@ -244,7 +244,8 @@ impl fmt::Display for Cause {
             Self::Indivisible { total, k, .. } => write!(f, "the total {total} does not divide by {k}"),
             Self::NoWholeAmount { measure, group } => write!(
                 f,
-                "no whole {} is near enough to the target of group {group}: round the rule, or widen it",
+                "no whole {} is near enough to the target of group {group}: round the rule (`rounded`, or `~` \
+                 after its text), or widen it",
                 measure.noun()
             ),
             Self::EmptyGroup { group } => {

@@ -84,8 +84,15 @@ impl<'a> Cells<'a> {
         if !scaled.exact {
             if self.reader.decimals.is_none() {
                 // Three significant digits, but not the noise of a printed float.
-                let n =
-                    number.places().min((3 - number.magnitude()).max(3)).min(9 - number.magnitude()).max(0);
+                // A written zero counts, as in `823,80`, because the next value may need its place.
+                let written =
+                    word.rsplit(['.', ',']).next().filter(|places| is_digits(places)).map_or(0, str::len);
+                let n = number
+                    .places()
+                    .max(written.min(3) as i64)
+                    .min((3 - number.magnitude()).max(3))
+                    .min(9 - number.magnitude())
+                    .max(0);
                 return Err(format!(
                     "{} is not a whole number: use `decimals({n})` to scale every value by 10^{n} and round it",
                     quoted(word)

@@ -70,7 +70,8 @@ impl Reader<'_> {
             _ if part.contains(':') => self.list(part, ':').map(Balance::shares),
             _ if part.contains(',') => self.list(part, ',').map(Balance::each),
             _ => Err(self.expected(
-                "`equal`, `any`, shares such as `7:2:1`, amounts such as `10,6,4` or a range such as `4..=6`",
+                "`equal`, `any`, shares such as `7:2:1`, amounts such as `10,6,4` or a range such as `4..=6`, \
+                 with any tolerance after it, as in `equal+-2%`",
                 part,
             )),
         }

@@ -61,7 +61,8 @@ fn thousands_separators() {
     }
     for file in ["1,000;5\n2;6", "1.000;5\n2;6", "1,000\t5\n2\t6", "1,000 5\n2 6"] {
         refuses(&reader, file, (1, 1), "thousands separator");
-        reads(&reader.clone().decimals(1), file, "10 50 / 20 60");
+        refuses(&reader.clone().decimals(1), file, (1, 1), "thousands separator");
+        reads(&reader.clone().decimals(3), file, "1000 5000 / 2000 6000");
     }
     refuses(&reader.decimals(1), "1,5;2.5\n1;2", (1, 5), "decimal mark");
 }
@@ -78,4 +79,13 @@ proptest! {
         let found = Reader::new().decimals(decimals).read(file.as_bytes());
         prop_assert_eq!(found.ok().and_then(|grid| grid.get((0, 0))), expected);
     }
+}
+
+#[test]
+fn a_european_sheet_is_not_misread() {
+    let reader = Reader::new().decimals(2);
+    refuses(&reader, ";A;B\nN;1.250;725\nS;4.000;875", (2, 3), "thousands");
+    refuses(&reader, ";A;B\nN;1;2\nS;4;8\nSumme;5;10", (4, 1), "totals");
+    refuses(&reader, "Sales;;\n;A;B\nN;12,50 €;7,25 €\nS;4,00 €;8,75 €", (4, 1), "4,00 €");
+    refuses(&Reader::new(), "823,80;1\n2;7,25", (1, 1), "decimals(2)");
 }

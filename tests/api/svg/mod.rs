@@ -89,6 +89,7 @@ proptest! {
 
     #[test]
     fn values_and_names_stand_on_their_cells(partition in labellings()) {
+        prop_assume!(partition.grid().total() > 0);
         let (svg, grid) = (partition.to_svg(), partition.grid());
         let shown = texts(&svg, "values").into_iter().map(|(cell, text)| (cell.into(), text.parse().ok()));
         assert!(shown.eq(grid.cells().map(|cell| (cell, grid.get(cell)))));
@@ -156,4 +157,10 @@ fn thin_strips_stay_visible() {
 fn holes_are_hatched() {
     let has_hatching = |text: &str| text.parse::<Partition>().unwrap().to_svg().contains("url(#");
     assert!(has_hatching("#") && has_hatching("1a #") && !has_hatching("1a 1b"));
+}
+
+#[test]
+fn a_floor_of_zeros_shows_no_values() {
+    let shows_values = |text: &str| text.parse::<Partition>().unwrap().to_svg().contains(r#"class="values""#);
+    assert!(!shows_values("0a 0a / 0b 0b") && shows_values("0a 1a / 0b 1b"));
 }

@@ -9,7 +9,12 @@ use crate::text::{error_at, quoted};
 /// Column names that say that the column numbers the rows.
 const INDEX_NAMES: [&str; 7] = ["#", "id", "index", "row", "row.names", "rowname", "unnamed: 0"];
 
-const TOTAL_NAMES: [&str; 6] = ["total", "totals", "grand total", "sum", "all", "total:"];
+/// What spreadsheets and pivot tables call their totals, in some western languages.
+#[rustfmt::skip]
+const TOTAL_NAMES: [&str; 19] = [
+    "total", "totals", "grand total", "sum", "all", "total:", "summe", "gesamt", "gesamtergebnis", "totale",
+    "totaal", "totalt", "totaux", "total général", "total general", "somme", "suma", "summa", "soma",
+];
 
 /// Numbers that count up from one of these look like the names of columns.
 fn starts_series(start: u64) -> bool {

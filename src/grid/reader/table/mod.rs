@@ -42,9 +42,12 @@ fn is_run(record: &str) -> bool {
 fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Error> {
     let body = Body::find(table).ok_or(Error::EmptyGrid)?;
     if let Some(first) = body.rows().next().filter(|_| !body.has_cells()) {
+        // A number with a unit or a currency sign says more than the title does.
+        let found = body.rows().filter(|row| row.contains(|symbol: char| symbol.is_ascii_digit())).last();
+        let found = found.unwrap_or(first);
         let message =
-            format!("expected rows of numbers, but found only text such as {}", quoted(first.trim()));
-        return Err(error_at(text, first, message));
+            format!("expected rows of plain numbers, but found only text such as {}", quoted(found.trim()));
+        return Err(error_at(text, found, message));
     }
     let width = width(&body);
     let labels = labels::find(text, &body, width)?;
@@ -147,6 +150,7 @@ fn decimal_mark<'a>(reader: &Reader, separator: u8, values: impl Iterator<Item =
     match (doubtful, separator) {
         // Where commas separate fields, they are not the decimal mark.
         (None, _) | (_, b',') | (Some(Mark::Point), SPACE) => Some(Mark::Point),
-        _ => doubtful.filter(|_| reader.decimals.is_some()),
+        // A doubtful value has three places, so whoever asks for fewer does not mean it as a fraction.
+        _ => doubtful.filter(|_| reader.decimals >= Some(3)),
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Frame {
     pub stretch: (i64, i64),
     pub width: f64,
     pub height: f64,
-    /// The font size of the values, if they fit.
+    /// The font size of the values, if they fit and are not all 0, as on a floor plan.
     pub value_font: Option<f64>,
 }
 
@@ -48,7 +48,7 @@ impl Frame {
             stretch: (stretch(cols) as i64, stretch(rows) as i64),
             width: cols * stretch(cols) * unit,
             height: rows * stretch(rows) * unit,
-            value_font: (unit >= MIN_VALUE_CELL && font >= MIN_FONT).then_some(font),
+            value_font: (largest > 0 && unit >= MIN_VALUE_CELL && font >= MIN_FONT).then_some(font),
         }
     }
 

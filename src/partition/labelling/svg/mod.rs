@@ -32,7 +32,7 @@ impl Partition {
     ///   whenever each group is connected by its sides. Other labellings get more colours as needed,
     ///   which are harder to tell apart.
     /// - Values are shown if the cells are large enough: up to about 40 rows and columns, or fewer
-    ///   for long numbers. Holes are hatched.
+    ///   for long numbers. A grid of zeros shows none. Holes are hatched.
     /// - A legend has the sizes and sums of the first 60 groups, and the range of the rest. Groups
     ///   go by the letters that `Display` prints, in the legend and on the map. Where the map has no
     ///   room for a name, the legend gives the group's first cell.
