@@ -59,7 +59,12 @@ pub(super) fn is_one_of(word: &str, words: &[&str]) -> bool {
 
 /// Whether `text` has two letters running, which one slip of a finger does not give.
 pub(super) fn has_word(text: &str) -> bool {
-    text.split(|symbol: char| !symbol.is_alphabetic()).any(|letters| letters.chars().nth(1).is_some())
+    // Except beside the `e` of a number, as in `1.4eq02`.
+    let is_digit = |symbol: char| symbol.is_ascii_digit();
+    text.split([' ', '\t', ',', ';', '|', '"'])
+        .filter(|part| !(part.starts_with(is_digit) && part.ends_with(is_digit) && part.contains(['e', 'E'])))
+        .flat_map(|part| part.split(|symbol: char| !symbol.is_alphabetic()))
+        .any(|letters| letters.chars().nth(1).is_some())
 }
 
 /// Whether two names are of one series: `V1` and `V2`, `a` and `b`, `row A` and `row B`.

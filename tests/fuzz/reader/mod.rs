@@ -27,12 +27,8 @@ fn a_saved_grid_reads_back() {
 #[test]
 fn a_typo_is_an_error() {
     fuzz(CASES, File::with_typo, |file| {
-        // A single row has nothing to tell a damaged first cell from a label.
-        let has_rows = file.grid.rows() > 1;
-        if has_rows {
-            check_error(&file.read().unwrap_err(), &lines(&file.text));
-        }
-        has_rows
+        check_error(&file.read().unwrap_err(), &lines(&file.text));
+        true
     });
 }
 

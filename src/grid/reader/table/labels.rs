@@ -3,7 +3,9 @@
 use super::body::{Body, Line};
 use super::split::SPACE;
 use crate::Error;
-use crate::grid::reader::field::{Kind, are_siblings, counting, is_one_of, is_quoted, kind, unquoted};
+use crate::grid::reader::field::{
+    Kind, are_siblings, counting, has_word, is_one_of, is_quoted, kind, unquoted,
+};
 use crate::text::{error_at, quoted};
 
 /// Column names that say that the column numbers the rows.
@@ -105,7 +107,8 @@ fn has_row_labels<'a>(text: &str, body: &Body<'a>, top: &Line<'a>, width: usize)
         return Ok(differ && column.clone().all(|field| kind(field) == Kind::Name));
     };
     let is_short = header.used + 1 == width;
-    let is_named = column.clone().all(is_text) && (differ || header.used > 1);
+    // Without a word, a name that stands alone may be a damaged number.
+    let is_named = column.clone().all(is_text) && (differ || (header.used > 1 && has_word(top.first)));
     // Merged cells leave blanks under a label.
     let mut filled = column.clone().filter(|field| kind(field) != Kind::Empty);
     let is_partly_named =

@@ -25,11 +25,10 @@ pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
         return own;
     }
     let table = Table::new(text);
+    let is_runs = || plain::is_bare(text) && !text.contains('.') && table.records().all(is_run);
     match own {
         Ok(grid) if !plain::has_other_meaning(table, &grid) => plain::scaled(reader, text, grid),
-        Err(error) if plain::is_bare(text) && !text.contains('.') && table.records().all(is_run) => {
-            Err(error)
-        }
+        Err(error) if is_runs() && !(table.separator == b'\t' && plain::has_blanks(table)) => Err(error),
         _ => read_table(reader, text, table),
     }
 }

@@ -60,7 +60,7 @@ pub(super) fn split_number<'a>(table: Table<'a>, record: &'a str) -> Option<&'a 
 }
 
 /// Whether tabs mark blank cells. A grid's own text takes any run of them for one separator.
-fn has_blanks(table: Table<'_>) -> bool {
+pub(super) fn has_blanks(table: Table<'_>) -> bool {
     let starts_or_ends = |record: &str| record.starts_with('\t') != record.ends_with('\t');
     let separates = table.records().any(|record| record.trim().contains('\t'));
     if !separates && !table.records().all(starts_or_ends) {
