@@ -44,3 +44,9 @@ fn a_typo_beside_an_exponent_is_no_footer() {
 fn tabs_at_the_ends_of_every_row_still_separate_cells() {
     assert_eq!(read("\t132\n49\t"), Ok(grid("# 132 / 49 #")));
 }
+
+#[test]
+fn a_typo_does_not_make_a_decimal_comma_the_separator() {
+    let read = Reader::new().decimals(2).read("block;north\nR0;685,83\nR1;I03,39".as_bytes());
+    assert!(matches!(read, Err(Error::Text { line: 3, column: 4, .. })), "{read:?}");
+}

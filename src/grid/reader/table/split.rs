@@ -112,6 +112,9 @@ fn quoted_length(bytes: &[u8]) -> Option<usize> {
 fn best_separator(record: &str) -> Option<usize> {
     let scores = SEPARATORS.iter().enumerate().filter_map(|(choice, &separator)| {
         fields(record, separator).nth(1)?;
+        if separator == b',' && has_only_decimal_commas(record) {
+            return None;
+        }
         let (mut cells, mut texts) = (0, 0);
         for field in fields(record, separator).take(SAMPLE) {
             match kind(field) {
@@ -124,4 +127,13 @@ fn best_separator(record: &str) -> Option<usize> {
         (cells > 0).then_some((texts, only_pads, choice))
     });
     scores.min().map(|(.., choice)| choice)
+}
+
+/// Whether `record` has semicolons, and at most one comma between two of them, as in `north;1,5`.
+fn has_only_decimal_commas(record: &str) -> bool {
+    let is_decimal = |(_, places): (&str, &str)| !places.contains(',') && !places.starts_with(' ');
+    let mut parts = record.split(';').take(SAMPLE);
+    record.contains(';')
+        && !record.contains('"')
+        && parts.all(|part| part.split_once(',').is_none_or(is_decimal))
 }
