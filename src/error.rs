@@ -170,7 +170,7 @@ pub enum Error {
         items: usize,
     },
 
-    /// There are more than [`MAX_ITEMS`] items to group.
+    /// There are more than 2²⁴ items to group.
     #[error("at most {MAX_ITEMS} items can be grouped, but there are {items}")]
     #[non_exhaustive]
     TooManyItems {

@@ -49,7 +49,7 @@ use crate::Error;
 /// The most items that can be grouped: 2²⁴.
 ///
 /// A listing keeps a few words for each item, even for items that take no memory themselves.
-pub const MAX_ITEMS: usize = 1 << 24;
+pub(crate) const MAX_ITEMS: usize = 1 << 24;
 
 /// Every way to deal the items into groups of these sizes, in this order.
 ///
@@ -69,7 +69,7 @@ pub const MAX_ITEMS: usize = 1 << 24;
 /// # Errors
 ///
 /// [`Error::SizeMismatch`] if the sizes don't add up to the number of items, and [`Error::TooManyItems`] past
-/// [`MAX_ITEMS`].
+/// 2²⁴ items.
 pub fn by_sizes<'a, T>(items: &'a [T], sizes: &[usize]) -> Result<Groupings<'a, T>, Error> {
     check_limit(items.len())?;
     let sum: u128 = sizes.iter().map(|&size| size as u128).sum();
@@ -95,7 +95,7 @@ pub fn by_sizes<'a, T>(items: &'a [T], sizes: &[usize]) -> Result<Groupings<'a, 
 ///
 /// # Errors
 ///
-/// [`Error::NoGroups`] if there are items but no groups, and [`Error::TooManyItems`] past [`MAX_ITEMS`].
+/// [`Error::NoGroups`] if there are items but no groups, and [`Error::TooManyItems`] past 2²⁴ items.
 pub fn by_count<T>(items: &[T], groups: usize) -> Result<Groupings<'_, T>, Error> {
     check_limit(items.len())?;
     match (items.len(), groups) {
