@@ -2,6 +2,7 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+mod settings;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -27,11 +28,7 @@ fn measure(criterion: &mut Criterion, name: &str, cells: &[Cell]) {
 }
 
 fn main() {
-    let criterion = &mut Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_millis(500))
-        .configure_from_args();
+    let criterion = &mut settings::quick(Duration::from_millis(500));
     let random = &mut Random::new(1);
     let block: Vec<Cell> = ones(300, 300).cells().collect();
     // At three cells in five, pieces are at their most tangled.

@@ -2,6 +2,7 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+mod settings;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -51,11 +52,7 @@ fn draw(criterion: &mut Criterion, name: &str, search: &Search) {
 }
 
 fn main() {
-    let criterion = &mut Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
+    let criterion = &mut settings::quick(Duration::from_secs(1));
     let constant = |side, k| (format!("constant-{side}x{side}-k{k}"), Search::new(&ones(side, side), k));
     let digits = ("random-9x9-k9".to_owned(), Search::new(&random_digits(9), 9));
 

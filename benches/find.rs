@@ -2,6 +2,7 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+mod settings;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -27,11 +28,7 @@ fn spoiled(side: usize, k: usize) -> Grid {
 }
 
 fn main() {
-    let criterion = &mut Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
+    let criterion = &mut settings::quick(Duration::from_secs(1));
     measure(criterion, "example-3x3-k3", &grid(EXAMPLE), 3, true);
     measure(criterion, "indivisible-3x3-k3", &grid("156790808"), 3, false);
     for (side, k, top) in [(5, 5, 9), (6, 3, 9), (6, 6, 99), (8, 8, 9), (8, 16, 9), (12, 36, 99)] {

@@ -1,5 +1,7 @@
 //! The time to list groupings, beside nested `itertools::combinations`, and to jump to one.
 
+mod settings;
+
 use std::hint::black_box;
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -88,11 +90,7 @@ fn jumps(criterion: &mut Criterion) {
 }
 
 fn main() {
-    let criterion = &mut Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_millis(500))
-        .configure_from_args();
+    let criterion = &mut settings::quick(Duration::from_millis(500));
     beside_itertools(criterion, [2, 3, 4]);
     beside_itertools(criterion, [4, 4, 4]);
     other_forms(criterion);

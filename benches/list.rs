@@ -2,6 +2,7 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+mod settings;
 
 use std::env;
 use std::hint::black_box;
@@ -49,11 +50,7 @@ fn measure_once(name: &str, grid: &Grid, k: usize) {
 }
 
 fn main() {
-    let criterion = &mut Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_secs(1))
-        .configure_from_args();
+    let criterion = &mut settings::quick(Duration::from_secs(1));
     measure(criterion, "example-3x3-k3", &grid(EXAMPLE), 3);
     for (side, k) in [(4, 4), (5, 5), (6, 6), (6, 18)] {
         measure(criterion, &format!("constant-{side}x{side}-k{k}"), &ones(side, side), k);

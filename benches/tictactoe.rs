@@ -1,5 +1,7 @@
 //! The time to check 3×3 boards, beside the usual way with eight strings, and to check large boards.
 
+mod settings;
+
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -66,11 +68,7 @@ fn large(criterion: &mut Criterion, side: usize, in_a_row: usize) {
 }
 
 fn main() {
-    let criterion = &mut Criterion::default()
-        .sample_size(10)
-        .warm_up_time(Duration::from_millis(200))
-        .measurement_time(Duration::from_millis(500))
-        .configure_from_args();
+    let criterion = &mut settings::quick(Duration::from_millis(500));
     let mut all: Vec<[char; 9]> = (0..3_usize.pow(9))
         .map(|code| std::array::from_fn(|index| ['.', 'O', 'X'][code / 3_usize.pow(index as u32) % 3]))
         .collect();

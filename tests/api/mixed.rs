@@ -1,7 +1,5 @@
 //! What holds under every mix of rules, pins, diagonals and holes.
 
-use std::ops::ControlFlow;
-
 use equipart::connectivity::components;
 use equipart::{Adjacency, Balance, Grid, Partition};
 use proptest::prelude::*;
@@ -10,6 +8,7 @@ use proptest::sample::select;
 use crate::common::generate::{island_case, mixed_case, one_size_case, planted_mix};
 use crate::common::oracle::{Case, Rule};
 use crate::common::{grid_of, listed, search_of};
+use crate::properties::every_way_of_asking_agrees;
 use crate::seeded;
 
 fn mixed() -> impl Strategy<Value = Case> {
@@ -31,22 +30,7 @@ proptest! {
         compact in prop::bool::weighted(0.05),
         bytes in select(&[0, 4096, 1 << 30]),
     ) {
-        let expected = case.partitions();
-        let search = search_of(&case).seed(seed).memory_limit(bytes).compact(compact);
-        prop_assert_eq!(&listed(&search), &expected);
-
-        let mut visited: Vec<Vec<_>> = Vec::new();
-        search.for_each(|partition| {
-            visited.push(partition.labels().collect());
-            ControlFlow::Continue(())
-        })?;
-        visited.sort_unstable();
-        prop_assert!(visited.iter().eq(&expected));
-
-        match search.find()?.into_partition() {
-            Some(found) => prop_assert!(expected.contains(&found.labels().collect::<Vec<_>>())),
-            None => prop_assert!(expected.is_empty()),
-        }
+        every_way_of_asking_agrees(&case, &search_of(&case).seed(seed).memory_limit(bytes).compact(compact))?;
     }
 }
 

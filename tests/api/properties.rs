@@ -12,6 +12,26 @@ use crate::common::oracle::Case;
 use crate::common::{grid_of, listed, search_of};
 use crate::seeded;
 
+/// Holds `iter`, `for_each` and `find` against the oracle.
+pub fn every_way_of_asking_agrees(case: &Case, search: &Search) -> Result<(), TestCaseError> {
+    let expected = case.partitions();
+    prop_assert_eq!(&listed(search), &expected);
+
+    let mut visited: Vec<Vec<_>> = Vec::new();
+    search.for_each(|partition| {
+        visited.push(partition.labels().collect());
+        ControlFlow::Continue(())
+    })?;
+    visited.sort_unstable();
+    prop_assert!(visited.iter().eq(&expected));
+
+    match search.find()?.into_partition() {
+        Some(found) => prop_assert!(expected.contains(&found.labels().collect::<Vec<_>>())),
+        None => prop_assert!(expected.is_empty()),
+    }
+    Ok(())
+}
+
 fn plain() -> impl Strategy<Value = Case> {
     any::<u64>().prop_map(plain_case)
 }
@@ -41,22 +61,7 @@ proptest! {
 
     #[test]
     fn every_way_of_asking_agrees_with_the_oracle(case in plain(), seed: u64, bytes in select(&[0, 4096, 1 << 30])) {
-        let expected = case.partitions();
-        let search = search_of(&case).seed(seed).memory_limit(bytes);
-        prop_assert_eq!(&listed(&search), &expected);
-
-        let mut visited: Vec<Vec<_>> = Vec::new();
-        search.for_each(|partition| {
-            visited.push(partition.labels().collect());
-            ControlFlow::Continue(())
-        })?;
-        visited.sort_unstable();
-        prop_assert!(visited.iter().eq(&expected));
-
-        match search.find()?.into_partition() {
-            Some(found) => prop_assert!(expected.contains(&found.labels().collect::<Vec<_>>())),
-            None => prop_assert!(expected.is_empty()),
-        }
+        every_way_of_asking_agrees(&case, &search_of(&case).seed(seed).memory_limit(bytes))?;
     }
 
     #[test]
