@@ -11,7 +11,7 @@ impl FromStr for Grid {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        if rows(text).any(|row| row.contains(is_separator)) {
+        if !is_bare(text) {
             return read_rows(text, values);
         }
         if let Some(first) = rows(text).next().filter(|_| rows(text).all(is_fraction)) {
@@ -34,8 +34,13 @@ fn is_mark(symbol: char) -> bool {
     matches!(symbol, ',' | ';')
 }
 
-fn is_separator(symbol: char) -> bool {
+pub(super) fn is_separator(symbol: char) -> bool {
     is_mark(symbol) || symbol.is_whitespace()
+}
+
+/// Whether each character of `text` is a cell.
+pub(super) fn is_bare(text: &str) -> bool {
+    !rows(text).any(|row| row.contains(is_separator))
 }
 
 fn is_digits(word: &str) -> bool {

@@ -135,13 +135,11 @@ impl Meter {
     }
 
     /// Runs `task` until it ends or has done about this much work.
-    pub async fn within<T>(&self, mut budget: Work, task: impl Future<Output = T>) -> Option<T> {
-        let mut task = pin!(task);
+    pub async fn within<T>(&self, budget: Work, task: impl Future<Output = T>) -> Option<T> {
+        let (mut task, end) = (pin!(task), self.total() + budget);
         poll_fn(|context| {
-            let before = self.spent();
             let poll = task.as_mut().poll(context).map(Some);
-            budget = budget.saturating_sub(self.spent() - before);
-            if poll.is_pending() && budget == 0 { Poll::Ready(None) } else { poll }
+            if poll.is_pending() && self.total() >= end { Poll::Ready(None) } else { poll }
         })
         .await
     }
@@ -232,8 +230,10 @@ impl Control {
 
     #[inline]
     fn check(&mut self, fraction: Option<f64>) -> Result<(), Stop> {
-        let Some(resumed) = self.resumed else { return Ok(()) };
-        let elapsed = self.banked + resumed.elapsed();
+        if self.resumed.is_none() {
+            return Ok(());
+        }
+        let elapsed = self.elapsed();
         if self.may_stop && self.limits.time.is_some_and(|limit| elapsed >= limit) {
             return Err(Stop::TimeLimit);
         }
@@ -244,7 +244,7 @@ impl Control {
                 return Err(Stop::Cancelled);
             }
             // Measured after the callback, so that a slow one can't starve the search.
-            self.next_report = self.banked + resumed.elapsed() + self.limits.report_every;
+            self.next_report = self.elapsed() + self.limits.report_every;
         }
         Ok(())
     }

@@ -223,6 +223,11 @@ impl Problem {
         !self.pin_at.is_empty()
     }
 
+    /// The number of groups without pins.
+    pub fn free_groups(&self) -> usize {
+        self.k - (self.classes.len() - self.free_classes())
+    }
+
     /// The number of classes without pins. They come first.
     pub fn free_classes(&self) -> usize {
         self.classes.partition_point(|class| class.pins.is_empty())

@@ -119,10 +119,13 @@ impl<'a> Body<'a> {
         self.table.separator
     }
 
+    pub(super) fn is_blank(&self, row: &'a str) -> bool {
+        self.fields(row).all(|field| unquoted(field).is_empty())
+    }
+
     /// The first field of each row that has anything in it.
     pub(super) fn first_column(&self) -> impl Iterator<Item = &'a str> + Clone {
-        let is_used = |row: &&'a str| self.fields(row).any(|field| !unquoted(field).is_empty());
-        self.rows().filter(is_used).filter_map(|row| self.fields(row).next())
+        self.rows().filter(|row| !self.is_blank(row)).filter_map(|row| self.fields(row).next())
     }
 
     pub(super) fn has_cells(&self) -> bool {

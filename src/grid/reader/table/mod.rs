@@ -9,13 +9,14 @@ use super::cells::{BLANK_OPTIONS, Cells};
 use super::field::{Kind, kind, unquoted};
 use super::number::{Mark, Number};
 use super::{Blanks, Reader};
+use crate::grid::text::{is_bare, is_separator};
 use crate::text::{counted, error_at, quoted};
 use crate::{Error, Grid};
 use body::Body;
 use split::{SPACE, Table};
 
 pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
-    if text.chars().all(plain::is_separator) {
+    if text.chars().all(is_separator) {
         return Err(Error::EmptyGrid);
     }
     let own = text.parse();
@@ -25,7 +26,7 @@ pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
         return own;
     }
     let table = Table::new(text);
-    let is_runs = || plain::is_bare(text) && !text.contains('.') && table.records().all(is_run);
+    let is_runs = || is_bare(text) && !text.contains('.') && table.records().all(is_run);
     match own {
         Ok(grid) if !plain::has_other_meaning(table, &grid) => plain::scaled(reader, text, grid),
         Err(error) if is_runs() && !(table.separator == b'\t' && plain::has_blanks(table)) => Err(error),
@@ -65,8 +66,7 @@ fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Err
     let values = rows.clone().flat_map(|row| body.fields(row).take(width).skip(start));
     let mut cells = Cells::new(reader, text, decimal_mark(reader, table.separator, values));
     for row in rows {
-        let is_blank = body.fields(row).all(|field| unquoted(field).is_empty());
-        if is_blank && reader.blanks == Blanks::Refuse {
+        if reader.blanks == Blanks::Refuse && body.is_blank(row) {
             let message = format!("every cell of this row is blank: delete the line, or {BLANK_OPTIONS}");
             return Err(error_at(text, row, message));
         }

@@ -6,6 +6,7 @@ use crate::grid::reader::Reader;
 use crate::grid::reader::cells::Cells;
 use crate::grid::reader::field::{Kind, kind};
 use crate::grid::reader::number::{Mark, is_digits};
+use crate::grid::text::{is_bare, is_separator};
 use crate::text::{characters, rows};
 use crate::{Error, Grid};
 
@@ -78,15 +79,6 @@ pub(super) fn has_blanks(table: Table<'_>) -> bool {
                 || Some(indent(record)) != top_indent
                 || table.fields(record.trim()).any(str::is_empty))
     })
-}
-
-pub(super) fn is_separator(symbol: char) -> bool {
-    matches!(symbol, ',' | ';') || symbol.is_whitespace()
-}
-
-/// Whether each character of a grid's own `text` is a cell.
-pub(super) fn is_bare(text: &str) -> bool {
-    !rows(text).any(|row| row.contains(is_separator))
 }
 
 /// `grid`, which was parsed from `text`, in the reader's units.

@@ -5,7 +5,8 @@ use crate::partition::amount::{Bounds, Window};
 use crate::partition::control::Meter;
 use crate::partition::problem::{Problem, Solution};
 
-/// The annealer's groups are the slots of a `Solution`: those of each class in turn.
+/// The annealer's groups are the slots of a `Solution`: those of each class in turn, so the groups
+/// without pins come first.
 pub struct Goals<'a> {
     pub problem: &'a Problem,
     pub class_of: Vec<u32>,
@@ -62,11 +63,6 @@ impl<'a> Goals<'a> {
 
     pub fn len(&self) -> usize {
         self.class_of.len()
-    }
-
-    /// The number of groups without pins. They come first.
-    pub fn free_groups(&self) -> usize {
-        self.len() - (self.problem.classes.len() - self.problem.free_classes())
     }
 
     /// The one group of a class with pins.

@@ -81,8 +81,7 @@ impl Stock {
         let free = if classes.len() <= MOST_CLASSES {
             classes.iter().map(|class| (class.bounds, class.groups.len() as u64)).collect()
         } else {
-            let pinned = problem.classes.len() - classes.len();
-            SmallVec::from_slice(&[(problem.hull, (problem.k - pinned) as u64)])
+            SmallVec::from_slice(&[(problem.hull, problem.free_groups() as u64)])
         };
         Self { hull: problem.hull, free }
     }

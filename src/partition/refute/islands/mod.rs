@@ -42,9 +42,9 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     if let Some((_, cause)) = smallest_misfit {
         return Err(cause);
     }
-    census.check_count()?;
+    census.check_count(islands)?;
     census.check_room(meter).await?;
-    if census.count <= deal::MOST_ISLANDS as u64 {
+    if islands <= deal::MOST_ISLANDS as u64 {
         deal::check(problem, &census.first_islands, meter).await?;
     }
     Ok(())
@@ -161,7 +161,6 @@ struct Census<'a> {
     free_groups: u64,
     /// The smallest bounds that hold those of every free group, if there is one.
     free_hull: Option<Bounds>,
-    count: u64,
     without_pins: u64,
     /// How many groups the islands hold together, pinned or not.
     held: Window,
@@ -172,17 +171,15 @@ struct Census<'a> {
 
 impl<'a> Census<'a> {
     async fn new(problem: &'a Problem, meter: &Meter) -> Self {
-        let (mut free_groups, mut free_hull) = (0, None);
+        let mut free_hull = None;
         for class in &problem.classes[..problem.free_classes()] {
-            free_groups += class.groups.len() as u64;
             free_hull = Some(class.bounds.hull(free_hull.unwrap_or(class.bounds)));
             meter.spend(5).await;
         }
         Self {
             problem,
-            free_groups,
+            free_groups: problem.free_groups() as u64,
             free_hull,
-            count: 0,
             without_pins: 0,
             held: Window::new(0, 0),
             roomiest: Default::default(),
@@ -201,11 +198,10 @@ impl<'a> Census<'a> {
         self.held =
             Window::new(self.held.min + island.pinned + free.min, self.held.max + island.pinned + free.max);
         for (measure, roomiest) in Measure::BOTH.into_iter().zip(&mut self.roomiest) {
-            if self.count == 0 || island.rest(measure).max > roomiest.0 {
+            if self.first_islands.is_empty() || island.rest(measure).max > roomiest.0 {
                 *roomiest = (island.rest(measure).max, island.cell);
             }
         }
-        self.count += 1;
         if self.first_islands.len() < deal::MOST_ISLANDS {
             self.first_islands.push(island);
         }
@@ -249,12 +245,12 @@ impl<'a> Census<'a> {
         if groups.is_empty() { Err(island.unfillable()) } else { Ok(groups) }
     }
 
-    fn check_count(&self) -> Result<(), Cause> {
+    fn check_count(&self, islands: u64) -> Result<(), Cause> {
         let (held, k) = (self.held, self.problem.k);
         if held.contains(k as u64) {
             return Ok(());
         }
-        Err(Cause::IslandCount { islands: self.count, groups: (k as u64).clamp(held.min, held.max), k })
+        Err(Cause::IslandCount { islands, groups: (k as u64).clamp(held.min, held.max), k })
     }
 
     /// Each free group must fit on some island.

@@ -86,7 +86,7 @@ pub async fn allot(
     meter: &Meter,
 ) -> Option<Islands> {
     let mut islands = survey(terrain, goals, meter).await;
-    let mut groups: Vec<u32> = (0..goals.free_groups() as u32).collect();
+    let mut groups: Vec<u32> = (0..goals.problem.free_groups() as u32).collect();
     if goals.problem.free_classes() > 1 {
         random.shuffle(&mut groups);
     }
@@ -146,7 +146,7 @@ async fn survey(terrain: &impl Terrain, goals: &Goals<'_>, meter: &Meter) -> Isl
 async fn exchange(islands: &mut [Island], goals: &Goals<'_>, random: &mut Random, meter: &Meter) -> bool {
     let mut suspects: Vec<usize> = (0..islands.len()).collect();
     let mut tries = 0;
-    while !suspects.is_empty() && tries < EXCHANGES * goals.free_groups() + islands.len() {
+    while !suspects.is_empty() && tries < EXCHANGES * goals.problem.free_groups() + islands.len() {
         meter.spend(100).await;
         let place = random.below(suspects.len());
         if islands[suspects[place]].misfit(goals) == 0.0 {

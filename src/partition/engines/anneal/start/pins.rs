@@ -25,12 +25,13 @@ impl<T: Terrain> Growth<'_, T> {
     ) -> Option<()> {
         let (terrain, goals) = (self.terrain, self.goals);
         // Each pinned group, with one of its pins and the number of them.
-        let mut pinned: Vec<_> = (goals.free_groups()..goals.len()).map(|group| (group, 0, 0)).collect();
+        let mut pinned: Vec<_> =
+            (goals.problem.free_groups()..goals.len()).map(|group| (group, 0, 0)).collect();
         let mut queue = VecDeque::new();
         for node in terrain.nodes() {
             if let Some(group) = terrain.pin(node).map(|class| goals.group_of_pinned(class)) {
                 self.take(node, group);
-                let entry = &mut pinned[group - goals.free_groups()];
+                let entry = &mut pinned[group - goals.problem.free_groups()];
                 *entry = (group, node, entry.2 + 1);
                 distances[node] = 0;
                 queue.push_back(node);
