@@ -91,6 +91,7 @@ mod error;
 pub mod grid;
 pub mod grouping;
 pub mod partition;
+mod render;
 #[cfg(feature = "serde")]
 mod serde;
 mod text;

@@ -2,39 +2,29 @@
 //!
 //! [`partition`] and [`partitions`] ask the plain question. [`Search`] adds rules and limits.
 
-mod amount;
-mod balance;
-mod blockage;
-mod census;
-mod control;
-mod crew;
-mod engines;
-mod find;
-mod labelling;
-mod ledger;
-mod listing;
-mod mask;
-mod problem;
-mod random;
-mod reason;
-mod refute;
+// Each layer imports only from those before it: runtime, graph, rules, result, model, bounds, exact,
+// local, count, portfolio, ops, search. `docs/design.md` is the map.
+mod bounds;
+mod count;
+mod exact;
+mod graph;
+mod local;
+mod model;
+mod ops;
+mod portfolio;
+pub(crate) mod result;
 mod rules;
-mod schedule;
+mod runtime;
 mod search;
 #[cfg(test)]
 mod tests;
-mod verify;
-mod violation;
 
-pub use amount::Measure;
-pub use balance::Balance;
-pub use census::Sampler;
-pub use control::{Progress, Stop};
-pub use labelling::{Group, Partition};
-pub use listing::{Iter, Partitions};
-pub use reason::{Reason, ReasonKind};
-pub use search::{Outcome, Search};
-pub use violation::{Violation, Violations};
+pub use ops::list::{Iter, Partitions};
+pub use ops::sample::Sampler;
+pub use result::{Group, Outcome, Partition, Reason, ReasonKind, Violation, Violations};
+pub use rules::{Balance, Measure};
+pub use runtime::{Progress, Stop};
+pub use search::Search;
 
 use crate::{Error, Grid};
 

@@ -4,51 +4,16 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::balance::Balance;
-use super::census::{self, Sampler};
-use super::control::{Control, Limits, Meter, Progress, run_to_end};
-use super::find::{self, Settings};
-use super::labelling::Partition;
-use super::listing::{Iter, Listing};
-use super::reason::Reason;
-use super::rules::{Question, Rules};
-use super::verify;
-use super::violation::{Violation, Violations};
+use super::ops::list::{Iter, Listing};
+use super::ops::sample::{self, Sampler};
+use super::ops::{count, find};
+use crate::partition::result::{Outcome, Partition, Violation, Violations, violations};
+use crate::partition::rules::{Balance, Question, Rules};
+use crate::partition::runtime::{Control, Limits, Meter, Progress, Settings, run_to_end};
 use crate::{Adjacency, Cell, Count, Error, Grid};
 
 /// Each thread needs working memory of its own, so an absurd count must not be taken at its word.
 const MOST_THREADS: usize = 64;
-
-/// The answer of [`Search::find`].
-///
-/// ```
-/// use equipart::{Outcome, Search};
-///
-/// match Search::new(&"156790808".parse()?, 3).find()? {
-///     Outcome::Found(partition) => println!("{partition}"),
-///     Outcome::Impossible(reason) => println!("none: {reason}"),
-/// }
-/// # Ok::<(), equipart::Error>(())
-/// ```
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[must_use]
-pub enum Outcome {
-    /// A partition that meets every rule.
-    Found(Partition),
-    /// It is proved that there is none.
-    Impossible(Reason),
-}
-
-impl Outcome {
-    /// The partition, if there is one.
-    #[must_use]
-    pub fn into_partition(self) -> Option<Partition> {
-        match self {
-            Self::Found(partition) => Some(partition),
-            Self::Impossible(_) => None,
-        }
-    }
-}
 
 /// A question about a grid's partitions, with its rules and limits.
 ///
@@ -299,7 +264,7 @@ impl Search {
     /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
     pub fn count(&self) -> Result<Count, Error> {
         let mut control = Control::start(&self.limits);
-        Ok(Count::from_big(census::count(&Rules::new(&self.question)?, self.settings, &mut control)?))
+        Ok(Count::from_big(count::count(&Rules::new(&self.question)?, self.settings, &mut control)?))
     }
 
     /// Endless random partitions, each exactly as likely as any other. They follow the seed, whatever
@@ -313,7 +278,7 @@ impl Search {
     /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
     pub fn sampler(&self) -> Result<Sampler, Error> {
         let mut control = Control::start(&self.limits);
-        Ok(census::sampler(&Rules::new(&self.question)?, self.settings, &mut control)?)
+        Ok(sample::sampler(&Rules::new(&self.question)?, self.settings, &mut control)?)
     }
 
     /// Checks a partition against this search's rules. Interchangeable groups may be numbered in
@@ -325,7 +290,7 @@ impl Search {
     pub fn verify(&self, partition: &Partition) -> Result<(), Violations> {
         let meter = Meter::default();
         let broken = match Rules::new(&self.question) {
-            Ok(rules) => run_to_end(&meter, verify::violations(&rules, partition, &meter)),
+            Ok(rules) => run_to_end(&meter, violations(&rules, partition, &meter)),
             Err(error) => vec![Violation::SenselessRule { error }],
         };
         if broken.is_empty() { Ok(()) } else { Err(Violations(broken)) }

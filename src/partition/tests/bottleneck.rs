@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use super::generate::{self, Random};
 use super::oracle::{Case, Rule};
 use super::{PLENTY, search};
-use crate::partition::blockage::Blockage;
-use crate::partition::control::{Meter, run_to_end};
-use crate::partition::engines::bottleneck::{ARGUMENTS, Argument};
-use crate::partition::problem::Problem;
-use crate::partition::rules::Rules;
-use crate::partition::{Measure, ReasonKind, refute};
-use crate::{Cell, Grid, Outcome, Search};
+use crate::partition::bounds;
+use crate::partition::bounds::bottleneck::{ARGUMENTS, Argument};
+use crate::partition::model::Problem;
+use crate::partition::result::{Blockage, Outcome, ReasonKind};
+use crate::partition::rules::{Measure, Rules};
+use crate::partition::runtime::{Meter, run_to_end};
+use crate::{Cell, Grid, Search};
 
 fn problem_of(search: &Search) -> Option<Problem> {
     let (meter, rules) = (Meter::default(), Rules::new(&search.question).unwrap());
-    run_to_end(&meter, refute::prepare(&rules, &meter)).ok()
+    run_to_end(&meter, bounds::prepare(&rules, &meter)).ok()
 }
 
 fn proof(argument: Argument, problem: &Problem) -> Option<Blockage> {

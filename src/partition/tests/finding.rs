@@ -5,12 +5,12 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::{Labels, PLENTY, Trial, generate, planted_trials, search, trials};
-use crate::partition::Stop;
-use crate::partition::control::{Meter, run_slice, run_to_end};
-use crate::partition::engines::Verdict;
-use crate::partition::problem::Numbering;
-use crate::partition::schedule::Engine;
-use crate::{Error, Outcome};
+use crate::Error;
+use crate::partition::exact::Verdict;
+use crate::partition::model::Numbering;
+use crate::partition::portfolio::Engine;
+use crate::partition::result::Outcome;
+use crate::partition::runtime::{Meter, Stop, run_slice, run_to_end};
 
 /// The engine's verdict after at most this many slices, as labels or the sentence of its proof.
 fn verdict_of(engine: Engine, trial: &Trial, slices: usize) -> Option<Result<Labels, String>> {

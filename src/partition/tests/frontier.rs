@@ -3,11 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{Labels, Trial, trials};
-use crate::partition::census::Method;
-use crate::partition::control::{Meter, run_to_end};
-use crate::partition::find::Settings;
-use crate::partition::problem::{Numbering, Solution};
-use crate::partition::random::Random;
+use crate::partition::count::Method;
+use crate::partition::model::{Numbering, Solution};
+use crate::partition::runtime::{Meter, Random, Settings, run_to_end};
 
 fn suitable_trials() -> impl Iterator<Item = &'static Trial> {
     trials().filter(|trial| Method::Frontier.applies(&trial.problem))

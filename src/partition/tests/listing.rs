@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::regions::cutters;
 use super::{Labels, PLENTY, Trial, loosened_trials, trials};
-use crate::partition::census::regions::{Cutter, Order};
-use crate::partition::control::{Meter, Work, run_to_end};
-use crate::partition::engines::backtrack::{Backtrack, Width};
-use crate::partition::engines::cover;
-use crate::partition::listing::Lister;
-use crate::partition::problem::Numbering;
+use crate::partition::count::regions::{Cutter, Order};
+use crate::partition::exact::backtrack::{Backtrack, Width};
+use crate::partition::exact::cover;
+use crate::partition::model::Numbering;
+use crate::partition::ops::list::Lister;
+use crate::partition::runtime::{Meter, Work, run_to_end};
 use crate::{Grid, Search};
 
 /// What `lister` gives, sorted.

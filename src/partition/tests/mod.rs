@@ -17,10 +17,10 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::Search;
-use super::control::{Meter, run_to_end};
-use super::problem::Problem;
-use super::refute;
-use super::rules::Rules;
+use crate::partition::bounds;
+use crate::partition::model::Problem;
+use crate::partition::rules::Rules;
+use crate::partition::runtime::{Meter, run_to_end};
 use crate::{Adjacency, Grid};
 use oracle::Case;
 
@@ -55,7 +55,7 @@ impl Trial {
     /// On the way, this checks the refutations.
     fn new(case: Case, expected: BTreeSet<Labels>) -> Option<Self> {
         let (meter, rules) = (Meter::default(), Rules::new(&search(&case).question).unwrap());
-        match run_to_end(&meter, refute::prepare(&rules, &meter)) {
+        match run_to_end(&meter, bounds::prepare(&rules, &meter)) {
             Ok(problem) => Some(Self { case, rules, problem: Arc::new(problem), expected }),
             Err(proof) => {
                 assert!(expected.is_empty(), "{proof}: {case:?}");

@@ -2,10 +2,10 @@ use std::collections::HashMap;
 use std::mem::discriminant;
 
 use super::{generate, search};
-use crate::partition::control::{Meter, run_to_end};
-use crate::partition::reason::Cause;
-use crate::partition::refute;
+use crate::partition::bounds;
+use crate::partition::result::Cause;
 use crate::partition::rules::Rules;
+use crate::partition::runtime::{Meter, run_to_end};
 
 #[test]
 fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {
@@ -13,7 +13,7 @@ fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {
     let mut uses = HashMap::new();
     for case in (0..20_000).map(generate::island_case) {
         let rules = Rules::new(&search(&case).question).unwrap();
-        if let Err(Cause::Misfit(misfit)) = run_to_end(meter, refute::prepare(&rules, meter)) {
+        if let Err(Cause::Misfit(misfit)) = run_to_end(meter, bounds::prepare(&rules, meter)) {
             let count = uses.entry(discriminant(&misfit)).or_insert(0);
             *count += 1;
             // The oracle's time goes to the rare arguments.

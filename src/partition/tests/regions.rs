@@ -4,16 +4,14 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use super::{Labels, PLENTY, Trial, trials};
-use crate::partition::census::Urn;
-use crate::partition::census::regions::{self, Cutter, Order, Paths, Survey};
-use crate::partition::control::{Meter, run_to_end};
-use crate::partition::engines::backtrack::Width;
-use crate::partition::find::Settings;
-use crate::partition::problem::{Numbering, Problem, Solution};
-use crate::partition::random::Random;
-use crate::partition::refute;
-use crate::partition::rules::Rules;
-use crate::{Balance, Grid, Search};
+use crate::partition::bounds;
+use crate::partition::count::Urn;
+use crate::partition::count::regions::{self, Cutter, Order, Paths, Survey};
+use crate::partition::exact::backtrack::Width;
+use crate::partition::model::{Numbering, Problem, Solution};
+use crate::partition::rules::{Balance, Rules};
+use crate::partition::runtime::{Meter, Random, Settings, run_to_end};
+use crate::{Grid, Search};
 
 /// Each way to cut up a small grid.
 pub(super) fn cutters(problem: &Arc<Problem>, meter: &Meter) -> [Cutter; 4] {
@@ -27,7 +25,7 @@ pub(super) fn cutters(problem: &Arc<Problem>, meter: &Meter) -> [Cutter; 4] {
 
 fn count(search: &Search, memory: usize) -> Option<BigUint> {
     let (meter, rules) = (&Meter::default(), Rules::new(&search.question).unwrap());
-    let problem = Arc::new(run_to_end(meter, refute::prepare(&rules, meter)).unwrap());
+    let problem = Arc::new(run_to_end(meter, bounds::prepare(&rules, meter)).unwrap());
     run_to_end(meter, regions::count(&problem, Settings { memory, ..Settings::default() }, meter)).ok()
 }
 

@@ -1,0 +1,98 @@
+//! The states after one cell, in pages that the next layer takes over once it has read them.
+//!
+//! With an allocation for each shape, threads spent a tenth of their time in the kernel, and held a
+//! third more memory than they used.
+
+use std::ops::Range;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+
+use super::packing::Key;
+use crate::partition::count::weight::Weight;
+
+/// The most states in a page.
+pub const PAGE: usize = 1 << 12;
+
+/// Each key, with the number of ways to reach it.
+pub type Page<K, W> = Vec<(K, W)>;
+
+pub fn bytes_of<K, W: Weight>(page: &Page<K, W>) -> usize {
+    page.capacity() * size_of::<(K, W)>() + page.iter().map(|(_, ways)| ways.heap_bytes()).sum::<usize>()
+}
+
+/// Some states of one shape, side by side in one page.
+#[derive(Clone, Copy)]
+pub struct Segment<K> {
+    pub shape: u32,
+    pub page: u32,
+    pub start: u16,
+    pub len: u16,
+    /// Its first and last key, which bound the others if the layer is sorted.
+    pub ends: (K, K),
+}
+
+impl<K> Segment<K> {
+    pub fn range(&self) -> Range<usize> {
+        self.start.into()..usize::from(self.start) + usize::from(self.len)
+    }
+}
+
+#[derive(Default)]
+pub struct Layer<K, W> {
+    pages: Vec<RwLock<Page<K, W>>>,
+    pub segments: Vec<Segment<K>>,
+    /// By shape: its segments.
+    extents: Vec<Range<u32>>,
+}
+
+impl<K: Key, W: Weight> Layer<K, W> {
+    /// The layer before the first cell.
+    pub fn first() -> Self {
+        let mut layer = Self::default();
+        let segment = Segment { shape: 0, page: 0, start: 0, len: 1, ends: (K::ZERO, K::ZERO) };
+        layer.append(vec![vec![(K::ZERO, W::from(1))]], vec![segment]);
+        layer
+    }
+
+    /// Adds pages, and their segments, in which those of a shape are together.
+    pub fn append(&mut self, pages: Vec<Page<K, W>>, segments: Vec<Segment<K>>) {
+        self.segments.reserve_exact(segments.len());
+        self.pages.reserve_exact(pages.len());
+        for segment in segments {
+            let (shape, next) = (segment.shape as usize, self.segments.len() as u32);
+            self.extents.resize(self.extents.len().max(shape + 1), 0..0);
+            let extent = &mut self.extents[shape];
+            *extent = if extent.end == 0 { next } else { extent.start }..next + 1;
+            self.segments.push(Segment { page: segment.page + self.pages.len() as u32, ..segment });
+        }
+        self.pages.extend(pages.into_iter().map(RwLock::new));
+    }
+
+    #[inline]
+    pub fn segments_of(&self, shape: usize) -> &[Segment<K>] {
+        self.extents
+            .get(shape)
+            .map_or(&[], |extent| &self.segments[extent.start as usize..extent.end as usize])
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    #[inline]
+    pub fn page(&self, page: u32) -> RwLockReadGuard<'_, Page<K, W>> {
+        self.pages[page as usize].read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Leaves an empty page in its place.
+    pub fn take_page(&self, page: usize) -> Page<K, W> {
+        std::mem::take(&mut self.pages[page].write().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The bytes that it takes besides its pages.
+    pub fn index_bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&self.pages[..])
+            + size_of_val(&self.segments[..])
+            + self.extents.capacity() * size_of::<Range<u32>>()
+    }
+}

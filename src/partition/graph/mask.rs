@@ -1,0 +1,142 @@
+//! Sets of cells in one machine word.
+//!
+//! Bit 0 is the first site of the [`Layout`] that can be a cell. The wall between two rows keeps
+//! its bit, always 0, so a shift can't carry a cell from one edge to the other:
+//!
+//! ```text
+//! bit  0 1 2 (3)
+//!      4 5 6 (7)
+//!      8 9 10
+//! ```
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::iter;
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use super::Layout;
+use crate::Adjacency;
+
+/// `u64` or `u128`.
+pub trait Word:
+    Copy
+    + Debug
+    + Ord
+    + Hash
+    + Send
+    + Sync
+    + 'static
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<usize, Output = Self>
+    + Shr<usize, Output = Self>
+{
+    const BITS: usize;
+    const ZERO: Self;
+    const ONE: Self;
+
+    /// The index of the lowest set bit.
+    fn first(self) -> usize;
+    /// The lowest set bit alone.
+    fn lowest(self) -> Self;
+    fn count(self) -> usize;
+    /// Appends the bits to a key.
+    fn write_to(self, key: &mut Vec<u32>);
+
+    /// The indices of the set bits, ascending.
+    #[inline]
+    fn ones(mut self) -> impl Iterator<Item = usize> {
+        iter::from_fn(move || {
+            let bit = (self != Self::ZERO).then(|| self.first())?;
+            self = self ^ self.lowest();
+            Some(bit)
+        })
+    }
+
+    fn fits(layout: Layout) -> bool {
+        layout.span().len() <= Self::BITS
+    }
+}
+
+macro_rules! impl_word {
+    ($word:ty) => {
+        impl Word for $word {
+            const BITS: usize = <$word>::BITS as usize;
+            const ZERO: Self = 0;
+            const ONE: Self = 1;
+
+            #[inline]
+            fn first(self) -> usize {
+                self.trailing_zeros() as usize
+            }
+
+            #[inline]
+            fn lowest(self) -> Self {
+                self & self.wrapping_neg()
+            }
+
+            #[inline]
+            fn count(self) -> usize {
+                self.count_ones() as usize
+            }
+
+            #[inline]
+            fn write_to(self, key: &mut Vec<u32>) {
+                key.extend((0..Self::BITS / 32).map(|part| (self >> (32 * part)) as u32));
+            }
+        }
+    };
+}
+impl_word!(u64);
+impl_word!(u128);
+
+/// Converts between sites and bits, and floods a whole set at a time.
+#[derive(Debug, Clone, Copy)]
+pub struct Geometry {
+    first_site: usize,
+    stride: usize,
+    diagonal: bool,
+}
+
+impl Geometry {
+    pub fn new(layout: Layout, adjacency: Adjacency) -> Self {
+        let diagonal = adjacency == Adjacency::Eight;
+        Self { first_site: layout.span().start, stride: layout.stride(), diagonal }
+    }
+
+    #[inline]
+    pub fn bit<W: Word>(self, site: usize) -> W {
+        W::ONE << (site - self.first_site)
+    }
+
+    #[inline]
+    pub fn sites<W: Word>(self, cells: W) -> impl Iterator<Item = usize> {
+        cells.ones().map(move |bit| bit + self.first_site)
+    }
+
+    /// Every neighbour of the cells, and some walls.
+    #[inline]
+    pub fn around<W: Word>(self, cells: W) -> W {
+        // Rows are the short side, so this changes nothing. It tells the compiler that a shift of a
+        // `u128` stays within one half.
+        let stride = self.stride & 63;
+        let beside = cells << 1 | cells >> 1;
+        let sliding = if self.diagonal { cells | beside } else { cells };
+        beside | sliding << stride | sliding >> stride
+    }
+
+    /// The piece of `region` that holds its first cell.
+    #[inline]
+    pub fn first_piece<W: Word>(self, region: W) -> W {
+        let mut piece = region.lowest();
+        loop {
+            let grown = (piece | self.around(piece)) & region;
+            if grown == piece {
+                return piece;
+            }
+            piece = grown;
+        }
+    }
+}

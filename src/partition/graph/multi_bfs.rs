@@ -1,0 +1,157 @@
+//! Finds the pieces that were cut off from a region, without walking all of it.
+//!
+//! A flood starts from every seed at once. MultiBfs that meet merge, and a front that dies out has
+//! found a whole piece. Once a single front is left, it is in the rest of the region, however large.
+
+/// Reusable space for the floods.
+#[derive(Debug, Clone)]
+pub struct MultiBfs {
+    /// By node: `base` plus the seed that reached it, or less than `base` if none has.
+    reached_by: Vec<u32>,
+    base: u32,
+    queue: Vec<u32>,
+    /// By seed: a union-find forest of merged fronts.
+    parent: Vec<u32>,
+    /// By root: the front's nodes that are still in the queue.
+    waiting: Vec<u32>,
+    /// The length of the part of the queue that is done.
+    expanded: usize,
+    /// The fronts that still spread, and those that died out.
+    live: usize,
+    closed: usize,
+    /// The nodes of the latter, each with its front.
+    sorted: Vec<(u32, u32)>,
+}
+
+impl MultiBfs {
+    pub fn new(nodes: usize) -> Self {
+        Self {
+            reached_by: vec![0; nodes],
+            base: 1,
+            queue: Vec::new(),
+            parent: Vec::new(),
+            waiting: Vec::new(),
+            expanded: 0,
+            live: 0,
+            closed: 0,
+            sorted: Vec::new(),
+        }
+    }
+
+    /// Floods from the seeds until one front is left, or `budget` nodes are expanded. Returns whether
+    /// it finished. Either way, what [`pieces`](Self::pieces) then gives are whole pieces.
+    #[inline]
+    pub fn spread<Neighbours: Iterator<Item = usize>>(
+        &mut self,
+        seeds: impl Iterator<Item = usize>,
+        budget: usize,
+        neighbours: impl Fn(usize) -> Neighbours,
+    ) -> bool {
+        self.reset();
+        for seed in seeds {
+            if self.reached_by[seed] < self.base {
+                let front = self.parent.len() as u32;
+                self.parent.push(front);
+                self.waiting.push(0);
+                self.reach(seed, front);
+            }
+        }
+        self.live = self.parent.len();
+        self.flood(1, budget, neighbours)
+    }
+
+    /// Floods on until the last front dies out too, and returns whether the budget was enough.
+    pub fn finish<Neighbours: Iterator<Item = usize>>(
+        &mut self,
+        budget: usize,
+        neighbours: impl Fn(usize) -> Neighbours,
+    ) -> bool {
+        self.flood(0, budget, neighbours)
+    }
+
+    #[inline]
+    fn flood<Neighbours: Iterator<Item = usize>>(
+        &mut self,
+        fronts_left: usize,
+        budget: usize,
+        neighbours: impl Fn(usize) -> Neighbours,
+    ) -> bool {
+        while self.live > fronts_left && self.expanded < budget {
+            let node = self.queue[self.expanded] as usize;
+            self.expanded += 1;
+            let front = self.front_of(node);
+            for other in neighbours(node) {
+                if self.reached_by[other] < self.base {
+                    self.reach(other, front);
+                    continue;
+                }
+                let met = self.front_of(other);
+                if met != front {
+                    self.parent[met as usize] = front;
+                    self.waiting[front as usize] += self.waiting[met as usize];
+                    self.live -= 1;
+                }
+            }
+            self.waiting[front as usize] -= 1;
+            if self.waiting[front as usize] == 0 {
+                self.closed += 1;
+                self.live -= 1;
+            }
+        }
+        self.live <= fronts_left
+    }
+
+    /// The nodes that the last flood reached: a measure of its work.
+    pub fn reached(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// The nodes of each piece that the last flood closed.
+    pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = usize> + Clone> {
+        self.sorted.clear();
+        if self.closed > 0 {
+            for index in 0..self.queue.len() {
+                let node = self.queue[index];
+                let front = self.front_of(node as usize);
+                if self.waiting[front as usize] == 0 {
+                    self.sorted.push((front, node));
+                }
+            }
+            if self.closed > 1 {
+                self.sorted.sort_unstable();
+            }
+        }
+        self.sorted
+            .chunk_by(|one, other| one.0 == other.0)
+            .map(|piece| piece.iter().map(|&(_, node)| node as usize))
+    }
+
+    fn reset(&mut self) {
+        self.base += self.parent.len() as u32;
+        if self.base > u32::MAX / 2 {
+            self.reached_by.fill(0);
+            self.base = 1;
+        }
+        self.queue.clear();
+        self.parent.clear();
+        self.waiting.clear();
+        (self.expanded, self.closed) = (0, 0);
+    }
+
+    #[inline]
+    fn reach(&mut self, node: usize, front: u32) {
+        self.reached_by[node] = self.base + front;
+        self.waiting[front as usize] += 1;
+        self.queue.push(node as u32);
+    }
+
+    #[inline]
+    fn front_of(&mut self, node: usize) -> u32 {
+        let mut front = (self.reached_by[node] - self.base) as usize;
+        while self.parent[front] as usize != front {
+            self.parent[front] = self.parent[self.parent[front] as usize];
+            front = self.parent[front] as usize;
+        }
+        front as u32
+    }
+}

@@ -1,0 +1,214 @@
+//! Coarser levels, on which a move shifts a whole block of cells.
+//!
+//! A node is a connected part of a square block, so a group that is connected on one level is
+//! connected on every finer one, whatever the holes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::terrain::{Contact, Load, Terrain, WALL};
+use crate::partition::model::NONE;
+use crate::partition::runtime::{Meter, Work};
+
+/// Bounds the blocks that one crowd of pins keeps fine, and so the memory for them.
+const MOST_REACH: u32 = 32;
+
+/// Which nodes may be merged.
+#[derive(Clone, Copy)]
+pub struct Blocks<'a> {
+    /// The side of a block, in cells.
+    pub side: f32,
+    /// Where the blocks begin, the same for every level.
+    pub offset: (f32, f32),
+    /// A heavier node would be too coarse a step for its group's sum.
+    pub heaviest: i64,
+    /// Groups that no node may straddle.
+    pub labels: Option<&'a [u32]>,
+}
+
+impl Blocks<'_> {
+    #[inline]
+    fn of(&self, (y, x): (f32, f32)) -> (u32, u32) {
+        (((y + self.offset.0) / self.side) as u32, ((x + self.offset.1) / self.side) as u32)
+    }
+
+    /// The blocks that stay as they are, because groups must be able to squeeze past each other's pins.
+    /// The more groups are pinned in a block, the more ways out it needs, and the farther that reaches.
+    async fn near_pins(&self, fine: &impl Terrain, pinned: &[usize], meter: &Meter) -> FxHashSet<(u32, u32)> {
+        let (mut seen, mut crowds) = (FxHashSet::default(), FxHashMap::default());
+        for &node in pinned {
+            let block = self.of(fine.position(node));
+            *crowds.entry(block).or_insert(0) += u32::from(seen.insert((block, fine.pin(node))));
+            meter.spend(50).await;
+        }
+        let mut near = FxHashSet::default();
+        for ((y, x), groups) in crowds {
+            let reach = (2 * groups - 1).min(MOST_REACH);
+            for y in y.saturating_sub(reach)..=y + reach {
+                near.extend((x.saturating_sub(reach)..=x + reach).map(|x| (y, x)));
+                meter.spend(30 * Work::from(reach)).await;
+            }
+        }
+        near
+    }
+}
+
+#[derive(Default)]
+pub struct Coarse {
+    /// By node of the level below: the node that holds it, or [`WALL`].
+    pub parent: Vec<u32>,
+    loads: Vec<Load>,
+    positions: Vec<(f32, f32)>,
+    /// Empty if there are no pins.
+    pins: Vec<u32>,
+    edge_starts: Vec<u32>,
+    edges: Vec<(u32, i32)>,
+    grain: f64,
+}
+
+impl Coarse {
+    pub async fn new(fine: &impl Terrain, blocks: Blocks<'_>, pinned: &[usize], meter: &Meter) -> Self {
+        let mut coarse = Self { parent: meter.filled(WALL, fine.span()).await, ..Self::default() };
+        let kept_fine = blocks.near_pins(fine, pinned, meter).await;
+        let (mut members, mut ends) = (Vec::with_capacity(fine.node_count()), Vec::new());
+        for first in fine.nodes() {
+            if coarse.parent[first] == WALL {
+                let is_alone = !kept_fine.is_empty() && kept_fine.contains(&blocks.of(fine.position(first)));
+                coarse.gather(fine, first, (!is_alone).then_some(&blocks), &mut members);
+                ends.push(members.len() as u32);
+                coarse
+                    .pins
+                    .extend((!pinned.is_empty()).then(|| fine.pin(first).map_or(NONE, |class| class as u32)));
+            }
+            meter.spend(25).await;
+        }
+        coarse.edge_starts.push(0);
+        let mut start = 0;
+        for end in ends {
+            coarse.link(fine, &members[start..end as usize]);
+            meter.spend(15 * (end as usize - start) as Work).await;
+            start = end as usize;
+        }
+        coarse.grain = (coarse.grain / coarse.edges.len().max(1) as f64).max(1.0);
+        coarse
+    }
+
+    /// Makes a node of `first` and whatever it reaches within its block.
+    fn gather(&mut self, fine: &impl Terrain, first: usize, blocks: Option<&Blocks>, members: &mut Vec<u32>) {
+        let (node, mut next) = (self.loads.len() as u32, members.len());
+        let (mut load, origin) = (fine.load(first), fine.position(first));
+        // Relative to the first member, so that no precision is lost far from the corner.
+        let mut moment = (0.0, 0.0);
+        self.parent[first] = node;
+        members.push(first as u32);
+        while let (Some(blocks), Some(&member)) = (blocks, members.get(next)) {
+            next += 1;
+            for (other, border) in fine.edges(member as usize) {
+                if border == 0 || self.parent[other] != WALL || !fine.is_node(other) {
+                    continue;
+                }
+                let (position, added) = (fine.position(other), fine.load(other));
+                if blocks.of(position) == blocks.of(origin)
+                    && load.sum + added.sum <= blocks.heaviest
+                    && blocks.labels.is_none_or(|labels| labels[other] == labels[first])
+                {
+                    self.parent[other] = node;
+                    members.push(other as u32);
+                    load = load + added;
+                    moment.0 += (position.0 - origin.0) * added.size as f32;
+                    moment.1 += (position.1 - origin.1) * added.size as f32;
+                }
+            }
+        }
+        self.loads.push(load);
+        self.positions.push((origin.0 + moment.0 / load.size as f32, origin.1 + moment.1 / load.size as f32));
+    }
+
+    /// Adds the edges of the next node.
+    fn link(&mut self, fine: &impl Terrain, members: &[u32]) {
+        let (node, start) = (self.edge_starts.len() as u32 - 1, self.edges.len());
+        for (other, border) in members.iter().flat_map(|&member| fine.edges(member as usize)) {
+            let other = self.parent[other];
+            if other != node && other != WALL {
+                self.grain += f64::from(border);
+                match self.edges[start..].iter_mut().find(|edge| edge.0 == other) {
+                    Some(edge) => edge.1 += border,
+                    None => self.edges.push((other, border)),
+                }
+            }
+        }
+        self.edge_starts.push(self.edges.len() as u32);
+    }
+
+    /// The labels of the level below.
+    pub async fn refine(&self, labels: &[u32], meter: &Meter) -> Vec<u32> {
+        let mut finer = Vec::with_capacity(self.parent.len());
+        for chunk in self.parent.chunks(1 << 13) {
+            finer.extend(chunk.iter().map(|&node| labels.get(node as usize).copied().unwrap_or(WALL)));
+            meter.spend(2 * chunk.len() as Work).await;
+        }
+        finer
+    }
+
+    #[inline]
+    fn edges_of(&self, node: usize) -> &[(u32, i32)] {
+        &self.edges[self.edge_starts[node] as usize..self.edge_starts[node + 1] as usize]
+    }
+}
+
+impl Terrain for Coarse {
+    const IS_FINEST: bool = false;
+
+    fn span(&self) -> usize {
+        self.loads.len()
+    }
+
+    fn node_count(&self) -> usize {
+        self.loads.len()
+    }
+
+    #[inline]
+    fn is_node(&self, _: usize) -> bool {
+        true
+    }
+
+    #[inline]
+    fn load(&self, node: usize) -> Load {
+        self.loads[node]
+    }
+
+    #[inline]
+    fn position(&self, node: usize) -> (f32, f32) {
+        self.positions[node]
+    }
+
+    #[inline]
+    fn pin(&self, node: usize) -> Option<usize> {
+        self.pins.get(node).filter(|&&class| class != NONE).map(|&class| class as usize)
+    }
+
+    #[inline]
+    fn edges(&self, node: usize) -> impl Iterator<Item = (usize, i32)> {
+        self.edges_of(node).iter().map(|&(other, border)| (other as usize, border))
+    }
+
+    #[inline]
+    fn neighbour(&self, node: usize, choice: u8) -> usize {
+        let edges = self.edges_of(node);
+        edges[(usize::from(choice) * edges.len()) >> 8].0 as usize
+    }
+
+    #[inline]
+    fn contact(&self, labels: &[u32], node: usize, group: u32) -> Contact {
+        let (mut sides, mut neighbours) = (0, 0);
+        for (other, border) in self.edges(node) {
+            let is_member = i32::from(labels[other] == group);
+            sides += is_member * border;
+            neighbours += is_member;
+        }
+        Contact { sides, corners: 0, is_simple: neighbours == 1 }
+    }
+
+    fn grain(&self) -> f64 {
+        self.grain
+    }
+}

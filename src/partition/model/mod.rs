@@ -1,0 +1,10 @@
+//! The checked question, in the form that the engines work on.
+
+mod problem;
+mod remaining;
+mod solution;
+pub mod subsets;
+
+pub use problem::{NONE, Problem, gcd};
+pub use remaining::Remaining;
+pub use solution::{Numbering, Solution};

@@ -1,0 +1,85 @@
+//! The iterator over random partitions.
+
+use std::fmt;
+use std::iter::FusedIterator;
+use std::sync::Arc;
+
+use super::count::unrefuted;
+use crate::partition::count::{Urn, by_best_method};
+use crate::partition::model::{Numbering, Problem, Solution};
+use crate::partition::result::Partition;
+use crate::partition::rules::Rules;
+use crate::partition::runtime::{Control, Meter, Random, Settings, Stop, run_to_end};
+
+/// The iterator of [`Search::sampler`](crate::Search::sampler): independent draws, in which every
+/// partition has exactly the same chance. It never ends, unless there is no partition at all.
+///
+/// A clone shares the tables, and repeats the draws that the original has still to make.
+///
+/// ```
+/// use equipart::{Grid, Search};
+///
+/// let search = Search::new(&Grid::filled(6, 6, 1)?, 6).seed(7);
+/// for layout in search.sampler()?.take(3) {
+///     search.verify(&layout)?;
+/// }
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use = "iterators are lazy"]
+pub struct Sampler(Option<Draws>);
+
+#[derive(Clone)]
+struct Draws {
+    problem: Arc<Problem>,
+    urn: Arc<dyn Urn>,
+    numbering: Numbering,
+    solution: Solution,
+    random: Random,
+}
+
+impl Sampler {
+    fn empty() -> Self {
+        Self(None)
+    }
+
+    fn new(problem: Arc<Problem>, urn: Arc<dyn Urn>, numbering: Numbering, seed: u64) -> Self {
+        let solution = Solution { slot_of: vec![0; problem.layout.site_count()], class_of: Vec::new() };
+        Self(Some(Draws { problem, urn, numbering, solution, random: Random::new(seed) }))
+    }
+}
+
+impl Iterator for Sampler {
+    type Item = Partition;
+
+    fn next(&mut self) -> Option<Partition> {
+        let Draws { problem, urn, numbering, solution, random } = self.0.as_mut()?;
+        urn.draw(random, solution);
+        let meter = &Meter::default();
+        run_to_end(meter, numbering.write(problem, solution, meter));
+        Some(numbering.partition.clone())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        if self.0.is_some() { (usize::MAX, None) } else { (0, Some(0)) }
+    }
+}
+
+impl FusedIterator for Sampler {}
+
+impl fmt::Debug for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler").field("is_empty", &self.0.is_none()).finish_non_exhaustive()
+    }
+}
+
+pub fn sampler(rules: &Rules, settings: Settings, control: &mut Control) -> Result<Sampler, Stop> {
+    let meter = &Meter::default();
+    let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
+        return Ok(Sampler::empty());
+    };
+    let urn = by_best_method(&problem, meter, async |method| method.urn(&problem, settings, meter).await);
+    let Some(urn) = control.run(meter, urn)?? else { return Ok(Sampler::empty()) };
+    let numbering = control.run(meter, Numbering::new(&rules.grid, &problem, meter))?;
+    Ok(Sampler::new(problem, urn, numbering, settings.seed))
+}

@@ -1,0 +1,15 @@
+//! What a user gets back, and the verifier that checks it.
+
+mod outcome;
+mod partition;
+mod reason;
+mod text;
+mod verify;
+mod violation;
+
+pub use outcome::Outcome;
+pub use partition::{Group, HOLE, Partition};
+pub use reason::{Blockage, Cause, Cut, Misfit, Reason, ReasonKind, Shortfall};
+pub use text::Letters;
+pub use verify::violations;
+pub use violation::{Violation, Violations};

@@ -1,0 +1,100 @@
+//! Checks a partition against the rules, from their definition.
+//!
+//! This file uses nothing of the engines, not even their view of the grid, so that a fault in them
+//! can't hide here.
+
+use super::{HOLE, Partition, Violation};
+use crate::connectivity::components;
+use crate::partition::rules::{Measure, Rules};
+use crate::partition::runtime::Meter;
+use crate::{Adjacency, Cell};
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    sum: u64,
+    size: u32,
+    pieces: u32,
+}
+
+/// Every rule that `partition` breaks.
+pub async fn violations(rules: &Rules, partition: &Partition, meter: &Meter) -> Vec<Violation> {
+    if *partition.grid() != rules.grid {
+        return vec![Violation::DifferentGrid];
+    }
+    let mut broken = Vec::new();
+    let tallies = tally(partition, rules.adjacency, meter).await;
+    if tallies.len() != rules.k {
+        broken.push(Violation::GroupCount { expected: rules.k, found: tallies.len() });
+    }
+    for (members, tally) in partition.groups().zip(tallies) {
+        let group = members.number();
+        if tally.pieces > 1 {
+            let pieces = components(members.cells(), rules.adjacency);
+            broken.push(Violation::Disconnected { group, pieces });
+        }
+        for (measure, found) in [(Measure::Size, tally.size.into()), (Measure::Sum, tally.sum)] {
+            let quotas = rules.quotas(measure);
+            if group >= rules.k && !quotas.is_shared() {
+                continue;
+            }
+            let window = quotas.of(group).window;
+            let allowed = window.min..=window.max;
+            if !allowed.contains(&found) {
+                let cells = members.cells().collect();
+                broken.push(Violation::Unbalanced { group, measure, found, allowed, cells });
+            }
+        }
+        meter.spend(5).await;
+    }
+    for &(cell, expected) in &rules.pins {
+        if let Some(found) = partition.group_of(cell).filter(|&found| found != expected) {
+            broken.push(Violation::Pin { cell, expected, found });
+        }
+        meter.spend(5).await;
+    }
+    broken
+}
+
+/// Floods each piece of each group, a horizontal run at a time.
+async fn tally(partition: &Partition, adjacency: Adjacency, meter: &Meter) -> Vec<Tally> {
+    let (grid, labels) = (partition.grid(), partition.raw_labels());
+    let (rows, cols) = (grid.rows(), grid.cols());
+    let slant = usize::from(adjacency == Adjacency::Eight);
+    let mut tallies = meter.filled(Tally::default(), partition.groups().len()).await;
+    let mut counted = meter.filled(false, labels.len()).await;
+    let mut waiting = Vec::new();
+    for (start, &label) in labels.iter().enumerate() {
+        meter.spend(1).await;
+        if label == HOLE || counted[start] {
+            continue;
+        }
+        let tally = &mut tallies[label as usize];
+        tally.pieces += 1;
+        waiting.push(start);
+        while let Some(index) = waiting.pop() {
+            if counted[index] {
+                continue;
+            }
+            let Cell { row, col } = Cell::at_index(index, cols);
+            let line = &labels[row * cols..][..cols];
+            let same = |other: &&u32| **other == label;
+            let first = col - line[..col].iter().rev().take_while(same).count();
+            let end = col + line[col..].iter().take_while(same).count();
+            let run = row * cols + first..row * cols + end;
+            for (index, counted) in run.clone().zip(&mut counted[run]) {
+                *counted = true;
+                tally.size += 1;
+                tally.sum += u64::from(grid.at(index).unwrap_or(0));
+                meter.spend(3).await;
+            }
+            for beside in [row.wrapping_sub(1), row + 1].into_iter().filter(|&beside| beside < rows) {
+                let from = beside * cols + first.saturating_sub(slant);
+                let to = beside * cols + (end + slant).min(cols);
+                let starts_run =
+                    |&index: &usize| labels[index] == label && (index == from || labels[index - 1] != label);
+                waiting.extend((from..to).filter(starts_run).filter(|&index| !counted[index]));
+            }
+        }
+    }
+    tallies
+}

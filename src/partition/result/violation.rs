@@ -1,0 +1,136 @@
+//! The ways in which a partition can be wrong.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::Letters;
+use crate::partition::rules::{Measure, Window};
+use crate::{Cell, Error};
+
+/// The most violations, or pieces of one group, that a message spells out.
+const SHOWN: usize = 8;
+
+/// Every rule that a partition breaks. There is at least one.
+///
+/// ```
+/// use equipart::{Partition, Search, partition::Violation};
+///
+/// let split: Partition = "1a 1b 1b 1a".parse()?;
+/// let violations = Search::new(split.grid(), 2).verify(&split).unwrap_err();
+/// assert!(matches!(violations.iter().next(), Some(Violation::Disconnected { group: 0, .. })));
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Violations(pub(crate) Vec<Violation>);
+
+impl Violations {
+    /// The broken rules, group by group.
+    #[must_use]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Violation> + Clone + fmt::Debug {
+        self.0.iter()
+    }
+}
+
+impl fmt::Display for Violations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_list(f, self.iter())
+    }
+}
+
+impl std::error::Error for Violations {}
+
+/// One broken rule. See [`Violations`] for an example.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Violation {
+    /// The partition is of another grid than the search's.
+    DifferentGrid,
+    /// The search's own rules make no sense, so nothing meets them.
+    #[non_exhaustive]
+    SenselessRule {
+        /// What a search would have returned.
+        error: Error,
+    },
+    /// There are too many or too few groups.
+    #[non_exhaustive]
+    GroupCount {
+        /// The search's k.
+        expected: usize,
+        /// The partition's groups.
+        found: usize,
+    },
+    /// A group is in several pieces.
+    #[non_exhaustive]
+    Disconnected {
+        /// The group's number.
+        group: usize,
+        /// Its pieces, in reading order.
+        pieces: Vec<Vec<Cell>>,
+    },
+    /// A group's size or sum is not one that the rule allows.
+    #[non_exhaustive]
+    Unbalanced {
+        /// The group's number.
+        group: usize,
+        /// Which of the two is wrong.
+        measure: Measure,
+        /// What the group has.
+        found: u64,
+        /// What it may have. This is empty if no whole number meets the rule.
+        allowed: RangeInclusive<u64>,
+        /// The group's cells.
+        cells: Vec<Cell>,
+    },
+    /// A pinned cell is in the wrong group.
+    #[non_exhaustive]
+    Pin {
+        /// The cell.
+        cell: Cell,
+        /// The group that it is pinned to.
+        expected: usize,
+        /// The group that it is in.
+        found: usize,
+    },
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let named = |group: &usize| format!("group {group} (`{}`)", Letters(*group));
+        match self {
+            Self::DifferentGrid => f.write_str("the partition is of a different grid"),
+            Self::SenselessRule { error } => error.fmt(f),
+            Self::GroupCount { expected, found } => {
+                write!(f, "the number of groups is {found}, not {expected}")
+            }
+            Self::Disconnected { group, pieces } => {
+                write!(f, "{} is in {} pieces (", named(group), pieces.len())?;
+                let firsts = pieces.iter().map(|piece| piece.first().copied().unwrap_or_default());
+                write_list(f, firsts.map(|cell| format!("at {cell}")))?;
+                f.write_str(")")
+            }
+            Self::Unbalanced { group, measure, found, allowed, .. } => {
+                let measure = measure.noun();
+                write!(f, "{} has {measure} {found}, ", named(group))?;
+                if allowed.is_empty() {
+                    write!(f, "but no whole {measure} meets the rule")
+                } else {
+                    write!(f, "not {}", Window::new(*allowed.start(), *allowed.end()))
+                }
+            }
+            Self::Pin { cell, expected, found } => {
+                write!(f, "the cell at {cell} is pinned to {} but is in {}", named(expected), named(found))
+            }
+        }
+    }
+}
+
+fn write_list(f: &mut fmt::Formatter<'_>, items: impl ExactSizeIterator<Item: fmt::Display>) -> fmt::Result {
+    let hidden = items.len().saturating_sub(SHOWN);
+    for (index, item) in items.take(SHOWN).enumerate() {
+        write!(f, "{}{item}", if index == 0 { "" } else { "; " })?;
+    }
+    if hidden > 0 {
+        write!(f, "; and {hidden} more")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! The one place where a rule becomes ranges of whole numbers. The arithmetic is exact.
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::{Target, Tolerance};
+use crate::partition::rules::{Balance, Measure, Window};
+use crate::{Error, Grid};
+
+/// What one rule asks of one group.
+#[derive(Debug, Clone, Copy)]
+pub struct Quota {
+    pub window: Window,
+    /// The group's entry in the rule's list. Groups whose entries differ are told apart, even if
+    /// their windows are the same.
+    pub entry: u64,
+}
+
+impl Balance {
+    /// What the rule asks of each of `k` groups that share `total`: a single quota for all, unless
+    /// the rule has a list. `k` is at least 1.
+    pub(crate) fn quotas(&self, measure: Measure, total: u64, k: usize) -> Result<Vec<Quota>, Error> {
+        self.check(measure, k)?;
+        let for_all = |window| vec![Quota { window, entry: 0 }];
+        Ok(match &self.target {
+            Target::Equal => for_all(self.tolerance.around(total.into(), k as u128)),
+            Target::Shares(shares) => {
+                let whole = shares.iter().copied().map(u128::from).sum();
+                listed(shares, |share| self.tolerance.around(u128::from(total) * u128::from(share), whole))
+            }
+            Target::Each(amounts) => listed(amounts, |amount| self.tolerance.around(amount.into(), 1)),
+            Target::Between(min, max) => for_all(Window::new(*min, *max)),
+            Target::Any => for_all(Window::new(0, u64::MAX)),
+        })
+    }
+
+    /// What is wrong with the rule, if no number of groups suits it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn nonsense(&self) -> Option<&'static str> {
+        let k = match &self.target {
+            Target::Shares(list) | Target::Each(list) => list.len().max(1),
+            _ => 1,
+        };
+        // The errors' own sentences name a measure, which a rule alone does not have.
+        self.check(Measure::Size, k).err().map(|error| match error {
+            Error::ListLength { .. } => "its list is empty, or longer than any grid",
+            Error::ZeroShares { .. } => "all of its shares are 0",
+            Error::EmptyRange { .. } => "its range is empty",
+            Error::ToleranceWithoutTarget { .. } => "it has a tolerance but no target",
+            _ => "its percentage is negative or not finite",
+        })
+    }
+
+    fn check(&self, measure: Measure, k: usize) -> Result<(), Error> {
+        match &self.target {
+            Target::Shares(list) | Target::Each(list) if list.len() != k || k > Grid::MAX_CELLS => {
+                Err(Error::ListLength { measure, expected: k, found: list.len() })
+            }
+            Target::Shares(shares) if shares.iter().all(|&share| share == 0) => {
+                Err(Error::ZeroShares { measure })
+            }
+            &Target::Between(min, max) if min > max => Err(Error::EmptyRange { measure, min, max }),
+            Target::Between(..) | Target::Any if self.tolerance != Tolerance::Exact => {
+                Err(Error::ToleranceWithoutTarget { measure })
+            }
+            _ => match self.tolerance {
+                Tolerance::Percent(bits) if !(0.0..f64::INFINITY).contains(&f64::from_bits(bits)) => {
+                    Err(Error::BadPercentage { measure, found: f64::from_bits(bits).to_string() })
+                }
+                _ => Ok(()),
+            },
+        }
+    }
+}
+
+/// Long lists repeat their entries, and a percentage is slow enough to be worth remembering.
+fn listed(entries: &[u64], window_of: impl Fn(u64) -> Window) -> Vec<Quota> {
+    let mut known = FxHashMap::default();
+    let quota = |&entry| Quota { window: *known.entry(entry).or_insert_with(|| window_of(entry)), entry };
+    entries.iter().map(quota).collect()
+}
+
+impl Tolerance {
+    /// The whole numbers near enough to the target `part / whole`, which is at most `u64::MAX`.
+    fn around(self, part: u128, whole: u128) -> Window {
+        let (down, up) = ((part / whole) as u64, part.div_ceil(whole) as u64);
+        match self {
+            Self::Exact => Window::new(up, down),
+            Self::Rounded => Window::new(down, up),
+            Self::Within(distance) => Window::new(up.saturating_sub(distance), down.saturating_add(distance)),
+            Self::Percent(bits) => {
+                // Times `whole`, every distance from the target is a whole number, so rounding the
+                // allowed distance down loses nothing.
+                let reach = percent_of(part, f64::from_bits(bits));
+                let least = part.saturating_sub(u128::try_from(&reach).unwrap_or(u128::MAX)).div_ceil(whole);
+                Window::new(least as u64, u64::try_from((reach + part) / whole).unwrap_or(u64::MAX))
+            }
+        }
+    }
+}
+
+/// Rounds down. The percentage is finite and not negative, so it prints as digits and perhaps a point.
+fn percent_of(amount: u128, percent: f64) -> BigUint {
+    let text = percent.to_string();
+    let decimals = text.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let digits = text.bytes().filter(u8::is_ascii_digit);
+    let scaled = digits.fold(BigUint::ZERO, |number, digit| number * 10_u8 + (digit - b'0'));
+    scaled * amount / BigUint::from(10_u8).pow(decimals as u32 + 2)
+}

@@ -1,0 +1,165 @@
+//! Time limits, progress and cancelling. [`Control`] resumes a computation slice by slice, and is the
+//! only place that reads the clock.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use super::{Meter, run_slice};
+
+/// What stopped a search. See [`Error::Stopped`](crate::Error::Stopped).
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use equipart::{Error, Grid, Search, partition::Stop};
+///
+/// let search = Search::new(&Grid::filled(4, 4, 1)?, 2).on_progress(|_| ControlFlow::Break(()));
+/// assert!(matches!(search.find(), Err(Error::Stopped { why: Stop::Cancelled, .. })));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The time limit passed.
+    TimeLimit,
+    /// The progress callback returned `Break`.
+    Cancelled,
+    /// A count or a sampler needs larger tables than [`Search::memory_limit`](crate::Search::memory_limit) allows.
+    MemoryLimit,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::TimeLimit => "its time limit passed",
+            Self::Cancelled => "it was cancelled",
+            Self::MemoryLimit => {
+                "it needs more memory than its limit allows; raise that with `Search::memory_limit`"
+            }
+        })
+    }
+}
+
+/// How a search is getting on. See [`Search::on_progress`](crate::Search::on_progress) for an example.
+#[derive(Debug, Clone)]
+pub struct Progress {
+    elapsed: Duration,
+    fraction: Option<f64>,
+}
+
+impl Progress {
+    /// The time that this call has run.
+    #[must_use]
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// The share of the work that is done, from 0 to 1, if that can be told.
+    #[must_use]
+    pub fn fraction(&self) -> Option<f64> {
+        self.fraction
+    }
+}
+
+type Callback = dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync;
+
+/// What may stop a search.
+#[derive(Clone)]
+pub struct Limits {
+    pub time: Option<Duration>,
+    pub on_progress: Option<Arc<Callback>>,
+    pub report_every: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: None, on_progress: None, report_every: Duration::from_millis(25) }
+    }
+}
+
+impl fmt::Debug for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Limits").field("time", &self.time).finish_non_exhaustive()
+    }
+}
+
+/// The clock of one call.
+#[derive(Debug, Clone)]
+pub struct Control {
+    limits: Limits,
+    /// Time on the clock before `resumed`.
+    banked: Duration,
+    /// `None` if nothing watches the clock.
+    resumed: Option<Instant>,
+    next_report: Duration,
+    may_stop: bool,
+}
+
+impl Control {
+    pub fn start(limits: &Limits) -> Self {
+        let watched = limits.time.is_some() || limits.on_progress.is_some();
+        Self {
+            limits: limits.clone(),
+            banked: Duration::ZERO,
+            resumed: watched.then(Instant::now),
+            next_report: Duration::ZERO,
+            may_stop: true,
+        }
+    }
+
+    /// From now on progress is still reported, but nothing stops the call.
+    pub fn ignore_limits(&mut self) {
+        self.may_stop = false;
+    }
+
+    /// Takes the time until [`resume`](Self::resume) off the clock.
+    pub fn pause(&mut self) {
+        self.banked = self.elapsed();
+    }
+
+    /// The time on the clock, which stands still if nothing watches it.
+    #[inline]
+    pub fn elapsed(&self) -> Duration {
+        self.banked + self.resumed.map_or(Duration::ZERO, |resumed| resumed.elapsed())
+    }
+
+    pub fn resume(&mut self) {
+        self.resumed = self.resumed.map(|_| Instant::now());
+    }
+
+    /// Runs `task`, which charges `meter`, to its end or until a limit stops it.
+    #[inline]
+    pub fn run<T>(&mut self, meter: &Meter, task: impl Future<Output = T>) -> Result<T, Stop> {
+        let mut task = pin!(task);
+        loop {
+            self.check(meter.fraction())?;
+            if let Poll::Ready(result) = run_slice(meter, task.as_mut()) {
+                return Ok(result);
+            }
+        }
+    }
+
+    #[inline]
+    fn check(&mut self, fraction: Option<f64>) -> Result<(), Stop> {
+        if self.resumed.is_none() {
+            return Ok(());
+        }
+        let elapsed = self.elapsed();
+        if self.may_stop && self.limits.time.is_some_and(|limit| elapsed >= limit) {
+            return Err(Stop::TimeLimit);
+        }
+        if let Some(report) = &self.limits.on_progress
+            && elapsed >= self.next_report
+        {
+            if report(&Progress { elapsed, fraction }).is_break() && self.may_stop {
+                return Err(Stop::Cancelled);
+            }
+            // Measured after the callback, so that a slow one can't starve the search.
+            self.next_report = self.elapsed() + self.limits.report_every;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! Seeded random choices that are the same on every platform.
+
+use rand_core::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+#[derive(Debug, Clone)]
+pub struct Random(Pcg64Mcg);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(Pcg64Mcg::seed_from_u64(seed))
+    }
+
+    #[inline]
+    pub fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A number below `bound`, near enough to uniform for a heuristic.
+    #[inline]
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+
+    /// About −ln of a uniform number. A float's bits are nearly its logarithm.
+    #[inline]
+    pub fn exponential(&mut self) -> f64 {
+        let uniform = ((self.bits() >> 40) as i32 + 1) as f32;
+        f64::from(((1 << 24) as f32).to_bits() - uniform.to_bits())
+            * (std::f64::consts::LN_2 / f64::from(1 << 23))
+    }
+
+    /// A number from 0 up to, but not including, 1.
+    #[inline]
+    pub fn unit(&mut self) -> f32 {
+        (self.bits() >> 40) as f32 / (1 << 24) as f32
+    }
+}

@@ -1,0 +1,17 @@
+//! What steers a search, without changing which partitions are valid.
+
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    pub seed: u64,
+    pub memory: usize,
+    /// At least 1.
+    pub threads: usize,
+    /// Whether `find` also shortens the borders.
+    pub compact: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 0, memory: 1 << 30, threads: 1, compact: false }
+    }
+}

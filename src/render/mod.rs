@@ -1,0 +1,3 @@
+//! Pictures of partitions.
+
+mod svg;

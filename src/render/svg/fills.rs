@@ -1,0 +1,156 @@
+//! A fill for each group, unlike that of any group that it touches.
+
+use std::fmt;
+
+use rustc_hash::FxHashSet;
+
+use crate::partition::result::{HOLE, Partition};
+
+/// Paul Tol's "light" scheme, made for colour-blind readers and for dark text on top. Its grey is left
+/// out, because it would look like a hole.
+const PALETTE: [u32; 8] =
+    [0x77_aadd, 0xee_8866, 0xee_dd88, 0x44_bb99, 0xff_aabb, 0x99_ddff, 0xbb_cc33, 0xaa_aa00];
+
+/// The last resort of the palette, since it is close to the pear before it.
+const OLIVE: usize = 7;
+/// The fill of a group that has none yet.
+const UNSET: u32 = u32::MAX;
+
+/// Red, green and blue.
+#[derive(Clone, Copy)]
+pub(super) struct Colour(u32);
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:06x}", self.0)
+    }
+}
+
+pub(super) struct Fills {
+    colours: Vec<Colour>,
+    /// For each group, an index into `colours`.
+    chosen: Vec<u32>,
+}
+
+impl Fills {
+    pub fn new(partition: &Partition) -> Self {
+        let mut neighbours = Neighbours::new(partition);
+        let mut chosen = vec![UNSET; partition.groups().len()];
+        // For each fill, the last group that found it on a neighbour.
+        let mut barred_for = vec![UNSET; PALETTE.len()];
+        let mut uses = [0_u32; PALETTE.len()];
+        for &group in peeling_order(&mut neighbours).iter().rev() {
+            for &other in neighbours.of(group) {
+                if chosen[other as usize] != UNSET {
+                    barred_for[chosen[other as usize] as usize] = group;
+                }
+            }
+            let is_free = |&fill: &usize| barred_for[fill] != group;
+            // Taking the rarest gives each group a fill of its own while the palette lasts.
+            let rarest = (0..PALETTE.len()).filter(is_free).min_by_key(|&fill| (fill == OLIVE, uses[fill]));
+            let fill = rarest.or_else(|| (0..barred_for.len()).find(is_free)).unwrap_or(barred_for.len());
+            if rarest.is_some() {
+                uses[fill] += 1;
+            } else if fill == barred_for.len() {
+                barred_for.push(UNSET);
+            }
+            chosen[group as usize] = fill as u32;
+        }
+        Self { colours: colours().take(barred_for.len()).collect(), chosen }
+    }
+
+    pub fn of(&self, group: usize) -> Colour {
+        self.colours[self.chosen[group] as usize]
+    }
+
+    /// Each fill that is in use, with its groups.
+    pub fn with_groups(&self) -> impl Iterator<Item = (Colour, Vec<u32>)> {
+        let mut groups = vec![Vec::new(); self.colours.len()];
+        for (group, &fill) in self.chosen.iter().enumerate() {
+            groups[fill as usize].push(group as u32);
+        }
+        self.colours.iter().copied().zip(groups).filter(|(_, groups)| !groups.is_empty())
+    }
+}
+
+/// Two million different colours, best first. A grid can't need 12,000: n fills take about n²/2 pairs
+/// of touching cells, and there are at most four pairs for each cell.
+fn colours() -> impl Iterator<Item = Colour> {
+    let toned =
+        |tone: fn(u8) -> u8| PALETTE.map(|rgb| u32::from_be_bytes(rgb.to_be_bytes().map(tone)) & 0xff_ffff);
+    // Lightness survives every kind of colour blindness, so it is varied before hue.
+    let (tints, shades) = (toned(|level| level / 3 + 170), toned(|level| level - level / 5));
+    // An odd factor permutes the numbers of 21 bits. Each channel takes seven, and stays light.
+    let scattered = (1..1_u32 << 21)
+        .map(|number| number.wrapping_mul(0x9e37_79b1))
+        .map(|bits| 0x80_8080 | (bits << 2 & 0x7f_0000) | (bits << 1 & 0x7f00) | (bits & 0x7f));
+    let mut seen = FxHashSet::default();
+    PALETTE
+        .into_iter()
+        .chain(tints)
+        .chain(shades)
+        .chain(scattered)
+        .filter(move |&rgb| seen.insert(rgb))
+        .map(Colour)
+}
+
+/// The groups, in an order in which each touches few later ones, so that filling them backwards needs
+/// few colours. Among groups that are connected by their sides, one always touches at most seven others
+/// (the graph is 1-planar), so the palette is enough.
+fn peeling_order(neighbours: &mut Neighbours<'_>) -> Vec<u32> {
+    // The last group first, so that a few groups get the palette in its own order.
+    let mut left: Vec<u32> = (0..neighbours.partition.groups().len() as u32).rev().collect();
+    let mut degrees: Vec<u32> = left.iter().rev().map(|&group| neighbours.of(group).len() as u32).collect();
+    let mut order = Vec::with_capacity(left.len());
+    let (mut limit, mut peeled) = (PALETTE.len() as u32 - 1, 0);
+    // A group outlasts fewer rounds than it has neighbours, so all rounds together take linear time.
+    while !left.is_empty() {
+        order.extend(left.iter().filter(|&&group| degrees[group as usize] <= limit));
+        while let Some(&group) = order.get(peeled) {
+            for &other in neighbours.of(group) {
+                degrees[other as usize] -= 1;
+                if degrees[other as usize] == limit {
+                    order.push(other);
+                }
+            }
+            peeled += 1;
+        }
+        left.retain(|&group| degrees[group as usize] > limit);
+        limit += 1;
+    }
+    order
+}
+
+/// Finds a group's neighbours anew each time: storing the graph would take many times the grid's memory.
+struct Neighbours<'a> {
+    partition: &'a Partition,
+    found: Vec<u32>,
+    is_found: Vec<bool>,
+}
+
+impl<'a> Neighbours<'a> {
+    fn new(partition: &'a Partition) -> Self {
+        Self { partition, found: Vec::new(), is_found: vec![false; partition.groups().len()] }
+    }
+
+    /// The groups that touch `group`. Corners count, or two groups could pass for one diagonal group.
+    fn of(&mut self, group: u32) -> &[u32] {
+        for other in self.found.drain(..) {
+            self.is_found[other as usize] = false;
+        }
+        let partition = self.partition;
+        let (rows, cols) = (partition.grid().rows(), partition.grid().cols());
+        for cell in (partition.group_at(group as usize)).cells() {
+            let (left, right) = (cell.col.saturating_sub(1), cols.min(cell.col + 2));
+            for row in cell.row.saturating_sub(1)..rows.min(cell.row + 2) {
+                for &other in &partition.raw_labels()[row * cols + left..row * cols + right] {
+                    if other != group && other != HOLE && !self.is_found[other as usize] {
+                        self.is_found[other as usize] = true;
+                        self.found.push(other);
+                    }
+                }
+            }
+        }
+        &self.found
+    }
+}

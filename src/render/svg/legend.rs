@@ -1,0 +1,105 @@
+//! The table of sizes and sums under the map.
+
+use std::fmt;
+
+use super::fills::Fills;
+use super::frame::{CHAR_WIDTH, Frame, INK, MAX_LISTED, Px};
+use super::names::Names;
+use crate::partition::result::{Group, Letters, Partition};
+use crate::text::counted;
+
+const FONT: f64 = 13.0;
+const LINE: f64 = 24.0;
+/// From the left of a swatch to its text.
+const INDENT: f64 = 32.0;
+const COLUMN_GAP: f64 = 8.0;
+/// A long legend may be this wide under a narrower map, rather than grow tall.
+const LONG_WIDTH: f64 = 720.0;
+/// More entries than this make a legend long.
+const SHORT_LEN: usize = 8;
+
+pub(super) struct Legend<'a> {
+    fills: &'a Fills,
+    /// For the first groups, in order.
+    entries: Vec<String>,
+    notes: Vec<String>,
+    columns: usize,
+    column_width: f64,
+}
+
+impl<'a> Legend<'a> {
+    pub fn new(partition: &Partition, frame: Frame, fills: &'a Fills, names: &Names) -> Self {
+        let entries: Vec<String> =
+            partition.groups().take(MAX_LISTED).map(|group| entry(group, names)).collect();
+        let mut notes = Vec::from_iter(unlisted(partition));
+        if entries.is_empty() {
+            notes.push("Every cell is a hole.".to_owned());
+        }
+        if frame.stretch != (1, 1) {
+            notes.push("Cells are stretched across the strip.".to_owned());
+        }
+        let column_width = (INDENT + widest(&entries) + COLUMN_GAP).ceil();
+        let room = if entries.len() > SHORT_LEN { frame.width.max(LONG_WIDTH) } else { frame.width };
+        let fitting = (((room + COLUMN_GAP) / column_width) as usize).max(1);
+        // As few columns as need no more rows, so that the last row is nearly full.
+        let columns = entries.len().div_ceil(entries.len().div_ceil(fitting).max(1)).max(1);
+        Self { fills, entries, notes, columns, column_width }
+    }
+
+    pub fn width(&self) -> f64 {
+        (self.columns as f64 * self.column_width - COLUMN_GAP).max(widest(&self.notes))
+    }
+
+    pub fn height(&self) -> f64 {
+        (self.rows() + self.notes.len()) as f64 * LINE
+    }
+
+    fn rows(&self) -> usize {
+        self.entries.len().div_ceil(self.columns)
+    }
+}
+
+impl fmt::Display for Legend<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, r#"<g font-size="{FONT}">"#)?;
+        for (group, entry) in self.entries.iter().enumerate() {
+            let x = Px((group % self.columns) as f64 * self.column_width);
+            let y = Px((group / self.columns) as f64 * LINE);
+            let (fill, name) = (self.fills.of(group), Letters(group));
+            write!(f, r#"<g transform="translate({x} {y})">"#)?;
+            write!(f, r#"<rect width="26" height="19" rx="3" fill="{fill}" stroke="{INK}"/>"#)?;
+            write!(f, r#"<text x="13" y="14" font-weight="bold" text-anchor="middle">{name}</text>"#)?;
+            writeln!(f, r#"<text x="{INDENT}" y="14">{entry}</text></g>"#)?;
+        }
+        for (line, note) in (self.rows()..).zip(&self.notes) {
+            writeln!(f, r#"<text y="{}">{note}</text>"#, Px(line as f64 * LINE + 14.0))?;
+        }
+        writeln!(f, "</g>")
+    }
+}
+
+fn entry(group: Group<'_>, names: &Names) -> String {
+    let amounts = format!("{}, sum {}", counted(group.len() as u64, "cell"), group.sum());
+    // A group whose name found no room on the map is found by its first cell.
+    match group.cells().next().filter(|_| !names.has(group.number())) {
+        Some(first) => format!("{amounts}, at {first}"),
+        None => amounts,
+    }
+}
+
+/// A line on the groups that are not listed, if there are any.
+fn unlisted(partition: &Partition) -> Option<String> {
+    let rest = partition.groups().skip(MAX_LISTED);
+    let range = |amount: fn(Group<'_>) -> u64| {
+        let amounts = rest.clone().map(amount);
+        let (min, max) = (amounts.clone().min()?, amounts.max()?);
+        Some(if min == max { min.to_string() } else { format!("{min} to {max}") })
+    };
+    let (sizes, sums) = (range(|group| group.len() as u64)?, range(|group| group.sum())?);
+    Some(format!("Not listed: {}, of size {sizes} and sum {sums}.", counted(rest.len() as u64, "more group")))
+}
+
+fn widest(lines: &[String]) -> f64 {
+    // Spaces and commas make a line narrower than as many digits.
+    lines.iter().map(String::len).max().unwrap_or(0) as f64 * 0.92 * CHAR_WIDTH * FONT
+}

@@ -1,0 +1,111 @@
+//! Where the groups' letters stand on the map.
+
+use std::fmt;
+
+use super::frame::{CHAR_WIDTH, Frame, MAX_LISTED, Px};
+use crate::Cell;
+use crate::partition::result::{Group, Letters, Partition};
+
+/// The font size of a name in the middle of a group.
+const FONT: f64 = 13.0;
+/// Past this many groups, only those in the legend are named, since more would bury the map.
+const MAX_NAMED: usize = 400;
+/// In square pixels. A name would hide a smaller group rather than point to it.
+const MIN_AREA: f64 = 100.0;
+
+pub(super) struct Names {
+    placed: Vec<Name>,
+    font: f64,
+    in_corners: bool,
+}
+
+struct Name {
+    group: usize,
+    x: f64,
+    y: f64,
+}
+
+impl Names {
+    /// A small name in the top left corner of each of these cells, clear of its value.
+    pub fn in_corners(partition: &Partition, frame: Frame, cells: &[Cell]) -> Self {
+        let font = (frame.unit / 4.0).clamp(8.0, 12.0);
+        let name = |cell: &Cell| {
+            let (x, y) = frame.point(cell.row as f64, cell.col as f64);
+            Some(Name { group: partition.group_of(cell)?, x: x + font / 3.0, y: y + 1.1 * font })
+        };
+        Self { placed: cells.iter().filter_map(name).collect(), font, in_corners: true }
+    }
+
+    /// One name where each group is thickest, unless it would run into an earlier name.
+    pub fn in_middles(partition: &Partition, frame: Frame) -> Self {
+        let squares = square_sides(partition);
+        let named = if partition.groups().len() <= MAX_NAMED { MAX_NAMED } else { MAX_LISTED };
+        let half_width = |group| (Letters(group).to_string().len() as f64 * CHAR_WIDTH + 0.3) * FONT / 2.0;
+        let is_visible = |group: &Group<'_>| group.len() as f64 * frame.cell_area() >= MIN_AREA;
+        let mut placed: Vec<Name> = Vec::new();
+        for group in partition.groups().take(named).filter(is_visible) {
+            let (row, col) = middle(group, &squares, partition.grid().cols());
+            let (x, y) = frame.point(row, col);
+            let (group, y) = (group.number(), y + 0.3 * FONT);
+            let is_clear = |other: &Name| {
+                (other.y - y).abs() >= FONT
+                    || (other.x - x).abs() >= half_width(group) + half_width(other.group)
+            };
+            if placed.iter().all(is_clear) {
+                placed.push(Name { group, x, y });
+            }
+        }
+        Self { placed, font: FONT, in_corners: false }
+    }
+
+    pub fn has(&self, group: usize) -> bool {
+        self.placed.iter().any(|name| name.group == group)
+    }
+
+    fn write_layer(&self, f: &mut fmt::Formatter<'_>, attributes: &str) -> fmt::Result {
+        let anchor = if self.in_corners { "start" } else { "middle" };
+        writeln!(
+            f,
+            r#"<g {attributes} font-size="{}" font-weight="bold" text-anchor="{anchor}">"#,
+            Px(self.font)
+        )?;
+        for &Name { group, x, y } in &self.placed {
+            writeln!(f, r#"<text x="{}" y="{}">{}</text>"#, Px(x), Px(y), Letters(group))?;
+        }
+        writeln!(f, "</g>")
+    }
+}
+
+impl fmt::Display for Names {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.in_corners {
+            // A halo, for names that are wider than their group and so cross its border.
+            self.write_layer(f, r##"stroke="#fff" stroke-width="3" stroke-linejoin="round" opacity=".8""##)?;
+        }
+        self.write_layer(f, r#"class="names""#)
+    }
+}
+
+/// For each cell, the side of the largest square of one label that has it at the bottom right.
+fn square_sides(partition: &Partition) -> Vec<u16> {
+    let (labels, cols) = (partition.raw_labels(), partition.grid().cols());
+    let mut sides = vec![1; labels.len()];
+    for index in (cols..labels.len()).filter(|index| index % cols > 0) {
+        let before = [index - 1, index - cols, index - cols - 1];
+        let [left, above, both] =
+            before.map(|other| if labels[other] == labels[index] { sides[other] } else { 0 });
+        sides[index] = 1 + left.min(above).min(both);
+    }
+    sides
+}
+
+/// The row and column of the centre of a largest square in the group. A centroid could lie outside it.
+fn middle(group: Group<'_>, sides: &[u16], cols: usize) -> (f64, f64) {
+    let side_at = |&index: &u32| sides[index as usize];
+    let side = group.indices().iter().map(side_at).max().unwrap_or(1);
+    let mut largest = group.indices().iter().filter(|index| side_at(index) == side);
+    let index = largest.nth(largest.clone().count() / 2).copied().unwrap_or(0);
+    let corner = Cell::at_index(index as usize, cols);
+    let back = f64::from(side) / 2.0 - 1.0;
+    (corner.row as f64 - back, corner.col as f64 - back)
+}
