@@ -176,6 +176,12 @@ impl Grid {
         (cell.row < self.rows() && cell.col < self.cols()).then(|| cell.row * self.cols() + cell.col)
     }
 
+    /// The first and the last column of a row that are no holes.
+    pub(crate) fn ends_of_row(&self, row: usize) -> Option<(usize, usize)> {
+        let holes = &self.0.holes[row * self.cols()..][..self.cols()];
+        holes.first_zero().zip(holes.last_zero())
+    }
+
     /// The value at a number in reading order.
     #[inline]
     pub(crate) fn at(&self, index: usize) -> Option<u32> {

@@ -8,7 +8,7 @@ use super::ops::list::{Iter, Listing};
 use super::ops::sample::{self, Sampler};
 use super::ops::{count, find};
 use crate::partition::result::{Outcome, Partition, Violation, Violations, violations};
-use crate::partition::rules::{Balance, Question, Rules};
+use crate::partition::rules::{Balance, CheckedRules, Question};
 use crate::partition::runtime::{Control, Limits, Meter, Progress, Settings, run_to_end};
 use crate::{Adjacency, Cell, Count, Error, Grid};
 
@@ -58,7 +58,7 @@ impl Search {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn sizes(mut self, rule: Balance) -> Self {
-        self.question.sizes = Some(rule);
+        self.question.balances.size = Some(rule);
         self
     }
 
@@ -76,7 +76,7 @@ impl Search {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn sums(mut self, rule: Balance) -> Self {
-        self.question.sums = Some(rule);
+        self.question.balances.sum = Some(rule);
         self
     }
 
@@ -208,7 +208,7 @@ impl Search {
     /// [`Error::Stopped`], or the error of a rule that makes no sense.
     pub fn find(&self) -> Result<Outcome, Error> {
         let mut control = Control::start(&self.limits);
-        find::outcome(&Rules::new(&self.question)?, self.settings, &mut control)
+        find::outcome(&CheckedRules::new(&self.question)?, self.settings, &mut control)
     }
 
     /// Lists every partition, lazily and without repeats. The order is not promised.
@@ -244,7 +244,7 @@ impl Search {
     /// [`Error::Stopped`], or the error of a rule that makes no sense. A `Break` is not an error.
     pub fn for_each(&self, visit: impl FnMut(&Partition) -> ControlFlow<()>) -> Result<(), Error> {
         let mut control = Control::start(&self.limits);
-        Ok(self.listing()?.for_each(&mut control, visit)?)
+        self.listing()?.for_each(&mut control, visit)
     }
 
     /// The exact number of partitions that [`iter`](Self::iter) would list, without listing them.
@@ -264,7 +264,7 @@ impl Search {
     /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
     pub fn count(&self) -> Result<Count, Error> {
         let mut control = Control::start(&self.limits);
-        Ok(Count::from_big(count::count(&Rules::new(&self.question)?, self.settings, &mut control)?))
+        Ok(Count::from_big(count::count(&CheckedRules::new(&self.question)?, self.settings, &mut control)?))
     }
 
     /// Endless random partitions, each exactly as likely as any other. They follow the seed, whatever
@@ -278,7 +278,7 @@ impl Search {
     /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
     pub fn sampler(&self) -> Result<Sampler, Error> {
         let mut control = Control::start(&self.limits);
-        Ok(sample::sampler(&Rules::new(&self.question)?, self.settings, &mut control)?)
+        Ok(sample::sampler(&CheckedRules::new(&self.question)?, self.settings, &mut control)?)
     }
 
     /// Checks a partition against this search's rules. Interchangeable groups may be numbered in
@@ -289,7 +289,7 @@ impl Search {
     /// Every broken rule. A different grid and a rule that makes no sense are violations too.
     pub fn verify(&self, partition: &Partition) -> Result<(), Violations> {
         let meter = Meter::default();
-        let broken = match Rules::new(&self.question) {
+        let broken = match CheckedRules::new(&self.question) {
             Ok(rules) => run_to_end(&meter, violations(&rules, partition, &meter)),
             Err(error) => vec![Violation::SenselessRule { error }],
         };
@@ -297,6 +297,6 @@ impl Search {
     }
 
     fn listing(&self) -> Result<Listing, Error> {
-        Ok(Listing::new(Rules::new(&self.question)?, self.settings))
+        Ok(Listing::new(CheckedRules::new(&self.question)?, self.settings))
     }
 }

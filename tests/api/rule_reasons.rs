@@ -109,3 +109,12 @@ fn large_islands_are_refuted_without_a_search() {
     assert_eq!(reason.kind(), ReasonKind::Island);
     assert_reason(&ruled(&halves, 4, "12:9:6:5~", "any"), "no choice of groups");
 }
+
+#[test]
+fn sums_that_the_values_cannot_add_up_to() {
+    let search = ruled(&grid("3 3 3 3 3 3 3"), 3, "any", "5..=8");
+    let words =
+        "every value is 3, so groups that meet the rules sum to at most 18 together, but the grid has 21";
+    assert_eq!(assert_reason(&search, words).kind(), ReasonKind::Remainder);
+    assert_reason(&ruled(&grid("3 6 3 3 3 3"), 3, "any", "5..=8"), "from 3 to 6 in steps of 3");
+}

@@ -1,18 +1,20 @@
 //! Refutations from the numbers alone, wherever they lie.
 
-use crate::partition::model::{Problem, gcd};
+use num_integer::gcd;
+
+use crate::partition::model::Problem;
 use crate::partition::result::Cause;
-use crate::partition::rules::{Capacity, Measure, Rules, Window};
+use crate::partition::rules::{Capacity, CheckedRules, Measure, Window, Windows};
 use crate::partition::runtime::Meter;
 
 /// The cells, and the total value, must be enough and not too much for k groups.
-pub fn totals(rules: &Rules) -> Result<(), Cause> {
-    let (cells, k) = (rules.total(Measure::Size), rules.k);
+pub fn totals(rules: &CheckedRules) -> Result<(), Cause> {
+    let (cells, k) = (rules.total.size, rules.k);
     if cells < k as u64 {
         return Err(Cause::TooFewCells { cells, k });
     }
-    for measure in Measure::BOTH {
-        let (quotas, total) = (rules.quotas(measure), rules.total(measure));
+    for measure in Measure::ALL {
+        let (quotas, total) = (&rules.quotas[measure], rules.total[measure]);
         let (entries, groups_each) = if quotas.is_shared() { (1, k) } else { (k, 1) };
         let mut capacity = Capacity::default();
         for group in 0..entries {
@@ -30,10 +32,9 @@ pub fn totals(rules: &Rules) -> Result<(), Cause> {
                     return Err(Cause::EmptyGroup { group });
                 }
             }
-            capacity.add(window, groups_each);
+            capacity = capacity + Capacity::of(window, groups_each);
         }
-        if !capacity.holds(total) {
-            let bound = if capacity.least > total.into() { capacity.least } else { capacity.most };
+        if let Some(bound) = capacity.exceeded_by(total) {
             return Err(Cause::Capacity { measure, total, bound });
         }
     }
@@ -50,9 +51,9 @@ pub async fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
             (_, most) if most < sum.min => (problem.lightest, most, sum.min),
             _ => return Ok(()),
         };
-    for site in problem.sites() {
-        if problem.values[site] == value {
-            return Err(Cause::Extreme { cell: problem.layout.cell_of(site), value, reach, allowed });
+    for node in problem.graph.cells() {
+        if problem.values[node] == value {
+            return Err(Cause::Extreme { cell: problem.graph.cell_of(node), value, reach, allowed });
         }
         meter.spend(1).await;
     }
@@ -62,7 +63,7 @@ pub async fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
 /// Each group's size must suit its own sum. This is how a list for one rule meets `equal` for the other.
 pub async fn conflicts(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     for class in &problem.classes {
-        let (group, size, sum) = (class.groups[0] as usize, class.bounds.size, class.bounds.sum);
+        let (group, size, sum) = (class.numbers[0] as usize, class.windows.size, class.windows.sum);
         let (least, most) = (size.min * u64::from(problem.lightest), size.max * u64::from(problem.heaviest));
         if least > sum.max {
             return Err(Cause::Conflict { group, size: size.min, reach: least, allowed: sum.max });
@@ -75,21 +76,27 @@ pub async fn conflicts(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     Ok(())
 }
 
-/// If all values leave one remainder, a group's size fixes the remainder of its sum.
-pub fn remainders(problem: &Problem) -> Result<(), Cause> {
+/// If all values leave one remainder, a group's size fixes the remainder of its sum. Each window must
+/// hold such a sum, and those sums must be able to add up to the total.
+pub async fn remainders(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
+    let (lightest, heaviest, step) = (problem.lightest, problem.heaviest, problem.value_step);
+    let mut capacity = Capacity::default();
     for class in &problem.classes {
-        let (size, sum) = (class.bounds.size, class.bounds.sum);
-        let modulus = match problem.value_step {
-            step if size.is_exact() && step > 0 => step,
-            step => gcd(step, problem.lightest),
-        };
-        let Some(remainder) = problem.lightest.checked_rem(modulus) else { continue };
-        let wanted = size.min * u64::from(remainder) % u64::from(modulus);
-        let first_sum =
-            sum.min + (wanted + u64::from(modulus) - sum.min % u64::from(modulus)) % u64::from(modulus);
-        if first_sum > sum.max {
+        let Windows { size, sum } = class.windows;
+        let modulus = if size.is_exact() && step > 0 { step } else { gcd(step, lightest).max(1) };
+        let (remainder, unit) = (lightest % modulus, u64::from(modulus));
+        let wanted = size.min * u64::from(remainder) % unit;
+        let first = sum.min + (wanted + unit - sum.min % unit) % unit;
+        if first > sum.max {
             return Err(Cause::Remainder { modulus, remainder, size, sum });
         }
+        let by_remainder = Window::new(first, sum.max - (sum.max - first) % unit);
+        let by_size = Window::new(size.min * u64::from(lightest), size.max * u64::from(heaviest));
+        capacity = capacity + Capacity::of(by_remainder.intersection(by_size), class.numbers.len());
+        meter.spend(30).await;
     }
-    Ok(())
+    let total = problem.total.sum;
+    capacity
+        .exceeded_by(total)
+        .map_or(Ok(()), |bound| Err(Cause::PossibleSums { lightest, heaviest, step, total, bound }))
 }

@@ -1,35 +1,31 @@
 //! Counting all partitions, and drawing from them uniformly, without listing them.
 
 mod frontier;
+mod path_count;
 pub mod regions;
-mod weight;
+mod sampler;
 
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use crate::partition::model::{Problem, Solution};
-use crate::partition::runtime::{Meter, OutOfMemory, Random, Settings};
+use crate::partition::model::Problem;
+use crate::partition::runtime::{Meter, OutOfMemory, Settings};
+
+pub use sampler::UniformSampler;
 
 /// With larger groups, regions would only take far longer than the frontier to run out of memory too.
 const TINY_GROUPS: u64 = 4;
 
-/// All partitions of a problem, of which there is at least one.
-pub trait Urn: Send + Sync {
-    /// Overwrites `solution` with a partition, each with exactly the same chance. Its `slot_of` has a
-    /// place for every site.
-    fn draw(&self, random: &mut Random, solution: &mut Solution);
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Method {
+pub enum CountMethod {
     Frontier,
     Regions,
 }
 
-impl Method {
-    pub fn applies(self, problem: &Problem) -> bool {
-        self == Self::Regions || frontier::applies(problem)
+impl CountMethod {
+    pub fn accepts(self, problem: &Problem) -> bool {
+        self == Self::Regions || frontier::accepts(problem)
     }
 
     pub async fn count(
@@ -45,21 +41,21 @@ impl Method {
     }
 
     /// Gives `None` if there is no partition.
-    pub async fn urn(
+    pub async fn sampler(
         self,
         problem: &Arc<Problem>,
         settings: Settings,
         meter: &Meter,
-    ) -> Result<Option<Arc<dyn Urn>>, OutOfMemory> {
+    ) -> Result<Option<Arc<dyn UniformSampler>>, OutOfMemory> {
         match self {
-            Self::Frontier => Box::pin(frontier::urn(problem, settings, meter)).await,
-            Self::Regions => Box::pin(regions::urn(problem, settings, meter)).await,
+            Self::Frontier => Box::pin(frontier::sampler(problem, settings, meter)).await,
+            Self::Regions => Box::pin(regions::sampler(problem, settings, meter)).await,
         }
     }
 
     /// The method to try, and the one to try if that runs out of memory.
     fn choose(problem: &Problem) -> (Self, Option<Self>) {
-        if !Self::Frontier.applies(problem) {
+        if !Self::Frontier.accepts(problem) {
             (Self::Regions, None)
         } else if problem.heaviest > 0 && regions::is_promising(problem) {
             // Sums multiply the frontier's states, but leave few groups to place.
@@ -73,9 +69,9 @@ impl Method {
 pub async fn by_best_method<T>(
     problem: &Problem,
     meter: &Meter,
-    work: impl AsyncFn(Method) -> Result<T, OutOfMemory>,
+    work: impl AsyncFn(CountMethod) -> Result<T, OutOfMemory>,
 ) -> Result<T, OutOfMemory> {
-    let (first, second) = Method::choose(problem);
+    let (first, second) = CountMethod::choose(problem);
     match (work(first).await, second) {
         (Err(OutOfMemory), Some(second)) => {
             meter.start_over();

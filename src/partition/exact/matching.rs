@@ -1,35 +1,34 @@
-//! Groups of two cells that share a side are a perfect matching of the chessboard's two colours.
+//! Groups of two cells are a perfect matching, which a bipartite graph gives in polynomial time (Kuhn, 1955).
 
-use super::Verdict;
-use super::cover::{class_of, has_uniform_groups};
-use crate::Adjacency;
-use crate::partition::model::{NONE, Problem, Solution};
+use crate::partition::graph::{ClassId, Node};
+use crate::partition::model::{Problem, Solution, Verdict};
 use crate::partition::result::Cause;
 use crate::partition::runtime::Meter;
 
-pub fn applies(problem: &Problem) -> bool {
-    has_uniform_groups(problem) && problem.hull.size.max == 2 && problem.adjacency == Adjacency::Four
+/// Uniform groups of two, on a bipartite graph.
+pub fn accepts(problem: &Problem) -> bool {
+    problem.has_uniform_groups() && problem.hull.size.max == 2 && problem.graph.has_chessboard_colours()
 }
 
 /// Matches each cell in turn along a shortest augmenting path. A cell without one can't be covered
 /// together with those before it (Berge's lemma).
 pub async fn decide(problem: &Problem, meter: &Meter) -> Verdict {
-    let sites = problem.layout.site_count();
-    let mut partner = meter.filled(NONE, sites).await;
-    // By site of the other colour: the root of the last search that reached it, and from where.
-    let mut reached = meter.filled((NONE, NONE), sites).await;
+    let nodes = problem.graph.len();
+    let mut partner = meter.filled(Node::NONE, nodes).await;
+    // By node of the other colour: the root of the last search that reached it, and from where.
+    let mut reached = meter.filled((Node::NONE, Node::NONE), nodes).await;
     let mut queue = Vec::new();
-    for root in problem.sites() {
+    for root in problem.graph.cells() {
         meter.spend(2).await;
-        if partner[root] != NONE {
+        if partner[root] != Node::NONE {
             continue;
         }
         queue.clear();
-        queue.push(root as u32);
+        queue.push(root);
         let mut next = 0;
         let mut end = 'search: loop {
-            let Some(&site) = queue.get(next) else {
-                let cell = problem.layout.cell_of(root);
+            let Some(&node) = queue.get(next) else {
+                let cell = problem.graph.cell_of(root);
                 let cells = queue.len() as u64;
                 return Err(if cells == 1 {
                     Cause::Uncoverable { cell }
@@ -38,36 +37,32 @@ pub async fn decide(problem: &Problem, meter: &Meter) -> Verdict {
                 });
             };
             next += 1;
-            for other in problem.neighbours(site as usize) {
-                if reached[other].0 != root as u32 && class_of_pair(problem, site, other as u32).is_some() {
-                    reached[other] = (root as u32, site);
-                    if partner[other] == NONE {
-                        break 'search other as u32;
+            for other in problem.graph.neighbours(node) {
+                if reached[other].0 != root && class_of_pair(problem, node, other).is_some() {
+                    reached[other] = (root, node);
+                    if partner[other] == Node::NONE {
+                        break 'search other;
                     }
                     queue.push(partner[other]);
                 }
             }
             meter.spend(25).await;
         };
-        while end != NONE {
-            let site = reached[end as usize].1;
-            partner[end as usize] = site;
-            end = std::mem::replace(&mut partner[site as usize], end);
+        while end != Node::NONE {
+            let node = reached[end].1;
+            partner[end] = node;
+            end = std::mem::replace(&mut partner[node], end);
         }
     }
-    let mut solution = Solution { slot_of: vec![0; sites], class_of: Vec::with_capacity(problem.k) };
-    for site in problem.sites().filter(|&site| partner[site] as usize > site) {
-        let slot = solution.class_of.len() as u32;
-        (solution.slot_of[site], solution.slot_of[partner[site] as usize]) = (slot, slot);
-        solution
-            .class_of
-            .extend(class_of_pair(problem, site as u32, partner[site]).map(|class| class as u32));
+    let mut solution = Solution::blank(problem, meter).await;
+    for node in problem.graph.cells().filter(|&node| partner[node] > node) {
+        let group = solution.add_group(class_of_pair(problem, node, partner[node]).unwrap_or_default());
+        (solution.group_of[node], solution.group_of[partner[node]]) = (group, group);
         meter.spend(10).await;
     }
     Ok(solution)
 }
 
-fn class_of_pair(problem: &Problem, one: u32, other: u32) -> Option<usize> {
-    let sum = (problem.amount(one as usize) + problem.amount(other as usize)).sum;
-    class_of(problem, &[one, other]).filter(|&class| problem.classes[class].bounds.sum.contains(sum))
+fn class_of_pair(problem: &Problem, one: Node, other: Node) -> Option<ClassId> {
+    problem.classes_of(&[one, other], problem.amount_of([one, other])).next()
 }

@@ -4,13 +4,6 @@ pub mod backtrack;
 pub mod cover;
 pub mod matching;
 mod nogood_cache;
-pub mod sum_bound;
-
-use crate::partition::model::Solution;
-use crate::partition::result::Cause;
-
-/// An engine's answer.
-pub type Verdict = Result<Solution, Cause>;
 
 /// How far a complete search got in one slice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

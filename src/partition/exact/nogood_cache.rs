@@ -1,14 +1,17 @@
-//! A bounded memory of remainders that have no partition.
+//! Nogood recording (Dechter, 1990): a bounded memory of subproblems that have no partition.
 
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
+use crate::partition::runtime::Budget;
+
 /// More entries would pause the search noticeably while the table grows.
 const MOST_ENTRIES: usize = 1 << 19;
 const FIRST_ENTRIES: usize = 1 << 6;
 
-/// A cache with one place for each key. Keys are kept whole: it may forget, but is never wrong.
+/// A cache with one place for each key. Keys are kept whole: it may forget, but is never wrong. A new key
+/// overwrites an old one, which keeps it within its memory where a hash set would grow.
 #[derive(Debug, Clone)]
 pub struct NogoodCache<K> {
     entries: Vec<Option<K>>,
@@ -17,9 +20,9 @@ pub struct NogoodCache<K> {
 }
 
 impl<K: Copy + Eq + Hash> NogoodCache<K> {
-    pub fn new(memory: usize) -> Self {
+    pub fn new(budget: &Budget) -> Self {
         // The old table lives on while the new one fills.
-        let most_entries = (memory / 2 / size_of::<Option<K>>()).min(MOST_ENTRIES);
+        let most_entries = (budget.left() / 2 / size_of::<Option<K>>()).min(MOST_ENTRIES);
         Self { entries: Vec::new(), inserted: 0, most_entries }
     }
 

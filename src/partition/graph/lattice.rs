@@ -1,8 +1,8 @@
-//! Where the engines keep each cell.
+//! The square lattice, as a fast path.
 //!
 //! The grid is cropped to its cells, turned so that its rows are the short side, and framed by
-//! walls. A place in that frame is a *site*. One column of walls serves both edges, so a step to
-//! any neighbour is an addition that needs no test. For two columns (a stride of 3):
+//! walls. One column of walls serves both edges, so a step to any neighbour is an addition that
+//! needs no test. These are the nodes for two columns (a stride of 3):
 //!
 //! ```text
 //!  0  1  2
@@ -14,37 +14,49 @@
 
 use std::ops::Range;
 
+use super::Node;
 use crate::partition::runtime::Meter;
-use crate::{Cell, Grid};
+use crate::{Adjacency, Cell, Grid};
+
+/// Steps down and to the right. Two places apart in `SIDES` are opposite directions.
+pub const SIDES: [(isize, isize); 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
+pub const CORNERS: [(isize, isize); 4] = [(1, 1), (-1, -1), (1, -1), (-1, 1)];
 
 #[derive(Debug, Clone, Copy)]
-pub struct Layout {
+pub struct Lattice {
     pub height: usize,
     pub width: usize,
-    /// The grid's cell at the top left of the frame.
-    origin: Cell,
     /// Short rows keep a search's frontier narrow.
     pub transposed: bool,
+    /// Whether cells that share only a corner are neighbours.
+    pub diagonal: bool,
+    /// The grid's cell at the top left.
+    origin: Cell,
 }
 
-impl Layout {
-    /// The grid has at least one cell.
-    pub async fn of(grid: &Grid, meter: &Meter) -> Self {
+impl Lattice {
+    /// The smallest one that holds the grid's cells.
+    pub async fn around_cells(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Self {
         let (mut first, mut last) = (Cell::new(0, 0), Cell::new(grid.rows() - 1, grid.cols() - 1));
         if grid.cell_count() < grid.area() {
             (first, last) = (last, first);
             for row in 0..grid.rows() {
-                for col in 0..grid.cols() {
-                    if grid.at(row * grid.cols() + col).is_some() {
-                        first = Cell::new(first.row.min(row), first.col.min(col));
-                        last = Cell::new(row, last.col.max(col));
-                    }
-                    meter.spend(3).await;
+                if let Some((left, right)) = grid.ends_of_row(row) {
+                    first = Cell::new(first.row.min(row), first.col.min(left));
+                    last = Cell::new(row, last.col.max(right));
                 }
+                meter.spend(20 + grid.cols() as u64 / 32).await;
             }
         }
         let (rows, cols) = (last.row - first.row + 1, last.col - first.col + 1);
-        Self { height: rows.max(cols), width: rows.min(cols), origin: first, transposed: cols > rows }
+        let diagonal = adjacency == Adjacency::Eight;
+        Self {
+            height: rows.max(cols),
+            width: rows.min(cols),
+            transposed: cols > rows,
+            diagonal,
+            origin: first,
+        }
     }
 
     #[inline]
@@ -52,52 +64,59 @@ impl Layout {
         self.width + 1
     }
 
-    pub fn site_count(self) -> usize {
+    /// The number of nodes, walls included.
+    pub fn len(self) -> usize {
         (self.height + 2) * self.stride() + 1
     }
 
-    #[inline]
-    pub fn site(self, y: usize, x: usize) -> usize {
-        (y + 1) * self.stride() + x + 1
+    /// What to add to a node to reach each neighbour, wrapping: [`SIDES`], then any [`CORNERS`].
+    pub fn steps(self) -> Vec<u32> {
+        let directions = SIDES.iter().chain(if self.diagonal { &CORNERS[..] } else { &[] });
+        directions.map(|&(down, right)| (down * self.stride() as isize + right) as u32).collect()
     }
 
-    /// The sites of one row of the frame, without its wall.
     #[inline]
-    pub fn row(self, y: usize) -> Range<usize> {
-        self.site(y, 0)..self.site(y, self.width)
+    pub fn node(self, y: usize, x: usize) -> Node {
+        Node::new((y + 1) * self.stride() + x + 1)
     }
 
-    /// From the first site that can be a cell to the last.
+    /// The indices from the first node that can be a cell to the last.
     pub fn span(self) -> Range<usize> {
-        self.site(0, 0)..self.row(self.height - 1).end
+        self.node(0, 0).index()..self.node(self.height - 1, self.width).index()
     }
 
-    /// The row and column of a site within the frame.
+    /// The row and column of a node within the lattice.
     #[inline]
-    pub fn position(self, site: usize) -> (usize, usize) {
-        (site / self.stride() - 1, site % self.stride() - 1)
+    pub fn position(self, node: Node) -> (usize, usize) {
+        let stride = self.stride() as u32;
+        ((node.0 / stride) as usize - 1, (node.0 % stride) as usize - 1)
     }
 
     #[inline]
-    pub fn cell_at(self, y: usize, x: usize) -> Cell {
+    pub(super) fn cell_at(self, y: usize, x: usize) -> Cell {
         let (row, col) = if self.transposed { (x, y) } else { (y, x) };
         Cell::new(self.origin.row + row, self.origin.col + col)
     }
 
-    pub fn cell_of(self, site: usize) -> Cell {
-        let (y, x) = self.position(site);
+    #[inline]
+    pub(super) fn cell_of(self, node: Node) -> Cell {
+        let (y, x) = self.position(node);
         self.cell_at(y, x)
     }
 
     #[inline]
-    pub fn site_of(self, cell: Cell) -> usize {
+    pub(super) fn node_of(self, cell: Cell) -> Node {
         let (row, col) = (cell.row - self.origin.row, cell.col - self.origin.col);
-        if self.transposed { self.site(col, row) } else { self.site(row, col) }
+        if self.transposed { self.node(col, row) } else { self.node(row, col) }
     }
 
-    /// The rows and columns of the grid that the frame covers.
-    pub fn crop(self) -> (Range<usize>, Range<usize>) {
-        let last = self.cell_at(self.height - 1, self.width - 1);
-        (self.origin.row..last.row + 1, self.origin.col..last.col + 1)
+    /// How many of the grid's rows and columns it covers.
+    pub(super) fn rows_and_cols(self) -> (usize, usize) {
+        if self.transposed { (self.width, self.height) } else { (self.height, self.width) }
+    }
+
+    /// The first cell in one of those rows, and the step from each node of the row to the next.
+    pub(super) fn start_of_grid_row(self, row: usize) -> (Cell, usize) {
+        (Cell::new(self.origin.row + row, self.origin.col), if self.transposed { self.stride() } else { 1 })
     }
 }

@@ -1,6 +1,6 @@
 //! Sets of cells in one machine word.
 //!
-//! Bit 0 is the first site of the [`Layout`] that can be a cell. The wall between two rows keeps
+//! Bit 0 is the first node of the [`Lattice`] that can be a cell. The wall between two rows keeps
 //! its bit, always 0, so a shift can't carry a cell from one edge to the other:
 //!
 //! ```text
@@ -14,8 +14,7 @@ use std::hash::Hash;
 use std::iter;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use super::Layout;
-use crate::Adjacency;
+use super::{Lattice, Node};
 
 /// `u64` or `u128`.
 pub trait Word:
@@ -54,10 +53,6 @@ pub trait Word:
             Some(bit)
         })
     }
-
-    fn fits(layout: Layout) -> bool {
-        layout.span().len() <= Self::BITS
-    }
 }
 
 macro_rules! impl_word {
@@ -92,28 +87,29 @@ macro_rules! impl_word {
 impl_word!(u64);
 impl_word!(u128);
 
-/// Converts between sites and bits, and floods a whole set at a time.
+/// Converts between nodes and bits, and floods a whole set at a time.
 #[derive(Debug, Clone, Copy)]
-pub struct Geometry {
-    first_site: usize,
+pub struct BitLayout {
+    first_node: usize,
     stride: usize,
     diagonal: bool,
 }
 
-impl Geometry {
-    pub fn new(layout: Layout, adjacency: Adjacency) -> Self {
-        let diagonal = adjacency == Adjacency::Eight;
-        Self { first_site: layout.span().start, stride: layout.stride(), diagonal }
+impl BitLayout {
+    /// The layout of a lattice in a `W`, if there is a lattice and it fits.
+    pub fn of<W: Word>(lattice: Option<Lattice>) -> Option<Self> {
+        let lattice = lattice.filter(|lattice| lattice.span().len() <= W::BITS)?;
+        Some(Self { first_node: lattice.span().start, stride: lattice.stride(), diagonal: lattice.diagonal })
     }
 
     #[inline]
-    pub fn bit<W: Word>(self, site: usize) -> W {
-        W::ONE << (site - self.first_site)
+    pub fn bit<W: Word>(self, node: Node) -> W {
+        W::ONE << (node.index() - self.first_node)
     }
 
     #[inline]
-    pub fn sites<W: Word>(self, cells: W) -> impl Iterator<Item = usize> {
-        cells.ones().map(move |bit| bit + self.first_site)
+    pub fn nodes<W: Word>(self, cells: W) -> impl Iterator<Item = Node> {
+        cells.ones().map(move |bit| Node::new(bit + self.first_node))
     }
 
     /// Every neighbour of the cells, and some walls.
@@ -127,7 +123,8 @@ impl Geometry {
         beside | sliding << stride | sliding >> stride
     }
 
-    /// The piece of `region` that holds its first cell.
+    /// The piece of `region` that holds its first cell. This flood takes a few instructions for a whole
+    /// wavefront, which is what the searches on masks are built on.
     #[inline]
     pub fn first_piece<W: Word>(self, region: W) -> W {
         let mut piece = region.lowest();

@@ -1,9 +1,232 @@
 //! Cells and their neighbours.
+//!
+//! Engines see a [`Graph`], and may ask it for a [`Lattice`] to take a faster path.
 
+mod bfs;
+mod index;
 mod lattice;
 mod mask;
 mod multi_bfs;
 
-pub use lattice::Layout;
-pub use mask::{Geometry, Word};
+use crate::partition::runtime::{Meter, Work};
+use crate::{Adjacency, Cell, Grid};
+pub use bfs::Bfs;
+pub use index::{ClassId, GroupId, Node};
+pub use lattice::Lattice;
+pub use mask::{BitLayout, Word};
 pub use multi_bfs::MultiBfs;
+
+/// With this many places of the bounding box for each cell, adjacency lists are smaller than a lattice.
+const SPARSE_FROM: usize = 4;
+
+/// A box up to this wide stays a lattice however empty it is, because it can be counted row by row.
+const NARROW_BOX: usize = 15;
+
+/// The cells of a grid, and who neighbours whom. A node that is no cell is a *wall*, which only a
+/// lattice has.
+#[derive(Debug, Clone)]
+pub struct Graph {
+    placement: Placement,
+    is_cell: Vec<bool>,
+    cell_count: usize,
+    /// What to add to a node to reach each neighbour, wrapping. All nodes of a lattice share theirs.
+    steps: Vec<u32>,
+    /// Two entries for each node: where its steps begin, and where those to corner neighbours do.
+    /// Empty for a lattice.
+    starts: Vec<u32>,
+    max_degree: usize,
+    has_chessboard_colours: bool,
+    grid_cols: usize,
+}
+
+/// Which cell each node is.
+#[derive(Debug, Clone)]
+enum Placement {
+    Lattice(Lattice),
+    /// By node: its place in the grid's reading order, ascending.
+    Listed(Vec<u32>),
+}
+
+impl Graph {
+    /// The grid has at least one cell.
+    pub async fn new(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Self {
+        let lattice = Lattice::around_cells(grid, adjacency, meter).await;
+        if lattice.width > NARROW_BOX && lattice.height * lattice.width >= SPARSE_FROM * grid.cell_count() {
+            return Self::listed(grid, adjacency, meter).await;
+        }
+        let mut graph = Self::without_edges(grid, adjacency, Placement::Lattice(lattice));
+        graph.steps = lattice.steps();
+        graph.max_degree = graph.steps.len();
+        let mut is_cell = vec![false; lattice.len()];
+        for y in 0..lattice.height {
+            for x in 0..lattice.width {
+                is_cell[lattice.node(y, x)] = grid.at(graph.place_at(lattice.cell_at(y, x))).is_some();
+            }
+            meter.spend(lattice.width as Work).await;
+        }
+        Self { is_cell, ..graph }
+    }
+
+    /// The same graph as adjacency lists, with no lattice.
+    pub async fn listed(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Self {
+        let mut places = Vec::with_capacity(grid.cell_count());
+        for cell in grid.cells() {
+            places.extend(grid.index_of(cell).map(|place| place as u32));
+            meter.spend(15).await;
+        }
+        let mut graph = Self::without_edges(grid, adjacency, Placement::Listed(places));
+        graph.is_cell = vec![true; graph.cell_count];
+        let corners = if adjacency == Adjacency::Eight { &lattice::CORNERS[..] } else { &[] };
+        for node in Node::range(0..graph.cell_count) {
+            let (Cell { row, col }, first) = (graph.cell_of(node), graph.steps.len());
+            for directions in [&lattice::SIDES[..], corners] {
+                graph.starts.push(graph.steps.len() as u32);
+                for &(down, right) in directions {
+                    let other = Cell::new(row.wrapping_add_signed(down), col.wrapping_add_signed(right));
+                    if grid.get(other).is_some() {
+                        graph.steps.push(graph.node_of(other).0.wrapping_sub(node.0));
+                    }
+                }
+            }
+            graph.max_degree = graph.max_degree.max(graph.steps.len() - first);
+            meter.spend(150).await;
+        }
+        graph.starts.push(graph.steps.len() as u32);
+        graph
+    }
+
+    fn without_edges(grid: &Grid, adjacency: Adjacency, placement: Placement) -> Self {
+        Self {
+            placement,
+            is_cell: Vec::new(),
+            cell_count: grid.cell_count(),
+            steps: Vec::new(),
+            starts: Vec::new(),
+            max_degree: 0,
+            has_chessboard_colours: adjacency == Adjacency::Four,
+            grid_cols: grid.cols(),
+        }
+    }
+
+    /// The length of a table with an entry for each node, walls included.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.is_cell.len()
+    }
+
+    #[inline]
+    pub fn is_cell(&self, node: Node) -> bool {
+        self.is_cell[node]
+    }
+
+    /// Every node, walls included. A loop that must stop promptly goes over these, since a run of walls
+    /// can be long.
+    pub fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
+        Node::range(0..self.len())
+    }
+
+    /// The nodes that are cells, ascending.
+    pub fn cells(&self) -> impl Iterator<Item = Node> + '_ {
+        self.nodes().filter(|&node| self.is_cell(node))
+    }
+
+    /// The nodes next to a cell. On a lattice some may be walls, which spares a test in inner loops.
+    #[inline]
+    pub fn around(&self, node: Node) -> impl ExactSizeIterator<Item = Node> + Clone + '_ {
+        let steps = match self.starts.get(2 * node.index()..2 * node.index() + 3) {
+            Some(&[start, _, end]) => &self.steps[start as usize..end as usize],
+            _ => &self.steps,
+        };
+        steps.iter().map(move |&step| Node(node.0.wrapping_add(step)))
+    }
+
+    /// Those of [`around`](Self::around) that share a side with the cell. They come first, and only
+    /// they count as border.
+    #[inline]
+    pub fn sides(&self, node: Node) -> impl ExactSizeIterator<Item = Node> + '_ {
+        let steps = match self.starts.get(2 * node.index()..2 * node.index() + 2) {
+            Some(&[start, end]) => &self.steps[start as usize..end as usize],
+            _ => &self.steps[..4],
+        };
+        steps.iter().map(move |&step| Node(node.0.wrapping_add(step)))
+    }
+
+    /// The cells next to a cell.
+    #[inline]
+    pub fn neighbours(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
+        self.around(node).filter(|&other| self.is_cell(other))
+    }
+
+    /// The most nodes that [`around`](Self::around) gives.
+    pub fn max_degree(&self) -> usize {
+        self.max_degree
+    }
+
+    /// At least twice the number of edges, and no more than [`around`](Self::around) gives for all cells.
+    pub fn edge_ends(&self) -> usize {
+        if self.starts.is_empty() { self.cell_count * self.steps.len() } else { self.steps.len() }
+    }
+
+    /// Whether cells only neighbour cells that share a side with them. The graph is then bipartite,
+    /// with the colours of a chessboard.
+    pub fn has_chessboard_colours(&self) -> bool {
+        self.has_chessboard_colours
+    }
+
+    /// The rows and columns, if the nodes are laid out in them.
+    #[inline]
+    pub fn lattice(&self) -> Option<Lattice> {
+        if let Placement::Lattice(lattice) = self.placement { Some(lattice) } else { None }
+    }
+
+    /// Whether this is a lattice without holes.
+    pub fn is_full_rectangle(&self) -> bool {
+        self.lattice().is_some_and(|lattice| lattice.height * lattice.width == self.cell_count)
+    }
+
+    /// Whether the nodes ascend in the grid's reading order.
+    pub fn is_in_reading_order(&self) -> bool {
+        self.lattice().is_none_or(|lattice| !lattice.transposed)
+    }
+
+    #[inline]
+    pub fn cell_of(&self, node: Node) -> Cell {
+        match &self.placement {
+            Placement::Lattice(lattice) => lattice.cell_of(node),
+            Placement::Listed(places) => Cell::at_index(places[node] as usize, self.grid_cols),
+        }
+    }
+
+    /// The node of a cell that is no hole.
+    #[inline]
+    pub fn node_of(&self, cell: Cell) -> Node {
+        match &self.placement {
+            Placement::Lattice(lattice) => lattice.node_of(cell),
+            Placement::Listed(places) => {
+                Node::new(places.partition_point(|&place| (place as usize) < self.place_at(cell)))
+            }
+        }
+    }
+
+    /// Each cell's place in the grid's reading order, with its node, in that order.
+    #[inline]
+    pub fn reading_order(&self) -> impl Iterator<Item = (usize, Node)> {
+        let (runs, len) = self.lattice().map_or((self.len(), 1), Lattice::rows_and_cols);
+        let nodes = (0..runs).flat_map(move |run| {
+            let (place, first, step) = match &self.placement {
+                Placement::Lattice(lattice) => {
+                    let (cell, step) = lattice.start_of_grid_row(run);
+                    (self.place_at(cell), lattice.node_of(cell).index(), step)
+                }
+                Placement::Listed(places) => (places[run] as usize, run, 0),
+            };
+            (0..len).map(move |col| (place + col, Node::new(first + col * step)))
+        });
+        nodes.filter(|&(_, node)| self.is_cell(node))
+    }
+
+    #[inline]
+    fn place_at(&self, cell: Cell) -> usize {
+        cell.row * self.grid_cols + cell.col
+    }
+}

@@ -1,7 +1,11 @@
-//! Finds the pieces that were cut off from a region, without walking all of it.
+//! Multi-source breadth-first search, which finds the pieces that were cut off from a region without
+//! walking all of it (after Even and Shiloach, "An on-line edge-deletion problem", 1981).
 //!
-//! A flood starts from every seed at once. MultiBfs that meet merge, and a front that dies out has
-//! found a whole piece. Once a single front is left, it is in the rest of the region, however large.
+//! A search starts from every seed at once. Each one's wavefront is called a *front*. Fronts that meet
+//! merge, and a front that dies out has found a whole piece. Once a single front is left, it is in the
+//! rest of the region, however large. So unlike a [`Bfs`](super::Bfs), it costs what the small pieces do.
+
+use super::Node;
 
 /// Reusable space for the floods.
 #[derive(Debug, Clone)]
@@ -9,7 +13,7 @@ pub struct MultiBfs {
     /// By node: `base` plus the seed that reached it, or less than `base` if none has.
     reached_by: Vec<u32>,
     base: u32,
-    queue: Vec<u32>,
+    queue: Vec<Node>,
     /// By seed: a union-find forest of merged fronts.
     parent: Vec<u32>,
     /// By root: the front's nodes that are still in the queue.
@@ -20,7 +24,7 @@ pub struct MultiBfs {
     live: usize,
     closed: usize,
     /// The nodes of the latter, each with its front.
-    sorted: Vec<(u32, u32)>,
+    sorted: Vec<(u32, Node)>,
 }
 
 impl MultiBfs {
@@ -41,11 +45,11 @@ impl MultiBfs {
     /// Floods from the seeds until one front is left, or `budget` nodes are expanded. Returns whether
     /// it finished. Either way, what [`pieces`](Self::pieces) then gives are whole pieces.
     #[inline]
-    pub fn spread<Neighbours: Iterator<Item = usize>>(
+    pub fn spread<Neighbours: Iterator<Item = Node>>(
         &mut self,
-        seeds: impl Iterator<Item = usize>,
+        seeds: impl Iterator<Item = Node>,
         budget: usize,
-        neighbours: impl Fn(usize) -> Neighbours,
+        neighbours: impl Fn(Node) -> Neighbours,
     ) -> bool {
         self.reset();
         for seed in seeds {
@@ -61,23 +65,23 @@ impl MultiBfs {
     }
 
     /// Floods on until the last front dies out too, and returns whether the budget was enough.
-    pub fn finish<Neighbours: Iterator<Item = usize>>(
+    pub fn finish<Neighbours: Iterator<Item = Node>>(
         &mut self,
         budget: usize,
-        neighbours: impl Fn(usize) -> Neighbours,
+        neighbours: impl Fn(Node) -> Neighbours,
     ) -> bool {
         self.flood(0, budget, neighbours)
     }
 
     #[inline]
-    fn flood<Neighbours: Iterator<Item = usize>>(
+    fn flood<Neighbours: Iterator<Item = Node>>(
         &mut self,
         fronts_left: usize,
         budget: usize,
-        neighbours: impl Fn(usize) -> Neighbours,
+        neighbours: impl Fn(Node) -> Neighbours,
     ) -> bool {
         while self.live > fronts_left && self.expanded < budget {
-            let node = self.queue[self.expanded] as usize;
+            let node = self.queue[self.expanded];
             self.expanded += 1;
             let front = self.front_of(node);
             for other in neighbours(node) {
@@ -107,12 +111,12 @@ impl MultiBfs {
     }
 
     /// The nodes of each piece that the last flood closed.
-    pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = usize> + Clone> {
+    pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = Node> + Clone> {
         self.sorted.clear();
         if self.closed > 0 {
             for index in 0..self.queue.len() {
                 let node = self.queue[index];
-                let front = self.front_of(node as usize);
+                let front = self.front_of(node);
                 if self.waiting[front as usize] == 0 {
                     self.sorted.push((front, node));
                 }
@@ -121,9 +125,7 @@ impl MultiBfs {
                 self.sorted.sort_unstable();
             }
         }
-        self.sorted
-            .chunk_by(|one, other| one.0 == other.0)
-            .map(|piece| piece.iter().map(|&(_, node)| node as usize))
+        self.sorted.chunk_by(|one, other| one.0 == other.0).map(|piece| piece.iter().map(|&(_, node)| node))
     }
 
     fn reset(&mut self) {
@@ -139,14 +141,14 @@ impl MultiBfs {
     }
 
     #[inline]
-    fn reach(&mut self, node: usize, front: u32) {
+    fn reach(&mut self, node: Node, front: u32) {
         self.reached_by[node] = self.base + front;
         self.waiting[front as usize] += 1;
-        self.queue.push(node as u32);
+        self.queue.push(node);
     }
 
     #[inline]
-    fn front_of(&mut self, node: usize) -> u32 {
+    fn front_of(&mut self, node: Node) -> u32 {
         let mut front = (self.reached_by[node] - self.base) as usize;
         while self.parent[front] as usize != front {
             self.parent[front] = self.parent[self.parent[front] as usize];

@@ -5,8 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::terrain::{Contact, Load, Terrain, WALL};
-use crate::partition::model::NONE;
+use super::level::{Level, Load, WALL};
+use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::runtime::{Meter, Work};
 
 /// Bounds the blocks that one crowd of pins keeps fine, and so the memory for them.
@@ -22,7 +22,7 @@ pub struct Blocks<'a> {
     /// A heavier node would be too coarse a step for its group's sum.
     pub heaviest: i64,
     /// Groups that no node may straddle.
-    pub labels: Option<&'a [u32]>,
+    pub labels: Option<&'a [GroupId]>,
 }
 
 impl Blocks<'_> {
@@ -33,7 +33,7 @@ impl Blocks<'_> {
 
     /// The blocks that stay as they are, because groups must be able to squeeze past each other's pins.
     /// The more groups are pinned in a block, the more ways out it needs, and the farther that reaches.
-    async fn near_pins(&self, fine: &impl Terrain, pinned: &[usize], meter: &Meter) -> FxHashSet<(u32, u32)> {
+    async fn near_pins(&self, fine: &impl Level, pinned: &[Node], meter: &Meter) -> FxHashSet<(u32, u32)> {
         let (mut seen, mut crowds) = (FxHashSet::default(), FxHashMap::default());
         for &node in pinned {
             let block = self.of(fine.position(node));
@@ -53,31 +53,29 @@ impl Blocks<'_> {
 }
 
 #[derive(Default)]
-pub struct Coarse {
-    /// By node of the level below: the node that holds it, or [`WALL`].
-    pub parent: Vec<u32>,
+pub struct CoarseLevel {
+    /// By node of the level below: the node that holds it, or none for a wall.
+    pub parent: Vec<Node>,
     loads: Vec<Load>,
     positions: Vec<(f32, f32)>,
     /// Empty if there are no pins.
-    pins: Vec<u32>,
+    pins: Vec<Option<ClassId>>,
     edge_starts: Vec<u32>,
-    edges: Vec<(u32, i32)>,
+    edges: Vec<(Node, i32)>,
     grain: f64,
 }
 
-impl Coarse {
-    pub async fn new(fine: &impl Terrain, blocks: Blocks<'_>, pinned: &[usize], meter: &Meter) -> Self {
-        let mut coarse = Self { parent: meter.filled(WALL, fine.span()).await, ..Self::default() };
+impl CoarseLevel {
+    pub async fn new(fine: &impl Level, blocks: Blocks<'_>, pinned: &[Node], meter: &Meter) -> Self {
+        let mut coarse = Self { parent: meter.filled(Node::NONE, fine.span()).await, ..Self::default() };
         let kept_fine = blocks.near_pins(fine, pinned, meter).await;
         let (mut members, mut ends) = (Vec::with_capacity(fine.node_count()), Vec::new());
         for first in fine.nodes() {
-            if coarse.parent[first] == WALL {
+            if coarse.parent[first] == Node::NONE {
                 let is_alone = !kept_fine.is_empty() && kept_fine.contains(&blocks.of(fine.position(first)));
                 coarse.gather(fine, first, (!is_alone).then_some(&blocks), &mut members);
                 ends.push(members.len() as u32);
-                coarse
-                    .pins
-                    .extend((!pinned.is_empty()).then(|| fine.pin(first).map_or(NONE, |class| class as u32)));
+                coarse.pins.extend((!pinned.is_empty()).then(|| fine.pin(first)));
             }
             meter.spend(25).await;
         }
@@ -93,17 +91,17 @@ impl Coarse {
     }
 
     /// Makes a node of `first` and whatever it reaches within its block.
-    fn gather(&mut self, fine: &impl Terrain, first: usize, blocks: Option<&Blocks>, members: &mut Vec<u32>) {
-        let (node, mut next) = (self.loads.len() as u32, members.len());
+    fn gather(&mut self, fine: &impl Level, first: Node, blocks: Option<&Blocks>, members: &mut Vec<Node>) {
+        let (node, mut next) = (Node::new(self.loads.len()), members.len());
         let (mut load, origin) = (fine.load(first), fine.position(first));
         // Relative to the first member, so that no precision is lost far from the corner.
         let mut moment = (0.0, 0.0);
         self.parent[first] = node;
-        members.push(first as u32);
+        members.push(first);
         while let (Some(blocks), Some(&member)) = (blocks, members.get(next)) {
             next += 1;
-            for (other, border) in fine.edges(member as usize) {
-                if border == 0 || self.parent[other] != WALL || !fine.is_node(other) {
+            for (other, border) in fine.edges(member) {
+                if border == 0 || self.parent[other] != Node::NONE || !fine.is_node(other) {
                     continue;
                 }
                 let (position, added) = (fine.position(other), fine.load(other));
@@ -112,8 +110,8 @@ impl Coarse {
                     && blocks.labels.is_none_or(|labels| labels[other] == labels[first])
                 {
                     self.parent[other] = node;
-                    members.push(other as u32);
-                    load = load + added;
+                    members.push(other);
+                    load += added;
                     moment.0 += (position.0 - origin.0) * added.size as f32;
                     moment.1 += (position.1 - origin.1) * added.size as f32;
                 }
@@ -124,11 +122,11 @@ impl Coarse {
     }
 
     /// Adds the edges of the next node.
-    fn link(&mut self, fine: &impl Terrain, members: &[u32]) {
-        let (node, start) = (self.edge_starts.len() as u32 - 1, self.edges.len());
-        for (other, border) in members.iter().flat_map(|&member| fine.edges(member as usize)) {
+    fn link(&mut self, fine: &impl Level, members: &[Node]) {
+        let (node, start) = (Node::new(self.edge_starts.len() - 1), self.edges.len());
+        for (other, border) in members.iter().flat_map(|&member| fine.edges(member)) {
             let other = self.parent[other];
-            if other != node && other != WALL {
+            if other != node && other != Node::NONE {
                 self.grain += f64::from(border);
                 match self.edges[start..].iter_mut().find(|edge| edge.0 == other) {
                     Some(edge) => edge.1 += border,
@@ -140,22 +138,22 @@ impl Coarse {
     }
 
     /// The labels of the level below.
-    pub async fn refine(&self, labels: &[u32], meter: &Meter) -> Vec<u32> {
+    pub async fn project(&self, labels: &[GroupId], meter: &Meter) -> Vec<GroupId> {
         let mut finer = Vec::with_capacity(self.parent.len());
         for chunk in self.parent.chunks(1 << 13) {
-            finer.extend(chunk.iter().map(|&node| labels.get(node as usize).copied().unwrap_or(WALL)));
+            finer.extend(chunk.iter().map(|&node| labels.get(node.index()).copied().unwrap_or(WALL)));
             meter.spend(2 * chunk.len() as Work).await;
         }
         finer
     }
 
     #[inline]
-    fn edges_of(&self, node: usize) -> &[(u32, i32)] {
-        &self.edges[self.edge_starts[node] as usize..self.edge_starts[node + 1] as usize]
+    fn edges_of(&self, node: Node) -> &[(Node, i32)] {
+        &self.edges[self.edge_starts[node] as usize..self.edge_starts[node.index() + 1] as usize]
     }
 }
 
-impl Terrain for Coarse {
+impl Level for CoarseLevel {
     const IS_FINEST: bool = false;
 
     fn span(&self) -> usize {
@@ -167,45 +165,34 @@ impl Terrain for Coarse {
     }
 
     #[inline]
-    fn is_node(&self, _: usize) -> bool {
+    fn is_node(&self, _: Node) -> bool {
         true
     }
 
     #[inline]
-    fn load(&self, node: usize) -> Load {
+    fn load(&self, node: Node) -> Load {
         self.loads[node]
     }
 
     #[inline]
-    fn position(&self, node: usize) -> (f32, f32) {
+    fn position(&self, node: Node) -> (f32, f32) {
         self.positions[node]
     }
 
     #[inline]
-    fn pin(&self, node: usize) -> Option<usize> {
-        self.pins.get(node).filter(|&&class| class != NONE).map(|&class| class as usize)
+    fn pin(&self, node: Node) -> Option<ClassId> {
+        self.pins.get(node.index()).copied().flatten()
     }
 
     #[inline]
-    fn edges(&self, node: usize) -> impl Iterator<Item = (usize, i32)> {
-        self.edges_of(node).iter().map(|&(other, border)| (other as usize, border))
+    fn edges(&self, node: Node) -> impl Iterator<Item = (Node, i32)> {
+        self.edges_of(node).iter().copied()
     }
 
     #[inline]
-    fn neighbour(&self, node: usize, choice: u8) -> usize {
+    fn neighbour(&self, node: Node, choice: usize) -> Node {
         let edges = self.edges_of(node);
-        edges[(usize::from(choice) * edges.len()) >> 8].0 as usize
-    }
-
-    #[inline]
-    fn contact(&self, labels: &[u32], node: usize, group: u32) -> Contact {
-        let (mut sides, mut neighbours) = (0, 0);
-        for (other, border) in self.edges(node) {
-            let is_member = i32::from(labels[other] == group);
-            sides += is_member * border;
-            neighbours += is_member;
-        }
-        Contact { sides, corners: 0, is_simple: neighbours == 1 }
+        edges[(choice * edges.len()) >> 15].0
     }
 
     fn grain(&self) -> f64 {

@@ -5,6 +5,6 @@ mod remaining;
 mod solution;
 pub mod subsets;
 
-pub use problem::{NONE, Problem, gcd};
+pub use problem::Problem;
 pub use remaining::Remaining;
-pub use solution::{Numbering, Solution};
+pub use solution::{Numbering, Solution, Verdict};

@@ -1,36 +1,29 @@
-//! The question in the form that the engines work on.
+//! The graph, the quantities, and the classes of groups with their windows.
 
+use num_integer::gcd;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Adjacency;
-use crate::partition::graph::Layout;
-use crate::partition::rules::{Amount, Bounds, Capacity, Rules, Window};
-use crate::partition::runtime::{Meter, Work};
-
-/// Stands for no site, group or class in tables of `u32`.
-pub const NONE: u32 = u32::MAX;
+use crate::Grid;
+use crate::partition::graph::{ClassId, Graph, Node};
+use crate::partition::rules::{Amount, Capacities, CheckedRules, PerMeasure, Window, Windows};
+use crate::partition::runtime::Meter;
 
 /// Groups that are interchangeable. A pinned group is a class of its own.
 #[derive(Debug, Clone)]
 pub struct Class {
-    pub bounds: Bounds,
-    /// The groups' numbers, ascending.
-    pub groups: Vec<u32>,
-    /// The sites that are pinned to the one group.
-    pub pins: SmallVec<[u32; 2]>,
+    pub windows: Windows,
+    /// The numbers that users know its groups by, ascending.
+    pub numbers: Vec<u32>,
+    /// The cells that are pinned to its one group.
+    pub pins: SmallVec<[Node; 2]>,
 }
 
-/// Cells, neighbours and classes of groups. Equal size and sum is one class with exact bounds.
+/// What engines work on. Equal size and sum is one class with windows of width zero.
 #[derive(Debug, Clone)]
 pub struct Problem {
-    pub layout: Layout,
-    pub adjacency: Adjacency,
-    /// What to add to a site to reach each neighbour, wrapping. The four sides come first.
-    pub steps: SmallVec<[usize; 8]>,
-    /// By site. Holes are walls.
-    pub is_cell: Vec<bool>,
-    /// By site, with 0 at a wall.
+    pub graph: Graph,
+    /// By node, with 0 at a wall.
     pub values: Vec<u32>,
     pub lightest: u32,
     pub heaviest: u32,
@@ -38,106 +31,95 @@ pub struct Problem {
     pub value_step: u32,
     pub total: Amount,
     pub k: usize,
+    /// Those without pins, which are called *free*, come first.
     pub classes: Vec<Class>,
-    /// The smallest bounds that hold those of every class.
-    pub hull: Bounds,
-    /// The class that each site is pinned to. Empty if there are no pins.
-    pin_at: Vec<u32>,
+    pub free_classes: usize,
+    /// The smallest windows that hold those of every class.
+    pub hull: Windows,
+    /// By node: the class that it is pinned to. Empty if there are no pins.
+    pin_at: Vec<ClassId>,
 }
 
 impl Problem {
-    /// The rules have passed the check of their totals.
-    pub async fn new(rules: &Rules, meter: &Meter) -> Self {
-        let layout = Layout::of(&rules.grid, meter).await;
-        let total = Amount { size: rules.grid.cell_count() as u64, sum: rules.grid.total() };
-        let classes = classes(rules, layout, meter).await;
+    /// The windows of the rules are not empty, and can add up to the totals.
+    pub async fn new(rules: &CheckedRules, graph: Graph, meter: &Meter) -> Self {
+        let classes = classes(rules, &graph, meter).await;
         let mut problem = Self {
-            layout,
-            adjacency: rules.adjacency,
-            steps: steps(layout.stride(), rules.adjacency),
-            is_cell: vec![false; layout.site_count()],
-            values: vec![0; layout.site_count()],
+            values: vec![0; graph.len()],
+            graph,
             lightest: u32::MAX,
             heaviest: 0,
             value_step: 0,
-            total,
+            total: rules.total,
             k: rules.k,
-            hull: classes[0].bounds,
+            hull: classes[0].windows,
+            free_classes: classes.partition_point(|class| class.pins.is_empty()),
             classes,
             pin_at: Vec::new(),
         };
-        problem.read_values(rules, meter).await;
+        problem.read_values(&rules.grid, meter).await;
         problem.mark_pins(meter).await;
         problem.tighten();
         problem
     }
 
-    async fn read_values(&mut self, rules: &Rules, meter: &Meter) {
+    async fn read_values(&mut self, grid: &Grid, meter: &Meter) {
         let mut first = None;
-        for y in 0..self.layout.height {
-            for (x, site) in self.layout.row(y).enumerate() {
-                let cell = self.layout.cell_at(y, x);
-                let Some(value) = rules.grid.at(cell.row * rules.grid.cols() + cell.col) else { continue };
-                self.is_cell[site] = true;
-                self.values[site] = value;
-                self.lightest = self.lightest.min(value);
-                self.heaviest = self.heaviest.max(value);
-                if self.value_step != 1 {
-                    self.value_step = gcd(value.abs_diff(*first.get_or_insert(value)), self.value_step);
-                }
+        let cells = self.graph.reading_order();
+        let read = |(place, node)| {
+            let value = grid.at(place).unwrap_or(0);
+            self.values[node] = value;
+            self.lightest = self.lightest.min(value);
+            self.heaviest = self.heaviest.max(value);
+            if self.value_step != 1 {
+                self.value_step = gcd(value.abs_diff(*first.get_or_insert(value)), self.value_step);
             }
-            meter.spend(4 * self.layout.width as Work).await;
-        }
+        };
+        meter.for_each::<(usize, Node)>(cells, 4, read).await;
     }
 
     async fn mark_pins(&mut self, meter: &Meter) {
-        if self.classes.iter().all(|class| class.pins.is_empty()) {
-            return;
+        if self.free_classes < self.classes.len() {
+            self.pin_at = meter.filled(ClassId::NONE, self.graph.len()).await;
         }
-        self.pin_at = meter.filled(NONE, self.layout.site_count()).await;
-        for (index, class) in self.classes.iter().enumerate() {
-            for &site in &class.pins {
-                self.pin_at[site as usize] = index as u32;
-                meter.spend(5).await;
-            }
+        for class in self.pinned_classes() {
+            meter.for_each(&self.classes[class].pins, 5, |&node| self.pin_at[node] = class).await;
         }
     }
 
-    /// Narrows each class's bounds to what the other groups can leave it.
+    /// Narrows each class's windows to what the other groups can leave it.
     fn tighten(&mut self) {
-        let (sizes, sums) = self.capacities();
-        for Class { bounds, .. } in &mut self.classes {
-            bounds.size = bounds.size.intersection(sizes.without(bounds.size).leftover(self.total.size));
-            bounds.sum = bounds.sum.intersection(sums.without(bounds.sum).leftover(self.total.sum));
+        let all = self.capacities();
+        for Class { windows, .. } in &mut self.classes {
+            *windows = windows.zip((all - windows.times(1)).leftover(self.total), Window::intersection);
         }
-        self.hull = self.classes.iter().fold(self.classes[0].bounds, |hull, class| hull.hull(class.bounds));
+        self.hull = self.classes.iter().fold(self.classes[0].windows, |hull, class| hull.hull(class.windows));
     }
 
     /// Restates the sums in the smallest numbers that give the same partitions. Sums that can't rule
-    /// anything out become 0, so no engine needs a special case for them.
+    /// anything out become 0, so no engine needs a special case for them. The arithmetic bounds have
+    /// found nothing, so no window becomes empty.
     pub async fn simplify(&mut self, meter: &Meter) {
         let (lightest, heaviest) = (u64::from(self.lightest), u64::from(self.heaviest));
-        let sums_are_free = self.classes.iter().all(|Class { bounds, .. }| {
-            bounds.sum.min <= bounds.size.min * lightest
-                && (bounds.size.max * heaviest).min(self.total.sum) <= bounds.sum.max
+        let sums_are_free = self.classes.iter().all(|Class { windows, .. }| {
+            windows.sum.min <= windows.size.min * lightest
+                && (windows.size.max * heaviest).min(self.total.sum) <= windows.sum.max
         });
         if sums_are_free || self.value_step == 0 {
-            for Class { bounds, .. } in &mut self.classes {
+            for Class { windows, .. } in &mut self.classes {
                 if !sums_are_free {
-                    bounds.size = bounds.size.intersection(bounds.sum.divided_by(heaviest.max(1)));
+                    windows.size = windows.size.intersection(windows.sum.divided_by(heaviest.max(1)));
                 }
-                bounds.sum = Window::new(0, 0);
+                windows.sum = Window::ZERO;
             }
             self.values = vec![0; self.values.len()];
             (self.lightest, self.heaviest, self.value_step, self.total.sum) = (0, 0, 0, 0);
-        } else if self.classes.iter().all(|class| class.bounds.size.is_exact()) {
+        } else if self.classes.iter().all(|class| class.windows.size.is_exact()) {
             self.rescale(self.lightest, self.value_step, meter).await;
         } else {
             self.rescale(0, gcd(self.lightest, self.value_step), meter).await;
         }
-        if self.is_consistent() {
-            self.tighten();
-        }
+        self.tighten();
     }
 
     /// Takes `base` off every value and divides by `unit`. A `base` needs exact sizes.
@@ -145,72 +127,38 @@ impl Problem {
         if (base, unit) == (0, 1) {
             return;
         }
-        for chunk in self.values.chunks_mut(1 << 12) {
-            for value in &mut *chunk {
-                *value = value.saturating_sub(base) / unit;
-            }
-            meter.spend(3 * chunk.len() as Work).await;
-        }
-        for Class { bounds, .. } in &mut self.classes {
-            let floor = bounds.size.min * u64::from(base);
-            bounds.sum = match bounds.sum.max.checked_sub(floor) {
-                Some(max) => Window::new(bounds.sum.min.saturating_sub(floor), max).divided_by(unit.into()),
-                None => Window::new(1, 0),
-            };
+        meter.for_each(&mut self.values, 3, |value| *value = value.saturating_sub(base) / unit).await;
+        for Class { windows, .. } in &mut self.classes {
+            let floor = windows.size.min * u64::from(base);
+            windows.sum = Window::new(windows.sum.min.saturating_sub(floor), windows.sum.max - floor)
+                .divided_by(unit.into());
         }
         self.total.sum = (self.total.sum - self.total.size * u64::from(base)) / u64::from(unit);
         (self.lightest, self.heaviest) = ((self.lightest - base) / unit, (self.heaviest - base) / unit);
         self.value_step /= unit;
     }
 
-    /// Whether the bounds can be met by arithmetic alone. [`simplify`](Self::simplify) can show that
-    /// they can't.
-    pub fn is_consistent(&self) -> bool {
-        let (sizes, sums) = self.capacities();
-        let is_empty = |class: &Class| class.bounds.size.is_empty() || class.bounds.sum.is_empty();
-        !self.classes.iter().any(is_empty) && sizes.holds(self.total.size) && sums.holds(self.total.sum)
-    }
-
-    /// What all groups hold together, in cells and in value.
-    pub fn capacities(&self) -> (Capacity, Capacity) {
-        let (mut sizes, mut sums) = (Capacity::default(), Capacity::default());
-        for class in &self.classes {
-            sizes.add(class.bounds.size, class.groups.len());
-            sums.add(class.bounds.sum, class.groups.len());
-        }
-        (sizes, sums)
-    }
-
-    /// Whether the frame has no holes.
-    pub fn is_full(&self) -> bool {
-        self.total.size == (self.layout.height * self.layout.width) as u64
-    }
-
-    /// The sites that are cells, ascending.
-    pub fn sites(&self) -> impl Iterator<Item = usize> + '_ {
-        self.layout.span().filter(|&site| self.is_cell[site])
-    }
-
-    /// The sites around a cell, walls included.
-    #[inline]
-    pub fn around(&self, site: usize) -> impl Iterator<Item = usize> + '_ {
-        self.steps.iter().map(move |&step| site.wrapping_add(step))
+    /// What all groups hold together.
+    pub fn capacities(&self) -> Capacities {
+        self.classes
+            .iter()
+            .fold(Capacities::default(), |all, class| all + class.windows.times(class.numbers.len()))
     }
 
     #[inline]
-    pub fn neighbours(&self, site: usize) -> impl Iterator<Item = usize> + '_ {
-        self.around(site).filter(|&other| self.is_cell[other])
+    pub fn amount(&self, node: Node) -> Amount {
+        Amount { size: 1, sum: self.values[node].into() }
     }
 
     #[inline]
-    pub fn amount(&self, site: usize) -> Amount {
-        Amount::of_cell(self.values[site])
+    pub fn amount_of(&self, nodes: impl IntoIterator<Item = Node>) -> Amount {
+        nodes.into_iter().fold(Amount::default(), |amount, node| amount + self.amount(node))
     }
 
-    /// The class that `site` is pinned to.
+    /// The class that `node` is pinned to.
     #[inline]
-    pub fn pin(&self, site: usize) -> Option<usize> {
-        self.pin_at.get(site).filter(|&&class| class != NONE).map(|&class| class as usize)
+    pub fn pin(&self, node: Node) -> Option<ClassId> {
+        self.pin_at.get(node.index()).copied().filter(|&class| class != ClassId::NONE)
     }
 
     #[inline]
@@ -218,54 +166,60 @@ impl Problem {
         !self.pin_at.is_empty()
     }
 
+    pub fn pinned_classes(&self) -> impl Iterator<Item = ClassId> + Clone + use<> {
+        ClassId::range(self.free_classes..self.classes.len())
+    }
+
     /// The number of groups without pins.
     pub fn free_groups(&self) -> usize {
-        self.k - (self.classes.len() - self.free_classes())
+        self.k - (self.classes.len() - self.free_classes)
     }
 
-    /// The number of classes without pins. They come first.
-    pub fn free_classes(&self) -> usize {
-        self.classes.partition_point(|class| class.pins.is_empty())
+    /// Whether all groups have one size, and all free groups are interchangeable. Then any valid groups
+    /// that cover each cell once have the right number of each class.
+    pub fn has_uniform_groups(&self) -> bool {
+        self.hull.size.is_exact() && self.free_classes <= 1
+    }
+
+    /// The classes that these connected cells, which hold `amount`, are a valid group of. Engines that
+    /// work with whole groups check every rule here.
+    #[inline]
+    pub fn classes_of(&self, group: &[Node], amount: Amount) -> impl Iterator<Item = ClassId> {
+        let mut classes = 0..self.free_classes;
+        if self.has_pins() {
+            let mut pins = group.iter().filter_map(|&node| self.pin(node));
+            if let Some(class) = pins.next() {
+                let count = pins.try_fold(1, |count, other| (other == class).then_some(count + 1));
+                let has_all = count == Some(self.classes[class].pins.len());
+                classes = class.index()..class.index() + usize::from(has_all);
+            }
+        }
+        ClassId::range(classes).filter(move |&class| self.classes[class].windows.contains(amount))
     }
 }
 
-fn steps(stride: usize, adjacency: Adjacency) -> SmallVec<[usize; 8]> {
-    let mut steps = SmallVec::from_slice(&[1, stride, 1_usize.wrapping_neg(), stride.wrapping_neg()]);
-    if adjacency == Adjacency::Eight {
-        steps.extend([stride + 1, stride - 1].into_iter().flat_map(|step| [step, step.wrapping_neg()]));
-    }
-    steps
-}
-
-async fn classes(rules: &Rules, layout: Layout, meter: &Meter) -> Vec<Class> {
-    let mut pins: FxHashMap<usize, SmallVec<[u32; 2]>> = FxHashMap::default();
-    for &(cell, group) in &rules.pins {
-        pins.entry(group).or_default().push(layout.site_of(cell) as u32);
-        meter.spend(20).await;
-    }
+async fn classes(rules: &CheckedRules, graph: &Graph, meter: &Meter) -> Vec<Class> {
+    let mut pins: FxHashMap<usize, SmallVec<[Node; 2]>> = FxHashMap::default();
+    meter
+        .for_each(&rules.pins, 20, |&(cell, group)| pins.entry(group).or_default().push(graph.node_of(cell)))
+        .await;
     let (mut free, mut pinned) = (Vec::new(), Vec::new());
     let mut class_of_entries = FxHashMap::default();
     for group in 0..rules.k {
-        let (size, sum) = (rules.sizes.of(group), rules.sums.of(group));
-        let bounds = Bounds { size: size.window.intersection(Window::POSITIVE), sum: sum.window };
+        let quotas = PerMeasure::from_fn(|measure| rules.quotas[measure].of(group));
+        let mut windows = quotas.map(|quota| quota.window);
+        windows.size = windows.size.intersection(Window::POSITIVE);
         if let Some(pins) = pins.remove(&group) {
-            pinned.push(Class { bounds, groups: vec![group as u32], pins });
+            pinned.push(Class { windows, numbers: vec![group as u32], pins });
         } else {
-            let class = *class_of_entries.entry((size.entry, sum.entry)).or_insert(free.len());
+            let class = *class_of_entries.entry(quotas.map(|quota| quota.entry)).or_insert(free.len());
             if class == free.len() {
-                free.push(Class { bounds, groups: Vec::new(), pins: SmallVec::new() });
+                free.push(Class { windows, numbers: Vec::new(), pins: SmallVec::new() });
             }
-            free[class].groups.push(group as u32);
+            free[class].numbers.push(group as u32);
         }
         meter.spend(10).await;
     }
     free.append(&mut pinned);
     free
-}
-
-pub fn gcd(mut one: u32, mut other: u32) -> u32 {
-    while other != 0 {
-        (one, other) = (other, one % other);
-    }
-    one
 }

@@ -1,37 +1,34 @@
 //! Which groups are still to be placed, and what is left for them.
 
 use super::Problem;
-use crate::partition::graph::Word;
-use crate::partition::rules::{Amount, Capacity};
+use crate::partition::graph::{ClassId, Word};
+use crate::partition::rules::{Amount, Capacities};
 
 #[derive(Debug, Clone)]
 pub struct Remaining {
-    /// The cells outside the placed groups.
+    /// What the cells outside the placed groups hold.
     pub rest: Amount,
-    pub groups_left: usize,
-    left_of_class: Vec<u32>,
-    sizes: Capacity,
-    sums: Capacity,
-    /// The place value of each class without pins in [`code`](Self::code), if that fits 64 bits.
+    pub groups: usize,
+    groups_of_class: Vec<u32>,
+    capacities: Capacities,
+    /// The place value of each free class in [`code`](Self::code), if that fits 64 bits.
     radices: Option<Vec<u64>>,
     code: u64,
 }
 
 impl Remaining {
     pub fn new(problem: &Problem) -> Self {
-        let (sizes, sums) = problem.capacities();
         let mut next = 1_u64;
-        let radices = problem.classes[..problem.free_classes()].iter().map(|class| {
+        let radices = problem.classes[..problem.free_classes].iter().map(|class| {
             let radix = next;
-            next = next.checked_mul(class.groups.len() as u64 + 1)?;
+            next = next.checked_mul(class.numbers.len() as u64 + 1)?;
             Some(radix)
         });
         Self {
             rest: problem.total,
-            groups_left: problem.k,
-            left_of_class: problem.classes.iter().map(|class| class.groups.len() as u32).collect(),
-            sizes,
-            sums,
+            groups: problem.k,
+            groups_of_class: problem.classes.iter().map(|class| class.numbers.len() as u32).collect(),
+            capacities: problem.capacities(),
             radices: radices.collect(),
             code: 0,
         }
@@ -39,37 +36,34 @@ impl Remaining {
 
     /// Whether a group of this class may have this amount, and leave a rest that the others can hold.
     #[inline]
-    pub fn allows(&self, problem: &Problem, class: usize, amount: Amount) -> bool {
-        let (bounds, rest) = (problem.classes[class].bounds, self.rest - amount);
-        self.left_of_class[class] > 0
-            && bounds.contains(amount)
-            && self.sizes.without(bounds.size).holds(rest.size)
-            && self.sums.without(bounds.sum).holds(rest.sum)
+    pub fn allows(&self, problem: &Problem, class: ClassId, amount: Amount) -> bool {
+        let windows = problem.classes[class].windows;
+        self.groups_of_class[class] > 0
+            && windows.contains(amount)
+            && (self.capacities - windows.times(1)).holds(self.rest - amount)
     }
 
     #[inline]
-    pub fn place(&mut self, problem: &Problem, class: usize, amount: Amount) {
-        let bounds = problem.classes[class].bounds;
+    pub fn place(&mut self, problem: &Problem, class: ClassId, amount: Amount) {
         self.rest -= amount;
-        self.groups_left -= 1;
-        self.left_of_class[class] -= 1;
-        self.sizes = self.sizes.without(bounds.size);
-        self.sums = self.sums.without(bounds.sum);
+        self.groups -= 1;
+        self.groups_of_class[class] -= 1;
+        self.capacities -= problem.classes[class].windows.times(1);
         self.code += self.radix(class);
     }
 
+    /// Undoes [`place`](Self::place).
     #[inline]
-    pub fn lift(&mut self, problem: &Problem, class: usize, amount: Amount) {
-        let bounds = problem.classes[class].bounds;
+    pub fn unplace(&mut self, problem: &Problem, class: ClassId, amount: Amount) {
         self.rest += amount;
-        self.groups_left += 1;
-        self.left_of_class[class] += 1;
-        self.sizes.add(bounds.size, 1);
-        self.sums.add(bounds.sum, 1);
+        self.groups += 1;
+        self.groups_of_class[class] += 1;
+        self.capacities += problem.classes[class].windows.times(1);
         self.code -= self.radix(class);
     }
 
-    /// Together with the free cells, which show the pins that are left, this identifies the remaining.
+    /// How many groups of each free class are placed, as one number. The free cells show which pinned
+    /// groups are.
     #[inline]
     pub fn code(&self) -> Option<u64> {
         self.radices.as_ref().map(|_| self.code)
@@ -81,12 +75,12 @@ impl Remaining {
     pub fn write_to(&self, key: &mut Vec<u32>) {
         match self.code() {
             Some(code) => code.write_to(key),
-            None => key.extend_from_slice(&self.left_of_class),
+            None => key.extend_from_slice(&self.groups_of_class),
         }
     }
 
     #[inline]
-    fn radix(&self, class: usize) -> u64 {
-        self.radices.as_ref().and_then(|radices| radices.get(class)).copied().unwrap_or(0)
+    fn radix(&self, class: ClassId) -> u64 {
+        self.radices.as_ref().and_then(|radices| radices.get(class.index())).copied().unwrap_or(0)
     }
 }

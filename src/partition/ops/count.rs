@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use crate::partition::count::by_best_method;
 use crate::partition::model::Problem;
-use crate::partition::rules::Rules;
+use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Control, MILLISECOND, Meter, Settings, Stop, Work};
 use crate::partition::{bounds, portfolio};
 
@@ -15,7 +15,7 @@ use crate::partition::{bounds, portfolio};
 const REFUTING_PER_CELL: Work = MILLISECOND / 20;
 
 /// The problem, unless a quick look shows that it has no partition.
-pub async fn unrefuted(rules: &Rules, settings: Settings, meter: &Meter) -> Option<Arc<Problem>> {
+pub async fn unrefuted(rules: &CheckedRules, settings: Settings, meter: &Meter) -> Option<Arc<Problem>> {
     let problem = Arc::new(bounds::prepare(rules, meter).await.ok()?);
     let search = portfolio::decide(&problem, Settings { threads: 1, ..settings }, meter);
     let is_refuted =
@@ -23,7 +23,7 @@ pub async fn unrefuted(rules: &Rules, settings: Settings, meter: &Meter) -> Opti
     (!is_refuted).then_some(problem)
 }
 
-pub fn count(rules: &Rules, settings: Settings, control: &mut Control) -> Result<BigUint, Stop> {
+pub fn count(rules: &CheckedRules, settings: Settings, control: &mut Control) -> Result<BigUint, Stop> {
     let meter = &Meter::default();
     let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
         return Ok(BigUint::ZERO);

@@ -3,19 +3,15 @@
 use std::sync::Arc;
 
 use crate::Error;
-use crate::partition::model::Numbering;
-use crate::partition::result::{Outcome, Reason, Violations, violations};
-use crate::partition::rules::Rules;
+use crate::partition::model::{Numbering, Problem, Solution};
+use crate::partition::result::{Cause, Outcome, Reason, Violations, violations};
+use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Control, Meter, Settings};
 use crate::partition::{bounds, local, portfolio};
 
-pub fn outcome(rules: &Rules, settings: Settings, control: &mut Control) -> Result<Outcome, Error> {
+pub fn outcome(rules: &CheckedRules, settings: Settings, control: &mut Control) -> Result<Outcome, Error> {
     let meter = &Meter::default();
-    let decided = control.run(meter, async {
-        let problem = Arc::new(bounds::prepare(rules, meter).await?);
-        Ok((portfolio::decide(&problem, settings, meter).await?, problem))
-    })?;
-    let (mut solution, problem) = match decided {
+    let (problem, mut solution) = match control.run(meter, solve(rules, settings, meter))? {
         Ok(found) => found,
         Err(cause) => return Ok(Outcome::Impossible(Reason::new(cause, rules))),
     };
@@ -24,12 +20,29 @@ pub fn outcome(rules: &Rules, settings: Settings, control: &mut Control) -> Resu
         control.run(meter, local::compact(&problem, &mut solution, settings.seed, meter)).ok();
         control.ignore_limits();
     }
-    let partition = control.run(meter, async {
-        let mut numbering = Numbering::new(&rules.grid, &problem, meter).await;
-        numbering.write(&problem, &solution, meter).await;
-        numbering.partition
-    })?;
-    // Only a fault in an engine can fail here, and an error is better than a wrong answer.
-    let broken = control.run(meter, violations(rules, &partition, meter))?;
-    if broken.is_empty() { Ok(Outcome::Found(partition)) } else { Err(Violations(broken).into()) }
+    Ok(Outcome::Found(control.run(meter, verified(rules, &problem, &solution, meter))??.partition))
+}
+
+pub async fn solve(
+    rules: &CheckedRules,
+    settings: Settings,
+    meter: &Meter,
+) -> Result<(Arc<Problem>, Solution), Cause> {
+    let problem = Arc::new(bounds::prepare(rules, meter).await?);
+    let solution = portfolio::decide(&problem, settings, meter).await?;
+    Ok((problem, solution))
+}
+
+/// Numbers the groups, and checks them. Only a fault in an engine can fail here, and an error is better
+/// than a wrong answer.
+pub async fn verified(
+    rules: &CheckedRules,
+    problem: &Problem,
+    solution: &Solution,
+    meter: &Meter,
+) -> Result<Numbering, Violations> {
+    let mut numbering = Numbering::new(&rules.grid, problem, meter).await;
+    numbering.write(problem, solution, meter).await;
+    let broken = violations(rules, &numbering.partition, meter).await;
+    if broken.is_empty() { Ok(numbering) } else { Err(Violations(broken)) }
 }

@@ -5,10 +5,11 @@ use std::iter::FusedIterator;
 use std::sync::Arc;
 
 use super::count::unrefuted;
-use crate::partition::count::{Urn, by_best_method};
+use crate::partition::count::{UniformSampler, by_best_method};
+use crate::partition::graph::GroupId;
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::Partition;
-use crate::partition::rules::Rules;
+use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Control, Meter, Random, Settings, Stop, run_to_end};
 
 /// The iterator of [`Search::sampler`](crate::Search::sampler): independent draws, in which every
@@ -32,7 +33,7 @@ pub struct Sampler(Option<Draws>);
 #[derive(Clone)]
 struct Draws {
     problem: Arc<Problem>,
-    urn: Arc<dyn Urn>,
+    sampler: Arc<dyn UniformSampler>,
     numbering: Numbering,
     solution: Solution,
     random: Random,
@@ -43,9 +44,9 @@ impl Sampler {
         Self(None)
     }
 
-    fn new(problem: Arc<Problem>, urn: Arc<dyn Urn>, numbering: Numbering, seed: u64) -> Self {
-        let solution = Solution { slot_of: vec![0; problem.layout.site_count()], class_of: Vec::new() };
-        Self(Some(Draws { problem, urn, numbering, solution, random: Random::new(seed) }))
+    fn new(problem: Arc<Problem>, sampler: Arc<dyn UniformSampler>, numbering: Numbering, seed: u64) -> Self {
+        let solution = Solution { group_of: vec![GroupId::NONE; problem.graph.len()], class_of: Vec::new() };
+        Self(Some(Draws { problem, sampler, numbering, solution, random: Random::new(seed) }))
     }
 }
 
@@ -53,8 +54,8 @@ impl Iterator for Sampler {
     type Item = Partition;
 
     fn next(&mut self) -> Option<Partition> {
-        let Draws { problem, urn, numbering, solution, random } = self.0.as_mut()?;
-        urn.draw(random, solution);
+        let Draws { problem, sampler, numbering, solution, random } = self.0.as_mut()?;
+        sampler.draw(random, solution);
         let meter = &Meter::default();
         run_to_end(meter, numbering.write(problem, solution, meter));
         Some(numbering.partition.clone())
@@ -73,13 +74,14 @@ impl fmt::Debug for Sampler {
     }
 }
 
-pub fn sampler(rules: &Rules, settings: Settings, control: &mut Control) -> Result<Sampler, Stop> {
+pub fn sampler(rules: &CheckedRules, settings: Settings, control: &mut Control) -> Result<Sampler, Stop> {
     let meter = &Meter::default();
     let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
         return Ok(Sampler::empty());
     };
-    let urn = by_best_method(&problem, meter, async |method| method.urn(&problem, settings, meter).await);
-    let Some(urn) = control.run(meter, urn)?? else { return Ok(Sampler::empty()) };
+    let sampler =
+        by_best_method(&problem, meter, async |method| method.sampler(&problem, settings, meter).await);
+    let Some(sampler) = control.run(meter, sampler)?? else { return Ok(Sampler::empty()) };
     let numbering = control.run(meter, Numbering::new(&rules.grid, &problem, meter))?;
-    Ok(Sampler::new(problem, urn, numbering, settings.seed))
+    Ok(Sampler::new(problem, sampler, numbering, settings.seed))
 }

@@ -1,66 +1,117 @@
 //! The engines that the portfolio can run.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use crate::partition::bounds::bottleneck;
-use crate::partition::exact::{Verdict, backtrack, cover, matching, sum_bound};
-use crate::partition::local::{self, Method, snake};
-use crate::partition::model::Problem;
+use crate::partition::bounds::{bottleneck, sum_bound};
+use crate::partition::exact::cover::{self, Matrix};
+use crate::partition::exact::{backtrack, matching};
+use crate::partition::local::anneal::{self, Finish};
+use crate::partition::local::construct::path;
+use crate::partition::model::{Problem, Verdict};
 use crate::partition::result::Cause;
-use crate::partition::runtime::Meter;
+use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
-    Snake,
+    Path,
     Matching,
     Cover,
     Anneal,
-    Peel,
-    Reach,
+    SubsetSum,
+    SumBound,
     Bottleneck,
     Backtrack,
 }
 
+/// What the engines of one thread work with.
+#[derive(Clone)]
+pub struct Lane {
+    pub problem: Arc<Problem>,
+    pub settings: Settings,
+    /// The caller's thread is lane 0.
+    pub index: usize,
+    /// Exact cover's candidates, or `None` if they don't fit. Lane 0 lists them for all.
+    matrix: Arc<OnceLock<Option<Arc<Matrix>>>>,
+}
+
 impl Engine {
-    /// Whether the engine can honour every rule of the problem.
-    pub fn applies(self, problem: &Problem, memory: usize) -> bool {
+    /// Whether the engine can honour every rule of the problem. Each engine's own module says when.
+    pub fn accepts(self, lane: &Lane) -> bool {
+        let problem = &*lane.problem;
         match self {
-            Self::Snake => snake::applies(problem),
-            Self::Matching => matching::applies(problem),
+            Self::Path => path::accepts(problem),
+            Self::Matching => matching::accepts(problem),
             Self::Cover => cover::listing_cost(problem).is_some(),
-            Self::Anneal => local::applies(problem, Method::Polish),
-            Self::Peel => local::applies(problem, Method::Peel),
-            Self::Reach => sum_bound::applies(problem, self.part_of(memory)),
-            Self::Bottleneck => bottleneck::applies(problem, self.part_of(memory)),
+            Self::Anneal => anneal::accepts(problem, Finish::Focus),
+            Self::SubsetSum => anneal::accepts(problem, Finish::SubsetSum),
+            Self::SumBound => sum_bound::accepts(problem, &lane.budget()),
+            Self::Bottleneck => bottleneck::accepts(problem, &lane.budget()),
             Self::Backtrack => true,
         }
     }
 
-    fn part_of(self, memory: usize) -> usize {
-        if self == Self::Cover { memory / 4 * 3 } else { memory / 8 }
+    /// Whether another seed makes it try other things. Only then is it of use on a second thread.
+    pub fn is_randomized(self) -> bool {
+        matches!(self, Self::Cover | Self::Anneal | Self::SubsetSum)
     }
 
     /// The verdict, or `None` if the engine has nothing more to try.
-    pub async fn run(
-        self,
-        problem: &Arc<Problem>,
-        seed: u64,
-        memory: usize,
-        meter: &Meter,
-    ) -> Option<Verdict> {
-        let memory = self.part_of(memory);
+    pub async fn run(self, lane: &Lane, meter: &Meter) -> Option<Verdict> {
+        let (problem, seed, budget) = (&lane.problem, lane.seed(), &lane.budget());
         // Each is boxed, so that a search pays only for the state of the engines that it starts.
+        let anneal = async |finish, seed| Ok(Box::pin(anneal::find(problem, finish, seed, meter)).await);
         match self {
-            Self::Snake => Some(Ok(Box::pin(snake::cut(problem, meter)).await)),
+            Self::Path => Some(Ok(Box::pin(path::cut(problem, meter)).await?)),
             Self::Matching => Some(Box::pin(matching::decide(problem, meter)).await),
-            Self::Cover => Box::pin(cover::decide(problem, memory, seed, meter)).await,
-            Self::Anneal => Some(Ok(Box::pin(local::find(problem, Method::Polish, seed, meter)).await)),
-            Self::Peel => Some(Ok(Box::pin(local::find(problem, Method::Peel, !seed, meter)).await)),
-            Self::Reach => Box::pin(sum_bound::refute(problem, meter)).await.map(Err),
-            Self::Bottleneck => {
-                Box::pin(bottleneck::refute(problem, memory, meter)).await.map(Cause::Blocked).map(Err)
+            Self::Cover => match Box::pin(lane.matrix(meter)).await {
+                Ok(Some(matrix)) => Some(Box::pin(cover::decide(problem, matrix, budget, seed, meter)).await),
+                // The candidates did not fit, and backtracking alone would seldom get anywhere.
+                Ok(None) if Self::Anneal.accepts(lane) => Some(anneal(Finish::Focus, !seed).await),
+                Ok(None) => None,
+                Err(cause) => Some(Err(cause)),
+            },
+            Self::Anneal => Some(anneal(Finish::Focus, seed).await),
+            Self::SubsetSum => Some(anneal(Finish::SubsetSum, !seed).await),
+            Self::SumBound => Box::pin(cover::partial::refute(problem, meter)).await.map(Err),
+            Self::Bottleneck => Box::pin(bottleneck::refute(problem, budget, meter)).await.map(Err),
+            Self::Backtrack => Some(Box::pin(backtrack::decide(problem, budget, meter)).await),
+        }
+    }
+}
+
+impl Lane {
+    pub fn first(problem: &Arc<Problem>, settings: Settings) -> Self {
+        Self { problem: Arc::clone(problem), settings, index: 0, matrix: Arc::default() }
+    }
+
+    pub fn other(&self, index: usize) -> Self {
+        Self { index, ..self.clone() }
+    }
+
+    /// Far apart, so that the lanes of one seed are not the first lanes of the next seeds.
+    fn seed(&self) -> u64 {
+        self.settings.seed.wrapping_add((self.index as u64) << 48)
+    }
+
+    /// What one engine may take, besides the matrix. Lane 0 has the same with any number of threads, so
+    /// that more of them never switch an engine off. The other lanes share one such part.
+    fn budget(&self) -> Budget {
+        Budget::new(self.settings.memory / 8 / if self.index == 0 { 1 } else { self.settings.threads })
+    }
+
+    async fn matrix(&self, meter: &Meter) -> Result<Option<Arc<Matrix>>, Cause> {
+        if self.index == 0 {
+            let matrix =
+                cover::matrix(&self.problem, &Budget::new(self.settings.memory / 8 * 5), meter).await?;
+            return Ok(self.matrix.get_or_init(|| matrix).clone());
+        }
+        loop {
+            if let Some(matrix) = self.matrix.get() {
+                return Ok(matrix.clone());
             }
-            Self::Backtrack => Some(Box::pin(backtrack::decide(problem, memory, meter)).await),
+            std::thread::sleep(Duration::from_micros(50));
+            meter.spend(MILLISECOND / 10).await;
         }
     }
 }

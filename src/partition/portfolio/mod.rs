@@ -1,113 +1,88 @@
-//! Gives turns to the engines that apply, by counted work and never by the clock.
+//! An algorithm portfolio (Gomes and Selman, 2001): the engines that accept a problem take turns until one
+//! has the answer. Turns go by counted work, and never by the clock.
 
 mod engine;
 mod plan;
 
-use std::future::{Future, poll_fn};
+use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use crate::partition::exact::Verdict;
-use crate::partition::model::Problem;
+use crate::partition::model::{Problem, Verdict};
 use crate::partition::runtime::{MILLISECOND, Meter, Settings, Work, Workers};
+
+#[cfg(test)]
 pub use engine::Engine;
-use plan::Entry;
+pub use engine::Lane;
+pub use plan::plan;
 
 /// The work after which other threads are started. Easy grids are done sooner than a thread is made.
 const WORKERS_AFTER: Work = MILLISECOND / 2;
 
 /// Runs the engines until one has the answer.
 pub async fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Verdict {
-    let mut schedule = Schedule::new(problem, settings, 0, meter);
-    let (mut workers, mut work) = (None, 0);
+    let lane = Lane::first(problem, settings);
+    let mut schedule = Schedule::new(&lane, meter);
+    let (mut workers, start) = (None, meter.total());
     poll_fn(|context| {
         if let Some(verdict) = workers.as_ref().and_then(Workers::ready_result).flatten() {
             return Poll::Ready(verdict);
         }
-        let verdict = Pin::new(&mut schedule).poll(context);
-        work += meter.spent();
-        if verdict.is_pending() && settings.threads > 1 && work >= WORKERS_AFTER && workers.is_none() {
-            workers = Some(other_lanes(problem, settings));
+        if settings.threads > 1 && meter.total() - start >= WORKERS_AFTER && workers.is_none() {
+            workers = Some(other_lanes(&lane));
         }
-        verdict
+        schedule.poll(context).map(|verdict| verdict.expect("the first lane has a complete engine"))
     })
     .await
 }
 
-/// Starts every lane but the first, which is the caller's and is complete by itself.
-fn other_lanes(problem: &Arc<Problem>, settings: Settings) -> Workers<Option<Verdict>> {
+fn other_lanes(first: &Lane) -> Workers<Option<Verdict>> {
     let mut workers = Workers::default();
-    for lane in 1..settings.threads {
-        let problem = Arc::clone(problem);
+    for lane in (1..first.settings.threads).map(|index| first.other(index)) {
         workers.spawn(async move |meter| {
-            let mut schedule = Schedule::new(&problem, settings, lane, meter);
-            poll_fn(|context| {
-                if schedule.is_idle() {
-                    Poll::Ready(None)
-                } else {
-                    Pin::new(&mut schedule).poll(context).map(Some)
-                }
-            })
-            .await
+            let mut schedule = Schedule::new(&lane, meter);
+            poll_fn(|context| schedule.poll(context)).await
         });
     }
     workers
 }
 
-/// The engines of one thread. Each poll gives one slice to one of them.
+/// The engines of one thread, under stride scheduling.
 struct Schedule<'a> {
-    turns: Vec<Turn<'a>>,
+    tasks: Vec<Task<'a>>,
     meter: &'a Meter,
 }
 
-struct Turn<'a> {
-    task: Pin<Box<dyn Future<Output = Option<Verdict>> + 'a>>,
+struct Task<'a> {
+    future: Pin<Box<dyn Future<Output = Option<Verdict>> + 'a>>,
     share: f64,
     /// Its delay, plus its work over its share. The engine with the least runs next.
     clock: f64,
 }
 
 impl<'a> Schedule<'a> {
-    fn new(problem: &'a Arc<Problem>, settings: Settings, lane: usize, meter: &'a Meter) -> Self {
-        let settings = Settings { memory: settings.memory / settings.threads, ..settings };
-        // Far apart, so that the lanes of one seed are not the first lanes of the next seeds.
-        let seed = settings.seed.wrapping_add((lane as u64) << 48);
-        let start = |Entry { engine, share, delay }: Entry| Turn {
-            task: Box::pin(async move {
-                match engine.run(problem, seed, settings.memory, meter).await {
-                    // The candidates did not fit, and backtracking alone would seldom get anywhere.
-                    None if engine == Engine::Cover && Engine::Anneal.applies(problem, settings.memory) => {
-                        Engine::Anneal.run(problem, !seed, settings.memory, meter).await
-                    }
-                    verdict => verdict,
-                }
-            }),
-            share,
-            clock: delay as f64,
+    fn new(lane: &'a Lane, meter: &'a Meter) -> Self {
+        let tasks = plan(lane).into_iter().map(|allotment| Task {
+            future: Box::pin(allotment.engine.run(lane, meter)),
+            share: allotment.share,
+            clock: allotment.delay as f64,
+        });
+        Self { tasks: tasks.collect(), meter }
+    }
+
+    /// Gives one slice to one engine. It ends with `None` if no engine has anything more to try.
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Option<Verdict>> {
+        let Self { tasks, meter } = self;
+        let Some(next) =
+            (0..tasks.len()).min_by(|&one, &other| tasks[one].clock.total_cmp(&tasks[other].clock))
+        else {
+            return Poll::Ready(None);
         };
-        Self { turns: plan::plan(problem, settings, lane).into_iter().map(start).collect(), meter }
-    }
-
-    fn is_idle(&self) -> bool {
-        self.turns.is_empty()
-    }
-}
-
-impl Future for Schedule<'_> {
-    type Output = Verdict;
-
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Verdict> {
-        let Self { turns, meter } = self.get_mut();
-        if let Some(next) =
-            (0..turns.len()).min_by(|&one, &other| turns[one].clock.total_cmp(&turns[other].clock))
-        {
-            let turn = &mut turns[next];
-            match turn.task.as_mut().poll(context) {
-                Poll::Ready(Some(verdict)) => return Poll::Ready(verdict),
-                Poll::Ready(None) => drop(turns.remove(next)),
-                Poll::Pending => turn.clock += meter.spent() as f64 / turn.share,
-            }
+        match tasks[next].future.as_mut().poll(context) {
+            Poll::Ready(None) => drop(tasks.remove(next)),
+            Poll::Pending => tasks[next].clock += meter.spent() as f64 / tasks[next].share,
+            verdict @ Poll::Ready(_) => return verdict,
         }
         Poll::Pending
     }

@@ -1,9 +1,8 @@
 //! Which engines run, and how much each may work.
 
-use super::Engine;
+use super::engine::{Engine, Lane};
 use crate::partition::exact::cover;
-use crate::partition::model::Problem;
-use crate::partition::runtime::{MILLISECOND, Settings, Work};
+use crate::partition::runtime::{MILLISECOND, Work};
 
 /// From this many cells in a group, annealing finds answers often enough to get turns beside exact
 /// cover, and from the next, it goes first.
@@ -15,10 +14,10 @@ const COVER_FINISHES_UP_TO: usize = 30;
 
 /// Meeting in the middle needs values this widely spread, and borders as long as groups of this size
 /// have. From the next two on, it matches plain annealing.
-const PEEL_VALUES_FROM: u32 = 40;
-const PEEL_FROM: u64 = 14;
-const PEEL_LEADS_VALUES_FROM: u32 = 1000;
-const PEEL_LEADS_FROM: u64 = 22;
+const SUBSET_SUM_VALUES_FROM: u32 = 40;
+const SUBSET_SUM_FROM: u64 = 14;
+const SUBSET_SUM_LEADS_VALUES_FROM: u32 = 1000;
+const SUBSET_SUM_LEADS_FROM: u64 = 22;
 
 /// The share of the refutations for maps, and so the most by which they slow a map that has an answer.
 const BOTTLENECK: f64 = 0.25;
@@ -28,7 +27,7 @@ const FALLBACK: f64 = 0.03;
 
 /// An engine's place in the schedule.
 #[derive(Debug, Clone, Copy)]
-pub struct Entry {
+pub struct Allotment {
     pub engine: Engine,
     /// How fast it may work, against an engine with a share of 1.
     pub share: f64,
@@ -36,17 +35,16 @@ pub struct Entry {
     pub delay: Work,
 }
 
-/// The engines of one thread. The first lane always has a complete one.
-pub fn plan(problem: &Problem, settings: Settings, lane: usize) -> Vec<Entry> {
-    let mut plan = Vec::new();
+/// The engines of one thread. The first lane always has a complete one, and the others only those that
+/// depend on the seed.
+pub fn plan(lane: &Lane) -> Vec<Allotment> {
+    let (problem, mut plan) = (&*lane.problem, Vec::new());
     let mut add = |engine: Engine, share, delay| {
-        if engine.applies(problem, settings.memory) {
-            plan.push(Entry { engine, share, delay });
+        if (lane.index == 0 || engine.is_randomized()) && engine.accepts(lane) {
+            plan.push(Allotment { engine, share, delay });
         }
     };
-    if let Some(direct) =
-        [Engine::Snake, Engine::Matching].into_iter().find(|engine| engine.applies(problem, 0))
-    {
+    if let Some(direct) = [Engine::Path, Engine::Matching].into_iter().find(|engine| engine.accepts(lane)) {
         add(direct, 1.0, 0);
         return plan;
     }
@@ -55,9 +53,7 @@ pub fn plan(problem: &Problem, settings: Settings, lane: usize) -> Vec<Entry> {
         return plan;
     }
     // It has the first turn, so that a small map gets a reason that names the place.
-    if lane == 0 {
-        add(Engine::Bottleneck, BOTTLENECK, 0);
-    }
+    add(Engine::Bottleneck, BOTTLENECK, 0);
     let size = problem.total.size / problem.k as u64;
     let listing = cover::listing_cost(problem);
     let mut annealing = match size {
@@ -68,10 +64,10 @@ pub fn plan(problem: &Problem, settings: Settings, lane: usize) -> Vec<Entry> {
     };
     match listing {
         Some(_) if size < ANNEAL_LEADS_FROM => add(Engine::Cover, 1.0, 0),
-        Some(cost) if lane == 0 => {
+        Some(cost) if lane.index == 0 => {
             let is_promising = problem.k <= COVER_FINISHES_UP_TO;
             // Other threads anneal, so this one need not wait for that.
-            let has_thread = is_promising && settings.threads > 1;
+            let has_thread = is_promising && lane.settings.threads > 1;
             add(Engine::Cover, if is_promising { 4.0 } else { 0.1 }, if has_thread { 0 } else { cost / 10 });
             annealing = if has_thread { 0.3 } else { annealing };
         }
@@ -79,16 +75,14 @@ pub fn plan(problem: &Problem, settings: Settings, lane: usize) -> Vec<Entry> {
     }
     if annealing > 0.0 {
         add(Engine::Anneal, annealing, 0);
-        if problem.heaviest >= PEEL_VALUES_FROM && size >= PEEL_FROM {
-            let leads = size >= PEEL_LEADS_FROM && problem.heaviest >= PEEL_LEADS_VALUES_FROM;
-            add(Engine::Peel, annealing * if leads { 1.0 } else { 0.15 }, 0);
+        if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
+            let leads = size >= SUBSET_SUM_LEADS_FROM && problem.heaviest >= SUBSET_SUM_LEADS_VALUES_FROM;
+            add(Engine::SubsetSum, annealing * if leads { 1.0 } else { 0.15 }, 0);
         }
     }
-    if lane == 0 {
-        if size >= ANNEAL_FROM {
-            add(Engine::Reach, 0.3, MILLISECOND);
-        }
-        add(Engine::Backtrack, FALLBACK, MILLISECOND + 2000 * problem.total.size);
+    if size >= ANNEAL_FROM {
+        add(Engine::SumBound, 0.3, MILLISECOND);
     }
+    add(Engine::Backtrack, FALLBACK, MILLISECOND + 2000 * problem.total.size);
     plan
 }

@@ -9,7 +9,7 @@ mod violation;
 
 pub use outcome::Outcome;
 pub use partition::{Group, HOLE, Partition};
-pub use reason::{Blockage, Cause, Cut, Misfit, Reason, ReasonKind, Shortfall};
+pub use reason::{Bottleneck, Cause, IslandCause, Reason, ReasonKind, Shortfall, VertexCut};
 pub use text::Letters;
 pub use verify::violations;
 pub use violation::{Violation, Violations};

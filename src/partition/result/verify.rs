@@ -5,7 +5,7 @@
 
 use super::{HOLE, Partition, Violation};
 use crate::connectivity::components;
-use crate::partition::rules::{Measure, Rules};
+use crate::partition::rules::{CheckedRules, Measure};
 use crate::partition::runtime::Meter;
 use crate::{Adjacency, Cell};
 
@@ -17,7 +17,7 @@ struct Tally {
 }
 
 /// Every rule that `partition` breaks.
-pub async fn violations(rules: &Rules, partition: &Partition, meter: &Meter) -> Vec<Violation> {
+pub async fn violations(rules: &CheckedRules, partition: &Partition, meter: &Meter) -> Vec<Violation> {
     if *partition.grid() != rules.grid {
         return vec![Violation::DifferentGrid];
     }
@@ -33,7 +33,7 @@ pub async fn violations(rules: &Rules, partition: &Partition, meter: &Meter) -> 
             broken.push(Violation::Disconnected { group, pieces });
         }
         for (measure, found) in [(Measure::Size, tally.size.into()), (Measure::Sum, tally.sum)] {
-            let quotas = rules.quotas(measure);
+            let quotas = &rules.quotas[measure];
             if group >= rules.k && !quotas.is_shared() {
                 continue;
             }
@@ -55,7 +55,7 @@ pub async fn violations(rules: &Rules, partition: &Partition, meter: &Meter) -> 
     broken
 }
 
-/// Floods each piece of each group, a horizontal run at a time.
+/// Floods each piece of each group, a horizontal run at a time. This flood is the verifier's own on purpose.
 async fn tally(partition: &Partition, adjacency: Adjacency, meter: &Meter) -> Vec<Tally> {
     let (grid, labels) = (partition.grid(), partition.raw_labels());
     let (rows, cols) = (grid.rows(), grid.cols());

@@ -1,9 +1,11 @@
 //! What a user asks for, and its translation into windows of whole numbers.
 
-mod amount;
 mod balance;
+mod measure;
 mod question;
+mod window;
 
-pub use amount::{Amount, Bounds, Capacity, Measure, Window};
 pub use balance::Balance;
-pub use question::{Question, Rules};
+pub use measure::{Amount, Measure, PerMeasure};
+pub use question::{CheckedRules, Question};
+pub use window::{Capacities, Capacity, Window, Windows};

@@ -1,7 +1,7 @@
 //! The rules of a search, checked and turned into whole-number windows.
 
 use super::balance::Quota;
-use super::{Balance, Measure};
+use super::{Amount, Balance, Measure, PerMeasure};
 use crate::{Adjacency, Cell, Error, Grid};
 
 /// The rules as the user gave them.
@@ -10,15 +10,20 @@ pub struct Question {
     pub grid: Grid,
     pub k: usize,
     pub adjacency: Adjacency,
-    /// `None` until it is set, so that a reason can point out a forgotten default.
-    pub sizes: Option<Balance>,
-    pub sums: Option<Balance>,
+    /// Each is `None` until it is set, so that a reason can point out a forgotten default.
+    pub balances: PerMeasure<Option<Balance>>,
     pub pins: Vec<(Cell, usize)>,
 }
 
 impl Question {
     pub fn new(grid: &Grid, k: usize) -> Self {
-        Self { grid: grid.clone(), k, adjacency: Adjacency::Four, sizes: None, sums: None, pins: Vec::new() }
+        Self {
+            grid: grid.clone(),
+            k,
+            adjacency: Adjacency::Four,
+            balances: PerMeasure::default(),
+            pins: Vec::new(),
+        }
     }
 
     /// The pins in reading order, without repeats.
@@ -74,38 +79,27 @@ impl Quotas {
 
 /// A question that makes sense. The engines and the verifier both start from here.
 #[derive(Debug, Clone)]
-pub struct Rules {
+pub struct CheckedRules {
     pub grid: Grid,
     pub k: usize,
     pub adjacency: Adjacency,
-    pub sizes: Quotas,
-    pub sums: Quotas,
+    /// What the whole grid holds.
+    pub total: Amount,
+    pub quotas: PerMeasure<Quotas>,
     /// Cells with their groups, in reading order and without repeats.
     pub pins: Vec<(Cell, usize)>,
 }
 
-impl Rules {
+impl CheckedRules {
     pub fn new(question: &Question) -> Result<Self, Error> {
         let Question { ref grid, k, adjacency, .. } = *question;
         if k == 0 {
             return Err(Error::NoGroups);
         }
-        let sizes = Quotas::new(question.sizes.as_ref(), Measure::Size, grid.cell_count() as u64, k)?;
-        let sums = Quotas::new(question.sums.as_ref(), Measure::Sum, grid.total(), k)?;
-        Ok(Self { grid: grid.clone(), k, adjacency, sizes, sums, pins: question.checked_pins()? })
-    }
-
-    pub fn quotas(&self, measure: Measure) -> &Quotas {
-        match measure {
-            Measure::Size => &self.sizes,
-            Measure::Sum => &self.sums,
-        }
-    }
-
-    pub fn total(&self, measure: Measure) -> u64 {
-        match measure {
-            Measure::Size => self.grid.cell_count() as u64,
-            Measure::Sum => self.grid.total(),
-        }
+        let total = Amount { size: grid.cell_count() as u64, sum: grid.total() };
+        let quotas = PerMeasure::try_from_fn(|measure| {
+            Quotas::new(question.balances[measure].as_ref(), measure, total[measure], k)
+        })?;
+        Ok(Self { grid: grid.clone(), k, adjacency, total, quotas, pins: question.checked_pins()? })
     }
 }

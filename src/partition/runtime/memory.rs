@@ -1,6 +1,12 @@
-//! The memory that the tables may still take.
+//! The one way in which tables and caches keep to the memory limit.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Stop;
+
+/// Short vectors are not worth growing in small steps.
+const FIRST_CAPACITY: usize = 16;
 
 /// The tables did not fit the memory limit.
 #[derive(Debug, Clone, Copy)]
@@ -12,35 +18,45 @@ impl From<OutOfMemory> for Stop {
     }
 }
 
-/// Short vectors are not worth growing in small steps.
-const FIRST_CAPACITY: usize = 16;
+/// The bytes that tables may still take. Threads can share one.
+#[derive(Debug)]
+pub struct Budget(AtomicUsize);
 
-#[derive(Debug, Clone, Copy)]
-pub struct Budget {
-    bytes: usize,
+impl Clone for Budget {
+    /// A budget of its own, for a copy of the tables.
+    fn clone(&self) -> Self {
+        Self::new(self.left())
+    }
 }
 
 impl Budget {
     pub fn new(bytes: usize) -> Self {
-        Self { bytes }
+        Self(bytes.into())
     }
 
     #[inline]
-    pub fn take(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
-        self.bytes = self.bytes.checked_sub(bytes).ok_or(OutOfMemory)?;
-        Ok(())
+    pub fn left(&self) -> usize {
+        self.0.load(Relaxed)
     }
 
-    pub fn bytes(self) -> usize {
-        self.bytes
-    }
-
-    pub fn give_back(&mut self, bytes: usize) {
-        self.bytes += bytes;
+    pub fn has(&self, bytes: usize) -> bool {
+        bytes <= self.left()
     }
 
     #[inline]
-    pub fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
+    pub fn take(&self, bytes: usize) -> Result<(), OutOfMemory> {
+        self.0
+            .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes))
+            .map(drop)
+            .map_err(|_| OutOfMemory)
+    }
+
+    pub fn give_back(&self, bytes: usize) {
+        self.0.fetch_add(bytes, Relaxed);
+    }
+
+    #[inline]
+    pub fn push<T>(&self, items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
         self.reserve(items, 1)?;
         items.push(item);
         Ok(())
@@ -48,15 +64,15 @@ impl Budget {
 
     /// Makes room for `more` items. A vector stays short enough for a `u32` to index.
     #[inline]
-    pub fn reserve<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    pub fn reserve<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
         if more <= items.capacity() - items.len() { Ok(()) } else { self.grow(items, more) }
     }
 
     #[cold]
-    fn grow<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    fn grow<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
         let (old, needed) = (items.capacity(), items.len() + more);
         // The old block may live on while the new one fills, so all of the new one must fit.
-        let most = (self.bytes / size_of::<T>()).min(u32::MAX as usize - 2);
+        let most = (self.left() / size_of::<T>()).min(u32::MAX as usize - 2);
         let new = needed.max(old + old / 2).max(FIRST_CAPACITY).min(most);
         if new < needed {
             return Err(OutOfMemory);

@@ -83,6 +83,27 @@ impl Meter {
         self.earlier.get() + self.spent()
     }
 
+    /// A loop whose every turn costs `work`. It runs in batches, so the loop itself is a plain one.
+    #[inline]
+    pub async fn for_each<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        work: Work,
+        mut visit: impl FnMut(T),
+    ) {
+        let (mut items, batch) = (items.into_iter(), (SLICE / 4).div_ceil(work));
+        loop {
+            let done = items.by_ref().take(batch as usize).fold(0, |done, item| {
+                visit(item);
+                done + 1
+            });
+            self.spend(done * work).await;
+            if done < batch {
+                return;
+            }
+        }
+    }
+
     /// Like `vec![value; len]`, which on the largest grids takes too long to do in one go.
     pub async fn filled<T: Clone>(&self, value: T, len: usize) -> Vec<T> {
         let mut items = Vec::with_capacity(len);

@@ -4,23 +4,17 @@ use std::collections::BTreeMap;
 
 use super::generate::{self, Random};
 use super::oracle::{Case, Rule};
-use super::{PLENTY, search};
-use crate::partition::bounds;
-use crate::partition::bounds::bottleneck::{ARGUMENTS, Argument};
+use super::{PLENTY, problem_of, search};
+use crate::partition::bounds::bottleneck::Argument;
 use crate::partition::model::Problem;
-use crate::partition::result::{Blockage, Outcome, ReasonKind};
-use crate::partition::rules::{Measure, Rules};
-use crate::partition::runtime::{Meter, run_to_end};
+use crate::partition::result::{Bottleneck, Outcome, ReasonKind};
+use crate::partition::rules::Measure;
+use crate::partition::runtime::{Budget, Meter, run_to_end};
 use crate::{Cell, Grid, Search};
 
-fn problem_of(search: &Search) -> Option<Problem> {
-    let (meter, rules) = (Meter::default(), Rules::new(&search.question).unwrap());
-    run_to_end(&meter, bounds::prepare(&rules, &meter)).ok()
-}
-
-fn proof(argument: Argument, problem: &Problem) -> Option<Blockage> {
+fn proof(argument: Argument, problem: &Problem) -> Option<Bottleneck> {
     let meter = &Meter::default();
-    run_to_end(meter, argument.check(problem, PLENTY, meter)).err()
+    run_to_end(meter, argument.check(problem, &Budget::new(PLENTY), meter)).err()
 }
 
 /// A map of corridors that is made of its own groups: each winds on from the earlier ones, and what
@@ -91,19 +85,20 @@ fn every_argument_fires_and_only_where_the_oracle_has_nothing() {
     let mut fired = BTreeMap::<String, usize>::new();
     for case in (0..6000).flat_map(|seed| [generate::mixed_case(seed), disturbed_corridors(seed)]) {
         let Some(problem) = problem_of(&search(&case)) else { continue };
-        let proofs = ARGUMENTS.map(|argument| Some((argument, proof(argument, &problem)?)));
-        if let Some((_, proof)) = proofs.iter().flatten().next() {
+        let proofs: Vec<_> =
+            Argument::all().filter_map(|argument| Some((argument, proof(argument, &problem)?))).collect();
+        if let Some((_, proof)) = proofs.first() {
             assert!(case.partitions().is_empty(), "{proof}: {proofs:?} {case:?}");
         }
-        for (argument, proof) in proofs.into_iter().flatten() {
+        for (argument, proof) in proofs {
             let text = format!("{proof:?}");
             let by_sum = if text.contains("cells: None") { " by sum" } else { "" };
             *fired.entry(format!("{argument:?} {}{by_sum}", text.split(' ').next().unwrap())).or_default() +=
                 1;
         }
     }
-    // Three ways for each kind of cut and each kind of flow, and five for pins.
-    assert!(fired.len() == 17 && fired.values().all(|&count| count >= 3), "{fired:#?}");
+    // Three ways for articulation points and for each kind of flow, and five for pins.
+    assert!(fired.len() == 14 && fired.values().all(|&count| count >= 3), "{fired:#?}");
 }
 
 #[test]
@@ -113,7 +108,7 @@ fn no_argument_rejects_a_planted_map() {
         let (k, size) = (2 + random.below(11), 2 + random.below(14));
         let case = corridors(random, 24, k, size);
         let problem = problem_of(&search(&case)).unwrap();
-        for argument in ARGUMENTS {
+        for argument in Argument::all() {
             assert_eq!(proof(argument, &problem), None, "{case:?}");
         }
     }
@@ -155,20 +150,19 @@ fn reasons_name_the_place() {
 }
 
 #[test]
-fn a_wide_door_takes_two_cut_cells_or_a_flow() {
+fn a_wide_door_takes_a_flow() {
     // Three groups of up to 15 start on the left, and only two can get to the 32 cells in and past the door.
     let map = "111#111111/1111111111/1111111111/111#111111/####111111";
     let problem = problem_of(&by_size(map, 3, "14..=15", &[((0, 0), 0), ((3, 0), 1), ((0, 2), 2)])).unwrap();
-    assert_eq!(proof(Argument::OneCut, &problem), None);
-    assert!(proof(Argument::TwoCuts, &problem).is_some());
-    assert!(proof(Argument::Supply(Measure::Size), &problem).is_some());
+    assert_eq!(proof(Argument::Articulation, &problem), None);
+    assert!(proof(Argument::Flow(Measure::Size), &problem).is_some());
 }
 
 #[test]
 fn a_long_corridor_needs_no_deep_recursion() {
     let grid = Grid::filled(1, 200_000, 1).unwrap();
     let problem = problem_of(&Search::new(&grid, 2).pin((0, 0), 0).pin((0, 99_999), 1)).unwrap();
-    for argument in [Argument::Pins, Argument::OneCut, Argument::Supply(Measure::Size)] {
+    for argument in [Argument::Pins, Argument::Articulation, Argument::Flow(Measure::Size)] {
         assert!(proof(argument, &problem).is_some(), "{argument:?}");
     }
 }

@@ -4,27 +4,27 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::Poll;
 use std::time::Duration;
 
-use super::{Labels, PLENTY, Trial, generate, planted_trials, search, trials};
+use super::{Labels, Trial, generate, planted_trials, search, trials};
 use crate::Error;
-use crate::partition::exact::Verdict;
-use crate::partition::model::Numbering;
-use crate::partition::portfolio::Engine;
+use crate::partition::model::Verdict;
+use crate::partition::portfolio::{Engine, Lane};
 use crate::partition::result::Outcome;
-use crate::partition::runtime::{Meter, Stop, run_slice, run_to_end};
+use crate::partition::runtime::{Meter, Settings, Stop, run_slice};
+
+fn lane(trial: &Trial) -> Lane {
+    Lane::first(&trial.problem, Settings::default())
+}
 
 /// The engine's verdict after at most this many slices, as labels or the sentence of its proof.
 fn verdict_of(engine: Engine, trial: &Trial, slices: usize) -> Option<Result<Labels, String>> {
     let meter = &Meter::default();
-    let mut task = pin!(engine.run(&trial.problem, 0, PLENTY, meter));
+    let lane = lane(trial);
+    let mut task = pin!(engine.run(&lane, meter));
     let verdict: Verdict = (0..slices).find_map(|_| match run_slice(meter, task.as_mut()) {
         Poll::Ready(verdict) => Some(verdict),
         Poll::Pending => None,
     })??;
-    Some(verdict.map_err(|cause| cause.to_string()).map(|solution| {
-        let mut numbering = run_to_end(meter, Numbering::new(&trial.rules.grid, &trial.problem, meter));
-        run_to_end(meter, numbering.write(&trial.problem, &solution, meter));
-        numbering.partition.labels().collect()
-    }))
+    Some(verdict.map_err(|cause| cause.to_string()).map(|solution| trial.labels(&solution)))
 }
 
 /// How often an engine found a partition, refuted, and gave no verdict where a partition exists.
@@ -38,7 +38,7 @@ struct Score {
 
 fn score_against_oracle(engine: Engine) -> Score {
     let mut score = Score::default();
-    for trial in trials().filter(|trial| engine.applies(&trial.problem, PLENTY)) {
+    for trial in trials().filter(|trial| engine.accepts(&lane(trial))) {
         score.with_pins += usize::from(!trial.case.pins.is_empty());
         // An annealer never ends where there is nothing to find.
         match verdict_of(engine, trial, if trial.expected.is_empty() { 5 } else { 300 }) {
@@ -67,7 +67,7 @@ fn complete_engines_agree_with_the_oracle() {
 
 #[test]
 fn incomplete_engines_find_only_what_the_oracle_has() {
-    for engine in [Engine::Snake, Engine::Anneal, Engine::Peel] {
+    for engine in [Engine::Path, Engine::Anneal, Engine::SubsetSum] {
         let score = score_against_oracle(engine);
         assert!(
             score.found > 50 && score.found > 3 * score.missed && score.refuted == 0,
@@ -78,8 +78,8 @@ fn incomplete_engines_find_only_what_the_oracle_has() {
 }
 
 #[test]
-fn the_reach_bound_refutes_only_what_the_oracle_does() {
-    let score = score_against_oracle(Engine::Reach);
+fn the_sum_bound_refutes_only_what_the_oracle_does() {
+    let score = score_against_oracle(Engine::SumBound);
     assert!(score.refuted > 100 && score.found == 0 && score.with_pins > 100, "{score:?}");
 }
 
@@ -87,8 +87,8 @@ fn the_reach_bound_refutes_only_what_the_oracle_does() {
 fn no_engine_rejects_a_planted_grid() {
     let mut found = 0;
     for trial in planted_trials() {
-        for engine in [Engine::Backtrack, Engine::Cover, Engine::Matching, Engine::Reach] {
-            if engine.applies(&trial.problem, PLENTY) {
+        for engine in [Engine::Backtrack, Engine::Cover, Engine::Matching, Engine::SumBound] {
+            if engine.accepts(&lane(&trial)) {
                 let verdict = verdict_of(engine, &trial, 200).transpose();
                 found += usize::from(
                     verdict.unwrap_or_else(|proof| panic!("{proof}: {:?}", trial.case)).is_some(),

@@ -3,15 +3,17 @@ use std::ops::ControlFlow;
 use std::thread;
 use std::time::Duration;
 
-use super::regions::cutters;
-use super::{Labels, PLENTY, Trial, loosened_trials, trials};
-use crate::partition::count::regions::{Cutter, Order};
-use crate::partition::exact::backtrack::{Backtrack, Width};
+use super::regions::branchers;
+use super::{Labels, PLENTY, Trial, loosened_trials, problem_of, trials};
+use crate::partition::count::regions::{Brancher, Order};
 use crate::partition::exact::cover;
-use crate::partition::model::Numbering;
-use crate::partition::ops::list::Lister;
-use crate::partition::runtime::{Meter, Work, run_to_end};
-use crate::{Grid, Search};
+use crate::partition::graph::ClassId;
+use crate::partition::model::{Numbering, Solution};
+use crate::partition::ops::list::{Lister, Listing};
+use crate::partition::result::Cause;
+use crate::partition::rules::CheckedRules;
+use crate::partition::runtime::{Budget, Meter, Settings, Work, run_to_end};
+use crate::{Error, Grid, Search};
 
 /// What `lister` gives, sorted.
 fn listed(trial: &Trial, mut lister: Lister, meter: &Meter) -> Vec<Labels> {
@@ -29,33 +31,40 @@ fn assert_lists(trial: &Trial, lister: Lister, meter: &Meter) {
     assert!(listed(trial, lister, meter).iter().eq(&trial.expected), "{:?}", trial.case);
 }
 
-fn tour(trial: &Trial, cutter: Cutter, memory: usize, meter: &Meter) -> Lister {
-    run_to_end(meter, Lister::tour(&trial.rules.grid, &trial.problem, cutter, memory, meter))
+fn dag_walk(trial: &Trial, brancher: Brancher, memory: usize, meter: &Meter) -> Lister {
+    run_to_end(meter, Lister::dag_walk(&trial.rules.grid, &trial.problem, brancher, memory, meter))
+}
+
+fn cover_lister(trial: &Trial, meter: &Meter) -> Result<Lister, Cause> {
+    let matrix = run_to_end(meter, cover::matrix(&trial.problem, &Budget::new(PLENTY), meter))?.unwrap();
+    Ok(Lister::Cover(Box::new(run_to_end(meter, cover::CoverSearch::new(&trial.problem, matrix, 0, meter)))))
 }
 
 #[test]
-fn a_tour_lists_the_oracles_set_with_every_cutter_and_any_memory() {
+fn a_walk_lists_the_oracles_set_with_every_brancher_and_any_memory() {
     let meter = &Meter::default();
     for (index, trial) in trials().enumerate() {
-        for cutter in cutters(&trial.problem, meter) {
+        for brancher in branchers(&trial.problem, meter) {
             // Up to a few regions' worth, so that memory runs out at every kind of step.
             for memory in [index * 4 % 4000, PLENTY] {
-                assert_lists(trial, tour(trial, cutter.clone(), memory, meter), meter);
+                assert_lists(trial, dag_walk(trial, brancher.clone(), memory, meter), meter);
             }
         }
     }
 }
 
 #[test]
-fn backtracking_decides_rightly_at_every_width() {
-    let meter = &Meter::default();
-    for trial in trials() {
-        for width in [Width::U64, Width::U128, Width::Words] {
-            let search = run_to_end(meter, Backtrack::new(&trial.problem, width, PLENTY, meter));
-            let verdict = run_to_end(meter, search.decide(meter));
-            assert_eq!(verdict.is_err(), trial.expected.is_empty(), "{:?}", trial.case);
-        }
+fn a_first_result_that_breaks_a_rule_is_an_error() {
+    let (meter, search) = (&Meter::default(), Search::new(&Grid::filled(1, 4, 1).unwrap(), 2));
+    let problem = problem_of(&search).unwrap();
+    let mut alternating = run_to_end(meter, Solution::blank(&problem, meter));
+    let groups = [(); 2].map(|()| alternating.add_group(ClassId(0)));
+    for (node, group) in problem.graph.cells().zip(groups.into_iter().cycle()) {
+        alternating.group_of[node] = group;
     }
+    let mut listing = Listing::new(CheckedRules::new(&search.question).unwrap(), Settings::default());
+    let started = run_to_end(meter, listing.start_with(problem, &alternating, meter));
+    assert!(matches!(started, Err(Error::InvalidPartition { .. })), "{started:?}");
 }
 
 #[test]
@@ -111,8 +120,8 @@ fn exact_cover_lists_the_oracles_set() {
     let meter = &Meter::default();
     let (mut found, mut none) = (0, 0);
     for trial in trials().filter(|trial| cover::listing_cost(&trial.problem).is_some()) {
-        match run_to_end(meter, cover::prepare(&trial.problem, PLENTY, 0, meter)) {
-            Ok(search) => assert_lists(trial, Lister::Cover(Box::new(search.unwrap())), meter),
+        match cover_lister(trial, meter) {
+            Ok(lister) => assert_lists(trial, lister, meter),
             Err(cause) => assert!(trial.expected.is_empty(), "{cause}: {:?}", trial.case),
         }
         *(if trial.expected.is_empty() { &mut none } else { &mut found }) += 1;
@@ -124,16 +133,15 @@ fn exact_cover_lists_the_oracles_set() {
 fn both_listers_agree_past_the_oracles_reach() {
     let (meter, mut compared) = (&Meter::default(), 0);
     for trial in loosened_trials() {
-        let mut memory = PLENTY;
-        let cutter =
-            run_to_end(meter, Cutter::new(&trial.problem, Order::Corner, Work::MAX, &mut memory, meter));
-        let all = listed(&trial, tour(&trial, cutter, memory, meter), meter);
+        let brancher = run_to_end(
+            meter,
+            Brancher::new(&trial.problem, Order::Corner, Work::MAX, &Budget::new(PLENTY), meter),
+        );
+        let all = listed(&trial, dag_walk(&trial, brancher, PLENTY, meter), meter);
         // Pins fix some numbers, and the other groups keep their reading order.
         assert!(trial.expected.iter().all(|planted| all.contains(planted)), "{:?}", trial.case);
         if cover::listing_cost(&trial.problem).is_some() {
-            let search =
-                run_to_end(meter, cover::prepare(&trial.problem, PLENTY, 0, meter)).unwrap().unwrap();
-            assert!(listed(&trial, Lister::Cover(Box::new(search)), meter) == all, "{:?}", trial.case);
+            assert!(listed(&trial, cover_lister(&trial, meter).unwrap(), meter) == all, "{:?}", trial.case);
             compared += 1;
         }
     }

@@ -10,17 +10,20 @@ mod listing;
 #[path = "../../../tests/common/oracle.rs"]
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod oracle;
+mod portfolio;
 mod refuting;
 mod regions;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::Search;
 use crate::partition::bounds;
-use crate::partition::model::Problem;
-use crate::partition::rules::Rules;
-use crate::partition::runtime::{Meter, run_to_end};
+use crate::partition::count::UniformSampler;
+use crate::partition::graph::Graph;
+use crate::partition::model::{Numbering, Problem, Solution};
+use crate::partition::rules::CheckedRules;
+use crate::partition::runtime::{Meter, Random, run_to_end};
 use crate::{Adjacency, Grid};
 use oracle::Case;
 
@@ -45,17 +48,22 @@ fn search(case: &Case) -> Search {
 /// A case that no refutation settles.
 pub(super) struct Trial {
     pub case: Case,
-    rules: Rules,
+    rules: CheckedRules,
     pub problem: Arc<Problem>,
     /// Every partition, or for a planted case just the planted one.
     pub expected: BTreeSet<Labels>,
 }
 
 impl Trial {
-    /// On the way, this checks the refutations.
-    fn new(case: Case, expected: BTreeSet<Labels>) -> Option<Self> {
-        let (meter, rules) = (Meter::default(), Rules::new(&search(&case).question).unwrap());
-        match run_to_end(&meter, bounds::prepare(&rules, &meter)) {
+    /// On the way, this checks the refutations. If `is_listed`, the graph offers no lattice.
+    fn new(case: Case, expected: BTreeSet<Labels>, is_listed: bool) -> Option<Self> {
+        let (meter, rules) = (&Meter::default(), CheckedRules::new(&search(&case).question).unwrap());
+        let mut problem = run_to_end(meter, bounds::prepare(&rules, meter));
+        if is_listed && problem.is_ok() {
+            let graph = run_to_end(meter, Graph::listed(&rules.grid, rules.adjacency, meter));
+            problem = run_to_end(meter, bounds::prepare_on(graph, &rules, meter));
+        }
+        match problem {
             Ok(problem) => Some(Self { case, rules, problem: Arc::new(problem), expected }),
             Err(proof) => {
                 assert!(expected.is_empty(), "{proof}: {case:?}");
@@ -63,6 +71,30 @@ impl Trial {
             }
         }
     }
+
+    fn labels(&self, solution: &Solution) -> Labels {
+        let meter = &Meter::default();
+        let mut numbering = run_to_end(meter, Numbering::new(&self.rules.grid, &self.problem, meter));
+        run_to_end(meter, numbering.write(&self.problem, solution, meter));
+        numbering.partition.labels().collect()
+    }
+
+    /// How often each partition comes up in this many draws.
+    fn draws(&self, sampler: &dyn UniformSampler, draws: usize) -> BTreeMap<Labels, usize> {
+        let (meter, random, mut seen) = (&Meter::default(), &mut Random::new(1), BTreeMap::new());
+        let mut solution = run_to_end(meter, Solution::blank(&self.problem, meter));
+        for _ in 0..draws {
+            sampler.draw(random, &mut solution);
+            *seen.entry(self.labels(&solution)).or_default() += 1;
+        }
+        seen
+    }
+}
+
+/// The problem of a search that no refutation settles.
+fn problem_of(search: &Search) -> Option<Arc<Problem>> {
+    let (meter, rules) = (&Meter::default(), CheckedRules::new(&search.question).unwrap());
+    run_to_end(meter, bounds::prepare(&rules, meter)).ok().map(Arc::new)
 }
 
 /// Small cases under every kind of rule, with the oracle's answers. Those take most of the time, so
@@ -73,7 +105,12 @@ pub(super) fn trials() -> impl Iterator<Item = &'static Trial> {
     let others = makers.into_iter().flat_map(|make| (0..MIXED_SEEDS).map(make));
     let cases = (0..PLAIN_SEEDS).map(generate::plain_case).chain(others);
     TRIALS
-        .get_or_init(|| cases.filter_map(|case| Trial::new(case.clone(), case.partitions())).collect())
+        .get_or_init(|| {
+            cases
+                .zip(0..)
+                .filter_map(|(case, index)| Trial::new(case.clone(), case.partitions(), index % 5 == 4))
+                .collect()
+        })
         .iter()
 }
 
@@ -85,7 +122,7 @@ pub(super) fn planted_trials() -> impl Iterator<Item = Trial> {
         .filter_map(move |seed| {
             let (rows, cols, k) = shapes[seed % shapes.len()];
             let (case, labels) = generate::planted(seed as u64, rows, cols, k, [1, 9, 999][seed % 3]);
-            Trial::new(case, BTreeSet::from([labels]))
+            Trial::new(case, BTreeSet::from([labels]), seed % 5 == 4)
         })
         .chain(loosened_trials())
 }
@@ -96,6 +133,6 @@ fn loosened_trials() -> impl Iterator<Item = Trial> {
     (0..90).filter_map(move |seed| {
         let (rows, cols, k) = shapes[seed % shapes.len()];
         let (case, labels) = generate::planted_mix(seed as u64, rows, cols, k);
-        Trial::new(case, BTreeSet::from([labels]))
+        Trial::new(case, BTreeSet::from([labels]), seed % 5 == 4)
     })
 }

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use super::{generate, search};
 use crate::partition::bounds;
 use crate::partition::result::Cause;
-use crate::partition::rules::Rules;
+use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Meter, run_to_end};
 
 #[test]
@@ -12,12 +12,12 @@ fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {
     let meter = &Meter::default();
     let mut uses = HashMap::new();
     for case in (0..20_000).map(generate::island_case) {
-        let rules = Rules::new(&search(&case).question).unwrap();
-        if let Err(Cause::Misfit(misfit)) = run_to_end(meter, bounds::prepare(&rules, meter)) {
-            let count = uses.entry(discriminant(&misfit)).or_insert(0);
+        let rules = CheckedRules::new(&search(&case).question).unwrap();
+        if let Err(Cause::Islands(cause)) = run_to_end(meter, bounds::prepare(&rules, meter)) {
+            let count = uses.entry(discriminant(&cause)).or_insert(0);
             *count += 1;
             // The oracle's time goes to the rare arguments.
-            assert!(*count > 300 || case.partitions().is_empty(), "{misfit}: {case:?}");
+            assert!(*count > 300 || case.partitions().is_empty(), "{cause}: {case:?}");
         }
     }
     assert!(uses.len() == 6 && uses.values().all(|&count| count >= 5), "{uses:?}");

@@ -1,31 +1,26 @@
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::{Labels, PLENTY, Trial, trials};
-use crate::partition::bounds;
-use crate::partition::count::Urn;
-use crate::partition::count::regions::{self, Cutter, Order, Paths, Survey};
-use crate::partition::exact::backtrack::Width;
-use crate::partition::model::{Numbering, Problem, Solution};
-use crate::partition::rules::{Balance, Rules};
-use crate::partition::runtime::{Meter, Random, Settings, run_to_end};
+use super::{PLENTY, problem_of, trials};
+use crate::partition::count::regions::{self, Brancher, DagSampler, MemoSearch, Order};
+use crate::partition::model::Problem;
+use crate::partition::rules::Balance;
+use crate::partition::runtime::{Budget, Meter, Settings, run_to_end};
 use crate::{Grid, Search};
 
-/// Each way to cut up a small grid.
-pub(super) fn cutters(problem: &Arc<Problem>, meter: &Meter) -> [Cutter; 4] {
-    let growing = |width| run_to_end(meter, Cutter::growing(problem, width, meter));
-    let picking = |order| {
-        let mut memory = PLENTY;
-        run_to_end(meter, Cutter::picking(problem, order, &mut memory, meter)).unwrap()
-    };
-    [growing(Width::of(problem)), growing(Width::Words), picking(Order::Reading), picking(Order::Corner)]
+/// Each way to cut up a small graph.
+pub(super) fn branchers(problem: &Arc<Problem>, meter: &Meter) -> Vec<Brancher> {
+    let from_catalogue =
+        |order| run_to_end(meter, Brancher::from_catalogue(problem, order, &Budget::new(PLENTY), meter));
+    let catalogues = [Order::Reading, Order::Corner].into_iter().filter_map(from_catalogue);
+    let all: Vec<_> = catalogues.chain([run_to_end(meter, Brancher::growing(problem, meter))]).collect();
+    assert_eq!(all.len(), if problem.graph.lattice().is_some() { 3 } else { 1 });
+    all
 }
 
 fn count(search: &Search, memory: usize) -> Option<BigUint> {
-    let (meter, rules) = (&Meter::default(), Rules::new(&search.question).unwrap());
-    let problem = Arc::new(run_to_end(meter, bounds::prepare(&rules, meter)).unwrap());
+    let (meter, problem) = (&Meter::default(), problem_of(search).unwrap());
     run_to_end(meter, regions::count(&problem, Settings { memory, ..Settings::default() }, meter)).ok()
 }
 
@@ -33,26 +28,12 @@ fn constant(rows: usize, cols: usize, k: usize) -> Search {
     Search::new(&Grid::filled(rows, cols, 1).unwrap(), k)
 }
 
-/// How often each partition comes up in this many draws.
-fn draws(trial: &Trial, urn: &dyn Urn, draws: usize) -> BTreeMap<Labels, usize> {
-    let (meter, problem, mut random) = (&Meter::default(), &*trial.problem, Random::new(1));
-    let mut numbering = run_to_end(meter, Numbering::new(&trial.rules.grid, problem, meter));
-    let mut solution = Solution { slot_of: vec![0; problem.layout.site_count()], class_of: Vec::new() };
-    let mut seen = BTreeMap::new();
-    for _ in 0..draws {
-        urn.draw(&mut random, &mut solution);
-        run_to_end(meter, numbering.write(problem, &solution, meter));
-        *seen.entry(numbering.partition.labels().collect()).or_default() += 1;
-    }
-    seen
-}
-
 #[test]
-fn every_cutter_counts_the_oracles_set() {
+fn every_brancher_counts_the_oracles_set() {
     let meter = &Meter::default();
     for trial in trials() {
-        for cutter in cutters(&trial.problem, meter) {
-            let count = run_to_end(meter, regions::tally(Survey::new(cutter, PLENTY), meter)).unwrap();
+        for brancher in branchers(&trial.problem, meter) {
+            let count = run_to_end(meter, regions::tally(MemoSearch::new(brancher, PLENTY), meter)).unwrap();
             assert_eq!(count, trial.expected.len().into(), "{:?}", trial.case);
         }
     }
@@ -62,12 +43,12 @@ fn every_cutter_counts_the_oracles_set() {
 fn draws_are_in_the_oracles_set_and_reach_all_of_a_small_one() {
     let meter = &Meter::default();
     for (index, trial) in trials().enumerate() {
-        let cutter = cutters(&trial.problem, meter).into_iter().nth(index % 4).unwrap();
-        let paths = run_to_end(meter, Paths::new(Survey::new(cutter, PLENTY), meter)).unwrap();
+        let brancher = branchers(&trial.problem, meter).into_iter().cycle().nth(index % 3).unwrap();
+        let paths = run_to_end(meter, DagSampler::new(MemoSearch::new(brancher, PLENTY), meter)).unwrap();
         assert_eq!(paths.is_none(), trial.expected.is_empty(), "{:?}", trial.case);
         let Some(paths) = paths else { continue };
         let is_small = trial.expected.len() <= 8;
-        let seen = draws(trial, &paths, if is_small { 20 * trial.expected.len() } else { 20 });
+        let seen = trial.draws(&paths, if is_small { 20 * trial.expected.len() } else { 20 });
         assert!(seen.keys().all(|labels| trial.expected.contains(labels)), "{:?}", trial.case);
         assert!(!is_small || seen.len() == trial.expected.len(), "{:?}", trial.case);
     }
@@ -81,9 +62,9 @@ fn draws_are_even() {
     for trial in
         trials().filter(|trial| trial.case.k >= 4 && (20..100).contains(&trial.expected.len())).take(8)
     {
-        let urn =
-            run_to_end(meter, regions::urn(&trial.problem, Settings::default(), meter)).unwrap().unwrap();
-        let seen = draws(trial, &*urn, EACH * trial.expected.len());
+        let sampler =
+            run_to_end(meter, regions::sampler(&trial.problem, Settings::default(), meter)).unwrap().unwrap();
+        let seen = trial.draws(&*sampler, EACH * trial.expected.len());
         assert!(seen.keys().eq(&trial.expected), "{:?}", trial.case);
         chi_square +=
             seen.values().map(|times| times.abs_diff(EACH).pow(2) as f64 / EACH as f64).sum::<f64>();

@@ -140,7 +140,7 @@ impl<'a> Neighbours<'a> {
         }
         let partition = self.partition;
         let (rows, cols) = (partition.grid().rows(), partition.grid().cols());
-        for cell in (partition.group_at(group as usize)).cells() {
+        for cell in partition.group_at(group as usize).cells() {
             let (left, right) = (cell.col.saturating_sub(1), cols.min(cell.col + 2));
             for row in cell.row.saturating_sub(1)..rows.min(cell.row + 2) {
                 for &other in &partition.raw_labels()[row * cols + left..row * cols + right] {

@@ -1,70 +1,65 @@
 //! For maps: proofs from narrow places and pins. This engine never finds a partition.
 
-mod cuts;
-mod flow;
+mod articulation;
+mod flow_bound;
+mod max_flow;
 mod pieces;
 mod pins;
-mod supply;
 
 use crate::partition::model::Problem;
-use crate::partition::result::Blockage;
+use crate::partition::result::{Bottleneck, Cause};
 use crate::partition::rules::Measure;
-use crate::partition::runtime::Meter;
+use crate::partition::runtime::{Budget, Meter};
 
 /// One argument. Each is sound on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Argument {
     Pins,
-    OneCut,
-    Supply(Measure),
-    TwoCuts,
+    Articulation,
+    Flow(Measure),
 }
-
-/// The cheap ones come first, and their reasons are also the easiest to check.
-pub const ARGUMENTS: [Argument; 5] = [
-    Argument::Pins,
-    Argument::OneCut,
-    Argument::Supply(Measure::Size),
-    Argument::Supply(Measure::Sum),
-    Argument::TwoCuts,
-];
-
-/// Pairs of cut cells take quadratic time, which beyond this many cells would only slow the others.
-const TWO_CUTS_UP_TO: u64 = 1 << 16;
 
 impl Argument {
-    fn applies(self, problem: &Problem, memory: usize) -> bool {
-        let is_narrow = !problem.is_full() || problem.layout.width <= 2;
+    /// The cheap ones come first, and their reasons are also the easiest to check.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Pins, Self::Articulation].into_iter().chain(Measure::ALL.map(Self::Flow))
+    }
+
+    fn accepts(self, problem: &Problem, budget: &Budget) -> bool {
+        let graph = &problem.graph;
         match self {
-            Self::Pins => problem.has_pins() && pins::bytes(problem) <= memory as u64,
-            Self::OneCut => is_narrow && cuts::bytes(problem) <= memory as u64,
-            Self::Supply(measure) => {
-                problem.has_pins() && problem.total.of(measure) > 0 && supply::bytes(problem) <= memory as u64
+            Self::Pins => problem.has_pins(),
+            Self::Articulation => {
+                let is_open =
+                    graph.is_full_rectangle() && graph.lattice().is_some_and(|lattice| lattice.width > 1);
+                !is_open && budget.has(articulation::bytes(problem))
             }
-            Self::TwoCuts => Self::OneCut.applies(problem, memory) && problem.total.size <= TWO_CUTS_UP_TO,
+            Self::Flow(measure) => {
+                problem.has_pins() && problem.total[measure] > 0 && budget.has(flow_bound::bytes(problem))
+            }
         }
     }
 
-    pub async fn check(self, problem: &Problem, memory: usize, meter: &Meter) -> Result<(), Blockage> {
+    pub async fn check(self, problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Bottleneck> {
         match self {
-            _ if !self.applies(problem, memory) => Ok(()),
+            _ if !self.accepts(problem, budget) => Ok(()),
             Self::Pins => pins::check(problem, meter).await,
-            Self::OneCut => cuts::check_cells(problem, meter).await,
-            Self::Supply(measure) => supply::check(problem, measure, meter).await,
-            Self::TwoCuts => cuts::check_pairs(problem, meter).await,
+            Self::Articulation => articulation::check(problem, meter).await,
+            Self::Flow(measure) => flow_bound::check(problem, measure, meter).await,
         }
     }
 }
 
-pub fn applies(problem: &Problem, memory: usize) -> bool {
-    ARGUMENTS.iter().any(|argument| argument.applies(problem, memory))
+/// Any problem with pins or narrow places.
+pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
+    Argument::all().any(|argument| argument.accepts(problem, budget))
 }
 
 /// A proof that there is no partition, if this engine can find one.
-pub async fn refute(problem: &Problem, memory: usize, meter: &Meter) -> Option<Blockage> {
-    for argument in ARGUMENTS {
-        if let Err(blockage) = argument.check(problem, memory, meter).await {
-            return Some(blockage);
+pub async fn refute(problem: &Problem, budget: &Budget, meter: &Meter) -> Option<Cause> {
+    for argument in Argument::all() {
+        if let Err(bottleneck) = argument.check(problem, budget, meter).await {
+            return Some(Cause::Bottleneck(bottleneck));
         }
     }
     None

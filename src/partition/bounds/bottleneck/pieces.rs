@@ -4,8 +4,9 @@ use std::ops::{Add, Sub};
 
 use smallvec::SmallVec;
 
+use crate::partition::graph::Node;
 use crate::partition::model::Problem;
-use crate::partition::rules::{Amount, Bounds};
+use crate::partition::rules::{Amount, Windows};
 
 /// With more unpinned classes than this, they count as one, so that a piece takes constant time.
 const MOST_CLASSES: usize = 8;
@@ -22,14 +23,14 @@ pub struct Piece {
 
 impl Piece {
     #[inline]
-    pub fn of_cell(problem: &Problem, site: usize) -> Self {
-        let class = problem.pin(site).map(|class| &problem.classes[class]);
-        let class = class.filter(|class| class.pins[0] as usize == site);
+    pub fn of_cell(problem: &Problem, node: Node) -> Self {
+        let class = problem.pin(node).map(|class| &problem.classes[class]);
+        let class = class.filter(|class| class.pins[0] == node);
         Self {
             size: 1,
             pinned: class.is_some().into(),
-            sum: problem.values[site].into(),
-            pinned_room: class.map_or(0, |class| class.bounds.size.max),
+            sum: problem.values[node].into(),
+            pinned_room: class.map_or(0, |class| class.windows.size.max),
         }
     }
 }
@@ -69,17 +70,17 @@ by_field!(Piece: size, pinned, sum, pinned_room);
 by_field!(Filling: pieces, groups, left);
 
 /// The groups that there are to fill pieces with.
-pub struct Stock {
-    hull: Bounds,
+pub struct GroupSupply {
+    hull: Windows,
     /// The bounds of the unpinned groups, and how many have them.
-    free: SmallVec<[(Bounds, u64); MOST_CLASSES]>,
+    free: SmallVec<[(Windows, u64); MOST_CLASSES]>,
 }
 
-impl Stock {
+impl GroupSupply {
     pub fn of(problem: &Problem) -> Self {
-        let classes = &problem.classes[..problem.free_classes()];
+        let classes = &problem.classes[..problem.free_classes];
         let free = if classes.len() <= MOST_CLASSES {
-            classes.iter().map(|class| (class.bounds, class.groups.len() as u64)).collect()
+            classes.iter().map(|class| (class.windows, class.numbers.len() as u64)).collect()
         } else {
             SmallVec::from_slice(&[(problem.hull, problem.free_groups() as u64)])
         };
@@ -91,18 +92,16 @@ impl Stock {
         let (size, mut groups) = (u64::from(piece.size), u64::from(piece.pinned));
         let mut largest = Amount::default();
         if groups > 0 {
-            largest = Amount { size: self.hull.size.max, sum: self.hull.sum.max };
+            largest = self.hull.map(|window| window.max);
         }
-        for &(bounds, count) in &self.free {
-            if bounds.size.min <= size && bounds.sum.min <= sum {
+        for &(windows, count) in &self.free {
+            if windows.size.min <= size && windows.sum.min <= sum {
                 groups += count;
-                room += count * bounds.size.max;
-                largest.size = largest.size.max(bounds.size.max);
-                largest.sum = largest.sum.max(bounds.sum.max);
+                room += count * windows.size.max;
+                largest = largest.zip(windows, |largest, window| largest.max(window.max));
             }
         }
-        groups = groups.min(size / self.hull.size.min);
-        groups = groups.min(sum.checked_div(self.hull.sum.min).unwrap_or(u64::MAX));
+        groups = groups.min(self.hull.groups_in(Amount { size, sum }).max);
         let left = Amount {
             size: size.saturating_sub(room.min(groups * largest.size)),
             sum: sum.saturating_sub(groups.saturating_mul(largest.sum)),

@@ -1,87 +1,62 @@
 //! Each pinned group on its own, with the pins of the others as walls.
 
+use crate::partition::graph::{Bfs, ClassId, Node};
 use crate::partition::model::Problem;
-use crate::partition::result::{Blockage, Shortfall};
+use crate::partition::result::{Bottleneck, Shortfall};
 use crate::partition::rules::Amount;
 use crate::partition::runtime::Meter;
 
-pub fn bytes(problem: &Problem) -> u64 {
-    4 * (problem.layout.site_count() as u64 + problem.total.size)
-}
-
 /// A group must be able to join its pins, and to grow to its least size and sum.
-pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Blockage> {
-    let mut flood = Flood {
-        problem,
-        path: meter.filled(0, problem.layout.site_count()).await,
-        queue: Vec::with_capacity(problem.total.size as usize),
-    };
-    for (index, class) in problem.classes.iter().enumerate().skip(problem.free_classes()) {
-        let first = class.pins[0] as usize;
-        let pins = Shortfall { needed: class.pins.len() as u64, most: class.bounds.size.max };
+pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Bottleneck> {
+    let mut bfs = Bfs::new(problem.graph.len());
+    for id in problem.pinned_classes() {
+        let class = &problem.classes[id];
+        let pins = Shortfall { needed: class.pins.len() as u64, most: class.windows.size.max };
         if pins.needed > pins.most {
-            let (cell, group) = (problem.layout.cell_of(first), class.groups[0] as usize);
-            return Err(Blockage::TooManyPins { cell, group, pins });
+            let (cell, group) = (problem.graph.cell_of(class.pins[0]), class.numbers[0] as usize);
+            return Err(Bottleneck::TooManyPins { cell, group, pins });
         }
-        let furthest = flood.spread(index, first, meter).await?;
+        let furthest = spread(problem, id, class.pins[0], &mut bfs, meter).await?;
         // The first pin may lie between two that are too far from each other.
         if class.pins.len() > 2 {
-            flood.spread(index, furthest, meter).await?;
+            spread(problem, id, furthest, &mut bfs, meter).await?;
         }
     }
     Ok(())
 }
 
-struct Flood<'a> {
-    problem: &'a Problem,
-    /// By site: the cells on a shortest path from the start, or 0 if it has not been reached.
-    path: Vec<u32>,
-    queue: Vec<u32>,
-}
-
-impl Flood<'_> {
-    /// Spreads from one pin of a class until the group has all that it needs. Gives the furthest pin.
-    async fn spread(&mut self, index: usize, start: usize, meter: &Meter) -> Result<usize, Blockage> {
-        let problem = self.problem;
-        let class = &problem.classes[index];
-        let (cell, group, bounds) = (problem.layout.cell_of(start), class.groups[0] as usize, class.bounds);
-        while let Some(site) = self.queue.pop() {
-            self.path[site as usize] = 0;
-            meter.spend(2).await;
-        }
-        self.path[start] = 1;
-        self.queue.push(start as u32);
-        let (mut reached, mut pins, mut furthest) = (Amount::default(), 0, start);
-        while let Some(&site) = self.queue.get(reached.size as usize) {
-            let site = site as usize;
-            reached += problem.amount(site);
-            if problem.pin(site).is_some() {
-                (pins, furthest) = (pins + 1, site);
-                let path = Shortfall { needed: self.path[site].into(), most: bounds.size.max };
-                if path.needed > path.most {
-                    return Err(Blockage::TooFarApart {
-                        cell,
-                        other: problem.layout.cell_of(site),
-                        group,
-                        path,
-                    });
-                }
+/// Spreads from one pin of a class until the group has all that it needs. Gives the furthest pin.
+async fn spread(
+    problem: &Problem,
+    id: ClassId,
+    start: Node,
+    bfs: &mut Bfs,
+    meter: &Meter,
+) -> Result<Node, Bottleneck> {
+    let (graph, class) = (&problem.graph, &problem.classes[id]);
+    let (cell, group, windows) = (graph.cell_of(start), class.numbers[0] as usize, class.windows);
+    let open_neighbours =
+        |node| graph.neighbours(node).filter(|&other| problem.pin(other).is_none_or(|owner| owner == id));
+    let (mut reached, mut pins, mut furthest) = (Amount::default(), 0, start);
+    bfs.clear();
+    bfs.start(start);
+    while let Some(node) = bfs.expand(open_neighbours) {
+        reached += problem.amount(node);
+        if problem.pin(node).is_some() {
+            (pins, furthest) = (pins + 1, node);
+            let path = Shortfall { needed: bfs.depth() as u64 + 1, most: windows.size.max };
+            if path.needed > path.most {
+                return Err(Bottleneck::TooFarApart { cell, other: graph.cell_of(node), group, path });
             }
-            if pins == class.pins.len() && reached.size >= bounds.size.min && reached.sum >= bounds.sum.min {
-                return Ok(furthest);
-            }
-            for other in problem.neighbours(site) {
-                if self.path[other] == 0 && problem.pin(other).is_none_or(|owner| owner == index) {
-                    self.path[other] = self.path[site] + 1;
-                    self.queue.push(other as u32);
-                }
-            }
-            meter.spend(20).await;
         }
-        if let Some(&lost) = class.pins.iter().find(|&&pin| self.path[pin as usize] == 0) {
-            return Err(Blockage::Parted { cell, other: problem.layout.cell_of(lost as usize), group });
+        if pins == class.pins.len() && reached.zip(windows, |reached, window| reached >= window.min).all() {
+            return Ok(furthest);
         }
-        let cells = Shortfall { needed: bounds.size.min, most: reached.size };
-        Err(Blockage::WalledIn { cell, group, cells: (cells.needed > cells.most).then_some(cells) })
+        meter.spend(20).await;
     }
+    if let Some(&lost) = class.pins.iter().find(|&&pin| !bfs.has_reached(pin)) {
+        return Err(Bottleneck::Parted { cell, other: graph.cell_of(lost), group });
+    }
+    let cells = Shortfall { needed: windows.size.min, most: reached.size };
+    Err(Bottleneck::WalledIn { cell, group, cells: (cells.needed > cells.most).then_some(cells) })
 }

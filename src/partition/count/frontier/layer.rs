@@ -1,13 +1,28 @@
 //! The states after one cell, in pages that the next layer takes over once it has read them.
 //!
-//! With an allocation for each shape, threads spent a tenth of their time in the kernel, and held a
+//! With an allocation for each signature, threads spent a tenth of their time in the kernel, and held a
 //! third more memory than they used.
 
 use std::ops::Range;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
-use super::packing::Key;
-use crate::partition::count::weight::Weight;
+use super::packing::PackedKey;
+use crate::partition::count::path_count::PathCount;
+use crate::partition::runtime::OutOfMemory;
+
+/// Why a layer could not be made.
+#[derive(Debug, Clone, Copy)]
+pub enum Failure {
+    /// A count needs a wider type.
+    Overflow,
+    OutOfMemory,
+}
+
+impl From<OutOfMemory> for Failure {
+    fn from(OutOfMemory: OutOfMemory) -> Self {
+        Self::OutOfMemory
+    }
+}
 
 /// The most states in a page.
 pub const PAGE: usize = 1 << 12;
@@ -15,14 +30,14 @@ pub const PAGE: usize = 1 << 12;
 /// Each key, with the number of ways to reach it.
 pub type Page<K, W> = Vec<(K, W)>;
 
-pub fn bytes_of<K, W: Weight>(page: &Page<K, W>) -> usize {
+pub fn bytes_of<K, W: PathCount>(page: &Page<K, W>) -> usize {
     page.capacity() * size_of::<(K, W)>() + page.iter().map(|(_, ways)| ways.heap_bytes()).sum::<usize>()
 }
 
-/// Some states of one shape, side by side in one page.
+/// Some states of one signature, side by side in one page.
 #[derive(Clone, Copy)]
 pub struct Segment<K> {
-    pub shape: u32,
+    pub signature: u32,
     pub page: u32,
     pub start: u16,
     pub len: u16,
@@ -40,27 +55,27 @@ impl<K> Segment<K> {
 pub struct Layer<K, W> {
     pages: Vec<RwLock<Page<K, W>>>,
     pub segments: Vec<Segment<K>>,
-    /// By shape: its segments.
+    /// By signature: its segments.
     extents: Vec<Range<u32>>,
 }
 
-impl<K: Key, W: Weight> Layer<K, W> {
+impl<K: PackedKey, W: PathCount> Layer<K, W> {
     /// The layer before the first cell.
     pub fn first() -> Self {
         let mut layer = Self::default();
-        let segment = Segment { shape: 0, page: 0, start: 0, len: 1, ends: (K::ZERO, K::ZERO) };
+        let segment = Segment { signature: 0, page: 0, start: 0, len: 1, ends: (K::ZERO, K::ZERO) };
         layer.append(vec![vec![(K::ZERO, W::from(1))]], vec![segment]);
         layer
     }
 
-    /// Adds pages, and their segments, in which those of a shape are together.
+    /// Adds pages, and their segments, in which those of a signature are together.
     pub fn append(&mut self, pages: Vec<Page<K, W>>, segments: Vec<Segment<K>>) {
         self.segments.reserve_exact(segments.len());
         self.pages.reserve_exact(pages.len());
         for segment in segments {
-            let (shape, next) = (segment.shape as usize, self.segments.len() as u32);
-            self.extents.resize(self.extents.len().max(shape + 1), 0..0);
-            let extent = &mut self.extents[shape];
+            let (signature, next) = (segment.signature as usize, self.segments.len() as u32);
+            self.extents.resize(self.extents.len().max(signature + 1), 0..0);
+            let extent = &mut self.extents[signature];
             *extent = if extent.end == 0 { next } else { extent.start }..next + 1;
             self.segments.push(Segment { page: segment.page + self.pages.len() as u32, ..segment });
         }
@@ -68,9 +83,9 @@ impl<K: Key, W: Weight> Layer<K, W> {
     }
 
     #[inline]
-    pub fn segments_of(&self, shape: usize) -> &[Segment<K>] {
+    pub fn segments_of(&self, signature: usize) -> &[Segment<K>] {
         self.extents
-            .get(shape)
+            .get(signature)
             .map_or(&[], |extent| &self.segments[extent.start as usize..extent.end as usize])
     }
 

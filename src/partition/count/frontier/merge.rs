@@ -1,12 +1,12 @@
-//! Gathers the states of one shape from the shapes before it, and adds up the ways to equal keys.
+//! Gathers the states of one signature from the signatures before it, and adds up the ways to equal keys.
 
 use std::hint::black_box;
 use std::mem::take;
 
 use super::layer::PAGE;
-use super::packing::{Key, Packing, Span};
+use super::packing::{PackedKey, Packing, Span};
 use super::transfer::Transfer;
-use crate::partition::count::weight::Weight;
+use crate::partition::count::path_count::PathCount;
 use crate::partition::runtime::{Meter, Work};
 
 /// A table with more places than this misses the cache.
@@ -26,7 +26,7 @@ pub struct Merger<K, W> {
     passed: Vec<u32>,
 }
 
-impl<K: Key, W: Weight> Merger<K, W> {
+impl<K: PackedKey, W: PathCount> Merger<K, W> {
     /// A small table is sparse, because a collision costs a wrongly predicted branch.
     fn table_len(&self) -> usize {
         (self.len + self.len / 2 + self.len.min(CACHED_PLACES) * 3 / 2).next_power_of_two().max(2)
@@ -115,7 +115,7 @@ impl<K: Key, W: Weight> Merger<K, W> {
         self.len
     }
 
-    /// The states, for the caller to move away. The merger is then ready for the next shape.
+    /// The states, for the caller to move away. The merger is then ready for the next signature.
     pub fn finish(&mut self) -> &mut [(K, W)] {
         &mut self.states[..take(&mut self.len)]
     }

@@ -15,7 +15,7 @@ use crate::partition::graph::Word;
 use crate::partition::model::Problem;
 use crate::partition::rules::Amount;
 
-pub trait Key: Word + Default + From<u64> + Add<Output = Self> + Sub<Output = Self> {
+pub trait PackedKey: Word + Default + From<u64> + Add<Output = Self> + Sub<Output = Self> {
     fn rotated(self, left: u32) -> Self;
     /// The high bits are the well mixed ones.
     fn scrambled(self) -> u64;
@@ -23,7 +23,7 @@ pub trait Key: Word + Default + From<u64> + Add<Output = Self> + Sub<Output = Se
 
 const ODD_MULTIPLIERS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xbf58_476d_1ce4_e5b9];
 
-impl Key for u64 {
+impl PackedKey for u64 {
     #[inline]
     fn rotated(self, left: u32) -> Self {
         self.rotate_left(left)
@@ -35,7 +35,7 @@ impl Key for u64 {
     }
 }
 
-impl Key for u128 {
+impl PackedKey for u128 {
     #[inline]
     fn rotated(self, left: u32) -> Self {
         self.rotate_left(left)
@@ -54,7 +54,7 @@ pub struct Span<K> {
     pub most: K,
 }
 
-impl<K: Key> Span<K> {
+impl<K: PackedKey> Span<K> {
     pub const EMPTY: Self = Self { least: K::ONE, most: K::ZERO };
 
     pub fn only(key: K) -> Self {
@@ -82,17 +82,17 @@ pub struct Widths {
 impl Widths {
     pub fn of(problem: &Problem, places: usize) -> Self {
         let width = |most: u64| most.checked_ilog2().map_or(0, |log| log as usize + 2);
-        let (free, pinned) = problem.classes.split_at(problem.free_classes());
+        let (free, pinned) = problem.classes.split_at(problem.free_classes);
         let largest = problem.total.size - (problem.k as u64 - 1);
         let sizes_are_free = problem
             .classes
             .iter()
-            .all(|class| class.bounds.size.min == 1 && class.bounds.size.max >= largest);
+            .all(|class| class.windows.size.min == 1 && class.windows.size.max >= largest);
         Self {
             size: if sizes_are_free { 0 } else { width(problem.hull.size.max) },
             sum: width(problem.hull.sum.max),
             tag: width(pinned.len() as u64),
-            closed: width(free.iter().map(|class| class.groups.len() as u64).max().unwrap_or(0)),
+            closed: width(free.iter().map(|class| class.numbers.len() as u64).max().unwrap_or(0)),
             slots: places.min(problem.k),
             free_classes: free.len(),
         }
@@ -122,7 +122,7 @@ pub struct Packing<K> {
     pub ceiling: K,
 }
 
-impl<K: Key> Packing<K> {
+impl<K: PackedKey> Packing<K> {
     /// The fields fit in a `K`.
     pub fn new(problem: &Problem, widths: Widths) -> Self {
         let Widths { size, sum, tag, closed, slots, free_classes } = widths;
@@ -152,7 +152,7 @@ impl<K: Key> Packing<K> {
         packing.closed_mask = packing.under(kinds[3].0);
         packing.slot_mask = if slot == 0 { K::ZERO } else { fields & !K::ZERO >> (K::BITS - slot) };
         for (index, class) in problem.classes[..free_classes].iter().enumerate() {
-            packing.last = packing.last + packing.closed(index, class.groups.len());
+            packing.last = packing.last + packing.closed(index, class.numbers.len());
         }
         packing.ceiling = fields & !packing.closed_mask | packing.last;
         packing

@@ -1,16 +1,17 @@
-//! Bounds the keys of each shape at each cell, before any state is made.
+//! Bounds the keys of each signature at each cell, before any state is made.
 //!
 //! A pass forwards finds the span of keys that can be reached, and a pass backwards narrows it to those
-//! from which the rest of the grid might be finished. Most shapes are then left with nothing.
+//! from which the rest of the grid might be finished. Most signatures are then left with nothing.
 
 use std::sync::Arc;
 
-use super::graph::{Edge, Graph, Stage};
-use super::packing::{Key, Packing, Span};
-use super::shape::Frontier;
-use super::transfer::{Shuffle, Steps, Transfer};
+use super::automaton::{Automaton, Edge, Stage};
+use super::packing::{PackedKey, Packing, Span};
+use super::signature::Frontier;
+use super::transfer::{CellSteps, Permutation, Transfer};
+use crate::partition::graph::{Lattice, Node};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Meter, OutOfMemory};
+use crate::partition::runtime::{Budget, Meter, OutOfMemory};
 
 /// Bytes for each layer, whatever it holds.
 const LAYER_BYTES: usize = 128;
@@ -18,83 +19,99 @@ const LAYER_BYTES: usize = 128;
 /// About this much of a long count's work.
 const PLAN_SHARE: f64 = 0.1;
 
-/// Layer n is the states after n places of the frame, in reading order.
-pub struct Plan<K> {
+/// Layer n is the states after n places of the lattice, in reading order.
+pub struct SweepPlan<K> {
     pub problem: Arc<Problem>,
+    pub lattice: Lattice,
     pub packing: Packing<K>,
-    /// By layer and shape. Shapes past the end have none.
+    /// By layer and signature. Signatures past the end have none.
     pub spans: Vec<Vec<Span<K>>>,
-    shuffles: Vec<Shuffle<K>>,
+    permutations: Vec<Permutation<K>>,
     inlets: Vec<Inlets>,
     pub bytes: usize,
 }
 
-/// The edges of a stage, by the shape that they lead to.
+/// The edges of a stage, by the signature that they lead to.
 pub struct Inlets {
     edges: Vec<Edge>,
     starts: Vec<u32>,
-    /// By shape before the stage: the last shape that it leads to.
+    /// By signature before the stage: the last signature that it leads to.
     pub last_uses: Vec<u32>,
 }
 
 /// The step from one layer to the next.
 pub struct Crossing<'a, K> {
-    plan: &'a Plan<K>,
+    plan: &'a SweepPlan<K>,
     pub inlets: &'a Inlets,
-    pub steps: Steps<K>,
+    pub steps: CellSteps<K>,
     before: &'a [Span<K>],
 }
 
-impl<K: Key> Plan<K> {
+impl<K: PackedKey> SweepPlan<K> {
     pub async fn new(
         problem: &Arc<Problem>,
         frontier: Frontier,
         packing: Packing<K>,
-        memory: usize,
+        budget: &Budget,
         meter: &Meter,
     ) -> Result<Self, OutOfMemory> {
-        let mut graph = Graph::new(problem, frontier, packing);
-        let mut spans = reachable(problem, &mut graph, memory, meter).await?;
-        let is_useful = narrow(problem, &graph, &mut spans, meter).await;
+        let mut automaton = Automaton::new(problem, frontier, packing);
+        let mut spans = reachable(problem, &mut automaton, budget, meter).await?;
+        let is_useful = narrow(problem, &automaton, &mut spans, meter).await;
         let mut bytes = spans.iter().map(|layer| LAYER_BYTES + size_of_val(&layer[..])).sum::<usize>();
         let mut inlets = Vec::new();
-        for (index, stage) in graph.stages.iter().enumerate() {
-            let shapes = |x: usize| graph.columns[x % frontier.width].ceilings.len();
-            let stage =
-                Inlets::new(stage, &is_useful[index], shapes(index / 2), shapes(index / 2 + 1), meter).await;
+        for (index, stage) in automaton.stages.iter().enumerate() {
+            let signatures = |x: usize| automaton.columns[x % frontier.lattice.width].ceilings.len();
+            let stage = Inlets::new(
+                stage,
+                &is_useful[index],
+                signatures(index / 2),
+                signatures(index / 2 + 1),
+                meter,
+            )
+            .await;
             bytes += size_of_val(&stage.edges[..])
                 + size_of_val(&stage.starts[..])
                 + size_of_val(&stage.last_uses[..]);
             inlets.push(stage);
         }
-        bytes += 2 * size_of_val(&graph.shuffles[..]);
-        Ok(Self { problem: Arc::clone(problem), packing, spans, shuffles: graph.shuffles, inlets, bytes })
+        bytes += 2 * size_of_val(&automaton.permutations[..]);
+        Ok(Self {
+            problem: Arc::clone(problem),
+            lattice: frontier.lattice,
+            packing,
+            spans,
+            permutations: automaton.permutations,
+            inlets,
+            bytes,
+        })
     }
 
     pub fn crossing(&self, layer: usize) -> Crossing<'_, K> {
-        let (x, site) = place(&self.problem, layer);
+        let (x, node) = place(self.lattice, layer);
         Crossing {
             plan: self,
-            inlets: &self.inlets[Graph::<K>::stage(x, self.problem.is_cell[site])],
-            steps: Steps::at(&self.problem, &self.packing, site),
+            inlets: &self.inlets[Automaton::<K>::stage(x, self.problem.graph.is_cell(node))],
+            steps: CellSteps::at(&self.problem, &self.packing, node),
             before: &self.spans[layer],
         }
     }
 }
 
-impl<K: Key> Crossing<'_, K> {
-    /// Every way into a span of a shape: the shape before, its keys that go there, and how.
+impl<K: PackedKey> Crossing<'_, K> {
+    /// Every way into a span of a signature: the signature before, its keys that go there, and how.
     #[inline]
     pub fn sources(
         &self,
-        shape: usize,
+        signature: usize,
         span: Span<K>,
     ) -> impl Iterator<Item = (usize, Span<K>, Transfer<'_, K>)> {
-        let (Inlets { edges, starts, .. }, Plan { packing, shuffles, .. }) = (self.inlets, self.plan);
-        let edges = edges[starts[shape] as usize..starts[shape + 1] as usize].iter();
+        let (Inlets { edges, starts, .. }, SweepPlan { packing, permutations, .. }) =
+            (self.inlets, self.plan);
+        let edges = edges[starts[signature] as usize..starts[signature + 1] as usize].iter();
         let is_live = |edge: &&Edge| self.before.get(edge.from as usize).is_some_and(|span| !span.is_empty());
         edges.filter(is_live).flat_map(move |edge| {
-            let transfers = self.steps.transfers(&shuffles[edge.shuffle as usize], packing);
+            let transfers = self.steps.transfers(&permutations[edge.permutation as usize], packing);
             transfers.filter_map(move |transfer| {
                 Some((edge.from as usize, transfer.preimage(span, packing)?, transfer))
             })
@@ -102,35 +119,36 @@ impl<K: Key> Crossing<'_, K> {
     }
 }
 
-/// The column and the site that come after a layer.
-fn place(problem: &Problem, layer: usize) -> (usize, usize) {
-    let (y, x) = (layer / problem.layout.width, layer % problem.layout.width);
-    (x, problem.layout.site(y, x))
+/// The column and the node that come after a layer.
+fn place(lattice: Lattice, layer: usize) -> (usize, Node) {
+    let (y, x) = (layer / lattice.width, layer % lattice.width);
+    (x, lattice.node(y, x))
 }
 
-async fn reachable<K: Key>(
+async fn reachable<K: PackedKey>(
     problem: &Problem,
-    graph: &mut Graph<K>,
-    memory: usize,
+    automaton: &mut Automaton<K>,
+    budget: &Budget,
     meter: &Meter,
 ) -> Result<Vec<Vec<Span<K>>>, OutOfMemory> {
-    let (packing, width) = (graph.packing, problem.layout.width);
+    let (packing, width) = (automaton.packing, automaton.frontier.lattice.width);
     let (mut spans, mut bytes) = (vec![vec![Span::only(K::ZERO)]], 0);
-    let layers = problem.layout.height * width;
+    let layers = automaton.frontier.lattice.height * width;
     for layer in 0..layers {
-        let (x, site) = place(problem, layer);
-        let (steps, is_cell) = (Steps::at(problem, &packing, site), problem.is_cell[site]);
+        let (x, node) = place(automaton.frontier.lattice, layer);
+        let (steps, is_cell) = (CellSteps::at(problem, &packing, node), problem.graph.is_cell(node));
         let mut next = Vec::new();
-        for (shape, &span) in spans[layer].iter().enumerate().filter(|(_, span)| !span.is_empty()) {
-            graph.expand(x, is_cell, shape, meter);
-            if graph.bytes() + bytes > memory {
+        for (signature, &span) in spans[layer].iter().enumerate().filter(|(_, span)| !span.is_empty()) {
+            automaton.expand(x, is_cell, signature, meter);
+            if !budget.has(automaton.bytes() + bytes) {
                 return Err(OutOfMemory);
             }
-            let ceilings = &graph.columns[(x + 1) % width].ceilings;
+            let ceilings = &automaton.columns[(x + 1) % width].ceilings;
             next.resize(ceilings.len(), Span::EMPTY);
-            let stage = &graph.stages[Graph::<K>::stage(x, is_cell)];
-            for edge in &stage.edges[stage.edges_from(shape)] {
-                for transfer in steps.transfers(&graph.shuffles[edge.shuffle as usize], &packing) {
+            let stage = &automaton.stages[Automaton::<K>::stage(x, is_cell)];
+            for edge in &stage.edges[stage.edges_from(signature)] {
+                for transfer in steps.transfers(&automaton.permutations[edge.permutation as usize], &packing)
+                {
                     let image = transfer.image(span, &packing);
                     if let Some(image) =
                         image.and_then(|image| packing.capped(image, ceilings[edge.to as usize]))
@@ -152,15 +170,15 @@ async fn reachable<K: Key>(
 }
 
 /// Gives, by stage and edge, whether the edge is of use in any row.
-async fn narrow<K: Key>(
+async fn narrow<K: PackedKey>(
     problem: &Problem,
-    graph: &Graph<K>,
+    automaton: &Automaton<K>,
     spans: &mut [Vec<Span<K>>],
     meter: &Meter,
 ) -> Vec<Vec<bool>> {
     let mut is_useful: Vec<Vec<bool>> =
-        graph.stages.iter().map(|stage| vec![false; stage.edges.len()]).collect();
-    let packing = &graph.packing;
+        automaton.stages.iter().map(|stage| vec![false; stage.edges.len()]).collect();
+    let packing = &automaton.packing;
     let Some((last, earlier)) = spans.split_last_mut() else { return is_useful };
     last.truncate(usize::from(
         last.first().is_some_and(|&blank| !blank.is_empty() && packing.contains(blank, packing.last)),
@@ -168,18 +186,18 @@ async fn narrow<K: Key>(
     last.fill(Span::only(packing.last));
     let mut after = &*last;
     for (layer, before) in earlier.iter_mut().enumerate().rev() {
-        let (x, site) = place(problem, layer);
-        let stage = Graph::<K>::stage(x, problem.is_cell[site]);
-        let (stage, is_useful) = (&graph.stages[stage], &mut is_useful[stage]);
-        let steps = Steps::at(problem, packing, site);
-        for (shape, span) in before.iter_mut().enumerate().filter(|(_, span)| !span.is_empty()) {
+        let (x, node) = place(automaton.frontier.lattice, layer);
+        let stage = Automaton::<K>::stage(x, problem.graph.is_cell(node));
+        let (stage, is_useful) = (&automaton.stages[stage], &mut is_useful[stage]);
+        let steps = CellSteps::at(problem, packing, node);
+        for (signature, span) in before.iter_mut().enumerate().filter(|(_, span)| !span.is_empty()) {
             let reached = std::mem::replace(span, Span::EMPTY);
-            for place in stage.edges_from(shape) {
+            for place in stage.edges_from(signature) {
                 let edge = stage.edges[place];
                 let Some(&goal) = after.get(edge.to as usize).filter(|goal| !goal.is_empty()) else {
                     continue;
                 };
-                for transfer in steps.transfers(&graph.shuffles[edge.shuffle as usize], packing) {
+                for transfer in steps.transfers(&automaton.permutations[edge.permutation as usize], packing) {
                     let useful = transfer.preimage(goal, packing);
                     if let Some(useful) = useful.and_then(|useful| packing.intersection(useful, reached)) {
                         packing.widen(span, useful);
@@ -208,8 +226,8 @@ impl Inlets {
             last_uses[edge.from as usize] = edge.to.max(last_uses[edge.from as usize]);
             meter.spend(3).await;
         }
-        for shape in 1..starts.len() {
-            starts[shape] += starts[shape - 1];
+        for signature in 1..starts.len() {
+            starts[signature] += starts[signature - 1];
         }
         let mut edges = meter.filled(Edge::default(), starts[targets + 1] as usize).await;
         for edge in useful() {

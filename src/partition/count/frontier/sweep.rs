@@ -5,21 +5,20 @@ use std::mem::take;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, PoisonError};
 
-use super::Failure;
-use super::layer::{Layer, Page, bytes_of};
-use super::packing::Key;
-use super::plan::Plan;
-use super::worker::{Job, Room, Stock, Worker};
-use crate::partition::count::weight::Weight;
-use crate::partition::runtime::{Meter, Settings, Work, Workers};
+use super::layer::{Failure, Layer, Page, bytes_of};
+use super::packing::PackedKey;
+use super::plan::SweepPlan;
+use super::worker::{Job, PagePool, Worker};
+use crate::partition::count::path_count::PathCount;
+use crate::partition::runtime::{Budget, Meter, Settings, Work, Workers};
 
 /// After a layer with fewer pages, the next is done before another thread would be of help.
 const SHARED_FROM: usize = 4;
 
 struct Sweep<'a, K, W> {
-    plan: &'a Arc<Plan<K>>,
+    plan: &'a Arc<SweepPlan<K>>,
     keeps_all: bool,
-    room: Arc<Room>,
+    budget: Arc<Budget>,
     /// The caller's first.
     workers: Vec<Worker<K, W>>,
     spare: Vec<Page<K, W>>,
@@ -27,45 +26,45 @@ struct Sweep<'a, K, W> {
 }
 
 /// The last layer, and if `keeps_all` those before it, with their segments sorted.
-pub async fn layers<K: Key, W: Weight>(
-    plan: &Arc<Plan<K>>,
+pub async fn layers<K: PackedKey, W: PathCount>(
+    plan: &Arc<SweepPlan<K>>,
     keeps_all: bool,
     settings: Settings,
     meter: &Meter,
 ) -> Result<Vec<Layer<K, W>>, Failure> {
     let workers = (0..settings.threads).map(|_| Worker::default()).collect();
-    let room = Arc::new(Room(settings.memory.into()));
-    let mut sweep = Sweep { plan, keeps_all, room, workers, spare: Vec::new(), meter };
+    let budget = Arc::new(Budget::new(settings.memory));
+    let mut sweep = Sweep { plan, keeps_all, budget, workers, spare: Vec::new(), meter };
     let (mut layers, mut layer) = (Vec::new(), Layer::first());
-    sweep.room.claim(plan.bytes + layer.index_bytes() + bytes_of(&layer.page(0)))?;
-    // Shapes with states are the best guide to the work that there is beforehand.
-    let mut shapes_before = vec![0.0];
+    sweep.budget.take(plan.bytes + layer.index_bytes() + bytes_of(&layer.page(0)))?;
+    // Signatures with states are the best guide to the work that there is beforehand.
+    let mut signatures_before = vec![0.0];
     for (index, spans) in plan.spans[1..].iter().enumerate() {
-        shapes_before
-            .push(shapes_before[index] + spans.iter().filter(|span| !span.is_empty()).count() as f64);
+        signatures_before
+            .push(signatures_before[index] + spans.iter().filter(|span| !span.is_empty()).count() as f64);
         meter.spend(5 + spans.len() as Work).await;
     }
-    let shapes = shapes_before[plan.spans.len() - 1];
-    for (index, ends) in shapes_before.windows(2).enumerate() {
-        let report = |share: f64| meter.set_fraction((ends[0] + share * (ends[1] - ends[0])) / shapes);
+    let signatures = signatures_before[plan.spans.len() - 1];
+    for (index, ends) in signatures_before.windows(2).enumerate() {
+        let report = |share: f64| meter.set_fraction((ends[0] + share * (ends[1] - ends[0])) / signatures);
         let job = Arc::new(sweep.job(index, layer).await);
         layer = sweep.run(&job, report).await?;
         // The other threads are gone, and with them their share of the job.
-        let Job { before, stock, .. } = Arc::into_inner(job).ok_or(Failure::OutOfMemory)?;
-        let Stock { spare, in_use } = stock.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Job { before, pool, .. } = Arc::into_inner(job).ok_or(Failure::OutOfMemory)?;
+        let PagePool { spare, in_use } = pool.into_inner().unwrap_or_else(PoisonError::into_inner);
         sweep.spare = spare;
         sweep.spare.extend(in_use.into_iter().map(|(_, page)| before.take_page(page)));
         if keeps_all {
             layers.push(before);
         } else {
-            sweep.room.release(before.index_bytes());
+            sweep.budget.give_back(before.index_bytes());
         }
     }
     layers.push(layer);
     Ok(layers)
 }
 
-impl<K: Key, W: Weight> Sweep<'_, K, W> {
+impl<K: PackedKey, W: PathCount> Sweep<'_, K, W> {
     async fn job(&mut self, index: usize, before: Layer<K, W>) -> Job<K, W> {
         let crossing = self.plan.crossing(index);
         let mut in_use = Vec::new();
@@ -73,7 +72,7 @@ impl<K: Key, W: Weight> Sweep<'_, K, W> {
             let mut last_uses = vec![0; before.page_count()];
             for segment in &before.segments {
                 let last_use = &mut last_uses[segment.page as usize];
-                *last_use = crossing.inlets.last_uses[segment.shape as usize].max(*last_use);
+                *last_use = crossing.inlets.last_uses[segment.signature as usize].max(*last_use);
                 self.meter.spend(3).await;
             }
             in_use.extend(last_uses.into_iter().map(Reverse).zip(0..));
@@ -86,10 +85,10 @@ impl<K: Key, W: Weight> Sweep<'_, K, W> {
             before,
             index,
             sorts: self.keeps_all,
-            room: Arc::clone(&self.room),
-            next_shape: AtomicUsize::new(0),
+            budget: Arc::clone(&self.budget),
+            next_signature: AtomicUsize::new(0),
             positions: (0..lanes).map(|_| AtomicUsize::new(0)).collect(),
-            stock: Stock { spare: take(&mut self.spare), in_use }.into(),
+            pool: PagePool { spare: take(&mut self.spare), in_use }.into(),
         }
     }
 
@@ -112,7 +111,7 @@ impl<K: Key, W: Weight> Sweep<'_, K, W> {
             self.meter.spend(10 * worker.segments.len() as Work).await;
             after.append(take(&mut worker.pages), take(&mut worker.segments));
         }
-        self.room.claim(after.index_bytes())?;
+        self.budget.take(after.index_bytes())?;
         Ok(after)
     }
 }

@@ -1,4 +1,4 @@
-//! Makes the states of one shape after another. Several workers can share a layer.
+//! Makes the states of one signature after another. Several workers can share a layer.
 
 use std::cmp::Reverse;
 use std::mem::take;
@@ -6,64 +6,49 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Failure;
-use super::layer::{Layer, PAGE, Page, Segment, bytes_of};
+use super::layer::{Failure, Layer, PAGE, Page, Segment, bytes_of};
 use super::merge::Merger;
-use super::packing::Key;
-use super::plan::Plan;
-use crate::partition::count::weight::Weight;
-use crate::partition::runtime::{Meter, Work};
+use super::packing::PackedKey;
+use super::plan::SweepPlan;
+use crate::partition::count::path_count::PathCount;
+use crate::partition::runtime::{Budget, Meter, Work};
 
-/// A shape's states are sorted in parts of this length, if at all. Longer ones would delay a stop.
+/// A signature's states are sorted in parts of this length, if at all. Longer ones would delay a stop.
 const SORTED_PART: usize = 1 << 16;
-
-/// The bytes that are left of the memory limit.
-pub struct Room(pub AtomicUsize);
-
-impl Room {
-    pub fn claim(&self, bytes: usize) -> Result<(), Failure> {
-        let claimed = self.0.fetch_update(SeqCst, SeqCst, |room| room.checked_sub(bytes));
-        claimed.map(drop).map_err(|_| Failure::OutOfMemory)
-    }
-
-    pub fn release(&self, bytes: usize) {
-        self.0.fetch_add(bytes, SeqCst);
-    }
-}
 
 /// The making of one layer.
 pub struct Job<K, W> {
-    pub plan: Arc<Plan<K>>,
+    pub plan: Arc<SweepPlan<K>>,
     /// The layer before, and its number.
     pub before: Layer<K, W>,
     pub index: usize,
     pub sorts: bool,
-    pub room: Arc<Room>,
-    pub next_shape: AtomicUsize,
-    /// By worker: no shape that it has yet to finish is before this one.
+    pub budget: Arc<Budget>,
+    pub next_signature: AtomicUsize,
+    /// By worker: no signature that it has yet to finish is before this one.
     pub positions: Vec<AtomicUsize>,
-    pub stock: Mutex<Stock<K, W>>,
+    pub pool: Mutex<PagePool<K, W>>,
 }
 
 /// Pages to write to.
 #[derive(Default)]
-pub struct Stock<K, W> {
+pub struct PagePool<K, W> {
     pub spare: Vec<Page<K, W>>,
-    /// Pages of the layer before, each after the last shape that reads it. The soonest is last.
+    /// Pages of the layer before, each after the last signature that reads it. The soonest is last.
     pub in_use: Vec<(Reverse<u32>, usize)>,
 }
 
-impl<K: Key, W: Weight> Job<K, W> {
+impl<K: PackedKey, W: PathCount> Job<K, W> {
     /// An empty page. It has no capacity, unless one could be used again.
     fn blank_page(&self) -> Page<K, W> {
         let finished = self.positions.iter().map(|position| position.load(SeqCst)).min().unwrap_or(0);
-        let mut stock = self.stock.lock().unwrap_or_else(PoisonError::into_inner);
-        let used_up = stock.in_use.pop_if(|(Reverse(last_use), _)| (*last_use as usize) < finished);
+        let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        let used_up = pool.in_use.pop_if(|(Reverse(last_use), _)| (*last_use as usize) < finished);
         let mut page = used_up
             .map(|(_, page)| self.before.take_page(page))
-            .or_else(|| stock.spare.pop())
+            .or_else(|| pool.spare.pop())
             .unwrap_or_default();
-        self.room.release(bytes_of(&page));
+        self.budget.give_back(bytes_of(&page));
         page.clear();
         page
     }
@@ -79,8 +64,8 @@ pub struct Worker<K, W> {
     pub segments: Vec<Segment<K>>,
 }
 
-impl<K: Key, W: Weight> Worker<K, W> {
-    /// Works until no shape is left, and tells `report` the share of the shapes that are taken.
+impl<K: PackedKey, W: PathCount> Worker<K, W> {
+    /// Works until no signature is left, and tells `report` the share of the signatures that are taken.
     pub async fn run(
         &mut self,
         job: &Job<K, W>,
@@ -91,14 +76,14 @@ impl<K: Key, W: Weight> Worker<K, W> {
         let (crossing, spans) = (job.plan.crossing(job.index), &job.plan.spans[job.index + 1]);
         let mut sources = Vec::new();
         loop {
-            let shape = job.next_shape.fetch_add(1, SeqCst);
-            job.positions[lane].store(shape, SeqCst);
-            let Some(&span) = spans.get(shape) else { break };
+            let signature = job.next_signature.fetch_add(1, SeqCst);
+            job.positions[lane].store(signature, SeqCst);
+            let Some(&span) = spans.get(signature) else { break };
             meter.spend(10).await;
             if span.is_empty() {
                 continue;
             }
-            crossing.sources(shape, span).for_each(|source| sources.push(source));
+            crossing.sources(signature, span).for_each(|source| sources.push(source));
             let is_one_to_one = matches!(sources[..], [(_, span, transfer)] if transfer.is_one_to_one(span));
             for (source, span, transfer) in sources.drain(..) {
                 for segment in job.before.segments_of(source) {
@@ -109,35 +94,35 @@ impl<K: Key, W: Weight> Worker<K, W> {
                         &transfer,
                         &job.plan.packing,
                     );
-                    self.claim_for_merger(&job.room)?;
+                    self.reserve_for_merger(&job.budget)?;
                     meter.spend(80 + 5 * Work::from(segment.len)).await;
                 }
             }
             if !is_one_to_one && self.merger.add_up(meter).await {
                 return Err(Failure::Overflow);
             }
-            self.store(job, shape, meter).await?;
+            self.store(job, signature, meter).await?;
             meter.charge(crossing.steps.cost);
-            report(shape as f64 / spans.len() as f64);
+            report(signature as f64 / spans.len() as f64);
         }
-        self.pages.last().map_or(Ok(()), |page| job.room.claim(bytes_of(page)))
+        Ok(job.budget.take(self.pages.last().map_or(0, bytes_of))?)
     }
 
     #[inline]
-    fn claim_for_merger(&mut self, room: &Room) -> Result<(), Failure> {
+    fn reserve_for_merger(&mut self, budget: &Budget) -> Result<(), Failure> {
         if self.merger.len() >= (u32::MAX / 2) as usize {
             return Err(Failure::OutOfMemory);
         }
         let bytes = self.merger.bytes();
         if bytes > self.claimed {
-            room.claim(bytes - self.claimed)?;
+            budget.take(bytes - self.claimed)?;
             self.claimed = bytes;
         }
         Ok(())
     }
 
     /// Moves the merger's states to the pages.
-    async fn store(&mut self, job: &Job<K, W>, shape: usize, meter: &Meter) -> Result<(), Failure> {
+    async fn store(&mut self, job: &Job<K, W>, signature: usize, meter: &Meter) -> Result<(), Failure> {
         for mut rest in self.merger.finish().chunks_mut(SORTED_PART) {
             if job.sorts {
                 rest.sort_unstable_by_key(|state| state.0);
@@ -145,7 +130,7 @@ impl<K: Key, W: Weight> Worker<K, W> {
             }
             while !rest.is_empty() {
                 if self.pages.last().is_none_or(|page| page.len() == PAGE) {
-                    job.room.claim(self.pages.last().map_or(0, bytes_of))?;
+                    job.budget.take(self.pages.last().map_or(0, bytes_of))?;
                     self.pages.push(job.blank_page());
                 }
                 let number = self.pages.len() - 1;
@@ -160,7 +145,7 @@ impl<K: Key, W: Weight> Worker<K, W> {
                 );
                 page.extend(states.iter_mut().map(take));
                 self.segments.push(Segment {
-                    shape: shape as u32,
+                    signature: signature as u32,
                     page: number as u32,
                     start: start as u16,
                     len: len as u16,

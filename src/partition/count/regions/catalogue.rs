@@ -1,12 +1,11 @@
-//! Every valid group of a small grid, as a mask, filed under its first cell.
+//! Every valid group of a small grid, as a mask, listed under its first cell.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::partition::exact::cover::class_of;
-use crate::partition::graph::{Geometry, Word};
+use crate::partition::graph::{BitLayout, ClassId, Node, Word};
 use crate::partition::model::Problem;
-use crate::partition::model::subsets::Shapes;
+use crate::partition::model::subsets::Subsets;
 use crate::partition::rules::{Amount, Window};
 use crate::partition::runtime::{Budget, Meter, OutOfMemory, Work};
 
@@ -25,56 +24,52 @@ pub enum Order {
 
 /// A group as one of a class. It is listed once for each class that it suits.
 #[derive(Debug, Clone, Copy)]
-pub struct Role {
+pub struct CatalogueEntry {
     pub size: u32,
     pub sum: u64,
-    pub class: u32,
+    pub class: ClassId,
 }
 
 #[derive(Debug)]
 pub struct Catalogue<W> {
     pub problem: Arc<Problem>,
-    pub geometry: Geometry,
+    pub bit_layout: BitLayout,
     pub cells: W,
     pub masks: Vec<W>,
-    pub roles: Vec<Role>,
+    pub entries: Vec<CatalogueEntry>,
     pub order: Order,
-    /// The cells come in the order of these sets, and within one by site.
+    /// The cells come in the order of these sets, and within one by node.
     stages: Vec<W>,
     /// By bit: the groups whose first cell it is.
     groups_at: Vec<Range<usize>>,
     /// The cells that all groups of a run share.
     short_runs: Vec<W>,
     long_runs: Vec<W>,
-    /// By size: how many groups a piece can hold. This spares divisions.
+    /// By size: how many groups a piece can hold. This rules most pieces out without a division.
     groups_of_size: Vec<Window>,
 }
 
 impl<W: Word> Catalogue<W> {
-    /// The grid fits `W`, and [`Shapes`] can list its groups.
-    pub async fn new(
-        problem: &Arc<Problem>,
-        order: Order,
-        budget: &mut Budget,
-        meter: &Meter,
-    ) -> Result<Self, OutOfMemory> {
-        let geometry = Geometry::new(problem.layout, problem.adjacency);
-        let mut stages = vec![W::ZERO; problem.layout.height + problem.layout.width];
-        for site in problem.sites() {
-            let (y, x) = problem.layout.position(site);
+    /// [`Subsets`] can list the problem's groups. Gives `None` if the graph or the groups don't fit.
+    pub async fn new(problem: &Arc<Problem>, order: Order, budget: &Budget, meter: &Meter) -> Option<Self> {
+        let lattice = problem.graph.lattice()?;
+        let bit_layout = BitLayout::of::<W>(Some(lattice))?;
+        let mut stages = vec![W::ZERO; lattice.height + lattice.width];
+        for node in problem.graph.cells() {
+            let (y, x) = lattice.position(node);
             let stage = &mut stages[match order {
                 Order::Corner => y + x,
-                Order::Reading if problem.layout.transposed => x,
+                Order::Reading if lattice.transposed => x,
                 Order::Reading => 0,
             }];
-            *stage = *stage | geometry.bit(site);
+            *stage = *stage | bit_layout.bit(node);
         }
         let mut catalogue = Self {
             problem: Arc::clone(problem),
-            geometry,
+            bit_layout,
             cells: stages.iter().fold(W::ZERO, |cells, &stage| cells | stage),
             masks: Vec::new(),
-            roles: Vec::new(),
+            entries: Vec::new(),
             order,
             stages,
             groups_at: vec![0..0; W::BITS],
@@ -82,53 +77,43 @@ impl<W: Word> Catalogue<W> {
             long_runs: Vec::new(),
             groups_of_size: (0..=problem.total.size).map(|size| problem.hull.size.parts_of(size)).collect(),
         };
-        catalogue.list(budget, meter).await?;
-        catalogue.short_runs = shared_cells(&catalogue.masks, budget, meter).await?;
-        catalogue.long_runs = shared_cells(&catalogue.short_runs, budget, meter).await?;
-        Ok(catalogue)
+        catalogue.list(budget, meter).await.ok()?;
+        catalogue.short_runs = shared_cells(&catalogue.masks, budget, meter).await.ok()?;
+        catalogue.long_runs = shared_cells(&catalogue.short_runs, budget, meter).await.ok()?;
+        Some(catalogue)
     }
 
-    async fn list(&mut self, budget: &mut Budget, meter: &Meter) -> Result<(), OutOfMemory> {
-        let (problem, geometry) = (Arc::clone(&self.problem), self.geometry);
-        let mut shapes = Shapes::new(&problem, meter).await;
-        for root in self.stages.clone().into_iter().flat_map(|stage| geometry.sites(stage)) {
+    async fn list(&mut self, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
+        let (problem, bit_layout) = (Arc::clone(&self.problem), self.bit_layout);
+        let mut subsets = Subsets::new(&problem, meter).await;
+        for root in self.stages.clone().into_iter().flat_map(|stage| bit_layout.nodes(stage)) {
             let (first, mut is_done) = (self.masks.len(), false);
-            shapes.start(root, meter);
+            subsets.start(root, meter);
             while !is_done {
-                let mut filed = Ok(());
-                is_done = shapes.resume(meter, |sites, sum| {
-                    filed = filed.and_then(|()| self.file(sites, sum, budget, meter));
+                let mut added = Ok(());
+                is_done = subsets.resume(meter, |nodes, sum| {
+                    added = added.and_then(|()| self.add(nodes, sum, budget, meter));
                 });
-                filed?;
+                added?;
                 meter.spend(0).await;
             }
-            self.groups_at[geometry.bit::<W>(root).first()] = first..self.masks.len();
+            self.groups_at[bit_layout.bit::<W>(root).first()] = first..self.masks.len();
         }
         Ok(())
     }
 
-    fn file(
-        &mut self,
-        sites: &[u32],
-        sum: u64,
-        budget: &mut Budget,
-        meter: &Meter,
-    ) -> Result<(), OutOfMemory> {
-        let problem = &*self.problem;
-        meter.charge(30);
-        let Some(class) = class_of(problem, sites) else { return Ok(()) };
-        let mask = sites.iter().fold(W::ZERO, |mask, &site| mask | self.geometry.bit(site as usize));
-        let (amount, rest) = (Amount { size: sites.len() as u64, sum }, self.cells ^ mask);
-        if problem.k > 1 && self.next_piece(rest, problem.total.sum - sum, problem.k - 1, meter).is_none() {
+    fn add(&mut self, nodes: &[Node], sum: u64, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
+        let (problem, amount) = (&*self.problem, Amount { size: nodes.len() as u64, sum });
+        meter.charge(30 + 5 * problem.free_classes as Work);
+        let mask = nodes.iter().fold(W::ZERO, |mask, &node| mask | self.bit_layout.bit(node));
+        if problem.k > 1
+            && self.next_piece(self.cells ^ mask, problem.total.sum - sum, problem.k - 1, meter).is_none()
+        {
             return Ok(());
         }
-        let free_classes = problem.free_classes();
-        for class in if class < free_classes { 0..free_classes } else { class..class + 1 } {
-            meter.charge(5);
-            if problem.classes[class].bounds.contains(amount) {
-                budget.push(&mut self.masks, mask)?;
-                budget.push(&mut self.roles, Role { size: sites.len() as u32, sum, class: class as u32 })?;
-            }
+        for class in problem.classes_of(nodes, amount) {
+            budget.push(&mut self.masks, mask)?;
+            budget.push(&mut self.entries, CatalogueEntry { size: nodes.len() as u32, sum, class })?;
         }
         Ok(())
     }
@@ -138,14 +123,14 @@ impl<W: Word> Catalogue<W> {
     pub fn next_piece(&self, region: W, mut sum: u64, groups: usize, meter: &Meter) -> Option<W> {
         let problem = &*self.problem;
         meter.charge(10);
-        if problem.hull.size.min > 1 && region & !self.geometry.around(region) != W::ZERO {
+        if problem.hull.size.min > 1 && region & !self.bit_layout.around(region) != W::ZERO {
             return None;
         }
-        let (mut rest, mut held) = (region, Window::new(0, 0));
+        let (mut rest, mut held) = (region, Window::ZERO);
         let mut smallest = (usize::MAX, region);
         while rest != W::ZERO {
             meter.charge(W::BITS as Work / 2);
-            let piece = self.geometry.first_piece(rest);
+            let piece = self.bit_layout.first_piece(rest);
             if piece == region {
                 return Some(region);
             }
@@ -154,20 +139,20 @@ impl<W: Word> Catalogue<W> {
                 return None;
             }
             rest = rest ^ piece;
-            let own_sum = if rest == W::ZERO || sum == 0 { sum } else { self.sum_of(piece) };
-            let own = self.groups_of_size[size].intersection(problem.hull.sum.parts_of(own_sum));
+            let own_sum = if rest == W::ZERO || sum == 0 {
+                sum
+            } else {
+                problem.amount_of(self.bit_layout.nodes(piece)).sum
+            };
+            let own = problem.hull.groups_in(Amount { size: size as u64, sum: own_sum });
             if own.is_empty() {
                 return None;
             }
             sum -= own_sum;
-            held = Window::new(held.min + own.min, held.max + own.max);
+            held = held + own;
             smallest = smallest.min((size, piece));
         }
         held.contains(groups as u64).then_some(if self.order == Order::Corner { smallest.1 } else { region })
-    }
-
-    fn sum_of(&self, cells: W) -> u64 {
-        self.geometry.sites(cells).map(|site| u64::from(self.problem.values[site])).sum()
     }
 
     /// The groups that begin at the first cell of `piece`.
@@ -198,11 +183,7 @@ impl<W: Word> Catalogue<W> {
     }
 }
 
-async fn shared_cells<W: Word>(
-    masks: &[W],
-    budget: &mut Budget,
-    meter: &Meter,
-) -> Result<Vec<W>, OutOfMemory> {
+async fn shared_cells<W: Word>(masks: &[W], budget: &Budget, meter: &Meter) -> Result<Vec<W>, OutOfMemory> {
     let mut shared = Vec::new();
     budget.reserve(&mut shared, masks.len().div_ceil(RUN))?;
     for run in masks.chunks(RUN) {

@@ -3,83 +3,83 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use crate::partition::graph::{Geometry, MultiBfs, Word};
+use crate::partition::graph::{BitLayout, MultiBfs, Node, Word};
 use crate::partition::model::Problem;
 use crate::partition::runtime::{Meter, Work};
 
-/// The words of a [`Wide`] mask that its key can hold. More would remember wider grids, in fewer entries.
+/// The words of a [`ArrayMask`] mask that its key can hold. More would remember wider grids, in fewer entries.
 const KEY_WORDS: usize = 6;
 
-/// A flood of a [`Wide`] mask gives up after this many cells, which only loses pruning.
+/// A flood of a [`ArrayMask`] mask gives up after this many cells, which only loses pruning.
 const FLOOD_BUDGET: usize = 1 << 14;
 
-pub trait Free: Debug + Clone {
+pub trait FreeCells: Debug + Clone {
     type Key: Debug + Copy + Eq + Hash;
 
-    /// No cells.
-    fn empty(problem: &Problem) -> Self;
+    fn toggle(&mut self, node: Node);
 
-    fn toggle(&mut self, site: usize);
+    /// Whether the cell at `node` is free.
+    fn contains(&self, node: Node) -> bool;
 
-    /// Whether the cell at `site` is free.
-    fn contains(&self, site: usize) -> bool;
-
-    /// The first free site. There is one, and none before `from`.
-    fn first(&self, from: usize) -> usize;
+    /// The first free node. There is one, and none before `from`.
+    fn first(&self, from: Node) -> Node;
 
     /// Something that tells this set from every other, if that can be short. All cells before
     /// `first` are taken, and none after `last_taken`.
-    fn key(&self, first: usize, last_taken: usize) -> Option<Self::Key>;
+    fn key(&self, first: Node, last_taken: Node) -> Option<Self::Key>;
 
     /// Like [`key`](Self::key), at whatever length it takes.
-    fn write_to(&self, first: usize, last_taken: usize, key: &mut Vec<u32>);
+    fn write_to(&self, first: Node, last_taken: Node, key: &mut Vec<u32>);
 
     /// Calls `accept` with whole pieces of the set, until it refuses one, and returns whether it
     /// took them all. One piece is always left out, and so may be any that holds none of the `seeds`.
     fn all_pieces(
         &mut self,
         problem: &Problem,
-        seeds: &[u32],
+        seeds: &[Node],
         meter: &Meter,
-        accept: impl FnMut(&mut dyn Iterator<Item = usize>) -> bool,
+        accept: impl FnMut(&mut dyn Iterator<Item = Node>) -> bool,
     ) -> bool;
 }
 
-/// A grid that fits one word.
+/// A lattice that fits one word.
 #[derive(Debug, Clone)]
-pub struct Narrow<W> {
+pub struct WordMask<W> {
     bits: W,
-    geometry: Geometry,
+    bit_layout: BitLayout,
 }
 
-impl<W: Word> Free for Narrow<W> {
+impl<W: Word> WordMask<W> {
+    /// No cells.
+    pub fn new(bit_layout: BitLayout) -> Self {
+        Self { bits: W::ZERO, bit_layout }
+    }
+}
+
+impl<W: Word> FreeCells for WordMask<W> {
     type Key = W;
 
-    fn empty(problem: &Problem) -> Self {
-        Self { bits: W::ZERO, geometry: Geometry::new(problem.layout, problem.adjacency) }
+    #[inline]
+    fn toggle(&mut self, node: Node) {
+        self.bits = self.bits ^ self.bit_layout.bit(node);
     }
 
     #[inline]
-    fn toggle(&mut self, site: usize) {
-        self.bits = self.bits ^ self.geometry.bit(site);
+    fn contains(&self, node: Node) -> bool {
+        self.bits & self.bit_layout.bit(node) != W::ZERO
     }
 
     #[inline]
-    fn contains(&self, site: usize) -> bool {
-        self.bits & self.geometry.bit(site) != W::ZERO
+    fn first(&self, from: Node) -> Node {
+        self.bit_layout.nodes(self.bits).next().unwrap_or(from)
     }
 
     #[inline]
-    fn first(&self, from: usize) -> usize {
-        self.geometry.sites(self.bits).next().unwrap_or(from)
-    }
-
-    #[inline]
-    fn key(&self, _: usize, _: usize) -> Option<W> {
+    fn key(&self, _: Node, _: Node) -> Option<W> {
         Some(self.bits)
     }
 
-    fn write_to(&self, _: usize, _: usize, key: &mut Vec<u32>) {
+    fn write_to(&self, _: Node, _: Node, key: &mut Vec<u32>) {
         self.bits.write_to(key);
     }
 
@@ -87,20 +87,20 @@ impl<W: Word> Free for Narrow<W> {
     fn all_pieces(
         &mut self,
         _: &Problem,
-        _: &[u32],
+        _: &[Node],
         meter: &Meter,
-        mut accept: impl FnMut(&mut dyn Iterator<Item = usize>) -> bool,
+        mut accept: impl FnMut(&mut dyn Iterator<Item = Node>) -> bool,
     ) -> bool {
         meter.charge(W::BITS as Work / 2);
-        let mut largest = self.geometry.first_piece(self.bits);
+        let mut largest = self.bit_layout.first_piece(self.bits);
         let mut rest = self.bits ^ largest;
         while rest != W::ZERO {
-            let mut piece = self.geometry.first_piece(rest);
+            let mut piece = self.bit_layout.first_piece(rest);
             rest = rest ^ piece;
             if piece.count() > largest.count() {
                 (piece, largest) = (largest, piece);
             }
-            if !accept(&mut self.geometry.sites(piece)) {
+            if !accept(&mut self.bit_layout.nodes(piece)) {
                 return false;
             }
         }
@@ -108,46 +108,48 @@ impl<W: Word> Free for Narrow<W> {
     }
 }
 
-/// A grid of any size, with a bit for each site. It is changed in place and flooded only near the
+/// A graph of any size, with a bit for each node. It is changed in place and flooded only near the
 /// change, so a step costs the same however large the grid.
 #[derive(Debug, Clone)]
-pub struct Wide {
+pub struct ArrayMask {
     words: Vec<u64>,
     multi_bfs: MultiBfs,
 }
 
-impl Free for Wide {
+impl ArrayMask {
+    /// None of this many nodes.
+    pub fn new(nodes: usize) -> Self {
+        Self { words: vec![0; nodes / 64 + KEY_WORDS], multi_bfs: MultiBfs::new(nodes) }
+    }
+}
+
+impl FreeCells for ArrayMask {
     type Key = (usize, [u64; KEY_WORDS]);
 
-    fn empty(problem: &Problem) -> Self {
-        let sites = problem.layout.site_count();
-        Self { words: vec![0; sites / 64 + KEY_WORDS], multi_bfs: MultiBfs::new(sites) }
+    #[inline]
+    fn toggle(&mut self, node: Node) {
+        self.words[node.index() / 64] ^= 1 << (node.0 % 64);
     }
 
     #[inline]
-    fn toggle(&mut self, site: usize) {
-        self.words[site / 64] ^= 1 << (site % 64);
+    fn contains(&self, node: Node) -> bool {
+        has_bit(&self.words, node)
     }
 
-    #[inline]
-    fn contains(&self, site: usize) -> bool {
-        has_bit(&self.words, site)
+    fn first(&self, from: Node) -> Node {
+        let word = (from.index() / 64..self.words.len()).find(|&word| self.words[word] != 0);
+        word.map_or(from, |word| Node::new(word * 64 + self.words[word].first()))
     }
 
-    fn first(&self, from: usize) -> usize {
-        let word = (from / 64..self.words.len()).find(|&word| self.words[word] != 0);
-        word.map_or(from, |word| word * 64 + self.words[word].first())
-    }
-
-    fn key(&self, first: usize, last_taken: usize) -> Option<Self::Key> {
-        let start = first / 64;
+    fn key(&self, first: Node, last_taken: Node) -> Option<Self::Key> {
+        let start = first.index() / 64;
         let words = self.words[start..].first_chunk()?;
-        (last_taken / 64 < start + KEY_WORDS).then_some((start, *words))
+        (last_taken.index() / 64 < start + KEY_WORDS).then_some((start, *words))
     }
 
-    fn write_to(&self, first: usize, last_taken: usize, key: &mut Vec<u32>) {
-        key.push(first as u32);
-        for word in &self.words[first / 64..=last_taken.max(first) / 64] {
+    fn write_to(&self, first: Node, last_taken: Node, key: &mut Vec<u32>) {
+        key.push(first.0);
+        for word in &self.words[first.index() / 64..=last_taken.max(first).index() / 64] {
             word.write_to(key);
         }
     }
@@ -155,22 +157,22 @@ impl Free for Wide {
     fn all_pieces(
         &mut self,
         problem: &Problem,
-        seeds: &[u32],
+        seeds: &[Node],
         meter: &Meter,
-        mut accept: impl FnMut(&mut dyn Iterator<Item = usize>) -> bool,
+        mut accept: impl FnMut(&mut dyn Iterator<Item = Node>) -> bool,
     ) -> bool {
         if seeds.len() > FLOOD_BUDGET {
             return true;
         }
-        let is_free = |site: &usize| has_bit(&self.words, *site);
-        let free_seeds = seeds.iter().map(|&site| site as usize).filter(is_free);
-        self.multi_bfs.spread(free_seeds, FLOOD_BUDGET, |site| problem.around(site).filter(is_free));
+        let is_free = |node: &Node| has_bit(&self.words, *node);
+        let free_seeds = seeds.iter().copied().filter(is_free);
+        self.multi_bfs.spread(free_seeds, FLOOD_BUDGET, |node| problem.graph.around(node).filter(is_free));
         meter.charge((seeds.len() + 15 * self.multi_bfs.reached()) as Work);
         self.multi_bfs.pieces().all(|mut piece| accept(&mut piece))
     }
 }
 
 #[inline]
-fn has_bit(words: &[u64], site: usize) -> bool {
-    words[site / 64] >> (site % 64) & 1 == 1
+fn has_bit(words: &[u64], node: Node) -> bool {
+    words[node.index() / 64] >> (node.0 % 64) & 1 == 1
 }

@@ -1,36 +1,36 @@
 //! Every group that a partition could use.
 
+use crate::partition::graph::{Bfs, Graph, Node};
 use crate::partition::model::Problem;
-use crate::partition::model::subsets::Shapes;
+use crate::partition::model::subsets::Subsets;
 use crate::partition::result::Cause;
+use crate::partition::rules::Amount;
 use crate::partition::runtime::{Meter, Work};
 
 /// Groups of one size, back to back. Each begins with its root.
 #[derive(Debug)]
 pub struct Candidates {
     pub size: usize,
-    pub sites: Vec<u32>,
+    pub nodes: Vec<Node>,
 }
 
 impl Candidates {
     /// Lists the groups, or gives `None` if there are more than `most`.
     pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Option<Self>, Cause> {
-        let mut candidates = Self { size: problem.hull.size.max as usize, sites: Vec::new() };
-        let mut shapes = Shapes::new(problem, meter).await;
-        let mut pockets = Pockets::new(problem, meter).await;
-        let mut is_held = vec![false; problem.layout.site_count()];
-        for root in problem.sites() {
-            shapes.start(root, meter);
+        let mut candidates = Self { size: problem.hull.size.max as usize, nodes: Vec::new() };
+        let mut subsets = Subsets::new(problem, meter).await;
+        let mut pockets = Pockets::new(&problem.graph, meter).await;
+        let mut is_held = vec![false; problem.graph.len()];
+        for root in problem.graph.cells() {
+            subsets.start(root, meter);
             loop {
-                let is_done = shapes.resume(meter, |group, sum| {
+                let is_done = subsets.resume(meter, |group, sum| {
                     meter.charge(30);
-                    if class_of(problem, group)
-                        .is_some_and(|class| problem.classes[class].bounds.sum.contains(sum))
-                    {
+                    if problem.classes_of(group, Amount { size: group.len() as u64, sum }).next().is_some() {
                         // Marked before the pocket test, so that the reason below is true as it stands.
                         assign(&mut is_held, group, true);
                         if !pockets.is_sealed_by(group, meter) {
-                            candidates.sites.extend_from_slice(group);
+                            candidates.nodes.extend_from_slice(group);
                         }
                     }
                 });
@@ -43,109 +43,69 @@ impl Candidates {
                 }
             }
             if !is_held[root] {
-                return Err(Cause::Uncoverable { cell: problem.layout.cell_of(root) });
+                return Err(Cause::Uncoverable { cell: problem.graph.cell_of(root) });
             }
         }
         Ok(Some(candidates))
     }
 
     pub fn len(&self) -> usize {
-        self.sites.len() / self.size
+        self.nodes.len() / self.size
     }
 
     #[inline]
-    pub fn get(&self, candidate: usize) -> &[u32] {
-        &self.sites[candidate * self.size..][..self.size]
+    pub fn get(&self, candidate: usize) -> &[Node] {
+        &self.nodes[candidate * self.size..][..self.size]
     }
 }
 
-/// Sets a group's entries in a table by site.
+/// Sets a group's entries in a table by node.
 #[inline]
-pub fn assign<T: Copy>(by_site: &mut [T], group: &[u32], value: T) {
-    for &site in group {
-        by_site[site as usize] = value;
+pub fn assign<T: Copy>(by_node: &mut [T], group: &[Node], value: T) {
+    for &node in group {
+        by_node[node] = value;
     }
 }
 
-/// The one class that these cells could be a group of, going by their pins.
-#[inline]
-pub fn class_of(problem: &Problem, group: &[u32]) -> Option<usize> {
-    if !problem.has_pins() {
-        return Some(0);
-    }
-    let mut pins = group.iter().filter_map(|&site| problem.pin(site as usize));
-    let Some(class) = pins.next() else { return (problem.free_classes() > 0).then_some(0) };
-    let others = pins.try_fold(0, |others, other| (other == class).then_some(others + 1))?;
-    (others + 1 == problem.classes[class].pins.len()).then_some(class)
-}
-
-/// Spots groups that trap fewer cells than a group has against a wall.
+/// Spots groups that trap fewer cells than a group has against the edge of the graph.
 struct Pockets<'a> {
-    problem: &'a Problem,
-    by_wall: Vec<bool>,
-    /// By site: the stamp of the last group or flood that had it. Walls have the highest.
-    stamps: Vec<u32>,
-    stamp: u32,
-    queue: Vec<u32>,
+    graph: &'a Graph,
+    /// By node: whether it is a cell with fewer neighbours than others have.
+    is_on_edge: Vec<bool>,
+    bfs: Bfs,
 }
 
 impl<'a> Pockets<'a> {
-    async fn new(problem: &'a Problem, meter: &Meter) -> Self {
-        let mut by_wall = vec![false; problem.layout.site_count()];
-        let mut stamps = meter.filled(u32::MAX, by_wall.len()).await;
-        for site in problem.sites() {
-            by_wall[site] = problem.around(site).any(|other| !problem.is_cell[other]);
-            stamps[site] = 0;
-            meter.spend(6).await;
-        }
-        Self { problem, by_wall, stamps, stamp: 0, queue: Vec::new() }
+    async fn new(graph: &'a Graph, meter: &Meter) -> Self {
+        let mut is_on_edge = vec![false; graph.len()];
+        let mark = |node: Node| is_on_edge[node] = graph.neighbours(node).count() < graph.max_degree();
+        meter.for_each(graph.cells(), 6, mark).await;
+        Self { graph, is_on_edge, bfs: Bfs::new(graph.len()) }
     }
 
     #[inline]
-    fn is_sealed_by(&mut self, group: &[u32], meter: &Meter) -> bool {
-        let contacts = group.iter().filter(|&&site| self.by_wall[site as usize]).count();
-        // Running out of stamps only loses pruning.
-        if contacts < 2 || self.stamp > u32::MAX / 2 {
+    fn is_sealed_by(&mut self, group: &[Node], meter: &Meter) -> bool {
+        let Self { graph, is_on_edge, bfs } = self;
+        let on_edge = group.iter().filter(|&&node| is_on_edge[node]);
+        if on_edge.clone().count() < 2 {
             return false;
         }
         meter.charge(15 * group.len() as Work);
-        self.stamp += 1;
-        let own = self.stamp;
-        assign(&mut self.stamps, group, own);
-        for &site in group {
-            if self.by_wall[site as usize] {
-                for start in self.problem.around(site as usize) {
-                    if self.by_wall[start]
-                        && self.stamps[start] < own
-                        && self.is_pocket(start, own, group.len())
-                    {
-                        return true;
-                    }
+        let mut starts = on_edge.flat_map(|&node| graph.around(node)).filter(|&start| is_on_edge[start]);
+        bfs.clear();
+        starts.any(|start| {
+            if bfs.has_reached(start) || group.contains(&start) {
+                return false;
+            }
+            bfs.clear();
+            bfs.start(start);
+            while bfs.reached().len() < group.len() {
+                if bfs.expand(|node| graph.neighbours(node).filter(|other| !group.contains(other))).is_none()
+                {
+                    return true;
                 }
             }
-        }
-        false
-    }
-
-    fn is_pocket(&mut self, start: usize, group_stamp: u32, size: usize) -> bool {
-        self.stamp += 1;
-        self.stamps[start] = self.stamp;
-        self.queue.clear();
-        self.queue.push(start as u32);
-        let mut next = 0;
-        while next < self.queue.len() && self.queue.len() < size {
-            for other in self.problem.around(self.queue[next] as usize) {
-                let stamp = self.stamps[other];
-                if stamp < group_stamp {
-                    self.stamps[other] = self.stamp;
-                    self.queue.push(other as u32);
-                } else if stamp > group_stamp && stamp < self.stamp {
-                    // An earlier flood found room here.
-                    return false;
-                }
-            }
-            next += 1;
-        }
-        self.queue.len() < size
+            false
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! The fractional bound alone. In a whole search, small grids are decided before it gets a turn.
 
-use super::{Candidates, Fraction, Table, listing_cost};
+use super::{Candidates, LpBound, Matrix, listing_cost};
 use crate::partition::runtime::{Meter, run_to_end};
 use crate::partition::tests::{Trial, planted_trials, trials};
 
@@ -11,10 +11,10 @@ fn is_refuted(trial: &Trial) -> bool {
             let Ok(Some(candidates)) = Candidates::list(problem, usize::MAX, meter).await else {
                 return false;
             };
-            let table = Table::new(problem, candidates, meter).await;
-            let mut fraction = Fraction::new(problem, &table, meter).await;
+            let matrix = Matrix::new(problem, candidates, meter).await;
+            let mut lp = LpBound::new(problem, &matrix, meter).await;
             for _ in 0..4 {
-                if fraction.improve(meter).await {
+                if lp.improve(meter).await {
                     return true;
                 }
             }
@@ -23,7 +23,7 @@ fn is_refuted(trial: &Trial) -> bool {
 }
 
 #[test]
-fn fractions_refute_only_what_the_oracle_does() {
+fn the_lp_bound_refutes_only_what_the_oracle_does() {
     let refuted: Vec<&Trial> = trials().filter(|trial| is_refuted(trial)).collect();
     assert!(refuted.len() > 10, "{}", refuted.len());
     for trial in refuted {
@@ -32,7 +32,7 @@ fn fractions_refute_only_what_the_oracle_does() {
 }
 
 #[test]
-fn fractions_never_refute_a_planted_grid() {
+fn the_lp_bound_never_refutes_a_planted_grid() {
     for trial in planted_trials() {
         assert!(!is_refuted(&trial), "{:?}", trial.case);
     }

@@ -37,7 +37,7 @@ impl Iterator for Iter {
         self.control.resume();
         let next = self.listing.next(&mut self.control).map(Option::<&Partition>::cloned);
         self.control.pause();
-        next.map_err(Error::from).transpose()
+        next.transpose()
     }
 }
 
@@ -52,8 +52,8 @@ impl Iterator for Partitions {
     type Item = Partition;
 
     fn next(&mut self) -> Option<Partition> {
-        // Nothing can stop a search that has no limits.
-        self.0.next()?.ok()
+        // Nothing can stop a search that has no limits. To end here would claim that there are no more.
+        self.0.next().map(|next| next.expect("the verifier accepts what the engines find"))
     }
 }
 

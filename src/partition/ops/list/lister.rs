@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::painter::{Lists, Masks};
-use super::tour::Tour;
+use super::dag_walk::DagWalk;
+use super::writer::{ListWriter, MaskWriter};
 use crate::Grid;
-use crate::partition::count::regions::{Cutter, Order};
+use crate::partition::count::regions::{Brancher, Order};
 use crate::partition::exact::Step;
-use crate::partition::exact::backtrack::Width;
-use crate::partition::exact::cover::{self, Cover};
+use crate::partition::exact::cover::{self, CoverSearch};
+use crate::partition::graph::BitLayout;
 use crate::partition::model::{Numbering, Problem};
 use crate::partition::result::Partition;
-use crate::partition::runtime::{MILLISECOND, Meter, Settings, Work};
+use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings, Work};
 
 /// The most set-up that a listing accepts before its second result.
 const LONGEST_SET_UP: Work = 2000 * MILLISECOND;
@@ -24,44 +24,49 @@ const LARGEST_GRAPH: usize = 1 << 28;
 
 #[derive(Debug, Clone)]
 pub enum Lister {
-    Tour64(Box<Tour<Masks<u64>>>),
-    Tour128(Box<Tour<Masks<u128>>>),
-    Tour(Box<Tour<Lists>>),
-    Cover(Box<Cover>),
+    Walk64(Box<DagWalk<MaskWriter<u64>>>),
+    Walk128(Box<DagWalk<MaskWriter<u128>>>),
+    Walk(Box<DagWalk<ListWriter>>),
+    Cover(Box<CoverSearch>),
 }
 
 impl Lister {
     pub async fn new(grid: &Grid, problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Self {
         // Where sums rule nothing out, the first free cell is as good a choice as the scarcest. On a
         // small grid, remembering regions gains more than that choice does.
+        let budget = &Budget::new(settings.memory);
         if problem.heaviest > 0
-            && Width::of(problem) == Width::Words
+            && BitLayout::of::<u128>(problem.graph.lattice()).is_none()
             && problem.k >= FEWEST_COVER_GROUPS
             && cover::listing_cost(problem).is_some_and(|cost| cost <= LONGEST_SET_UP)
-            && let Ok(Some(cover)) = cover::prepare(problem, settings.memory, settings.seed, meter).await
+            && let Ok(Some(matrix)) = cover::matrix(problem, budget, meter).await
         {
-            return Self::Cover(Box::new(cover));
+            return Self::Cover(Box::new(CoverSearch::new(problem, matrix, settings.seed, meter).await));
         }
-        let (order, mut memory) = (order(grid, problem), settings.memory);
-        let cutter = Cutter::new(problem, order, LONGEST_SET_UP, &mut memory, meter).await;
-        Self::tour(grid, problem, cutter, memory, meter).await
+        let brancher = Brancher::new(problem, order(grid, problem), LONGEST_SET_UP, budget, meter).await;
+        Self::dag_walk(grid, problem, brancher, budget.left(), meter).await
     }
 
-    pub async fn tour(
+    pub async fn dag_walk(
         grid: &Grid,
         problem: &Arc<Problem>,
-        cutter: Cutter,
+        brancher: Brancher,
         memory: usize,
         meter: &Meter,
     ) -> Self {
         let (k, memory) = (problem.k, memory.min(LARGEST_GRAPH));
-        let is_in_order = cutter.is_in_reading_order(problem);
-        if is_in_order && Masks::<u64>::applies(grid, problem) {
-            Self::Tour64(Box::new(Tour::new(cutter, Masks::new(grid, problem, meter).await, k, memory)))
-        } else if is_in_order && Masks::<u128>::applies(grid, problem) {
-            Self::Tour128(Box::new(Tour::new(cutter, Masks::new(grid, problem, meter).await, k, memory)))
+        let is_in_order = brancher.is_in_reading_order(problem);
+        if is_in_order && MaskWriter::<u64>::accepts(grid, problem) {
+            Self::Walk64(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter).await, k, memory)))
+        } else if is_in_order && MaskWriter::<u128>::accepts(grid, problem) {
+            Self::Walk128(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter).await, k, memory)))
         } else {
-            Self::Tour(Box::new(Tour::new(cutter, Lists::new(grid, problem, meter).await, k, memory)))
+            Self::Walk(Box::new(DagWalk::new(
+                brancher,
+                ListWriter::new(grid, problem, meter).await,
+                k,
+                memory,
+            )))
         }
     }
 
@@ -84,7 +89,7 @@ impl Lister {
         }
     }
 
-    /// Like [`Tour::advance`]. Exact cover can't write a partition without suspending, so it only pauses.
+    /// Like [`DagWalk::advance`]. Exact cover can't write a partition without suspending, so it only pauses.
     #[inline]
     pub fn stream(
         &mut self,
@@ -93,9 +98,9 @@ impl Lister {
         wants_more: impl FnMut(&Partition) -> bool,
     ) -> Step {
         match self {
-            Self::Tour64(tour) => tour.advance(partition, meter, wants_more),
-            Self::Tour128(tour) => tour.advance(partition, meter, wants_more),
-            Self::Tour(tour) => tour.advance(partition, meter, wants_more),
+            Self::Walk64(walk) => walk.advance(partition, meter, wants_more),
+            Self::Walk128(walk) => walk.advance(partition, meter, wants_more),
+            Self::Walk(walk) => walk.advance(partition, meter, wants_more),
             Self::Cover(_) => Step::Paused,
         }
     }
@@ -104,8 +109,10 @@ impl Lister {
 /// Reading order makes more regions, and far more along long rows. It pays where results stream, and
 /// numbering them would cost more than finding them.
 fn order(grid: &Grid, problem: &Problem) -> Order {
-    let layout = problem.layout;
-    let has_short_rows = !layout.transposed || 2 * layout.height <= 3 * layout.width;
-    let streams = problem.heaviest == 0 && Masks::<u128>::applies(grid, problem);
+    let has_short_rows = problem
+        .graph
+        .lattice()
+        .is_none_or(|lattice| !lattice.transposed || 2 * lattice.height <= 3 * lattice.width);
+    let streams = problem.heaviest == 0 && MaskWriter::<u128>::accepts(grid, problem);
     if streams && has_short_rows { Order::Reading } else { Order::Corner }
 }

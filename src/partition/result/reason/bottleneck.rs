@@ -3,13 +3,13 @@
 use std::fmt;
 
 use crate::Cell;
+use crate::partition::rules::Measure;
 use crate::text::counted;
 
-/// One or two cells that are taken out of the grid.
+/// A cell that is taken out of the grid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Cut {
+pub struct VertexCut {
     pub cell: Cell,
-    pub other: Option<Cell>,
     /// How many pieces are left.
     pub pieces: u64,
 }
@@ -23,15 +23,15 @@ pub struct Shortfall {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Blockage {
-    /// The groups through the cut can't take all that whole groups leave of the pieces.
+pub enum Bottleneck {
+    /// The group through the cut can't take all that whole groups leave of the pieces.
     DeadEnds {
-        cut: Cut,
+        cut: VertexCut,
         cells: Option<Shortfall>,
     },
     /// The pieces hold at most `groups` whole groups.
     SmallPieces {
-        cut: Cut,
+        cut: VertexCut,
         groups: u64,
         k: usize,
     },
@@ -78,7 +78,7 @@ pub enum Blockage {
     },
 }
 
-impl Blockage {
+impl Bottleneck {
     pub fn cell(self) -> Cell {
         match self {
             Self::DeadEnds { cut, .. } | Self::SmallPieces { cut, .. } => cut.cell,
@@ -93,27 +93,24 @@ impl Blockage {
     }
 }
 
-impl Cut {
-    fn groups_through(self) -> &'static str {
-        if self.other.is_some() { "the groups through those cells" } else { "the group through that cell" }
+impl Shortfall {
+    /// The figures, if they count cells.
+    pub fn in_cells(measure: Measure, needed: u64, most: u64) -> Option<Self> {
+        (measure == Measure::Size).then_some(Self { needed, most })
     }
 }
 
-impl fmt::Display for Cut {
+impl fmt::Display for VertexCut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "without the cell at {}", self.cell)?;
-        if let Some(other) = self.other {
-            write!(f, " and the one at {other}")?;
-        }
-        write!(f, ", the grid is in {}", counted(self.pieces, "piece"))
+        write!(f, "without the cell at {}, the grid is in {}", self.cell, counted(self.pieces, "piece"))
     }
 }
 
-impl fmt::Display for Blockage {
+impl fmt::Display for Bottleneck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::DeadEnds { cut, cells } => {
-                write!(f, "{cut}, and whole groups within a piece leave {} ", cut.groups_through())?;
+                write!(f, "{cut}, and whole groups within a piece leave the group through that cell ")?;
                 match cells {
                     Some(Shortfall { needed, most }) => {
                         write!(f, "at least {needed} cells to cover, with room for {most}")
@@ -123,9 +120,8 @@ impl fmt::Display for Blockage {
             }
             Self::SmallPieces { cut, groups, k } => write!(
                 f,
-                "{cut}, with room for {}, and {} can't bring that to {k}",
-                counted(groups, "whole group"),
-                cut.groups_through()
+                "{cut}, with room for {}, and the group through that cell can't bring that to {k}",
+                counted(groups, "whole group")
             ),
             Self::Underserved { cell, region, pinned, entrances, cells } => {
                 write!(

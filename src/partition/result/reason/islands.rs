@@ -1,4 +1,4 @@
-//! The ways in which pins and listed amounts can fail to fit the islands.
+//! Reasons that come from islands: the ways in which pins and listed amounts can fail to fit the islands.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use crate::text::counted;
 
 /// Each `cell` is on the island in question.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Misfit {
+pub enum IslandCause {
     /// One group is pinned on two islands.
     PinsApart { group: usize, cell: Cell, other: Cell },
     /// This island is one more without a pin than there are `free` groups.
@@ -18,26 +18,26 @@ pub enum Misfit {
     /// No choice of groups fills this island and leaves the others a possible rest.
     Unfillable { cell: Cell, amount: Amount, pinned: u64 },
     /// A group needs more than any island has left beside its pinned groups. This one has the most.
-    Homeless { cell: Cell, group: usize, measure: Measure, needed: u64, room: u64 },
+    NoRoom { cell: Cell, group: usize, measure: Measure, needed: u64, room: u64 },
     /// Each island could be filled, but not all at once. This is the first.
-    NoDeal { cell: Cell, islands: u64 },
+    NoPacking { cell: Cell, islands: u64 },
 }
 
-impl Misfit {
+impl IslandCause {
     pub fn cell(self) -> Cell {
         match self {
             Self::PinsApart { cell, .. }
             | Self::Unclaimed { cell, .. }
             | Self::Pinned { cell, .. }
             | Self::Unfillable { cell, .. }
-            | Self::Homeless { cell, .. }
-            | Self::NoDeal { cell, .. } => cell,
+            | Self::NoRoom { cell, .. }
+            | Self::NoPacking { cell, .. } => cell,
         }
     }
 
     pub fn measure(self) -> Option<Measure> {
         match self {
-            Self::Pinned { measure, .. } | Self::Homeless { measure, .. } => Some(measure),
+            Self::Pinned { measure, .. } | Self::NoRoom { measure, .. } => Some(measure),
             _ => None,
         }
     }
@@ -48,7 +48,7 @@ impl Misfit {
     }
 }
 
-impl fmt::Display for Misfit {
+impl fmt::Display for IslandCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::PinsApart { group, cell, other } => {
@@ -85,13 +85,13 @@ impl fmt::Display for Misfit {
                     Ok(())
                 }
             }
-            Self::Homeless { cell, group, measure, needed, room } => write!(
+            Self::NoRoom { cell, group, measure, needed, room } => write!(
                 f,
                 "group {group} needs a {} of at least {needed}, but no island has room for more than {room}, \
                  as the one at {cell} does",
                 measure.noun()
             ),
-            Self::NoDeal { cell, islands } => write!(
+            Self::NoPacking { cell, islands } => write!(
                 f,
                 "the groups can't be dealt out to fill all {islands} islands at once, the one at {cell} among them"
             ),

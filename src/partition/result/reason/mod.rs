@@ -6,10 +6,10 @@ mod islands;
 use std::fmt;
 
 use crate::Cell;
-use crate::partition::rules::{Amount, Measure, Rules, Window};
+use crate::partition::rules::{Amount, CheckedRules, Measure, PerMeasure, Window};
 use crate::text::counted;
-pub use bottleneck::{Blockage, Cut, Shortfall};
-pub use islands::Misfit;
+pub use bottleneck::{Bottleneck, Shortfall, VertexCut};
+pub use islands::IslandCause;
 
 /// Why no partition exists. Its `Display` is a sentence that a person can check.
 ///
@@ -26,8 +26,8 @@ pub use islands::Misfit;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Reason {
     cause: Cause,
-    default_sizes: bool,
-    default_sums: bool,
+    /// The rules that were never set.
+    is_default: PerMeasure<bool>,
 }
 
 /// The kind of argument behind a [`Reason`]. See there for an example.
@@ -96,6 +96,15 @@ pub enum Cause {
         size: Window,
         sum: Window,
     },
+    /// With values from `lightest` to `heaviest` in steps of `step`, the groups together sum to at least, or
+    /// at most, `bound`.
+    PossibleSums {
+        lightest: u32,
+        heaviest: u32,
+        step: u32,
+        total: u64,
+        bound: u128,
+    },
     Colouring {
         more: u64,
         fewer: u64,
@@ -113,7 +122,7 @@ pub enum Cause {
         amount: Amount,
         measure: Option<Measure>,
     },
-    Misfit(Misfit),
+    Islands(IslandCause),
     /// The islands together hold at least, or at most, `groups`.
     IslandCount {
         islands: u64,
@@ -134,19 +143,19 @@ pub enum Cause {
         cells: u64,
     },
     NoFractionalCover,
-    Blocked(Blockage),
+    Bottleneck(Bottleneck),
     Exhausted,
 }
 
-impl From<Misfit> for Cause {
-    fn from(misfit: Misfit) -> Self {
-        Self::Misfit(misfit)
+impl From<IslandCause> for Cause {
+    fn from(cause: IslandCause) -> Self {
+        Self::Islands(cause)
     }
 }
 
 impl Reason {
-    pub(crate) fn new(cause: Cause, rules: &Rules) -> Self {
-        Self { cause, default_sizes: rules.sizes.is_default, default_sums: rules.sums.is_default }
+    pub(crate) fn new(cause: Cause, rules: &CheckedRules) -> Self {
+        Self { cause, is_default: PerMeasure::from_fn(|measure| rules.quotas[measure].is_default) }
     }
 
     /// The kind of argument.
@@ -159,21 +168,22 @@ impl Reason {
             | Cause::EmptyGroup { .. }
             | Cause::Conflict { .. }
             | Cause::Capacity { .. } => ReasonKind::Totals,
-            Cause::Remainder { .. } => ReasonKind::Remainder,
+            Cause::PossibleSums { step: 1, .. } => ReasonKind::Totals,
+            Cause::Remainder { .. } | Cause::PossibleSums { .. } => ReasonKind::Remainder,
             Cause::Colouring { .. } => ReasonKind::Colouring,
             Cause::Extreme { .. } => ReasonKind::ExtremeCell,
-            Cause::Island { .. } | Cause::Misfit(_) | Cause::IslandCount { .. } => ReasonKind::Island,
+            Cause::Island { .. } | Cause::Islands(_) | Cause::IslandCount { .. } => ReasonKind::Island,
             Cause::Uncoverable { .. } => ReasonKind::UncoverableCell,
             Cause::Unmatched { .. } | Cause::Crowded { .. } | Cause::NoFractionalCover => {
                 ReasonKind::Crowding
             }
-            Cause::Blocked(
-                Blockage::DeadEnds { .. }
-                | Blockage::SmallPieces { .. }
-                | Blockage::Underserved { .. }
-                | Blockage::Cramped { .. },
+            Cause::Bottleneck(
+                Bottleneck::DeadEnds { .. }
+                | Bottleneck::SmallPieces { .. }
+                | Bottleneck::Underserved { .. }
+                | Bottleneck::Cramped { .. },
             ) => ReasonKind::Bottleneck,
-            Cause::Blocked(_) => ReasonKind::Pins,
+            Cause::Bottleneck(_) => ReasonKind::Pins,
             Cause::Exhausted => ReasonKind::Exhausted,
         }
     }
@@ -186,7 +196,7 @@ impl Reason {
             | Cause::NoWholeAmount { measure, .. }
             | Cause::Capacity { measure, .. } => Some(measure),
             Cause::Island { measure, .. } => measure,
-            Cause::Misfit(misfit) => misfit.measure(),
+            Cause::Islands(cause) => cause.measure(),
             Cause::Colouring { .. } | Cause::EmptyGroup { .. } => Some(Measure::Size),
             Cause::Remainder { .. } | Cause::Extreme { .. } => Some(Measure::Sum),
             _ => None,
@@ -203,8 +213,8 @@ impl Reason {
             | Cause::Unmatched { cell, .. }
             | Cause::Crowded { cell, .. }
             | Cause::Uncoverable { cell } => Some(cell),
-            Cause::Misfit(misfit) => Some(misfit.cell()),
-            Cause::Blocked(blockage) => Some(blockage.cell()),
+            Cause::Islands(cause) => Some(cause.cell()),
+            Cause::Bottleneck(bottleneck) => Some(bottleneck.cell()),
             _ => None,
         }
     }
@@ -212,9 +222,9 @@ impl Reason {
     /// Whether the argument uses this rule, so that loosening the rule might help.
     fn rests_on(&self, measure: Measure) -> bool {
         match self.cause {
-            Cause::TooFewCells { .. } | Cause::Blocked(Blockage::Parted { .. }) => false,
+            Cause::TooFewCells { .. } | Cause::Bottleneck(Bottleneck::Parted { .. }) => false,
             Cause::IslandCount { islands, k, .. } if islands > k as u64 => false,
-            Cause::Misfit(misfit) if misfit.rests_on_pins_alone() => false,
+            Cause::Islands(cause) if cause.rests_on_pins_alone() => false,
             // These sums are out of reach only for groups of the allowed sizes.
             Cause::Remainder { remainder: 1.., .. } => true,
             Cause::Extreme { value, allowed, .. } if u64::from(value) <= allowed => true,
@@ -227,10 +237,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.cause.fmt(f)?;
         // People who set one rule forget that the other still holds.
-        match (
-            self.default_sizes && self.rests_on(Measure::Size),
-            self.default_sums && self.rests_on(Measure::Sum),
-        ) {
+        match Measure::ALL.map(|measure| self.is_default[measure] && self.rests_on(measure)).into() {
             (true, true) => f.write_str(" (sizes and sums must be equal, by default)"),
             (true, false) => f.write_str(" (sizes must be equal, by default)"),
             (false, true) => f.write_str(" (sums must be equal, by default)"),
@@ -278,6 +285,18 @@ impl fmt::Display for Cause {
                 "every value is {remainder} more than a multiple of {modulus}, so no group of size {size} \
                  can sum to {sum}"
             ),
+            Self::PossibleSums { lightest, heaviest, step, total, bound: held } => {
+                match step {
+                    0 => write!(f, "every value is {lightest}"),
+                    1 => write!(f, "the values run from {lightest} to {heaviest}"),
+                    _ => write!(f, "the values run from {lightest} to {heaviest} in steps of {step}"),
+                }?;
+                let side = bound(held > total.into());
+                write!(
+                    f,
+                    ", so groups that meet the rules sum to {side} {held} together, but the grid has {total}"
+                )
+            }
             Self::Colouring { more, fewer, cell } => write!(
                 f,
                 "coloured like a chessboard, the piece at {cell} has {more} cells of one colour and {fewer} of \
@@ -296,7 +315,7 @@ impl fmt::Display for Cause {
                 counted(amount.size, "cell"),
                 amount.sum
             ),
-            Self::Misfit(misfit) => misfit.fmt(f),
+            Self::Islands(cause) => cause.fmt(f),
             Self::IslandCount { islands, groups, k } => write!(
                 f,
                 "the grid is in {}, which hold {} {}, not {k}",
@@ -317,7 +336,7 @@ impl fmt::Display for Cause {
             Self::NoFractionalCover => f.write_str(
                 "the valid groups can't cover every cell exactly once, even if they are taken in fractions",
             ),
-            Self::Blocked(blockage) => blockage.fmt(f),
+            Self::Bottleneck(bottleneck) => bottleneck.fmt(f),
             Self::Exhausted => f.write_str("the search was exhausted: no split meets every rule"),
         }
     }

@@ -14,7 +14,7 @@ pub use windows::Quota;
 /// How the cells, or the total value, are shared out between the groups.
 ///
 /// Give one to [`Search::sizes`](crate::Search::sizes) or [`Search::sums`](crate::Search::sums).
-/// Bounds are inclusive and hold for every group, the last one too. A rule that makes no sense is an
+/// Windows are inclusive and hold for every group, the last one too. A rule that makes no sense is an
 /// [`Error`](crate::Error) when the search runs.
 ///
 /// | rule | each group has | text |

@@ -1,0 +1,127 @@
+//! Counts what lies behind each articulation point. One depth-first search finds them all (Hopcroft and
+//! Tarjan, 1973).
+//!
+//! Take out one cell. One group passes through it, and every other group lies whole within one of the
+//! pieces that are left. So the pieces must have room for k − 1 groups, and whatever those can't cover
+//! must fit into the one.
+
+use super::pieces::{Filling, GroupSupply, Piece};
+use crate::partition::graph::Node;
+use crate::partition::model::Problem;
+use crate::partition::result::{Bottleneck, Shortfall, VertexCut};
+use crate::partition::rules::Measure;
+use crate::partition::runtime::Meter;
+
+pub fn bytes(problem: &Problem) -> usize {
+    4 * problem.graph.len()
+        + (size_of::<DfsFrame>() + size_of::<Split>() + size_of::<Piece>()) * problem.total.size as usize
+}
+
+/// Tries every articulation point and every pin.
+pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Bottleneck> {
+    let (graph, supply) = (&problem.graph, GroupSupply::of(problem));
+    let mut dfs = Dfs { problem, supply: &supply, order: vec![0; graph.len()], clock: 0, splits: Vec::new() };
+    let (mut all, mut islands) = (Filling::default(), Vec::new());
+    for root in graph.nodes() {
+        if graph.is_cell(root) && dfs.order[root] == 0 {
+            let (first, island) = (dfs.splits.len(), dfs.explore(root, meter).await);
+            all = all + supply.fill(island);
+            islands.push((island, first..dfs.splits.len()));
+        }
+        meter.spend(2).await;
+    }
+    for (island, splits) in islands {
+        for split in &dfs.splits[splits] {
+            let filling = all - supply.fill(island) + supply.fill(island - split.behind) + split.filling;
+            judge(problem, split.node, filling)?;
+            meter.spend(50).await;
+        }
+    }
+    Ok(())
+}
+
+/// A cell, and the dead ends that hang from it.
+#[derive(Clone, Copy)]
+struct Split {
+    node: Node,
+    /// The dead ends and the cell itself.
+    behind: Piece,
+    filling: Filling,
+}
+
+/// A cell on the path of the search.
+struct DfsFrame {
+    split: Split,
+    next_neighbour: u32,
+    /// The earliest cell that its subtree touches.
+    low: u32,
+    subtree: Piece,
+}
+
+struct Dfs<'a> {
+    problem: &'a Problem,
+    supply: &'a GroupSupply,
+    /// By node: when it was reached, or 0 if not yet.
+    order: Vec<u32>,
+    clock: u32,
+    splits: Vec<Split>,
+}
+
+impl Dfs<'_> {
+    /// Records the splits of the island at `root`, and gives that island.
+    async fn explore(&mut self, root: Node, meter: &Meter) -> Piece {
+        let (problem, mut path) = (self.problem, Vec::new());
+        let mut frame = self.enter(root);
+        loop {
+            let node = frame.split.node;
+            if let Some(other) = problem.graph.around(node).nth(frame.next_neighbour as usize) {
+                frame.next_neighbour += 1;
+                if self.order[other] > 0 {
+                    frame.low = frame.low.min(self.order[other]);
+                } else if problem.graph.is_cell(other) {
+                    path.push(std::mem::replace(&mut frame, self.enter(other)));
+                    meter.spend(20).await;
+                }
+                continue;
+            }
+            if frame.split.filling.pieces > 0 || problem.pin(node).is_some() {
+                self.splits.push(frame.split);
+            }
+            let Some(mut parent) = path.pop() else { return frame.subtree };
+            parent.low = parent.low.min(frame.low);
+            parent.subtree = parent.subtree + frame.subtree;
+            if frame.low >= self.order[parent.split.node] {
+                parent.split.behind = parent.split.behind + frame.subtree;
+                parent.split.filling = parent.split.filling + self.supply.fill(frame.subtree);
+            }
+            frame = parent;
+            meter.spend(20).await;
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, node: Node) -> DfsFrame {
+        self.clock += 1;
+        self.order[node] = self.clock;
+        let cell = Piece::of_cell(self.problem, node);
+        let split = Split { node, behind: cell, filling: Filling::default() };
+        DfsFrame { split, next_neighbour: 0, low: self.clock, subtree: cell }
+    }
+}
+
+/// Whether the group through `node` can make up for what `filling` lacks.
+fn judge(problem: &Problem, node: Node, filling: Filling) -> Result<(), Bottleneck> {
+    let left = filling.left + problem.amount(node);
+    let room = problem
+        .pin(node)
+        .map_or(problem.hull, |class| problem.classes[class].windows)
+        .map(|window| window.max);
+    let cut = || VertexCut { cell: problem.graph.cell_of(node), pieces: filling.pieces.into() };
+    if let Some(measure) = Measure::ALL.into_iter().find(|&measure| left[measure] > room[measure]) {
+        Err(Bottleneck::DeadEnds { cut: cut(), cells: Shortfall::in_cells(measure, left.size, room.size) })
+    } else if filling.groups as usize + 1 < problem.k {
+        Err(Bottleneck::SmallPieces { cut: cut(), groups: filling.groups.into(), k: problem.k })
+    } else {
+        Ok(())
+    }
+}

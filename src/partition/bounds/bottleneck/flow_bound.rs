@@ -1,0 +1,215 @@
+//! A flow relaxation for pinned groups, after the single-commodity flow of Shirabe ("A model of contiguity
+//! for spatial unit allocation", 2005).
+//!
+//! Join each cell of a group to one of its pins by a tree, and send it its weight (1, or its value)
+//! along that tree. A cell then passes on no more than its group can still hold after the path to it.
+//! The flow forgets which group is which, so if even it can't give each pinned group its least amount,
+//! or serve every cell where all groups are pinned, no partition can.
+//!
+//! ```text
+//! group ──► inlet of a pin ──(limited)──► outlet ──► inlets of the unpinned neighbours
+//! ```
+
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use super::max_flow::{Network, UNLIMITED};
+use crate::partition::graph::{ClassId, Node};
+use crate::partition::model::Problem;
+use crate::partition::result::{Bottleneck, Shortfall};
+use crate::partition::rules::{Measure, Window};
+use crate::partition::runtime::Meter;
+
+/// In place of what a cell can pass on, if no pinned group gets there.
+const UNREACHED: u64 = u64::MAX;
+
+pub fn bytes(problem: &Problem) -> usize {
+    let (nodes, links) = (problem.graph.len(), links(problem));
+    // The heap is smaller than the network, and gone before that is made.
+    8 * nodes + Network::bytes(2 * nodes + problem.classes.len(), links)
+}
+
+/// A pin has a link from its group, and none from its neighbours.
+fn links(problem: &Problem) -> usize {
+    problem.graph.edge_ends() + 2 * problem.total.size as usize
+}
+
+pub async fn check(problem: &Problem, measure: Measure, meter: &Meter) -> Result<(), Bottleneck> {
+    let relaxation = Relaxation { problem, measure, meter };
+    let is_all_pinned = problem.free_classes == 0;
+    let onward = relaxation.onward().await;
+    if is_all_pinned {
+        for node in problem.graph.nodes() {
+            if problem.graph.is_cell(node) && onward[node] == UNREACHED {
+                return Err(Bottleneck::OutOfReach { cell: problem.graph.cell_of(node) });
+            }
+            meter.spend(2).await;
+        }
+    }
+    let mut network = relaxation.network(&onward).await;
+    relaxation.send(&mut network, |window| window.min).await;
+    relaxation.check_groups(&mut network).await?;
+    if is_all_pinned {
+        relaxation.send(&mut network, |window| window.max - window.min).await;
+        relaxation.check_cells(&mut network).await?;
+    }
+    Ok(())
+}
+
+fn inlet(node: Node) -> usize {
+    2 * node.index()
+}
+
+fn outlet(node: Node) -> usize {
+    2 * node.index() + 1
+}
+
+struct Relaxation<'a> {
+    problem: &'a Problem,
+    measure: Measure,
+    meter: &'a Meter,
+}
+
+impl Relaxation<'_> {
+    fn weight(&self, node: Node) -> u64 {
+        self.problem.amount(node)[self.measure]
+    }
+
+    fn window(&self, class: ClassId) -> Window {
+        self.problem.classes[class].windows[self.measure]
+    }
+
+    /// The vertices of the pinned groups, which come last.
+    fn sources(&self) -> Range<usize> {
+        let cells_end = 2 * self.problem.graph.len();
+        cells_end..cells_end + self.problem.classes.len() - self.problem.free_classes
+    }
+
+    fn source(&self, class: ClassId) -> usize {
+        self.sources().start + class.index() - self.problem.free_classes
+    }
+
+    /// By node: the most that any pinned group can still hold once it has got there.
+    async fn onward(&self) -> Vec<u64> {
+        let Self { problem, meter, .. } = *self;
+        let mut onward = meter.filled(UNREACHED, problem.graph.len()).await;
+        let mut heap = BinaryHeap::with_capacity(problem.total.size as usize);
+        for class in self.problem.pinned_classes() {
+            let (pins, mut room) = (&problem.classes[class].pins, self.window(class).max);
+            for &pin in pins {
+                room = room.saturating_sub(self.weight(pin));
+                meter.spend(3).await;
+            }
+            for &pin in pins {
+                onward[pin] = room;
+                heap.push((room, pin));
+                meter.spend(20).await;
+            }
+        }
+        // The roomiest path comes first, so a cell's first visit is its best.
+        while let Some((room, node)) = heap.pop() {
+            for other in problem.graph.neighbours(node) {
+                if onward[other] == UNREACHED
+                    && let Some(room) = room.checked_sub(self.weight(other))
+                {
+                    onward[other] = room;
+                    heap.push((room, other));
+                }
+            }
+            meter.spend(80).await;
+        }
+        onward
+    }
+
+    async fn network(&self, onward: &[u64]) -> Network {
+        let Self { problem, meter, .. } = *self;
+        let mut network = Network::new(self.sources().end, links(problem), meter).await;
+        for node in problem.graph.nodes() {
+            meter.spend(1).await;
+            if onward[node] == UNREACHED {
+                continue;
+            }
+            network.add(inlet(node), -(self.weight(node) as i64));
+            network.link(inlet(node), outlet(node), onward[node]);
+            if let Some(class) = problem.pin(node) {
+                network.link(self.source(class), inlet(node), UNLIMITED);
+            }
+            for other in problem.graph.neighbours(node).filter(|&other| problem.pin(other).is_none()) {
+                network.link(outlet(node), inlet(other), UNLIMITED);
+            }
+            meter.spend(100).await;
+        }
+        network
+    }
+
+    /// Gives each pinned group this much more, and sends on all that can be.
+    async fn send(&self, network: &mut Network, more: impl Fn(Window) -> u64) {
+        for class in self.problem.pinned_classes() {
+            network.add(self.source(class), more(self.window(class)) as i64);
+            self.meter.spend(5).await;
+        }
+        network.saturate(self.sources(), self.meter).await;
+    }
+
+    /// The first of these vertices whose balance has this sign.
+    async fn first(&self, network: &Network, vertices: Range<usize>, sign: i64) -> Option<usize> {
+        for vertex in vertices {
+            if network.balance(vertex).signum() == sign {
+                return Some(vertex);
+            }
+            self.meter.spend(2).await;
+        }
+        None
+    }
+
+    /// Every group must have got rid of its least amount.
+    async fn check_groups(&self, network: &mut Network) -> Result<(), Bottleneck> {
+        let Some(stuck) = self.first(network, self.sources(), 1).await else { return Ok(()) };
+        network.side_of(stuck, self.meter).await;
+        let (mut groups, mut needed, mut unsent) = (0, 0, 0);
+        for class in self.problem.pinned_classes() {
+            if network.is_on_side(self.source(class)) {
+                groups += 1;
+                needed += self.window(class).min;
+                unsent += network.balance(self.source(class)) as u64;
+            }
+            self.meter.spend(5).await;
+        }
+        let class = &self.problem.classes[self.problem.free_classes + stuck - self.sources().start];
+        Err(Bottleneck::Cramped {
+            cell: self.problem.graph.cell_of(class.pins[0]),
+            group: class.numbers[0] as usize,
+            others: groups - 1,
+            cells: Shortfall::in_cells(self.measure, needed, needed - unsent),
+        })
+    }
+
+    /// Every cell must have been served.
+    async fn check_cells(&self, network: &mut Network) -> Result<(), Bottleneck> {
+        let Self { problem, meter, .. } = *self;
+        let Some(unserved) = self.first(network, 0..self.sources().start, -1).await else { return Ok(()) };
+        network.side_of(unserved, meter).await;
+        let (mut region, mut lacking, mut entrances, mut pinned) = (0, 0, 0, 0);
+        for node in problem.graph.nodes() {
+            if network.is_on_side(inlet(node)) {
+                region += 1;
+                lacking += network.balance(inlet(node)).unsigned_abs();
+            } else {
+                entrances += u64::from(network.is_on_side(outlet(node)));
+            }
+            meter.spend(4).await;
+        }
+        for class in self.problem.pinned_classes() {
+            pinned += u64::from(network.is_on_side(self.source(class)));
+            meter.spend(2).await;
+        }
+        let cells = Shortfall::in_cells(self.measure, region, region.saturating_sub(lacking));
+        Err(Bottleneck::Underserved {
+            cell: problem.graph.cell_of(Node::new(unserved / 2)),
+            region,
+            pinned,
+            entrances,
+            cells,
+        })
+    }
+}

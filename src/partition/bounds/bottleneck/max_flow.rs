@@ -1,0 +1,174 @@
+//! A maximum flow from vertices with a surplus to vertices with a need, by shortest augmenting paths
+//! with capacity scaling (Edmonds and Karp, 1972).
+
+use crate::partition::runtime::{Meter, Work};
+
+/// More than any grid holds, with room to add that to it.
+pub const UNLIMITED: u64 = 1 << 62;
+
+const NONE: u32 = u32::MAX;
+
+/// Stands for the arc by which a root of the search was reached.
+const ROOT: u32 = NONE - 1;
+
+/// A larger network falls out of the cache, and each step takes about twice as long.
+const CACHED_LINKS: usize = 1 << 16;
+
+/// Arcs come in pairs: `arc ^ 1` is the way back.
+#[derive(Clone, Copy)]
+struct FlowArc {
+    to: u32,
+    /// The next arc from the same vertex.
+    next: u32,
+    room: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Vertex {
+    first: u32,
+    /// The arc by which the last search reached it.
+    via: u32,
+    /// A surplus, or below 0 a need.
+    balance: i64,
+    /// What its subtree can use.
+    wanted: u64,
+}
+
+pub struct Network {
+    vertices: Vec<Vertex>,
+    arcs: Vec<FlowArc>,
+    /// The vertices that the last search reached, in that order.
+    reached: Vec<u32>,
+    /// The work of following one arc.
+    step: Work,
+}
+
+impl Network {
+    pub fn bytes(vertices: usize, links: usize) -> usize {
+        vertices * (size_of::<Vertex>() + 4) + links * 2 * size_of::<FlowArc>()
+    }
+
+    pub async fn new(vertices: usize, links: usize, meter: &Meter) -> Self {
+        Self {
+            vertices: meter.filled(Vertex { first: NONE, via: NONE, balance: 0, wanted: 0 }, vertices).await,
+            arcs: Vec::with_capacity(2 * links),
+            reached: Vec::with_capacity(vertices),
+            step: if links <= CACHED_LINKS { 10 } else { 20 },
+        }
+    }
+
+    pub fn link(&mut self, from: usize, to: usize, room: u64) {
+        for (from, to, room) in [(from, to, room), (to, from, 0)] {
+            let next = std::mem::replace(&mut self.vertices[from].first, self.arcs.len() as u32);
+            self.arcs.push(FlowArc { to: to as u32, next, room });
+        }
+    }
+
+    pub fn balance(&self, vertex: usize) -> i64 {
+        self.vertices[vertex].balance
+    }
+
+    pub fn add(&mut self, vertex: usize, amount: i64) {
+        self.vertices[vertex].balance += amount;
+    }
+
+    /// Sends all that can be sent from `sources`. Nearly every vertex has a need, so a round augments
+    /// along a whole tree of shortest paths, not along one. Narrow arcs wait until the wide ones are used
+    /// up, since as shortcuts they would throttle every round.
+    pub async fn saturate(&mut self, sources: std::ops::Range<usize>, meter: &Meter) {
+        let mut least_room = UNLIMITED;
+        loop {
+            self.forget(meter).await;
+            let mut largest = 1;
+            for source in sources.clone() {
+                if self.vertices[source].balance > 0 {
+                    largest = largest.max(self.vertices[source].balance as u64);
+                    self.reach(source, ROOT);
+                }
+                meter.spend(3).await;
+            }
+            let roots = self.reached.len();
+            least_room = least_room.min(largest.div_ceil(4));
+            self.spread(0, least_room, meter).await;
+            if self.augment(roots, meter).await < least_room {
+                if least_room == 1 {
+                    return;
+                }
+                least_room = least_room.div_ceil(4);
+            }
+        }
+    }
+
+    /// One side of a minimum cut: the vertices to which `vertex` could still send its surplus, or else those
+    /// that could still send to it.
+    pub async fn side_of(&mut self, vertex: usize, meter: &Meter) {
+        self.forget(meter).await;
+        self.reach(vertex, ROOT);
+        self.spread(usize::from(self.vertices[vertex].balance < 0), 1, meter).await;
+    }
+
+    /// Whether the last [`side_of`](Self::side_of) has this vertex.
+    pub fn is_on_side(&self, vertex: usize) -> bool {
+        self.vertices[vertex].via != NONE
+    }
+
+    async fn forget(&mut self, meter: &Meter) {
+        while let Some(vertex) = self.reached.pop() {
+            self.vertices[vertex as usize].via = NONE;
+            meter.spend(2).await;
+        }
+    }
+
+    #[inline]
+    fn reach(&mut self, index: usize, via: u32) {
+        let vertex = &mut self.vertices[index];
+        (vertex.via, vertex.wanted) = (via, vertex.balance.min(0).unsigned_abs());
+        self.reached.push(index as u32);
+    }
+
+    /// A breadth-first search along the arcs with this much room, or against them if `flip` is 1. It runs
+    /// on arcs and records them, which the search on cells does not.
+    async fn spread(&mut self, flip: usize, least_room: u64, meter: &Meter) {
+        let mut done = 0;
+        while let Some(&vertex) = self.reached.get(done) {
+            done += 1;
+            let mut arc = self.vertices[vertex as usize].first;
+            while arc != NONE {
+                let FlowArc { to, next, .. } = self.arcs[arc as usize];
+                if self.arcs[arc as usize ^ flip].room >= least_room && self.vertices[to as usize].via == NONE
+                {
+                    self.reach(to as usize, arc);
+                }
+                arc = next;
+                meter.spend(self.step).await;
+            }
+        }
+    }
+
+    /// Adds up needs towards the roots, then hands out what they have. Gives how much that is.
+    async fn augment(&mut self, roots: usize, meter: &Meter) -> u64 {
+        for &vertex in self.reached[roots..].iter().rev() {
+            let vertex = &mut self.vertices[vertex as usize];
+            let arc = vertex.via as usize;
+            vertex.wanted = vertex.wanted.min(self.arcs[arc].room);
+            let wanted = vertex.wanted;
+            self.vertices[self.arcs[arc ^ 1].to as usize].wanted += wanted;
+            meter.spend(self.step).await;
+        }
+        let mut handed_out = 0;
+        for &vertex in &self.reached[roots..] {
+            let Vertex { via, wanted, .. } = self.vertices[vertex as usize];
+            let (arc, back) = (via as usize, via as usize ^ 1);
+            let parent = &mut self.vertices[self.arcs[back].to as usize];
+            let is_from_root = parent.via == ROOT;
+            let sent = wanted.min(parent.balance.max(0) as u64);
+            parent.balance -= sent as i64;
+            self.vertices[vertex as usize].balance += sent as i64;
+            self.arcs[arc].room -= sent;
+            self.arcs[back].room += sent;
+            handed_out += if is_from_root { sent } else { 0 };
+            meter.spend(self.step).await;
+        }
+        handed_out
+    }
+}

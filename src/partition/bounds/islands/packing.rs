@@ -1,0 +1,104 @@
+//! Packs groups of different classes into a few islands, by their amounts alone.
+//!
+//! This is bin packing, so the search is bounded, and one that runs out proves nothing.
+
+use std::cmp::Reverse;
+
+use super::island::Island;
+use crate::partition::model::Problem;
+use crate::partition::result::IslandCause;
+use crate::partition::rules::{Capacities, Windows};
+use crate::partition::runtime::{Meter, Work};
+
+/// With more islands, or unpinned groups, the search would seldom finish. It recurses once for each group.
+pub const MOST_ISLANDS: usize = 64;
+const MOST_GROUPS: usize = 64;
+
+/// The islands that one search may look at. More would settle longer lists, and make stops later.
+const BUDGET: usize = 50_000;
+
+/// `islands` are all that the grid has.
+pub async fn check(problem: &Problem, islands: &[Island], meter: &Meter) -> Result<(), IslandCause> {
+    let classes = &problem.classes[..problem.free_classes];
+    // For a single class, counting groups has already said it all.
+    if classes.len() < 2 || islands.len() < 2 || problem.free_groups() > MOST_GROUPS {
+        return Ok(());
+    }
+    let mut groups: Vec<Windows> =
+        classes.iter().flat_map(|class| class.numbers.iter().map(|_| class.windows)).collect();
+    // Large groups have the fewest places to go.
+    groups.sort_by_key(|windows| Reverse((windows.size.min, windows.sum.min)));
+    let whole = Packer::run(&groups, islands.to_vec(), meter).await;
+    if whole == Packed::Possible {
+        return Ok(());
+    }
+    // One island against all the others is a smaller search, and names the place.
+    for (index, island) in islands.iter().enumerate() {
+        let others = islands[..index].iter().chain(&islands[index + 1..]);
+        let bins = [*island].into_iter().chain(others.copied().reduce(Island::merged)).collect();
+        if Packer::run(&groups, bins, meter).await == Packed::Impossible {
+            return Err(island.unfillable());
+        }
+    }
+    if whole == Packed::Unknown {
+        return Ok(());
+    }
+    Err(IslandCause::NoPacking { cell: islands[0].cell, islands: islands.len() as u64 })
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Packed {
+    Possible,
+    Impossible,
+    Unknown,
+}
+
+struct Packer<'a> {
+    groups: &'a [Windows],
+    /// A group that is packed into an island counts as pinned there.
+    islands: Vec<Island>,
+    steps: usize,
+}
+
+impl<'a> Packer<'a> {
+    async fn run(groups: &'a [Windows], islands: Vec<Island>, meter: &Meter) -> Packed {
+        let mut packer = Self { groups, islands, steps: 0 };
+        let packed = packer.pack(0, 0);
+        meter.spend(20 * packer.steps as Work).await;
+        packed
+    }
+
+    /// Packs the groups from `next` on, that one to an island from `first_island` on.
+    fn pack(&mut self, next: usize, first_island: usize) -> Packed {
+        self.steps += self.islands.len() + self.groups.len() - next;
+        if !self.can_be_filled_by(&self.groups[next..]) {
+            return Packed::Impossible;
+        }
+        let Some(&windows) = self.groups.get(next) else { return Packed::Possible };
+        if self.steps > BUDGET {
+            return Packed::Unknown;
+        }
+        // The order of like groups does not matter, so they take the islands in order.
+        let next_is_alike = self.groups.get(next + 1) == Some(&windows);
+        for index in first_island..self.islands.len() {
+            let before = self.islands[index];
+            self.islands[index].pin(windows);
+            if !self.islands[index].is_overfull() {
+                let packed = self.pack(next + 1, if next_is_alike { index } else { 0 });
+                if packed != Packed::Impossible {
+                    return packed;
+                }
+            }
+            self.islands[index] = before;
+        }
+        Packed::Impossible
+    }
+
+    /// Whether these groups together can make up what the islands still lack.
+    fn can_be_filled_by(&self, groups: &[Windows]) -> bool {
+        let supply = groups.iter().fold(Capacities::default(), |all, group| all + group.times(1));
+        let lacking =
+            self.islands.iter().fold(Capacities::default(), |all, island| all + island.rest().times(1));
+        lacking.zip(supply, |lacking, supply| lacking.least <= supply.most).all()
+    }
+}

@@ -1,0 +1,12 @@
+//! What both counting methods can build besides a count.
+
+use crate::partition::model::Solution;
+use crate::partition::runtime::Random;
+
+/// Draws from all partitions of a problem, of which there is at least one. It picks a number below the
+/// count, and unranks it (the recursive method of Nijenhuis and Wilf, 1978).
+pub trait UniformSampler: Send + Sync {
+    /// Overwrites `solution` with a partition, each with exactly the same chance. Its `group_of` has a
+    /// place for every node.
+    fn draw(&self, random: &mut Random, solution: &mut Solution);
+}

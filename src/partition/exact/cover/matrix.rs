@@ -1,0 +1,86 @@
+//! The exact cover matrix: the candidates, indexed by the cells that they cover.
+
+use super::candidates::Candidates;
+use crate::partition::graph::{Node, Word};
+use crate::partition::model::Problem;
+use crate::partition::runtime::{Meter, Work};
+
+/// Up to 64 candidates: those of the bits that are set, counted from `64 * word`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Batch {
+    pub word: u32,
+    pub bits: u64,
+}
+
+impl Batch {
+    #[inline]
+    pub fn candidates(self) -> impl Iterator<Item = usize> {
+        self.bits.ones().map(move |bit| self.word as usize * 64 + bit)
+    }
+}
+
+/// Candidates that are listed together mostly share their cells, so a cell's column is a short list
+/// of dense batches.
+#[derive(Debug)]
+pub struct Matrix {
+    pub candidates: Candidates,
+    /// By node: how many candidates cover it.
+    pub counts: Vec<u32>,
+    starts: Vec<u32>,
+    batches: Vec<Batch>,
+    /// The same batches in the order of their words, each with its node.
+    row_starts: Vec<u32>,
+    rows: Vec<(Node, u64)>,
+}
+
+impl Matrix {
+    pub async fn new(problem: &Problem, candidates: Candidates, meter: &Meter) -> Self {
+        let nodes = problem.graph.len();
+        let (mut counts, mut starts, mut bits) = (vec![0; nodes], vec![0; nodes + 1], vec![0_u64; nodes]);
+        let (mut row_starts, mut rows) = (vec![0], Vec::new());
+        for block in candidates.nodes.chunks(64 * candidates.size) {
+            let first_entry = rows.len();
+            for (bit, group) in block.chunks_exact(candidates.size).enumerate() {
+                for &node in group {
+                    if bits[node] == 0 {
+                        rows.push((node, 0));
+                    }
+                    bits[node] |= 1 << bit;
+                }
+            }
+            for (node, covering) in &mut rows[first_entry..] {
+                *covering = std::mem::take(&mut bits[*node]);
+                counts[*node] += covering.count_ones();
+                starts[*node] += 1;
+            }
+            row_starts.push(rows.len() as u32);
+            meter.spend(3 * block.len() as Work).await;
+        }
+        for node in 0..nodes {
+            starts[node + 1] += starts[node];
+            meter.spend(2).await;
+        }
+        // Filling each column from its end leaves `starts` at the beginnings.
+        let mut batches = meter.filled(Batch::default(), rows.len()).await;
+        for (word, ends) in row_starts.windows(2).enumerate().rev() {
+            for &(node, bits) in &rows[ends[0] as usize..ends[1] as usize] {
+                starts[node] -= 1;
+                batches[starts[node] as usize] = Batch { word: word as u32, bits };
+                meter.spend(5).await;
+            }
+        }
+        Self { candidates, counts, starts, batches, row_starts, rows }
+    }
+
+    /// The nodes that one word's candidates cover, each with the bits of those that do.
+    #[inline]
+    pub fn row(&self, word: usize) -> &[(Node, u64)] {
+        &self.rows[self.row_starts[word] as usize..self.row_starts[word + 1] as usize]
+    }
+
+    /// The candidates that cover `node`.
+    #[inline]
+    pub fn column(&self, node: Node) -> &[Batch] {
+        &self.batches[self.starts[node] as usize..self.starts[node.index() + 1] as usize]
+    }
+}

@@ -1,0 +1,208 @@
+//! The moves: flip a node to a neighbouring group, take along what dangles from it, or swap two.
+
+use super::state::AnnealState;
+use crate::partition::graph::{GroupId, Node};
+use crate::partition::local::level::{Contact, Level, Load, WALL};
+use crate::partition::runtime::{Meter, Random, Work};
+
+/// How many nodes of the other border are tried for a swap.
+const SWAP_SCAN: usize = 12;
+
+/// The nodes that a flood usually may expand. Rarely it gets far more, to find long loops and arms.
+const FLOOD_BUDGET: usize = 32;
+const MOST_FLOOD_DOUBLINGS: u32 = 10;
+
+/// How often the costlier moves are tried, out of 256.
+#[derive(Debug, Clone, Copy)]
+pub struct MoveMix {
+    /// A flood, when a flip is worth making but may cut its group.
+    pub flood: u32,
+    /// A flood, when the flip alone is not worth making.
+    pub long_shot: u32,
+    /// A swap, when a flip is refused.
+    pub swap: u32,
+}
+
+/// A node that may go from one group to another.
+#[derive(Clone, Copy)]
+struct Proposal {
+    node: Node,
+    from: GroupId,
+    to: GroupId,
+    /// The most energy that the move may cost, by the Metropolis rule.
+    allowance: f64,
+}
+
+impl<T: Level> AnnealState<'_, T> {
+    /// Makes `count` proposals, or fewer if `until_valid` and every group comes within its windows.
+    pub async fn propose(
+        &mut self,
+        mut count: usize,
+        mix: MoveMix,
+        until_valid: bool,
+        random: &mut Random,
+        meter: &Meter,
+    ) {
+        while count > 0 && !(until_valid && self.is_valid()) {
+            count -= self.propose_slice(count, mix, until_valid, random, meter);
+            meter.spend(0).await;
+        }
+    }
+
+    fn propose_slice(
+        &mut self,
+        count: usize,
+        mix: MoveMix,
+        until_valid: bool,
+        random: &mut Random,
+        meter: &Meter,
+    ) -> usize {
+        for made in 1..=count {
+            meter.charge(10);
+            let has_moved =
+                self.draw(random).is_some_and(|proposal| self.consider(proposal, mix, random, meter));
+            if has_moved && until_valid && self.is_valid() || meter.is_due() {
+                return made;
+            }
+        }
+        count
+    }
+
+    #[inline]
+    fn draw(&self, random: &mut Random) -> Option<Proposal> {
+        let bits = random.bits();
+        let among = |len: usize, bits: u64| ((bits & 0xff_ffff) as usize * len) >> 24;
+        let border = &self.borders[self.active[among(self.active.len(), bits)]];
+        let inside = *border.get(among(border.len(), bits >> 24))?;
+        let outside = self.level.neighbour(inside, (bits >> 48) as usize & 0x7fff);
+        if self.labels[outside] == self.labels[inside] || self.labels[outside] == WALL {
+            return None;
+        }
+        // An active group both gives and takes.
+        let (node, other) = if bits >> 63 == 0 { (inside, outside) } else { (outside, inside) };
+        let (from, to) = (self.labels[node], self.labels[other]);
+        self.level.pin(node).is_none().then(|| Proposal { node, from, to, allowance: random.exponential() })
+    }
+
+    /// Returns whether anything moved.
+    #[inline]
+    fn consider(&mut self, proposal: Proposal, mix: MoveMix, random: &mut Random, meter: &Meter) -> bool {
+        let Proposal { node, from, to, allowance } = proposal;
+        let own = self.level.contact(&self.labels, node, from);
+        let dice = random.bits() as u32;
+        let roll = dice & 0xff;
+        meter.charge(10);
+        if !own.is_simple && roll >= mix.flood {
+            return false;
+        }
+        let border_change = self.border_change(own, self.level.contact(&self.labels, node, to));
+        let is_worth_it = border_change + self.energy.change(from, to, self.level.load(node)) < allowance;
+        meter.charge(15);
+        if own.is_simple && is_worth_it {
+            meter.charge(50);
+            self.flip(node, to);
+            true
+        } else if own.is_simple {
+            roll < mix.swap && self.swap(proposal, border_change, dice >> 8, meter)
+        } else if is_worth_it || roll < mix.long_shot {
+            let budget = FLOOD_BUDGET << (dice >> 8).trailing_zeros().min(MOST_FLOOD_DOUBLINGS);
+            self.gather_dangling(node, budget, meter) && self.move_together(proposal, meter)
+        } else {
+            false
+        }
+    }
+
+    /// The change in border energy when a node leaves one contact for another.
+    #[inline]
+    fn border_change(&self, old: Contact, new: Contact) -> f64 {
+        self.border_weights.0 * f64::from(old.sides - new.sides)
+            + self.border_weights.1 * f64::from(old.corners - new.corners)
+    }
+
+    /// Fills `moving` with the node and the parts of its group that only hang on through it.
+    /// Returns whether it could tell, and the group would keep a connected rest with all its pins.
+    fn gather_dangling(&mut self, node: Node, budget: usize, meter: &Meter) -> bool {
+        let (level, labels, group) = (self.level, &self.labels, self.labels[node]);
+        let members =
+            |near: Node| level.around(near).filter(move |&other| labels[other] == group && other != node);
+        let mut is_settled =
+            self.multi_bfs.spread(members(node), budget, members) && self.multi_bfs.reached() > 0;
+        let is_pinned = |&member: &Node| level.pin(member).is_some();
+        let keeps_closed =
+            is_settled && self.multi_bfs.pieces().any(|mut piece| piece.any(|member| is_pinned(&member)));
+        if keeps_closed {
+            // The part with the pins stays, so the part that is still open has to go.
+            is_settled = self.multi_bfs.finish(budget, members);
+        }
+        meter.charge(20 + 15 * self.multi_bfs.reached() as Work);
+        if !is_settled {
+            return false;
+        }
+        self.moving.clear();
+        self.moving.push(node);
+        let mut pinned_pieces = 0;
+        for piece in self.multi_bfs.pieces() {
+            if keeps_closed && piece.clone().any(|member| is_pinned(&member)) {
+                pinned_pieces += 1;
+            } else {
+                self.moving.extend(piece);
+            }
+        }
+        pinned_pieces <= 1
+    }
+
+    /// Moves the nodes in `moving`, if that is worth it.
+    fn move_together(&mut self, Proposal { from, to, allowance, .. }: Proposal, meter: &Meter) -> bool {
+        let (mut load, mut border_change) = (Load::default(), 0.0);
+        for &node in &self.moving {
+            load += self.level.load(node);
+            let contacts = [from, to].map(|group| self.level.contact(&self.labels, node, group));
+            border_change += self.border_change(contacts[0], contacts[1]);
+            self.labels[node] = to;
+        }
+        for &node in &self.moving {
+            self.labels[node] = from;
+        }
+        meter.charge(20 * self.moving.len() as Work);
+        if border_change + self.energy.change(from, to, load) >= allowance {
+            return false;
+        }
+        meter.charge(50 * self.moving.len() as Work);
+        for index in 0..self.moving.len() {
+            self.flip(self.moving[index], to);
+        }
+        true
+    }
+
+    /// Looks along the other group's border for a node to take in exchange.
+    #[inline]
+    fn swap(&mut self, proposal: Proposal, border_change: f64, dice: u32, meter: &Meter) -> bool {
+        let Proposal { node, from, to, allowance } = proposal;
+        let (level, border) = (self.level, &self.borders[to]);
+        let (before, after) = border.split_at((dice as usize * border.len()) >> 24);
+        let (given, best_border_change) =
+            (level.load(node), 2.0 * (self.border_weights.0 + self.border_weights.1));
+        self.labels[node] = to;
+        let labels = &self.labels;
+        let taken = after.iter().chain(before).take(SWAP_SCAN).copied().find(|&other| {
+            meter.charge(5);
+            if !level.around(other).fold(false, |touches, near| touches | (labels[near] == from)) {
+                return false;
+            }
+            meter.charge(15);
+            let cost = border_change + self.energy.change(from, to, given - level.load(other));
+            if cost - best_border_change >= allowance || level.pin(other).is_some() {
+                return false;
+            }
+            meter.charge(15);
+            let own = level.contact(labels, other, to);
+            own.is_simple && cost + self.border_change(own, level.contact(labels, other, from)) < allowance
+        });
+        self.labels[node] = from;
+        let Some(taken) = taken else { return false };
+        meter.charge(100);
+        self.flip(node, to);
+        self.flip(taken, from);
+        true
+    }
+}

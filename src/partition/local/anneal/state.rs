@@ -1,0 +1,170 @@
+//! A labelling in which every group is connected and holds its pins, with its borders kept at hand.
+
+use super::energy::{Energy, Weights};
+use crate::partition::graph::{GroupId, MultiBfs, Node};
+use crate::partition::local::coarse::CoarseLevel;
+use crate::partition::local::level::{Level, WALL};
+use crate::partition::local::targets::Targets;
+use crate::partition::rules::PerMeasure;
+use crate::partition::runtime::{Meter, Work};
+
+const NONE: u32 = u32::MAX;
+
+pub struct AnnealState<'a, T> {
+    pub level: &'a T,
+    pub targets: &'a Targets<'a>,
+    pub labels: Vec<GroupId>,
+    pub energy: Energy,
+    /// By group: its nodes that touch another group.
+    pub borders: Vec<Vec<Node>>,
+    /// By node: its place in its group's border, or `NONE`.
+    place: Vec<u32>,
+    /// The groups whose borders get proposals. One may stand here several times.
+    pub active: Vec<GroupId>,
+    /// The energy of a side and of a corner.
+    pub border_weights: (f64, f64),
+    pub multi_bfs: MultiBfs,
+    /// The nodes of the move under consideration.
+    pub moving: Vec<Node>,
+}
+
+impl<'a, T: Level> AnnealState<'a, T> {
+    pub async fn new(level: &'a T, targets: &'a Targets<'a>, labels: Vec<GroupId>, meter: &Meter) -> Self {
+        let mut state = Self {
+            level,
+            targets,
+            energy: Energy::new(level, targets, &labels, meter).await,
+            borders: meter.filled(Vec::new(), targets.len()).await,
+            place: meter.filled(NONE, labels.len()).await,
+            active: targets.groups().collect(),
+            border_weights: (0.0, 0.0),
+            multi_bfs: MultiBfs::new(labels.len()),
+            moving: Vec::new(),
+            labels,
+        };
+        for node in level.nodes() {
+            state.update_border(node);
+            meter.spend(5).await;
+        }
+        state
+    }
+
+    pub fn set_weights(&mut self, weights: &Weights, meter: &Meter) {
+        let side = weights.border / self.level.grain();
+        self.border_weights = (side, side * weights.corner);
+        self.energy.set_weights(weights);
+        meter.charge(8 * self.targets.len() as Work);
+    }
+
+    /// By group, in lengths of border, which mean the same on every level and at every temperature.
+    pub fn multipliers(&self) -> Vec<PerMeasure<f64>> {
+        let multipliers = self.energy.groups.iter().map(|energy| energy.multipliers);
+        multipliers
+            .map(|multipliers| multipliers.map(|multiplier| multiplier / self.border_weights.0))
+            .collect()
+    }
+
+    pub fn set_multipliers(&mut self, multipliers: &[PerMeasure<f64>]) {
+        for (energy, multipliers) in self.energy.groups.iter_mut().zip(multipliers) {
+            energy.multipliers = multipliers.map(|multiplier| multiplier * self.border_weights.0);
+        }
+    }
+
+    /// Changes the weights, and keeps what the multipliers are worth against the border.
+    pub fn reweight(&mut self, weights: &Weights, meter: &Meter) {
+        let multipliers = self.multipliers();
+        self.set_weights(weights, meter);
+        self.set_multipliers(&multipliers);
+    }
+
+    /// Moves every group's multipliers against its errors, at these rates for size and sum.
+    pub async fn update_multipliers(&mut self, rates: PerMeasure<f64>, meter: &Meter) {
+        for group in self.targets.groups() {
+            self.energy.update_multipliers(group, rates);
+        }
+        meter.spend(30 * self.targets.len() as Work).await;
+    }
+
+    /// The length of all borders.
+    pub async fn border_len(&self, meter: &Meter) -> u64 {
+        let mut twice = 0;
+        for (group, border) in self.targets.groups().zip(&self.borders) {
+            for &node in border {
+                let edges = self.level.edges(node);
+                let foreign = edges.filter(|&(other, _)| ![group, WALL].contains(&self.labels[other]));
+                twice += foreign.map(|(_, length)| length as u64).sum::<u64>();
+                meter.spend(5).await;
+            }
+        }
+        twice / 2
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.energy.invalid == 0
+    }
+
+    /// The nodes on the borders of the active groups.
+    pub fn active_border(&self) -> usize {
+        self.active.iter().map(|&group| self.borders[group].len()).sum()
+    }
+
+    /// The groups next to a group, with repeats.
+    pub fn neighbours_of(&self, group: GroupId) -> impl Iterator<Item = GroupId> {
+        let around = self.borders[group].iter().flat_map(|&node| self.level.around(node));
+        around.map(|other| self.labels[other]).filter(move |&other| other != group && other != WALL)
+    }
+
+    /// Moves a node. The caller sees to it that groups end up connected.
+    #[inline]
+    pub fn flip(&mut self, node: Node, to: GroupId) {
+        self.energy.transfer(self.labels[node], to, self.level.load(node));
+        self.leave_border(node);
+        self.labels[node] = to;
+        self.update_border(node);
+        for other in self.level.around(node) {
+            if self.labels[other] != WALL {
+                self.update_border(other);
+            }
+        }
+    }
+
+    #[inline]
+    fn update_border(&mut self, node: Node) {
+        let own = self.labels[node];
+        let is_foreign = |other: Node| (self.labels[other] != own) & (self.labels[other] != WALL);
+        if !self.level.around(node).fold(false, |found, other| found | is_foreign(other)) {
+            self.leave_border(node);
+        } else if self.place[node] == NONE {
+            let border = &mut self.borders[own];
+            self.place[node] = border.len() as u32;
+            border.push(node);
+        }
+    }
+
+    #[inline]
+    fn leave_border(&mut self, node: Node) {
+        let place = std::mem::replace(&mut self.place[node], NONE) as usize;
+        if place != NONE as usize {
+            let border = &mut self.borders[self.labels[node]];
+            border.swap_remove(place);
+            if let Some(&moved) = border.get(place) {
+                self.place[moved] = place as u32;
+            }
+        }
+    }
+}
+
+/// What one level hands to the next.
+#[derive(Default)]
+pub struct Projection {
+    /// Empty if the level has to make a start.
+    pub labels: Vec<GroupId>,
+    /// By group, in lengths of border.
+    pub multipliers: Vec<PerMeasure<f64>>,
+}
+
+impl Projection {
+    pub async fn below(state: &AnnealState<'_, CoarseLevel>, meter: &Meter) -> Self {
+        Self { labels: state.level.project(&state.labels, meter).await, multipliers: state.multipliers() }
+    }
+}

@@ -1,0 +1,157 @@
+//! Greedy graph growing (Karypis and Kumar, 1998): groups grow from seeds, the emptiest first.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use super::islands::Islands;
+use crate::partition::graph::{Bfs, GroupId, Node};
+use crate::partition::local::level::{Level, WALL};
+use crate::partition::local::targets::Targets;
+use crate::partition::runtime::{Meter, Random, Work};
+
+/// The label of a node that no group has yet.
+pub const FREE: GroupId = GroupId(u32::MAX - 1);
+
+/// A seed is the farthest from the other seeds of this many draws.
+const SEED_DRAWS: usize = 4;
+
+/// Connected groups that don't cover everything yet.
+pub struct Growth<'a, T> {
+    pub level: &'a T,
+    pub targets: &'a Targets<'a>,
+    pub labels: Vec<GroupId>,
+    /// By group: nodes next to it, nearest first.
+    fringes: Vec<VecDeque<Node>>,
+    /// By group, in the tighter measure.
+    held: Vec<f64>,
+}
+
+/// A labelling grown from the pins, and from seeds that are spread over the islands.
+pub async fn by_growth(
+    level: &impl Level,
+    targets: &Targets<'_>,
+    islands: &Islands,
+    random: &mut Random,
+    meter: &Meter,
+) -> Option<Vec<GroupId>> {
+    let mut growth = Growth::new(level, targets, meter).await;
+    let mut distances = meter.filled(u32::MAX, level.span()).await;
+    if targets.problem.has_pins() {
+        growth.plant_pins(&mut distances, random, meter).await?;
+    }
+    let mut queue = VecDeque::new();
+    for island in islands.list.iter().filter(|island| !island.free_groups.is_empty()) {
+        let nodes = &islands.nodes[island.nodes.clone()];
+        let mut weight_before = vec![0.0];
+        for (index, &node) in nodes.iter().enumerate() {
+            weight_before.push(weight_before[index] + targets.measures(level.load(node)).0 + 1e-3);
+            meter.spend(4).await;
+        }
+        for &group in &island.free_groups {
+            let draws = (0..SEED_DRAWS).map(|_| {
+                let weight = f64::from(random.unit()) * weight_before[nodes.len()];
+                weight_before.partition_point(|&before| before <= weight) - 1
+            });
+            let farthest = draws.max_by_key(|&index| distances[nodes[index]])?;
+            let mut seeds = nodes[farthest..].iter().chain(nodes).copied();
+            let seed = seeds.find(|&node| {
+                meter.charge(2);
+                growth.labels[node] == FREE
+            })?;
+            growth.take(seed, group);
+            distances[seed] = 0;
+            queue.push_back(seed);
+            growth.lower_distances(&mut queue, &mut distances, meter).await;
+        }
+    }
+    growth.fill(meter).await
+}
+
+impl<'a, T: Level> Growth<'a, T> {
+    async fn new(level: &'a T, targets: &'a Targets<'a>, meter: &Meter) -> Self {
+        let mut labels = meter.filled(WALL, level.span()).await;
+        for node in level.nodes() {
+            labels[node] = FREE;
+            meter.spend(1).await;
+        }
+        let fringes = meter.filled(VecDeque::new(), targets.len()).await;
+        Self { level, targets, labels, fringes, held: vec![0.0; targets.len()] }
+    }
+
+    /// Keeps only the largest piece of each group. Gives `None` if a group has no node.
+    pub async fn from_largest_pieces(
+        level: &'a T,
+        targets: &'a Targets<'a>,
+        labels: &[GroupId],
+        meter: &Meter,
+    ) -> Option<Self> {
+        let (mut bfs, mut largest) = (Bfs::new(level.span()), vec![0..0; targets.len()]);
+        for first in level.nodes() {
+            if !bfs.has_reached(first) {
+                let (start, group) = (bfs.reached().len(), labels[first]);
+                let members = |node| level.around(node).filter(|&other| labels[other] == group);
+                let len = bfs.flood(first, members, meter).await.len();
+                if len > largest[group].len() {
+                    largest[group] = start..start + len;
+                }
+            }
+        }
+        let mut growth = Self::new(level, targets, meter).await;
+        for (group, piece) in targets.groups().zip(largest) {
+            if piece.is_empty() {
+                return None;
+            }
+            for &node in &bfs.reached()[piece] {
+                growth.take(node, group);
+                meter.spend(15).await;
+            }
+        }
+        Some(growth)
+    }
+
+    /// Spreads the distances of the nodes in `queue` to wherever they are shorter. Unlike a flood, it comes
+    /// back to nodes, and stops where an earlier seed is nearer.
+    pub async fn lower_distances(&self, queue: &mut VecDeque<Node>, distances: &mut [u32], meter: &Meter) {
+        while let Some(node) = queue.pop_front() {
+            for other in self.level.around(node) {
+                if self.level.is_node(other) && distances[other] > distances[node] + 1 {
+                    distances[other] = distances[node] + 1;
+                    queue.push_back(other);
+                }
+            }
+            meter.spend(15).await;
+        }
+    }
+
+    /// The share of its aim that a group holds.
+    pub fn fullness(&self, group: GroupId) -> f64 {
+        self.held[group] / self.targets.aim(group).0.max(1e-9)
+    }
+
+    pub fn take(&mut self, node: Node, group: GroupId) {
+        self.labels[node] = group;
+        self.held[group] += self.targets.measures(self.level.load(node)).0 + 1e-3;
+        let free = self.level.around(node).filter(|&other| self.labels[other] == FREE);
+        self.fringes[group].extend(free);
+    }
+
+    /// Grows the groups until no node is free. Gives `None` if an island has no group.
+    pub async fn fill(mut self, meter: &Meter) -> Option<Vec<GroupId>> {
+        // Non-negative floats are ordered like their bits.
+        let rank = |growth: &Self, group: GroupId| (Reverse(growth.fullness(group).to_bits()), group);
+        let mut emptiest: BinaryHeap<_> = self.targets.groups().map(|group| rank(&self, group)).collect();
+        while let Some((_, group)) = emptiest.pop() {
+            while let Some(node) = self.fringes[group].pop_front() {
+                meter.spend(3).await;
+                if self.labels[node] == FREE {
+                    self.take(node, group);
+                    emptiest.push(rank(&self, group));
+                    meter.charge(60);
+                    break;
+                }
+            }
+        }
+        meter.spend(self.labels.len() as Work / 4).await;
+        (!self.labels.contains(&FREE)).then_some(self.labels)
+    }
+}

@@ -1,0 +1,227 @@
+//! What local search moves between groups: single cells, or the blocks of a coarser level.
+
+use crate::partition::graph::{ClassId, GroupId, Lattice, Node};
+use crate::partition::model::Problem;
+use crate::partition::rules::PerMeasure;
+
+/// A signed amount: what a move takes from one group to another.
+pub type Load = PerMeasure<i64>;
+
+/// The label of a wall.
+pub const WALL: GroupId = GroupId::NONE;
+
+/// How a node touches one group.
+#[derive(Debug, Clone, Copy)]
+pub struct Contact {
+    /// The length of the border between them.
+    pub sides: i32,
+    /// The group's cells that touch only at a corner.
+    pub corners: i32,
+    /// Whether a look around is enough to see that the group is in one piece without the node.
+    pub is_simple: bool,
+}
+
+/// A graph whose nodes are connected sets of cells.
+pub trait Level {
+    /// Whether the nodes are single cells.
+    const IS_FINEST: bool;
+
+    /// One more than the last node. Some numbers below it may be walls.
+    fn span(&self) -> usize;
+    fn node_count(&self) -> usize;
+    fn is_node(&self, node: Node) -> bool;
+    fn load(&self, node: Node) -> Load;
+    /// The node's middle, as a row and a column.
+    fn position(&self, node: Node) -> (f32, f32);
+    /// The class that the node is pinned to.
+    fn pin(&self, node: Node) -> Option<ClassId>;
+    /// The neighbours, which may be walls, each with the length of the shared border.
+    fn edges(&self, node: Node) -> impl Iterator<Item = (Node, i32)>;
+    /// A neighbour, which may be a wall, chosen by 15 random bits. The node has one.
+    fn neighbour(&self, node: Node, choice: usize) -> Node;
+
+    #[inline]
+    fn contact(&self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
+        let (mut sides, mut neighbours) = (0, 0);
+        for (other, border) in self.edges(node) {
+            let is_member = i32::from(labels[other] == group);
+            sides += is_member * border;
+            neighbours += is_member;
+        }
+        Contact { sides, corners: 0, is_simple: neighbours == 1 }
+    }
+
+    /// The mean length of the border between two neighbours.
+    fn grain(&self) -> f64 {
+        1.0
+    }
+
+    #[inline]
+    fn around(&self, node: Node) -> impl Iterator<Item = Node> {
+        self.edges(node).map(|(other, _)| other)
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = Node> {
+        Node::range(0..self.span()).filter(|&node| self.is_node(node))
+    }
+}
+
+/// The cells of a lattice. `N` is the number of neighbours.
+pub struct LatticeLevel<'a, const N: usize> {
+    problem: &'a Problem,
+    steps: [u32; N],
+    stride: usize,
+}
+
+impl<'a, const N: usize> LatticeLevel<'a, N> {
+    /// The ring test: the [`Contact`] for each pattern of the eight cells around a cell. A cell whose group
+    /// makes one arc of its ring is a *simple point* (Rosenfeld, 1970). The bits are:
+    ///
+    /// ```text
+    /// 0 1 2
+    /// 7 . 3
+    /// 6 5 4
+    /// ```
+    const RINGS: [(u8, u8, bool); 256] = {
+        let mut rings = [(0, 0, false); 256];
+        let mut pattern = 0;
+        while pattern < 256 {
+            let ring = pattern as u8;
+            let (sides, corners) = (ring & 0xaa, ring & 0x55);
+            // With eight neighbours, two sides that meet at a corner are joined as if it were filled.
+            let linked = if N == 8 { ring | sides.rotate_left(1) & sides.rotate_right(1) } else { ring };
+            let touching =
+                if N == 8 { linked } else { sides | corners & sides.rotate_left(1) & sides.rotate_right(1) };
+            let arcs = (touching & !touching.rotate_left(1)).count_ones();
+            rings[pattern] =
+                (sides.count_ones() as u8, corners.count_ones() as u8, arcs == 1 || touching == 0xff);
+            pattern += 1;
+        }
+        rings
+    };
+
+    pub fn new(problem: &'a Problem, lattice: Lattice) -> Self {
+        let steps = lattice.steps();
+        Self { problem, steps: std::array::from_fn(|index| steps[index]), stride: lattice.stride() }
+    }
+}
+
+impl<const N: usize> Level for LatticeLevel<'_, N> {
+    const IS_FINEST: bool = true;
+
+    fn span(&self) -> usize {
+        self.problem.graph.len()
+    }
+
+    fn node_count(&self) -> usize {
+        self.problem.total.size as usize
+    }
+
+    #[inline]
+    fn is_node(&self, node: Node) -> bool {
+        self.problem.graph.is_cell(node)
+    }
+
+    #[inline]
+    fn load(&self, node: Node) -> Load {
+        Load { size: 1, sum: self.problem.values[node].into() }
+    }
+
+    #[inline]
+    fn position(&self, node: Node) -> (f32, f32) {
+        let (node, stride) = (node.0, self.stride as u32);
+        ((node / stride - 1) as f32, (node % stride - 1) as f32)
+    }
+
+    #[inline]
+    fn pin(&self, node: Node) -> Option<ClassId> {
+        self.problem.pin(node)
+    }
+
+    #[inline]
+    fn edges(&self, node: Node) -> impl Iterator<Item = (Node, i32)> {
+        (0..N).map(move |direction| {
+            (Node(node.0.wrapping_add(self.steps[direction])), i32::from(direction < 4))
+        })
+    }
+
+    #[inline]
+    fn neighbour(&self, node: Node, choice: usize) -> Node {
+        Node(node.0.wrapping_add(self.steps[choice % N]))
+    }
+
+    #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
+    #[inline(always)]
+    fn contact(&self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
+        let block = &labels[node.index() - self.stride - 1..=node.index() + self.stride + 1];
+        let (above, level, below) = (&block[..3], &block[self.stride..][..3], &block[block.len() - 3..]);
+        let ring = [above[0], above[1], above[2], level[2], below[2], below[1], below[0], level[0]];
+        let pattern = ring.iter().rev().fold(0_u8, |pattern, &label| pattern << 1 | u8::from(label == group));
+        let (sides, corners, is_simple) = Self::RINGS[usize::from(pattern)];
+        Contact { sides: sides.into(), corners: corners.into(), is_simple }
+    }
+}
+
+/// The cells of any graph.
+pub struct GraphLevel<'a>(pub &'a Problem);
+
+impl Level for GraphLevel<'_> {
+    const IS_FINEST: bool = true;
+
+    fn span(&self) -> usize {
+        self.0.graph.len()
+    }
+
+    fn node_count(&self) -> usize {
+        self.0.total.size as usize
+    }
+
+    fn is_node(&self, node: Node) -> bool {
+        self.0.graph.is_cell(node)
+    }
+
+    fn load(&self, node: Node) -> Load {
+        self.0.amount(node).map(u64::cast_signed)
+    }
+
+    fn position(&self, node: Node) -> (f32, f32) {
+        let cell = self.0.graph.cell_of(node);
+        (cell.row as f32, cell.col as f32)
+    }
+
+    fn pin(&self, node: Node) -> Option<ClassId> {
+        self.0.pin(node)
+    }
+
+    fn edges(&self, node: Node) -> impl Iterator<Item = (Node, i32)> {
+        let sides = self.0.graph.sides(node).len();
+        self.0.graph.around(node).enumerate().map(move |(index, other)| (other, i32::from(index < sides)))
+    }
+
+    fn neighbour(&self, node: Node, choice: usize) -> Node {
+        let mut around = self.0.graph.around(node);
+        around.nth((choice * around.len()) >> 15).unwrap_or(node)
+    }
+}
+
+/// Evaluates `$body` with `$level` as the quickest [`Level`] for a problem's cells.
+macro_rules! with_finest_level {
+    ($problem:expr, $level:ident => $body:expr) => {{
+        use $crate::partition::local::level::{GraphLevel, LatticeLevel};
+        match $problem.graph.lattice() {
+            Some(lattice) if lattice.diagonal => {
+                let $level = &LatticeLevel::<8>::new($problem, lattice);
+                $body
+            }
+            Some(lattice) => {
+                let $level = &LatticeLevel::<4>::new($problem, lattice);
+                $body
+            }
+            None => {
+                let $level = &GraphLevel($problem);
+                $body
+            }
+        }
+    }};
+}
+pub(super) use with_finest_level;
