@@ -46,7 +46,8 @@ impl Grid {
         Self(Arc::new(Contents { cols: self.cols(), values, holes, cell_count, total }))
     }
 
-    /// Marks the unseen cells that `start` is connected to, and counts them.
+    /// Marks the unseen cells that `start` is connected to, and counts them. The engines' flood is in a later
+    /// layer, and needs 40 times the memory of these bits.
     fn flood(&self, start: usize, adjacency: Adjacency, seen: &mut BitVec) -> usize {
         let (rows, cols) = (self.rows(), self.cols());
         let (mut queue, mut size) = (VecDeque::from([start]), 0);

@@ -3,57 +3,78 @@
 use num_integer::gcd;
 
 use crate::partition::model::Problem;
-use crate::partition::result::Cause;
+use crate::partition::result::{Cause, cause, least_or_most};
 use crate::partition::rules::{Capacity, CheckedRules, Measure, Window, Windows};
 use crate::partition::runtime::Meter;
+use crate::text::counted;
 
 /// The cells, and the total value, must be enough and not too much for k groups.
 pub fn totals(rules: &CheckedRules) -> Result<(), Cause> {
     let (cells, k) = (rules.total.size, rules.k);
     if cells < k as u64 {
-        return Err(Cause::TooFewCells { cells, k });
+        return Err(cause!(Totals, "{} can't make {}", counted(cells, "cell"), counted(k as u64, "group"))
+            .under_any_balance());
     }
-    for measure in Measure::ALL {
-        let (quotas, total) = (&rules.quotas[measure], rules.total[measure]);
-        let (entries, groups_each) = if quotas.is_shared() { (1, k) } else { (k, 1) };
-        let mut capacity = Capacity::default();
-        for group in 0..entries {
-            let mut window = quotas.of(group).window;
-            if window.is_empty() {
-                return Err(if quotas.is_equal {
-                    Cause::Indivisible { measure, total, k }
-                } else {
-                    Cause::NoWholeAmount { measure, group }
-                });
-            }
-            if measure == Measure::Size {
-                window = window.intersection(Window::POSITIVE);
-                if window.is_empty() {
-                    return Err(Cause::EmptyGroup { group });
+    Measure::ALL
+        .into_iter()
+        .try_for_each(|measure| total_of(rules, measure).map_err(|cause| cause.on(measure)))
+}
+
+fn total_of(rules: &CheckedRules, measure: Measure) -> Result<(), Cause> {
+    let (quotas, total, k, noun) = (&rules.quotas[measure], rules.total[measure], rules.k, measure.noun());
+    let (entries, groups_each) = if quotas.is_shared() { (1, k) } else { (k, 1) };
+    let mut capacity = Capacity::default();
+    for group in 0..entries {
+        let mut window = quotas.of(group).window;
+        if window.is_empty() {
+            return Err(match (quotas.is_equal, measure) {
+                (true, Measure::Size) => {
+                    cause!(Totals, "the number of cells, {total}, does not divide by {k}")
                 }
+                (true, _) => cause!(Totals, "the total {total} does not divide by {k}"),
+                _ => cause!(
+                    Totals,
+                    "no whole {noun} is near enough to the target of group {group}: round the rule (`rounded`, \
+                     or `~` after its text), or widen it"
+                ),
+            });
+        }
+        if measure == Measure::Size {
+            window = window.intersection(Window::POSITIVE);
+            if window.is_empty() {
+                return Err(cause!(
+                    Totals,
+                    "the rule for sizes gives group {group} no cells, but groups are never empty"
+                ));
             }
-            capacity = capacity + Capacity::of(window, groups_each);
         }
-        if let Some(bound) = capacity.exceeded_by(total) {
-            return Err(Cause::Capacity { measure, total, bound });
-        }
+        capacity = capacity + Capacity::of(window, groups_each);
     }
-    Ok(())
+    let Some(held) = capacity.exceeded_by(total) else { return Ok(()) };
+    let side = least_or_most(held > total.into());
+    Err(cause!(Totals, "the rule for {noun}s adds up to {side} {held}, but the grid has {total}"))
 }
 
 /// The heaviest cell must fit a group of otherwise light ones, and the other way round.
 pub async fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
-    let (size, sum) = (problem.hull.size, problem.hull.sum);
+    let Windows { size, sum } = problem.hull;
     let (lightest, heaviest) = (u64::from(problem.lightest), u64::from(problem.heaviest));
     let (value, reach, allowed) =
         match (heaviest + (size.min - 1) * lightest, lightest + (size.max - 1) * heaviest) {
-            (least, _) if least > sum.max => (problem.heaviest, least, sum.max),
-            (_, most) if most < sum.min => (problem.lightest, most, sum.min),
+            (least, _) if least > sum.max => (heaviest, least, sum.max),
+            (_, most) if most < sum.min => (lightest, most, sum.min),
             _ => return Ok(()),
         };
     for node in problem.graph.cells() {
-        if problem.values[node] == value {
-            return Err(Cause::Extreme { cell: problem.graph.cell_of(node), value, reach, allowed });
+        if problem.amount(node).sum == value {
+            let (cell, side, other_side) =
+                (problem.graph.cell_of(node), least_or_most(reach > allowed), least_or_most(reach < allowed));
+            let cause = cause!(
+                ExtremeCell,
+                "the cell at {cell} holds {value}, so its group sums to {side} {reach}, but must sum to \
+                 {other_side} {allowed} for all groups to meet the rule"
+            );
+            return Err(cause.at(cell).on(Measure::Sum).given_sizes(value <= allowed));
         }
         meter.spend(1).await;
     }
@@ -63,15 +84,21 @@ pub async fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
 /// Each group's size must suit its own sum. This is how a list for one rule meets `equal` for the other.
 pub async fn conflicts(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     for class in &problem.classes {
-        let (group, size, sum) = (class.numbers[0] as usize, class.windows.size, class.windows.sum);
-        let (least, most) = (size.min * u64::from(problem.lightest), size.max * u64::from(problem.heaviest));
-        if least > sum.max {
-            return Err(Cause::Conflict { group, size: size.min, reach: least, allowed: sum.max });
-        }
-        if most < sum.min {
-            return Err(Cause::Conflict { group, size: size.max, reach: most, allowed: sum.min });
-        }
         meter.spend(5).await;
+        let (group, Windows { size, sum }) = (class.numbers[0], class.windows);
+        let (cells, reach, allowed) =
+            match (size.min * u64::from(problem.lightest), size.max * u64::from(problem.heaviest)) {
+                (least, _) if least > sum.max => (size.min, least, sum.max),
+                (_, most) if most < sum.min => (size.max, most, sum.min),
+                _ => continue,
+            };
+        let (cells, side, other_side) =
+            (counted(cells, "cell"), least_or_most(reach > allowed), least_or_most(reach < allowed));
+        return Err(cause!(
+            Totals,
+            "group {group} has {side} {cells}, so it sums to {side} {reach}, but must sum to {other_side} \
+             {allowed}"
+        ));
     }
     Ok(())
 }
@@ -88,7 +115,17 @@ pub async fn remainders(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
         let wanted = size.min * u64::from(remainder) % unit;
         let first = sum.min + (wanted + unit - sum.min % unit) % unit;
         if first > sum.max {
-            return Err(Cause::Remainder { modulus, remainder, size, sum });
+            let cause = match remainder {
+                0 => {
+                    cause!(Remainder, "every value is a multiple of {modulus}, so no group can sum to {sum}")
+                }
+                _ => cause!(
+                    Remainder,
+                    "every value is {remainder} more than a multiple of {modulus}, so no group of size {size} \
+                     can sum to {sum}"
+                ),
+            };
+            return Err(cause.on(Measure::Sum).given_sizes(remainder > 0));
         }
         let by_remainder = Window::new(first, sum.max - (sum.max - first) % unit);
         let by_size = Window::new(size.min * u64::from(lightest), size.max * u64::from(heaviest));
@@ -96,7 +133,13 @@ pub async fn remainders(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
         meter.spend(30).await;
     }
     let total = problem.total.sum;
-    capacity
-        .exceeded_by(total)
-        .map_or(Ok(()), |bound| Err(Cause::PossibleSums { lightest, heaviest, step, total, bound }))
+    let Some(held) = capacity.exceeded_by(total) else { return Ok(()) };
+    let side = least_or_most(held > total.into());
+    let end =
+        format!("so groups that meet the rules sum to {side} {held} together, but the grid has {total}");
+    Err(match step {
+        0 => cause!(Remainder, "every value is {lightest}, {end}"),
+        1 => cause!(Totals, "the values run from {lightest} to {heaviest}, {end}"),
+        _ => cause!(Remainder, "the values run from {lightest} to {heaviest} in steps of {step}, {end}"),
+    })
 }

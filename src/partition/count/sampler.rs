@@ -1,7 +1,18 @@
-//! What both counting methods can build besides a count.
+//! What a counting method gives.
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
 
 use crate::partition::model::Solution;
 use crate::partition::runtime::Random;
+
+#[derive(Default)]
+pub struct Counted {
+    pub count: BigUint,
+    /// If one was asked for, and the count is not 0.
+    pub sampler: Option<Arc<dyn UniformSampler>>,
+}
 
 /// Draws from all partitions of a problem, of which there is at least one. It picks a number below the
 /// count, and unranks it (the recursive method of Nijenhuis and Wilf, 1978).

@@ -2,8 +2,9 @@
 
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Problem, Solution, Verdict};
-use crate::partition::result::Cause;
+use crate::partition::result::{Cause, cause};
 use crate::partition::runtime::Meter;
+use crate::text::counted;
 
 /// Uniform groups of two, on a bipartite graph.
 pub fn accepts(problem: &Problem) -> bool {
@@ -29,12 +30,12 @@ pub async fn decide(problem: &Problem, meter: &Meter) -> Verdict {
         let mut end = 'search: loop {
             let Some(&node) = queue.get(next) else {
                 let cell = problem.graph.cell_of(root);
-                let cells = queue.len() as u64;
-                return Err(if cells == 1 {
-                    Cause::Uncoverable { cell }
-                } else {
-                    Cause::Unmatched { cell, cells }
-                });
+                let (cells, partners) = (queue.len(), counted(queue.len() as u64 - 1, "neighbour"));
+                let cause = cause!(
+                    Crowding,
+                    "{cells} cells, the one at {cell} among them, have only {partners} to pair with"
+                );
+                return Err(if cells == 1 { Cause::uncoverable(cell) } else { cause.at(cell) });
             };
             next += 1;
             for other in problem.graph.neighbours(node) {

@@ -5,6 +5,12 @@ pub mod cover;
 pub mod matching;
 mod nogood_cache;
 
+use std::fmt::Debug;
+
+use dyn_clone::DynClone;
+
+use crate::partition::runtime::Meter;
+
 /// How far a complete search got in one slice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
@@ -16,7 +22,7 @@ pub enum Step {
     Paused,
 }
 
-/// A move of a search that cuts one whole group after another off the *region* of free cells.
+/// A move of a [`GroupSearch`]. The cells that are still free are called the *region*.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Move {
     /// It has cut off a group, and stands at the start of the region that is left.
@@ -28,3 +34,24 @@ pub enum Move {
     /// The slice is over.
     Pause,
 }
+
+/// A complete search that cuts one whole group after another off the free cells.
+pub trait GroupSearch: Debug + DynClone + Send + Sync {
+    fn next_move(&mut self, meter: &Meter) -> Move;
+
+    /// Gives up the region that it has just entered.
+    fn skip(&mut self);
+
+    /// Appends what tells the region that it has just entered, with the groups left for it, from every other.
+    fn write_region(&self, key: &mut Vec<u32>);
+
+    /// Appends the class and then the nodes of the group that it cut off at this depth.
+    fn write_group(&self, depth: usize, words: &mut Vec<u32>);
+
+    /// Whether the groups come in the reading order of their first cells.
+    fn is_in_reading_order(&self) -> bool;
+
+    /// A guess at the share of the search that is done. It may fall back a little.
+    fn fraction(&self) -> f64;
+}
+dyn_clone::clone_trait_object!(GroupSearch);

@@ -12,37 +12,34 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::iter;
-use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use num_traits::{ConstOne, ConstZero, PrimInt, WrappingNeg};
 
 use super::{Lattice, Node};
 
 /// `u64` or `u128`.
 pub trait Word:
-    Copy
-    + Debug
-    + Ord
-    + Hash
-    + Send
-    + Sync
-    + 'static
-    + BitAnd<Output = Self>
-    + BitOr<Output = Self>
-    + BitXor<Output = Self>
-    + Not<Output = Self>
-    + Shl<usize, Output = Self>
-    + Shr<usize, Output = Self>
+    PrimInt + ConstZero + ConstOne + WrappingNeg + Into<u128> + Debug + Hash + Send + Sync + 'static
 {
-    const BITS: usize;
-    const ZERO: Self;
-    const ONE: Self;
+    const BITS: usize = 8 * size_of::<Self>();
 
     /// The index of the lowest set bit.
-    fn first(self) -> usize;
+    #[inline]
+    fn first(self) -> usize {
+        self.trailing_zeros() as usize
+    }
+
     /// The lowest set bit alone.
-    fn lowest(self) -> Self;
-    fn count(self) -> usize;
+    #[inline]
+    fn lowest(self) -> Self {
+        self & self.wrapping_neg()
+    }
+
     /// Appends the bits to a key.
-    fn write_to(self, key: &mut Vec<u32>);
+    #[inline]
+    fn write_to(self, key: &mut Vec<u32>) {
+        key.extend((0..Self::BITS / 32).map(|part| (self.into() >> (32 * part)) as u32));
+    }
 
     /// The indices of the set bits, ascending.
     #[inline]
@@ -55,37 +52,8 @@ pub trait Word:
     }
 }
 
-macro_rules! impl_word {
-    ($word:ty) => {
-        impl Word for $word {
-            const BITS: usize = <$word>::BITS as usize;
-            const ZERO: Self = 0;
-            const ONE: Self = 1;
-
-            #[inline]
-            fn first(self) -> usize {
-                self.trailing_zeros() as usize
-            }
-
-            #[inline]
-            fn lowest(self) -> Self {
-                self & self.wrapping_neg()
-            }
-
-            #[inline]
-            fn count(self) -> usize {
-                self.count_ones() as usize
-            }
-
-            #[inline]
-            fn write_to(self, key: &mut Vec<u32>) {
-                key.extend((0..Self::BITS / 32).map(|part| (self >> (32 * part)) as u32));
-            }
-        }
-    };
-}
-impl_word!(u64);
-impl_word!(u128);
+impl Word for u64 {}
+impl Word for u128 {}
 
 /// Converts between nodes and bits, and floods a whole set at a time.
 #[derive(Debug, Clone, Copy)]

@@ -23,6 +23,14 @@ impl Solution {
         Self { group_of: meter.filled(GroupId::NONE, problem.graph.len()).await, class_of: Vec::new() }
     }
 
+    /// Adds a group that is written as its class and then its nodes.
+    pub fn add_written_group(&mut self, words: &[u32]) {
+        let group = self.add_group(ClassId(words[0]));
+        for &node in &words[1..] {
+            self.group_of[Node(node)] = group;
+        }
+    }
+
     /// Adds a group, to which the caller then gives its cells.
     pub fn add_group(&mut self, class: ClassId) -> GroupId {
         self.class_of.push(class);

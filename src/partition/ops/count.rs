@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use crate::partition::count::by_best_method;
 use crate::partition::model::Problem;
 use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Control, MILLISECOND, Meter, Settings, Stop, Work};
-use crate::partition::{bounds, portfolio};
+use crate::partition::{bounds, count, portfolio};
 
 /// How long the engines of `find` may look for a proof that there is nothing to count. They refute
 /// grids that are far too large for a count.
@@ -28,8 +27,5 @@ pub fn count(rules: &CheckedRules, settings: Settings, control: &mut Control) ->
     let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
         return Ok(BigUint::ZERO);
     };
-    Ok(control.run(
-        meter,
-        by_best_method(&problem, meter, async |method| method.count(&problem, settings, meter).await),
-    )??)
+    Ok(control.run(meter, count::count(&problem, false, settings, meter))??.count)
 }

@@ -5,8 +5,7 @@ use std::iter::FusedIterator;
 use std::sync::Arc;
 
 use super::count::unrefuted;
-use crate::partition::count::{UniformSampler, by_best_method};
-use crate::partition::graph::GroupId;
+use crate::partition::count::{self, UniformSampler};
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::Partition;
 use crate::partition::rules::CheckedRules;
@@ -39,17 +38,6 @@ struct Draws {
     random: Random,
 }
 
-impl Sampler {
-    fn empty() -> Self {
-        Self(None)
-    }
-
-    fn new(problem: Arc<Problem>, sampler: Arc<dyn UniformSampler>, numbering: Numbering, seed: u64) -> Self {
-        let solution = Solution { group_of: vec![GroupId::NONE; problem.graph.len()], class_of: Vec::new() };
-        Self(Some(Draws { problem, sampler, numbering, solution, random: Random::new(seed) }))
-    }
-}
-
 impl Iterator for Sampler {
     type Item = Partition;
 
@@ -77,11 +65,12 @@ impl fmt::Debug for Sampler {
 pub fn sampler(rules: &CheckedRules, settings: Settings, control: &mut Control) -> Result<Sampler, Stop> {
     let meter = &Meter::default();
     let Some(problem) = control.run(meter, unrefuted(rules, settings, meter))? else {
-        return Ok(Sampler::empty());
+        return Ok(Sampler(None));
     };
-    let sampler =
-        by_best_method(&problem, meter, async |method| method.sampler(&problem, settings, meter).await);
-    let Some(sampler) = control.run(meter, sampler)?? else { return Ok(Sampler::empty()) };
+    let Some(sampler) = control.run(meter, count::count(&problem, true, settings, meter))??.sampler else {
+        return Ok(Sampler(None));
+    };
     let numbering = control.run(meter, Numbering::new(&rules.grid, &problem, meter))?;
-    Ok(Sampler::new(problem, sampler, numbering, settings.seed))
+    let solution = control.run(meter, Solution::blank(&problem, meter))?;
+    Ok(Sampler(Some(Draws { problem, sampler, numbering, solution, random: Random::new(settings.seed) })))
 }

@@ -74,7 +74,7 @@ impl Engine {
             Self::Anneal => Some(anneal(Finish::Focus, seed).await),
             Self::SubsetSum => Some(anneal(Finish::SubsetSum, !seed).await),
             Self::SumBound => Box::pin(cover::partial::refute(problem, meter)).await.map(Err),
-            Self::Bottleneck => Box::pin(bottleneck::refute(problem, budget, meter)).await.map(Err),
+            Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.err().map(Err),
             Self::Backtrack => Some(Box::pin(backtrack::decide(problem, budget, meter)).await),
         }
     }

@@ -9,7 +9,8 @@ mod violation;
 
 pub use outcome::Outcome;
 pub use partition::{Group, HOLE, Partition};
-pub use reason::{Bottleneck, Cause, IslandCause, Reason, ReasonKind, Shortfall, VertexCut};
+pub(crate) use reason::cause;
+pub use reason::{Cause, Reason, ReasonKind, least_or_most};
 pub use text::Letters;
 pub use verify::violations;
 pub use violation::{Violation, Violations};

@@ -1,5 +1,7 @@
 //! The rules of a search, checked and turned into whole-number windows.
 
+use smallvec::SmallVec;
+
 use super::balance::Quota;
 use super::{Amount, Balance, Measure, PerMeasure};
 use crate::{Adjacency, Cell, Error, Grid};
@@ -54,7 +56,7 @@ impl Question {
 #[derive(Debug, Clone)]
 pub struct Quotas {
     /// One for each group, or a single one for all.
-    list: Vec<Quota>,
+    list: SmallVec<[Quota; 1]>,
     pub is_default: bool,
     /// Whether the rule is `equal`, with no tolerance.
     pub is_equal: bool,

@@ -19,7 +19,7 @@ pub const MILLISECOND: Work = 1_000_000;
 const SLICE: Work = 50_000;
 
 /// Counts the work of the current slice.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Meter {
     spent: Cell<Work>,
     earlier: Cell<Work>,

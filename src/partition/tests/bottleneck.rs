@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use super::generate::{self, Random};
 use super::oracle::{Case, Rule};
-use super::{PLENTY, problem_of, search};
+use super::{PLENTY, argument_of, problem_of, search};
 use crate::partition::bounds::bottleneck::Argument;
 use crate::partition::model::Problem;
-use crate::partition::result::{Bottleneck, Outcome, ReasonKind};
+use crate::partition::result::{Cause, Outcome, ReasonKind};
 use crate::partition::rules::Measure;
 use crate::partition::runtime::{Budget, Meter, run_to_end};
 use crate::{Cell, Grid, Search};
 
-fn proof(argument: Argument, problem: &Problem) -> Option<Bottleneck> {
+fn proof(argument: Argument, problem: &Problem) -> Option<Cause> {
     let meter = &Meter::default();
     run_to_end(meter, argument.check(problem, &Budget::new(PLENTY), meter)).err()
 }
@@ -91,14 +91,11 @@ fn every_argument_fires_and_only_where_the_oracle_has_nothing() {
             assert!(case.partitions().is_empty(), "{proof}: {proofs:?} {case:?}");
         }
         for (argument, proof) in proofs {
-            let text = format!("{proof:?}");
-            let by_sum = if text.contains("cells: None") { " by sum" } else { "" };
-            *fired.entry(format!("{argument:?} {}{by_sum}", text.split(' ').next().unwrap())).or_default() +=
-                1;
+            *fired.entry(format!("{argument:?}: {}", argument_of(&proof))).or_default() += 1;
         }
     }
-    // Three ways for articulation points and for each kind of flow, and five for pins.
-    assert!(fired.len() == 14 && fired.values().all(|&count| count >= 3), "{fired:#?}");
+    // Three ways for articulation points, four for each kind of flow, and five for pins.
+    assert!(fired.len() == 16 && fired.values().all(|&count| count >= 3), "{fired:#?}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::regions::branchers;
 use super::{Labels, PLENTY, Trial, loosened_trials, problem_of, trials};
-use crate::partition::count::regions::{Brancher, Order};
+use crate::partition::count::regions::{Brancher, Order, brancher};
 use crate::partition::exact::cover;
 use crate::partition::graph::ClassId;
 use crate::partition::model::{Numbering, Solution};
@@ -135,7 +135,7 @@ fn both_listers_agree_past_the_oracles_reach() {
     for trial in loosened_trials() {
         let brancher = run_to_end(
             meter,
-            Brancher::new(&trial.problem, Order::Corner, Work::MAX, &Budget::new(PLENTY), meter),
+            brancher::choose(&trial.problem, Order::Corner, Work::MAX, &Budget::new(PLENTY), meter),
         );
         let all = listed(&trial, dag_walk(&trial, brancher, PLENTY, meter), meter);
         // Pins fix some numbers, and the other groups keep their reading order.

@@ -22,6 +22,7 @@ use crate::partition::bounds;
 use crate::partition::count::UniformSampler;
 use crate::partition::graph::Graph;
 use crate::partition::model::{Numbering, Problem, Solution};
+use crate::partition::result::Cause;
 use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Meter, Random, run_to_end};
 use crate::{Adjacency, Grid};
@@ -135,4 +136,15 @@ fn loosened_trials() -> impl Iterator<Item = Trial> {
         let (case, labels) = generate::planted_mix(seed as u64, rows, cols, k);
         Trial::new(case, BTreeSet::from([labels]), seed % 5 == 4)
     })
+}
+
+/// What tells one argument from another: its sentence without numbers or plurals.
+fn argument_of(cause: &Cause) -> String {
+    let sentence = cause.to_string();
+    sentence
+        .split(' ')
+        .filter(|word| word.starts_with(char::is_alphabetic))
+        .map(|word| word.trim_end_matches([',', 's']))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -1,9 +1,8 @@
 use std::collections::HashMap;
-use std::mem::discriminant;
 
-use super::{generate, search};
+use super::{argument_of, generate, search};
 use crate::partition::bounds;
-use crate::partition::result::Cause;
+use crate::partition::result::{Reason, ReasonKind};
 use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Meter, run_to_end};
 
@@ -13,12 +12,14 @@ fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {
     let mut uses = HashMap::new();
     for case in (0..20_000).map(generate::island_case) {
         let rules = CheckedRules::new(&search(&case).question).unwrap();
-        if let Err(Cause::Islands(cause)) = run_to_end(meter, bounds::prepare(&rules, meter)) {
-            let count = uses.entry(discriminant(&cause)).or_insert(0);
+        if let Err(cause) = run_to_end(meter, bounds::prepare(&rules, meter))
+            && Reason::new(cause.clone(), &rules).kind() == ReasonKind::Island
+        {
+            let count = uses.entry(argument_of(&cause)).or_insert(0);
             *count += 1;
             // The oracle's time goes to the rare arguments.
             assert!(*count > 300 || case.partitions().is_empty(), "{cause}: {case:?}");
         }
     }
-    assert!(uses.len() == 6 && uses.values().all(|&count| count >= 5), "{uses:?}");
+    assert!(uses.len() >= 12 && uses.values().all(|&count| count >= 5), "{uses:?}");
 }

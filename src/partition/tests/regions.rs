@@ -3,7 +3,8 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use super::{PLENTY, problem_of, trials};
-use crate::partition::count::regions::{self, Brancher, DagSampler, MemoSearch, Order};
+use crate::partition::count::regions::{self, Brancher, MemoSearch, Order};
+use crate::partition::exact::backtrack;
 use crate::partition::model::Problem;
 use crate::partition::rules::Balance;
 use crate::partition::runtime::{Budget, Meter, Settings, run_to_end};
@@ -11,17 +12,21 @@ use crate::{Grid, Search};
 
 /// Each way to cut up a small graph.
 pub(super) fn branchers(problem: &Arc<Problem>, meter: &Meter) -> Vec<Brancher> {
-    let from_catalogue =
-        |order| run_to_end(meter, Brancher::from_catalogue(problem, order, &Budget::new(PLENTY), meter));
+    let from_catalogue = |order| {
+        run_to_end(meter, regions::brancher::from_catalogue(problem, order, &Budget::new(PLENTY), meter))
+    };
     let catalogues = [Order::Reading, Order::Corner].into_iter().filter_map(from_catalogue);
-    let all: Vec<_> = catalogues.chain([run_to_end(meter, Brancher::growing(problem, meter))]).collect();
+    let all: Vec<_> =
+        catalogues.chain([run_to_end(meter, backtrack::search(problem, &Budget::new(0), meter))]).collect();
     assert_eq!(all.len(), if problem.graph.lattice().is_some() { 3 } else { 1 });
     all
 }
 
 fn count(search: &Search, memory: usize) -> Option<BigUint> {
     let (meter, problem) = (&Meter::default(), problem_of(search).unwrap());
-    run_to_end(meter, regions::count(&problem, Settings { memory, ..Settings::default() }, meter)).ok()
+    run_to_end(meter, regions::count(&problem, false, Settings { memory, ..Settings::default() }, meter))
+        .ok()
+        .map(|counted| counted.count)
 }
 
 fn constant(rows: usize, cols: usize, k: usize) -> Search {
@@ -44,11 +49,13 @@ fn draws_are_in_the_oracles_set_and_reach_all_of_a_small_one() {
     let meter = &Meter::default();
     for (index, trial) in trials().enumerate() {
         let brancher = branchers(&trial.problem, meter).into_iter().cycle().nth(index % 3).unwrap();
-        let paths = run_to_end(meter, DagSampler::new(MemoSearch::new(brancher, PLENTY), meter)).unwrap();
+        let paths = run_to_end(meter, regions::sampler::build(MemoSearch::new(brancher, PLENTY), meter))
+            .unwrap()
+            .sampler;
         assert_eq!(paths.is_none(), trial.expected.is_empty(), "{:?}", trial.case);
         let Some(paths) = paths else { continue };
         let is_small = trial.expected.len() <= 8;
-        let seen = trial.draws(&paths, if is_small { 20 * trial.expected.len() } else { 20 });
+        let seen = trial.draws(&*paths, if is_small { 20 * trial.expected.len() } else { 20 });
         assert!(seen.keys().all(|labels| trial.expected.contains(labels)), "{:?}", trial.case);
         assert!(!is_small || seen.len() == trial.expected.len(), "{:?}", trial.case);
     }
@@ -62,8 +69,10 @@ fn draws_are_even() {
     for trial in
         trials().filter(|trial| trial.case.k >= 4 && (20..100).contains(&trial.expected.len())).take(8)
     {
-        let sampler =
-            run_to_end(meter, regions::sampler(&trial.problem, Settings::default(), meter)).unwrap().unwrap();
+        let sampler = run_to_end(meter, regions::count(&trial.problem, true, Settings::default(), meter))
+            .unwrap()
+            .sampler
+            .unwrap();
         let seen = trial.draws(&*sampler, EACH * trial.expected.len());
         assert!(seen.keys().eq(&trial.expected), "{:?}", trial.case);
         chi_square +=

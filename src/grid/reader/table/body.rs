@@ -10,7 +10,7 @@ const PREAMBLE: usize = 100;
 
 /// A record, and counts of what is in it.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(super) struct TableLine<'a> {
     pub(super) record: &'a str,
     pub(super) first: &'a str,
     pub(super) second: &'a str,
@@ -24,7 +24,7 @@ pub(super) struct Line<'a> {
     is_labelled: bool,
 }
 
-impl<'a> Line<'a> {
+impl<'a> TableLine<'a> {
     pub(super) fn new(table: Table<'a>, record: &'a str) -> Self {
         let none = &record[..0];
         let mut line = Self {
@@ -65,18 +65,18 @@ impl<'a> Line<'a> {
 
 /// The rows of a table, and the line of column names above them.
 pub(super) struct Body<'a> {
-    pub(super) header: Option<Line<'a>>,
+    pub(super) header: Option<TableLine<'a>>,
     table: Table<'a>,
     /// The widest of the first rows, which the lines around them are compared with.
-    model: Line<'a>,
+    model: TableLine<'a>,
 }
 
 impl<'a> Body<'a> {
     /// `None` if the table has nothing in it.
     pub(super) fn find(table: Table<'a>) -> Option<Self> {
-        let lines = table.records().map(|record| Line::new(table, record)).filter(|line| line.used > 0);
+        let lines = table.records().map(|record| TableLine::new(table, record)).filter(|line| line.used > 0);
         let head: Vec<_> = lines.take(PREAMBLE).collect();
-        let rank = |line: &Line<'_>| {
+        let rank = |line: &TableLine<'_>| {
             (line.is_row(), line.cells > 0, if line.is_row() { line.used } else { line.cells })
         };
         let (model_at, &model) = head.iter().enumerate().rev().max_by_key(|(_, line)| rank(line))?;
@@ -111,8 +111,8 @@ impl<'a> Body<'a> {
         self.table.fields(record)
     }
 
-    pub(super) fn line(&self, record: &'a str) -> Line<'a> {
-        Line::new(self.table, record)
+    pub(super) fn line(&self, record: &'a str) -> TableLine<'a> {
+        TableLine::new(self.table, record)
     }
 
     pub(super) fn separator(&self) -> u8 {
@@ -149,7 +149,7 @@ impl<'a> Body<'a> {
     }
 
     /// Whether `line`, which looks like a footer, may be a row whose cells are blank, lost or mistyped.
-    fn is_bare_label(&self, line: &Line<'a>) -> bool {
+    fn is_bare_label(&self, line: &TableLine<'a>) -> bool {
         let has_row_shape = if self.separator() == SPACE {
             line.fields == 1 || (line.fields == 2 && self.model.used == 2)
         } else {
@@ -159,7 +159,7 @@ impl<'a> Body<'a> {
     }
 
     /// Whether `line` could name the columns.
-    fn is_header(&self, line: &Line<'a>) -> bool {
+    fn is_header(&self, line: &TableLine<'a>) -> bool {
         let has_corner = kind(line.first) == Kind::Empty;
         let fits = line.used >= self.model.used || (line.used + 1 == self.model.used && !has_corner);
         // `#,a,b` numbers its rows.
@@ -183,7 +183,7 @@ impl<'a> Body<'a> {
     }
 
     /// Whether the fields of `line` that start with a digit are dates above labelled rows. `$5,$6` is a row.
-    fn has_dates(&self, line: &Line<'a>) -> bool {
+    fn has_dates(&self, line: &TableLine<'a>) -> bool {
         let is_date = |field| unquoted(field).trim_start_matches(['-', '$']).contains(['-', '/', 'Q']);
         self.model.is_labelled
             && (!line.is_labelled || self.header.is_none_or(|above| above.used == 1))
@@ -191,12 +191,12 @@ impl<'a> Body<'a> {
     }
 
     /// Whether `line` starts with a word, and is shorter than a row.
-    fn is_note(&self, line: &Line<'a>) -> bool {
+    fn is_note(&self, line: &TableLine<'a>) -> bool {
         line.is_labelled && has_word(line.first) && (line.used < self.model.used || line.names > 1)
     }
 
     /// Whether `line` is a title or a footer.
-    fn is_caption(&self, line: &Line<'a>) -> bool {
+    fn is_caption(&self, line: &TableLine<'a>) -> bool {
         let is_prose = self.separator() == SPACE && line.names > 1;
         let is_unlike_row = line.used != self.model.used || is_prose;
         // A stray pair of quotes can make one field of several rows.

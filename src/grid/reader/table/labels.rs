@@ -1,6 +1,6 @@
 //! Decides whether a table's first row and first column are cells. Numbers can be labels too.
 
-use super::body::{Body, Line};
+use super::body::{Body, TableLine};
 use super::split::SPACE;
 use crate::Error;
 use crate::grid::reader::field::{
@@ -25,7 +25,7 @@ fn starts_series(start: u64) -> bool {
 
 /// Where the cells start among the rows of a body.
 #[derive(Clone, Copy)]
-pub(super) struct Labels {
+pub(super) struct TableLabels {
     /// The first row names the columns.
     pub(super) row: bool,
     /// The first column names the rows.
@@ -33,12 +33,12 @@ pub(super) struct Labels {
 }
 
 /// `width` is the number of fields in a row.
-pub(super) fn find(text: &str, body: &Body<'_>, width: usize) -> Result<Labels, Error> {
+pub(super) fn find(text: &str, body: &Body<'_>, width: usize) -> Result<TableLabels, Error> {
     let top = body.line(body.rows().next().unwrap_or(text));
     let labels = if width > 1 && is_numbered_header(text, body, &top)? {
-        Labels { row: true, column: true }
+        TableLabels { row: true, column: true }
     } else {
-        Labels { row: false, column: width > 1 && has_row_labels(text, body, &top, width)? }
+        TableLabels { row: false, column: width > 1 && has_row_labels(text, body, &top, width)? }
     };
     if body.header.is_none()
         && !labels.column
@@ -62,7 +62,7 @@ pub(super) fn is_pandas_header<'a>(separator: u8, fields: impl Iterator<Item = &
 }
 
 /// Whether `top` is a corner and then numbers that name the columns.
-fn is_numbered_header<'a>(text: &str, body: &Body<'a>, top: &Line<'a>) -> Result<bool, Error> {
+fn is_numbered_header<'a>(text: &str, body: &Body<'a>, top: &TableLine<'a>) -> Result<bool, Error> {
     let mut below = body.first_column().skip(1);
     let (None, Some(next)) = (body.header.filter(|header| header.used > 1), below.clone().next()) else {
         return Ok(false);
@@ -99,7 +99,7 @@ fn is_numbered_header<'a>(text: &str, body: &Body<'a>, top: &Line<'a>) -> Result
     Err(error_at(text, top.record, message))
 }
 
-fn has_row_labels<'a>(text: &str, body: &Body<'a>, top: &Line<'a>, width: usize) -> Result<bool, Error> {
+fn has_row_labels<'a>(text: &str, body: &Body<'a>, top: &TableLine<'a>, width: usize) -> Result<bool, Error> {
     let column = body.first_column();
     // One name alone may be a typo, and the same one all the way down a wall.
     let differ = column.clone().any(|field| field != top.first);
@@ -145,7 +145,7 @@ fn is_text(field: &str) -> bool {
 }
 
 /// A row or column of totals would pass for cells, and double every sum.
-fn refuse_totals(text: &str, body: &Body<'_>, labels: Labels, width: usize) -> Result<(), Error> {
+fn refuse_totals(text: &str, body: &Body<'_>, labels: TableLabels, width: usize) -> Result<(), Error> {
     let is_total = |name: &&str| is_one_of(unquoted(name), &TOTAL_NAMES);
     let row = labels.column.then(|| body.first_column().find(is_total)).flatten();
     let header =

@@ -8,9 +8,9 @@
 use super::pieces::{Filling, GroupSupply, Piece};
 use crate::partition::graph::Node;
 use crate::partition::model::Problem;
-use crate::partition::result::{Bottleneck, Shortfall, VertexCut};
-use crate::partition::rules::Measure;
+use crate::partition::result::{Cause, cause};
 use crate::partition::runtime::Meter;
+use crate::text::counted;
 
 pub fn bytes(problem: &Problem) -> usize {
     4 * problem.graph.len()
@@ -18,7 +18,7 @@ pub fn bytes(problem: &Problem) -> usize {
 }
 
 /// Tries every articulation point and every pin.
-pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Bottleneck> {
+pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     let (graph, supply) = (&problem.graph, GroupSupply::of(problem));
     let mut dfs = Dfs { problem, supply: &supply, order: vec![0; graph.len()], clock: 0, splits: Vec::new() };
     let (mut all, mut islands) = (Filling::default(), Vec::new());
@@ -110,18 +110,28 @@ impl Dfs<'_> {
 }
 
 /// Whether the group through `node` can make up for what `filling` lacks.
-fn judge(problem: &Problem, node: Node, filling: Filling) -> Result<(), Bottleneck> {
+fn judge(problem: &Problem, node: Node, filling: Filling) -> Result<(), Cause> {
     let left = filling.left + problem.amount(node);
     let room = problem
         .pin(node)
         .map_or(problem.hull, |class| problem.classes[class].windows)
         .map(|window| window.max);
-    let cut = || VertexCut { cell: problem.graph.cell_of(node), pieces: filling.pieces.into() };
-    if let Some(measure) = Measure::ALL.into_iter().find(|&measure| left[measure] > room[measure]) {
-        Err(Bottleneck::DeadEnds { cut: cut(), cells: Shortfall::in_cells(measure, left.size, room.size) })
-    } else if filling.groups as usize + 1 < problem.k {
-        Err(Bottleneck::SmallPieces { cut: cut(), groups: filling.groups.into(), k: problem.k })
+    let (k, groups) = (problem.k, filling.groups);
+    let end = if left.size > room.size {
+        format!(
+            "and whole groups within a piece leave the group through that cell at least {} cells to cover, \
+             with room for {}",
+            left.size, room.size
+        )
+    } else if left.sum > room.sum {
+        "and whole groups within a piece leave the group through that cell more value than it may hold"
+            .to_owned()
+    } else if groups as usize + 1 < k {
+        let groups = counted(groups.into(), "whole group");
+        format!("with room for {groups}, and the group through that cell can't bring that to {k}")
     } else {
-        Ok(())
-    }
+        return Ok(());
+    };
+    let (cell, pieces) = (problem.graph.cell_of(node), counted(filling.pieces.into(), "piece"));
+    Err(cause!(Bottleneck, "without the cell at {cell}, the grid is in {pieces}, {end}").at(cell))
 }

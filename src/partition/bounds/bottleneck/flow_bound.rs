@@ -16,9 +16,10 @@ use std::ops::Range;
 use super::max_flow::{Network, UNLIMITED};
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::Problem;
-use crate::partition::result::{Bottleneck, Shortfall};
+use crate::partition::result::{Cause, cause};
 use crate::partition::rules::{Measure, Window};
 use crate::partition::runtime::Meter;
+use crate::text::counted;
 
 /// In place of what a cell can pass on, if no pinned group gets there.
 const UNREACHED: u64 = u64::MAX;
@@ -34,14 +35,20 @@ fn links(problem: &Problem) -> usize {
     problem.graph.edge_ends() + 2 * problem.total.size as usize
 }
 
-pub async fn check(problem: &Problem, measure: Measure, meter: &Meter) -> Result<(), Bottleneck> {
+pub async fn check(problem: &Problem, measure: Measure, meter: &Meter) -> Result<(), Cause> {
     let relaxation = Relaxation { problem, measure, meter };
     let is_all_pinned = problem.free_classes == 0;
     let onward = relaxation.onward().await;
     if is_all_pinned {
         for node in problem.graph.nodes() {
             if problem.graph.is_cell(node) && onward[node] == UNREACHED {
-                return Err(Bottleneck::OutOfReach { cell: problem.graph.cell_of(node) });
+                let cell = problem.graph.cell_of(node);
+                return Err(cause!(
+                    Pins,
+                    "every group is pinned, and none can get from its pins to the cell at {cell} and stay \
+                     within its limits"
+                )
+                .at(cell));
             }
             meter.spend(2).await;
         }
@@ -163,7 +170,7 @@ impl Relaxation<'_> {
     }
 
     /// Every group must have got rid of its least amount.
-    async fn check_groups(&self, network: &mut Network) -> Result<(), Bottleneck> {
+    async fn check_groups(&self, network: &mut Network) -> Result<(), Cause> {
         let Some(stuck) = self.first(network, self.sources(), 1).await else { return Ok(()) };
         network.side_of(stuck, self.meter).await;
         let (mut groups, mut needed, mut unsent) = (0, 0, 0);
@@ -176,16 +183,27 @@ impl Relaxation<'_> {
             self.meter.spend(5).await;
         }
         let class = &self.problem.classes[self.problem.free_classes + stuck - self.sources().start];
-        Err(Bottleneck::Cramped {
-            cell: self.problem.graph.cell_of(class.pins[0]),
-            group: class.numbers[0] as usize,
-            others: groups - 1,
-            cells: Shortfall::in_cells(self.measure, needed, needed - unsent),
-        })
+        let (cell, group) = (self.problem.graph.cell_of(class.pins[0]), class.numbers[0]);
+        let others = if groups > 1 {
+            format!("and {} near it ", counted(groups - 1, "other pinned group"))
+        } else {
+            String::new()
+        };
+        let lack = match self.measure {
+            Measure::Size => {
+                format!("must cover at least {needed} cells, but can get to only {}", needed - unsent)
+            }
+            _ => "can't get to as much value as the rule for sums asks".to_owned(),
+        };
+        let cause = cause!(
+            Bottleneck,
+            "group {group}, pinned at {cell}, {others}{lack} through the gaps between holes and pins"
+        );
+        Err(cause.at(cell))
     }
 
     /// Every cell must have been served.
-    async fn check_cells(&self, network: &mut Network) -> Result<(), Bottleneck> {
+    async fn check_cells(&self, network: &mut Network) -> Result<(), Cause> {
         let Self { problem, meter, .. } = *self;
         let Some(unserved) = self.first(network, 0..self.sources().start, -1).await else { return Ok(()) };
         network.side_of(unserved, meter).await;
@@ -203,13 +221,20 @@ impl Relaxation<'_> {
             pinned += u64::from(network.is_on_side(self.source(class)));
             meter.spend(2).await;
         }
-        let cells = Shortfall::in_cells(self.measure, region, region.saturating_sub(lacking));
-        Err(Bottleneck::Underserved {
-            cell: problem.graph.cell_of(Node::new(unserved / 2)),
-            region,
-            pinned,
-            entrances,
-            cells,
-        })
+        let lack = match self.measure {
+            Measure::Size => {
+                format!("can cover at most {} of its cells", u64::saturating_sub(region, lacking))
+            }
+            _ => "can't take all of its value".to_owned(),
+        };
+        let cell = problem.graph.cell_of(Node::new(unserved / 2));
+        let (region, pinned, entrances) =
+            (counted(region, "cell"), counted(pinned, "group"), counted(entrances, "entrance"));
+        Err(cause!(
+            Bottleneck,
+            "every group is pinned, but a region of {region} around {cell} has the pins of {pinned} and \
+             {entrances}, and the groups that can get there {lack}"
+        )
+        .at(cell))
     }
 }

@@ -1,4 +1,6 @@
 //! For maps: proofs from narrow places and pins. This engine never finds a partition.
+//!
+//! Its sentences give figures only for sizes, because engines know sums in other units than the user's.
 
 mod articulation;
 mod flow_bound;
@@ -7,7 +9,7 @@ mod pieces;
 mod pins;
 
 use crate::partition::model::Problem;
-use crate::partition::result::{Bottleneck, Cause};
+use crate::partition::result::Cause;
 use crate::partition::rules::Measure;
 use crate::partition::runtime::{Budget, Meter};
 
@@ -40,7 +42,7 @@ impl Argument {
         }
     }
 
-    pub async fn check(self, problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Bottleneck> {
+    pub async fn check(self, problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Cause> {
         match self {
             _ if !self.accepts(problem, budget) => Ok(()),
             Self::Pins => pins::check(problem, meter).await,
@@ -55,12 +57,10 @@ pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
     Argument::all().any(|argument| argument.accepts(problem, budget))
 }
 
-/// A proof that there is no partition, if this engine can find one.
-pub async fn refute(problem: &Problem, budget: &Budget, meter: &Meter) -> Option<Cause> {
+/// An error is a proof that there is no partition.
+pub async fn check(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Cause> {
     for argument in Argument::all() {
-        if let Err(bottleneck) = argument.check(problem, budget, meter).await {
-            return Some(Cause::Bottleneck(bottleneck));
-        }
+        argument.check(problem, budget, meter).await?;
     }
-    None
+    Ok(())
 }

@@ -2,19 +2,25 @@
 
 use crate::partition::graph::{Bfs, ClassId, Node};
 use crate::partition::model::Problem;
-use crate::partition::result::{Bottleneck, Shortfall};
+use crate::partition::result::{Cause, cause};
 use crate::partition::rules::Amount;
 use crate::partition::runtime::Meter;
+use crate::text::counted;
 
 /// A group must be able to join its pins, and to grow to its least size and sum.
-pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Bottleneck> {
+pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     let mut bfs = Bfs::new(problem.graph.len());
     for id in problem.pinned_classes() {
         let class = &problem.classes[id];
-        let pins = Shortfall { needed: class.pins.len() as u64, most: class.windows.size.max };
-        if pins.needed > pins.most {
-            let (cell, group) = (problem.graph.cell_of(class.pins[0]), class.numbers[0] as usize);
-            return Err(Bottleneck::TooManyPins { cell, group, pins });
+        let (pins, most) = (class.pins.len() as u64, class.windows.size.max);
+        if pins > most {
+            let (cell, group, most) =
+                (problem.graph.cell_of(class.pins[0]), class.numbers[0], counted(most, "cell"));
+            return Err(cause!(
+                Pins,
+                "group {group} has {pins} pins, one of them at {cell}, but at most {most}"
+            )
+            .at(cell));
         }
         let furthest = spread(problem, id, class.pins[0], &mut bfs, meter).await?;
         // The first pin may lie between two that are too far from each other.
@@ -32,7 +38,7 @@ async fn spread(
     start: Node,
     bfs: &mut Bfs,
     meter: &Meter,
-) -> Result<Node, Bottleneck> {
+) -> Result<Node, Cause> {
     let (graph, class) = (&problem.graph, &problem.classes[id]);
     let (cell, group, windows) = (graph.cell_of(start), class.numbers[0] as usize, class.windows);
     let open_neighbours =
@@ -44,9 +50,14 @@ async fn spread(
         reached += problem.amount(node);
         if problem.pin(node).is_some() {
             (pins, furthest) = (pins + 1, node);
-            let path = Shortfall { needed: bfs.depth() as u64 + 1, most: windows.size.max };
-            if path.needed > path.most {
-                return Err(Bottleneck::TooFarApart { cell, other: graph.cell_of(node), group, path });
+            let (other, path, most) = (graph.cell_of(node), bfs.depth() as u64 + 1, windows.size.max);
+            if path > most {
+                return Err(cause!(
+                    Pins,
+                    "the shortest path between the pins of group {group} at {cell} and at {other} has {path} \
+                     cells, but the group has at most {most}"
+                )
+                .at(cell));
             }
         }
         if pins == class.pins.len() && reached.zip(windows, |reached, window| reached >= window.min).all() {
@@ -55,8 +66,21 @@ async fn spread(
         meter.spend(20).await;
     }
     if let Some(&lost) = class.pins.iter().find(|&&pin| !bfs.has_reached(pin)) {
-        return Err(Bottleneck::Parted { cell, other: graph.cell_of(lost), group });
+        let other = graph.cell_of(lost);
+        let cause = cause!(
+            Pins,
+            "holes or other pins cut every path between the pins of group {group} at {cell} and at {other}"
+        );
+        return Err(cause.at(cell).under_any_balance());
     }
-    let cells = Shortfall { needed: windows.size.min, most: reached.size };
-    Err(Bottleneck::WalledIn { cell, group, cells: (cells.needed > cells.most).then_some(cells) })
+    let room = if reached.size < windows.size.min {
+        format!("{} where it needs {}", counted(reached.size, "cell"), windows.size.min)
+    } else {
+        "less value than the rule for sums asks".to_owned()
+    };
+    Err(cause!(
+        Pins,
+        "the pin of group {group} at {cell} is walled in by holes, edges or other pins, with {room}"
+    )
+    .at(cell))
 }

@@ -1,8 +1,9 @@
 //! One connected component of the graph, and the groups that must lie on it.
 
 use crate::Cell;
-use crate::partition::result::IslandCause;
+use crate::partition::result::{Cause, cause};
 use crate::partition::rules::{Amount, Capacities, Windows};
+use crate::text::counted;
 
 #[derive(Clone, Copy, Default)]
 pub struct Island {
@@ -38,7 +39,18 @@ impl Island {
         }
     }
 
-    pub fn unfillable(&self) -> IslandCause {
-        IslandCause::Unfillable { cell: self.cell, amount: self.amount, pinned: self.pinned }
+    /// No choice of groups fills this island and leaves the others a possible rest.
+    pub fn unfillable(&self) -> Cause {
+        let (cell, cells, sum) = (self.cell, counted(self.amount.size, "cell"), self.amount.sum);
+        let given = if self.pinned > 0 {
+            format!(", given the {} pinned on it", counted(self.pinned, "group"))
+        } else {
+            String::new()
+        };
+        cause!(
+            Island,
+            "no choice of groups fills the island at {cell}, with {cells} and a sum of {sum}{given}"
+        )
+        .at(cell)
     }
 }

@@ -6,9 +6,10 @@ mod packing;
 use crate::Cell;
 use crate::partition::graph::Bfs;
 use crate::partition::model::Problem;
-use crate::partition::result::{Cause, IslandCause};
+use crate::partition::result::{Cause, cause, least_or_most};
 use crate::partition::rules::{Measure, PerMeasure, Window, Windows};
 use crate::partition::runtime::Meter;
+use crate::text::counted;
 use island::Island;
 
 /// Each island must hold whole groups, those pinned on it among them, and all islands together k.
@@ -38,10 +39,12 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
             if let Some(class) = problem.pin(node) {
                 let (home, pin) = *first_pins[class].get_or_insert((start, node));
                 if home != start {
-                    let group = problem.classes[class].numbers[0] as usize;
-                    return Err(
-                        IslandCause::PinsApart { group, cell: graph.cell_of(pin), other: cell }.into()
+                    let (group, first) = (problem.classes[class].numbers[0], graph.cell_of(pin));
+                    let cause = cause!(
+                        Island,
+                        "group {group} is pinned at {first} and at {cell}, which are on different islands"
                     );
+                    return Err(cause.at(first).under_any_balance());
                 } else if pin == node {
                     island.pin(problem.classes[class].windows);
                 }
@@ -56,13 +59,17 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
         }
         meter.charge(50);
     }
-    let (k, held) = (problem.k, demand.groups);
-    if islands > k as u64 {
-        return Err(Cause::IslandCount { islands, groups: islands, k });
+    let (k, held) = (problem.k as u64, demand.groups);
+    let miscount = |groups: u64| {
+        let (pieces, side) = (counted(islands, "piece"), least_or_most(groups > k));
+        cause!(Island, "the grid is in {pieces}, which hold {side} {}, not {k}", counted(groups, "group"))
+    };
+    if islands > k {
+        return Err(miscount(islands).under_any_balance());
     } else if let Some((_, cause)) = smallest_failure {
         return Err(cause);
-    } else if !held.contains(k as u64) {
-        return Err(Cause::IslandCount { islands, groups: (k as u64).clamp(held.min, held.max), k });
+    } else if !held.contains(k) {
+        return Err(miscount(k.clamp(held.min, held.max)));
     }
     demand.check_room(meter).await?;
     if islands <= packing::MOST_ISLANDS as u64 {
@@ -105,7 +112,19 @@ impl<'a> Demand<'a> {
         let free = self.problem.free_groups() as u64;
         self.without_pins += u64::from(island.pinned == 0);
         if self.problem.has_pins() && self.without_pins > free {
-            return Err(IslandCause::Unclaimed { cell: island.cell, free }.into());
+            let (cell, bare, groups) = (island.cell, free + 1, counted(free, "unpinned group"));
+            let cause = match free {
+                0 => cause!(
+                    Island,
+                    "every group is pinned elsewhere, so none is left for the island at {cell}"
+                ),
+                _ => cause!(
+                    Island,
+                    "at least {bare} islands have no pin, the one at {cell} among them, but that leaves them \
+                     only {groups}"
+                ),
+            };
+            return Err(cause.at(cell).under_any_balance());
         }
         let groups =
             if island.pinned == 0 { self.groups_alone(&island)? } else { self.groups_beside_pins(&island)? };
@@ -131,23 +150,31 @@ impl<'a> Demand<'a> {
         let fails = |&measure: &Measure| {
             hull[measure].parts_of(amount[measure]).intersection(Window::POSITIVE).is_empty()
         };
-        Err(Cause::Island { cell, amount, measure: Measure::ALL.into_iter().find(fails) })
+        let (cells, sum) = (counted(amount.size, "cell"), amount.sum);
+        let cause =
+            cause!(Island, "the island at {cell}, with {cells} and a sum of {sum}, can't hold whole groups");
+        Err(Measure::ALL.into_iter().find(fails).into_iter().fold(cause.at(cell), Cause::on))
     }
 
     /// How many free groups can fill what the pinned ones leave.
-    fn groups_beside_pins(&self, island: &Island) -> Result<Window, IslandCause> {
+    fn groups_beside_pins(&self, island: &Island) -> Result<Window, Cause> {
         for measure in Measure::ALL {
             let total = island.amount[measure];
             if let Some(bound) = island.taken[measure].exceeded_by(total)
                 && (bound > total.into() || self.free_hull.is_none())
             {
-                return Err(IslandCause::Pinned {
-                    cell: island.cell,
-                    groups: island.pinned,
-                    measure,
-                    total,
-                    bound,
-                });
+                let (cell, noun, groups) = (island.cell, measure.noun(), counted(island.pinned, "group"));
+                let (side, end) = if bound > total.into() {
+                    ("at least", "")
+                } else {
+                    ("at most", ", and no group is unpinned")
+                };
+                let cause = cause!(
+                    Island,
+                    "the island at {cell} has a {noun} of {total}, but the {groups} pinned on it must take \
+                     {side} {bound}{end}"
+                );
+                return Err(cause.at(cell).on(measure));
             }
         }
         let Some(hull) = self.free_hull else { return Ok(Window::ZERO) };
@@ -158,13 +185,18 @@ impl<'a> Demand<'a> {
     }
 
     /// Each free group must fit on some island.
-    async fn check_room(&self, meter: &Meter) -> Result<(), IslandCause> {
+    async fn check_room(&self, meter: &Meter) -> Result<(), Cause> {
         for class in &self.problem.classes[..self.problem.free_classes] {
             for measure in Measure::ALL {
                 let (needed, (room, cell)) = (class.windows[measure].min, self.roomiest[measure]);
                 if needed > room {
-                    let group = class.numbers[0] as usize;
-                    return Err(IslandCause::NoRoom { cell, group, measure, needed, room });
+                    let (group, noun) = (class.numbers[0], measure.noun());
+                    let cause = cause!(
+                        Island,
+                        "group {group} needs a {noun} of at least {needed}, but no island has room for more \
+                         than {room}, as the one at {cell} does"
+                    );
+                    return Err(cause.at(cell).on(measure));
                 }
             }
             meter.spend(5).await;
@@ -183,7 +215,13 @@ fn check_colours(problem: &Problem, island: &Island, dark: u64) -> Result<(), Ca
     if problem.graph.has_chessboard_colours()
         && more - fewer > excess * (cells / size.min).min(problem.k as u64)
     {
-        return Err(Cause::Colouring { more, fewer, cell: island.cell });
+        let cell = island.cell;
+        let cause = cause!(
+            Colouring,
+            "coloured like a chessboard, the piece at {cell} has {more} cells of one colour and {fewer} of \
+             the other, and connected groups of the allowed sizes can't make up that difference"
+        );
+        return Err(cause.at(cell).on(Measure::Size));
     }
     Ok(())
 }

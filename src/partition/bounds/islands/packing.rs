@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 
 use super::island::Island;
 use crate::partition::model::Problem;
-use crate::partition::result::IslandCause;
+use crate::partition::result::{Cause, cause};
 use crate::partition::rules::{Capacities, Windows};
 use crate::partition::runtime::{Meter, Work};
 
@@ -18,7 +18,7 @@ const MOST_GROUPS: usize = 64;
 const BUDGET: usize = 50_000;
 
 /// `islands` are all that the grid has.
-pub async fn check(problem: &Problem, islands: &[Island], meter: &Meter) -> Result<(), IslandCause> {
+pub async fn check(problem: &Problem, islands: &[Island], meter: &Meter) -> Result<(), Cause> {
     let classes = &problem.classes[..problem.free_classes];
     // For a single class, counting groups has already said it all.
     if classes.len() < 2 || islands.len() < 2 || problem.free_groups() > MOST_GROUPS {
@@ -43,7 +43,12 @@ pub async fn check(problem: &Problem, islands: &[Island], meter: &Meter) -> Resu
     if whole == Packed::Unknown {
         return Ok(());
     }
-    Err(IslandCause::NoPacking { cell: islands[0].cell, islands: islands.len() as u64 })
+    let (cell, count) = (islands[0].cell, islands.len());
+    let cause = cause!(
+        Island,
+        "the groups can't be dealt out to fill all {count} islands at once, the one at {cell} among them"
+    );
+    Err(cause.at(cell))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

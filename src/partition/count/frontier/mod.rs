@@ -22,7 +22,7 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use super::path_count::PathCount;
-use super::sampler::UniformSampler;
+use super::sampler::Counted;
 use crate::partition::graph::{Lattice, Node};
 use crate::partition::model::Problem;
 use crate::partition::runtime::{Budget, Meter, OutOfMemory, Settings, Work};
@@ -31,9 +31,6 @@ use packing::{PackedKey, Packing, Widths};
 use plan::SweepPlan;
 use sampler::LayerSampler;
 use signature::{Frontier, MOST_PLACES};
-
-/// The count, and a sampler if one was asked for and the count is not 0.
-type Counted = (BigUint, Option<Arc<dyn UniformSampler>>);
 
 /// A lattice with short rows, whose amounts fit one key.
 pub fn accepts(problem: &Problem) -> bool {
@@ -47,22 +44,6 @@ fn frontier(problem: &Problem) -> Option<Frontier> {
 }
 
 pub async fn count(
-    problem: &Arc<Problem>,
-    settings: Settings,
-    meter: &Meter,
-) -> Result<BigUint, OutOfMemory> {
-    Ok(count_or_sample(problem, false, settings, meter).await?.0)
-}
-
-pub async fn sampler(
-    problem: &Arc<Problem>,
-    settings: Settings,
-    meter: &Meter,
-) -> Result<Option<Arc<dyn UniformSampler>>, OutOfMemory> {
-    Ok(count_or_sample(problem, true, settings, meter).await?.1)
-}
-
-async fn count_or_sample(
     problem: &Arc<Problem>,
     wants_sampler: bool,
     settings: Settings,
@@ -90,17 +71,17 @@ async fn in_narrowest_weight<K: PackedKey>(
     meter: &Meter,
 ) -> Result<Counted, OutOfMemory> {
     if plan.spans[0].is_empty() {
-        return Ok((BigUint::ZERO, None));
+        return Ok(Counted::default());
     }
     let plan = &Arc::new(plan);
-    let mut count_or_sample = in_weight::<K, u64>(plan, wants_sampler, settings, meter).await;
-    if let Err(Failure::Overflow) = count_or_sample {
-        count_or_sample = in_weight::<K, u128>(plan, wants_sampler, settings, meter).await;
+    let mut count = in_weight::<K, u64>(plan, wants_sampler, settings, meter).await;
+    if let Err(Failure::Overflow) = count {
+        count = in_weight::<K, u128>(plan, wants_sampler, settings, meter).await;
     }
-    if let Err(Failure::Overflow) = count_or_sample {
-        count_or_sample = in_weight::<K, BigUint>(plan, wants_sampler, settings, meter).await;
+    if let Err(Failure::Overflow) = count {
+        count = in_weight::<K, BigUint>(plan, wants_sampler, settings, meter).await;
     }
-    count_or_sample.map_err(|_| OutOfMemory)
+    count.map_err(|_| OutOfMemory)
 }
 
 async fn in_weight<K: PackedKey, W: PathCount>(
@@ -114,10 +95,12 @@ async fn in_weight<K: PackedKey, W: PathCount>(
     // The last layer has no other signature or key.
     let last = layers.last().filter(|layer| layer.page_count() > 0);
     let Some(total) = last.map(|layer| layer.page(0)[0].1.clone()) else {
-        return Ok((BigUint::ZERO, None));
+        return Ok(Counted::default());
     };
     let count = total.clone().into();
-    Ok((count, wants_sampler.then(|| Arc::new(LayerSampler { plan: Arc::clone(plan), layers, total }) as _)))
+    let sampler =
+        wants_sampler.then(|| Arc::new(LayerSampler { plan: Arc::clone(plan), layers, total }) as _);
+    Ok(Counted { count, sampler })
 }
 
 /// Whether every row reads the same from both ends.

@@ -9,43 +9,22 @@
 //!                      slot 1               slot 0
 //! ```
 
-use std::ops::{Add, Sub};
-
 use crate::partition::graph::Word;
 use crate::partition::model::Problem;
 use crate::partition::rules::Amount;
 
-pub trait PackedKey: Word + Default + From<u64> + Add<Output = Self> + Sub<Output = Self> {
-    fn rotated(self, left: u32) -> Self;
-    /// The high bits are the well mixed ones.
-    fn scrambled(self) -> u64;
-}
-
-const ODD_MULTIPLIERS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xbf58_476d_1ce4_e5b9];
-
-impl PackedKey for u64 {
-    #[inline]
-    fn rotated(self, left: u32) -> Self {
-        self.rotate_left(left)
-    }
-
+pub trait PackedKey: Word + Default + From<u64> {
+    /// A multiplicative hash, whose high bits are the well mixed ones.
     #[inline]
     fn scrambled(self) -> u64 {
-        self.wrapping_mul(ODD_MULTIPLIERS[0])
+        let bits: u128 = self.into();
+        (bits as u64 ^ ((bits >> 64) as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 }
 
-impl PackedKey for u128 {
-    #[inline]
-    fn rotated(self, left: u32) -> Self {
-        self.rotate_left(left)
-    }
-
-    #[inline]
-    fn scrambled(self) -> u64 {
-        (self as u64 ^ ((self >> 64) as u64).wrapping_mul(ODD_MULTIPLIERS[1])).scrambled()
-    }
-}
+impl PackedKey for u64 {}
+impl PackedKey for u128 {}
 
 /// The keys whose every field is between those of two keys.
 #[derive(Clone, Copy)]
@@ -162,14 +141,14 @@ impl<K: PackedKey> Packing<K> {
     pub fn fields(&self, amount: Amount, tag: usize) -> K {
         let Widths { size, sum, tag: tag_width, .. } = self.widths;
         let field = |value: u64, width: usize, start: usize| {
-            if width == 0 { K::ZERO } else { K::from(value) << start }
+            if width == 0 { K::ZERO } else { <K as From<u64>>::from(value) << start }
         };
         field(amount.size, size, 0) | field(amount.sum, sum, size) | field(tag as u64, tag_width, size + sum)
     }
 
     /// This many closed groups of a class without pins.
     pub fn closed(&self, class: usize, groups: usize) -> K {
-        K::from(groups as u64) << (self.start(self.widths.slots) + class * self.widths.closed)
+        <K as From<u64>>::from(groups as u64) << (self.start(self.widths.slots) + class * self.widths.closed)
     }
 
     /// A slot's lowest bit.

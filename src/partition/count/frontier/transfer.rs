@@ -118,7 +118,7 @@ impl<K: PackedKey> Permutation<K> {
             transition,
             usual: std::array::from_fn(|index| parts.get(index).copied().unwrap_or_default()),
             others: parts.iter().skip(3).copied().collect(),
-            image: parts.iter().fold(K::ZERO, |image, &(mask, left)| image | mask.rotated(left)),
+            image: parts.iter().fold(K::ZERO, |image, &(mask, left)| image | mask.rotate_left(left)),
             own: if transition.from == NO_SLOT {
                 K::ZERO
             } else {
@@ -130,13 +130,13 @@ impl<K: PackedKey> Permutation<K> {
 
     #[inline]
     fn apply(&self, key: K) -> K {
-        let add = |moved: K, &(mask, left): &(K, u32)| moved | (key & mask).rotated(left);
+        let add = |moved: K, &(mask, left): &(K, u32)| moved | (key & mask).rotate_left(left);
         self.others.iter().fold(self.usual.iter().fold(K::ZERO, add), add)
     }
 
     #[inline]
     fn undo(&self, key: K) -> K {
-        let add = |moved: K, &(mask, left): &(K, u32)| moved | key.rotated(left.wrapping_neg()) & mask;
+        let add = |moved: K, &(mask, left): &(K, u32)| moved | key.rotate_left(left.wrapping_neg()) & mask;
         self.others.iter().fold(self.usual.iter().fold(K::ZERO, add), add)
     }
 }

@@ -134,7 +134,7 @@ impl<W: Word> Catalogue<W> {
             if piece == region {
                 return Some(region);
             }
-            let size = piece.count();
+            let size = piece.count_ones() as usize;
             if self.groups_of_size[size].is_empty() {
                 return None;
             }

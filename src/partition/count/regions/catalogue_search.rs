@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::catalogue::{Catalogue, Order};
-use crate::partition::exact::Move;
+use crate::partition::exact::{GroupSearch, Move};
 use crate::partition::graph::{ClassId, Word};
 use crate::partition::model::Remaining;
 use crate::partition::rules::Amount;
@@ -32,13 +32,14 @@ impl<W: Word> CatalogueSearch<W> {
         let branches = vec![Branch { region: catalogue.cells, next: groups.start, groups }];
         Self { remaining: Remaining::new(&catalogue.problem), catalogue: Arc::new(catalogue), branches }
     }
+}
 
-    pub fn order(&self) -> Order {
-        self.catalogue.order
+impl<W: Word> GroupSearch for CatalogueSearch<W> {
+    fn is_in_reading_order(&self) -> bool {
+        self.catalogue.order == Order::Reading
     }
 
-    #[inline]
-    pub fn next_move(&mut self, meter: &Meter) -> Move {
+    fn next_move(&mut self, meter: &Meter) -> Move {
         let catalogue = &*self.catalogue;
         let Some(branch) = self.branches.last_mut() else { return Move::Leave };
         while !meter.is_due() {
@@ -67,8 +68,7 @@ impl<W: Word> CatalogueSearch<W> {
         Move::Pause
     }
 
-    #[inline]
-    pub fn skip(&mut self) {
+    fn skip(&mut self) {
         self.branches.pop();
         if let Some(branch) = self.branches.last() {
             let (class, amount) = entry_of(&self.catalogue, branch.next - 1);
@@ -76,20 +76,19 @@ impl<W: Word> CatalogueSearch<W> {
         }
     }
 
-    #[inline]
-    pub fn write_region(&self, key: &mut Vec<u32>) {
+    fn write_region(&self, key: &mut Vec<u32>) {
         self.remaining.write_to(key);
         self.branches.last().map_or(W::ZERO, |branch| branch.region).write_to(key);
     }
 
-    pub fn write_group(&self, depth: usize, words: &mut Vec<u32>) {
+    fn write_group(&self, depth: usize, words: &mut Vec<u32>) {
         let (catalogue, group) = (&*self.catalogue, self.branches[depth].next - 1);
         words.push(catalogue.entries[group].class.0);
         words.extend(catalogue.bit_layout.nodes(catalogue.masks[group]).map(|node| node.0));
     }
 
     /// Supposes that each group of a region leads to the same work.
-    pub fn fraction(&self) -> f64 {
+    fn fraction(&self) -> f64 {
         self.branches.iter().rev().fold(0.0, |of_current, branch| {
             let done = (branch.next - branch.groups.start).saturating_sub(1);
             (done as f64 + of_current) / branch.groups.len().max(1) as f64

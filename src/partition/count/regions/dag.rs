@@ -65,7 +65,7 @@ impl<G: Copy> RegionDag<G> {
         if self.open.is_empty() {
             return Ok(());
         }
-        let words = memo.brancher.group(memo.depth(), &mut self.words);
+        let words = memo.group(memo.depth(), &mut self.words);
         let group = groups.keep(words, &memo.budget, meter)?;
         memo.budget.push(&mut self.pending, DagEdge { group, rest })
     }

@@ -1,16 +1,17 @@
-//! A hash table from keys of any length to numbers.
+//! A hash table from keys of any length to numbers, which never moves a key.
 //!
-//! Each shard keeps its records back to back, and finds them by linear probing:
+//! Each shard keeps its records back to back, and an index of them:
 //!
 //! ```text
 //! record  value, length, the key's words ...
-//! slot    32 bits of the hash, the offset of the key (0 in an empty slot)
+//! index   32 bits of the hash, the offset of the key
 //! Entry   26 bits of offset, 6 bits of shard
 //! ```
 
 use std::hash::BuildHasher;
 use std::num::NonZeroU32;
 
+use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::partition::runtime::{Budget, Meter, OutOfMemory, Work};
@@ -19,7 +20,6 @@ use crate::partition::runtime::{Budget, Meter, OutOfMemory, Work};
 const SHARD_BITS: u32 = 6;
 const SHARDS: usize = 1 << SHARD_BITS;
 const HEADER: usize = 2;
-const FIRST_SLOTS: usize = 8;
 
 /// Where a key is. It never moves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,8 +40,7 @@ pub struct KeyTable {
 #[derive(Debug, Clone, Default)]
 struct Shard {
     records: Vec<u32>,
-    slots: Vec<(u32, u32)>,
-    len: usize,
+    index: HashTable<(u32, u32)>,
 }
 
 impl KeyTable {
@@ -64,10 +63,13 @@ impl KeyTable {
         let hash = (hash ^ hash >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let (index, tag) = ((hash >> (64 - SHARD_BITS)) as u32, (hash >> (32 - SHARD_BITS)) as u32);
         let shard = &mut self.shards[index as usize];
-        if 3 * shard.len >= 2 * shard.slots.len() {
-            shard.grow(budget, meter)?;
-        }
-        let offset = shard.offset_of(key, tag, fresh, budget)?;
+        let found = shard
+            .index
+            .find(stretched(tag), |&(other, offset)| other == tag && shard.key(offset as usize) == key);
+        let offset = match found {
+            Some(&(_, offset)) => offset,
+            None => shard.insert(key, tag, fresh, budget, meter)?,
+        };
         offset
             .checked_mul(SHARDS as u32)
             .and_then(|high| NonZeroU32::new(high | index))
@@ -95,39 +97,32 @@ impl Shard {
     }
 
     #[inline]
-    fn offset_of(&mut self, key: &[u32], tag: u32, fresh: u32, budget: &Budget) -> Result<u32, OutOfMemory> {
-        let mut place = tag as usize & (self.slots.len() - 1);
-        while let (other_tag, offset @ 1..) = self.slots[place] {
-            if other_tag == tag && self.key(offset as usize) == key {
-                return Ok(offset);
-            }
-            place = (place + 1) & (self.slots.len() - 1);
+    fn insert(
+        &mut self,
+        key: &[u32],
+        tag: u32,
+        value: u32,
+        budget: &Budget,
+        meter: &Meter,
+    ) -> Result<u32, OutOfMemory> {
+        if self.index.len() == self.index.capacity() {
+            // The old index lives on while one of twice its size fills.
+            let old = self.index.allocation_size();
+            budget.take(2 * old)?;
+            budget.give_back(old);
+            meter.charge(old as Work);
         }
         budget.reserve(&mut self.records, HEADER + key.len())?;
-        self.records.extend([fresh, key.len() as u32]);
+        self.records.extend([value, key.len() as u32]);
         let offset = self.records.len() as u32;
         self.records.extend_from_slice(key);
-        self.slots[place] = (tag, offset);
-        self.len += 1;
+        self.index.insert_unique(stretched(tag), (tag, offset), |&(tag, _)| stretched(tag));
         Ok(offset)
     }
+}
 
-    #[cold]
-    fn grow(&mut self, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
-        let len = (2 * self.slots.len()).max(FIRST_SLOTS);
-        let mut slots = Vec::new();
-        budget.reserve(&mut slots, len)?;
-        slots.resize(len, (0, 0));
-        for &slot in self.slots.iter().filter(|slot| slot.1 != 0) {
-            let mut place = slot.0 as usize & (len - 1);
-            while slots[place].1 != 0 {
-                place = (place + 1) & (len - 1);
-            }
-            slots[place] = slot;
-        }
-        budget.give_back(self.slots.capacity() * size_of::<(u32, u32)>());
-        self.slots = slots;
-        meter.charge(6 * len as Work);
-        Ok(())
-    }
+/// The index reads both ends of a 64-bit hash.
+#[inline]
+fn stretched(tag: u32) -> u64 {
+    u64::from(tag) << 32 | u64::from(tag)
 }

@@ -29,14 +29,14 @@ pub enum MemoEvent {
 
 #[derive(Debug, Clone)]
 pub struct MemoSearch {
-    pub brancher: Brancher,
+    brancher: Brancher,
     /// For its own table and for those of the caller.
     pub budget: Budget,
     regions: KeyTable,
     /// The entries of the regions that it is in, less the outermost ones, which have none.
     open: Vec<Entry>,
     depth: usize,
-    key: Vec<u32>,
+    words: Vec<u32>,
     fraction: f64,
 }
 
@@ -44,13 +44,21 @@ impl MemoSearch {
     /// It begins in the region of all cells.
     pub fn new(brancher: Brancher, memory: usize) -> Self {
         let (budget, regions) = (Budget::new(memory), KeyTable::new());
-        Self { brancher, budget, regions, open: Vec::new(), depth: 0, key: Vec::new(), fraction: 0.0 }
+        Self { brancher, budget, regions, open: Vec::new(), depth: 0, words: Vec::new(), fraction: 0.0 }
     }
 
     /// The number of groups that were cut off before the current region.
     #[inline]
     pub fn depth(&self) -> usize {
         self.depth
+    }
+
+    /// The class and then the nodes of the group that was cut off at this depth.
+    #[inline]
+    pub fn group<'a>(&self, depth: usize, words: &'a mut Vec<u32>) -> &'a [u32] {
+        words.clear();
+        self.brancher.write_group(depth, words);
+        words
     }
 
     /// An error is an [`Enter`](MemoEvent::Enter) into a region that could not be remembered.
@@ -66,8 +74,9 @@ impl MemoSearch {
             if self.depth < FIRST_SHARED_DEPTH {
                 return Ok(MemoEvent::Enter);
             }
-            let key = self.brancher.region(&mut self.key);
-            let entry = self.regions.entry(key, UNKNOWN, &self.budget, meter)?;
+            self.words.clear();
+            self.brancher.write_region(&mut self.words);
+            let entry = self.regions.entry(&self.words, UNKNOWN, &self.budget, meter)?;
             let known = *self.regions.value(entry);
             if known == UNKNOWN {
                 self.budget.push(&mut self.open, entry)?;

@@ -2,20 +2,18 @@
 //! of the cells that are left (as in Nishino and others, "Dancing with decision diagrams", 2017). It
 //! accepts every problem.
 
-mod brancher;
+pub mod brancher;
 mod catalogue;
 mod catalogue_search;
 mod dag;
 mod key_table;
 mod memo;
-mod sampler;
+pub mod sampler;
 mod tally;
 
 use std::sync::Arc;
 
-use num_bigint::BigUint;
-
-use super::sampler::UniformSampler;
+use super::sampler::Counted;
 use crate::partition::model::Problem;
 use crate::partition::runtime::{Budget, MILLISECOND, Meter, OutOfMemory, Settings, Work};
 pub use brancher::Brancher;
@@ -23,7 +21,6 @@ pub use catalogue::Order;
 pub use dag::{GroupStore, RegionDag};
 pub use key_table::{Entry, KeyTable};
 pub use memo::{EMPTY, MemoEvent, MemoSearch, RegionId};
-pub use sampler::DagSampler;
 pub use tally::tally;
 
 /// The most that a count spends on listing the valid groups.
@@ -36,24 +33,16 @@ pub fn is_promising(problem: &Problem) -> bool {
 
 pub async fn count(
     problem: &Arc<Problem>,
+    wants_sampler: bool,
     settings: Settings,
     meter: &Meter,
-) -> Result<BigUint, OutOfMemory> {
-    tally(memo(problem, settings.memory, meter).await, meter).await
-}
-
-/// Gives `None` if there is no partition.
-pub async fn sampler(
-    problem: &Arc<Problem>,
-    settings: Settings,
-    meter: &Meter,
-) -> Result<Option<Arc<dyn UniformSampler>>, OutOfMemory> {
-    let paths = DagSampler::new(memo(problem, settings.memory, meter).await, meter).await?;
-    Ok(paths.map(|paths| Arc::new(paths) as _))
-}
-
-async fn memo(problem: &Arc<Problem>, memory: usize, meter: &Meter) -> MemoSearch {
-    let budget = Budget::new(memory);
-    let brancher = Brancher::new(problem, Order::Corner, LONGEST_SET_UP, &budget, meter).await;
-    MemoSearch::new(brancher, budget.left())
+) -> Result<Counted, OutOfMemory> {
+    let budget = Budget::new(settings.memory);
+    let brancher = brancher::choose(problem, Order::Corner, LONGEST_SET_UP, &budget, meter).await;
+    let memo = MemoSearch::new(brancher, budget.left());
+    if wants_sampler {
+        sampler::build(memo, meter).await
+    } else {
+        Ok(Counted { count: tally(memo, meter).await?, sampler: None })
+    }
 }

@@ -1,5 +1,7 @@
 //! Drawing a partition as a path through the graph of live regions.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 
 use super::dag::RegionDag;
@@ -7,12 +9,11 @@ use super::key_table::{Entry, KeyTable};
 use super::memo::{EMPTY, MemoEvent, MemoSearch, RegionId};
 use super::tally::{keep, work_of};
 use crate::partition::count::path_count::PathCount;
-use crate::partition::count::sampler::UniformSampler;
-use crate::partition::graph::ClassId;
+use crate::partition::count::sampler::{Counted, UniformSampler};
 use crate::partition::model::Solution;
 use crate::partition::runtime::{Meter, OutOfMemory, Random};
 
-pub struct DagSampler {
+struct DagSampler {
     dag: RegionDag<Entry>,
     groups: KeyTable,
     root: RegionId,
@@ -20,40 +21,31 @@ pub struct DagSampler {
     weights: Vec<BigUint>,
 }
 
-impl DagSampler {
-    /// Gives `None` if there is no partition.
-    pub async fn new(mut memo: MemoSearch, meter: &Meter) -> Result<Option<Self>, OutOfMemory> {
-        let (mut dag, mut groups) = (RegionDag::new(), KeyTable::new());
-        let Some(root) = build(&mut dag, &mut groups, &mut memo, meter).await? else { return Ok(None) };
-        let mut weights = vec![BigUint::from(1_u8)];
-        for node in 1..=root {
-            let mut weight = BigUint::ZERO;
-            for place in dag.edges_of(node) {
-                weight += &weights[dag.edge(place).rest as usize];
-                meter.spend(work_of(&weight)).await;
-            }
-            keep(weight, &mut weights, &memo.budget)?;
-        }
-        Ok(Some(Self { dag, groups, root, weights }))
-    }
-}
-
-async fn build(
-    dag: &mut RegionDag<Entry>,
-    groups: &mut KeyTable,
-    memo: &mut MemoSearch,
-    meter: &Meter,
-) -> Result<Option<RegionId>, OutOfMemory> {
+/// Builds the graph, and counts the paths from each of its regions.
+pub async fn build(mut memo: MemoSearch, meter: &Meter) -> Result<Counted, OutOfMemory> {
+    let (mut dag, mut groups) = (RegionDag::new(), KeyTable::new());
     dag.open(&memo.budget)?;
-    loop {
+    let root = loop {
         match memo.advance(meter)? {
             MemoEvent::Enter => dag.open(&memo.budget)?,
-            MemoEvent::Reach(node) => dag.link(node, groups, memo, meter)?,
-            MemoEvent::Leave if memo.depth() == 0 => return dag.store(&memo.budget, meter),
-            MemoEvent::Leave => dag.close(groups, memo, meter)?,
+            MemoEvent::Reach(node) => dag.link(node, &mut groups, &mut memo, meter)?,
+            MemoEvent::Leave if memo.depth() == 0 => break dag.store(&memo.budget, meter)?,
+            MemoEvent::Leave => dag.close(&mut groups, &mut memo, meter)?,
             MemoEvent::Pause => memo.pause(meter).await,
         }
+    };
+    let Some(root) = root else { return Ok(Counted::default()) };
+    let mut weights = vec![BigUint::from(1_u8)];
+    for node in 1..=root {
+        let mut weight = BigUint::ZERO;
+        for place in dag.edges_of(node) {
+            weight += &weights[dag.edge(place).rest as usize];
+            meter.spend(work_of(&weight)).await;
+        }
+        keep(weight, &mut weights, &memo.budget)?;
     }
+    let count = weights[root as usize].clone();
+    Ok(Counted { count, sampler: Some(Arc::new(DagSampler { dag, groups, root, weights })) })
 }
 
 impl UniformSampler for DagSampler {
@@ -68,11 +60,7 @@ impl UniformSampler for DagSampler {
                 place += 1;
             }
             let edge = self.dag.edge(place);
-            let group = self.groups.key(edge.group);
-            let id = solution.add_group(ClassId(group[0]));
-            for &cell in &group[1..] {
-                solution.group_of[cell as usize] = id;
-            }
+            solution.add_written_group(self.groups.key(edge.group));
             node = edge.rest;
         }
     }

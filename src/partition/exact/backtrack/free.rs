@@ -13,8 +13,8 @@ const KEY_WORDS: usize = 6;
 /// A flood of a [`ArrayMask`] mask gives up after this many cells, which only loses pruning.
 const FLOOD_BUDGET: usize = 1 << 14;
 
-pub trait FreeCells: Debug + Clone {
-    type Key: Debug + Copy + Eq + Hash;
+pub trait FreeCells: Debug + Clone + Send + Sync + 'static {
+    type Key: Debug + Copy + Eq + Hash + Send + Sync;
 
     fn toggle(&mut self, node: Node);
 
@@ -97,7 +97,7 @@ impl<W: Word> FreeCells for WordMask<W> {
         while rest != W::ZERO {
             let mut piece = self.bit_layout.first_piece(rest);
             rest = rest ^ piece;
-            if piece.count() > largest.count() {
+            if piece.count_ones() > largest.count_ones() {
                 (piece, largest) = (largest, piece);
             }
             if !accept(&mut self.bit_layout.nodes(piece)) {

@@ -43,7 +43,7 @@ impl Candidates {
                 }
             }
             if !is_held[root] {
-                return Err(Cause::Uncoverable { cell: problem.graph.cell_of(root) });
+                return Err(Cause::uncoverable(problem.graph.cell_of(root)));
             }
         }
         Ok(Some(candidates))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::conflict_set::ConflictSet;
 use super::matrix::{Batch, Matrix};
-use crate::partition::graph::{Node, Word};
+use crate::partition::graph::Node;
 use crate::partition::runtime::{Meter, Work};
 
 #[derive(Debug, Clone)]
@@ -100,7 +100,8 @@ impl LiveCandidates {
             self.words[word as usize] ^= batch.bits;
             self.removed.push(batch);
             // Many candidates are counted a cell at a time, and few a candidate at a time.
-            let (row, entries) = (matrix.row(word as usize), batch.bits.count() * matrix.candidates.size);
+            let (row, entries) =
+                (matrix.row(word as usize), batch.bits.count_ones() as usize * matrix.candidates.size);
             work += 15 + 2 * entries.min(2 * row.len());
             if entries > 2 * row.len() {
                 for &(node, bits) in row {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use super::Step;
 use crate::partition::model::{Problem, Verdict, subsets};
-use crate::partition::result::Cause;
+use crate::partition::result::{Cause, cause};
 use crate::partition::runtime::{Budget, Meter, Work};
 use candidates::Candidates;
 use lp_bound::LpBound;
@@ -78,7 +78,7 @@ pub async fn decide(
         credit += meter.spent() - before;
         match step {
             Step::Found => return Ok(cover.solution().clone()),
-            Step::Exhausted => return Err(Cause::Exhausted),
+            Step::Exhausted => return Err(Cause::exhausted()),
             Step::Paused => meter.spend(0).await,
         }
         let may_scale = rounds < MOST_ROUNDS && cover.dead_ends > 0 && credit >= 2 * round_cost;
@@ -88,7 +88,10 @@ pub async fn decide(
                 None => lp.insert(LpBound::new(problem, &matrix, meter).await),
             };
             if lp.improve(meter).await {
-                return Err(Cause::NoFractionalCover);
+                return Err(cause!(
+                    Crowding,
+                    "the valid groups can't cover every cell exactly once, even if they are taken in fractions"
+                ));
             }
             cover.guide(&lp.logs, &lp.difficulties(meter).await);
             (credit, rounds) = (0, if lp.has_converged { MOST_ROUNDS } else { rounds + 1 });

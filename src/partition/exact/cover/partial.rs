@@ -9,7 +9,7 @@ use crate::partition::bounds::sum_bound::BoundedSubsets;
 use crate::partition::exact::Step;
 use crate::partition::graph::Node;
 use crate::partition::model::Problem;
-use crate::partition::result::Cause;
+use crate::partition::result::{Cause, cause};
 use crate::partition::runtime::Meter;
 
 /// After listing the groups of this many cells, it tries to cover them.
@@ -26,12 +26,19 @@ pub async fn refute(problem: &Arc<Problem>, meter: &Meter) -> Option<Cause> {
             }
             let cell = problem.graph.cell_of(roots[0]);
             if subsets.found.is_empty() {
-                return Some(Cause::Uncoverable { cell });
+                return Some(Cause::uncoverable(cell));
             }
             if STAGES.contains(&count)
                 && !can_cover(problem, subsets.found.clone(), &roots[..count], meter).await
             {
-                return Some(Cause::Crowded { cell, cells: count as u64 });
+                return Some(
+                    cause!(
+                        Crowding,
+                        "the valid groups through the {count} cells nearest to {cell} can't cover them all \
+                     without overlap"
+                    )
+                    .at(cell),
+                );
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::partition::runtime::{Meter, Random, Work};
 /// The most proposals between two changes of focus.
 const BATCH: usize = 5000;
 
-/// What a batch adds to the extra_penalty of an invalid group, and the part of that which the next keeps.
+/// What a batch adds to the extra penalty of an invalid group, and the part of that which the next keeps.
 const WEIGHT_STEP: f64 = 0.012;
 const WEIGHT_DECAY: f64 = 0.998;
 
@@ -32,7 +32,7 @@ pub struct Focus {
     pub multiplier_rate: f64,
     /// The most invalid groups that are worked on at once.
     pub focus: usize,
-    /// The extra_penalty for each group's width of distance from the sink, and its limit.
+    /// The extra penalty for each group's width of distance from the sink, and its limit.
     pub sink_bias: (f64, f64),
 }
 
@@ -90,7 +90,7 @@ impl<T: Level> AnnealState<'_, T> {
         meter.charge((3 * self.targets.len() + 30 * self.active.len()) as Work);
     }
 
-    /// Raises the extra_penalty of groups that stay invalid, so that a hard spot gets rid of its error.
+    /// Raises the extra penalty of groups that stay invalid, so that a hard spot gets rid of its error.
     fn raise_weights(&mut self, breakout_weights: &mut [f64]) {
         for (energy, weight) in self.energy.groups.iter_mut().zip(breakout_weights) {
             // Groups well nearer the sink are invalid only because their turn has not come.

@@ -38,7 +38,7 @@ struct Style {
     last: Weights,
     /// The border's weight on coarse levels.
     coarse_border: f64,
-    /// Added to the last flat for each e-fold of the values' spread: valid states are that much rarer.
+    /// Added to the last flat penalty for each e-fold of the values' spread: valid states are that much rarer.
     flat_per_spread: f64,
     mix: MoveMix,
     /// The mean error, in nodes, at which a level is settled.

@@ -109,7 +109,7 @@ impl<P: LabelWriter> DagWalk<P> {
     /// Gives the writer one more of the search's groups, and returns whether the partition is complete.
     #[inline(never)]
     fn catch_up(&mut self, node: RegionId, labels: &mut [u32], meter: &Meter) -> bool {
-        let group = self.memo.brancher.group(self.written, &mut self.words);
+        let group = self.memo.group(self.written, &mut self.words);
         self.writer.put_nodes(self.written, group, labels, meter);
         if self.written < self.memo.depth() {
             self.written += 1;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::dag_walk::DagWalk;
 use super::writer::{ListWriter, MaskWriter};
 use crate::Grid;
-use crate::partition::count::regions::{Brancher, Order};
+use crate::partition::count::regions::{Brancher, Order, brancher};
 use crate::partition::exact::Step;
 use crate::partition::exact::cover::{self, CoverSearch};
 use crate::partition::graph::BitLayout;
@@ -43,7 +43,7 @@ impl Lister {
         {
             return Self::Cover(Box::new(CoverSearch::new(problem, matrix, settings.seed, meter).await));
         }
-        let brancher = Brancher::new(problem, order(grid, problem), LONGEST_SET_UP, budget, meter).await;
+        let brancher = brancher::choose(problem, order(grid, problem), LONGEST_SET_UP, budget, meter).await;
         Self::dag_walk(grid, problem, brancher, budget.left(), meter).await
     }
 
@@ -55,7 +55,7 @@ impl Lister {
         meter: &Meter,
     ) -> Self {
         let (k, memory) = (problem.k, memory.min(LARGEST_GRAPH));
-        let is_in_order = brancher.is_in_reading_order(problem);
+        let is_in_order = brancher.is_in_reading_order();
         if is_in_order && MaskWriter::<u64>::accepts(grid, problem) {
             Self::Walk64(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter).await, k, memory)))
         } else if is_in_order && MaskWriter::<u128>::accepts(grid, problem) {

@@ -39,27 +39,27 @@ impl FromStr for Balance {
 
     /// Reads what `Display` prints. Spaces may stand around the parts, and `±` for `+-`.
     fn from_str(text: &str) -> Result<Self, Error> {
-        let reader = Reader { text };
+        let parser = RuleParser { text };
         if let Some(target) = text.trim_end().strip_suffix('~') {
-            return Ok(reader.target(target)?.rounded());
+            return Ok(parser.target(target)?.rounded());
         }
         let Some((target, tolerance)) = text.split_once("+-").or_else(|| text.split_once('±')) else {
-            return reader.target(text);
+            return parser.target(text);
         };
-        let target = reader.target(target)?;
+        let target = parser.target(target)?;
         Ok(match tolerance.trim_end().strip_suffix('%') {
-            Some(percent) => target.within_percent(reader.percent(percent)?),
-            None => target.within(reader.number(tolerance)?),
+            Some(percent) => target.within_percent(parser.percent(percent)?),
+            None => target.within(parser.number(tolerance)?),
         })
     }
 }
 
 /// Reads parts of `text`, and points at them in its errors.
-struct Reader<'a> {
+struct RuleParser<'a> {
     text: &'a str,
 }
 
-impl Reader<'_> {
+impl RuleParser<'_> {
     fn target(&self, part: &str) -> Result<Balance, Error> {
         let part = part.trim();
         if let Some((min, max)) = part.split_once("..=") {

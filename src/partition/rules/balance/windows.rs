@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Target, Tolerance};
 use crate::partition::rules::{Balance, Measure, Window};
@@ -19,9 +20,14 @@ pub struct Quota {
 impl Balance {
     /// What the rule asks of each of `k` groups that share `total`: a single quota for all, unless
     /// the rule has a list. `k` is at least 1.
-    pub(crate) fn quotas(&self, measure: Measure, total: u64, k: usize) -> Result<Vec<Quota>, Error> {
+    pub(crate) fn quotas(
+        &self,
+        measure: Measure,
+        total: u64,
+        k: usize,
+    ) -> Result<SmallVec<[Quota; 1]>, Error> {
         self.check(measure, k)?;
-        let for_all = |window| vec![Quota { window, entry: 0 }];
+        let for_all = |window| smallvec![Quota { window, entry: 0 }];
         Ok(match &self.target {
             Target::Equal => for_all(self.tolerance.around(total.into(), k as u128)),
             Target::Shares(shares) => {
@@ -74,7 +80,7 @@ impl Balance {
 }
 
 /// Long lists repeat their entries, and a percentage is slow enough to be worth remembering.
-fn listed(entries: &[u64], window_of: impl Fn(u64) -> Window) -> Vec<Quota> {
+fn listed(entries: &[u64], window_of: impl Fn(u64) -> Window) -> SmallVec<[Quota; 1]> {
     let mut known = FxHashMap::default();
     let quota = |&entry| Quota { window: *known.entry(entry).or_insert_with(|| window_of(entry)), entry };
     entries.iter().map(quota).collect()

@@ -14,10 +14,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::free::FreeCells;
-use crate::partition::exact::Move;
 use crate::partition::exact::nogood_cache::NogoodCache;
-use crate::partition::graph::{ClassId, GroupId, Node};
-use crate::partition::model::{Problem, Remaining, Solution};
+use crate::partition::exact::{GroupSearch, Move};
+use crate::partition::graph::{ClassId, Node};
+use crate::partition::model::{Problem, Remaining};
 use crate::partition::rules::{Amount, Windows};
 use crate::partition::runtime::{Budget, Meter, Work};
 
@@ -46,7 +46,8 @@ pub struct Backtracker<F: FreeCells> {
     closed: Vec<OpenGroup>,
     /// The growing group's windows, narrowed by what is left.
     windows: Windows,
-    pub solution: Solution,
+    /// The class of each closed group, and then that of a last one.
+    class_of: Vec<ClassId>,
     next: Phase,
 }
 
@@ -106,7 +107,7 @@ impl<F: FreeCells> Backtracker<F> {
             remaining: Remaining::new(problem),
             nogoods: NogoodCache::new(budget),
             offers: Vec::new(),
-            solution: Solution::blank(problem, meter).await,
+            class_of: Vec::new(),
             offer_at,
             picks: Vec::new(),
             cursor: 0,
@@ -172,7 +173,6 @@ impl<F: FreeCells> Backtracker<F> {
         self.picks.push(Pick { offer: self.cursor as u32, offers_before: self.offers.len() as u32 });
         self.cursor += 1;
         self.free.toggle(node);
-        self.solution.group_of[node] = GroupId::new(self.closed.len());
         self.growing.amount += self.problem.amount(node);
         if let Some(class) = self.problem.pin(node) {
             self.growing.pins += 1;
@@ -217,8 +217,8 @@ impl<F: FreeCells> Backtracker<F> {
         let Some(class) = classes.find(|&class| self.remaining.allows(problem, class, amount)) else {
             return false;
         };
-        self.solution.class_of.truncate(self.closed.len());
-        self.solution.class_of.push(class);
+        self.class_of.truncate(self.closed.len());
+        self.class_of.push(class);
         if self.remaining.groups == 1 {
             return true;
         }
@@ -267,7 +267,7 @@ impl<F: FreeCells> Backtracker<F> {
         self.offer_at[anchor] = NONE;
         self.offers.pop();
         self.growing = previous;
-        let class = self.solution.class_of[self.closed.len()];
+        let class = self.class_of[self.closed.len()];
         self.remaining.unplace(&self.problem, class, previous.amount);
         self.narrow_windows();
         self.cursor = self.picks.last().map_or(0, |pick| pick.offer as usize + 1);
@@ -288,21 +288,23 @@ impl<F: FreeCells> Backtracker<F> {
             Phase::Show { from: to, class }
         };
     }
+}
 
-    pub fn is_at_top(&self) -> bool {
-        self.closed.is_empty()
+impl<F: FreeCells> GroupSearch for Backtracker<F> {
+    fn is_in_reading_order(&self) -> bool {
+        self.problem.graph.is_in_reading_order()
     }
 
-    pub fn skip(&mut self) {
+    fn skip(&mut self) {
         self.next = Phase::Reopen;
     }
 
-    pub fn write_region(&self, key: &mut Vec<u32>) {
+    fn write_region(&self, key: &mut Vec<u32>) {
         self.remaining.write_to(key);
         self.free.write_to(self.anchor(), self.growing.last_taken, key);
     }
 
-    pub fn next_move(&mut self, meter: &Meter) -> Move {
+    fn next_move(&mut self, meter: &Meter) -> Move {
         while !meter.is_due() {
             meter.charge(15);
             let was_closing = matches!(self.next, Phase::Close { .. } | Phase::Hide { .. });
@@ -318,6 +320,8 @@ impl<F: FreeCells> Backtracker<F> {
                 Phase::Show { from, class } => self.show_offers(from, class, meter),
             }
             match self.next {
+                // A region that is a known nogood is neither entered nor left.
+                Phase::Reopen if was_closing => {}
                 Phase::Reopen => return Move::Leave,
                 Phase::Grow if was_closing && self.growing.amount.size == 0 => return Move::Enter,
                 _ => {}
@@ -326,16 +330,16 @@ impl<F: FreeCells> Backtracker<F> {
         Move::Pause
     }
 
-    pub fn write_group(&self, depth: usize, words: &mut Vec<u32>) {
+    fn write_group(&self, depth: usize, words: &mut Vec<u32>) {
         let group = self.closed.get(depth).unwrap_or(&self.growing);
         let first = self.picks.partition_point(|pick| pick.offer < group.first_offer);
         let picks = &self.picks[first..][..group.amount.size as usize];
-        words.push(self.solution.class_of[depth].0);
+        words.push(self.class_of[depth].0);
         words.extend(picks.iter().map(|pick| self.offers[pick.offer as usize].0));
     }
 
     /// Supposes that taking an offer to the first group and declining it are equal halves of the work.
-    pub fn fraction(&self) -> f64 {
+    fn fraction(&self) -> f64 {
         let size = self.closed.first().unwrap_or(&self.growing).amount.size as usize;
         let picks = &self.picks[..size.min(PICKS_IN_FRACTION)];
         // The anchor, at offer 0, is no choice.

@@ -1,0 +1,190 @@
+//! Why there is no partition.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use crate::Cell;
+use crate::partition::rules::{CheckedRules, Measure, PerMeasure};
+
+/// Why no partition exists. Its `Display` is a sentence that a person can check.
+///
+/// When several reasons hold, which one is given may change from one release to the next.
+///
+/// ```
+/// use equipart::{Outcome, Search, partition::ReasonKind};
+///
+/// let Outcome::Impossible(reason) = Search::new(&"156790808".parse()?, 3).find()? else { unreachable!() };
+/// assert_eq!(reason.kind(), ReasonKind::Totals);
+/// assert!(reason.to_string().starts_with("the total 44 does not divide by 3"));
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Reason {
+    cause: Cause,
+    /// The rules that were never set.
+    is_default: PerMeasure<bool>,
+}
+
+/// The kind of argument behind a [`Reason`]. See there for an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ReasonKind {
+    /// The number of cells, or the total value, can't be shared out as the rule asks.
+    Totals,
+    /// Every possible sum leaves the wrong remainder, as when even values should make an odd sum.
+    Remainder,
+    /// Coloured like a chessboard, the grid has too many cells of one colour.
+    Colouring,
+    /// One cell is too heavy or too light for any group.
+    ExtremeCell,
+    /// The grid is in pieces that can't hold whole groups, or that don't suit the pins.
+    Island,
+    /// No valid group can hold a certain cell.
+    UncoverableCell,
+    /// Groups can't cover all the cells of some region at once, as a bound on them shows.
+    Crowding,
+    /// Too few groups can get through the narrow places of a map to the cells behind them.
+    Bottleneck,
+    /// A group can't join its pins or grow from them, or no group can get from its pins to some cell.
+    Pins,
+    /// A complete search found nothing.
+    Exhausted,
+}
+
+/// A proof, as the engine that found it states it. [`cause!`] makes one.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Cause {
+    kind: ReasonKind,
+    sentence: Sentence,
+    cell: Option<Cell>,
+    measure: Option<Measure>,
+    /// The rules that the argument uses, so that loosening one might help.
+    rests_on: PerMeasure<bool>,
+}
+
+/// A [`Cause`] from the name of a [`ReasonKind`] and a sentence, which is written as for `format!`.
+macro_rules! cause {
+    ($kind:ident, $($sentence:tt)+) => {
+        $crate::partition::result::Cause::new($crate::partition::result::ReasonKind::$kind, move |f| write!(f, $($sentence)+))
+    };
+}
+
+pub(crate) use cause;
+
+impl Cause {
+    pub fn new(
+        kind: ReasonKind,
+        sentence: impl Fn(&mut fmt::Formatter<'_>) -> fmt::Result + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self {
+            kind,
+            sentence: Sentence(Arc::new(sentence)),
+            cell: None,
+            measure: None,
+            rests_on: PerMeasure::from_fn(|_| true),
+        }
+    }
+
+    pub fn exhausted() -> Self {
+        cause!(Exhausted, "the search was exhausted: no split meets every rule")
+    }
+
+    pub fn uncoverable(cell: Cell) -> Self {
+        cause!(UncoverableCell, "no valid group can hold the cell at {cell}").at(cell)
+    }
+
+    /// Names the place.
+    pub fn at(self, cell: Cell) -> Self {
+        Self { cell: Some(cell), ..self }
+    }
+
+    /// Says that one rule can't be met.
+    pub fn on(self, measure: Measure) -> Self {
+        Self { measure: Some(measure), rests_on: PerMeasure::from_fn(|other| other == measure), ..self }
+    }
+
+    /// Says whether the argument uses the rule for sizes.
+    pub fn given_sizes(mut self, uses_sizes: bool) -> Self {
+        self.rests_on.size = uses_sizes;
+        self
+    }
+
+    /// Says that the argument uses no rule for a quantity.
+    pub fn under_any_balance(self) -> Self {
+        Self { rests_on: PerMeasure::default(), ..self }
+    }
+}
+
+/// How a sentence names a lower bound, or else an upper one.
+pub fn least_or_most(is_least: bool) -> &'static str {
+    if is_least { "at least" } else { "at most" }
+}
+
+/// It is written only when it is read, because that takes longer than the quickest proofs do.
+#[derive(Clone)]
+struct Sentence(Arc<dyn Fn(&mut fmt::Formatter<'_>) -> fmt::Result + Send + Sync + RefUnwindSafe>);
+
+impl fmt::Debug for Sentence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0(f)
+    }
+}
+
+impl PartialEq for Sentence {
+    fn eq(&self, other: &Self) -> bool {
+        format!("{self:?}") == format!("{other:?}")
+    }
+}
+
+impl Eq for Sentence {}
+
+impl Hash for Sentence {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        format!("{self:?}").hash(state);
+    }
+}
+
+impl Reason {
+    pub(crate) fn new(cause: Cause, rules: &CheckedRules) -> Self {
+        Self { cause, is_default: PerMeasure::from_fn(|measure| rules.quotas[measure].is_default) }
+    }
+
+    /// The kind of argument.
+    #[must_use]
+    pub fn kind(&self) -> ReasonKind {
+        self.cause.kind
+    }
+
+    /// The rule that can't be met, if the argument rests on just one of the two.
+    #[must_use]
+    pub fn measure(&self) -> Option<Measure> {
+        self.cause.measure
+    }
+
+    /// The cell where the trouble is, if the argument names one.
+    #[must_use]
+    pub fn cell(&self) -> Option<Cell> {
+        self.cause.cell
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cause.fmt(f)?;
+        // People who set one rule forget that the other still holds.
+        match Measure::ALL.map(|measure| self.is_default[measure] && self.cause.rests_on[measure]).into() {
+            (true, true) => f.write_str(" (sizes and sums must be equal, by default)"),
+            (true, false) => f.write_str(" (sizes must be equal, by default)"),
+            (false, true) => f.write_str(" (sums must be equal, by default)"),
+            (false, false) => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.sentence.0(f)
+    }
+}
