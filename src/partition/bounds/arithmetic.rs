@@ -1,4 +1,4 @@
-//! Refutations from the numbers alone, wherever they lie.
+//! Refutations from the values and windows alone, without regard to where the cells lie.
 
 use num_integer::gcd;
 
@@ -81,7 +81,7 @@ pub async fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     Ok(())
 }
 
-/// Each group's size must suit its own sum. This is how a list for one rule meets `equal` for the other.
+/// Each group's size must suit its own sum. They can clash if one rule is a list and the other `equal`.
 pub async fn conflicts(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     for class in &problem.classes {
         meter.spend(5).await;

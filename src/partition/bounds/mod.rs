@@ -1,4 +1,4 @@
-//! Proofs that there is no partition, which need no search.
+//! Proofs that there is no partition, which need no complete search.
 //!
 //! Those of [`prepare`] take linear time and always run. The others are engines of the portfolio.
 

@@ -1,4 +1,5 @@
-//! For slopes: a cell deep in a lowland can't reach enough value, or one on a peak little enough.
+//! For slopes: a cell deep in a lowland is in no group with a large enough sum. On a peak it is the
+//! other way round.
 //!
 //! A dynamic program bounds the best sum of a tree of cells that enters a cell from a given side. Its
 //! trees make no U-turns but may overlap themselves, so it never underestimates: a state-space
@@ -42,7 +43,7 @@ pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
 pub struct BoundedSubsets<'a> {
     problem: &'a Problem,
     size: usize,
-    /// By node. On a peak, values are turned upside down, so that there too the trouble is too little.
+    /// By node. On a peak, values are turned upside down, so that there too the sums fall short.
     values: Vec<f32>,
     /// The least and the most that a group may sum to, in those values.
     sums: (f32, f32),

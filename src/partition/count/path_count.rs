@@ -10,11 +10,11 @@ pub trait PathCount: Clone + Default + Ord + From<u64> + Into<BigUint> + Send + 
     #[must_use]
     fn add_overflows(&mut self, other: &Self) -> bool;
 
-    /// Takes off `other` if that leaves no debt, and returns whether it did. This steps through the
+    /// Takes off `other` unless it is greater, and returns whether it did. This steps through the
     /// choices of a draw.
     fn take_off(&mut self, other: &Self) -> bool;
 
-    /// Each number below this one, which is not 0, with exactly the same chance.
+    /// A uniform draw from `0..self`, which is not empty.
     fn draw_below(&self, random: &mut Random) -> Self;
 
     /// The bytes that it holds on the heap.

@@ -22,7 +22,7 @@ impl Bfs {
         Self { is_reached: vec![false; len], queue: Vec::new(), next: 0, depth: 0, depth_end: 0 }
     }
 
-    /// Forgets every node, in time that follows their number.
+    /// Forgets every node, in time proportional to the number reached.
     #[inline]
     pub fn clear(&mut self) {
         for node in self.queue.drain(..) {

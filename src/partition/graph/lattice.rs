@@ -18,7 +18,7 @@ use super::Node;
 use crate::partition::runtime::Meter;
 use crate::{Adjacency, Cell, Grid};
 
-/// Steps down and to the right. Two places apart in `SIDES` are opposite directions.
+/// Offsets in rows and columns. `SIDES[i]` and `SIDES[i + 2]` are opposite.
 pub const SIDES: [(isize, isize); 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
 pub const CORNERS: [(isize, isize); 4] = [(1, 1), (-1, -1), (1, -1), (-1, 1)];
 
@@ -90,6 +90,17 @@ impl Lattice {
     pub fn position(self, node: Node) -> (usize, usize) {
         let stride = self.stride() as u32;
         ((node.0 / stride) as usize - 1, (node.0 % stride) as usize - 1)
+    }
+
+    /// The indices of the nodes at most `reach` steps from `node` if there were no walls, a row at a time.
+    #[inline]
+    pub fn rows_within(self, node: Node, reach: usize) -> impl Iterator<Item = Range<usize>> {
+        let (middle, x) = self.position(node);
+        (middle.saturating_sub(reach)..self.height.min(middle + reach + 1)).map(move |y| {
+            let across = if self.diagonal { reach } else { reach - y.abs_diff(middle) };
+            self.node(y, x.saturating_sub(across)).index()
+                ..self.node(y, self.width.min(x + across + 1)).index()
+        })
     }
 
     #[inline]

@@ -22,6 +22,9 @@ const SPARSE_FROM: usize = 4;
 /// A box up to this wide stays a lattice however empty it is, because it can be counted row by row.
 const NARROW_BOX: usize = 15;
 
+/// A row may have millions of cells, which is too many to visit without a pause.
+const COLUMNS_AT_ONCE: usize = 1 << 12;
+
 /// The cells of a grid, and who neighbours whom. A node that is no cell is a *wall*, which only a
 /// lattice has.
 #[derive(Debug, Clone)]
@@ -208,21 +211,27 @@ impl Graph {
         }
     }
 
-    /// Each cell's place in the grid's reading order, with its node, in that order.
+    /// Calls `visit` with each cell's place in the grid's reading order and its node, in that order.
     #[inline]
-    pub fn reading_order(&self) -> impl Iterator<Item = (usize, Node)> {
-        let (runs, len) = self.lattice().map_or((self.len(), 1), Lattice::rows_and_cols);
-        let nodes = (0..runs).flat_map(move |run| {
-            let (place, first, step) = match &self.placement {
-                Placement::Lattice(lattice) => {
-                    let (cell, step) = lattice.start_of_grid_row(run);
-                    (self.place_at(cell), lattice.node_of(cell).index(), step)
+    pub async fn in_reading_order(&self, meter: &Meter, mut visit: impl FnMut(usize, Node)) {
+        let lattice = match &self.placement {
+            Placement::Lattice(lattice) => *lattice,
+            Placement::Listed(places) => {
+                return meter.for_each(self.nodes(), 3, |node| visit(places[node] as usize, node)).await;
+            }
+        };
+        let (rows, cols) = lattice.rows_and_cols();
+        for row in 0..rows {
+            let (cell, step) = lattice.start_of_grid_row(row);
+            let (place, first) = (self.place_at(cell), lattice.node_of(cell).index());
+            for start in (0..cols).step_by(COLUMNS_AT_ONCE) {
+                let end = cols.min(start + COLUMNS_AT_ONCE);
+                for col in (start..end).filter(|col| self.is_cell[first + col * step]) {
+                    visit(place + col, Node::new(first + col * step));
                 }
-                Placement::Listed(places) => (places[run] as usize, run, 0),
-            };
-            (0..len).map(move |col| (place + col, Node::new(first + col * step)))
-        });
-        nodes.filter(|&(_, node)| self.is_cell(node))
+                meter.spend(3 * (end - start) as Work).await;
+            }
+        }
     }
 
     #[inline]

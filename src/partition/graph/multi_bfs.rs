@@ -23,7 +23,7 @@ pub struct MultiBfs {
     /// The fronts that still spread, and those that died out.
     live: usize,
     closed: usize,
-    /// The nodes of the latter, each with its front.
+    /// The nodes of the fronts that died out, each with its front.
     sorted: Vec<(u32, Node)>,
 }
 
@@ -42,13 +42,13 @@ impl MultiBfs {
         }
     }
 
-    /// Floods from the seeds until one front is left, or `budget` nodes are expanded. Returns whether
+    /// Floods from the seeds until one front is left, or `limit` nodes are expanded. Returns whether
     /// it finished. Either way, what [`pieces`](Self::pieces) then gives are whole pieces.
     #[inline]
     pub fn spread<Neighbours: Iterator<Item = Node>>(
         &mut self,
         seeds: impl Iterator<Item = Node>,
-        budget: usize,
+        limit: usize,
         neighbours: impl Fn(Node) -> Neighbours,
     ) -> bool {
         self.reset();
@@ -61,26 +61,26 @@ impl MultiBfs {
             }
         }
         self.live = self.parent.len();
-        self.flood(1, budget, neighbours)
+        self.flood(1, limit, neighbours)
     }
 
-    /// Floods on until the last front dies out too, and returns whether the budget was enough.
+    /// Floods on until the last front dies out too, and returns whether the limit was enough.
     pub fn finish<Neighbours: Iterator<Item = Node>>(
         &mut self,
-        budget: usize,
+        limit: usize,
         neighbours: impl Fn(Node) -> Neighbours,
     ) -> bool {
-        self.flood(0, budget, neighbours)
+        self.flood(0, limit, neighbours)
     }
 
     #[inline]
     fn flood<Neighbours: Iterator<Item = Node>>(
         &mut self,
         fronts_left: usize,
-        budget: usize,
+        limit: usize,
         neighbours: impl Fn(Node) -> Neighbours,
     ) -> bool {
-        while self.live > fronts_left && self.expanded < budget {
+        while self.live > fronts_left && self.expanded < limit {
             let node = self.queue[self.expanded];
             self.expanded += 1;
             let front = self.front_of(node);

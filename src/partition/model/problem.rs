@@ -31,9 +31,9 @@ pub struct Problem {
     pub value_step: u32,
     pub total: Amount,
     pub k: usize,
-    /// Those without pins, which are called *free*, come first.
+    /// Those without pins come first.
     pub classes: Vec<Class>,
-    pub free_classes: usize,
+    pub unpinned_classes: usize,
     /// The smallest windows that hold those of every class.
     pub hull: Windows,
     /// By node: the class that it is pinned to. Empty if there are no pins.
@@ -53,7 +53,7 @@ impl Problem {
             total: rules.total,
             k: rules.k,
             hull: classes[0].windows,
-            free_classes: classes.partition_point(|class| class.pins.is_empty()),
+            unpinned_classes: classes.partition_point(|class| class.pins.is_empty()),
             classes,
             pin_at: Vec::new(),
         };
@@ -65,8 +65,7 @@ impl Problem {
 
     async fn read_values(&mut self, grid: &Grid, meter: &Meter) {
         let mut first = None;
-        let cells = self.graph.reading_order();
-        let read = |(place, node)| {
+        let read = |place, node: Node| {
             let value = grid.at(place).unwrap_or(0);
             self.values[node] = value;
             self.lightest = self.lightest.min(value);
@@ -75,11 +74,11 @@ impl Problem {
                 self.value_step = gcd(value.abs_diff(*first.get_or_insert(value)), self.value_step);
             }
         };
-        meter.for_each::<(usize, Node)>(cells, 4, read).await;
+        self.graph.in_reading_order(meter, read).await;
     }
 
     async fn mark_pins(&mut self, meter: &Meter) {
-        if self.free_classes < self.classes.len() {
+        if self.unpinned_classes < self.classes.len() {
             self.pin_at = meter.filled(ClassId::NONE, self.graph.len()).await;
         }
         for class in self.pinned_classes() {
@@ -167,25 +166,25 @@ impl Problem {
     }
 
     pub fn pinned_classes(&self) -> impl Iterator<Item = ClassId> + Clone + use<> {
-        ClassId::range(self.free_classes..self.classes.len())
+        ClassId::range(self.unpinned_classes..self.classes.len())
     }
 
     /// The number of groups without pins.
-    pub fn free_groups(&self) -> usize {
-        self.k - (self.classes.len() - self.free_classes)
+    pub fn unpinned_groups(&self) -> usize {
+        self.k - (self.classes.len() - self.unpinned_classes)
     }
 
-    /// Whether all groups have one size, and all free groups are interchangeable. Then any valid groups
+    /// Whether all groups have one size, and all unpinned groups are interchangeable. Then any valid groups
     /// that cover each cell once have the right number of each class.
     pub fn has_uniform_groups(&self) -> bool {
-        self.hull.size.is_exact() && self.free_classes <= 1
+        self.hull.size.is_exact() && self.unpinned_classes <= 1
     }
 
     /// The classes that these connected cells, which hold `amount`, are a valid group of. Engines that
-    /// work with whole groups check every rule here.
+    /// work with listed groups check every rule here. Backtracking checks its own as they close.
     #[inline]
     pub fn classes_of(&self, group: &[Node], amount: Amount) -> impl Iterator<Item = ClassId> {
-        let mut classes = 0..self.free_classes;
+        let mut classes = 0..self.unpinned_classes;
         if self.has_pins() {
             let mut pins = group.iter().filter_map(|&node| self.pin(node));
             if let Some(class) = pins.next() {

@@ -11,7 +11,7 @@ pub struct Remaining {
     pub groups: usize,
     groups_of_class: Vec<u32>,
     capacities: Capacities,
-    /// The place value of each free class in [`code`](Self::code), if that fits 64 bits.
+    /// The place value of each unpinned class in [`code`](Self::code), if that fits 64 bits.
     radices: Option<Vec<u64>>,
     code: u64,
 }
@@ -19,7 +19,7 @@ pub struct Remaining {
 impl Remaining {
     pub fn new(problem: &Problem) -> Self {
         let mut next = 1_u64;
-        let radices = problem.classes[..problem.free_classes].iter().map(|class| {
+        let radices = problem.classes[..problem.unpinned_classes].iter().map(|class| {
             let radix = next;
             next = next.checked_mul(class.numbers.len() as u64 + 1)?;
             Some(radix)
@@ -62,7 +62,7 @@ impl Remaining {
         self.code -= self.radix(class);
     }
 
-    /// How many groups of each free class are placed, as one number. The free cells show which pinned
+    /// How many groups of each unpinned class are placed, as one number. The untaken cells show which pinned
     /// groups are.
     #[inline]
     pub fn code(&self) -> Option<u64> {

@@ -60,7 +60,7 @@ impl Numbering {
         self.number_of_group.fill(None);
         self.used_of_class.fill(0);
         let labels = self.partition.raw_labels_mut();
-        let write = |(place, node): (usize, Node)| {
+        let write = |place: usize, node: Node| {
             let group = solution.group_of[node];
             labels[place] = *self.number_of_group[group].get_or_insert_with(|| {
                 let class = solution.class_of[group];
@@ -68,6 +68,6 @@ impl Numbering {
                 problem.classes[class].numbers[self.used_of_class[class] as usize - 1]
             });
         };
-        meter.for_each(problem.graph.reading_order(), 2, write).await;
+        problem.graph.in_reading_order(meter, write).await;
     }
 }

@@ -55,7 +55,7 @@ pub struct Subsets<'a> {
     /// The least and the most that a number of further cells can add.
     least: Vec<u64>,
     most: Vec<u64>,
-    bfs: Bfs,
+    bfs: Option<Bfs>,
     /// The values within reach of the root.
     nearby: Vec<u32>,
     filter: [u64; FILTER_BITS / 64],
@@ -84,7 +84,7 @@ impl<'a> Subsets<'a> {
             group: [Node::NONE; LARGEST],
             least: Vec::new(),
             most: Vec::new(),
-            bfs: Bfs::new(problem.graph.len()),
+            bfs: None,
             nearby: Vec::new(),
             filter: [0; FILTER_BITS / 64],
             choices: Vec::new(),
@@ -95,7 +95,7 @@ impl<'a> Subsets<'a> {
     pub fn start(&mut self, root: Node, meter: &Meter) {
         self.blocked[root] = true;
         self.bound_sums(root);
-        meter.charge(20 * self.nearby.len() as Work);
+        meter.charge(10 * self.nearby.len() as Work);
         self.offers[0] = root;
         self.offer_values[0] = self.problem.values[root].into();
         self.choices.push(Choice { next_offer: 0, offers_end: 1, sum: 0 });
@@ -105,13 +105,20 @@ impl<'a> Subsets<'a> {
     fn bound_sums(&mut self, root: Node) {
         let (problem, reach) = (self.problem, self.problem.hull.size.max as usize - 1);
         self.nearby.clear();
-        self.bfs.clear();
-        self.bfs.start(root);
-        while let Some(node) =
-            self.bfs.expand(|node| problem.graph.around(node).filter(|&other| !self.blocked[other]))
-            && self.bfs.depth() <= reach
-        {
-            self.nearby.extend((node != root).then(|| problem.values[node]));
+        let is_open = |node: &Node| !self.blocked[*node];
+        if let Some(lattice) = problem.graph.lattice() {
+            for row in lattice.rows_within(root, reach) {
+                self.nearby.extend(Node::range(row).filter(is_open).map(|node| problem.values[node]));
+            }
+        } else {
+            let bfs = self.bfs.get_or_insert_with(|| Bfs::new(problem.graph.len()));
+            bfs.clear();
+            bfs.start(root);
+            while let Some(node) = bfs.expand(|node| problem.graph.around(node).filter(is_open))
+                && bfs.depth() <= reach
+            {
+                self.nearby.extend((node != root).then(|| problem.values[node]));
+            }
         }
         self.nearby.sort_unstable();
         running_sums(self.nearby.iter().take(reach), &mut self.least);
@@ -164,7 +171,8 @@ impl<'a> Subsets<'a> {
         self.choices.is_empty()
     }
 
-    #[inline]
+    #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
+    #[inline(always)]
     fn offer_around(&mut self, node: Node, mut end: usize) -> usize {
         for other in self.problem.graph.around(node) {
             // Written either way and kept only if new, which spares an unpredictable branch.

@@ -108,7 +108,10 @@ impl Lane {
         }
         loop {
             if let Some(matrix) = self.matrix.get() {
-                return Ok(matrix.clone());
+                let fits = |matrix: &Arc<Matrix>| {
+                    self.budget().has(cover::search_bytes(&self.problem, matrix.candidates.len()))
+                };
+                return Ok(matrix.clone().filter(fits));
             }
             std::thread::sleep(Duration::from_micros(50));
             meter.spend(MILLISECOND / 10).await;

@@ -5,7 +5,7 @@ use crate::partition::exact::cover;
 use crate::partition::runtime::{MILLISECOND, Work};
 
 /// From this many cells in a group, annealing finds answers often enough to get turns beside exact
-/// cover, and from the next, it goes first.
+/// cover, and from `ANNEAL_LEADS_FROM` it goes first.
 const ANNEAL_FROM: u64 = 9;
 const ANNEAL_LEADS_FROM: u64 = 10;
 
@@ -13,7 +13,7 @@ const ANNEAL_LEADS_FROM: u64 = 10;
 const COVER_FINISHES_UP_TO: usize = 30;
 
 /// Meeting in the middle needs values this widely spread, and borders as long as groups of this size
-/// have. From the next two on, it matches plain annealing.
+/// have. From the two `LEADS` limits on, it matches plain annealing.
 const SUBSET_SUM_VALUES_FROM: u32 = 40;
 const SUBSET_SUM_FROM: u64 = 14;
 const SUBSET_SUM_LEADS_VALUES_FROM: u32 = 1000;
@@ -31,7 +31,7 @@ pub struct Allotment {
     pub engine: Engine,
     /// How fast it may work, against an engine with a share of 1.
     pub share: f64,
-    /// The work that such an engine does before this one starts.
+    /// The work that an engine with a share of 1 does before this one starts.
     pub delay: Work,
 }
 

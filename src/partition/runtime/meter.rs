@@ -83,7 +83,7 @@ impl Meter {
         self.earlier.get() + self.spent()
     }
 
-    /// A loop whose every turn costs `work`. It runs in batches, so the loop itself is a plain one.
+    /// A loop whose every turn costs `work`.
     #[inline]
     pub async fn for_each<T>(
         &self,
@@ -91,16 +91,9 @@ impl Meter {
         work: Work,
         mut visit: impl FnMut(T),
     ) {
-        let (mut items, batch) = (items.into_iter(), (SLICE / 4).div_ceil(work));
-        loop {
-            let done = items.by_ref().take(batch as usize).fold(0, |done, item| {
-                visit(item);
-                done + 1
-            });
-            self.spend(done * work).await;
-            if done < batch {
-                return;
-            }
+        for item in items {
+            visit(item);
+            self.spend(work).await;
         }
     }
 

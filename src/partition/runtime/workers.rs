@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::{MILLISECOND, Meter, run_slice};
 
 /// Threads that each run one task. Dropping them stops them, and waits for that. A panic in a task
-/// reaches the caller with the next result that it asks for, or at the latest then.
+/// reaches the caller with the next result that it asks for, or when it drops them.
 pub struct Workers<T> {
     halt: Arc<AtomicBool>,
     /// `None` once the caller waits for results, so that the channel closes with the last thread.

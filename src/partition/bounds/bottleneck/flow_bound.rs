@@ -37,7 +37,7 @@ fn links(problem: &Problem) -> usize {
 
 pub async fn check(problem: &Problem, measure: Measure, meter: &Meter) -> Result<(), Cause> {
     let relaxation = Relaxation { problem, measure, meter };
-    let is_all_pinned = problem.free_classes == 0;
+    let is_all_pinned = problem.unpinned_classes == 0;
     let onward = relaxation.onward().await;
     if is_all_pinned {
         for node in problem.graph.nodes() {
@@ -89,11 +89,11 @@ impl Relaxation<'_> {
     /// The vertices of the pinned groups, which come last.
     fn sources(&self) -> Range<usize> {
         let cells_end = 2 * self.problem.graph.len();
-        cells_end..cells_end + self.problem.classes.len() - self.problem.free_classes
+        cells_end..cells_end + self.problem.classes.len() - self.problem.unpinned_classes
     }
 
     fn source(&self, class: ClassId) -> usize {
-        self.sources().start + class.index() - self.problem.free_classes
+        self.sources().start + class.index() - self.problem.unpinned_classes
     }
 
     /// By node: the most that any pinned group can still hold once it has got there.
@@ -182,7 +182,7 @@ impl Relaxation<'_> {
             }
             self.meter.spend(5).await;
         }
-        let class = &self.problem.classes[self.problem.free_classes + stuck - self.sources().start];
+        let class = &self.problem.classes[self.problem.unpinned_classes + stuck - self.sources().start];
         let (cell, group) = (self.problem.graph.cell_of(class.pins[0]), class.numbers[0]);
         let others = if groups > 1 {
             format!("and {} near it ", counted(groups - 1, "other pinned group"))

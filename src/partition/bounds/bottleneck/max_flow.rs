@@ -1,9 +1,9 @@
 //! A maximum flow from vertices with a surplus to vertices with a need, by shortest augmenting paths
-//! with capacity scaling (Edmonds and Karp, 1972).
+//! (Edmonds and Karp, 1972), with capacity scaling.
 
 use crate::partition::runtime::{Meter, Work};
 
-/// More than any grid holds, with room to add that to it.
+/// More than any grid's total, and small enough that adding such a total can't overflow.
 pub const UNLIMITED: u64 = 1 << 62;
 
 const NONE: u32 = u32::MAX;

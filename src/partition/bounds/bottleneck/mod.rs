@@ -1,6 +1,6 @@
 //! For maps: proofs from narrow places and pins. This engine never finds a partition.
 //!
-//! Its sentences give figures only for sizes, because engines know sums in other units than the user's.
+//! Its reasons give figures only for sizes, because engines know sums in other units than the user's.
 
 mod articulation;
 mod flow_bound;

@@ -72,17 +72,17 @@ by_field!(Filling: pieces, groups, left);
 /// The groups that there are to fill pieces with.
 pub struct GroupSupply {
     hull: Windows,
-    /// The bounds of the unpinned groups, and how many have them.
+    /// The windows of the unpinned groups, and how many have them.
     free: SmallVec<[(Windows, u64); MOST_CLASSES]>,
 }
 
 impl GroupSupply {
     pub fn of(problem: &Problem) -> Self {
-        let classes = &problem.classes[..problem.free_classes];
+        let classes = &problem.classes[..problem.unpinned_classes];
         let free = if classes.len() <= MOST_CLASSES {
             classes.iter().map(|class| (class.windows, class.numbers.len() as u64)).collect()
         } else {
-            SmallVec::from_slice(&[(problem.hull, problem.free_groups() as u64)])
+            SmallVec::from_slice(&[(problem.hull, problem.unpinned_groups() as u64)])
         };
         Self { hull: problem.hull, free }
     }

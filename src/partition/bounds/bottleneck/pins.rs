@@ -4,13 +4,14 @@ use crate::partition::graph::{Bfs, ClassId, Node};
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, cause};
 use crate::partition::rules::Amount;
-use crate::partition::runtime::Meter;
+use crate::partition::runtime::{Meter, Work};
 use crate::text::counted;
 
 /// A group must be able to join its pins, and to grow to its least size and sum.
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     let mut bfs = Bfs::new(problem.graph.len());
     for id in problem.pinned_classes() {
+        meter.spend(30 + 2 * bfs.reached().len() as Work).await;
         let class = &problem.classes[id];
         let (pins, most) = (class.pins.len() as u64, class.windows.size.max);
         if pins > most {

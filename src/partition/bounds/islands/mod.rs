@@ -78,11 +78,11 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     Ok(())
 }
 
-/// What the islands so far ask of the free groups.
+/// What the islands so far ask of the unpinned groups.
 struct Demand<'a> {
     problem: &'a Problem,
-    /// The smallest windows that hold those of every free group, if there is one.
-    free_hull: Option<Windows>,
+    /// The smallest windows that hold those of every unpinned group, if there is one.
+    unpinned_hull: Option<Windows>,
     without_pins: u64,
     /// How many groups the islands hold together, pinned or not.
     groups: Window,
@@ -93,14 +93,14 @@ struct Demand<'a> {
 
 impl<'a> Demand<'a> {
     async fn new(problem: &'a Problem, meter: &Meter) -> Self {
-        let mut free_hull = None;
-        let widen = |windows: Windows| free_hull = Some(windows.hull(free_hull.unwrap_or(windows)));
+        let mut unpinned_hull = None;
+        let widen = |windows: Windows| unpinned_hull = Some(windows.hull(unpinned_hull.unwrap_or(windows)));
         meter
-            .for_each(problem.classes[..problem.free_classes].iter().map(|class| class.windows), 5, widen)
+            .for_each(problem.classes[..problem.unpinned_classes].iter().map(|class| class.windows), 5, widen)
             .await;
         Self {
             problem,
-            free_hull,
+            unpinned_hull,
             without_pins: 0,
             groups: Window::ZERO,
             roomiest: PerMeasure::default(),
@@ -109,7 +109,7 @@ impl<'a> Demand<'a> {
     }
 
     fn add(&mut self, island: Island) -> Result<(), Cause> {
-        let free = self.problem.free_groups() as u64;
+        let free = self.problem.unpinned_groups() as u64;
         self.without_pins += u64::from(island.pinned == 0);
         if self.problem.has_pins() && self.without_pins > free {
             let (cell, bare, groups) = (island.cell, free + 1, counted(free, "unpinned group"));
@@ -142,7 +142,7 @@ impl<'a> Demand<'a> {
 
     /// How many groups an island without pins can hold.
     fn groups_alone(&self, island: &Island) -> Result<Window, Cause> {
-        let (Island { cell, amount, .. }, hull) = (*island, self.free_hull.unwrap_or(self.problem.hull));
+        let (Island { cell, amount, .. }, hull) = (*island, self.unpinned_hull.unwrap_or(self.problem.hull));
         let groups = hull.groups_in(amount);
         if !groups.is_empty() {
             return Ok(groups);
@@ -156,12 +156,12 @@ impl<'a> Demand<'a> {
         Err(Measure::ALL.into_iter().find(fails).into_iter().fold(cause.at(cell), Cause::on))
     }
 
-    /// How many free groups can fill what the pinned ones leave.
+    /// How many unpinned groups can fill what the pinned ones leave.
     fn groups_beside_pins(&self, island: &Island) -> Result<Window, Cause> {
         for measure in Measure::ALL {
             let total = island.amount[measure];
             if let Some(bound) = island.taken[measure].exceeded_by(total)
-                && (bound > total.into() || self.free_hull.is_none())
+                && (bound > total.into() || self.unpinned_hull.is_none())
             {
                 let (cell, noun, groups) = (island.cell, measure.noun(), counted(island.pinned, "group"));
                 let (side, end) = if bound > total.into() {
@@ -177,16 +177,16 @@ impl<'a> Demand<'a> {
                 return Err(cause.at(cell).on(measure));
             }
         }
-        let Some(hull) = self.free_hull else { return Ok(Window::ZERO) };
+        let Some(hull) = self.unpinned_hull else { return Ok(Window::ZERO) };
         let fewest = hull.groups_in(island.rest().map(|rest| rest.min)).min;
         let most =
-            hull.groups_in(island.rest().map(|rest| rest.max)).max.min(self.problem.free_groups() as u64);
+            hull.groups_in(island.rest().map(|rest| rest.max)).max.min(self.problem.unpinned_groups() as u64);
         if fewest > most { Err(island.unfillable()) } else { Ok(Window::new(fewest, most)) }
     }
 
-    /// Each free group must fit on some island.
+    /// Each unpinned group must fit on some island.
     async fn check_room(&self, meter: &Meter) -> Result<(), Cause> {
-        for class in &self.problem.classes[..self.problem.free_classes] {
+        for class in &self.problem.classes[..self.problem.unpinned_classes] {
             for measure in Measure::ALL {
                 let (needed, (room, cell)) = (class.windows[measure].min, self.roomiest[measure]);
                 if needed > room {

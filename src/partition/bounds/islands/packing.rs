@@ -15,13 +15,13 @@ pub const MOST_ISLANDS: usize = 64;
 const MOST_GROUPS: usize = 64;
 
 /// The islands that one search may look at. More would settle longer lists, and make stops later.
-const BUDGET: usize = 50_000;
+const MOST_STEPS: usize = 50_000;
 
 /// `islands` are all that the grid has.
 pub async fn check(problem: &Problem, islands: &[Island], meter: &Meter) -> Result<(), Cause> {
-    let classes = &problem.classes[..problem.free_classes];
-    // For a single class, counting groups has already said it all.
-    if classes.len() < 2 || islands.len() < 2 || problem.free_groups() > MOST_GROUPS {
+    let classes = &problem.classes[..problem.unpinned_classes];
+    // For a single class, the count of groups on each island has already decided this.
+    if classes.len() < 2 || islands.len() < 2 || problem.unpinned_groups() > MOST_GROUPS {
         return Ok(());
     }
     let mut groups: Vec<Windows> =
@@ -80,7 +80,7 @@ impl<'a> Packer<'a> {
             return Packed::Impossible;
         }
         let Some(&windows) = self.groups.get(next) else { return Packed::Possible };
-        if self.steps > BUDGET {
+        if self.steps > MOST_STEPS {
             return Packed::Unknown;
         }
         // The order of like groups does not matter, so they take the islands in order.

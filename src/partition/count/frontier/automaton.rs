@@ -75,7 +75,7 @@ impl<K: PackedKey> Automaton<K> {
             frontier,
             packing,
             largest: problem.hull.map(|window| window.max),
-            most_tag: problem.classes.len() - problem.free_classes,
+            most_tag: problem.classes.len() - problem.unpinned_classes,
             columns: (0..frontier.lattice.width).map(|_| Column::default()).collect(),
             stages: (0..2 * frontier.lattice.width).map(|_| Stage::default()).collect(),
             permutations: Vec::new(),

@@ -15,6 +15,8 @@ const CACHED_PLACES: usize = 1 << 17;
 /// The states whose places in the table are fetched together, so that the misses overlap.
 const BATCH: usize = 256;
 
+/// It has a hash table of its own, which is refilled for each signature and fetches places ahead. With
+/// `hashbrown`, counting 8×8 takes 10 to 15% longer.
 #[derive(Default)]
 pub struct Merger<K, W> {
     /// Only the first `len` count.

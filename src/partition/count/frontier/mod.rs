@@ -2,8 +2,8 @@
 //! the grid can see of the cells done so far (Kawahara, Horiyama, Hotta and Minato, "Generating all patterns
 //! of graph partitions within a disparity bound", 2017).
 //!
-//! A *state* is a signature (`signature.rs`) and a key of amounts (`packing.rs`). Each partition is exactly one path
-//! through the states, so the ways to the last state are the count.
+//! A *state* is a signature (`signature.rs`) and a key of amounts (`packing.rs`). Each partition is
+//! exactly one path through the states, so the ways to the last state are the count.
 
 mod automaton;
 mod layer;

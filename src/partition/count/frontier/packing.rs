@@ -55,13 +55,13 @@ pub struct Widths {
     tag: usize,
     closed: usize,
     slots: usize,
-    free_classes: usize,
+    unpinned_classes: usize,
 }
 
 impl Widths {
     pub fn of(problem: &Problem, places: usize) -> Self {
         let width = |most: u64| most.checked_ilog2().map_or(0, |log| log as usize + 2);
-        let (free, pinned) = problem.classes.split_at(problem.free_classes);
+        let (free, pinned) = problem.classes.split_at(problem.unpinned_classes);
         let largest = problem.total.size - (problem.k as u64 - 1);
         let sizes_are_free = problem
             .classes
@@ -73,7 +73,7 @@ impl Widths {
             tag: width(pinned.len() as u64),
             closed: width(free.iter().map(|class| class.numbers.len() as u64).max().unwrap_or(0)),
             slots: places.min(problem.k),
-            free_classes: free.len(),
+            unpinned_classes: free.len(),
         }
     }
 
@@ -82,7 +82,7 @@ impl Widths {
     }
 
     pub fn total(self) -> usize {
-        self.slots * self.slot() + self.free_classes * self.closed
+        self.slots * self.slot() + self.unpinned_classes * self.closed
     }
 }
 
@@ -104,7 +104,7 @@ pub struct Packing<K> {
 impl<K: PackedKey> Packing<K> {
     /// The fields fit in a `K`.
     pub fn new(problem: &Problem, widths: Widths) -> Self {
-        let Widths { size, sum, tag, closed, slots, free_classes } = widths;
+        let Widths { size, sum, tag, closed, slots, unpinned_classes } = widths;
         let kind = |width: usize, start: usize, stride: usize, count: usize| {
             let guard = |index: usize| K::ONE << (start + index * stride + width - 1);
             let guards = (0..count).filter(|_| width > 0).fold(K::ZERO, |all, index| all | guard(index));
@@ -115,7 +115,7 @@ impl<K: PackedKey> Packing<K> {
             kind(size, 0, slot, slots),
             kind(sum, size, slot, slots),
             kind(tag, size + sum, slot, slots),
-            kind(closed, slots * slot, closed, free_classes),
+            kind(closed, slots * slot, closed, unpinned_classes),
         ];
         let guards = kinds.iter().fold(K::ZERO, |all, kind| all | kind.0);
         let mut packing = Self {
@@ -130,7 +130,7 @@ impl<K: PackedKey> Packing<K> {
         let fields = packing.under(guards);
         packing.closed_mask = packing.under(kinds[3].0);
         packing.slot_mask = if slot == 0 { K::ZERO } else { fields & !K::ZERO >> (K::BITS - slot) };
-        for (index, class) in problem.classes[..free_classes].iter().enumerate() {
+        for (index, class) in problem.classes[..unpinned_classes].iter().enumerate() {
             packing.last = packing.last + packing.closed(index, class.numbers.len());
         }
         packing.ceiling = fields & !packing.closed_mask | packing.last;

@@ -16,7 +16,7 @@ use crate::partition::runtime::{Budget, Meter, OutOfMemory};
 /// Bytes for each layer, whatever it holds.
 const LAYER_BYTES: usize = 128;
 
-/// About this much of a long count's work.
+/// The share of a long count's progress that planning stands for.
 const PLAN_SHARE: f64 = 0.1;
 
 /// Layer n is the states after n places of the lattice, in reading order.
@@ -40,7 +40,7 @@ pub struct Inlets {
 }
 
 /// The step from one layer to the next.
-pub struct Crossing<'a, K> {
+pub struct LayerStep<'a, K> {
     plan: &'a SweepPlan<K>,
     pub inlets: &'a Inlets,
     pub steps: CellSteps<K>,
@@ -87,9 +87,9 @@ impl<K: PackedKey> SweepPlan<K> {
         })
     }
 
-    pub fn crossing(&self, layer: usize) -> Crossing<'_, K> {
+    pub fn crossing(&self, layer: usize) -> LayerStep<'_, K> {
         let (x, node) = place(self.lattice, layer);
-        Crossing {
+        LayerStep {
             plan: self,
             inlets: &self.inlets[Automaton::<K>::stage(x, self.problem.graph.is_cell(node))],
             steps: CellSteps::at(&self.problem, &self.packing, node),
@@ -98,7 +98,7 @@ impl<K: PackedKey> SweepPlan<K> {
     }
 }
 
-impl<K: PackedKey> Crossing<'_, K> {
+impl<K: PackedKey> LayerStep<'_, K> {
     /// Every way into a span of a signature: the signature before, its keys that go there, and how.
     #[inline]
     pub fn sources(

@@ -40,7 +40,7 @@ impl<K: PackedKey> CellSteps<K> {
             };
             return Self { grow: Some(nothing), close: SmallVec::new(), cost: 50 };
         }
-        let (amount, pin, free) = (problem.amount(node), problem.pin(node), problem.free_classes);
+        let (amount, pin, free) = (problem.amount(node), problem.pin(node), problem.unpinned_classes);
         // A group is tagged at its first pin. Pins are in no particular order within their class.
         let tag_of = |class: ClassId| (class.index() + 1).saturating_sub(free);
         let pins = |class: ClassId| problem.classes[class].pins.iter().copied();

@@ -104,7 +104,7 @@ impl<W: Word> Catalogue<W> {
 
     fn add(&mut self, nodes: &[Node], sum: u64, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
         let (problem, amount) = (&*self.problem, Amount { size: nodes.len() as u64, sum });
-        meter.charge(30 + 5 * problem.free_classes as Work);
+        meter.charge(30 + 5 * problem.unpinned_classes as Work);
         let mask = nodes.iter().fold(W::ZERO, |mask, &node| mask | self.bit_layout.bit(node));
         if problem.k > 1
             && self.next_piece(self.cells ^ mask, problem.total.sum - sum, problem.k - 1, meter).is_none()

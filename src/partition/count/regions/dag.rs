@@ -1,4 +1,4 @@
-//! The graph of live regions. An edge is a group, and each path to [`EMPTY`] is one partition.
+//! The DAG of live regions. An edge is a group, and each path to [`EMPTY`] is one partition.
 
 use std::fmt::Debug;
 use std::hint::black_box;
@@ -34,7 +34,7 @@ pub struct DagEdge<G> {
 #[derive(Debug, Clone)]
 pub struct RegionDag<G> {
     edges: Vec<DagEdge<G>>,
-    /// By node: where its edges end, and those of the next begin.
+    /// By region: where its edges end, and those of the next begin.
     ends: Vec<u32>,
     /// The edges so far of the regions that are being searched, and where those of each begin.
     pending: Vec<DagEdge<G>>,
@@ -47,13 +47,13 @@ impl<G: Copy> RegionDag<G> {
         Self { edges: Vec::new(), ends: vec![0], pending: Vec::new(), open: Vec::new(), words: Vec::new() }
     }
 
-    /// Begins a node for the region that the search has entered.
+    /// Begins a region for the region that the search has entered.
     #[inline]
     pub fn open(&mut self, budget: &Budget) -> Result<(), OutOfMemory> {
         budget.push(&mut self.open, self.pending.len())
     }
 
-    /// Adds the group that the search has cut off to the open node, if there is one.
+    /// Adds the group that the search has cut off to the open region, if there is one.
     #[inline]
     pub fn link(
         &mut self,
@@ -70,7 +70,7 @@ impl<G: Copy> RegionDag<G> {
         memo.budget.push(&mut self.pending, DagEdge { group, rest })
     }
 
-    /// Settles the region that the search leaves, and links it to the node around it if it is live.
+    /// Settles the region that the search leaves, and links it to the region around it if it is live.
     /// After an error the search has moved on, but must forget what it knows.
     #[inline]
     pub fn close(
@@ -79,12 +79,12 @@ impl<G: Copy> RegionDag<G> {
         memo: &mut MemoSearch,
         meter: &Meter,
     ) -> Result<(), OutOfMemory> {
-        let node = self.store(&memo.budget, meter);
-        memo.settle(node.unwrap_or(None));
-        node?.map_or(Ok(()), |node| self.link(node, groups, memo, meter))
+        let region = self.store(&memo.budget, meter);
+        memo.settle(region.unwrap_or(None));
+        region?.map_or(Ok(()), |region| self.link(region, groups, memo, meter))
     }
 
-    /// Ends the open node, and gives it if it has any edges.
+    /// Ends the open region, and gives it if it has any edges.
     #[inline]
     pub fn store(&mut self, budget: &Budget, meter: &Meter) -> Result<Option<RegionId>, OutOfMemory> {
         let Some(first) = self.open.pop().filter(|&first| first < self.pending.len()) else {
@@ -97,11 +97,11 @@ impl<G: Copy> RegionDag<G> {
         Ok(Some(self.ends.len() as RegionId - 1))
     }
 
-    /// The places of the edges of a node other than [`EMPTY`]. It has at least one.
+    /// The places of the edges of a region other than [`EMPTY`]. It has at least one.
     #[inline]
-    pub fn edges_of(&self, node: RegionId) -> Range<usize> {
-        debug_assert_ne!(node, EMPTY);
-        self.ends[node as usize - 1] as usize..self.ends[node as usize] as usize
+    pub fn edges_of(&self, region: RegionId) -> Range<usize> {
+        debug_assert_ne!(region, EMPTY);
+        self.ends[region as usize - 1] as usize..self.ends[region as usize] as usize
     }
 
     #[inline]
@@ -109,11 +109,11 @@ impl<G: Copy> RegionDag<G> {
         self.edges[place]
     }
 
-    /// Reads the first edge of each node that `node` leads to, none of which is [`EMPTY`]. A walk
+    /// Reads the first edge of each region that `region` leads to, none of which is [`EMPTY`]. A walk
     /// would wait for these cache misses one by one, and here they overlap.
     #[inline]
-    pub fn prefetch_after(&self, node: RegionId) {
-        let firsts = self.edges[self.edges_of(node)].iter().map(|edge| self.ends[edge.rest as usize - 1]);
+    pub fn prefetch_after(&self, region: RegionId) {
+        let firsts = self.edges[self.edges_of(region)].iter().map(|edge| self.ends[edge.rest as usize - 1]);
         black_box(firsts.fold(0, |bits, first| bits | self.edges[first as usize].rest));
     }
 }

@@ -99,9 +99,9 @@ impl MemoSearch {
     /// Goes back from a region that is done, and is not the first. If it [`remembers`](Self::remembers)
     /// the region, `None` marks it as dead.
     #[inline]
-    pub fn settle(&mut self, node: Option<RegionId>) {
+    pub fn settle(&mut self, region: Option<RegionId>) {
         if let Some(entry) = self.open.pop() {
-            *self.regions.value(entry) = node.unwrap_or(DEAD);
+            *self.regions.value(entry) = region.unwrap_or(DEAD);
         }
         self.depth -= 1;
     }

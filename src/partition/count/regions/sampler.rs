@@ -1,4 +1,4 @@
-//! Drawing a partition as a path through the graph of live regions.
+//! Drawing a partition as a path through the DAG of live regions.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ struct DagSampler {
     dag: RegionDag<Entry>,
     groups: KeyTable,
     root: RegionId,
-    /// By node: the number of its partitions.
+    /// By region: the number of its partitions.
     weights: Vec<BigUint>,
 }
 
@@ -28,7 +28,7 @@ pub async fn build(mut memo: MemoSearch, meter: &Meter) -> Result<Counted, OutOf
     let root = loop {
         match memo.advance(meter)? {
             MemoEvent::Enter => dag.open(&memo.budget)?,
-            MemoEvent::Reach(node) => dag.link(node, &mut groups, &mut memo, meter)?,
+            MemoEvent::Reach(region) => dag.link(region, &mut groups, &mut memo, meter)?,
             MemoEvent::Leave if memo.depth() == 0 => break dag.store(&memo.budget, meter)?,
             MemoEvent::Leave => dag.close(&mut groups, &mut memo, meter)?,
             MemoEvent::Pause => memo.pause(meter).await,
@@ -36,9 +36,9 @@ pub async fn build(mut memo: MemoSearch, meter: &Meter) -> Result<Counted, OutOf
     };
     let Some(root) = root else { return Ok(Counted::default()) };
     let mut weights = vec![BigUint::from(1_u8)];
-    for node in 1..=root {
+    for region in 1..=root {
         let mut weight = BigUint::ZERO;
-        for place in dag.edges_of(node) {
+        for place in dag.edges_of(region) {
             weight += &weights[dag.edge(place).rest as usize];
             meter.spend(work_of(&weight)).await;
         }
@@ -52,16 +52,16 @@ impl UniformSampler for DagSampler {
     /// Draws the index of a path, and follows the edges whose share of the indices holds it.
     fn draw(&self, random: &mut Random, solution: &mut Solution) {
         let mut index = self.weights[self.root as usize].draw_below(random);
-        let mut node = self.root;
+        let mut region = self.root;
         solution.class_of.clear();
-        while node != EMPTY {
-            let mut place = self.dag.edges_of(node).start;
+        while region != EMPTY {
+            let mut place = self.dag.edges_of(region).start;
             while index.take_off(&self.weights[self.dag.edge(place).rest as usize]) {
                 place += 1;
             }
             let edge = self.dag.edge(place);
             solution.add_written_group(self.groups.key(edge.group));
-            node = edge.rest;
+            region = edge.rest;
         }
     }
 }

@@ -13,14 +13,14 @@ pub async fn tally(mut memo: MemoSearch, meter: &Meter) -> Result<BigUint, OutOf
     loop {
         match memo.advance(meter)? {
             MemoEvent::Enter => memo.budget.push(&mut outer_sums, std::mem::take(&mut sum))?,
-            MemoEvent::Reach(node) => sum += &weights[node as usize],
+            MemoEvent::Reach(region) => sum += &weights[region as usize],
             MemoEvent::Leave => {
                 let Some(outer) = outer_sums.pop() else { return Ok(sum) };
                 let weight = std::mem::replace(&mut sum, outer);
                 sum += &weight;
                 let is_kept = weight != BigUint::ZERO && memo.remembers();
-                let node = is_kept.then(|| keep(weight, &mut weights, &memo.budget)).transpose()?;
-                memo.settle(node);
+                let region = is_kept.then(|| keep(weight, &mut weights, &memo.budget)).transpose()?;
+                memo.settle(region);
             }
             MemoEvent::Pause => memo.pause(meter).await,
         }
@@ -28,7 +28,7 @@ pub async fn tally(mut memo: MemoSearch, meter: &Meter) -> Result<BigUint, OutOf
     }
 }
 
-/// Stores the weight of the next node.
+/// Stores the number of partitions of the next live region, and gives its id.
 pub fn keep(weight: BigUint, weights: &mut Vec<BigUint>, budget: &Budget) -> Result<RegionId, OutOfMemory> {
     budget.take(weight.heap_bytes())?;
     budget.push(weights, weight)?;

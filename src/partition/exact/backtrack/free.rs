@@ -7,11 +7,11 @@ use crate::partition::graph::{BitLayout, MultiBfs, Node, Word};
 use crate::partition::model::Problem;
 use crate::partition::runtime::{Meter, Work};
 
-/// The words of a [`ArrayMask`] mask that its key can hold. More would remember wider grids, in fewer entries.
+/// The words of an [`ArrayMask`] that its key can hold. More would remember wider grids, in fewer entries.
 const KEY_WORDS: usize = 6;
 
-/// A flood of a [`ArrayMask`] mask gives up after this many cells, which only loses pruning.
-const FLOOD_BUDGET: usize = 1 << 14;
+/// A flood of an [`ArrayMask`] gives up after this many cells, which only loses pruning.
+const FLOOD_LIMIT: usize = 1 << 14;
 
 pub trait FreeCells: Debug + Clone + Send + Sync + 'static {
     type Key: Debug + Copy + Eq + Hash + Send + Sync;
@@ -117,7 +117,7 @@ pub struct ArrayMask {
 }
 
 impl ArrayMask {
-    /// None of this many nodes.
+    /// The empty set, for a graph of this many nodes.
     pub fn new(nodes: usize) -> Self {
         Self { words: vec![0; nodes / 64 + KEY_WORDS], multi_bfs: MultiBfs::new(nodes) }
     }
@@ -161,12 +161,12 @@ impl FreeCells for ArrayMask {
         meter: &Meter,
         mut accept: impl FnMut(&mut dyn Iterator<Item = Node>) -> bool,
     ) -> bool {
-        if seeds.len() > FLOOD_BUDGET {
+        if seeds.len() > FLOOD_LIMIT {
             return true;
         }
         let is_free = |node: &Node| has_bit(&self.words, *node);
         let free_seeds = seeds.iter().copied().filter(is_free);
-        self.multi_bfs.spread(free_seeds, FLOOD_BUDGET, |node| problem.graph.around(node).filter(is_free));
+        self.multi_bfs.spread(free_seeds, FLOOD_LIMIT, |node| problem.graph.around(node).filter(is_free));
         meter.charge((seeds.len() + 15 * self.multi_bfs.reached()) as Work);
         self.multi_bfs.pieces().all(|mut piece| accept(&mut piece))
     }

@@ -1,6 +1,6 @@
 //! Every group that a partition could use.
 
-use crate::partition::graph::{Bfs, Graph, Node};
+use crate::partition::graph::{Graph, Node};
 use crate::partition::model::Problem;
 use crate::partition::model::subsets::Subsets;
 use crate::partition::result::Cause;
@@ -67,45 +67,75 @@ pub fn assign<T: Copy>(by_node: &mut [T], group: &[Node], value: T) {
     }
 }
 
-/// Spots groups that trap fewer cells than a group has against the edge of the graph.
+/// Spots groups that trap fewer cells than a group has against the edge of the graph. It floods with stamps
+/// of its own, so that the floods for one group can build on each other: with a `Bfs`, finding on an 8×8 grid
+/// takes a third longer.
 struct Pockets<'a> {
     graph: &'a Graph,
     /// By node: whether it is a cell with fewer neighbours than others have.
     is_on_edge: Vec<bool>,
-    bfs: Bfs,
+    /// By node: the stamp of the last group or flood that had it. Walls have the highest.
+    stamps: Vec<u32>,
+    stamp: u32,
+    queue: Vec<Node>,
 }
 
 impl<'a> Pockets<'a> {
     async fn new(graph: &'a Graph, meter: &Meter) -> Self {
-        let mut is_on_edge = vec![false; graph.len()];
-        let mark = |node: Node| is_on_edge[node] = graph.neighbours(node).count() < graph.max_degree();
-        meter.for_each(graph.cells(), 6, mark).await;
-        Self { graph, is_on_edge, bfs: Bfs::new(graph.len()) }
+        let (mut is_on_edge, mut stamps) =
+            (vec![false; graph.len()], meter.filled(u32::MAX, graph.len()).await);
+        for node in graph.cells() {
+            (is_on_edge[node], stamps[node]) = (graph.neighbours(node).count() < graph.max_degree(), 0);
+            meter.spend(6).await;
+        }
+        Self { graph, is_on_edge, stamps, stamp: 0, queue: Vec::new() }
     }
 
     #[inline]
     fn is_sealed_by(&mut self, group: &[Node], meter: &Meter) -> bool {
-        let Self { graph, is_on_edge, bfs } = self;
-        let on_edge = group.iter().filter(|&&node| is_on_edge[node]);
-        if on_edge.clone().count() < 2 {
+        let contacts = group.iter().filter(|&&node| self.is_on_edge[node]).count();
+        // Running out of stamps only loses pruning.
+        if contacts < 2 || self.stamp > u32::MAX / 2 {
             return false;
         }
         meter.charge(15 * group.len() as Work);
-        let mut starts = on_edge.flat_map(|&node| graph.around(node)).filter(|&start| is_on_edge[start]);
-        bfs.clear();
-        starts.any(|start| {
-            if bfs.has_reached(start) || group.contains(&start) {
-                return false;
-            }
-            bfs.clear();
-            bfs.start(start);
-            while bfs.reached().len() < group.len() {
-                if bfs.expand(|node| graph.neighbours(node).filter(|other| !group.contains(other))).is_none()
-                {
-                    return true;
+        self.stamp += 1;
+        let own = self.stamp;
+        assign(&mut self.stamps, group, own);
+        for &node in group {
+            if self.is_on_edge[node] {
+                for start in self.graph.around(node) {
+                    if self.is_on_edge[start]
+                        && self.stamps[start] < own
+                        && self.is_pocket(start, own, group.len())
+                    {
+                        return true;
+                    }
                 }
             }
-            false
-        })
+        }
+        false
+    }
+
+    fn is_pocket(&mut self, start: Node, group_stamp: u32, size: usize) -> bool {
+        self.stamp += 1;
+        self.stamps[start] = self.stamp;
+        self.queue.clear();
+        self.queue.push(start);
+        let mut next = 0;
+        while next < self.queue.len() && self.queue.len() < size {
+            for other in self.graph.around(self.queue[next]) {
+                let stamp = self.stamps[other];
+                if stamp < group_stamp {
+                    self.stamps[other] = self.stamp;
+                    self.queue.push(other);
+                } else if stamp > group_stamp && stamp < self.stamp {
+                    // An earlier flood found room here.
+                    return false;
+                }
+            }
+            next += 1;
+        }
+        self.queue.len() < size
     }
 }

@@ -1,9 +1,10 @@
-//! The LP bound. Relaxing exact cover gives a *fractional cover*: weights on the candidates that add up to 1 at every cell.
+//! The LP bound. Relaxing exact cover gives a *fractional cover*: weights on the candidates that add up
+//! to 1 at every cell.
 //!
-//! Iterative scaling (Darroch and Ratcliff, 1972) looks for the one of most entropy, in which a candidate's weight is the product
-//! of a factor for each of its cells. If there is one, the factors show the search which cells are
-//! hard to cover. If there is none they drift apart, and the drift is a Farkas certificate, checked in
-//! integers.
+//! Iterative scaling (Darroch and Ratcliff, 1972) looks for the one of most entropy, in which a
+//! candidate's weight is the product of a factor for each of its cells. If there is one, the factors show
+//! the search which cells are hard to cover. If there is none they drift apart, and the drift is a Farkas
+//! certificate, checked in integers.
 
 use std::array::from_fn;
 

@@ -1,5 +1,5 @@
 //! Exact cover, for small groups: list every valid group once, then choose some that cover each cell
-//! exactly once (Knuth, "Dancing links", 2000).
+//! exactly once (Algorithm X: Knuth, "Dancing links", 2000), here on bitsets.
 
 mod candidates;
 mod conflict_set;
@@ -27,9 +27,10 @@ pub use search::CoverSearch;
 const MOST_CANDIDATES: usize = 6_000_000;
 const MOST_CANDIDATES_PER_CELL: usize = 100_000;
 
-/// Bytes for each node, each group, and each cell of each candidate, with room for vectors to double.
+/// Bytes for each node, each group, each candidate and each of its cells, with room for vectors to double.
 const BYTES_PER_NODE: usize = 64;
 const BYTES_PER_GROUP: usize = 300;
+const BYTES_PER_CANDIDATE: usize = 16;
 const BYTES_PER_ENTRY: usize = 24;
 
 /// The rounds of scaling after which the fractional cover is left as it is.
@@ -49,10 +50,14 @@ fn most_candidates(problem: &Problem) -> usize {
     MOST_CANDIDATES.min(MOST_CANDIDATES_PER_CELL.saturating_mul(problem.k))
 }
 
+/// About what one search over this many candidates takes, besides the matrix.
+pub fn search_bytes(problem: &Problem, candidates: usize) -> usize {
+    BYTES_PER_NODE * problem.graph.len() + BYTES_PER_GROUP * problem.k + BYTES_PER_CANDIDATE * candidates
+}
+
 /// All candidates, or `None` if they and a search over them don't fit the budget.
 pub async fn matrix(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<Option<Arc<Matrix>>, Cause> {
-    let fixed = BYTES_PER_NODE * problem.graph.len() + BYTES_PER_GROUP * problem.k;
-    let Some(bytes) = budget.left().checked_sub(fixed) else { return Ok(None) };
+    let Some(bytes) = budget.left().checked_sub(search_bytes(problem, 0)) else { return Ok(None) };
     let most = most_candidates(problem).min(bytes / (BYTES_PER_ENTRY * problem.hull.size.max as usize));
     let Some(candidates) = Candidates::list(problem, most, meter).await? else { return Ok(None) };
     Ok(Some(Arc::new(Matrix::new(problem, candidates, meter).await)))
@@ -81,8 +86,8 @@ pub async fn decide(
             Step::Exhausted => return Err(Cause::exhausted()),
             Step::Paused => meter.spend(0).await,
         }
-        let may_scale = rounds < MOST_ROUNDS && cover.dead_ends > 0 && credit >= 2 * round_cost;
-        if may_scale {
+        let is_lp_turn = rounds < MOST_ROUNDS && cover.dead_ends > 0 && credit >= 2 * round_cost;
+        if is_lp_turn {
             let lp = match &mut lp {
                 Some(lp) => lp,
                 None => lp.insert(LpBound::new(problem, &matrix, meter).await),
@@ -96,7 +101,7 @@ pub async fn decide(
             cover.guide(&lp.logs, &lp.difficulties(meter).await);
             (credit, rounds) = (0, if lp.has_converged { MOST_ROUNDS } else { rounds + 1 });
         }
-        if may_scale && rounds == 1 || cover.dead_ends as f64 > patience {
+        if is_lp_turn && rounds == 1 || cover.dead_ends as f64 > patience {
             patience *= RESTART_GROWTH;
             cover.dead_ends = 0;
             cover.restart(meter);

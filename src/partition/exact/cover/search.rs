@@ -34,7 +34,7 @@ const PHASE_SAVING: f32 = 3.0;
 /// How far the fractional cover is trusted, against compact shapes and the record of failures.
 const GUIDANCE: f32 = 1.5;
 
-/// A bit for each node. Larger grids do without remembering.
+/// A bit for each node. Larger grids keep no nogoods.
 type Covered = [u64; 12];
 
 #[derive(Debug, Clone)]
@@ -249,7 +249,7 @@ impl CoverSearch {
         self.next = CoverPhase::Branch;
     }
 
-    /// The levels that left one of the last conflicts without candidates, if the group at `depth` has just done so.
+    /// The conflict set, if the group at `depth` has just left a recently failed cell without candidates.
     /// Most dead ends repeat a recent one, and this finds them without updating any counts.
     fn repeated_conflict(&mut self, depth: usize, meter: &Meter) -> Option<ConflictSet> {
         let (live, group_of) = (&self.live, &self.solution.group_of);

@@ -9,7 +9,7 @@ use crate::partition::runtime::{Meter, Random, Work};
 const SWAP_SCAN: usize = 12;
 
 /// The nodes that a flood usually may expand. Rarely it gets far more, to find long loops and arms.
-const FLOOD_BUDGET: usize = 32;
+const FLOOD_LIMIT: usize = 32;
 const MOST_FLOOD_DOUBLINGS: u32 = 10;
 
 /// How often the costlier moves are tried, out of 256.
@@ -105,8 +105,8 @@ impl<T: Level> AnnealState<'_, T> {
         } else if own.is_simple {
             roll < mix.swap && self.swap(proposal, border_change, dice >> 8, meter)
         } else if is_worth_it || roll < mix.long_shot {
-            let budget = FLOOD_BUDGET << (dice >> 8).trailing_zeros().min(MOST_FLOOD_DOUBLINGS);
-            self.gather_dangling(node, budget, meter) && self.move_together(proposal, meter)
+            let limit = FLOOD_LIMIT << (dice >> 8).trailing_zeros().min(MOST_FLOOD_DOUBLINGS);
+            self.gather_dangling(node, limit, meter) && self.move_together(proposal, meter)
         } else {
             false
         }
@@ -121,18 +121,18 @@ impl<T: Level> AnnealState<'_, T> {
 
     /// Fills `moving` with the node and the parts of its group that only hang on through it.
     /// Returns whether it could tell, and the group would keep a connected rest with all its pins.
-    fn gather_dangling(&mut self, node: Node, budget: usize, meter: &Meter) -> bool {
+    fn gather_dangling(&mut self, node: Node, limit: usize, meter: &Meter) -> bool {
         let (level, labels, group) = (self.level, &self.labels, self.labels[node]);
         let members =
             |near: Node| level.around(near).filter(move |&other| labels[other] == group && other != node);
         let mut is_settled =
-            self.multi_bfs.spread(members(node), budget, members) && self.multi_bfs.reached() > 0;
+            self.multi_bfs.spread(members(node), limit, members) && self.multi_bfs.reached() > 0;
         let is_pinned = |&member: &Node| level.pin(member).is_some();
         let keeps_closed =
             is_settled && self.multi_bfs.pieces().any(|mut piece| piece.any(|member| is_pinned(&member)));
         if keeps_closed {
             // The part with the pins stays, so the part that is still open has to go.
-            is_settled = self.multi_bfs.finish(budget, members);
+            is_settled = self.multi_bfs.finish(limit, members);
         }
         meter.charge(20 + 15 * self.multi_bfs.reached() as Work);
         if !is_settled {

@@ -1,7 +1,8 @@
 //! For widely spread values, where chance seldom hits a sum: make one group exact at a time.
 //!
 //! Among all subsets of a few dozen flips on a group's border, meeting in the middle (Horowitz and Sahni,
-//! 1974) finds those that cancel its errors. The group is then frozen, and the others carry on. The last comes out by itself.
+//! 1974) finds those that cancel its errors. The group is then frozen, and the others carry on. The last group is
+//! then valid too.
 
 use rustc_hash::FxHashMap;
 
@@ -23,7 +24,7 @@ const MOST_TESTS: usize = 300;
 /// The tries at one group before the one frozen last is thawed.
 const TRIES: usize = 20;
 
-/// No move pays this to disturb a frozen group.
+/// A penalty so high that no move disturbs a frozen group.
 const FROZEN: f64 = 1e9;
 
 const STIR: Weights =

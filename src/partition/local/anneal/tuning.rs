@@ -28,7 +28,7 @@ const WIDE: f64 = 300.0;
 const GROWTH: f64 = 1.15;
 const MOST_EFFORT: f64 = 1e4;
 
-/// On a coarse level no look around shows that a node may go, and none is alike enough to swap.
+/// On a coarse level there is no ring test, so every flip needs a flood, and nodes differ too much to swap.
 const COARSE_MIX: MoveMix = MoveMix { flood: 256, long_shot: 8, swap: 0 };
 
 #[derive(Debug, Clone, Copy)]
@@ -135,7 +135,7 @@ pub struct Settling {
     pub mix: MoveMix,
     pub multiplier_rate: f64,
     pub sweeps: RangeInclusive<usize>,
-    /// The sweeps without a tenth off the error, after which the level is left as it is.
+    /// The sweeps in which the error fails to fall by a tenth, after which the level is left as it is.
     pub patience: usize,
     pub settled_error: f64,
     /// The mean error beyond which it is better to start again.

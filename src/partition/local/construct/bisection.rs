@@ -64,7 +64,7 @@ pub async fn by_bisection(
     let (mut order, mut waiting, mut rest) = (Vec::new(), Vec::new(), &mut points[..]);
     for island in &islands.list {
         let first = order.len();
-        for &group in &island.free_groups {
+        for &group in &island.unpinned_groups {
             let (before, aim) = (bisector.aims_before[order.len()], targets.aim(group));
             bisector.aims_before.push((before.0 + aim.0, before.1 + aim.1));
             order.push(group);

@@ -40,14 +40,14 @@ pub async fn by_growth(
         growth.plant_pins(&mut distances, random, meter).await?;
     }
     let mut queue = VecDeque::new();
-    for island in islands.list.iter().filter(|island| !island.free_groups.is_empty()) {
+    for island in islands.list.iter().filter(|island| !island.unpinned_groups.is_empty()) {
         let nodes = &islands.nodes[island.nodes.clone()];
         let mut weight_before = vec![0.0];
         for (index, &node) in nodes.iter().enumerate() {
             weight_before.push(weight_before[index] + targets.measures(level.load(node)).0 + 1e-3);
             meter.spend(4).await;
         }
-        for &group in &island.free_groups {
+        for &group in &island.unpinned_groups {
             let draws = (0..SEED_DRAWS).map(|_| {
                 let weight = f64::from(random.unit()) * weight_before[nodes.len()];
                 weight_before.partition_point(|&before| before <= weight) - 1

@@ -25,7 +25,7 @@ pub struct IslandGroups {
     /// Its part of [`Islands::nodes`].
     pub nodes: Range<usize>,
     /// Its groups without pins.
-    pub free_groups: Vec<GroupId>,
+    pub unpinned_groups: Vec<GroupId>,
     amount: Amount,
     /// What all its groups can hold.
     capacities: Capacities,
@@ -42,20 +42,20 @@ impl IslandGroups {
     fn put(&mut self, targets: &Targets, group: Option<GroupId>) {
         if let Some(group) = group {
             self.admit(targets, group);
-            self.free_groups.push(group);
+            self.unpinned_groups.push(group);
         }
     }
 
     /// Takes out the group at this place, if there is one.
     fn take(&mut self, targets: &Targets, place: usize) -> Option<GroupId> {
-        let group = (place < self.free_groups.len()).then(|| self.free_groups.swap_remove(place))?;
+        let group = (place < self.unpinned_groups.len()).then(|| self.unpinned_groups.swap_remove(place))?;
         self.capacities -= targets.windows(group).times(1);
         self.aim -= targets.aim(group).0;
         Some(group)
     }
 
     fn pop(&mut self, targets: &Targets) {
-        self.take(targets, self.free_groups.len() - 1);
+        self.take(targets, self.unpinned_groups.len() - 1);
     }
 
     /// How far its groups are from being able to hold it, as a share of the grid.
@@ -85,12 +85,12 @@ pub async fn allot(
     meter: &Meter,
 ) -> Option<Islands> {
     let mut islands = components(level, targets, meter).await;
-    let mut groups: Vec<GroupId> = GroupId::range(0..targets.problem.free_groups()).collect();
-    if targets.problem.free_classes > 1 {
+    let mut groups: Vec<GroupId> = GroupId::range(0..targets.problem.unpinned_groups()).collect();
+    if targets.problem.unpinned_classes > 1 {
         random.shuffle(&mut groups);
     }
     if let [island] = &mut islands.list[..] {
-        island.free_groups = groups;
+        island.unpinned_groups = groups;
         return Some(islands);
     }
     groups.sort_by(|&one, &other| targets.aim(other).0.total_cmp(&targets.aim(one).0));
@@ -148,7 +148,7 @@ async fn exchange(
 ) -> bool {
     let mut suspects: Vec<usize> = (0..islands.len()).collect();
     let mut tries = 0;
-    while !suspects.is_empty() && tries < EXCHANGES * targets.problem.free_groups() + islands.len() {
+    while !suspects.is_empty() && tries < EXCHANGES * targets.problem.unpinned_groups() + islands.len() {
         meter.spend(100).await;
         let place = random.below(suspects.len());
         if islands[suspects[place]].mismatch(targets) == 0.0 {
@@ -162,7 +162,7 @@ async fn exchange(
             (one.mismatch(targets) + other.mismatch(targets), other.mismatch(targets) == 0.0);
         let [given, taken] = [&mut *one, &mut *other].map(|island| {
             let is_giving = random.below(3) > 0;
-            is_giving.then(|| island.take(targets, random.below(island.free_groups.len()))).flatten()
+            is_giving.then(|| island.take(targets, random.below(island.unpinned_groups.len()))).flatten()
         });
         one.put(targets, taken);
         other.put(targets, given);

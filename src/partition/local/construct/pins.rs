@@ -1,4 +1,4 @@
-//! Puts the pinned groups on their pins, joins each group's pins, and leads it out of the crowd.
+//! Puts the pinned groups on their pins, joins each group's pins, and extends it away from the other pins.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -25,14 +25,14 @@ impl<T: Level> Growth<'_, T> {
     ) -> Option<()> {
         let (level, targets) = (self.level, self.targets);
         // Each pinned group, with one of its pins and the number of them.
-        let mut pinned: Vec<_> = GroupId::range(targets.problem.free_groups()..targets.len())
+        let mut pinned: Vec<_> = GroupId::range(targets.problem.unpinned_groups()..targets.len())
             .map(|group| (group, Node::NONE, 0))
             .collect();
         let mut queue = VecDeque::new();
         for node in level.nodes() {
             if let Some(group) = level.pin(node).map(|class| targets.group_of_pinned(class)) {
                 self.take(node, group);
-                let entry = &mut pinned[group.index() - targets.problem.free_groups()];
+                let entry = &mut pinned[group.index() - targets.problem.unpinned_groups()];
                 *entry = (group, node, entry.2 + 1);
                 distances[node] = 0;
                 queue.push_back(node);

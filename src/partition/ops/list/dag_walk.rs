@@ -1,4 +1,4 @@
-//! Lists partitions while it builds the graph of live regions.
+//! Lists partitions while it builds the DAG of live regions.
 //!
 //! A region that comes up for the first time is searched. When it comes up again, its partitions
 //! are read off the graph, which has no dead ends.
@@ -18,7 +18,7 @@ pub struct DagWalk<P: LabelWriter> {
     writer: P,
     k: usize,
     memory: usize,
-    /// The graph may lack an edge, and must go before the search's next step.
+    /// Memory ran out, so the DAG may lack an edge. It must be dropped before the search's next step.
     is_full: bool,
     /// How many of the search's groups the writer has. Most lead nowhere, and never get there.
     written: usize,
@@ -58,8 +58,8 @@ impl<P: LabelWriter> DagWalk<P> {
             let labels = partition.raw_labels_mut();
             let is_complete = if !self.walk.is_empty() {
                 self.walk_on(labels, meter)
-            } else if let Some(node) = self.reached {
-                self.catch_up(node, labels, meter)
+            } else if let Some(region) = self.reached {
+                self.catch_up(region, labels, meter)
             } else if self.explore(meter) {
                 false
             } else {
@@ -96,19 +96,19 @@ impl<P: LabelWriter> DagWalk<P> {
 
     /// Goes on into a region at this depth, and returns whether it is empty.
     #[inline]
-    fn enter(&mut self, node: RegionId, depth: usize) -> bool {
-        if node != EMPTY {
+    fn enter(&mut self, region: RegionId, depth: usize) -> bool {
+        if region != EMPTY {
             if depth + 2 < self.k {
-                self.dag.prefetch_after(node);
+                self.dag.prefetch_after(region);
             }
-            self.walk.push((depth, self.dag.edges_of(node)));
+            self.walk.push((depth, self.dag.edges_of(region)));
         }
-        node == EMPTY
+        region == EMPTY
     }
 
     /// Gives the writer one more of the search's groups, and returns whether the partition is complete.
     #[inline(never)]
-    fn catch_up(&mut self, node: RegionId, labels: &mut [u32], meter: &Meter) -> bool {
+    fn catch_up(&mut self, region: RegionId, labels: &mut [u32], meter: &Meter) -> bool {
         let group = self.memo.group(self.written, &mut self.words);
         self.writer.put_nodes(self.written, group, labels, meter);
         if self.written < self.memo.depth() {
@@ -116,7 +116,7 @@ impl<P: LabelWriter> DagWalk<P> {
             return false;
         }
         self.reached = None;
-        self.enter(node, self.written + 1)
+        self.enter(region, self.written + 1)
     }
 
     /// Takes one step of the search, and returns whether there was one.
@@ -133,9 +133,9 @@ impl<P: LabelWriter> DagWalk<P> {
         let recorded = match self.memo.advance(meter) {
             Ok(MemoEvent::Enter) if self.memo.remembers() => self.dag.open(&self.memo.budget),
             Ok(MemoEvent::Enter | MemoEvent::Pause) => Ok(()),
-            Ok(MemoEvent::Reach(node)) => {
-                self.reached = Some(node);
-                self.dag.link(node, &mut self.writer, &mut self.memo, meter)
+            Ok(MemoEvent::Reach(region)) => {
+                self.reached = Some(region);
+                self.dag.link(region, &mut self.writer, &mut self.memo, meter)
             }
             Ok(MemoEvent::Leave) if self.memo.depth() == 0 => return false,
             Ok(MemoEvent::Leave) => self.dag.close(&mut self.writer, &mut self.memo, meter),

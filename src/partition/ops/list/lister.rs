@@ -19,8 +19,8 @@ const LONGEST_SET_UP: Work = 2000 * MILLISECOND;
 /// With fewer groups, each candidate is used too seldom to be worth storing.
 const FEWEST_COVER_GROUPS: usize = 4;
 
-/// A larger graph would pause the listing noticeably when it is freed.
-const LARGEST_GRAPH: usize = 1 << 28;
+/// A larger DAG would pause the listing noticeably when it is freed.
+const MOST_DAG_BYTES: usize = 1 << 28;
 
 #[derive(Debug, Clone)]
 pub enum Lister {
@@ -54,7 +54,7 @@ impl Lister {
         memory: usize,
         meter: &Meter,
     ) -> Self {
-        let (k, memory) = (problem.k, memory.min(LARGEST_GRAPH));
+        let (k, memory) = (problem.k, memory.min(MOST_DAG_BYTES));
         let is_in_order = brancher.is_in_reading_order();
         if is_in_order && MaskWriter::<u64>::accepts(grid, problem) {
             Self::Walk64(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter).await, k, memory)))

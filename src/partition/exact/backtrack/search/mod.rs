@@ -21,7 +21,7 @@ use crate::partition::model::{Problem, Remaining};
 use crate::partition::rules::{Amount, Windows};
 use crate::partition::runtime::{Budget, Meter, Work};
 
-/// The `offer_at` of a free cell that was not offered, and of walls and the cells of closed groups.
+/// In `offer_at`, `NONE` is a free cell not yet offered, and `BLOCKED` a wall or a cell of a closed group.
 const NONE: u32 = u32::MAX;
 const BLOCKED: u32 = NONE - 1;
 
@@ -46,7 +46,7 @@ pub struct Backtracker<F: FreeCells> {
     closed: Vec<OpenGroup>,
     /// The growing group's windows, narrowed by what is left.
     windows: Windows,
-    /// The class of each closed group, and then that of a last one.
+    /// The class of each closed group, and then that of the group that completes a partition.
     class_of: Vec<ClassId>,
     next: Phase,
 }
@@ -127,7 +127,7 @@ impl<F: FreeCells> Backtracker<F> {
         self.offer_at[anchor] = self.offers.len() as u32;
         self.offers.push(anchor);
         self.narrow_windows();
-        let is_dead = self.remainder().is_some_and(|key| self.nogoods.contains(&key));
+        let is_dead = self.nogood_key().is_some_and(|key| self.nogoods.contains(&key));
         self.next = if is_dead { Phase::Reopen } else { Phase::Grow };
     }
 
@@ -141,7 +141,7 @@ impl<F: FreeCells> Backtracker<F> {
     }
 
     /// Identifies what is left to do, while the growing group is empty.
-    fn remainder(&self) -> Option<(F::Key, u64)> {
+    fn nogood_key(&self) -> Option<(F::Key, u64)> {
         self.free.key(self.anchor(), self.growing.last_taken).zip(self.remaining.code())
     }
 
@@ -151,7 +151,7 @@ impl<F: FreeCells> Backtracker<F> {
                 self.unpick();
                 return;
             }
-            if let Some(key) = self.remainder() {
+            if let Some(key) = self.nogood_key() {
                 self.nogoods.insert(key);
             }
             self.next = Phase::Reopen;
@@ -233,13 +233,13 @@ impl<F: FreeCells> Backtracker<F> {
     fn possible_classes(&self) -> Range<usize> {
         let class = self.growing.pinned_class;
         match self.growing.pins as usize {
-            0 => 0..self.problem.free_classes,
+            0 => 0..self.problem.unpinned_classes,
             pins if pins == self.problem.classes[class].pins.len() => class.index()..class.index() + 1,
             _ => 0..0,
         }
     }
 
-    /// Frees the cells that the group just closed did not take, and then opens the next group.
+    /// Withdraws the offers that the group just closed did not take, and then opens the next group.
     fn hide_offers(&mut self, from: usize, meter: &Meter) {
         let to = self.offers.len().min(from + OFFERS_AT_ONCE);
         for &node in &self.offers[from..to] {

@@ -37,6 +37,6 @@ pub trait LabelWriter: GroupStore {
 /// By node: the cell's place in the grid's reading order.
 pub async fn indices(graph: &Graph, meter: &Meter) -> Vec<u32> {
     let mut index_of = vec![0; graph.len()];
-    meter.for_each(graph.reading_order(), 2, |(place, node)| index_of[node] = place as u32).await;
+    graph.in_reading_order(meter, |place, node| index_of[node] = place as u32).await;
     index_of
 }
