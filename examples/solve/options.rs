@@ -76,6 +76,9 @@ pub struct Options {
     /// Stop after this long
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub time_limit: Option<Duration>,
+    /// Stop after this much work, at the same point on every run; a billion is about a second
+    #[arg(long, value_name = "N")]
+    work_limit: Option<u64>,
     /// Keep tables and caches within this size [default: 1024]
     #[arg(long, value_name = "MIB")]
     memory_limit: Option<usize>,
@@ -122,6 +125,9 @@ impl Options {
         }
         if let Some(limit) = self.time_limit {
             search = search.time_limit(limit);
+        }
+        if let Some(units) = self.work_limit {
+            search = search.work_limit(units);
         }
         if let Some(mebibytes) = self.memory_limit {
             search = search.memory_limit(mebibytes.saturating_mul(1 << 20));

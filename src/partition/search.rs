@@ -1,7 +1,9 @@
 //! The builder that is the one door to the engines.
 
 use std::ops::ControlFlow;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use super::ops::list::{Iter, Listing};
@@ -9,7 +11,7 @@ use super::ops::sample::{self, Sampler};
 use super::ops::{count, find};
 use crate::partition::result::{Outcome, Partition, Violation, Violations, violations};
 use crate::partition::rules::{Balance, CheckedRules, Question};
-use crate::partition::runtime::{Control, Limits, Meter, Progress, Settings, run_to_end};
+use crate::partition::runtime::{Control, Limits, Meter, Progress, Settings, run_slice, run_to_end};
 use crate::{Adjacency, Cell, Count, Error, Grid};
 
 /// Each thread needs working memory of its own, so an absurd count must not be taken at its word.
@@ -131,7 +133,10 @@ impl Search {
         self
     }
 
-    /// Sets the seed of the random choices. The default is fixed too.
+    /// Sets the seed of the random choices. The default is 0.
+    ///
+    /// Where many partitions exist, each seed finds another, also on a blank grid. There, seed 0 gives plain
+    /// blocks in the least time, and any other gives irregular shapes, up to about 250,000 cells.
     ///
     /// With one thread, the same input, seed, build and platform give the same result on every run
     /// that is not stopped. Another release may find another partition.
@@ -144,6 +149,25 @@ impl Search {
     /// many millions of cells or a large count, giving the memory back can take as long again.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.limits.time = Some(limit);
+        self
+    }
+
+    /// Ends each call with [`Error::Stopped`] once it has spent this many units of work. With one thread,
+    /// that is at the same point on every run, whatever the machine's load.
+    ///
+    /// About a billion units take a second, and the limit is looked at every 50,000 or so. Another release
+    /// may count differently. Only the calling thread's work counts.
+    ///
+    /// ```
+    /// use equipart::{Error, Grid, Search, partition::Stop};
+    ///
+    /// let search = Search::new(&Grid::filled(9, 9, 1)?, 9).work_limit(10_000_000);
+    /// assert!(search.find().is_ok());
+    /// assert!(matches!(search.count(), Err(Error::Stopped { why: Stop::WorkLimit, .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn work_limit(mut self, units: u64) -> Self {
+        self.limits.work = Some(units);
         self
     }
 
@@ -207,8 +231,8 @@ impl Search {
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense.
     pub fn find(&self) -> Result<Outcome, Error> {
-        let mut control = Control::start(&self.limits);
-        find::outcome(&CheckedRules::new(&self.question)?, self.settings, &mut control)
+        let (rules, mut control) = self.start()?;
+        find::outcome(&rules, self.settings, &mut control)
     }
 
     /// Lists every partition, lazily and without repeats. The order is not promised.
@@ -220,7 +244,8 @@ impl Search {
     /// The error of a rule that makes no sense.
     #[expect(clippy::iter_not_returning_iterator, reason = "senseless rules are reported up front")]
     pub fn iter(&self) -> Result<Iter, Error> {
-        Ok(Iter::new(self.listing()?, Control::start(&self.limits)))
+        let rules = CheckedRules::unmetered(&self.question)?;
+        Ok(Iter::new(Listing::new(rules, self.settings), Control::start(&self.limits)))
     }
 
     /// Calls `visit` with every partition until it returns `Break`. This is quicker than
@@ -243,8 +268,8 @@ impl Search {
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense. A `Break` is not an error.
     pub fn for_each(&self, visit: impl FnMut(&Partition) -> ControlFlow<()>) -> Result<(), Error> {
-        let mut control = Control::start(&self.limits);
-        self.listing()?.for_each(&mut control, visit)
+        let (rules, mut control) = self.start()?;
+        Listing::new(rules, self.settings).for_each(&mut control, visit)
     }
 
     /// The exact number of partitions that [`iter`](Self::iter) would list, without listing them.
@@ -263,8 +288,8 @@ impl Search {
     ///
     /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
     pub fn count(&self) -> Result<Count, Error> {
-        let mut control = Control::start(&self.limits);
-        Ok(Count::from_big(count::count(&CheckedRules::new(&self.question)?, self.settings, &mut control)?))
+        let (rules, mut control) = self.start()?;
+        Ok(Count::from_big(count::count(&rules, self.settings, &mut control)?))
     }
 
     /// Endless random partitions, each exactly as likely as any other. They follow the seed, whatever
@@ -277,8 +302,8 @@ impl Search {
     ///
     /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
     pub fn sampler(&self) -> Result<Sampler, Error> {
-        let mut control = Control::start(&self.limits);
-        Ok(sample::sampler(&CheckedRules::new(&self.question)?, self.settings, &mut control)?)
+        let (rules, mut control) = self.start()?;
+        Ok(sample::sampler(&rules, self.settings, &mut control)?)
     }
 
     /// Checks a partition against this search's rules. Interchangeable groups may be numbered in
@@ -289,14 +314,22 @@ impl Search {
     /// Every broken rule. A different grid and a rule that makes no sense are violations too.
     pub fn verify(&self, partition: &Partition) -> Result<(), Violations> {
         let meter = Meter::default();
-        let broken = match CheckedRules::new(&self.question) {
+        let broken = match CheckedRules::unmetered(&self.question) {
             Ok(rules) => run_to_end(&meter, violations(&rules, partition, &meter)),
             Err(error) => vec![Violation::SenselessRule { error }],
         };
         if broken.is_empty() { Ok(()) } else { Err(Violations(broken)) }
     }
 
-    fn listing(&self) -> Result<Listing, Error> {
-        Ok(Listing::new(CheckedRules::new(&self.question)?, self.settings))
+    /// Starts the clock, and checks the rules. A fault that shows within the first slice of work comes before
+    /// any stop.
+    fn start(&self) -> Result<(CheckedRules, Control), Error> {
+        let (mut control, meter) = (Control::start(&self.limits), &Meter::default());
+        let mut checking = pin!(CheckedRules::new(&self.question, meter));
+        let rules = match run_slice(meter, checking.as_mut()) {
+            Poll::Ready(rules) => rules?,
+            Poll::Pending => control.run(meter, checking)??,
+        };
+        Ok((rules, control))
     }
 }

@@ -3,6 +3,7 @@
 //! Those of [`prepare`] take linear time and always run. The others are engines of the portfolio.
 
 mod arithmetic;
+pub mod bin_packing;
 pub mod bottleneck;
 mod islands;
 pub mod sum_bound;

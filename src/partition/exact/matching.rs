@@ -3,8 +3,11 @@
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Problem, Solution, Verdict};
 use crate::partition::result::{Cause, cause};
-use crate::partition::runtime::Meter;
+use crate::partition::runtime::{Meter, Random};
 use crate::text::counted;
+
+/// Each of these may cost a long augmenting path later.
+const DRAWN_ROOTS: usize = 16;
 
 /// Uniform groups of two, on a bipartite graph.
 pub fn accepts(problem: &Problem) -> bool {
@@ -13,13 +16,16 @@ pub fn accepts(problem: &Problem) -> bool {
 
 /// Matches each cell in turn along a shortest augmenting path. A cell without one can't be covered
 /// together with those before it (Berge's lemma).
-pub async fn decide(problem: &Problem, meter: &Meter) -> Verdict {
+pub async fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Verdict {
     let nodes = problem.graph.len();
     let mut partner = meter.filled(Node::NONE, nodes).await;
     // By node of the other colour: the root of the last search that reached it, and from where.
     let mut reached = meter.filled((Node::NONE, Node::NONE), nodes).await;
-    let mut queue = Vec::new();
-    for root in problem.graph.cells() {
+    let (mut queue, mut random) = (Vec::new(), Random::new(seed));
+    // A few cells go first, so that the matching depends on the seed.
+    let drawn = Node::range(0..DRAWN_ROOTS.min(nodes)).map(|_| Node::new(random.below(nodes)));
+    let drawn = drawn.filter(|&node| seed != 0 && problem.graph.is_cell(node));
+    for root in drawn.chain(problem.graph.cells()) {
         meter.spend(2).await;
         if partner[root] != Node::NONE {
             continue;

@@ -4,6 +4,7 @@ pub mod backtrack;
 pub mod cover;
 pub mod matching;
 mod nogood_cache;
+pub mod tree;
 
 use std::fmt::Debug;
 

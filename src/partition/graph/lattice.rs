@@ -92,6 +92,12 @@ impl Lattice {
         ((node.0 / stride) as usize - 1, (node.0 % stride) as usize - 1)
     }
 
+    /// The node as far from the other end of its row.
+    pub fn mirrored(self, node: Node) -> Node {
+        let (y, x) = self.position(node);
+        self.node(y, self.width - 1 - x)
+    }
+
     /// The indices of the nodes at most `reach` steps from `node` if there were no walls, a row at a time.
     #[inline]
     pub fn rows_within(self, node: Node, reach: usize) -> impl Iterator<Item = Range<usize>> {

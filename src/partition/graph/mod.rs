@@ -200,6 +200,14 @@ impl Graph {
         }
     }
 
+    /// A cell's row and column, perhaps moved and turned, for choices that go by geometry.
+    #[inline]
+    pub fn position(&self, node: Node) -> (f32, f32) {
+        let (y, x) =
+            self.lattice().map_or_else(|| self.cell_of(node).into(), |lattice| lattice.position(node));
+        (y as i32 as f32, x as i32 as f32)
+    }
+
     /// The node of a cell that is no hole.
     #[inline]
     pub fn node_of(&self, cell: Cell) -> Node {

@@ -185,8 +185,7 @@ impl Level for GraphLevel<'_> {
     }
 
     fn position(&self, node: Node) -> (f32, f32) {
-        let cell = self.0.graph.cell_of(node);
-        (cell.row as f32, cell.col as f32)
+        self.0.graph.position(node)
     }
 
     fn pin(&self, node: Node) -> Option<ClassId> {

@@ -6,6 +6,7 @@ mod coarse;
 mod coarsening;
 pub mod construct;
 mod level;
+pub mod recombination;
 mod targets;
 mod v_cycle;
 

@@ -1,9 +1,9 @@
 //! What each group should hold.
 
 use super::level::{Load, WALL};
-use crate::partition::graph::{ClassId, GroupId};
+use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
-use crate::partition::rules::{PerMeasure, Window, Windows};
+use crate::partition::rules::{Measure, PerMeasure, Window, Windows};
 use crate::partition::runtime::Meter;
 
 /// Local search has the groups of each class in turn, so those without pins come first.
@@ -70,6 +70,18 @@ impl<'a> Targets<'a> {
     /// The one group of a class with pins.
     pub fn group_of_pinned(&self, class: ClassId) -> GroupId {
         GroupId::new(self.len() - (self.problem.classes.len() - class.index()))
+    }
+
+    /// The group whose first pin is `node`.
+    #[inline]
+    pub fn group_rooted_at(&self, node: Node) -> Option<GroupId> {
+        let class = self.problem.pin(node).filter(|&class| self.problem.classes[class].pins[0] == node)?;
+        Some(self.group_of_pinned(class))
+    }
+
+    #[inline]
+    pub fn tighter(&self) -> Measure {
+        if self.sizes_lead { Measure::Size } else { Measure::Sum }
     }
 
     /// Whether groups must get their sums with little say in their sizes.

@@ -92,14 +92,23 @@ struct VCycles<'a, T> {
     meter: &'a Meter,
 }
 
-/// Shortens the borders of a valid solution, which stays valid whenever this is suspended.
-pub async fn compact(problem: &Problem, solution: &mut Solution, seed: u64, meter: &Meter) {
+/// Shortens the borders of a valid solution, and gives each better one to `keep`.
+pub async fn compact(
+    problem: &Problem,
+    solution: &Solution,
+    seed: u64,
+    mut keep: impl AsyncFnMut(&Solution),
+    meter: &Meter,
+) {
     if problem.k == 1 || problem.hull.size.max == 1 || !anneal::accepts(problem, Finish::Focus) {
         return;
     }
     let targets = Targets::new(problem, meter).await;
-    *solution = targets.restate(solution, meter).await;
-    with_finest_level!(problem, cells => improve(cells, &targets, &mut solution.group_of, Random::new(seed), meter).await);
+    let mut solution = targets.restate(solution, meter).await;
+    let keep = async |labels: &[GroupId]| {
+        keep(&Solution { group_of: labels.to_vec(), class_of: targets.class_of.clone() }).await
+    };
+    with_finest_level!(problem, cells => improve(cells, &targets, &mut solution.group_of, Random::new(seed), keep, meter).await);
 }
 
 /// Replaces `best` with ever shorter labellings, for an amount of work that depends on the grid.
@@ -108,6 +117,7 @@ async fn improve(
     targets: &Targets<'_>,
     best: &mut Vec<GroupId>,
     random: Random,
+    mut keep: impl AsyncFnMut(&[GroupId]),
     meter: &Meter,
 ) {
     let count = targets.problem.total.size;
@@ -129,7 +139,11 @@ async fn improve(
     let cycles = async {
         for from_best in [true, false].into_iter().cycle() {
             let start = meter.total();
+            let before = cycler.shortest;
             cycler.cycle(from_best || start > last_quarter).await;
+            if cycler.shortest < before {
+                keep(cycler.best).await;
+            }
             if meter.total() - start < budget / FULL_CYCLES {
                 cycler.sweeps *= GROWTH;
             }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::Grid;
 use crate::partition::graph::{ClassId, Graph, Node};
-use crate::partition::rules::{Amount, Capacities, CheckedRules, PerMeasure, Window, Windows};
+use crate::partition::rules::{Amount, Capacities, CheckedRules, Measure, PerMeasure, Window, Windows};
 use crate::partition::runtime::Meter;
 
 /// Groups that are interchangeable. A pinned group is a class of its own.
@@ -36,6 +36,10 @@ pub struct Problem {
     pub unpinned_classes: usize,
     /// The smallest windows that hold those of every class.
     pub hull: Windows,
+    sizes_bind: bool,
+    /// What was taken off every value, and what it was then divided by.
+    base: u32,
+    unit: u32,
     /// By node: the class that it is pinned to. Empty if there are no pins.
     pin_at: Vec<ClassId>,
 }
@@ -55,6 +59,9 @@ impl Problem {
             hull: classes[0].windows,
             unpinned_classes: classes.partition_point(|class| class.pins.is_empty()),
             classes,
+            sizes_bind: true,
+            base: 0,
+            unit: 1,
             pin_at: Vec::new(),
         };
         problem.read_values(&rules.grid, meter).await;
@@ -93,6 +100,8 @@ impl Problem {
             *windows = windows.zip((all - windows.times(1)).leftover(self.total), Window::intersection);
         }
         self.hull = self.classes.iter().fold(self.classes[0].windows, |hull, class| hull.hull(class.windows));
+        let any_size = Window::new(1, self.total.size + 1 - self.k as u64);
+        self.sizes_bind = self.classes.iter().any(|class| class.windows.size != any_size);
     }
 
     /// Restates the sums in the smallest numbers that give the same partitions. Sums that can't rule
@@ -134,7 +143,7 @@ impl Problem {
         }
         self.total.sum = (self.total.sum - self.total.size * u64::from(base)) / u64::from(unit);
         (self.lightest, self.heaviest) = ((self.lightest - base) / unit, (self.heaviest - base) / unit);
-        self.value_step /= unit;
+        (self.value_step, self.base, self.unit) = (self.value_step / unit, base, unit);
     }
 
     /// What all groups hold together.
@@ -172,6 +181,17 @@ impl Problem {
     /// The number of groups without pins.
     pub fn unpinned_groups(&self) -> usize {
         self.k - (self.classes.len() - self.unpinned_classes)
+    }
+
+    /// Whether the rule for a quantity rules out any connected groups, once the sums are simplified.
+    #[inline]
+    pub fn binds(&self, measure: Measure) -> bool {
+        if measure == Measure::Size { self.sizes_bind } else { self.total[measure] > 0 }
+    }
+
+    /// A value, or the sum of this many, in the user's own units.
+    pub fn unscaled(&self, sum: u64, cells: u64) -> u64 {
+        u64::from(self.base) * cells + u64::from(self.unit) * sum
     }
 
     /// Whether all groups have one size, and all unpinned groups are interchangeable. Then any valid groups

@@ -11,16 +11,17 @@ use crate::partition::{bounds, local, portfolio};
 
 pub fn outcome(rules: &CheckedRules, settings: Settings, control: &mut Control) -> Result<Outcome, Error> {
     let meter = &Meter::default();
-    let (problem, mut solution) = match control.run(meter, solve(rules, settings, meter))? {
+    let (problem, solution) = match control.run(meter, solve(rules, settings, meter))? {
         Ok(found) => found,
         Err(cause) => return Ok(Outcome::Impossible(Reason::new(cause, rules))),
     };
-    if settings.compact {
-        // There is an answer by now, so a stop only ends its improvement.
-        control.run(meter, local::compact(&problem, &mut solution, settings.seed, meter)).ok();
-        control.ignore_limits();
+    let mut best = control.run(meter, verified(rules, &problem, &solution, meter))?;
+    if settings.compact && best.is_ok() {
+        // Each better answer is verified as it comes, so a stop only ends the improvement, and at once.
+        let keep = async |better: &Solution| best = verified(rules, &problem, better, meter).await;
+        control.run(meter, local::compact(&problem, &solution, settings.seed, keep, meter)).ok();
     }
-    Ok(Outcome::Found(control.run(meter, verified(rules, &problem, &solution, meter))??.partition))
+    Ok(Outcome::Found(best?.partition))
 }
 
 pub async fn solve(

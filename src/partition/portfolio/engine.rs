@@ -3,11 +3,12 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crate::partition::bounds::{bottleneck, sum_bound};
+use crate::partition::bounds::{bin_packing, bottleneck, sum_bound};
 use crate::partition::exact::cover::{self, Matrix};
-use crate::partition::exact::{backtrack, matching};
+use crate::partition::exact::{backtrack, matching, tree};
 use crate::partition::local::anneal::{self, Finish};
 use crate::partition::local::construct::path;
+use crate::partition::local::recombination;
 use crate::partition::model::{Problem, Verdict};
 use crate::partition::result::Cause;
 use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings};
@@ -16,9 +17,12 @@ use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings};
 pub enum Engine {
     Path,
     Matching,
+    Tree,
     Cover,
+    Recombination,
     Anneal,
     SubsetSum,
+    BinPacking,
     SumBound,
     Bottleneck,
     Backtrack,
@@ -47,13 +51,15 @@ impl Engine {
             Self::SubsetSum => anneal::accepts(problem, Finish::SubsetSum),
             Self::SumBound => sum_bound::accepts(problem, &lane.budget()),
             Self::Bottleneck => bottleneck::accepts(problem, &lane.budget()),
-            Self::Backtrack => true,
+            Self::Tree => tree::accepts(problem),
+            Self::BinPacking => bin_packing::accepts(problem),
+            Self::Recombination | Self::Backtrack => true,
         }
     }
 
     /// Whether another seed makes it try other things. Only then is it of use on a second thread.
     pub fn is_randomized(self) -> bool {
-        matches!(self, Self::Cover | Self::Anneal | Self::SubsetSum)
+        matches!(self, Self::Cover | Self::Recombination | Self::Anneal | Self::SubsetSum)
     }
 
     /// The verdict, or `None` if the engine has nothing more to try.
@@ -62,8 +68,8 @@ impl Engine {
         // Each is boxed, so that a search pays only for the state of the engines that it starts.
         let anneal = async |finish, seed| Ok(Box::pin(anneal::find(problem, finish, seed, meter)).await);
         match self {
-            Self::Path => Some(Ok(Box::pin(path::cut(problem, meter)).await?)),
-            Self::Matching => Some(Box::pin(matching::decide(problem, meter)).await),
+            Self::Path => Some(Ok(Box::pin(path::cut(problem, seed, meter)).await?)),
+            Self::Matching => Some(Box::pin(matching::decide(problem, seed, meter)).await),
             Self::Cover => match Box::pin(lane.matrix(meter)).await {
                 Ok(Some(matrix)) => Some(Box::pin(cover::decide(problem, matrix, budget, seed, meter)).await),
                 // The candidates did not fit, and backtracking alone would seldom get anywhere.
@@ -73,6 +79,9 @@ impl Engine {
             },
             Self::Anneal => Some(anneal(Finish::Focus, seed).await),
             Self::SubsetSum => Some(anneal(Finish::SubsetSum, !seed).await),
+            Self::Tree => Box::pin(tree::decide(problem, budget, seed, meter)).await,
+            Self::Recombination => Some(Ok(Box::pin(recombination::find(problem, seed, meter)).await)),
+            Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.err().map(Err),
             Self::SumBound => Box::pin(cover::partial::refute(problem, meter)).await.map(Err),
             Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.err().map(Err),
             Self::Backtrack => Some(Box::pin(backtrack::decide(problem, budget, meter)).await),

@@ -2,6 +2,8 @@
 
 use super::engine::{Engine, Lane};
 use crate::partition::exact::cover;
+use crate::partition::local::recombination;
+use crate::partition::rules::Measure;
 use crate::partition::runtime::{MILLISECOND, Work};
 
 /// From this many cells in a group, annealing finds answers often enough to get turns beside exact
@@ -21,6 +23,10 @@ const SUBSET_SUM_LEADS_FROM: u64 = 22;
 
 /// The share of the refutations for maps, and so the most by which they slow a map that has an answer.
 const BOTTLENECK: f64 = 0.25;
+
+/// The cells up to which a seed asks for natural shapes, and the work that those may take.
+const VARIED_UP_TO: u64 = 1 << 18;
+const VARIED_FOR: Work = 150 * MILLISECOND;
 
 /// The share of an engine that runs only in case the others fail.
 const FALLBACK: f64 = 0.03;
@@ -45,7 +51,12 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         }
     };
     if let Some(direct) = [Engine::Path, Engine::Matching].into_iter().find(|engine| engine.accepts(lane)) {
-        add(direct, 1.0, 0);
+        // Their shapes are regular, so with a seed a more varied engine has the first try.
+        let is_varied = lane.settings.seed != 0 && problem.total.size <= VARIED_UP_TO;
+        add(direct, 1.0, if is_varied { VARIED_FOR } else { 0 });
+        if is_varied {
+            add(Engine::Recombination, 1.0, 0);
+        }
         return plan;
     }
     if problem.hull.size.max == 1 {
@@ -54,6 +65,25 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     }
     // It has the first turn, so that a small map gets a reason that names the place.
     add(Engine::Bottleneck, BOTTLENECK, 0);
+    add(Engine::Tree, 1.0, 0);
+    add(Engine::BinPacking, BOTTLENECK, MILLISECOND / 5);
+    let head_start = if problem.binds(Measure::Size) && problem.binds(Measure::Sum) {
+        // It seldom hits two exact amounts at once, so then it only runs in case the others fail.
+        let is_exact = problem.hull.size.is_exact() && problem.hull.sum.is_exact();
+        add(
+            Engine::Recombination,
+            if is_exact { 0.1 } else { 0.5 },
+            if is_exact { MILLISECOND + 300 * problem.total.size } else { 0 },
+        );
+        0
+    } else {
+        add(Engine::Recombination, 1.0, 0);
+        if problem.classes.len() - problem.unpinned_classes > 1 {
+            0
+        } else {
+            recombination::usual_work(problem)
+        }
+    };
     let size = problem.total.size / problem.k as u64;
     let listing = cover::listing_cost(problem);
     let mut annealing = match size {
@@ -74,15 +104,15 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         _ => {}
     }
     if annealing > 0.0 {
-        add(Engine::Anneal, annealing, 0);
+        add(Engine::Anneal, annealing, head_start);
         if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
             let leads = size >= SUBSET_SUM_LEADS_FROM && problem.heaviest >= SUBSET_SUM_LEADS_VALUES_FROM;
-            add(Engine::SubsetSum, annealing * if leads { 1.0 } else { 0.15 }, 0);
+            add(Engine::SubsetSum, annealing * if leads { 1.0 } else { 0.15 }, head_start);
         }
     }
     if size >= ANNEAL_FROM {
         add(Engine::SumBound, 0.3, MILLISECOND);
     }
-    add(Engine::Backtrack, FALLBACK, MILLISECOND + 2000 * problem.total.size);
+    add(Engine::Backtrack, FALLBACK, MILLISECOND + head_start + 2000 * problem.total.size);
     plan
 }

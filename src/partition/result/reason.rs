@@ -51,6 +51,8 @@ pub enum ReasonKind {
     Pins,
     /// A complete search found nothing.
     Exhausted,
+    /// The heaviest cells can't be dealt out to the groups, wherever they lie.
+    Packing,
 }
 
 /// A proof, as the engine that found it states it. [`cause!`] makes one.

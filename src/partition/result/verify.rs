@@ -46,12 +46,19 @@ pub async fn violations(rules: &CheckedRules, partition: &Partition, meter: &Met
         }
         meter.spend(5).await;
     }
+    let mut strayed = Vec::new();
     for &(cell, expected) in &rules.pins {
         if let Some(found) = partition.group_of(cell).filter(|&found| found != expected) {
-            broken.push(Violation::Pin { cell, expected, found });
+            strayed.push((cell, expected, found));
         }
-        meter.spend(5).await;
+        meter.spend(20).await;
     }
+    strayed.sort_unstable();
+    broken.extend(strayed.into_iter().map(|(cell, expected, found)| Violation::Pin {
+        cell,
+        expected,
+        found,
+    }));
     broken
 }
 

@@ -49,11 +49,6 @@ impl<T> PerMeasure<T> {
         Self { size: value(Measure::Size), sum: value(Measure::Sum) }
     }
 
-    /// Stops at the first error.
-    pub fn try_from_fn<E>(mut value: impl FnMut(Measure) -> Result<T, E>) -> Result<Self, E> {
-        Ok(Self { size: value(Measure::Size)?, sum: value(Measure::Sum)? })
-    }
-
     #[inline]
     pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> PerMeasure<U> {
         PerMeasure { size: change(self.size), sum: change(self.sum) }

@@ -1,9 +1,11 @@
 //! The rules of a search, checked and turned into whole-number windows.
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::balance::Quota;
 use super::{Amount, Balance, Measure, PerMeasure};
+use crate::partition::runtime::{Meter, run_to_end};
 use crate::{Adjacency, Cell, Error, Grid};
 
 /// The rules as the user gave them.
@@ -28,32 +30,36 @@ impl Question {
         }
     }
 
-    /// The pins in reading order, without repeats.
-    fn checked_pins(&self) -> Result<Vec<(Cell, usize)>, Error> {
+    /// The pins without repeats.
+    async fn checked_pins(&self, meter: &Meter) -> Result<Vec<(Cell, usize)>, Error> {
         let Self { grid, k, .. } = self;
+        let mut lowest_groups = FxHashMap::with_capacity_and_hasher(self.pins.len(), FxBuildHasher);
+        let (mut pins, mut conflict) = (Vec::with_capacity(self.pins.len()), None);
         for &(cell, group) in &self.pins {
-            if grid.index_of(cell).is_none() {
+            let Some(place) = grid.index_of(cell) else {
                 return Err(Error::PinOutsideGrid { cell, rows: grid.rows(), cols: grid.cols() });
-            }
-            if grid.get(cell).is_none() {
+            };
+            if grid.at(place).is_none() {
                 return Err(Error::PinOnHole { cell });
-            }
-            if group >= *k {
+            } else if group >= *k {
                 return Err(Error::PinToMissingGroup { cell, group, k: *k });
             }
+            let lowest = lowest_groups.entry(place as u32).or_insert_with(|| {
+                pins.push((cell, group));
+                group
+            });
+            if *lowest != group {
+                let found = (cell, [group.min(*lowest), group.max(*lowest)]);
+                (*lowest, conflict) = (found.1[0], Some(found.min(conflict.unwrap_or(found))));
+            }
+            meter.spend(40).await;
         }
-        let mut pins = self.pins.clone();
-        pins.sort_unstable();
-        pins.dedup();
-        match pins.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            Some(pair) => Err(Error::ConflictingPins { cell: pair[0].0, groups: [pair[0].1, pair[1].1] }),
-            None => Ok(pins),
-        }
+        conflict.map_or(Ok(pins), |(cell, groups)| Err(Error::ConflictingPins { cell, groups }))
     }
 }
 
 /// What one rule asks of every group.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Quotas {
     /// One for each group, or a single one for all.
     list: SmallVec<[Quota; 1]>,
@@ -63,10 +69,14 @@ pub struct Quotas {
 }
 
 impl Quotas {
-    fn new(rule: Option<&Balance>, measure: Measure, total: u64, k: usize) -> Result<Self, Error> {
-        let equal = &Balance::equal();
+    async fn new(question: &Question, measure: Measure, total: u64, meter: &Meter) -> Result<Self, Error> {
+        let (equal, rule) = (&Balance::equal(), question.balances[measure].as_ref());
         let (is_default, rule) = (rule.is_none(), rule.unwrap_or(equal));
-        Ok(Self { list: rule.quotas(measure, total, k)?, is_default, is_equal: rule == equal })
+        Ok(Self {
+            list: rule.quotas(measure, total, question.k, meter).await?,
+            is_default,
+            is_equal: rule == equal,
+        })
     }
 
     pub fn is_shared(&self) -> bool {
@@ -88,20 +98,33 @@ pub struct CheckedRules {
     /// What the whole grid holds.
     pub total: Amount,
     pub quotas: PerMeasure<Quotas>,
-    /// Cells with their groups, in reading order and without repeats.
+    /// Cells with their groups, without repeats.
     pub pins: Vec<(Cell, usize)>,
 }
 
 impl CheckedRules {
-    pub fn new(question: &Question) -> Result<Self, Error> {
+    pub async fn new(question: &Question, meter: &Meter) -> Result<Self, Error> {
         let Question { ref grid, k, adjacency, .. } = *question;
         if k == 0 {
             return Err(Error::NoGroups);
         }
         let total = Amount { size: grid.cell_count() as u64, sum: grid.total() };
-        let quotas = PerMeasure::try_from_fn(|measure| {
-            Quotas::new(question.balances[measure].as_ref(), measure, total[measure], k)
-        })?;
-        Ok(Self { grid: grid.clone(), k, adjacency, total, quotas, pins: question.checked_pins()? })
+        let mut quotas = PerMeasure::<Quotas>::default();
+        for measure in Measure::ALL {
+            quotas[measure] = Quotas::new(question, measure, total[measure], meter).await?;
+        }
+        Ok(Self {
+            grid: grid.clone(),
+            k,
+            adjacency,
+            total,
+            quotas,
+            pins: question.checked_pins(meter).await?,
+        })
+    }
+
+    pub fn unmetered(question: &Question) -> Result<Self, Error> {
+        let meter = &Meter::default();
+        run_to_end(meter, Self::new(question, meter))
     }
 }

@@ -1,4 +1,4 @@
-//! Time limits, progress and cancelling. [`Control`] resumes a computation slice by slice, and is the
+//! Time and work limits, progress and cancelling. [`Control`] resumes a computation slice by slice, and is the
 //! only place that reads the clock.
 
 use std::fmt;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use super::{Meter, run_slice};
+use super::{Meter, Work, run_slice};
 
 /// What stopped a search. See [`Error::Stopped`](crate::Error::Stopped).
 ///
@@ -29,12 +29,15 @@ pub enum Stop {
     Cancelled,
     /// A count or a sampler needs larger tables than [`Search::memory_limit`](crate::Search::memory_limit) allows.
     MemoryLimit,
+    /// The [work limit](crate::Search::work_limit) was spent.
+    WorkLimit,
 }
 
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::TimeLimit => "its time limit passed",
+            Self::WorkLimit => "its work limit was spent",
             Self::Cancelled => "it was cancelled",
             Self::MemoryLimit => {
                 "it needs more memory than its limit allows; raise that with `Search::memory_limit`"
@@ -48,6 +51,7 @@ impl fmt::Display for Stop {
 pub struct Progress {
     elapsed: Duration,
     fraction: Option<f64>,
+    work: Work,
 }
 
 impl Progress {
@@ -55,6 +59,12 @@ impl Progress {
     #[must_use]
     pub fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// The work that this call has spent, in the units of [`Search::work_limit`](crate::Search::work_limit).
+    #[must_use]
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     /// The share of the work that is done, from 0 to 1, if that can be told.
@@ -70,19 +80,20 @@ type Callback = dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync;
 #[derive(Clone)]
 pub struct Limits {
     pub time: Option<Duration>,
+    pub work: Option<Work>,
     pub on_progress: Option<Arc<Callback>>,
     pub report_every: Duration,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: None, on_progress: None, report_every: Duration::from_millis(25) }
+        Self { time: None, work: None, on_progress: None, report_every: Duration::from_millis(25) }
     }
 }
 
 impl fmt::Debug for Limits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Limits").field("time", &self.time).finish_non_exhaustive()
+        f.debug_struct("Limits").field("time", &self.time).field("work", &self.work).finish_non_exhaustive()
     }
 }
 
@@ -95,7 +106,7 @@ pub struct Control {
     /// `None` if nothing watches the clock.
     resumed: Option<Instant>,
     next_report: Duration,
-    may_stop: bool,
+    work: Work,
 }
 
 impl Control {
@@ -106,13 +117,18 @@ impl Control {
             banked: Duration::ZERO,
             resumed: watched.then(Instant::now),
             next_report: Duration::ZERO,
-            may_stop: true,
+            work: 0,
         }
     }
 
-    /// From now on progress is still reported, but nothing stops the call.
-    pub fn ignore_limits(&mut self) {
-        self.may_stop = false;
+    pub fn has_work_limit(&self) -> bool {
+        self.limits.work.is_some()
+    }
+
+    /// Counts work that was done outside [`run`](Self::run).
+    #[inline]
+    pub fn count_work(&mut self, work: Work) {
+        self.work += work;
     }
 
     /// Takes the time until [`resume`](Self::resume) off the clock.
@@ -136,7 +152,9 @@ impl Control {
         let mut task = pin!(task);
         loop {
             self.check(meter.fraction())?;
-            if let Poll::Ready(result) = run_slice(meter, task.as_mut()) {
+            let poll = run_slice(meter, task.as_mut());
+            self.work += meter.spent();
+            if let Poll::Ready(result) = poll {
                 return Ok(result);
             }
         }
@@ -144,17 +162,20 @@ impl Control {
 
     #[inline]
     fn check(&mut self, fraction: Option<f64>) -> Result<(), Stop> {
+        if self.limits.work.is_some_and(|limit| self.work >= limit) {
+            return Err(Stop::WorkLimit);
+        }
         if self.resumed.is_none() {
             return Ok(());
         }
         let elapsed = self.elapsed();
-        if self.may_stop && self.limits.time.is_some_and(|limit| elapsed >= limit) {
+        if self.limits.time.is_some_and(|limit| elapsed >= limit) {
             return Err(Stop::TimeLimit);
         }
         if let Some(report) = &self.limits.on_progress
             && elapsed >= self.next_report
         {
-            if report(&Progress { elapsed, fraction }).is_break() && self.may_stop {
+            if report(&Progress { elapsed, fraction, work: self.work }).is_break() {
                 return Err(Stop::Cancelled);
             }
             // Measured after the callback, so that a slow one can't starve the search.

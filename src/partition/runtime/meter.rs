@@ -100,12 +100,19 @@ impl Meter {
     /// Like `vec![value; len]`, which on the largest grids takes too long to do in one go.
     pub async fn filled<T: Clone>(&self, value: T, len: usize) -> Vec<T> {
         let mut items = Vec::with_capacity(len);
+        self.grow(&mut items, value, len).await;
+        items
+    }
+
+    /// Adds copies of `value` until there are at least `len` items.
+    #[inline]
+    pub async fn grow<T: Clone>(&self, items: &mut Vec<T>, value: T, len: usize) {
+        items.reserve(len.saturating_sub(items.len()));
         while items.len() < len {
             let more = (len - items.len()).min(1 << 14);
             items.resize(items.len() + more, value.clone());
             self.spend((more * size_of::<T>() / 4) as Work).await;
         }
-        items
     }
 }
 

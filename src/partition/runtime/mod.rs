@@ -11,6 +11,6 @@ mod workers;
 pub use control::{Control, Limits, Progress, Stop};
 pub use memory::{Budget, OutOfMemory};
 pub use meter::{MILLISECOND, Meter, Work, run_slice, run_to_end};
-pub use random::Random;
+pub use random::{Random, luby};
 pub use settings::Settings;
 pub use workers::Workers;

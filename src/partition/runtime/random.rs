@@ -42,3 +42,12 @@ impl Random {
         (self.bits() >> 40) as f32 / (1 << 24) as f32
     }
 }
+
+/// The term at `index`, from 1, of 1, 1, 2, 1, 1, 2, 4, ...: lengths of restarts that are within a logarithm
+/// of the best fixed one (Luby, Sinclair and Zuckerman, 1993).
+pub fn luby(mut index: u64) -> u64 {
+    while !(index + 1).is_power_of_two() {
+        index -= (1 << index.ilog2()) - 1;
+    }
+    index.div_ceil(2)
+}

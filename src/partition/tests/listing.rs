@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::regions::branchers;
 use super::{Labels, PLENTY, Trial, loosened_trials, problem_of, trials};
 use crate::partition::count::regions::{Brancher, Order, brancher};
-use crate::partition::exact::cover;
+use crate::partition::exact::{Step, cover};
 use crate::partition::graph::ClassId;
 use crate::partition::model::{Numbering, Solution};
 use crate::partition::ops::list::{Lister, Listing};
@@ -19,7 +19,7 @@ use crate::{Error, Grid, Search};
 fn listed(trial: &Trial, mut lister: Lister, meter: &Meter) -> Vec<Labels> {
     let mut numbering = run_to_end(meter, Numbering::new(&trial.rules.grid, &trial.problem, meter));
     let mut results: Vec<Labels> = Vec::new();
-    while run_to_end(meter, lister.next(&trial.problem, &mut numbering, meter)) {
+    while run_to_end(meter, lister.next(&trial.problem, &mut numbering, Work::MAX, meter)) == Step::Found {
         results.push(numbering.partition.labels().collect());
     }
     results.sort();
@@ -62,7 +62,7 @@ fn a_first_result_that_breaks_a_rule_is_an_error() {
     for (node, group) in problem.graph.cells().zip(groups.into_iter().cycle()) {
         alternating.group_of[node] = group;
     }
-    let mut listing = Listing::new(CheckedRules::new(&search.question).unwrap(), Settings::default());
+    let mut listing = Listing::new(CheckedRules::unmetered(&search.question).unwrap(), Settings::default());
     let started = run_to_end(meter, listing.start_with(problem, &alternating, meter));
     assert!(matches!(started, Err(Error::InvalidPartition { .. })), "{started:?}");
 }

@@ -58,7 +58,7 @@ pub(super) struct Trial {
 impl Trial {
     /// On the way, this checks the refutations. If `is_listed`, the graph offers no lattice.
     fn new(case: Case, expected: BTreeSet<Labels>, is_listed: bool) -> Option<Self> {
-        let (meter, rules) = (&Meter::default(), CheckedRules::new(&search(&case).question).unwrap());
+        let (meter, rules) = (&Meter::default(), CheckedRules::unmetered(&search(&case).question).unwrap());
         let mut problem = run_to_end(meter, bounds::prepare(&rules, meter));
         if is_listed && problem.is_ok() {
             let graph = run_to_end(meter, Graph::listed(&rules.grid, rules.adjacency, meter));
@@ -94,7 +94,7 @@ impl Trial {
 
 /// The problem of a search that no refutation settles.
 fn problem_of(search: &Search) -> Option<Arc<Problem>> {
-    let (meter, rules) = (&Meter::default(), CheckedRules::new(&search.question).unwrap());
+    let (meter, rules) = (&Meter::default(), CheckedRules::unmetered(&search.question).unwrap());
     run_to_end(meter, bounds::prepare(&rules, meter)).ok().map(Arc::new)
 }
 

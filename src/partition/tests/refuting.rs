@@ -11,7 +11,7 @@ fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {
     let meter = &Meter::default();
     let mut uses = HashMap::new();
     for case in (0..20_000).map(generate::island_case) {
-        let rules = CheckedRules::new(&search(&case).question).unwrap();
+        let rules = CheckedRules::unmetered(&search(&case).question).unwrap();
         if let Err(cause) = run_to_end(meter, bounds::prepare(&rules, meter))
             && Reason::new(cause.clone(), &rules).kind() == ReasonKind::Island
         {

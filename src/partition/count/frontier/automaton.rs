@@ -1,10 +1,11 @@
-//! The signatures of each column and the edges between them, made on demand and shared by all rows.
+//! The signatures of each column and the edges between them, made on demand and shared by all layers.
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::order::SweepOrder;
 use super::packing::{PackedKey, Packing};
 use super::planarity::{self, Planarity};
 use super::signature::{Frontier, Signature, Transition};
@@ -37,7 +38,7 @@ pub struct Column<K> {
     pub ceilings: Vec<K>,
 }
 
-/// The edges from one column to the next, for a cell or for a hole.
+/// The edges of one advance.
 #[derive(Default)]
 pub struct Stage {
     pub edges: Vec<Edge>,
@@ -53,14 +54,15 @@ impl Stage {
     }
 }
 
-pub struct Automaton<K> {
-    pub frontier: Frontier,
+pub struct Automaton<'a, K> {
+    pub order: &'a SweepOrder,
+    frontier: Frontier,
     pub packing: Packing<K>,
     /// What a group may hold at most.
     largest: Amount,
     most_tag: usize,
     pub columns: Vec<Column<K>>,
-    /// Two for each column: see [`stage`](Self::stage).
+    /// By advance.
     pub stages: Vec<Stage>,
     pub permutations: Vec<Permutation<K>>,
     permutation_numbers: FxHashMap<Transition, u32>,
@@ -68,22 +70,29 @@ pub struct Automaton<K> {
     bytes: usize,
 }
 
-impl<K: PackedKey> Automaton<K> {
-    /// Signature 0 of the first column is the blank one.
-    pub fn new(problem: &Problem, frontier: Frontier, packing: Packing<K>) -> Self {
+impl<'a, K: PackedKey> Automaton<'a, K> {
+    /// Signature 0 of every column is the blank one.
+    pub fn new(problem: &Problem, order: &'a SweepOrder, packing: Packing<K>) -> Self {
         let mut automaton = Self {
-            frontier,
+            order,
+            frontier: Frontier {
+                places: order.places,
+                k: problem.k,
+                width: order.lattice.map_or(0, |lattice| lattice.width),
+            },
             packing,
             largest: problem.hull.map(|window| window.max),
             most_tag: problem.classes.len() - problem.unpinned_classes,
-            columns: (0..frontier.lattice.width).map(|_| Column::default()).collect(),
-            stages: (0..2 * frontier.lattice.width).map(|_| Stage::default()).collect(),
+            columns: (0..order.columns).map(|_| Column::default()).collect(),
+            stages: order.advances.iter().map(|_| Stage::default()).collect(),
             permutations: Vec::new(),
             permutation_numbers: FxHashMap::default(),
             planarity: Planarity::default(),
             bytes: 0,
         };
-        automaton.number(Signature::default(), 0);
+        for column in 0..order.columns {
+            automaton.number(Signature::default(), column);
+        }
         automaton
     }
 
@@ -91,32 +100,32 @@ impl<K: PackedKey> Automaton<K> {
         self.bytes + self.planarity.bytes()
     }
 
-    pub fn stage(x: usize, is_cell: bool) -> usize {
-        2 * x + usize::from(is_cell)
-    }
-
     /// Makes the edges from a signature, if they are not there yet.
     #[inline]
-    pub fn expand(&mut self, x: usize, is_cell: bool, from: usize, meter: &Meter) {
-        let stage = Self::stage(x, is_cell);
+    pub fn expand(&mut self, stage: usize, from: usize, meter: &Meter) {
+        let advance = self.order.advances[stage];
         if self.stages[stage].outgoing.get(from).is_some_and(Option::is_some) {
             return;
         }
         let start = self.stages[stage].edges.len() as u32;
-        self.frontier.successors(self.columns[x].signatures[from], x, is_cell, |signature, transition| {
-            meter.charge(150);
-            let to = self.number(signature, (x + 1) % self.frontier.lattice.width);
-            if to == NONE {
-                return;
-            }
-            let permutation = *self.permutation_numbers.entry(transition).or_insert_with(|| {
-                self.permutations.push(Permutation::new(transition, &self.packing));
-                self.bytes += PERMUTATION_BYTES;
-                self.permutations.len() as u32 - 1
-            });
-            self.stages[stage].edges.push(Edge { from: from as u32, to, permutation });
-            self.bytes += EDGE_BYTES;
-        });
+        self.frontier.successors(
+            self.columns[advance.from].signatures[from],
+            advance,
+            |signature, transition| {
+                meter.charge(150);
+                let to = self.number(signature, advance.to);
+                if to == NONE {
+                    return;
+                }
+                let permutation = *self.permutation_numbers.entry(transition).or_insert_with(|| {
+                    self.permutations.push(Permutation::new(transition, &self.packing));
+                    self.bytes += PERMUTATION_BYTES;
+                    self.permutations.len() as u32 - 1
+                });
+                self.stages[stage].edges.push(Edge { from: from as u32, to, permutation });
+                self.bytes += EDGE_BYTES;
+            },
+        );
         let Stage { edges, outgoing } = &mut self.stages[stage];
         outgoing.resize(outgoing.len().max(from + 1), None);
         outgoing[from] = Some(start..edges.len() as u32);
@@ -130,7 +139,7 @@ impl<K: PackedKey> Automaton<K> {
             Entry::Vacant(vacancy) => vacancy,
         };
         let (groups, pieces) = signature.counts();
-        let has_gaps = pieces > groups && !self.frontier.lattice.diagonal;
+        let has_gaps = pieces > groups && self.order.lattice.is_some_and(|lattice| !lattice.diagonal);
         let bridges = if has_gaps { planarity::bridges(signature, x) } else { [0; 16] };
         let mut ceiling = self.packing.last;
         for (slot, &bridge) in bridges[1..=groups].iter().enumerate() {

@@ -8,6 +8,7 @@
 mod automaton;
 mod layer;
 mod merge;
+mod order;
 mod packing;
 mod plan;
 mod planarity;
@@ -23,43 +24,37 @@ use num_bigint::BigUint;
 
 use super::path_count::PathCount;
 use super::sampler::Counted;
-use crate::partition::graph::{Lattice, Node};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, Meter, OutOfMemory, Settings, Work};
+use crate::partition::runtime::{Budget, Meter, OutOfMemory, Settings};
 use layer::Failure;
+use order::SweepOrder;
 use packing::{PackedKey, Packing, Widths};
 use plan::SweepPlan;
 use sampler::LayerSampler;
-use signature::{Frontier, MOST_PLACES};
 
-/// A lattice with short rows, whose amounts fit one key.
-pub fn accepts(problem: &Problem) -> bool {
-    frontier(problem).is_some_and(|frontier| {
-        frontier.len() <= MOST_PLACES && Widths::of(problem, frontier.len()).total() <= u128::BITS as usize
-    })
-}
-
-fn frontier(problem: &Problem) -> Option<Frontier> {
-    Some(Frontier { lattice: problem.graph.lattice()?, k: problem.k, is_symmetric: false })
+/// The order to count in, if this method accepts the problem: its frontier is short, and its amounts fit a key.
+pub async fn order(problem: &Problem, meter: &Meter) -> Option<SweepOrder> {
+    SweepOrder::of(problem, meter)
+        .await
+        .filter(|order| Widths::of(problem, order.places).total() <= u128::BITS as usize)
 }
 
 pub async fn count(
     problem: &Arc<Problem>,
+    order: SweepOrder,
     wants_sampler: bool,
     settings: Settings,
     meter: &Meter,
 ) -> Result<Counted, OutOfMemory> {
-    let mut frontier = frontier(problem).expect("the method accepts the problem");
-    frontier.is_symmetric = is_symmetric(problem, frontier.lattice, meter).await;
-    let (widths, budget) = (Widths::of(problem, frontier.len()), &Budget::new(settings.memory));
+    let (widths, budget) = (Widths::of(problem, order.places), &Budget::new(settings.memory));
     meter.set_fraction(0.0);
     if widths.total() <= u64::BITS as usize {
         let plan =
-            SweepPlan::new(problem, frontier, Packing::<u64>::new(problem, widths), budget, meter).await?;
+            SweepPlan::new(problem, order, Packing::<u64>::new(problem, widths), budget, meter).await?;
         in_narrowest_weight(plan, wants_sampler, settings, meter).await
     } else {
         let plan =
-            SweepPlan::new(problem, frontier, Packing::<u128>::new(problem, widths), budget, meter).await?;
+            SweepPlan::new(problem, order, Packing::<u128>::new(problem, widths), budget, meter).await?;
         in_narrowest_weight(plan, wants_sampler, settings, meter).await
     }
 }
@@ -101,16 +96,4 @@ async fn in_weight<K: PackedKey, W: PathCount>(
     let sampler =
         wants_sampler.then(|| Arc::new(LayerSampler { plan: Arc::clone(plan), layers, total }) as _);
     Ok(Counted { count, sampler })
-}
-
-/// Whether every row reads the same from both ends.
-async fn is_symmetric(problem: &Problem, lattice: Lattice, meter: &Meter) -> bool {
-    let content = |node: Node| (problem.graph.is_cell(node), problem.values[node]);
-    for row in (0..lattice.height).map(|y| (0..lattice.width).map(move |x| lattice.node(y, x))) {
-        meter.spend(4 * row.len() as Work).await;
-        if !row.clone().map(content).eq(row.rev().map(content)) {
-            return false;
-        }
-    }
-    !problem.has_pins()
 }

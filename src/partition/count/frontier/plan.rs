@@ -6,10 +6,9 @@
 use std::sync::Arc;
 
 use super::automaton::{Automaton, Edge, Stage};
+use super::order::SweepOrder;
 use super::packing::{PackedKey, Packing, Span};
-use super::signature::Frontier;
 use super::transfer::{CellSteps, Permutation, Transfer};
-use crate::partition::graph::{Lattice, Node};
 use crate::partition::model::Problem;
 use crate::partition::runtime::{Budget, Meter, OutOfMemory};
 
@@ -19,10 +18,10 @@ const LAYER_BYTES: usize = 128;
 /// The share of a long count's progress that planning stands for.
 const PLAN_SHARE: f64 = 0.1;
 
-/// Layer n is the states after n places of the lattice, in reading order.
+/// Layer n is the states after n steps of the order.
 pub struct SweepPlan<K> {
     pub problem: Arc<Problem>,
-    pub lattice: Lattice,
+    pub order: SweepOrder,
     pub packing: Packing<K>,
     /// By layer and signature. Signatures past the end have none.
     pub spans: Vec<Vec<Span<K>>>,
@@ -50,49 +49,36 @@ pub struct LayerStep<'a, K> {
 impl<K: PackedKey> SweepPlan<K> {
     pub async fn new(
         problem: &Arc<Problem>,
-        frontier: Frontier,
+        order: SweepOrder,
         packing: Packing<K>,
         budget: &Budget,
         meter: &Meter,
     ) -> Result<Self, OutOfMemory> {
-        let mut automaton = Automaton::new(problem, frontier, packing);
+        let mut automaton = Automaton::new(problem, &order, packing);
         let mut spans = reachable(problem, &mut automaton, budget, meter).await?;
         let is_useful = narrow(problem, &automaton, &mut spans, meter).await;
         let mut bytes = spans.iter().map(|layer| LAYER_BYTES + size_of_val(&layer[..])).sum::<usize>();
         let mut inlets = Vec::new();
-        for (index, stage) in automaton.stages.iter().enumerate() {
-            let signatures = |x: usize| automaton.columns[x % frontier.lattice.width].ceilings.len();
-            let stage = Inlets::new(
-                stage,
-                &is_useful[index],
-                signatures(index / 2),
-                signatures(index / 2 + 1),
-                meter,
-            )
-            .await;
+        for ((stage, advance), is_useful) in automaton.stages.iter().zip(&order.advances).zip(&is_useful) {
+            let [sources, targets] =
+                [advance.from, advance.to].map(|column| automaton.columns[column].ceilings.len());
+            let stage = Inlets::new(stage, is_useful, sources, targets, meter).await;
             bytes += size_of_val(&stage.edges[..])
                 + size_of_val(&stage.starts[..])
                 + size_of_val(&stage.last_uses[..]);
             inlets.push(stage);
         }
         bytes += 2 * size_of_val(&automaton.permutations[..]);
-        Ok(Self {
-            problem: Arc::clone(problem),
-            lattice: frontier.lattice,
-            packing,
-            spans,
-            permutations: automaton.permutations,
-            inlets,
-            bytes,
-        })
+        let permutations = automaton.permutations;
+        Ok(Self { problem: Arc::clone(problem), order, packing, spans, permutations, inlets, bytes })
     }
 
-    pub fn crossing(&self, layer: usize) -> LayerStep<'_, K> {
-        let (x, node) = place(self.lattice, layer);
+    pub fn layer_step(&self, layer: usize) -> LayerStep<'_, K> {
+        let (node, stage) = self.order.steps[layer];
         LayerStep {
             plan: self,
-            inlets: &self.inlets[Automaton::<K>::stage(x, self.problem.graph.is_cell(node))],
-            steps: CellSteps::at(&self.problem, &self.packing, node),
+            inlets: &self.inlets[stage as usize],
+            steps: CellSteps::at(&self.problem, &self.packing, &self.order, node),
             before: &self.spans[layer],
         }
     }
@@ -119,33 +105,25 @@ impl<K: PackedKey> LayerStep<'_, K> {
     }
 }
 
-/// The column and the node that come after a layer.
-fn place(lattice: Lattice, layer: usize) -> (usize, Node) {
-    let (y, x) = (layer / lattice.width, layer % lattice.width);
-    (x, lattice.node(y, x))
-}
-
 async fn reachable<K: PackedKey>(
     problem: &Problem,
-    automaton: &mut Automaton<K>,
+    automaton: &mut Automaton<'_, K>,
     budget: &Budget,
     meter: &Meter,
 ) -> Result<Vec<Vec<Span<K>>>, OutOfMemory> {
-    let (packing, width) = (automaton.packing, automaton.frontier.lattice.width);
+    let (packing, order) = (automaton.packing, automaton.order);
     let (mut spans, mut bytes) = (vec![vec![Span::only(K::ZERO)]], 0);
-    let layers = automaton.frontier.lattice.height * width;
-    for layer in 0..layers {
-        let (x, node) = place(automaton.frontier.lattice, layer);
-        let (steps, is_cell) = (CellSteps::at(problem, &packing, node), problem.graph.is_cell(node));
+    for (layer, &(node, stage)) in order.steps.iter().enumerate() {
+        let (steps, stage) = (CellSteps::at(problem, &packing, order, node), stage as usize);
         let mut next = Vec::new();
         for (signature, &span) in spans[layer].iter().enumerate().filter(|(_, span)| !span.is_empty()) {
-            automaton.expand(x, is_cell, signature, meter);
+            automaton.expand(stage, signature, meter);
             if !budget.has(automaton.bytes() + bytes) {
                 return Err(OutOfMemory);
             }
-            let ceilings = &automaton.columns[(x + 1) % width].ceilings;
+            let ceilings = &automaton.columns[order.advances[stage].to].ceilings;
             next.resize(ceilings.len(), Span::EMPTY);
-            let stage = &automaton.stages[Automaton::<K>::stage(x, is_cell)];
+            let stage = &automaton.stages[stage];
             for edge in &stage.edges[stage.edges_from(signature)] {
                 for transfer in steps.transfers(&automaton.permutations[edge.permutation as usize], &packing)
                 {
@@ -163,16 +141,16 @@ async fn reachable<K: PackedKey>(
         next.shrink_to_fit();
         bytes += LAYER_BYTES + size_of_val(&next[..]);
         meter.spend(steps.cost).await;
-        meter.set_fraction(PLAN_SHARE * layer as f64 / layers as f64);
+        meter.set_fraction(PLAN_SHARE * layer as f64 / order.steps.len() as f64);
         spans.push(next);
     }
     Ok(spans)
 }
 
-/// Gives, by stage and edge, whether the edge is of use in any row.
+/// Gives, by stage and edge, whether the edge is of use in any layer.
 async fn narrow<K: PackedKey>(
     problem: &Problem,
-    automaton: &Automaton<K>,
+    automaton: &Automaton<'_, K>,
     spans: &mut [Vec<Span<K>>],
     meter: &Meter,
 ) -> Vec<Vec<bool>> {
@@ -186,10 +164,10 @@ async fn narrow<K: PackedKey>(
     last.fill(Span::only(packing.last));
     let mut after = &*last;
     for (layer, before) in earlier.iter_mut().enumerate().rev() {
-        let (x, node) = place(automaton.frontier.lattice, layer);
-        let stage = Automaton::<K>::stage(x, problem.graph.is_cell(node));
+        let (node, stage) = automaton.order.steps[layer];
+        let stage = stage as usize;
         let (stage, is_useful) = (&automaton.stages[stage], &mut is_useful[stage]);
-        let steps = CellSteps::at(problem, packing, node);
+        let steps = CellSteps::at(problem, packing, automaton.order, node);
         for (signature, span) in before.iter_mut().enumerate().filter(|(_, span)| !span.is_empty()) {
             let reached = std::mem::replace(span, Span::EMPTY);
             for place in stage.edges_from(signature) {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::layer::Layer;
+use super::order::MOST_PLACES;
 use super::packing::{PackedKey, Span};
 use super::plan::SweepPlan;
-use super::signature::{Action, MOST_PLACES, NO_SLOT, Transition};
+use super::signature::{Action, NO_SLOT, Transition};
 use crate::partition::count::path_count::PathCount;
 use crate::partition::count::sampler::UniformSampler;
 use crate::partition::graph::{ClassId, GroupId};
@@ -25,8 +26,8 @@ impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
         let (mut signature, mut key) = (0, self.plan.packing.last);
         let mut path = Vec::with_capacity(self.layers.len());
         for (number, layer) in self.layers.iter().enumerate().rev().skip(1) {
-            let crossing = self.plan.crossing(number);
-            let mut sources = crossing.sources(signature, Span::only(key)).peekable();
+            let step = self.plan.layer_step(number);
+            let mut sources = step.sources(signature, Span::only(key)).peekable();
             while let Some((source, span, transfer)) = sources.next() {
                 // Looking a state up misses the cache, and the last candidate needs no look.
                 let is_certain = span.least == span.most && sources.peek().is_none();
@@ -60,7 +61,7 @@ impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
 
 impl<K: PackedKey, W: PathCount> UniformSampler for LayerSampler<K, W> {
     fn draw(&self, random: &mut Random, solution: &mut Solution) {
-        let lattice = self.plan.lattice;
+        let order = &self.plan.order;
         let (mut group_in, mut is_mirrored) = ([GroupId::NONE; MOST_PLACES + 1], false);
         solution.class_of.clear();
         for (place, (transition, class)) in
@@ -78,8 +79,9 @@ impl<K: PackedKey, W: PathCount> UniformSampler for LayerSampler<K, W> {
                 // The group's last cell comes last, and tells the class.
                 solution.class_of[group] = class;
                 group_in[usize::from(transition.to)] = group;
-                let (y, x) = (place / lattice.width, place % lattice.width);
-                solution.group_of[lattice.node(y, if is_mirrored { lattice.width - 1 - x } else { x })] =
+                let node = order.steps[place].0;
+                solution.group_of
+                    [order.lattice.filter(|_| is_mirrored).map_or(node, |lattice| lattice.mirrored(node))] =
                     group;
             }
             is_mirrored ^= transition.mirrors;

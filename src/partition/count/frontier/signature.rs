@@ -1,20 +1,10 @@
 //! What the rest of the grid needs to know about the cells done so far, amounts aside.
 //!
-//! Cells are done in reading order. The *frontier* is the last cell done in each column and, with eight
-//! neighbours, the corner cell `c` as well:
-//!
-//! ```text
-//! . . c 3 4      places 0 to 4 are the columns; the next cell goes under place 3
-//! 0 1 2 ?
-//! ```
-//!
-//! Each place holds the *piece* that its cell is connected to so far, and the *slot* of that piece's
-//! group. A group is closed with its last cell, and its places are then blank, like those of holes.
+//! Each place of the frontier holds the *piece* that its cell is connected to so far, and the *slot* of that
+//! piece's group. A group is closed with its last cell, and its places are then blank, like those of holes.
 
-use crate::partition::graph::Lattice;
-
-/// Pieces and slots are numbered from 1, in four bits each.
-pub const MOST_PLACES: usize = 15;
+use super::order::{Advance, MOST_PLACES};
+use crate::partition::graph::Word;
 
 /// Stands for no slot in a [`Transition`].
 pub const NO_SLOT: u8 = 15;
@@ -79,54 +69,46 @@ impl Signature {
 /// The rules that signatures can see.
 #[derive(Clone, Copy)]
 pub struct Frontier {
-    pub lattice: Lattice,
+    pub places: usize,
     pub k: usize,
-    /// Whether the problem is its own mirror image, so that mirrored signatures can be merged at row ends.
-    pub is_symmetric: bool,
+    /// The length of a row, if the cells are done in rows.
+    pub width: usize,
 }
 
 impl Frontier {
-    pub fn len(self) -> usize {
-        self.lattice.width + usize::from(self.lattice.diagonal)
-    }
-
-    /// Visits every signature that the cell or hole in column `x` can lead to.
+    /// Visits every signature that a cell or a hole can lead to.
     pub fn successors(
         self,
         signature: Signature,
-        x: usize,
-        is_cell: bool,
+        advance: Advance,
         mut visit: impl FnMut(Signature, Transition),
     ) {
-        let before = signature.places();
+        let (before, x) = (signature.places(), advance.place);
         let mut after = before;
-        (after.pieces[x], after.slots[x]) = (0, 0);
-        if self.lattice.diagonal {
-            let corner =
-                if x + 1 < self.lattice.width { (before.pieces[x], before.slots[x]) } else { (0, 0) };
-            (after.pieces[self.lattice.width], after.slots[self.lattice.width]) = corner;
+        for place in u64::from(advance.leaving).ones() {
+            (after.pieces[place], after.slots[place]) = (0, 0);
+        }
+        if let Some(place) = advance.displaced_to {
+            (after.pieces[place], after.slots[place]) = (before.pieces[x], before.slots[x]);
         }
         // Sets of pieces, as bits. Bit 0 is the blank.
         let (mut pieces_of, mut staying, mut touching) = ([0_u32; 17], 1, 0);
-        for place in 0..self.len() {
+        for place in 0..self.places {
             pieces_of[usize::from(before.slots[place])] |= 1 << before.pieces[place];
             staying |= 1 << after.pieces[place];
-            let is_near = place == x
-                || place + 1 == x
-                || self.lattice.diagonal && (place == x + 1 || place == self.lattice.width);
-            touching |= u32::from(is_near) << before.pieces[place];
+            touching |= u32::from(advance.touching >> place & 1) << before.pieces[place];
         }
         // A piece that leaves the frontier could never be joined to the rest of its group.
         let leaving = pieces_of.iter().fold(0, |all, pieces| all | pieces) & !staying;
         let open = before.slots.into_iter().max().unwrap_or(0);
         let mut emit = |places: &Places, action, slot: u8| {
-            let (signature, numbers, mirrors) = self.settle(places, x);
+            let (signature, numbers, mirrors) = self.settle(places, advance.may_mirror);
             let target = |slot: u8| numbers[usize::from(slot)].wrapping_sub(1) & NO_SLOT;
             let slots = (1..=open).rev().fold(u64::MAX, |slots, slot| slots << 4 | u64::from(target(slot)));
             let from = if (1..=open).contains(&slot) { slot - 1 } else { NO_SLOT };
             visit(signature, Transition { action, from, to: target(slot), slots, mirrors });
         };
-        if !is_cell {
+        if !advance.is_cell {
             if leaving == 0 {
                 emit(&after, Action::Skip, 0);
             }
@@ -149,13 +131,13 @@ impl Frontier {
         }
     }
 
-    /// The signature of the places after column `x`, the new number of each slot, and whether it is mirrored.
-    fn settle(self, places: &Places, x: usize) -> (Signature, [u8; 17], bool) {
+    /// The signature of these places, the new number of each slot, and whether it is mirrored.
+    fn settle(self, places: &Places, may_mirror: bool) -> (Signature, [u8; 17], bool) {
         let (signature, numbers) = self.renumber(places);
-        if self.is_symmetric && x + 1 == self.lattice.width {
+        if may_mirror {
             let mut mirrored = *places;
-            mirrored.pieces[..self.lattice.width].reverse();
-            mirrored.slots[..self.lattice.width].reverse();
+            mirrored.pieces[..self.width].reverse();
+            mirrored.slots[..self.width].reverse();
             let (image, image_numbers) = self.renumber(&mirrored);
             if self.preference(image) > self.preference(signature) {
                 return (image, image_numbers, true);
@@ -168,7 +150,7 @@ impl Frontier {
     /// states at the peak than an arbitrary choice.
     fn preference(self, signature: Signature) -> (u32, u128) {
         let (mut seen, mut score) = (1_u32, 0);
-        for &slot in signature.places().slots[..self.lattice.width].iter().rev() {
+        for &slot in signature.places().slots[..self.width].iter().rev() {
             seen |= 1 << slot;
             score += seen.count_ones();
         }
@@ -184,7 +166,7 @@ impl Frontier {
             numbers[usize::from(old)] += is_first * *count;
             numbers[usize::from(old)]
         };
-        for place in (0..self.len()).filter(|&place| places.slots[place] != 0) {
+        for place in (0..self.places).filter(|&place| places.slots[place] != 0) {
             bytes[place] = number(&mut piece_numbers, &mut pieces, places.pieces[place])
                 | number(&mut slot_numbers, &mut slots, places.slots[place]) << 4;
         }

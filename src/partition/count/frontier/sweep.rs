@@ -66,19 +66,19 @@ pub async fn layers<K: PackedKey, W: PathCount>(
 
 impl<K: PackedKey, W: PathCount> Sweep<'_, K, W> {
     async fn job(&mut self, index: usize, before: Layer<K, W>) -> Job<K, W> {
-        let crossing = self.plan.crossing(index);
+        let step = self.plan.layer_step(index);
         let mut in_use = Vec::new();
         if !self.keeps_all {
             let mut last_uses = vec![0; before.page_count()];
             for segment in &before.segments {
                 let last_use = &mut last_uses[segment.page as usize];
-                *last_use = crossing.inlets.last_uses[segment.signature as usize].max(*last_use);
+                *last_use = step.inlets.last_uses[segment.signature as usize].max(*last_use);
                 self.meter.spend(3).await;
             }
             in_use.extend(last_uses.into_iter().map(Reverse).zip(0..));
             in_use.sort_unstable();
         }
-        self.meter.spend(500 + 2 * crossing.steps.cost).await;
+        self.meter.spend(500 + 2 * step.steps.cost).await;
         let lanes = if before.page_count() < SHARED_FROM { 1 } else { self.workers.len() };
         Job {
             plan: Arc::clone(self.plan),

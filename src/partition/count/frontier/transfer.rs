@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::order::SweepOrder;
 use super::packing::{PackedKey, Packing, Span};
 use super::signature::{Action, NO_SLOT, Transition};
 use crate::partition::graph::{ClassId, Node};
@@ -30,7 +31,7 @@ pub struct CellSteps<K> {
 }
 
 impl<K: PackedKey> CellSteps<K> {
-    pub fn at(problem: &Problem, packing: &Packing<K>, node: Node) -> Self {
+    pub fn at(problem: &Problem, packing: &Packing<K>, order: &SweepOrder, node: Node) -> Self {
         if !problem.graph.is_cell(node) {
             let nothing = CellStep {
                 allowed: Span::only(K::ZERO),
@@ -43,8 +44,9 @@ impl<K: PackedKey> CellSteps<K> {
         let (amount, pin, free) = (problem.amount(node), problem.pin(node), problem.unpinned_classes);
         // A group is tagged at its first pin. Pins are in no particular order within their class.
         let tag_of = |class: ClassId| (class.index() + 1).saturating_sub(free);
-        let pins = |class: ClassId| problem.classes[class].pins.iter().copied();
-        let added_tag = pin.filter(|&class| pins(class).all(|other| other >= node)).map_or(0, tag_of);
+        let pins = |class: ClassId| problem.classes[class].pins.iter().map(|&pin| order.rank[pin]);
+        let added_tag =
+            pin.filter(|&class| pins(class).all(|other| other >= order.rank[node])).map_or(0, tag_of);
         // From the windows and the range of tags that the group may have after the cell.
         let step = |windows: Windows, tags: (usize, usize), closed: K, class: ClassId| {
             if !windows.zip(amount, |window, added| added <= window.max).all() {
@@ -60,8 +62,9 @@ impl<K: PackedKey> CellSteps<K> {
         };
         let open = problem.hull.map(|window| Window::new(0, window.max));
         let tags = pin.map_or((0, problem.classes.len() - free), |class| (tag_of(class), tag_of(class)));
-        let closable = ClassId::range(0..problem.classes.len())
-            .filter(|&class| pin.is_none_or(|own| own == class) && pins(class).all(|other| other <= node));
+        let closable = ClassId::range(0..problem.classes.len()).filter(|&class| {
+            pin.is_none_or(|own| own == class) && pins(class).all(|other| other <= order.rank[node])
+        });
         let close = closable.filter_map(|class| {
             let closed = if class.index() < free { packing.closed(class.index(), 1) } else { K::ZERO };
             step(problem.classes[class].windows, (tag_of(class), tag_of(class)), closed, class)

@@ -73,7 +73,7 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
         report: impl Fn(f64),
         meter: &Meter,
     ) -> Result<(), Failure> {
-        let (crossing, spans) = (job.plan.crossing(job.index), &job.plan.spans[job.index + 1]);
+        let (step, spans) = (job.plan.layer_step(job.index), &job.plan.spans[job.index + 1]);
         let mut sources = Vec::new();
         loop {
             let signature = job.next_signature.fetch_add(1, SeqCst);
@@ -83,7 +83,7 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
             if span.is_empty() {
                 continue;
             }
-            crossing.sources(signature, span).for_each(|source| sources.push(source));
+            step.sources(signature, span).for_each(|source| sources.push(source));
             let is_one_to_one = matches!(sources[..], [(_, span, transfer)] if transfer.is_one_to_one(span));
             for (source, span, transfer) in sources.drain(..) {
                 for segment in job.before.segments_of(source) {
@@ -102,7 +102,7 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
                 return Err(Failure::Overflow);
             }
             self.store(job, signature, meter).await?;
-            meter.charge(crossing.steps.cost);
+            meter.charge(step.steps.cost);
             report(signature as f64 / spans.len() as f64);
         }
         Ok(job.budget.take(self.pages.last().map_or(0, bytes_of))?)

@@ -2,7 +2,7 @@
 
 mod bisection;
 mod growing;
-mod islands;
+pub(super) mod islands;
 pub mod path;
 mod pins;
 

@@ -1,34 +1,56 @@
-//! Where only sizes count on a full rectangle, a boustrophedon path, cut into runs, is an answer.
+//! Where only sizes count on a full rectangle, one path through all cells, cut into runs, is an answer.
+//!
+//! The path goes through bands of rows, across each band and back as it moves along. Bands about as high as a
+//! group is wide make the runs blocks.
 
-use crate::partition::graph::ClassId;
+use crate::partition::graph::{ClassId, GroupId};
 use crate::partition::model::{Problem, Solution};
-use crate::partition::rules::Capacity;
-use crate::partition::runtime::Meter;
+use crate::partition::rules::{Capacity, Measure};
+use crate::partition::runtime::{Meter, Random};
 
 pub fn accepts(problem: &Problem) -> bool {
-    problem.graph.is_full_rectangle() && problem.heaviest == 0 && !problem.has_pins()
+    problem.graph.is_full_rectangle() && !problem.binds(Measure::Sum) && !problem.has_pins()
 }
 
-pub async fn cut(problem: &Problem, meter: &Meter) -> Option<Solution> {
-    let lattice = problem.graph.lattice()?;
-    let mut path = (0..lattice.height).flat_map(|y| {
-        (0..lattice.width)
-            .map(move |step| lattice.node(y, if y % 2 == 0 { step } else { lattice.width - 1 - step }))
-    });
+pub async fn cut(problem: &Problem, seed: u64, meter: &Meter) -> Option<Solution> {
+    let (lattice, mut random) = (problem.graph.lattice()?, Random::new(seed));
     let mut solution = Solution::blank(problem, meter).await;
-    let (mut others, mut rest) = (problem.capacities().size, problem.total.size);
+    let (mut others, mut rest, mut sizes) = (problem.capacities().size, problem.total.size, Vec::new());
     for (index, class) in problem.classes.iter().enumerate() {
         for _ in &class.numbers {
-            let group = solution.add_group(ClassId::new(index));
             others = others - Capacity::of(class.windows.size, 1);
             let possible = class.windows.size.intersection(others.leftover(rest));
-            let size = (rest / (problem.k - group.index()) as u64).clamp(possible.min, possible.max);
+            let size = (rest / (problem.k - sizes.len()) as u64).clamp(possible.min, possible.max);
             rest -= size;
-            meter
-                .for_each(path.by_ref().take(size as usize), 2, |node| solution.group_of[node] = group)
-                .await;
-            meter.charge(20);
+            sizes.push(size as u32);
+            solution.add_group(ClassId::new(index));
+            meter.spend(20).await;
         }
+    }
+    let (mut group, side) = (GroupId(0), (problem.total.size as usize / problem.k).isqrt());
+    let (mut top, mut is_leftwards) = (0, random.below(2) == 0);
+    while top < lattice.height {
+        // With an odd height, the path can leave a band at its far bottom corner.
+        let height = ((side / 2 + random.below(side + 2)) | 1).min(lattice.height - top);
+        let mut visit = |down: usize, along: usize| {
+            group.0 += u32::from(sizes[group] == 0);
+            sizes[group] -= 1;
+            let x = if is_leftwards { lattice.width - 1 - along } else { along };
+            solution.group_of[lattice.node(top + down, x)] = group;
+        };
+        // That takes an odd number of columns too. Otherwise the first two are walked as one.
+        let is_first_double = lattice.width % 2 == 0 && height % 2 == 1;
+        let first = if is_first_double { 2 } else { 0 };
+        meter.for_each(0..first * height, 2, |step| visit(step / 2, step.div_ceil(2) % 2)).await;
+        for along in first..lattice.width {
+            let is_downwards = (along % 2 == 0) != is_first_double;
+            meter
+                .for_each(0..height, 2, |step| {
+                    visit(if is_downwards { step } else { height - 1 - step }, along)
+                })
+                .await;
+        }
+        (top, is_leftwards) = (top + height, !is_leftwards);
     }
     Some(solution)
 }

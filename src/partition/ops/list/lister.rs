@@ -9,7 +9,7 @@ use crate::partition::count::regions::{Brancher, Order, brancher};
 use crate::partition::exact::Step;
 use crate::partition::exact::cover::{self, CoverSearch};
 use crate::partition::graph::BitLayout;
-use crate::partition::model::{Numbering, Problem};
+use crate::partition::model::{Numbering, Problem, subsets};
 use crate::partition::result::Partition;
 use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings, Work};
 
@@ -70,8 +70,23 @@ impl Lister {
         }
     }
 
-    /// Writes the next partition, and returns whether there was one.
-    pub async fn next(&mut self, problem: &Problem, numbering: &mut Numbering, meter: &Meter) -> bool {
+    /// About the most work that [`new`](Self::new) takes.
+    pub fn set_up(problem: &Problem) -> Work {
+        subsets::estimate(problem)
+            .map(|estimate| estimate.cost)
+            .filter(|&cost| cost <= LONGEST_SET_UP)
+            .unwrap_or(0)
+    }
+
+    /// Writes the next partition, unless that takes more than about `patience`.
+    pub async fn next(
+        &mut self,
+        problem: &Problem,
+        numbering: &mut Numbering,
+        patience: Work,
+        meter: &Meter,
+    ) -> Step {
+        let start = meter.total();
         loop {
             let step = if let Self::Cover(cover) = self {
                 let step = cover.advance(meter);
@@ -82,8 +97,8 @@ impl Lister {
             } else {
                 self.stream(&mut numbering.partition, meter, |_| false)
             };
-            if step != Step::Paused {
-                return step == Step::Found;
+            if step != Step::Paused || meter.total() - start >= patience {
+                return step;
             }
             meter.spend(0).await;
         }

@@ -4,13 +4,15 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::finder::Finder;
 use super::lister::Lister;
 use crate::Error;
+use crate::partition::exact::Step;
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::ops::find;
 use crate::partition::result::Partition;
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Control, Meter, Settings, Stop};
+use crate::partition::runtime::{Control, Meter, Settings, Work};
 
 /// The results that may pass between two looks at the clock, which cost as much as a result each.
 const BURST: usize = 64;
@@ -40,18 +42,17 @@ enum ListingStage {
 struct Running {
     problem: Arc<Problem>,
     numbering: Numbering,
-    /// Made when the second result is asked for.
+    first_work: Work,
+    /// Each is made when it is first needed.
     lister: Option<Lister>,
-    first: First,
+    finder: Option<Finder>,
 }
 
-/// The first result, which the lister comes across once more.
-#[derive(Debug, Clone, Default)]
-struct First {
-    /// Empty once that has happened.
-    labels: Vec<u32>,
-    /// Where the last result differed from it. The next one most likely differs there too.
-    difference: usize,
+/// Who has the latest result.
+#[derive(Clone, Copy)]
+enum Source {
+    Lister,
+    Finder,
 }
 
 impl Listing {
@@ -63,25 +64,25 @@ impl Listing {
     #[inline]
     pub fn next(&mut self, control: &mut Control) -> Result<Option<&Partition>, Error> {
         let meter = &Meter::default();
-        let has_next = match &mut self.state {
+        let source = match &mut self.state {
             ListingStage::Fresh => {
                 control.run(meter, self.start(meter)).unwrap_or_else(|stop| Err(stop.into()))
             }
             // One group can take all cells in only one way.
-            ListingStage::Running(running) if running.problem.k == 1 => Ok(false),
-            ListingStage::Running(running) => {
-                running.advance(self.settings, control, meter).map_err(Error::from)
+            ListingStage::Running(running) if running.problem.k > 1 => {
+                running.advance(&self.rules, self.settings, control, meter)
             }
-            ListingStage::Ended => Ok(false),
+            _ => Ok(None),
         };
-        if !matches!(has_next, Ok(true)) {
+        if !matches!(source, Ok(Some(_))) {
             self.state = ListingStage::Ended;
         }
-        has_next?;
-        Ok(if let ListingStage::Running(running) = &self.state {
-            Some(&running.numbering.partition)
-        } else {
-            None
+        Ok(match (source?, &self.state) {
+            (Some(Source::Lister), ListingStage::Running(running)) => Some(&running.numbering.partition),
+            (_, ListingStage::Running(running)) => {
+                running.finder.as_ref().and_then(|finder| finder.latest.as_ref())
+            }
+            _ => None,
         })
     }
 
@@ -98,22 +99,27 @@ impl Listing {
                 break;
             }
             if let ListingStage::Running(running) = &mut self.state
-                && running.stream(burst, &mut visit).is_break()
+                && running.stream(burst, control, &mut visit).is_break()
             {
                 break;
             }
             let now = control.elapsed();
-            burst = if now.saturating_sub(before) < LONGEST_BURST { (2 * burst + 1).min(BURST) } else { 0 };
+            // Bursts follow the clock, which would keep a work limit from stopping at the same result.
+            burst = if !control.has_work_limit() && now.saturating_sub(before) < LONGEST_BURST {
+                (2 * burst + 1).min(BURST)
+            } else {
+                0
+            };
             before = now;
         }
         Ok(())
     }
 
-    async fn start(&mut self, meter: &Meter) -> Result<bool, Error> {
+    async fn start(&mut self, meter: &Meter) -> Result<Option<Source>, Error> {
         let Ok((problem, solution)) = find::solve(&self.rules, self.settings, meter).await else {
-            return Ok(false);
+            return Ok(None);
         };
-        self.start_with(problem, &solution, meter).await.map(|()| true)
+        self.start_with(problem, &solution, meter).await.map(|()| Some(Source::Lister))
     }
 
     pub async fn start_with(
@@ -123,32 +129,45 @@ impl Listing {
         meter: &Meter,
     ) -> Result<(), Error> {
         let numbering = find::verified(&self.rules, &problem, first, meter).await?;
-        self.state = ListingStage::Running(Box::new(Running {
-            problem,
-            numbering,
-            lister: None,
-            first: First::default(),
-        }));
+        let running = Running { problem, numbering, first_work: meter.total(), lister: None, finder: None };
+        self.state = ListingStage::Running(Box::new(running));
         Ok(())
     }
 }
 
 impl Running {
     #[inline]
-    fn advance(&mut self, settings: Settings, control: &mut Control, meter: &Meter) -> Result<bool, Stop> {
-        let lister = if let Some(lister) = &mut self.lister {
-            lister
-        } else {
-            self.first.labels = self.numbering.partition.raw_labels().to_vec();
-            let grid = self.numbering.partition.grid();
-            self.lister.insert(control.run(meter, Lister::new(grid, &self.problem, settings, meter))?)
-        };
+    fn advance(
+        &mut self,
+        rules: &CheckedRules,
+        settings: Settings,
+        control: &mut Control,
+        meter: &Meter,
+    ) -> Result<Option<Source>, Error> {
+        let Self { problem, numbering, first_work, .. } = self;
+        let finder = self.finder.get_or_insert_with(|| {
+            Finder::new(&numbering.partition, *first_work, Lister::set_up(problem), settings)
+        });
         loop {
-            if !control.run(meter, lister.next(&self.problem, &mut self.numbering, meter))? {
-                return Ok(false);
+            if finder.is_due() {
+                if control.run(meter, Box::pin(finder.attempt(rules, problem, settings, meter)))?? {
+                    return Ok(Some(Source::Finder));
+                }
+                continue;
             }
-            if self.first.differs_from(self.numbering.partition.raw_labels()) {
-                return Ok(true);
+            let lister = match &mut self.lister {
+                Some(lister) => lister,
+                None => self
+                    .lister
+                    .insert(control.run(meter, Lister::new(&rules.grid, problem, settings, meter))?),
+            };
+            match control.run(meter, lister.next(problem, numbering, finder.lister_turn(), meter))? {
+                Step::Exhausted => return Ok(None),
+                Step::Paused => finder.note_idle_turn(),
+                Step::Found if finder.lets_pass(numbering.partition.raw_labels()) => {
+                    return Ok(Some(Source::Lister));
+                }
+                Step::Found => {}
             }
         }
     }
@@ -158,34 +177,21 @@ impl Running {
     fn stream(
         &mut self,
         mut most: usize,
+        control: &mut Control,
         visit: &mut impl FnMut(&Partition) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let mut flow = ControlFlow::Continue(());
-        if let Some(lister) = self.lister.as_mut().filter(|_| most > 0) {
+        let (mut flow, meter) = (ControlFlow::Continue(()), &Meter::default());
+        if let (Some(lister), Some(finder), 1..) = (&mut self.lister, &mut self.finder, most) {
             // A lister that is exhausted says so again when it is next asked.
-            lister.stream(&mut self.numbering.partition, &Meter::default(), |partition| {
-                if self.first.differs_from(partition.raw_labels()) {
+            lister.stream(&mut self.numbering.partition, meter, |partition| {
+                if finder.lets_pass(partition.raw_labels()) {
                     flow = visit(partition);
                 }
                 most -= 1;
                 most > 0 && flow.is_continue()
             });
+            control.count_work(meter.total());
         }
         flow
-    }
-}
-
-impl First {
-    #[inline]
-    fn differs_from(&mut self, labels: &[u32]) -> bool {
-        if self.labels.get(self.difference).is_none_or(|&label| label != labels[self.difference]) {
-            return true;
-        }
-        let difference = self.labels.iter().zip(labels).position(|(one, other)| one != other);
-        match difference {
-            Some(index) => self.difference = index,
-            None => self.labels = Vec::new(),
-        }
-        difference.is_some()
     }
 }

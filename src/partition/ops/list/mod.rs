@@ -1,6 +1,7 @@
 //! Listing every partition.
 
 mod dag_walk;
+mod finder;
 mod iter;
 mod lister;
 mod listing;

@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Target, Tolerance};
 use crate::partition::rules::{Balance, Measure, Window};
+use crate::partition::runtime::Meter;
 use crate::{Error, Grid};
 
 /// What one rule asks of one group.
@@ -20,11 +21,12 @@ pub struct Quota {
 impl Balance {
     /// What the rule asks of each of `k` groups that share `total`: a single quota for all, unless
     /// the rule has a list. `k` is at least 1.
-    pub(crate) fn quotas(
+    pub(crate) async fn quotas(
         &self,
         measure: Measure,
         total: u64,
         k: usize,
+        meter: &Meter,
     ) -> Result<SmallVec<[Quota; 1]>, Error> {
         self.check(measure, k)?;
         let for_all = |window| smallvec![Quota { window, entry: 0 }];
@@ -32,9 +34,16 @@ impl Balance {
             Target::Equal => for_all(self.tolerance.around(total.into(), k as u128)),
             Target::Shares(shares) => {
                 let whole = shares.iter().copied().map(u128::from).sum();
-                listed(shares, |share| self.tolerance.around(u128::from(total) * u128::from(share), whole))
+                listed(
+                    shares,
+                    |share| self.tolerance.around(u128::from(total) * u128::from(share), whole),
+                    meter,
+                )
+                .await
             }
-            Target::Each(amounts) => listed(amounts, |amount| self.tolerance.around(amount.into(), 1)),
+            Target::Each(amounts) => {
+                listed(amounts, |amount| self.tolerance.around(amount.into(), 1), meter).await
+            }
             Target::Between(min, max) => for_all(Window::new(*min, *max)),
             Target::Any => for_all(Window::new(0, u64::MAX)),
         })
@@ -80,10 +89,17 @@ impl Balance {
 }
 
 /// Long lists repeat their entries, and a percentage is slow enough to be worth remembering.
-fn listed(entries: &[u64], window_of: impl Fn(u64) -> Window) -> SmallVec<[Quota; 1]> {
-    let mut known = FxHashMap::default();
-    let quota = |&entry| Quota { window: *known.entry(entry).or_insert_with(|| window_of(entry)), entry };
-    entries.iter().map(quota).collect()
+async fn listed(entries: &[u64], window_of: impl Fn(u64) -> Window, meter: &Meter) -> SmallVec<[Quota; 1]> {
+    let (mut known, mut quotas) = (FxHashMap::default(), SmallVec::with_capacity(entries.len()));
+    for &entry in entries {
+        let window = *known.entry(entry).or_insert_with(|| {
+            meter.charge(300);
+            window_of(entry)
+        });
+        quotas.push(Quota { window, entry });
+        meter.spend(10).await;
+    }
+    quotas
 }
 
 impl Tolerance {

@@ -1,0 +1,216 @@
+//! Decides a map without loops by a dynamic program over its trees (Ito, Nishizeki, Schröder, Uno and Zhou,
+//! "Partitioning a weighted tree into subtrees with weights in a given range", 2012).
+//!
+//! A subtree's *table* says, for each number of groups that are closed within it, what the open group at its
+//! root can weigh. Weights that are no further apart than the window is wide make one interval, because any
+//! range of that width that meets the interval holds one of them. That keeps the tables short.
+
+use std::ops::Range;
+
+use crate::partition::graph::{ClassId, Graph, GroupId, Node};
+use crate::partition::model::{Problem, Solution, Verdict};
+use crate::partition::result::Cause;
+use crate::partition::rules::Measure;
+use crate::partition::runtime::{Budget, Meter, OutOfMemory, Random, Work};
+
+/// The open group weighs `low`, `high`, and enough in between.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Interval {
+    closed: usize,
+    low: i64,
+    high: i64,
+}
+
+/// A cell, or the root of the whole forest, which weighs nothing and joins no group.
+#[derive(Clone, Default)]
+struct TreeNode {
+    node: Node,
+    parent: usize,
+    /// The child that was merged last, and the one that was merged before this one. 0 is none.
+    last_child: usize,
+    earlier_sibling: usize,
+    table: Range<usize>,
+    /// The parent's table before this child was merged.
+    parent_before: Range<usize>,
+}
+
+/// A cell whose group is chosen, and what its children that are left must bring.
+struct Goal {
+    child: usize,
+    closed: usize,
+    /// The start of a range, as wide as the window, for the weight of the cell and those children.
+    low: i64,
+    group: GroupId,
+    /// What the cell and the other children weigh.
+    weight: i64,
+}
+
+struct TreeProgram<'a> {
+    problem: &'a Problem,
+    measure: Measure,
+    min: i64,
+    max: i64,
+    /// Parents come before their children.
+    tree: Vec<TreeNode>,
+    intervals: Vec<Interval>,
+}
+
+/// One class of groups and one quantity, on a graph that may be a forest.
+pub fn accepts(problem: &Problem) -> bool {
+    let is_open =
+        problem.graph.is_full_rectangle() && problem.graph.lattice().is_some_and(|lattice| lattice.width > 1);
+    !is_open && problem.classes.len() == 1 && !(problem.binds(Measure::Size) && problem.binds(Measure::Sum))
+}
+
+/// Gives `None` if the graph has a loop, or the tables don't fit the budget.
+pub async fn decide(problem: &Problem, budget: &Budget, seed: u64, meter: &Meter) -> Option<Verdict> {
+    let measure = if problem.binds(Measure::Sum) { Measure::Sum } else { Measure::Size };
+    let (window, tree) = (problem.hull[measure], forest(&problem.graph, budget, meter).await?);
+    let mut program = TreeProgram {
+        problem,
+        measure,
+        min: window.min as i64,
+        max: window.max as i64,
+        tree,
+        intervals: Vec::new(),
+    };
+    program.fill_tables(budget, meter).await.ok()?;
+    if !program.table(&program.tree[0].table).iter().any(|interval| interval.closed == problem.k) {
+        return Some(Err(Cause::exhausted()));
+    }
+    Some(Ok(program.read_off(&mut Random::new(seed), meter).await))
+}
+
+async fn forest(graph: &Graph, budget: &Budget, meter: &Meter) -> Option<Vec<TreeNode>> {
+    let (mut tree, mut is_reached) =
+        (vec![TreeNode { node: Node::NONE, ..TreeNode::default() }], vec![false; graph.len()]);
+    for root in graph.nodes() {
+        meter.spend(1).await;
+        if !graph.is_cell(root) || std::mem::replace(&mut is_reached[root], true) {
+            continue;
+        }
+        let mut next = tree.len();
+        budget.push(&mut tree, TreeNode { node: root, ..TreeNode::default() }).ok()?;
+        while let Some(&TreeNode { node, parent, .. }) = tree.get(next) {
+            let above = tree[parent].node;
+            for child in graph.neighbours(node).filter(|&other| other != above) {
+                if std::mem::replace(&mut is_reached[child], true) {
+                    return None;
+                }
+                budget.push(&mut tree, TreeNode { node: child, parent: next, ..TreeNode::default() }).ok()?;
+            }
+            next += 1;
+            meter.spend(25).await;
+        }
+    }
+    Some(tree)
+}
+
+impl TreeProgram<'_> {
+    fn table(&self, range: &Range<usize>) -> &[Interval] {
+        &self.intervals[range.clone()]
+    }
+
+    fn weight(&self, index: usize) -> i64 {
+        if index == 0 { 0 } else { self.problem.amount(self.tree[index].node)[self.measure] as i64 }
+    }
+
+    /// What a child can bring to its parent, each with whether it joins the parent's group.
+    fn offers(&self, child: usize) -> impl Iterator<Item = (Interval, bool)> + Clone {
+        let table = self.table(&self.tree[child].table).iter();
+        let valid = table.clone().filter(|open| open.high >= self.min);
+        let closing = valid.map(|open| (Interval { closed: open.closed + 1, low: 0, high: 0 }, false));
+        closing.chain(table.filter(move |_| self.tree[child].parent != 0).map(|&open| (open, true)))
+    }
+
+    async fn fill_tables(&mut self, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
+        for index in 0..self.tree.len() {
+            let alone = Interval { closed: 0, low: self.weight(index), high: self.weight(index) };
+            budget.push(&mut self.intervals, alone)?;
+            self.tree[index].table = index..index + usize::from(alone.low <= self.max);
+            meter.spend(10).await;
+        }
+        let mut sums = Vec::new();
+        for child in (1..self.tree.len()).rev() {
+            let parent = self.tree[child].parent;
+            let before = self.tree[parent].table.clone();
+            for own in self.table(&before) {
+                let kept = sums.len();
+                let add = |(offer, _): (Interval, bool)| Interval {
+                    closed: own.closed + offer.closed,
+                    low: own.low + offer.low,
+                    high: own.high + offer.high,
+                };
+                sums.extend(
+                    self.offers(child)
+                        .map(add)
+                        .filter(|sum| sum.low <= self.max && sum.closed <= self.problem.k),
+                );
+                meter.spend(30 + 15 * (sums.len() + self.tree[child].table.len()).max(kept) as Work).await;
+                self.join_near(&mut sums);
+            }
+            let start = self.intervals.len();
+            budget.reserve(&mut self.intervals, sums.len())?;
+            self.intervals.append(&mut sums);
+            self.tree[parent].table = start..self.intervals.len();
+            self.tree[child].parent_before = before;
+            self.tree[child].earlier_sibling = std::mem::replace(&mut self.tree[parent].last_child, child);
+        }
+        Ok(())
+    }
+
+    fn join_near(&self, intervals: &mut Vec<Interval>) {
+        // They come as a few sorted runs, which this sort merges in linear time.
+        intervals.sort();
+        intervals.dedup_by(|next, last| {
+            let is_near = next.closed == last.closed && next.low - last.high <= self.max - self.min + 1;
+            last.high = if is_near { last.high.max(next.high) } else { last.high };
+            is_near
+        });
+    }
+
+    /// Goes down the trees, and chooses at random among the ways that the tables allow.
+    async fn read_off(&self, random: &mut Random, meter: &Meter) -> Solution {
+        let (mut solution, width) = (Solution::blank(self.problem, meter).await, self.max - self.min);
+        let mut path = vec![Goal {
+            child: self.tree[0].last_child,
+            closed: self.problem.k,
+            low: 0,
+            group: GroupId::NONE,
+            weight: 0,
+        }];
+        while let Some(goal) = path.last_mut() {
+            let (child, TreeNode { node, last_child, earlier_sibling, parent_before, .. }) =
+                (goal.child, &self.tree[goal.child]);
+            if child == 0 {
+                let (group, weight) = (goal.group, goal.weight);
+                path.pop();
+                if let Some(parent) = path.last_mut().filter(|parent| parent.group == group) {
+                    (parent.low, parent.weight) = (parent.low - weight, parent.weight + weight);
+                }
+                continue;
+            }
+            let (before, mut ways, mut chosen) = (self.table(parent_before), 0, None);
+            for (offer, joins) in self.offers(child) {
+                let first = before.partition_point(|own| own.closed + offer.closed < goal.closed);
+                for own in before[first..].iter().take_while(|own| own.closed + offer.closed == goal.closed) {
+                    if own.low + offer.low <= goal.low + width && own.high + offer.high >= goal.low {
+                        ways += 1;
+                        chosen = if random.below(ways) == 0 { Some((*own, offer, joins)) } else { chosen };
+                    }
+                }
+                meter.spend(30).await;
+            }
+            let (own, offer, joins) = chosen.expect("the parent's table came from these two");
+            (goal.child, goal.closed) = (*earlier_sibling, own.closed);
+            let (closed, low, group) = if joins {
+                (offer.closed, (goal.low - own.high).max(offer.low - width), goal.group)
+            } else {
+                (offer.closed - 1, self.min, solution.add_group(ClassId(0)))
+            };
+            solution.group_of[*node] = group;
+            path.push(Goal { child: *last_child, closed, low, group, weight: self.weight(child) });
+        }
+        solution
+    }
+}

@@ -1,0 +1,244 @@
+//! Shares a part's groups between the two sides of a cut, and says how good the cut is.
+//!
+//! Pinned groups go with their pins. The others stand in a row, and one side takes the first few.
+
+use crate::partition::graph::{ClassId, GroupId, Node};
+use crate::partition::local::targets::Targets;
+use crate::partition::rules::{Amount, Capacities, Capacity, Measure, PerMeasure};
+use crate::partition::runtime::{Meter, Random};
+
+/// What a cut with all groups but one on one side costs, against one that uses up all the slack.
+const LOPSIDED_COST: f64 = 0.5;
+
+/// What one side of a cut holds.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Side {
+    amount: Amount,
+    /// The groups whose first pin is here, and what they hold together.
+    pinned: usize,
+    taken: Capacities,
+    /// The pins of each group have tags that add up to 0, so this is 0 if the cut parts none of them.
+    tags: u64,
+}
+
+impl Side {
+    pub fn merge(&mut self, other: &Self) {
+        self.amount += other.amount;
+        self.pinned += other.pinned;
+        self.taken += other.taken;
+        self.tags = self.tags.wrapping_add(other.tags);
+    }
+}
+
+/// A [`Capacity`] in floats, which are quicker, and good enough to choose by.
+#[derive(Clone, Copy, Default)]
+struct Spread {
+    least: f64,
+    room: f64,
+}
+
+impl Spread {
+    #[inline]
+    fn of(capacity: Capacity) -> Self {
+        Self { least: capacity.least as f64, room: (capacity.most - capacity.least) as f64 }
+    }
+
+    #[inline]
+    fn plus(self, other: Self) -> Self {
+        Self { least: self.least + other.least, room: self.room + other.room }
+    }
+
+    #[inline]
+    fn at(self, share: f64) -> f64 {
+        self.least + share * self.room
+    }
+}
+
+pub struct Apportion<'a> {
+    targets: &'a Targets<'a>,
+    whole: Side,
+    /// The mean of the part's values, with each value as its own weight.
+    typical_value: f64,
+    groups: usize,
+    /// What all its groups hold together, and how far through their windows they must be on average.
+    capacities: Capacities,
+    spreads: PerMeasure<Spread>,
+    fill: PerMeasure<f64>,
+    /// For each number of unpinned groups: what the first so many hold together.
+    prefixes: Vec<(PerMeasure<Spread>, Capacities)>,
+    /// The unpinned groups for each unit of the tighter measure.
+    density: f64,
+}
+
+impl<'a> Apportion<'a> {
+    pub fn new(targets: &'a Targets<'a>) -> Self {
+        let (whole, capacities, spreads, fill) = Default::default();
+        Self {
+            targets,
+            whole,
+            typical_value: 0.0,
+            groups: 0,
+            capacities,
+            spreads,
+            fill,
+            prefixes: Vec::new(),
+            density: 0.0,
+        }
+    }
+
+    /// Begins with a part, and puts its unpinned groups first.
+    pub async fn load(&mut self, cells: &[Node], groups: &mut [GroupId], meter: &Meter) {
+        let (problem, mut whole, mut squares) = (self.targets.problem, Side::default(), 0.0);
+        for &node in cells {
+            self.add(&mut whole, node);
+            squares += f64::from(problem.values[node]).powi(2);
+            meter.spend(2).await;
+        }
+        if whole.pinned > 0 {
+            groups.sort_by_key(|group| group.index() >= problem.unpinned_groups());
+        }
+        (self.whole, self.groups, self.typical_value) =
+            (whole, groups.len(), squares / whole.amount.sum.max(1) as f64);
+        self.prefixes.clear();
+        meter.spend(300).await;
+    }
+
+    /// About how many sweeps it takes to hit a group's sum.
+    pub fn rarity(&self) -> f64 {
+        let sum = self.targets.problem.hull.sum;
+        self.typical_value / (sum.max - sum.min + 1) as f64
+    }
+
+    /// Lines up the unpinned groups for a sweep, in a new order if they differ.
+    pub async fn deal(&mut self, groups: &mut [GroupId], random: &mut Random, meter: &Meter) {
+        let (targets, unpinned) = (self.targets, &mut groups[..self.groups - self.whole.pinned]);
+        if targets.problem.unpinned_classes > 1 {
+            random.shuffle(unpinned);
+        } else if !self.prefixes.is_empty() {
+            return;
+        }
+        let (mut spreads, mut held) = Default::default();
+        self.prefixes.clear();
+        self.prefixes.push((spreads, held));
+        for windows in unpinned.iter().map(|&group| targets.windows(group)) {
+            let own = windows
+                .map(|window| Spread { least: window.min as f64, room: (window.max - window.min) as f64 });
+            (spreads, held) = (own.zip(spreads, Spread::plus), held + windows.times(1));
+            self.prefixes.push((spreads, held));
+            meter.spend(15).await;
+        }
+        self.capacities = held + self.whole.taken;
+        self.spreads = self.capacities.map(Spread::of);
+        self.fill =
+            self.spreads.zip(self.whole.amount, |all, total| (total as f64 - all.least) / all.room.max(1.0));
+        self.density = unpinned.len() as f64 / self.aim(unpinned.len()).max(1.0);
+    }
+
+    #[inline]
+    pub fn add(&self, side: &mut Side, node: Node) {
+        side.amount += self.targets.problem.amount(node);
+        if let Some(class) = self.targets.problem.pin(node) {
+            self.add_pin(side, node, class);
+        }
+    }
+
+    #[cold]
+    fn add_pin(&self, side: &mut Side, node: Node, id: ClassId) {
+        let problem = self.targets.problem;
+        let (class, tag) = (&problem.classes[id], Random::new(id.0.into()).bits() | 1);
+        side.tags = side.tags.wrapping_add(tag);
+        if class.pins[0] == node {
+            side.tags = side.tags.wrapping_sub(tag.wrapping_mul(class.pins.len() as u64));
+            side.pinned += 1;
+            side.taken += class.windows.times(1);
+        }
+    }
+
+    /// If a cut with this side is valid and costs less than `most_cost`: its cost, and the unpinned groups
+    /// that the side takes.
+    #[inline]
+    pub fn judge(&self, side: &Side, mut most_cost: f64) -> Option<(f64, usize)> {
+        let (lead, unpinned) = (self.targets.tighter(), self.prefixes.len() - 1);
+        let pinned = if side.pinned > 0 { side.taken.map(Spread::of) } else { PerMeasure::default() };
+        let wanted = side.amount[lead] as i64 as f64 - pinned[lead].at(self.fill[lead]);
+        let mut below = ((wanted * self.density) as usize).min(unpinned);
+        if self.targets.problem.unpinned_classes > 1 {
+            below = self
+                .prefixes
+                .partition_point(|prefix| prefix.0[lead].at(self.fill[lead]) <= wanted)
+                .saturating_sub(1);
+        }
+        // Each side needs a group, and a cell for each of its groups.
+        let cells = (side.amount.size as usize, (self.whole.amount.size - side.amount.size) as usize);
+        let fewest = self.groups.saturating_sub(cells.1).max(1).max(side.pinned);
+        let most = (self.groups - 1).min(cells.0).min(side.pinned + unpinned);
+        let mut best = None;
+        for groups in [below, below + 1].map(|count| (side.pinned + count).min(most).max(fewest)) {
+            let Some((spreads, capacities)) = self.prefixes.get(groups - side.pinned) else { continue };
+            let spreads = spreads.zip(pinned, Spread::plus);
+            let beyond_least = side.amount[lead] as i64 as f64 - spreads[lead].least;
+            if beyond_least < 0.0 || beyond_least > spreads[lead].room || groups > most || side.tags != 0 {
+                continue;
+            }
+            let lopsided = (2 * groups).abs_diff(self.groups).saturating_sub(1) as f64 / self.groups as f64;
+            let mut cost = LOPSIDED_COST * lopsided * lopsided;
+            if cost < most_cost {
+                cost += self.slack_used(side.amount, spreads, groups).powi(2);
+                let own = *capacities + side.taken;
+                if cost < most_cost
+                    && own.holds(side.amount)
+                    && (self.capacities - own).holds(self.whole.amount - side.amount)
+                {
+                    (most_cost, best) = (cost, Some((cost, groups - side.pinned)));
+                }
+            }
+        }
+        best
+    }
+
+    /// The largest share of its way to the end of its windows that a side with several groups has gone.
+    fn slack_used(&self, amount: Amount, spreads: PerMeasure<Spread>, groups: usize) -> f64 {
+        let used = |measure: Measure| {
+            let (own, fill) = (spreads[measure], self.fill[measure]);
+            let excess = amount[measure] as f64 - own.at(fill);
+            let (rising, falling) = if excess > 0.0 { (1.0 - fill, fill) } else { (fill, 1.0 - fill) };
+            let sides = [
+                (groups, own.room * rising),
+                (self.groups - groups, (self.spreads[measure].room - own.room) * falling),
+            ];
+            let slack = sides
+                .into_iter()
+                .filter(|side| side.0 > 1)
+                .fold(f64::INFINITY, |least, side| least.min(side.1));
+            // Whole numbers can't come nearer than 1.
+            if self.targets.problem.binds(measure) && excess.abs() > 1.0 {
+                ((excess.abs() - 1.0) / slack).min(1.0)
+            } else {
+                0.0
+            }
+        };
+        PerMeasure::from_fn(used).reduce(f64::max)
+    }
+
+    /// Takes out the groups of the side with these cells and this many unpinned groups.
+    pub async fn split_off(
+        &self,
+        groups: &mut Vec<GroupId>,
+        unpinned: usize,
+        cells: &[Node],
+        meter: &Meter,
+    ) -> Vec<GroupId> {
+        let mut taken: Vec<GroupId> = groups.drain(..unpinned).collect();
+        if self.whole.pinned > 0 {
+            meter.for_each(cells, 2, |&node| taken.extend(self.targets.group_rooted_at(node))).await;
+            taken[unpinned..].sort_unstable();
+            groups.retain(|group| taken[unpinned..].binary_search(group).is_err());
+        }
+        taken
+    }
+
+    fn aim(&self, unpinned: usize) -> f64 {
+        let lead = self.targets.tighter();
+        self.prefixes[unpinned].0[lead].at(self.fill[lead])
+    }
+}
