@@ -5,6 +5,7 @@
 
 mod maps {
     pub mod task;
+    #[allow(dead_code, reason = "shared with the other benchmarks")]
     pub mod terrain;
 }
 #[path = "ladder/random.rs"]

@@ -1,12 +1,18 @@
-//! Rooms, mazes and hills. Each is in one piece.
+//! Rooms, mazes, coasts and populations. Each is in one piece.
 
-use equipart::{Error, Grid};
+use equipart::{Adjacency, Cell, Error, Grid};
 
 use crate::random::Random;
 
 /// `count` × `count` square chambers of this width, with walls one cell thick. Doors join them in a
 /// random tree, and each other wall has a door with the chance `loops`.
-fn chambers(random: &mut Random, count: usize, width: usize, door: usize, loops: f64) -> Result<Grid, Error> {
+pub fn chambers(
+    random: &mut Random,
+    count: usize,
+    width: usize,
+    door: usize,
+    loops: f64,
+) -> Result<Grid, Error> {
     let (pitch, side) = (width + 1, count * (width + 1) - 1);
     let mut is_door = vec![false; side * side];
     // By chamber: a label that it shares with all those that it is joined to so far.
@@ -54,5 +60,38 @@ pub fn hills(random: &mut Random) -> Result<Grid, Error> {
         };
         let level = 20.0 + hills.iter().map(height).sum::<f64>();
         Some(1 + (level * (0.2 * random.normal()).exp()) as u32)
+    })
+}
+
+/// About three quarters of a square, with bays and lakes.
+pub fn coast(random: &mut Random, side: usize) -> Result<Grid, Error> {
+    let mut wave = |length: f64| {
+        let (sin, cos) = (7.0 * random.fraction()).sin_cos();
+        (sin / length, cos / length, 7.0 * random.fraction(), length.powf(0.8))
+    };
+    let waves: Vec<_> = (0..8).map(|octave| wave(side as f64 / 4.0 / 1.55_f64.powi(octave))).collect();
+    let height = |Cell { row, col }| -> f64 {
+        waves
+            .iter()
+            .map(|(down, across, phase, size)| size * (down * row as f64 + across * col as f64 + phase).sin())
+            .sum()
+    };
+    let mut heights: Vec<f64> =
+        (0..1000).map(|_| height(Cell::new(random.below(side), random.below(side)))).collect();
+    heights.sort_by(f64::total_cmp);
+    Ok(Grid::from_fn(side, side, |cell| (height(cell) > heights[250]).then_some(1))?
+        .largest_piece(Adjacency::Four))
+}
+
+/// A few dense towns in a thin countryside. The logarithm of each cell is off by about `roughness`.
+pub fn people(random: &mut Random, land: &Grid, roughness: f64) -> Result<Grid, Error> {
+    let towns: Vec<[f64; 4]> = (0..6).map(|_| [(); 4].map(|()| random.fraction())).collect();
+    Grid::from_fn(land.rows(), land.cols(), |cell| {
+        let (y, x) = (cell.row as f64 / land.rows() as f64, cell.col as f64 / land.cols() as f64);
+        let density = |&[top, left, width, peak]: &[f64; 4]| {
+            (20.0 + 250.0 * peak) * (-(y - top).hypot(x - left) / (0.01 + 0.04 * width)).exp()
+        };
+        let level = 10.0 * (1.0 + towns.iter().map(density).sum::<f64>());
+        land.get(cell).map(|_| (level * (roughness * random.normal()).exp()) as u32)
     })
 }

@@ -188,8 +188,8 @@ impl Search {
     /// [`find`](Self::find) may give a different partition each time. They share the memory limit.
     ///
     /// They also speed up [`count`](Self::count) and building a [`sampler`](Self::sampler), without changing
-    /// the result, unless sums leave so few valid groups that those are listed instead, or the grid's shorter
-    /// side is over 15. Listing uses them only for its first result.
+    /// the result, unless sums leave so few valid groups that those are listed instead, or the map is over
+    /// 15 cells across. Listing uses them only for its first result.
     pub fn threads(mut self, count: usize) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.settings.threads = if count == 0 { cores() } else { count }.min(MOST_THREADS);

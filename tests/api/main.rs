@@ -2,6 +2,14 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../../benches/everyday/families.rs"]
+mod families;
+#[path = "../../benches/ladder/random.rs"]
+#[allow(dead_code, reason = "shared with the benchmarks")]
+mod random;
+#[path = "../../benches/maps/terrain.rs"]
+#[allow(dead_code, reason = "shared with the benchmarks")]
+mod terrain;
 
 mod answers;
 mod bad_input;
@@ -10,6 +18,7 @@ mod cases;
 mod connectivity;
 mod count;
 mod counting;
+mod everyday;
 mod extremes;
 mod grid;
 mod grouping;
@@ -34,6 +43,7 @@ mod text;
 mod tictactoe;
 mod traits;
 mod verify;
+mod work_limit;
 
 use proptest::test_runner::{Config, RngSeed};
 

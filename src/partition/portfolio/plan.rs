@@ -3,7 +3,8 @@
 use super::engine::{Engine, Lane};
 use crate::partition::exact::cover;
 use crate::partition::local::recombination;
-use crate::partition::rules::Measure;
+use crate::partition::model::Problem;
+use crate::partition::rules::{Measure, Windows};
 use crate::partition::runtime::{MILLISECOND, Work};
 
 /// From this many cells in a group, annealing finds answers often enough to get turns beside exact
@@ -21,12 +22,15 @@ const SUBSET_SUM_FROM: u64 = 14;
 const SUBSET_SUM_LEADS_VALUES_FROM: u32 = 1000;
 const SUBSET_SUM_LEADS_FROM: u64 = 22;
 
-/// The share of the refutations for maps, and so the most by which they slow a map that has an answer.
-const BOTTLENECK: f64 = 0.25;
+/// The share of each bound, and so the most by which it slows a question that has an answer.
+const BOUNDS: f64 = 0.25;
 
 /// The cells up to which a seed asks for natural shapes, and the work that those may take.
 const VARIED_UP_TO: u64 = 1 << 18;
 const VARIED_FOR: Work = 150 * MILLISECOND;
+
+/// The share of recombination or annealing where the other suits better.
+const SECOND_CHOICE: f64 = 0.3;
 
 /// The share of an engine that runs only in case the others fail.
 const FALLBACK: f64 = 0.03;
@@ -64,29 +68,15 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         return plan;
     }
     // It has the first turn, so that a small map gets a reason that names the place.
-    add(Engine::Bottleneck, BOTTLENECK, 0);
+    add(Engine::Bottleneck, BOUNDS, 0);
     add(Engine::Tree, 1.0, 0);
-    add(Engine::BinPacking, BOTTLENECK, MILLISECOND / 5);
-    let head_start = if problem.binds(Measure::Size) && problem.binds(Measure::Sum) {
-        // It seldom hits two exact amounts at once, so then it only runs in case the others fail.
-        let is_exact = problem.hull.size.is_exact() && problem.hull.sum.is_exact();
-        add(
-            Engine::Recombination,
-            if is_exact { 0.1 } else { 0.5 },
-            if is_exact { MILLISECOND + 300 * problem.total.size } else { 0 },
-        );
-        0
-    } else {
-        add(Engine::Recombination, 1.0, 0);
-        if problem.classes.len() - problem.unpinned_classes > 1 {
-            0
-        } else {
-            recombination::usual_work(problem)
-        }
-    };
+    add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
+    let (share, delay, head_start) = recombination_turn(problem);
+    add(Engine::Recombination, share, delay);
     let size = problem.total.size / problem.k as u64;
     let listing = cover::listing_cost(problem);
     let mut annealing = match size {
+        _ if head_start > 0 => SECOND_CHOICE,
         _ if listing.is_none() => 1.0,
         ..ANNEAL_FROM => 0.0,
         ANNEAL_FROM..ANNEAL_LEADS_FROM => 0.15,
@@ -115,4 +105,18 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     }
     add(Engine::Backtrack, FALLBACK, MILLISECOND + head_start + 2000 * problem.total.size);
     plan
+}
+
+/// The share and the delay of recombination, and the work that it does before annealing starts.
+fn recombination_turn(problem: &Problem) -> (f64, Work, Work) {
+    let Windows { size, sum } = problem.hull;
+    let one_is_loose = !problem.binds(Measure::Size) || sum.max - sum.min >= problem.heaviest.into();
+    if one_is_loose && problem.pinned_classes().count() < 2 {
+        (1.0, 0, recombination::usual_work(problem))
+    } else if !one_is_loose && size.is_exact() && sum.is_exact() {
+        // It seldom hits two exact amounts at once.
+        (2.0 * FALLBACK, MILLISECOND + 300 * problem.total.size, 0)
+    } else {
+        (SECOND_CHOICE, 0, 0)
+    }
 }

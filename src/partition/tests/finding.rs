@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::Poll;
 use std::time::Duration;
 
+use super::oracle::{Case, Rule};
 use super::{Labels, Trial, generate, planted_trials, search, trials};
 use crate::Error;
 use crate::partition::model::Verdict;
@@ -67,13 +68,13 @@ fn complete_engines_agree_with_the_oracle() {
 
 #[test]
 fn incomplete_engines_find_only_what_the_oracle_has() {
-    for engine in [Engine::Path, Engine::Anneal, Engine::SubsetSum] {
+    for engine in [Engine::Path, Engine::Recombination, Engine::Anneal, Engine::SubsetSum] {
         let score = score_against_oracle(engine);
         assert!(
             score.found > 50 && score.found > 3 * score.missed && score.refuted == 0,
             "{engine:?}: {score:?}"
         );
-        assert!(engine != Engine::Anneal || score.with_pins > 100, "{score:?}");
+        assert!(matches!(engine, Engine::Path | Engine::SubsetSum) || score.with_pins > 100, "{score:?}");
     }
 }
 
@@ -84,10 +85,64 @@ fn the_sum_bound_refutes_only_what_the_oracle_does() {
 }
 
 #[test]
+fn bin_packing_refutes_only_what_the_oracle_does() {
+    let score = score_against_oracle(Engine::BinPacking);
+    assert!(score.refuted > 100 && score.found == 0 && score.with_pins > 100, "{score:?}");
+}
+
+/// A random tree or forest of up to 14 cells, under one rule with any window.
+fn forest(seed: u64) -> Case {
+    let random = &mut generate::Random::new(seed);
+    let mut case = Case::plain(5, 5, vec![None; 25], 1 + random.below(5));
+    let top = random.pick(&[1, 3, 9, 40]);
+    for _ in 0..60 {
+        let (cell, cells) = (random.below(25), case.values.iter().flatten().count());
+        let touching =
+            (0..25).filter(|&other| case.values[other].is_some() && case.are_neighbours(cell, other)).count();
+        if cells < 14
+            && case.values[cell].is_none()
+            && (touching == 1 || touching == 0 && (cells == 0 || random.one_in(30)))
+        {
+            case.values[cell] = Some(random.up_to(top) as u32);
+        }
+    }
+    let by_sums = random.one_in(2);
+    let share =
+        case.values.iter().flatten().map(|&value| if by_sums { value.into() } else { 1 }).sum::<u64>()
+            / case.k as u64;
+    let window = Rule::Between(share - random.up_to(share / 2), share + random.up_to(share / 2 + 1));
+    (case.sizes, case.sums) = if by_sums { (Rule::Any, window) } else { (window, Rule::Any) };
+    case
+}
+
+#[test]
+fn the_tree_program_decides_every_forest_as_the_oracle_does() {
+    let (mut found, mut refuted) = (0, 0);
+    let trials = (0..4000).map(forest).filter_map(|case| Trial::new(case.clone(), case.partitions(), false));
+    for trial in trials.filter(|trial| Engine::Tree.accepts(&lane(trial))) {
+        let labels = verdict_of(Engine::Tree, &trial, 100).unwrap().ok();
+        *(if labels.is_some() { &mut found } else { &mut refuted }) += 1;
+        assert!(
+            labels.map_or(trial.expected.is_empty(), |labels| trial.expected.contains(&labels)),
+            "{:?}",
+            trial.case
+        );
+    }
+    assert!(found > 500 && refuted > 200, "{found} found, {refuted} refuted");
+}
+
+#[test]
 fn no_engine_rejects_a_planted_grid() {
     let mut found = 0;
     for trial in planted_trials() {
-        for engine in [Engine::Backtrack, Engine::Cover, Engine::Matching, Engine::SumBound] {
+        for engine in [
+            Engine::Backtrack,
+            Engine::Cover,
+            Engine::Matching,
+            Engine::Tree,
+            Engine::BinPacking,
+            Engine::SumBound,
+        ] {
             if engine.accepts(&lane(&trial)) {
                 let verdict = verdict_of(engine, &trial, 200).transpose();
                 found += usize::from(

@@ -9,7 +9,9 @@ use crate::partition::count::regions::{Brancher, Order, brancher};
 use crate::partition::exact::{Step, cover};
 use crate::partition::graph::ClassId;
 use crate::partition::model::{Numbering, Solution};
-use crate::partition::ops::list::{Lister, Listing};
+use crate::partition::ops::find;
+use crate::partition::ops::list::{Finder, Lister, Listing};
+use crate::partition::portfolio;
 use crate::partition::result::Cause;
 use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Budget, Meter, Settings, Work, run_to_end};
@@ -146,4 +148,37 @@ fn both_listers_agree_past_the_oracles_reach() {
         }
     }
     assert!(compared > 40, "{compared}");
+}
+
+#[test]
+fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
+    let (meter, mut helped) = (&Meter::default(), 0);
+    for trial in trials().filter(|trial| (3..40).contains(&trial.expected.len())).step_by(5) {
+        let (problem, settings) = (&trial.problem, Settings::default());
+        let first = run_to_end(meter, portfolio::decide(problem, settings, meter)).unwrap();
+        let first =
+            run_to_end(meter, find::verified(&trial.rules, problem, &first, meter)).unwrap().partition;
+        let mut numbering = run_to_end(meter, Numbering::new(&trial.rules.grid, problem, meter));
+        let mut lister = run_to_end(meter, Lister::new(&trial.rules.grid, problem, settings, meter));
+        let (mut finder, mut all) = (Finder::new(&first, 0, 0, settings), vec![first]);
+        // The two take turns, as if the lister were slow.
+        loop {
+            finder.note_idle_turn();
+            if finder.is_due()
+                && run_to_end(meter, finder.attempt(&trial.rules, problem, settings, meter)).unwrap()
+            {
+                all.extend(finder.latest.clone());
+                helped += 1;
+            }
+            if run_to_end(meter, lister.next(problem, &mut numbering, Work::MAX, meter)) != Step::Found {
+                break;
+            } else if finder.lets_pass(numbering.partition.raw_labels()) {
+                all.push(numbering.partition.clone());
+            }
+        }
+        let mut all: Vec<Labels> = all.iter().map(|partition| partition.labels().collect()).collect();
+        all.sort();
+        assert!(all.iter().eq(&trial.expected), "{:?}", trial.case);
+    }
+    assert!(helped > 100, "{helped}");
 }

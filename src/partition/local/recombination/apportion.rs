@@ -4,7 +4,7 @@
 
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::local::targets::Targets;
-use crate::partition::rules::{Amount, Capacities, Capacity, Measure, PerMeasure};
+use crate::partition::rules::{Amount, Capacities, Capacity, Measure, PerMeasure, Window, Windows};
 use crate::partition::runtime::{Meter, Random};
 
 /// What a cut with all groups but one on one side costs, against one that uses up all the slack.
@@ -106,7 +106,40 @@ impl<'a> Apportion<'a> {
     /// About how many sweeps it takes to hit a group's sum.
     pub fn rarity(&self) -> f64 {
         let sum = self.targets.problem.hull.sum;
-        self.typical_value / (sum.max - sum.min + 1) as f64
+        // Where sizes lead, a sweep can't stop at just any cell, and a sum spreads over a whole group.
+        let cells =
+            if self.targets.sizes_lead { self.whole.amount.size as f64 / self.groups as f64 } else { 1.0 };
+        self.typical_value * cells.sqrt() / (sum.max - sum.min + 1) as f64
+    }
+
+    /// Whether sums are hard to hit, in a part without pins.
+    pub fn has_rare_sums(&self) -> bool {
+        self.whole.pinned == 0 && self.rarity() >= 1.0
+    }
+
+    /// Good amounts for the first `count` groups together: valid ones that leave the others some slack.
+    pub fn windows_of_first(&self, count: usize) -> Windows {
+        let (spreads, own) = self.prefixes[count];
+        PerMeasure::from_fn(|measure| {
+            let (total, fill) = (self.whole.amount[measure], self.fill[measure]);
+            let leftover = (self.capacities[measure] - own[measure]).leftover(total);
+            let own = Window::new(own[measure].least as u64, own[measure].most.min(total.into()) as u64);
+            let valid = own.intersection(leftover);
+            let aim = (spreads[measure].at(fill) as u64).min(valid.max).max(valid.min);
+            let narrowed = |window: Window, groups: usize| {
+                let halfway = Window::new(window.min.midpoint(aim), window.max.midpoint(aim));
+                if groups > 1 && self.targets.problem.binds(measure) { halfway } else { window }
+            };
+            narrowed(own, count).intersection(narrowed(leftover, self.groups - count))
+        })
+    }
+
+    /// If a sweep should aim for a sum: a good one for the side that takes the last groups of the row.
+    pub fn aim_for_sum(&self, random: &mut Random) -> Option<Window> {
+        let count = (self.groups / 4 + random.below(self.groups / 2 + 1)).clamp(1, self.groups - 1);
+        let others =
+            (self.has_rare_sums() && !self.targets.sizes_lead).then(|| self.windows_of_first(count).sum)?;
+        Some(Window::new(self.whole.amount.sum - others.max, self.whole.amount.sum - others.min))
     }
 
     /// Lines up the unpinned groups for a sweep, in a new order if they differ.

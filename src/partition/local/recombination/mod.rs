@@ -7,7 +7,10 @@
 //! travel across the map, and the time grows like n log k.
 
 mod apportion;
+mod carve;
 mod sweep;
+
+use std::f32::consts::TAU;
 
 use super::construct::islands;
 use super::level::GraphLevel;
@@ -15,20 +18,32 @@ use super::targets::Targets;
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::runtime::{Meter, Random, Work, luby};
+
 use apportion::Apportion;
+use carve::Carver;
 use sweep::{Direction, Sweep};
 
-/// The sweeps of a part before it counts as stuck, if its sums are easy to hit, and at most.
-const FEWEST_SWEEPS: f64 = 6.0;
+/// The sweeps of a part before it counts as stuck. It gets more, up to a limit, if it must hit a size and a sum
+/// at once. Merging it with its neighbours soon does more good than further tries.
+const FEWEST_SWEEPS: f64 = 8.0;
 const MOST_SWEEPS: f64 = 300.0;
+
+/// The same for carving: the roots, and the steps from each, for each unit of rarity and at least and at most.
+const CARVINGS: usize = 2;
+const CARVING_STEPS: f64 = 10.0;
+const CARVING_STEPS_RANGE: (f64, f64) = (500.0, 1e5);
 
 /// The highest cost that a first sweep's cut may have, and what each further sweep adds. Lower ones give
 /// better balanced parts, for more sweeps.
 const FIRST_COST: f64 = 0.3;
 const COST_STEP: f64 = 0.2;
 
-/// One repair in this many is kept although more groups are stuck after it, to get out of a dead end.
-const RISK: usize = 24;
+/// What each repair adds to the weights of the stuck cells, which start at 1. More drives trouble away from a
+/// hard spot sooner, and undoes more that was settled around it.
+const WEIGHT_STEP: f32 = 0.1;
+
+/// The share by which a repair may typically make things worse, to get out of a dead end.
+const TEMPERATURE: f64 = 0.2;
 
 /// Before a restart, repairs may take this many times the work of the first division, times Luby's sequence.
 const REPAIR_EFFORT: Work = 100;
@@ -57,7 +72,7 @@ pub async fn find(problem: &Problem, seed: u64, meter: &Meter) -> Solution {
             if meter.within(effort, search.repair()).await.is_some() {
                 break;
             }
-            search.sweep = Sweep::new(&problem.graph, meter).await;
+            search.sweep = Sweep::new(problem, meter).await;
         }
         meter.spend(1000).await;
     }
@@ -74,6 +89,9 @@ struct Recombination<'a> {
     stuck: Vec<GroupId>,
     sweep: Sweep<'a>,
     apportion: Apportion<'a>,
+    carver: Carver,
+    /// By node: grows while the cell is stuck, as in the breakout method (Morris, 1993).
+    weights: Vec<f32>,
     random: Random,
     meter: &'a Meter,
 }
@@ -86,8 +104,10 @@ impl<'a> Recombination<'a> {
             part_of: meter.filled(GroupId::NONE, graph.len()).await,
             parts: meter.filled(Part::default(), targets.len()).await,
             stuck: Vec::new(),
-            sweep: Sweep::new(graph, meter).await,
+            sweep: Sweep::new(targets.problem, meter).await,
             apportion: Apportion::new(targets),
+            carver: Carver::default(),
+            weights: meter.filled(1.0, graph.len()).await,
             random: Random::new(seed),
             meter,
         }
@@ -102,7 +122,7 @@ impl<'a> Recombination<'a> {
             let (cells, mut groups) =
                 (islands.nodes[island.nodes.clone()].to_vec(), island.unpinned_groups.clone());
             meter.for_each(&cells, 2, |&node| groups.extend(targets.group_rooted_at(node))).await;
-            let parts = self.divide(Part { cells, groups, failures: 0 }, usize::MAX).await?;
+            let parts = self.divide(Part { cells, groups, failures: 0 }, f64::INFINITY).await?;
             self.keep(parts).await;
         }
         Some(())
@@ -118,26 +138,48 @@ impl<'a> Recombination<'a> {
                 continue;
             }
             self.parts[centre].failures += 1;
+            self.meter
+                .for_each(&self.parts[centre].cells, 4, |&node| self.weights[node] += WEIGHT_STEP)
+                .await;
             let (members, union) = self.merged_around(centre).await;
-            let cuts_lacking = union.groups.len() - members.len() + usize::from(self.random.below(RISK) == 0);
-            if let Some(parts) = self.divide(union, cuts_lacking).await {
+            let mut before = 0.0;
+            for &member in &members {
+                before += self.penalty(&self.parts[member]).await;
+            }
+            let most_penalty = before * (1.0 + TEMPERATURE * self.random.exponential());
+            if let Some(parts) = self.divide(union, most_penalty).await {
                 self.stuck.swap_remove(place);
-                members.into_iter().for_each(|member| self.parts[member] = Part::default());
+                for member in members {
+                    self.parts[member] = Part::default();
+                }
                 self.keep(parts).await;
             }
         }
     }
 
+    /// The cuts that a part lacks, times the mean weight of its cells, in which heavy cells count for more.
+    async fn penalty(&self, part: &Part) -> f64 {
+        if part.groups.len() == 1 {
+            return 0.0;
+        }
+        let (mut weighted, mut total) = (0.0, 0.0);
+        for &node in &part.cells {
+            let value = f64::from(self.targets.problem.values[node]) + 1.0;
+            (weighted, total) = (weighted + value * f64::from(self.weights[node]), total + value);
+            self.meter.spend(3).await;
+        }
+        (part.groups.len() - 1) as f64 * weighted / total
+    }
+
     /// A stuck part and some near it: usually few, and ever more if those don't help.
     async fn merged_around(&mut self, centre: GroupId) -> (Vec<GroupId>, Part) {
         let (mut members, mut union) = (vec![centre], self.parts[centre].clone());
-        let count = 1 + self.random.below(2 + luby(union.failures as u64 / 4 + 1) as usize);
-        for _ in 0..count {
+        for _ in 0..=self.random.below(2 + luby(union.failures as u64 / 4 + 1) as usize) {
             let (before, after) = union.cells.split_at(self.random.below(union.cells.len()));
             let around =
                 after.iter().chain(before).flat_map(|&node| self.targets.problem.graph.neighbours(node));
-            let Some(next) = around.map(|node| self.part_of[node]).find(|part| !members.contains(part))
-            else {
+            let mut parts = around.map(|node| self.part_of[node]).inspect(|_| self.meter.charge(2));
+            let Some(next) = parts.find(|part| !members.contains(part)) else {
                 break;
             };
             members.push(next);
@@ -148,9 +190,9 @@ impl<'a> Recombination<'a> {
         (members, union)
     }
 
-    /// Cuts a part as far as it goes. Gives `None` if it ends more than `most_lacking` cuts short.
-    async fn divide(&mut self, part: Part, most_lacking: usize) -> Option<Vec<Part>> {
-        let (mut waiting, mut done, mut lacking) = (vec![part], Vec::new(), 0);
+    /// Cuts a part as far as it goes. Gives `None` if what is stuck has more than `most_penalty`.
+    async fn divide(&mut self, part: Part, most_penalty: f64) -> Option<Vec<Part>> {
+        let (mut waiting, mut done, mut penalty) = (vec![part], Vec::new(), 0.0);
         while let Some(mut part) = waiting.pop() {
             if part.groups.len() > 1
                 && let Some(other) = self.bisect(&mut part).await
@@ -158,8 +200,8 @@ impl<'a> Recombination<'a> {
                 waiting.extend([other, part]);
                 continue;
             }
-            lacking += part.groups.len() - 1;
-            if lacking > most_lacking {
+            penalty += self.penalty(&part).await;
+            if penalty > most_penalty {
                 return None;
             }
             done.push(part);
@@ -167,29 +209,72 @@ impl<'a> Recombination<'a> {
         Some(done)
     }
 
-    /// Cuts a second part off, if some sweep finds a way.
+    /// Cuts a second part off, if it finds a way.
     async fn bisect(&mut self, part: &mut Part) -> Option<Part> {
-        let meter = self.meter;
-        let extent = self.sweep.load(&part.cells, meter).await;
-        self.apportion.load(&part.cells, &mut part.groups, meter).await;
-        // A tiny part has few cuts to try.
-        let sweeps = (FEWEST_SWEEPS + 3.0 * self.apportion.rarity())
-            .min(MOST_SWEEPS)
-            .min((part.cells.len() as f64).powi(2));
-        let mut cut = None;
-        for sweep in 0..sweeps as usize {
-            self.apportion.deal(&mut part.groups, &mut self.random, meter).await;
-            self.sweep
-                .order(&part.cells, Direction::draw(extent, sweep, &mut self.random), &mut self.random, meter)
+        self.apportion.load(&part.cells, &mut part.groups, self.meter).await;
+        let may_carve = self.apportion.has_rare_sums() && part.cells.len() <= carve::MOST_CELLS;
+        let further = if self.targets.sizes_lead && !may_carve { self.apportion.rarity() } else { 0.0 };
+        let (cells, unpinned) =
+            match self.cut_by_sweeps(part, (FEWEST_SWEEPS + further).min(MOST_SWEEPS) as usize).await {
+                None if may_carve => (self.carve(part).await?, 1),
+                cut => cut?,
+            };
+        let groups = self.apportion.split_off(&mut part.groups, unpinned, &cells, self.meter).await;
+        Some(Part { cells, groups, failures: part.failures })
+    }
+
+    /// Takes out the cells of one side, and gives them with the number of its unpinned groups.
+    async fn cut_by_sweeps(&mut self, part: &mut Part, sweeps: usize) -> Option<(Vec<Node>, usize)> {
+        let Self { sweep, apportion, random, meter, .. } = self;
+        let (extent, mut cut) = (sweep.load(&part.cells, meter).await, None);
+        for turn in 0..sweeps {
+            apportion.deal(&mut part.groups, random, meter).await;
+            sweep
+                .order(
+                    &part.cells,
+                    Direction::draw(extent, turn, random),
+                    apportion.aim_for_sum(random),
+                    random,
+                    meter,
+                )
                 .await;
-            cut = self.sweep.best_cut(&self.apportion, FIRST_COST + COST_STEP * sweep as f64, meter).await;
+            cut = sweep.best_cut(apportion, FIRST_COST + COST_STEP * turn as f64, meter).await;
             if cut.is_some() {
                 break;
             }
         }
-        let cells = self.sweep.split_off(&mut part.cells, cut.map(|cut| cut.0), meter).await;
-        let groups = self.apportion.split_off(&mut part.groups, cut?.1, &cells, meter).await;
-        Some(Part { cells, groups, failures: part.failures })
+        let cells = sweep.split_off(&mut part.cells, cut.map(|cut| cut.0), meter).await;
+        Some((cells, cut?.1))
+    }
+
+    /// Takes out the cells of one group: around the heaviest cell, which is the hardest to place, or from a
+    /// corner, which leaves a compact rest.
+    async fn carve(&mut self, part: &mut Part) -> Option<Vec<Node>> {
+        let Self { sweep, apportion, carver, random, meter, targets, .. } = self;
+        let problem = targets.problem;
+        for turn in 0..CARVINGS {
+            let (sin, cos) = (TAU * random.unit()).sin_cos();
+            let score = |&&node: &&Node| match problem.graph.position(node) {
+                _ if turn % 2 == 0 && !targets.sizes_lead => problem.values[node].into(),
+                (y, x) => (16.0 * (y * sin + x * cos)) as i64,
+            };
+            let root = *part.cells.iter().max_by_key(score)?;
+            apportion.deal(&mut part.groups, random, meter).await;
+            carver.load(problem, &part.cells, root, &mut sweep.rank, random);
+            let steps = (CARVING_STEPS * apportion.rarity())
+                .clamp(CARVING_STEPS_RANGE.0, CARVING_STEPS_RANGE.1) as Work;
+            let found = carver.search(apportion.windows_of_first(1), steps, meter);
+            meter.spend(0).await;
+            match found {
+                Ok(group) => {
+                    part.cells.retain(|node| !group.contains(node));
+                    return Some(group);
+                }
+                Err(is_complete) if is_complete && problem.unpinned_classes == 1 => break,
+                Err(_) => {}
+            }
+        }
+        None
     }
 
     async fn keep(&mut self, parts: Vec<Part>) {

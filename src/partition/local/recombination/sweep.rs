@@ -9,6 +9,8 @@ use std::f32::consts::TAU;
 
 use super::apportion::{Apportion, Side};
 use crate::partition::graph::{Graph, Node};
+use crate::partition::model::Problem;
+use crate::partition::rules::Window;
 use crate::partition::runtime::{Meter, Random};
 
 /// In `rank`: a node outside the part, one whose turn has not come, and one that touched no earlier cell at
@@ -92,9 +94,11 @@ impl Direction {
 /// Reusable space for the sweeps of one part after another.
 pub struct Sweep<'a> {
     graph: &'a Graph,
-    /// By node: its place in `order`.
-    rank: Vec<u32>,
+    values: &'a [u32],
+    /// By node: its place in `order`. Between parts, others may borrow it if they put it back as it was.
+    pub rank: Vec<u32>,
     order: Vec<Node>,
+    too_heavy: Vec<Node>,
     /// For the counting sort: each cell's bucket, where each bucket starts, and the result.
     buckets: Vec<u32>,
     starts: Vec<u32>,
@@ -106,13 +110,16 @@ pub struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    pub async fn new(graph: &'a Graph, meter: &Meter) -> Self {
+    pub async fn new(problem: &'a Problem, meter: &Meter) -> Self {
+        let (graph, values) = (&problem.graph, &problem.values[..]);
         let rank = meter.filled(OUTSIDE, graph.len()).await;
-        let (order, sorted, components) = Default::default();
+        let (order, too_heavy, sorted, components) = Default::default();
         Self {
             graph,
+            values,
             rank,
             order,
+            too_heavy,
             buckets: Vec::new(),
             starts: Vec::new(),
             sorted,
@@ -134,31 +141,58 @@ impl<'a> Sweep<'a> {
         Extent { middle, height: last.0 - first.0 + 1.0, width: last.1 - first.1 + 1.0 }
     }
 
-    /// Orders the cells. One that touches no earlier cell waits until it does.
-    pub async fn order(&mut self, cells: &[Node], direction: Direction, random: &mut Random, meter: &Meter) {
+    /// Orders the cells. One that touches no earlier cell waits until it does. So does one that would take the
+    /// sum of the order so far past `aim`, until lighter ones have brought it within that window.
+    pub async fn order(
+        &mut self,
+        cells: &[Node],
+        direction: Direction,
+        mut aim: Option<Window>,
+        random: &mut Random,
+        meter: &Meter,
+    ) {
         self.sort(cells, direction, random, meter).await;
-        let Self { graph, rank, order, sorted, .. } = self;
-        let mut overdue = 0;
+        let Self { graph, values, rank, order, sorted, too_heavy, .. } = self;
+        let (mut overdue, mut sum, mut expanded) = (0, 0, 0);
+        let mut turns = sorted[..cells.len()].iter();
         order.clear();
-        for &node in &sorted[..cells.len()] {
+        loop {
             meter.spend(6).await;
-            if !order.is_empty() && !graph.around(node).any(|other| rank[other] < OVERDUE) {
-                (rank[node], overdue) = (OVERDUE, overdue + 1);
-                continue;
-            }
-            let mut next = order.len();
-            rank[node] = next as u32;
-            order.push(node);
-            while overdue > 0 && next < order.len() {
-                for other in graph.around(order[next]) {
-                    if rank[other] == OVERDUE {
-                        (rank[other], overdue) = (order.len() as u32, overdue - 1);
-                        order.push(other);
-                    }
+            let is_late = |&other: &Node| rank[other] == OVERDUE;
+            let node = if aim.is_none()
+                && let Some(node) = too_heavy.pop()
+            {
+                node
+            } else if overdue > 0 && expanded < order.len() {
+                let Some(late) = graph.around(order[expanded]).find(is_late) else {
+                    expanded += 1;
+                    continue;
+                };
+                overdue -= 1;
+                late
+            } else if let Some(&node) = turns.next() {
+                expanded = order.len();
+                if !order.is_empty() && !graph.around(node).any(|other| rank[other] < OVERDUE) {
+                    (rank[node], overdue) = (OVERDUE, overdue + 1);
+                    continue;
                 }
-                next += 1;
-                meter.spend(8).await;
+                node
+            } else if aim.take().is_some() {
+                continue;
+            } else {
+                return;
+            };
+            if let Some(window) = aim {
+                if sum + u64::from(values[node]) > window.max && !order.is_empty() {
+                    rank[node] = WAITING;
+                    too_heavy.push(node);
+                    continue;
+                }
+                sum += u64::from(values[node]);
+                aim = aim.filter(|_| sum < window.min);
             }
+            rank[node] = order.len() as u32;
+            order.push(node);
         }
     }
 

@@ -14,8 +14,11 @@ use crate::partition::result::{Partition, Violations};
 use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Work, luby};
 
-/// A lister that has given this many results needs no more help.
-const LISTED_ALONE_FROM: usize = 32;
+/// A lister that has given this many results needs no more help. On a grid of up to `SMALL_GRID` places it
+/// does not get lost, and keeping many would slow it.
+const LISTED_ALONE_FROM: usize = 4096;
+const LISTED_ALONE_ON_SMALL_GRID: usize = 16;
+const SMALL_GRID: usize = 100;
 
 /// The least work of one turn of the lister.
 const SHORTEST_TURN: Work = 4 * MILLISECOND;
@@ -72,7 +75,7 @@ impl Finder {
     }
 
     pub fn note_idle_turn(&mut self) {
-        self.credit += self.lister_turn() as i64;
+        self.credit = self.credit.saturating_add_unsigned(self.lister_turn());
     }
 
     pub fn is_due(&self) -> bool {
@@ -98,6 +101,7 @@ impl Finder {
             let partition = find::verified(rules, problem, &solution, meter).await?.partition;
             is_new = self.keep(partition.raw_labels().to_vec());
             self.latest = Some(partition);
+            meter.charge(self.listed.len() as Work / 8);
         }
         let work = meter.total() - start;
         self.credit -= if is_new { work / PREFERENCE } else { work * PREFERENCE + SHORTEST_TURN } as i64;
@@ -125,7 +129,8 @@ impl Finder {
     }
 
     fn note_listed(&mut self, labels: &[u32]) {
-        self.is_active = self.listed.len() < LISTED_ALONE_FROM * labels.len()
+        let most = if labels.len() <= SMALL_GRID { LISTED_ALONE_ON_SMALL_GRID } else { LISTED_ALONE_FROM };
+        self.is_active = self.listed.len() < most * labels.len()
             && self.budget.reserve(&mut self.listed, labels.len()).is_ok();
         if self.is_active { self.listed.extend_from_slice(labels) } else { self.listed = Vec::new() }
     }

@@ -25,7 +25,7 @@ pub struct Iter {
 }
 
 impl Iter {
-    pub(in crate::partition) fn new(listing: Listing, control: Control) -> Self {
+    pub(crate) fn new(listing: Listing, control: Control) -> Self {
         Self { listing, control }
     }
 }
@@ -46,7 +46,7 @@ impl FusedIterator for Iter {}
 /// The iterator of [`partitions`](crate::partitions). See there for an example.
 #[derive(Debug, Clone)]
 #[must_use = "iterators are lazy"]
-pub struct Partitions(pub(in crate::partition) Iter);
+pub struct Partitions(pub(crate) Iter);
 
 impl Iterator for Partitions {
     type Item = Partition;

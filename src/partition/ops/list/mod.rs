@@ -7,6 +7,8 @@ mod lister;
 mod listing;
 mod writer;
 
+#[cfg(test)]
+pub use finder::Finder;
 pub use iter::{Iter, Partitions};
 #[cfg(test)]
 pub use lister::Lister;
