@@ -1,7 +1,7 @@
-//! How soon generated rooms, mazes and hills are divided, and how short `compact` makes the borders.
+//! How short `compact` makes the borders on generated maps, and how long that takes.
 //!
-//! `cargo bench --bench maps -- --help` lists the options. `benches/peers/metis.py` sets the results
-//! of `--write` beside those of METIS.
+//! `cargo bench --bench maps -- --help` lists the options. `benches/peers/borders.py` sets the results
+//! of `--write` beside those of two graph partitioners.
 
 mod maps {
     pub mod task;
@@ -18,34 +18,63 @@ use std::{env, fs};
 use clap::Parser;
 use equipart::{Cell, Error, Grid, Outcome};
 use maps::task::{self, Task};
-use maps::terrain;
+use maps::terrain::{coast, maze, people, rooms};
 use random::Random;
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
-type Terrain = fn(&mut Random) -> Result<Grid, Error>;
 
-/// Each with whether its sums are balanced, rather than its sizes.
-const MAPS: [(&str, Terrain, bool); 3] =
-    [("rooms", terrain::rooms, false), ("maze", terrain::maze, false), ("hills", terrain::hills, true)];
+struct Map {
+    name: &'static str,
+    draw: fn(&mut Random) -> Result<Grid, Error>,
+    groups: &'static [usize],
+    rules: Rules,
+}
 
-const HEADER: &str = "map\tk\tbalance\tpins\toutcome\tseconds\tborder\tcompact_seconds\tcompact_border";
+#[derive(PartialEq)]
+enum Rules {
+    Sizes,
+    /// Sizes, and one random pin a group.
+    Pins,
+    Sums,
+}
 
-const TIME_LIMIT: Duration = Duration::from_secs(2);
-/// `compact` ends by counted work, well before this.
-const COMPACT_TIME_LIMIT: Duration = Duration::from_secs(20);
+const MAPS: &[Map] = &[
+    Map { name: "blank-128x128", draw: |_| Grid::filled(128, 128, 1), groups: &[256], rules: Rules::Sizes },
+    Map { name: "blank-300x410", draw: |_| Grid::filled(300, 410, 1), groups: &[61], rules: Rules::Sizes },
+    Map { name: "rooms", draw: rooms, groups: &[16], rules: Rules::Sizes },
+    Map { name: "maze", draw: maze, groups: &[16], rules: Rules::Sizes },
+    Map { name: "coast-150", draw: |r| coast(r, 150), groups: &[8, 100], rules: Rules::Sizes },
+    Map { name: "coast-400", draw: |r| coast(r, 400), groups: &[16, 200, 2000], rules: Rules::Sizes },
+    Map { name: "coast-900", draw: |r| coast(r, 900), groups: &[4096], rules: Rules::Sizes },
+    Map { name: "people-300", draw: |r| raster(r, 300), groups: &[40], rules: Rules::Sums },
+    Map { name: "people-600", draw: |r| raster(r, 600), groups: &[150], rules: Rules::Sums },
+    Map { name: "rooms", draw: rooms, groups: &[16], rules: Rules::Pins },
+    Map { name: "maze", draw: maze, groups: &[16], rules: Rules::Pins },
+];
 
-/// Divides each map with and without one random pin a group, checks every answer, and prints a table.
+/// For `cargo test`.
+const TINY_MAPS: &[Map] = &[
+    Map { name: "blank-6x8", draw: |_| Grid::filled(6, 8, 1), groups: &[2], rules: Rules::Pins },
+    Map { name: "coast-16", draw: |r| coast(r, 16), groups: &[3], rules: Rules::Sizes },
+    Map { name: "people-16", draw: |r| raster(r, 16), groups: &[2], rules: Rules::Sums },
+];
+
+/// Divides each map without and with `compact`, checks every answer, and prints a table. The outcome, the
+/// border and the worst group's deviation from the mean, in percent, are those with `compact`.
 #[derive(Parser)]
 struct Options {
     /// Any text; it decides the maps and the pins
     #[arg(long, default_value = "1")]
     seed: String,
-    /// The numbers of groups
-    #[arg(long, value_delimiter = ',', default_value = "2,4,8,16,40", value_parser = clap::value_parser!(u16).range(1..=1000))]
-    groups: Vec<u16>,
-    /// Leave out the runs with `compact`
-    #[arg(long)]
-    no_compact: bool,
+    /// The threads of each search, or 0 for one a core
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
+    /// For each search
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, default_value_if("scaling", "true", "600"))]
+    time_limit: u64,
+    /// Instead, measure time and memory on coasts of up to 10 million cells, with 500 cells a group
+    #[arg(long, conflicts_with_all = ["write", "filter"])]
+    scaling: bool,
     /// Also write the grids, and the table as results.tsv, to this folder
     #[arg(long, value_name = "DIR")]
     write: Option<PathBuf>,
@@ -56,31 +85,19 @@ struct Options {
     _bench: bool,
 }
 
-/// The outcome, the seconds by the wall clock, and the border if there is one. A wrong answer is an error.
-fn measure(task: &Task, compact: bool) -> Fallible<(&'static str, String)> {
-    let start = Instant::now();
-    let limit = if compact { COMPACT_TIME_LIMIT } else { TIME_LIMIT };
-    let outcome = task.search().compact(compact).time_limit(limit).find();
-    let seconds = start.elapsed().as_secs_f64();
-    let (outcome, border) = match outcome {
-        Ok(Outcome::Found(partition)) => {
-            task.check(&partition)?;
-            ("found", partition.border_len().to_string())
-        }
-        Ok(Outcome::Impossible(_)) => ("none", String::new()),
-        Err(Error::Stopped { .. }) => ("undecided", String::new()),
-        Err(error) => return Err(error.into()),
-    };
-    Ok((outcome, format!("{seconds:.4}\t{border}")))
+struct Run {
+    outcome: &'static str,
+    /// By the wall clock.
+    seconds: f64,
+    peak_bytes: Option<usize>,
+    /// This and the deviation are empty without a partition.
+    border: String,
+    deviation: String,
 }
 
-/// The line of the table, from its second column on.
-fn row(task: &Task, options: &Options) -> Fallible<String> {
-    let (outcome, first) = measure(task, false)?;
-    let compact =
-        if outcome == "found" && !options.no_compact { measure(task, true)?.1 } else { "\t".to_owned() };
-    let balance = if task.by_sums { "sums" } else { "sizes" };
-    Ok(format!("{}\t{balance}\t{}\t{outcome}\t{first}\t{compact}", task.k, task.pins.len()))
+fn raster(random: &mut Random, side: usize) -> Result<Grid, Error> {
+    let land = coast(random, side)?;
+    people(random, &land, 0.5)
 }
 
 fn draw_pins(random: &mut Random, grid: &Grid, k: usize) -> Vec<Cell> {
@@ -88,35 +105,90 @@ fn draw_pins(random: &mut Random, grid: &Grid, k: usize) -> Vec<Cell> {
     (0..k).map(|_| cells.swap_remove(random.below(cells.len()))).collect()
 }
 
-fn main() -> Fallible<()> {
-    // `cargo test` does not pass `--bench`, and may pass options of its own.
-    let options = if env::args_os().any(|arg| arg == "--bench") {
-        Options::parse()
-    } else {
-        task::test_check();
-        Options::parse_from(["maps", "--groups=2", "--no-compact"])
+/// The most memory that this process has had resident, where the system is Linux.
+fn peak_bytes() -> Option<usize> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(1024 * line.split_whitespace().next()?.parse::<usize>().ok()?)
+}
+
+/// A wrong answer is an error.
+fn measure(task: &Task, compact: bool, options: &Options) -> Fallible<Run> {
+    let limit = Duration::from_secs(options.time_limit);
+    let start = Instant::now();
+    let outcome = task.search().compact(compact).threads(options.threads).time_limit(limit).find();
+    // The peak is read before the check allocates.
+    let (seconds, peak_bytes) = (start.elapsed().as_secs_f64(), peak_bytes());
+    let (outcome, (border, deviation)) = match outcome {
+        Ok(Outcome::Found(partition)) => {
+            let deviation = task.check(&partition)?;
+            ("found", (partition.border_len().to_string(), format!("{deviation:.3}")))
+        }
+        Ok(Outcome::Impossible(_)) => ("none", Default::default()),
+        Err(Error::Stopped { .. }) => ("undecided", Default::default()),
+        Err(error) => return Err(error.into()),
     };
+    Ok(Run { outcome, seconds, peak_bytes, border, deviation })
+}
+
+/// The line of the table, from its third column on.
+fn row(task: &Task, options: &Options) -> Fallible<String> {
+    let plain = measure(task, false, options)?.seconds;
+    let Run { outcome, seconds, border, deviation, .. } = measure(task, true, options)?;
+    let balance = if task.by_sums { "sums" } else { "sizes" };
+    let (pins, cells) = (task.pins.len(), task.grid.cell_count());
+    Ok(format!("{balance}\t{pins}\t{cells}\t{outcome}\t{plain:.4}\t{seconds:.4}\t{border}\t{deviation}"))
+}
+
+fn borders(maps: &[Map], options: &Options) -> Fallible<()> {
     let write = |name: &str, text: String| match &options.write {
         Some(dir) => fs::create_dir_all(dir).and_then(|()| fs::write(dir.join(name), text + "\n")),
         None => Ok(()),
     };
-    println!("{HEADER}");
-    let mut table = vec![HEADER.to_owned()];
-    for (name, terrain, by_sums) in MAPS {
+    let header = "map\tk\tbalance\tpins\tcells\toutcome\tplain_seconds\tseconds\tborder\tdeviation";
+    println!("{header}");
+    let mut table = vec![header.to_owned()];
+    for Map { name, draw, groups, rules } in maps {
         if options.filter.as_ref().is_some_and(|filter| !name.contains(filter)) {
             continue;
         }
-        let grid = &terrain(&mut Random::new(&format!("{name} {}", options.seed)))?;
+        let random = &mut Random::new(&format!("{name} {}", options.seed));
+        let grid = &draw(random)?;
         write(&format!("{name}.txt"), grid.to_string())?;
-        for k in options.groups.iter().copied().map(usize::from) {
-            let drawn = draw_pins(&mut Random::new(&format!("{name} {k} {}", options.seed)), grid, k);
-            for pins in [&[][..], &drawn] {
-                let row = row(&Task { grid, k, by_sums, pins }, &options);
-                let line = format!("{name}\t{}", row.map_err(|error| format!("{name} into {k}: {error}"))?);
-                println!("{line}");
-                table.push(line);
-            }
+        for &k in *groups {
+            let pins = &if *rules == Rules::Pins { draw_pins(random, grid, k) } else { Vec::new() };
+            let row = row(&Task { grid, k, by_sums: *rules == Rules::Sums, pins }, options);
+            let line = format!("{name}\t{k}\t{}", row.map_err(|error| format!("{name} into {k}: {error}"))?);
+            println!("{line}");
+            table.push(line);
         }
     }
     Ok(write("results.tsv", table.join("\n"))?)
+}
+
+/// The peak of a process never falls, but each coast is so much larger than the last that it sets its own.
+fn scaling(sides: &[usize], options: &Options) -> Fallible<()> {
+    println!("cells\tk\toutcome\tborder\tseconds\tmicroseconds_per_cell\tpeak_bytes_per_cell");
+    for &side in sides {
+        let grid = &coast(&mut Random::new(&format!("scaling {}", options.seed)), side)?;
+        let cells = grid.cell_count();
+        let k = cells.div_ceil(500);
+        let Run { outcome, seconds, peak_bytes, border, .. } =
+            measure(&Task { grid, k, by_sums: false, pins: &[] }, true, options)?;
+        let microseconds = 1e6 * seconds / cells as f64;
+        let bytes = peak_bytes.map_or("-".to_owned(), |peak| (peak / cells).to_string());
+        println!("{cells}\t{k}\t{outcome}\t{border}\t{seconds:.3}\t{microseconds:.2}\t{bytes}");
+    }
+    Ok(())
+}
+
+fn main() -> Fallible<()> {
+    // `cargo test` does not pass `--bench`, and may pass options of its own.
+    if !env::args_os().any(|arg| arg == "--bench") {
+        task::test_check();
+        let options = Options::parse_from(["maps", "--time-limit=1"]);
+        return scaling(&[12], &options).and_then(|()| borders(TINY_MAPS, &options));
+    }
+    let options = Options::parse();
+    if options.scaling { scaling(&[365, 1155, 3650], &options) } else { borders(MAPS, &options) }
 }

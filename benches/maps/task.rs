@@ -6,7 +6,7 @@ use equipart::{Adjacency, Balance, Cell, Grid, Partition, Search};
 pub struct Task<'a> {
     pub grid: &'a Grid,
     pub k: usize,
-    /// Sums within 0.1%, or else sizes as even as they can be. The other is free.
+    /// Sums within 0.5%, or else sizes as even as they can be. The other is free.
     pub by_sums: bool,
     /// One for each group, or none.
     pub pins: &'a [Cell],
@@ -16,14 +16,15 @@ impl Task<'_> {
     pub fn search(&self) -> Search {
         let search = Search::new(self.grid, self.k);
         let search = if self.by_sums {
-            search.sizes(Balance::any()).sums(Balance::equal().within_percent(0.1))
+            search.sizes(Balance::any()).sums(Balance::equal().within_percent(0.5))
         } else {
             search.sizes(Balance::equal().rounded()).sums(Balance::any())
         };
         self.pins.iter().enumerate().fold(search, |search, (group, &cell)| search.pin(cell, group))
     }
 
-    pub fn check(&self, partition: &Partition) -> Result<(), &'static str> {
+    /// Gives the worst group's deviation from the mean, in percent, if the partition is right.
+    pub fn check(&self, partition: &Partition) -> Result<f64, &'static str> {
         let mut groups = vec![Vec::new(); self.k];
         for cell in self.grid.cells() {
             let group = partition.group_of(cell).and_then(|group| groups.get_mut(group));
@@ -32,21 +33,23 @@ impl Task<'_> {
         if !groups.iter().all(|cells| is_connected(cells, Adjacency::Four)) {
             return Err("a group is not connected");
         }
-        if !groups.iter().all(|cells| self.is_balanced(cells)) {
+        let (k, total) = (self.k as u64, groups.iter().map(|cells| self.amount(cells)).sum());
+        let miss = groups.iter().map(|cells| (k * self.amount(cells)).abs_diff(total)).fold(0, u64::max);
+        let is_balanced = if self.by_sums { 200 * miss <= total } else { miss < k };
+        if !is_balanced {
             return Err("a group is out of balance");
         }
         if !self.pins.iter().zip(&groups).all(|(pin, cells)| cells.contains(pin)) {
             return Err("a group has lost its pin");
         }
-        Ok(())
+        Ok(100.0 * miss as f64 / total as f64)
     }
 
-    fn is_balanced(&self, cells: &[Cell]) -> bool {
+    fn amount(&self, cells: &[Cell]) -> u64 {
         if self.by_sums {
-            let sum: u64 = cells.iter().filter_map(|&cell| self.grid.get(cell)).map(u64::from).sum();
-            1000 * (sum * self.k as u64).abs_diff(self.grid.total()) <= self.grid.total()
+            cells.iter().filter_map(|&cell| self.grid.get(cell)).map(u64::from).sum()
         } else {
-            (cells.len() * self.k).abs_diff(self.grid.cell_count()) < self.k
+            cells.len() as u64
         }
     }
 }
