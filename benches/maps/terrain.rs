@@ -49,20 +49,6 @@ pub fn maze(random: &mut Random) -> Result<Grid, Error> {
     chambers(random, 16, 3, 3, 0.25)
 }
 
-/// Bell-shaped hills on a rough plain, like the towns of a population raster.
-pub fn hills(random: &mut Random) -> Result<Grid, Error> {
-    const SIDE: usize = 128;
-    let hills: Vec<[f64; 4]> = (0..12).map(|_| [(); 4].map(|()| random.fraction())).collect();
-    Grid::from_fn(SIDE, SIDE, |cell| {
-        let (y, x) = (cell.row as f64 / SIDE as f64, cell.col as f64 / SIDE as f64);
-        let height = |&[top, left, width, peak]: &[f64; 4]| {
-            1000.0 * peak * (-((y - top).hypot(x - left) / (0.04 + 0.12 * width)).powi(2)).exp()
-        };
-        let level = 20.0 + hills.iter().map(height).sum::<f64>();
-        Some(1 + (level * (0.2 * random.normal()).exp()) as u32)
-    })
-}
-
 /// About three quarters of a square, with bays and lakes.
 pub fn coast(random: &mut Random, side: usize) -> Result<Grid, Error> {
     let mut wave = |length: f64| {

@@ -9,30 +9,28 @@ equipart's rules, so the table gives the worst group's deviation from the mean, 
 METIS runs its k-way method and is asked for connected groups. The table has the shortest border of
 five seeds, and the mean time of one run.
 
-KaHIP runs once. Its Python API takes a preset, an imbalance and a seed, and cannot ask for connected
-groups. Its `kaffpa` program has an experimental `--connected_blocks`, which is not used here.
+KaHIP runs once, as the `kaffpa` program of its wheel, since only that can ask for connected groups.
 
-The peers' seconds are the CPU time of the partitioning call alone, on ready CSR arrays; equipart's
-are by the wall clock. A POSIX system is needed to stop KaHIP at the limit.
+The peers' seconds are those of the partitioning alone, without reading the graph.
 """
 
 import argparse
 import csv
 import hashlib
+import importlib.metadata
 import json
-import multiprocessing
-import signal
+import subprocess
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import kahip
 import numpy
 import pymetis
 
 SEEDS = 5
-KAHIP_MODES = {"fast": 0, "eco": 1, "strong": 2}
+PRESETS = ["fast", "eco", "strong"]
 
 
 @dataclass
@@ -115,27 +113,23 @@ def run_metis(graph: Graph, k: int, path: Path) -> None:
     judge(graph, k, list(labels), seconds).save(path)
 
 
-def kahip_child(graph: Graph, k: int, mode: int, limit: float, path: Path) -> None:
-    edge_weights, imbalance, quiet, seed = [1] * len(graph.adjacent), 0.03, True, 0
-    # Nothing handles SIGPROF, so it ends the process even inside native code.
-    signal.setitimer(signal.ITIMER_PROF, limit)
-    start = time.process_time()
-    _, labels = kahip.kaffpa(
-        graph.weights, graph.starts, edge_weights, graph.adjacent, k, imbalance, quiet, seed, mode
-    )
-    seconds = time.process_time() - start
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    judge(graph, k, labels, seconds).save(path)
-
-
-def run_kahip(graph: Graph, k: int, mode: int, limit: float, path: Path) -> None:
-    child = multiprocessing.Process(target=kahip_child, args=(graph, k, mode, limit, path), daemon=True)
-    child.start()
-    child.join()
-    if child.exitcode == -signal.SIGPROF:
-        Result(limit).save(path)
-    elif child.exitcode != 0:
-        raise SystemExit(f"KaHIP failed with exit code {child.exitcode}")
+def run_kahip(graph: Graph, k: int, preset: str, limit: float, path: Path) -> None:
+    program = next(file.locate() for file in importlib.metadata.files("kahip") or [] if file.name == "kaffpa")
+    lines = [f"{len(graph.weights)} {len(graph.adjacent) // 2} 10"]
+    for cell, weight in enumerate(graph.weights):
+        lines.append(" ".join(map(str, [weight, *(near + 1 for near in graph.neighbours(cell))])))
+    with tempfile.TemporaryDirectory() as folder:
+        source, labels = Path(folder, "graph"), Path(folder, "labels")
+        source.write_text("\n".join(lines) + "\n")
+        options = [f"--k={k}", f"--preconfiguration={preset}", "--connected_blocks"]
+        command = [str(program), str(source), *options, f"--output_filename={labels}"]
+        try:
+            report = subprocess.run(command, capture_output=True, text=True, check=True, timeout=limit).stdout
+        except subprocess.TimeoutExpired:
+            Result(limit).save(path)
+            return
+        seconds = float(report.split("time spent for partitioning")[1].split()[0])
+        judge(graph, k, list(map(int, labels.read_text().split())), seconds).save(path)
 
 
 def peers(grid: Path, k: int, balance: str, preset: str, limit: float) -> tuple[Result, Result]:
@@ -147,7 +141,7 @@ def peers(grid: Path, k: int, balance: str, preset: str, limit: float) -> tuple[
     if not of_metis.exists():
         run_metis(read_graph(grid, balance == "sums"), k, of_metis)
     if not of_kahip.exists() or ((last := load(of_kahip)).border is None and last.seconds < limit):
-        run_kahip(read_graph(grid, balance == "sums"), k, KAHIP_MODES[preset], limit, of_kahip)
+        run_kahip(read_graph(grid, balance == "sums"), k, preset, limit, of_kahip)
     return load(of_metis), load(of_kahip)
 
 
@@ -159,7 +153,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--filter", default="", metavar="TEXT", help="only maps whose name contains this")
-    parser.add_argument("--preset", choices=KAHIP_MODES, default="strong", help="of KaHIP (default: strong)")
+    parser.add_argument("--preset", choices=PRESETS, default="strong", help="of KaHIP (default: strong)")
     parser.add_argument("--limit", type=float, default=120, metavar="SECONDS", help="of KaHIP (default: 120)")
     args = parser.parse_args()
     results = args.folder / "results.tsv"

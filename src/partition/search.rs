@@ -116,8 +116,9 @@ impl Search {
     /// Makes [`find`](Self::find) also shorten the borders between groups, as far as it can. Every
     /// rule still holds, but [`border_len`](Partition::border_len) need not be the least possible.
     ///
-    /// This ends after a counted amount of work, about a second on a map, and does nothing above 131,072
-    /// groups. A stop while it improves a valid partition gives the best one so far. Listing and
+    /// On an open map the first answer already has straight borders, and later ones are better. The search ends by
+    /// counted work: within half a second up to 150,000 cells, and three seconds for each million beyond, or sooner
+    /// with [`threads`](Self::threads). A stop after the first answer gives the best one so far. Listing and
     /// verifying are not affected.
     ///
     /// ```
@@ -125,7 +126,7 @@ impl Search {
     ///
     /// let search = Search::new(&Grid::filled(4, 4, 1)?, 4).compact(true);
     /// let found = search.find()?.into_partition().expect("16 cells make four groups of four");
-    /// search.verify(&found)?;
+    /// assert_eq!(found.border_len(), 8);
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn compact(mut self, compact: bool) -> Self {

@@ -15,6 +15,7 @@ mod answers;
 mod bad_input;
 mod balance;
 mod cases;
+mod compact;
 mod connectivity;
 mod count;
 mod counting;

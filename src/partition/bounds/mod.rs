@@ -1,9 +1,10 @@
-//! Proofs that there is no partition, which need no complete search.
+//! Proofs that there is no partition, or none with a shorter border, which need no complete search.
 //!
 //! Those of [`prepare`] take linear time and always run. The others are engines of the portfolio.
 
 mod arithmetic;
 pub mod bin_packing;
+pub mod border;
 pub mod bottleneck;
 mod islands;
 pub mod sum_bound;

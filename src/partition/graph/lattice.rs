@@ -22,6 +22,12 @@ use crate::{Adjacency, Cell, Grid};
 pub const SIDES: [(isize, isize); 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
 pub const CORNERS: [(isize, isize); 4] = [(1, 1), (-1, -1), (1, -1), (-1, 1)];
 
+/// With this many places of the bounding box for each cell, adjacency lists are smaller than a lattice.
+const SPARSE_FROM: usize = 4;
+
+/// A box up to this wide stays a lattice however empty it is, because it can be counted row by row.
+const NARROW_BOX: usize = 15;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Lattice {
     pub height: usize,
@@ -48,8 +54,12 @@ impl Lattice {
                 meter.spend(20 + grid.cols() as u64 / 32).await;
             }
         }
+        Self::between(first, last, adjacency == Adjacency::Eight)
+    }
+
+    /// The one with these cells at its top left and bottom right.
+    pub(super) fn between(first: Cell, last: Cell, diagonal: bool) -> Self {
         let (rows, cols) = (last.row - first.row + 1, last.col - first.col + 1);
-        let diagonal = adjacency == Adjacency::Eight;
         Self {
             height: rows.max(cols),
             width: rows.min(cols),
@@ -57,6 +67,11 @@ impl Lattice {
             diagonal,
             origin: first,
         }
+    }
+
+    /// Whether adjacency lists suit this many cells better.
+    pub(super) fn is_too_sparse(self, cells: usize) -> bool {
+        self.width > NARROW_BOX && self.height * self.width >= SPARSE_FROM * cells
     }
 
     #[inline]

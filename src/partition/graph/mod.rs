@@ -4,6 +4,7 @@
 
 mod bfs;
 mod index;
+mod induced;
 mod lattice;
 mod mask;
 mod multi_bfs;
@@ -15,12 +16,6 @@ pub use index::{ClassId, GroupId, Node};
 pub use lattice::Lattice;
 pub use mask::{BitLayout, Word};
 pub use multi_bfs::MultiBfs;
-
-/// With this many places of the bounding box for each cell, adjacency lists are smaller than a lattice.
-const SPARSE_FROM: usize = 4;
-
-/// A box up to this wide stays a lattice however empty it is, because it can be counted row by row.
-const NARROW_BOX: usize = 15;
 
 /// A row may have millions of cells, which is too many to visit without a pause.
 const COLUMNS_AT_ONCE: usize = 1 << 12;
@@ -54,7 +49,7 @@ impl Graph {
     /// The grid has at least one cell.
     pub async fn new(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Self {
         let lattice = Lattice::around_cells(grid, adjacency, meter).await;
-        if lattice.width > NARROW_BOX && lattice.height * lattice.width >= SPARSE_FROM * grid.cell_count() {
+        if lattice.is_too_sparse(grid.cell_count()) {
             return Self::listed(grid, adjacency, meter).await;
         }
         let mut graph = Self::without_edges(grid, adjacency, Placement::Lattice(lattice));

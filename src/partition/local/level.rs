@@ -26,6 +26,9 @@ pub trait Level {
     /// Whether the nodes are single cells.
     const IS_FINEST: bool;
 
+    /// Whether [`contact`](Self::contact) sees most moves that are safe.
+    const HAS_RING_TEST: bool = false;
+
     /// One more than the last node. Some numbers below it may be walls.
     fn span(&self) -> usize;
     fn node_count(&self) -> usize;
@@ -108,6 +111,7 @@ impl<'a, const N: usize> LatticeLevel<'a, N> {
 
 impl<const N: usize> Level for LatticeLevel<'_, N> {
     const IS_FINEST: bool = true;
+    const HAS_RING_TEST: bool = true;
 
     fn span(&self) -> usize {
         self.problem.graph.len()

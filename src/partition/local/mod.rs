@@ -2,12 +2,11 @@
 //! partition.
 
 pub mod anneal;
+pub mod blocks;
 mod coarse;
 mod coarsening;
+pub mod compact;
 pub mod construct;
 mod level;
 pub mod recombination;
 mod targets;
-mod v_cycle;
-
-pub use v_cycle::compact;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Grid;
-use crate::partition::graph::{ClassId, Graph, Node};
+use crate::partition::graph::{ClassId, Graph, GroupId, Node};
 use crate::partition::rules::{Amount, Capacities, CheckedRules, Measure, PerMeasure, Window, Windows};
 use crate::partition::runtime::Meter;
 
@@ -25,6 +25,7 @@ pub struct Problem {
     pub graph: Graph,
     /// By node, with 0 at a wall.
     pub values: Vec<u32>,
+    /// No value is outside these.
     pub lightest: u32,
     pub heaviest: u32,
     /// The greatest common divisor of the differences between values: 0 if all are the same.
@@ -68,6 +69,37 @@ impl Problem {
         problem.mark_pins(meter).await;
         problem.tighten();
         problem
+    }
+
+    /// The problem of a few groups alone, with its node for each of their cells. `classes` has an entry for
+    /// each group, ascending. The cells are in reading order, and can be divided among these groups.
+    pub async fn restricted(&self, cells: &[Node], classes: &[ClassId], meter: &Meter) -> (Self, Vec<Node>) {
+        let (graph, nodes) = self.graph.induced(cells, meter).await;
+        let (mut values, mut total) = (meter.filled(0, graph.len()).await, Amount::default());
+        let copy = |(&inner, &outer): (&Node, &Node)| {
+            values[inner] = self.values[outer];
+            total += self.amount(outer);
+        };
+        meter.for_each(nodes.iter().zip(cells), 2, copy).await;
+        let own = classes.chunk_by(ClassId::eq).map(|same| {
+            let Class { windows, numbers, pins } = &self.classes[same[0]];
+            let pins = pins.iter().map(|&pin| graph.node_of(self.graph.cell_of(pin))).collect();
+            Class { windows: *windows, numbers: numbers[..same.len()].to_vec(), pins }
+        });
+        let own: Vec<Class> = own.collect();
+        let mut problem = Self {
+            values,
+            graph,
+            total,
+            k: classes.len(),
+            unpinned_classes: own.partition_point(|class| class.pins.is_empty()),
+            classes: own,
+            pin_at: Vec::new(),
+            ..*self
+        };
+        problem.mark_pins(meter).await;
+        problem.tighten();
+        (problem, nodes)
     }
 
     async fn read_values(&mut self, grid: &Grid, meter: &Meter) {
@@ -161,6 +193,17 @@ impl Problem {
     #[inline]
     pub fn amount_of(&self, nodes: impl IntoIterator<Item = Node>) -> Amount {
         nodes.into_iter().fold(Amount::default(), |amount, node| amount + self.amount(node))
+    }
+
+    /// The pairs of cells that share a side and are in different groups.
+    pub async fn border_len(&self, group_of: &[GroupId], meter: &Meter) -> u64 {
+        let (graph, mut twice) = (&self.graph, 0);
+        let count = |node: Node| {
+            let is_foreign = |&other: &Node| graph.is_cell(other) & (group_of[other] != group_of[node]);
+            twice += graph.sides(node).filter(is_foreign).count() as u64;
+        };
+        meter.for_each(graph.cells(), 5, count).await;
+        twice / 2
     }
 
     /// The class that `node` is pinned to.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use crate::Error;
+use crate::partition::local::compact::Shortener;
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::{Cause, Outcome, Reason, Violations, violations};
 use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Control, Meter, Settings};
-use crate::partition::{bounds, local, portfolio};
+use crate::partition::{bounds, portfolio};
 
 pub fn outcome(rules: &CheckedRules, settings: Settings, control: &mut Control) -> Result<Outcome, Error> {
     let meter = &Meter::default();
@@ -18,8 +19,15 @@ pub fn outcome(rules: &CheckedRules, settings: Settings, control: &mut Control) 
     let mut best = control.run(meter, verified(rules, &problem, &solution, meter))?;
     if settings.compact && best.is_ok() {
         // Each better answer is verified as it comes, so a stop only ends the improvement, and at once.
-        let keep = async |better: &Solution| best = verified(rules, &problem, better, meter).await;
-        control.run(meter, local::compact(&problem, &solution, settings.seed, keep, meter)).ok();
+        let shorten = async {
+            let mut shortener = Shortener::new(&problem, &solution, settings, meter).await;
+            while !shortener.is_done() {
+                if shortener.round(meter).await {
+                    best = verified(rules, &problem, &shortener.solution, meter).await;
+                }
+            }
+        };
+        control.run(meter, shorten).ok();
     }
     Ok(Outcome::Found(best?.partition))
 }

@@ -8,7 +8,7 @@ use crate::partition::exact::cover::{self, Matrix};
 use crate::partition::exact::{backtrack, matching, tree};
 use crate::partition::local::anneal::{self, Finish};
 use crate::partition::local::construct::path;
-use crate::partition::local::recombination;
+use crate::partition::local::{blocks, recombination};
 use crate::partition::model::{Problem, Verdict};
 use crate::partition::result::Cause;
 use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings};
@@ -16,6 +16,7 @@ use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
     Path,
+    Blocks,
     Matching,
     Tree,
     Cover,
@@ -45,6 +46,7 @@ impl Engine {
         let problem = &*lane.problem;
         match self {
             Self::Path => path::accepts(problem),
+            Self::Blocks => blocks::accepts(problem),
             Self::Matching => matching::accepts(problem),
             Self::Cover => cover::listing_cost(problem).is_some(),
             Self::Anneal => anneal::accepts(problem, Finish::Focus),
@@ -69,6 +71,7 @@ impl Engine {
         let anneal = async |finish, seed| Ok(Box::pin(anneal::find(problem, finish, seed, meter)).await);
         match self {
             Self::Path => Some(Ok(Box::pin(path::cut(problem, seed, meter)).await?)),
+            Self::Blocks => Some(Ok(Box::pin(blocks::cut(problem, seed, meter)).await?)),
             Self::Matching => Some(Box::pin(matching::decide(problem, seed, meter)).await),
             Self::Cover => match Box::pin(lane.matrix(meter)).await {
                 Ok(Some(matrix)) => Some(Box::pin(cover::decide(problem, matrix, budget, seed, meter)).await),

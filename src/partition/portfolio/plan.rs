@@ -29,6 +29,9 @@ const BOUNDS: f64 = 0.25;
 const VARIED_UP_TO: u64 = 1 << 18;
 const VARIED_FOR: Work = 150 * MILLISECOND;
 
+/// The share of an engine that ends soon, and has the best answer if it has one.
+const FIRST_CHOICE: f64 = 30.0;
+
 /// The share of recombination or annealing where the other suits better.
 const SECOND_CHOICE: f64 = 0.3;
 
@@ -56,7 +59,8 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     };
     if let Some(direct) = [Engine::Path, Engine::Matching].into_iter().find(|engine| engine.accepts(lane)) {
         // Their shapes are regular, so with a seed a more varied engine has the first try.
-        let is_varied = lane.settings.seed != 0 && problem.total.size <= VARIED_UP_TO;
+        let is_varied =
+            lane.settings.seed != 0 && !lane.settings.compact && problem.total.size <= VARIED_UP_TO;
         add(direct, 1.0, if is_varied { VARIED_FOR } else { 0 });
         if is_varied {
             add(Engine::Recombination, 1.0, 0);
@@ -66,6 +70,9 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     if problem.hull.size.max == 1 {
         add(Engine::Backtrack, 1.0, 0);
         return plan;
+    }
+    if lane.settings.compact {
+        add(Engine::Blocks, FIRST_CHOICE, 0);
     }
     // It has the first turn, so that a small map gets a reason that names the place.
     add(Engine::Bottleneck, BOUNDS, 0);

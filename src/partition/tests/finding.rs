@@ -68,13 +68,16 @@ fn complete_engines_agree_with_the_oracle() {
 
 #[test]
 fn incomplete_engines_find_only_what_the_oracle_has() {
-    for engine in [Engine::Path, Engine::Recombination, Engine::Anneal, Engine::SubsetSum] {
+    for engine in [Engine::Path, Engine::Blocks, Engine::Recombination, Engine::Anneal, Engine::SubsetSum] {
         let score = score_against_oracle(engine);
         assert!(
             score.found > 50 && score.found > 3 * score.missed && score.refuted == 0,
             "{engine:?}: {score:?}"
         );
-        assert!(matches!(engine, Engine::Path | Engine::SubsetSum) || score.with_pins > 100, "{score:?}");
+        assert!(
+            matches!(engine, Engine::Path | Engine::Blocks | Engine::SubsetSum) || score.with_pins > 100,
+            "{score:?}"
+        );
     }
 }
 

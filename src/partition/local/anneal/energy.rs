@@ -14,6 +14,9 @@ use std::ops::Add;
 /// The most error, in nodes, that a multiplier responds to at once.
 const MOST_RESPONSE: f64 = 3.0;
 
+/// A group whose border is all but empty must still be able to take a node of some weight.
+const LEAST_UNIT: f64 = 0.1;
+
 /// The weights of the energy's terms.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Weights {
@@ -51,6 +54,10 @@ pub struct GroupEnergy {
     pub multipliers: PerMeasure<f64>,
     /// Added to the flat penalty for this group alone.
     pub extra_penalty: f64,
+    /// The size of a typical node that it may give or take, and how far that one's sum is from the drift.
+    pub units: PerMeasure<f64>,
+    /// The weights, for errors in cells and in value.
+    weights: PerMeasure<f64>,
     /// The penalty for its errors as they stand.
     penalty: f64,
 }
@@ -85,8 +92,6 @@ pub struct Energy {
     drift: f64,
     /// The size of a typical node, and how far its sum is from the drift.
     pub units: PerMeasure<f64>,
-    /// The weights, for errors in cells and in value.
-    weights: PerMeasure<f64>,
     flat: f64,
 }
 
@@ -111,25 +116,29 @@ impl Energy {
             meter.spend(4).await;
         }
         let nodes = level.node_count() as f64;
-        Self {
-            invalid: groups.iter().filter(|energy| !energy.is_valid()).count(),
-            groups,
-            drift: targets.drift,
-            // The mean deviation, unlike the standard one, is not swamped by a few huge values.
-            units: PerMeasure {
-                size: targets.problem.total.size as f64 / nodes,
-                sum: (1.2 * deviation / nodes).max(0.33),
-            },
-            weights: PerMeasure::default(),
-            flat: 0.0,
-        }
+        let units =
+            PerMeasure { size: targets.problem.total.size as f64 / nodes, sum: sum_unit(deviation / nodes) };
+        meter.for_each(&mut groups, 3, |energy| energy.units = units).await;
+        let invalid = groups.iter().filter(|energy| !energy.is_valid()).count();
+        Self { invalid, groups, drift: targets.drift, units, flat: 0.0 }
+    }
+
+    /// Takes a group's units from these nodes. A town's group moves far heavier ones than a rural group does.
+    pub fn fit_units(&mut self, group: GroupId, loads: impl ExactSizeIterator<Item = Load>) {
+        let count = loads.len().max(1) as f64;
+        let (size, deviation) = loads.fold((0.0, 0.0), |(size, deviation), load| {
+            (size + load.size as f64, deviation + (load.sum as f64 - self.drift * load.size as f64).abs())
+        });
+        let sum = sum_unit(deviation / count).max(LEAST_UNIT * self.units.sum);
+        self.groups[group].units = PerMeasure { size: (size / count).max(1.0), sum };
     }
 
     /// Also brings the penalties up to date with the extra penalties.
     pub fn set_weights(&mut self, weights: &Weights) {
-        self.weights = weights.errors.zip(self.units, |weight, unit| weight / unit.powi(2));
         self.flat = weights.flat;
         for group in 0..self.groups.len() {
+            self.groups[group].weights =
+                weights.errors.zip(self.groups[group].units, |weight, unit| weight / unit.powi(2));
             let energy = &self.groups[group];
             self.groups[group].penalty = self.penalty(energy, energy.excess);
         }
@@ -138,7 +147,7 @@ impl Energy {
     #[inline]
     fn penalty(&self, energy: &GroupEnergy, excess: Load) -> f64 {
         let squares =
-            self.weights.zip(energy.errors(excess, self.drift), |weight, error| weight * error * error);
+            energy.weights.zip(energy.errors(excess, self.drift), |weight, error| weight * error * error);
         let flat = f64::from(u8::from(!energy.holds(excess))) * (self.flat + energy.extra_penalty);
         squares.reduce(f64::add) + flat
     }
@@ -173,7 +182,8 @@ impl Energy {
         let steps = self
             .scaled_errors(&self.groups[group])
             .zip(rates, |error, rate| rate * error.clamp(-MOST_RESPONSE, MOST_RESPONSE));
-        self.groups[group].multipliers += steps.zip(self.units, |step, unit| step / unit);
+        let energy = &mut self.groups[group];
+        energy.multipliers += steps.zip(energy.units, |step, unit| step / unit);
     }
 
     /// The mean error of a group, in typical nodes.
@@ -184,6 +194,11 @@ impl Energy {
     }
 
     fn scaled_errors(&self, energy: &GroupEnergy) -> PerMeasure<f64> {
-        energy.errors(energy.excess, self.drift).zip(self.units, |error, unit| error / unit)
+        energy.errors(energy.excess, self.drift).zip(energy.units, |error, unit| error / unit)
     }
+}
+
+/// The mean deviation, unlike the standard one, is not swamped by a few huge values.
+fn sum_unit(mean_deviation: f64) -> f64 {
+    (1.2 * mean_deviation).max(0.33)
 }

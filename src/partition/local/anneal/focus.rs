@@ -100,8 +100,13 @@ impl<T: Level> AnnealState<'_, T> {
         }
     }
 
-    /// A point in the middle part of the box around the groups' borders.
+    /// A point in the middle part of the lattice, or else of the box around the groups' borders.
     fn sink(&self, random: &mut Random) -> (f32, f32) {
+        if let Some(lattice) = self.targets.problem.graph.lattice() {
+            return [lattice.height, lattice.width]
+                .map(|side| side as f32 * (0.3 + 0.4 * random.unit()))
+                .into();
+        }
         let positions = || self.borders.iter().flatten().map(|&node| self.level.position(node));
         let mut inside = |axis: fn((f32, f32)) -> f32| {
             let (low, high) = positions()

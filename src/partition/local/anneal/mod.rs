@@ -5,6 +5,7 @@
 pub(super) mod energy;
 mod focus;
 pub(super) mod moves;
+mod rebalance;
 pub(super) mod state;
 mod subset_sum;
 mod tuning;

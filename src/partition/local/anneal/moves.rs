@@ -12,6 +12,9 @@ const SWAP_SCAN: usize = 12;
 const FLOOD_LIMIT: usize = 32;
 const MOST_FLOOD_DOUBLINGS: u32 = 10;
 
+/// The turns that each group has in a sweep.
+const SWEEP_ROUNDS: usize = 8;
+
 /// How often the costlier moves are tried, out of 256.
 #[derive(Debug, Clone, Copy)]
 pub struct MoveMix {
@@ -47,6 +50,32 @@ impl<T: Level> AnnealState<'_, T> {
             count -= self.propose_slice(count, mix, until_valid, random, meter);
             meter.spend(0).await;
         }
+    }
+
+    /// Proposes about one move for each node on a border.
+    pub async fn sweep(&mut self, mix: MoveMix, random: &mut Random, meter: &Meter) {
+        // Every group has a few proposals in turn, so that none gives much away before it can take.
+        for round in 0..SWEEP_ROUNDS {
+            for group in self.targets.groups() {
+                for _ in 0..(self.borders[group].len() + round) / SWEEP_ROUNDS {
+                    if let Some(proposal) = self.draw_from(group, random) {
+                        self.consider(proposal, mix, random, meter);
+                    }
+                    meter.spend(15).await;
+                }
+            }
+        }
+    }
+
+    /// A node of this group, and a group that it touches.
+    #[inline]
+    fn draw_from(&self, from: GroupId, random: &mut Random) -> Option<Proposal> {
+        let node = *self.borders[from].get(random.below(self.borders[from].len()))?;
+        let foreign =
+            self.level.around(node).map(|other| self.labels[other]).filter(|&to| to != from && to != WALL);
+        let turn = random.bits() as u32 | 1;
+        let to = foreign.max_by_key(|to| (to.0 + 1).wrapping_mul(turn))?;
+        self.level.pin(node).is_none().then(|| Proposal { node, from, to, allowance: random.exponential() })
     }
 
     fn propose_slice(
@@ -167,11 +196,23 @@ impl<T: Level> AnnealState<'_, T> {
         if border_change + self.energy.change(from, to, load) >= allowance {
             return false;
         }
+        self.flip_moving(to, meter);
+        true
+    }
+
+    /// Fills `moving` with all that must go if the node does, and returns whether that may go.
+    pub fn gather_move(&mut self, node: Node, flood_limit: usize, meter: &Meter) -> bool {
+        self.moving.clear();
+        self.moving.push(node);
+        self.level.contact(&self.labels, node, self.labels[node]).is_simple
+            || self.gather_dangling(node, flood_limit, meter)
+    }
+
+    pub fn flip_moving(&mut self, to: GroupId, meter: &Meter) {
         meter.charge(50 * self.moving.len() as Work);
         for index in 0..self.moving.len() {
             self.flip(self.moving[index], to);
         }
-        true
     }
 
     /// Looks along the other group's border for a node to take in exchange.

@@ -56,11 +56,21 @@ impl<'a, T: Level> AnnealState<'a, T> {
         meter.charge(8 * self.targets.len() as Work);
     }
 
+    /// Measures each group's errors by the nodes of its own border. New weights must follow.
+    pub async fn fit_units(&mut self, meter: &Meter) {
+        for (group, border) in self.targets.groups().zip(&self.borders) {
+            self.energy.fit_units(group, border.iter().map(|&node| self.level.load(node)));
+            meter.spend(10 + 3 * border.len() as Work).await;
+        }
+    }
+
     /// By group, in lengths of border, which mean the same on every level and at every temperature.
     pub fn multipliers(&self) -> Vec<PerMeasure<f64>> {
         let multipliers = self.energy.groups.iter().map(|energy| energy.multipliers);
         multipliers
-            .map(|multipliers| multipliers.map(|multiplier| multiplier / self.border_weights.0))
+            .map(|multipliers| {
+                multipliers.map(|multiplier| multiplier / self.border_weights.0.max(f64::MIN_POSITIVE))
+            })
             .collect()
     }
 

@@ -207,3 +207,28 @@ impl Attempt {
         })
     }
 }
+
+/// The proposals over which its border slackens, for each node on the border of an invalid group.
+const TAUT_RAMP: f64 = 200.0;
+
+/// A focused search that slackens the border only as far as it must.
+pub fn taut_focus<T: Level>(state: &AnnealState<T>) -> Focus {
+    let invalid = state.energy.groups.iter().filter(|energy| !energy.is_valid());
+    // The narrower a window is against the steps that nodes make, the rarer are valid states.
+    let rarity =
+        invalid.map(|energy| (energy.units.sum / (energy.room.sum + 1) as f64).ln_1p()).fold(0.0, f64::max);
+    let border = state.borders.iter().map(Vec::len).sum::<usize>() as f64 / state.targets.len() as f64;
+    let ramp = TAUT_RAMP * (1.0 + rarity) * border * (state.energy.invalid + 2) as f64;
+    let weights =
+        |border, error, flat| Weights { border, corner: 0.15, errors: PerMeasure::from_fn(|_| error), flat };
+    Focus {
+        first: weights(4.0, 1.0, 2.0),
+        last: weights(1.4 / (1.0 + 0.3 * rarity), 2.0, 4.0 + 1.5 * rarity),
+        mix: MoveMix { flood: 64, long_shot: 4, swap: 110 },
+        ramp: ramp as usize,
+        proposals: (2.0 * ramp) as usize,
+        multiplier_rate: 0.055,
+        focus: 7,
+        sink_bias: (1.5, 6.0),
+    }
+}

@@ -1,10 +1,11 @@
-//! Recursive coordinate bisection (Berger and Bokhari, 1987): straight cuts, each turned so that it balances
-//! size and sum together.
+//! Recursive coordinate bisection (Berger and Bokhari, 1987): straight cuts across the map.
 //!
-//! Groups grown from seeds jam on a hill, where every group needs a share of the top.
+//! A cut is chosen by its length, plus the border that each side will need if it is cut into bands of blocks. On
+//! a rectangle that gives the best such bands. Where size and sum both matter, cuts also turn to balance the
+//! two together, since every group then needs a share of each hill.
 
 use std::f32::consts::PI;
-use std::ops::Range;
+use std::ops::{Add, Range, Sub};
 
 use super::growing::Growth;
 use super::islands::Islands;
@@ -13,28 +14,61 @@ use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::targets::Targets;
 use crate::partition::runtime::{Meter, Random, Work};
 
-/// The directions tried for each cut.
+/// The directions tried for a cut that must balance two measures.
 const ANGLES: usize = 24;
-const MOST_BANDS: usize = 256;
 
-/// What a long cut, and a lopsided one, cost against an imbalance of one whole group.
+/// What a long cut, and a lopsided one, then cost against an imbalance of one whole group.
 const LENGTH_COST: f64 = 0.02;
 const LOPSIDED_COST: f64 = 0.02;
+
+/// The most slices that points are counted into along a slanted direction.
+const MOST_SLANTED_SLICES: usize = 256;
+
+/// A cut leaves each side at least this share of the groups, which bounds the depth.
+const LEAST_SHARE: f64 = 0.24;
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// How much longer than the best a chosen cut may be, in widths of a group.
+    pub noise: f64,
+    /// Whether cuts turn to balance both measures.
+    pub is_slanted: bool,
+}
 
 #[derive(Clone, Copy)]
 struct Point {
     node: Node,
     position: (f32, f32),
     /// In the tighter measure, and in the other.
-    weights: (f64, f64),
-    /// Along the direction last tried.
-    depth: f32,
+    weights: (f32, f32),
+    cells: f32,
 }
 
-#[derive(Clone, Copy)]
-struct Bisection {
+/// What some points hold.
+#[derive(Clone, Copy, Default)]
+struct Mass {
+    weights: (f64, f64),
+    cells: f64,
+    /// The sum over its cells of the length of their slice.
+    widths: f64,
+}
+
+/// Parallel slices across a direction.
+#[derive(Clone, Copy, Default)]
+struct Slicing {
+    along: (f32, f32),
+    near: f32,
+    scale: f32,
+    count: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cut {
     cost: f64,
-    angle: f32,
+    slicing: Slicing,
+    /// The slice that it runs through, and the weight that the near side takes of that.
+    slice: usize,
+    lacking: f64,
     /// The place of the first group beyond the cut.
     group: usize,
 }
@@ -43,7 +77,12 @@ struct Bisector<'a> {
     targets: &'a Targets<'a>,
     /// The sums of the aims of all groups before each. Groups go by their place in the islands' lists.
     aims_before: Vec<(f64, f64)>,
-    bands: Vec<(f64, f64)>,
+    slices: Vec<Mass>,
+    /// The side of a typical node.
+    grain: f32,
+    style: Style,
+    random: &'a mut Random,
+    meter: &'a Meter,
 }
 
 /// A labelling that ignores pins, or `None` if some group got nothing.
@@ -51,16 +90,24 @@ pub async fn by_bisection(
     level: &impl Level,
     targets: &Targets<'_>,
     islands: &Islands,
+    style: Style,
     random: &mut Random,
     meter: &Meter,
 ) -> Option<Vec<GroupId>> {
     let mut points = Vec::with_capacity(level.node_count());
     for node in islands.nodes.iter().copied() {
-        let weights = targets.measures(level.load(node));
-        points.push(Point { node, position: level.position(node), weights, depth: 0.0 });
+        let (load, position) = (level.load(node), level.position(node));
+        let (tighter, other) = targets.measures(load);
+        points.push(Point {
+            node,
+            position,
+            weights: (tighter as f32, other as f32),
+            cells: load.size as f32,
+        });
         meter.spend(8).await;
     }
-    let mut bisector = Bisector { targets, aims_before: vec![(0.0, 0.0)], bands: Vec::new() };
+    let (aims_before, grain) = (vec![(0.0, 0.0)], level.grain() as f32);
+    let mut bisector = Bisector { targets, aims_before, slices: Vec::new(), grain, style, random, meter };
     let (mut order, mut waiting, mut rest) = (Vec::new(), Vec::new(), &mut points[..]);
     for island in &islands.list {
         let first = order.len();
@@ -68,6 +115,7 @@ pub async fn by_bisection(
             let (before, aim) = (bisector.aims_before[order.len()], targets.aim(group));
             bisector.aims_before.push((before.0 + aim.0, before.1 + aim.1));
             order.push(group);
+            meter.spend(5).await;
         }
         waiting.push((rest.split_off_mut(..island.nodes.len())?, first..order.len()));
     }
@@ -76,24 +124,16 @@ pub async fn by_bisection(
         if points.len() < groups.len() {
             return None;
         } else if groups.len() == 1 {
-            for point in points {
-                labels[point.node] = order[groups.start];
-            }
+            meter.for_each(&*points, 2, |point| labels[point.node] = order[groups.start]).await;
             continue;
         }
-        let mut best = Bisection { cost: f64::INFINITY, angle: 0.0, group: groups.start + groups.len() / 2 };
-        // The axes suit a grid best, and other directions vary the starts.
-        let turn = if random.below(2) == 0 { 0.0 } else { random.unit() };
-        let flip = PI * random.below(2) as f32;
-        for angle in (0..ANGLES).map(|step| flip + (step as f32 + turn) * PI / ANGLES as f32) {
-            bisector.try_angle(points, &groups, angle, &mut best);
-            meter.spend((100 + 10 * points.len() + 10 * groups.len()) as Work).await;
-        }
-        let (near, far) = bisector.split(points, &groups, best);
-        meter.spend(30 * (near.len() + far.len()) as Work).await;
-        waiting.extend([(near, groups.start..best.group), (far, best.group..groups.end)]);
+        let cut = bisector.best_cut(points, &groups).await?;
+        let near = cut.put_near_side_first(points, meter).await;
+        let near = near.clamp(cut.group - groups.start, points.len() - (groups.end - cut.group));
+        let (near, far) = points.split_at_mut(near);
+        waiting.extend([(near, groups.start..cut.group), (far, cut.group..groups.end)]);
     }
-    Growth::from_largest_pieces(level, targets, &labels, meter).await?.fill(meter).await
+    Growth::from_largest_pieces(level, targets, labels, meter).await
 }
 
 impl Bisector<'_> {
@@ -106,67 +146,173 @@ impl Bisector<'_> {
         )
     }
 
-    fn try_angle(&mut self, points: &mut [Point], groups: &Range<usize>, angle: f32, best: &mut Bisection) {
-        let (near, far) = project(points, angle);
-        let bands = points.len().min(MOST_BANDS);
-        let scale = (bands - 1) as f32 / (far - near + 1e-3);
-        self.bands.clear();
-        self.bands.resize(bands, (0.0, 0.0));
-        let mut total = (0.0, 0.0);
-        for point in &*points {
-            let band = &mut self.bands[(((point.depth - near) * scale) as usize).min(bands - 1)];
-            *band = (band.0 + point.weights.0, band.1 + point.weights.1);
-            total = (total.0 + point.weights.0, total.1 + point.weights.1);
+    async fn best_cut(&mut self, points: &[Point], groups: &Range<usize>) -> Option<Cut> {
+        let Style { noise, is_slanted } = self.style;
+        // The axes suit a grid best, and other directions vary the starts.
+        let turn = if is_slanted && self.random.below(2) == 0 { self.random.unit() } else { 0.0 };
+        let flip = if (is_slanted || noise > 0.0) && self.random.below(2) == 0 { -1.0 } else { 1.0 };
+        let mut best = None;
+        for step in 0..if is_slanted { ANGLES } else { 2 } {
+            let (y, x) = if is_slanted {
+                ((step as f32 + turn) * PI / ANGLES as f32).sin_cos()
+            } else {
+                [(1.0, 0.0), (0.0, 1.0)][step]
+            };
+            let slicing = self.slice(points, (flip * y, flip * x)).await;
+            self.try_slices(slicing, groups, &mut best).await;
         }
-        let cells = if self.targets.sizes_lead { total.0 } else { total.1 };
-        let length_cost = LENGTH_COST * cells.sqrt() / f64::from(far - near + 1e-3);
-        let both_matter = self.targets.both_matter();
-        let (mut passed, mut group) = ((0.0, 0.0), groups.start + 1);
-        for &band in self.bands.iter().filter(|band| band.0 > 0.0) {
-            while group < groups.end {
-                let share = self.share(groups, group);
-                let lacking = share.0 * total.0 - passed.0;
-                if lacking > band.0 {
-                    break;
-                }
-                let evenness = (group - groups.start).min(groups.end - group) as f64 / groups.len() as f64;
-                let imbalance = ((passed.1 + band.1 * lacking / band.0) / total.1.max(1e-9) - share.1).abs();
-                let balance_cost = if both_matter { imbalance / evenness } else { 0.0 };
-                let cost = balance_cost + length_cost + LOPSIDED_COST / evenness.sqrt();
-                if cost < best.cost {
-                    *best = Bisection { cost, angle, group };
-                }
-                group += 1;
-            }
-            passed = (passed.0 + band.0, passed.1 + band.1);
-        }
+        best
     }
 
-    fn split<'p>(
-        &self,
-        points: &'p mut [Point],
-        groups: &Range<usize>,
-        cut: Bisection,
-    ) -> (&'p mut [Point], &'p mut [Point]) {
-        // The slight turn makes a cut along an axis fill its last line from one end.
-        project(points, cut.angle + 1e-4);
-        points.sort_unstable_by(|one, other| one.depth.total_cmp(&other.depth));
-        let mut lacking =
-            self.share(groups, cut.group).0 * points.iter().map(|point| point.weights.0).sum::<f64>();
-        let near = points.iter().take_while(|point| {
-            lacking -= point.weights.0;
-            lacking + point.weights.0 / 2.0 > 0.0
-        });
-        let near = near.count().clamp(cut.group - groups.start, points.len() - (groups.end - cut.group));
-        points.split_at_mut(near)
+    async fn slice(&mut self, points: &[Point], along: (f32, f32)) -> Slicing {
+        let (mut slicing, mut near, mut far) = (Slicing { along, ..Slicing::default() }, f32::MAX, f32::MIN);
+        for chunk in points.chunks(1 << 12) {
+            for depth in chunk.iter().map(|point| slicing.depth(point)) {
+                (near, far) =
+                    (if depth < near { depth } else { near }, if depth > far { depth } else { far });
+            }
+            self.meter.spend(20 + chunk.len() as Work).await;
+        }
+        let most = if self.style.is_slanted { MOST_SLANTED_SLICES } else { usize::MAX };
+        let count = (((far - near) / self.grain + 1.5) as usize).min(points.len()).min(most);
+        let thickness = (far - near + self.grain) / count as f32;
+        slicing = Slicing { along, near: near - self.grain / 2.0, scale: 1.0 / thickness, count };
+        self.slices.clear();
+        self.meter.grow(&mut self.slices, Mass::default(), count).await;
+        for chunk in points.chunks(1 << 12) {
+            for point in chunk {
+                let Mass { weights, cells, .. } = &mut self.slices[slicing.of(point)];
+                *weights = (weights.0 + f64::from(point.weights.0), weights.1 + f64::from(point.weights.1));
+                *cells += f64::from(point.cells);
+            }
+            self.meter.spend(20 + 3 * chunk.len() as Work).await;
+        }
+        let measure = |slice: &mut Mass| slice.widths = slice.cells.powi(2) * f64::from(slicing.scale);
+        self.meter.for_each(&mut self.slices, 2, measure).await;
+        slicing
+    }
+
+    /// Tries the cut after each number of groups.
+    async fn try_slices(&mut self, slicing: Slicing, groups: &Range<usize>, best: &mut Option<Cut>) {
+        let total = self.slices.iter().fold(Mass::default(), |total, &slice| total + slice);
+        let noise = self.style.noise * (total.cells / groups.len() as f64).sqrt();
+        let (mut passed, mut slice) = (Mass::default(), 0);
+        for group in groups.start + 1..groups.end {
+            let share = self.share(groups, group);
+            let wanted = share.0 * total.weights.0;
+            while slice + 1 < slicing.count && passed.weights.0 + self.slices[slice].weights.0 <= wanted - 0.5
+            {
+                (passed, slice) = (passed + self.slices[slice], slice + 1);
+            }
+            let (crossed, lacking) = (self.slices[slice], wanted - passed.weights.0);
+            let part = (lacking / crossed.weights.0.max(1e-9)).clamp(0.0, 1.0);
+            let (near, counts) = (passed + crossed.times(part), (group - groups.start, groups.end - group));
+            let evenness = counts.0.min(counts.1) as f64 / groups.len() as f64;
+            let cost = if self.style.is_slanted {
+                let imbalance = (near.weights.1 / total.weights.1.max(1e-9) - share.1).abs();
+                let length = total.cells.sqrt() * f64::from(slicing.scale) / slicing.count as f64;
+                imbalance / evenness + LENGTH_COST * length + LOPSIDED_COST / evenness.sqrt()
+            } else if evenness >= LEAST_SHARE {
+                // A cut that ends within a line of cells has a step.
+                let step = f64::from(crossed.weights.0 - lacking >= 0.5);
+                let length = crossed.cells * f64::from(slicing.scale) + step;
+                let inside = near.border_for(counts.0) + (total - near).border_for(counts.1);
+                length + inside + noise * f64::from(self.random.unit())
+            } else {
+                continue;
+            };
+            if best.is_none_or(|best| cost < best.cost) {
+                *best = Some(Cut { cost, slicing, slice, lacking, group });
+            }
+            self.meter.spend(100).await;
+        }
     }
 }
 
-/// Sets the depths along a direction, and returns the least and the greatest.
-fn project(points: &mut [Point], angle: f32) -> (f32, f32) {
-    let (sin, cos) = angle.sin_cos();
-    points.iter_mut().fold((f32::INFINITY, f32::NEG_INFINITY), |(near, far), point| {
-        point.depth = point.position.0 * sin + point.position.1 * cos;
-        (near.min(point.depth), far.max(point.depth))
-    })
+impl Slicing {
+    #[inline]
+    fn depth(self, point: &Point) -> f32 {
+        point.position.0 * self.along.0 + point.position.1 * self.along.1
+    }
+
+    #[inline]
+    fn of(self, point: &Point) -> usize {
+        (((self.depth(point) - self.near) * self.scale) as i32 as usize).min(self.count - 1)
+    }
+}
+
+impl Cut {
+    /// Returns the number of points on that side.
+    async fn put_near_side_first(self, points: &mut [Point], meter: &Meter) -> usize {
+        let (mut near, mut crossed) = (0, 0);
+        for place in 0..points.len() {
+            let slice = self.slicing.of(&points[place]);
+            if slice <= self.slice {
+                points.swap(place, crossed);
+                if slice < self.slice {
+                    points.swap(crossed, near);
+                    near += 1;
+                }
+                crossed += 1;
+            }
+            meter.spend(4).await;
+        }
+        // The slight turn makes a cut along an axis fill its last line from one end.
+        let (y, x) = self.slicing.along;
+        let turned = |point: &Point| {
+            let across = point.position.0 * x - point.position.1 * y;
+            f64::from(self.slicing.depth(point)) + 1e-4 * f64::from(across)
+        };
+        points[near..crossed].sort_unstable_by(|one, other| turned(one).total_cmp(&turned(other)));
+        meter.spend(30 * (crossed - near) as Work).await;
+        let mut lacking = self.lacking;
+        let taken = points[near..crossed].iter().take_while(|point| {
+            lacking -= f64::from(point.weights.0);
+            lacking + f64::from(point.weights.0) / 2.0 > 0.0
+        });
+        near + taken.count()
+    }
+}
+
+impl Mass {
+    fn times(self, share: f64) -> Self {
+        let Self { weights, cells, widths } = self;
+        Self { weights: (weights.0 * share, weights.1 * share), cells: cells * share, widths: widths * share }
+    }
+
+    /// The border within a rectangle of this area and mean width, in the best bands of this many blocks.
+    fn border_for(self, groups: usize) -> f64 {
+        let width = (self.widths / self.cells.max(1.0)).max(1e-3);
+        let (height, count) = (self.cells / width, groups as f64);
+        let in_bands = |width: f64, height: f64| {
+            let ideal = (count * height / width).sqrt() as usize;
+            let lengths = [ideal, ideal + 1].map(|bands| {
+                let bands = bands.clamp(1, groups);
+                // A band of c blocks is c / `count` of the height, and is cut c − 1 times.
+                let (each, fuller) = (groups / bands, groups % bands);
+                let cuts = bands * each * (each - 1) + 2 * fuller * each;
+                (bands - 1) as f64 * width + cuts as f64 * height / count
+            });
+            lengths[0].min(lengths[1])
+        };
+        in_bands(width, height).min(in_bands(height, width))
+    }
+}
+
+impl Add for Mass {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self {
+            weights: (self.weights.0 + other.weights.0, self.weights.1 + other.weights.1),
+            cells: self.cells + other.cells,
+            widths: self.widths + other.widths,
+        }
+    }
+}
+
+impl Sub for Mass {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        self + other.times(-1.0)
+    }
 }

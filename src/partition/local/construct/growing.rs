@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 use super::islands::Islands;
 use crate::partition::graph::{Bfs, GroupId, Node};
@@ -78,13 +79,13 @@ impl<'a, T: Level> Growth<'a, T> {
         Self { level, targets, labels, fringes, held: vec![0.0; targets.len()] }
     }
 
-    /// Keeps only the largest piece of each group. Gives `None` if a group has no node.
+    /// Keeps the largest piece of each group, and grows those over the rest. Gives `None` if a group has no node.
     pub async fn from_largest_pieces(
         level: &'a T,
         targets: &'a Targets<'a>,
-        labels: &[GroupId],
+        labels: Vec<GroupId>,
         meter: &Meter,
-    ) -> Option<Self> {
+    ) -> Option<Vec<GroupId>> {
         let (mut bfs, mut largest) = (Bfs::new(level.span()), vec![0..0; targets.len()]);
         for first in level.nodes() {
             if !bfs.has_reached(first) {
@@ -96,17 +97,28 @@ impl<'a, T: Level> Growth<'a, T> {
                 }
             }
         }
+        if largest.iter().any(Range::is_empty) {
+            return None;
+        } else if largest.iter().map(Range::len).sum::<usize>() == level.node_count() {
+            return Some(labels);
+        }
         let mut growth = Self::new(level, targets, meter).await;
         for (group, piece) in targets.groups().zip(largest) {
-            if piece.is_empty() {
-                return None;
-            }
-            for &node in &bfs.reached()[piece] {
-                growth.take(node, group);
-                meter.spend(15).await;
-            }
+            meter.for_each(&bfs.reached()[piece], 4, |&node| growth.hold(node, group)).await;
         }
-        Some(growth)
+        for node in level.nodes() {
+            if growth.labels[node] == FREE {
+                for group in level.around(node).map(|other| growth.labels[other]) {
+                    growth
+                        .fringes
+                        .get_mut(group.index())
+                        .into_iter()
+                        .for_each(|fringe| fringe.push_back(node));
+                }
+            }
+            meter.spend(2).await;
+        }
+        growth.fill(meter).await
     }
 
     /// Spreads the distances of the nodes in `queue` to wherever they are shorter. Unlike a flood, it comes
@@ -128,9 +140,13 @@ impl<'a, T: Level> Growth<'a, T> {
         self.held[group] / self.targets.aim(group).0.max(1e-9)
     }
 
-    pub fn take(&mut self, node: Node, group: GroupId) {
+    fn hold(&mut self, node: Node, group: GroupId) {
         self.labels[node] = group;
         self.held[group] += self.targets.measures(self.level.load(node)).0 + 1e-3;
+    }
+
+    pub fn take(&mut self, node: Node, group: GroupId) {
+        self.hold(node, group);
         let free = self.level.around(node).filter(|&other| self.labels[other] == FREE);
         self.fringes[group].extend(free);
     }
