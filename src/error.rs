@@ -160,6 +160,20 @@ pub enum Error {
         groups: [usize; 2],
     },
 
+    /// A [start](crate::Search::start_from) has other rows or columns than the grid.
+    #[error("the start is {}×{}, but the grid is {}×{}: give it holes where the map has grown", .found.0, .found.1, .expected.0, .expected.1)]
+    #[non_exhaustive]
+    StartShape {
+        /// The grid's rows and columns.
+        expected: (usize, usize),
+        /// Those of the start.
+        found: (usize, usize),
+    },
+
+    /// [`Objective::Moves`](crate::Objective::Moves) was asked for without a start.
+    #[error("moves are counted from a start, but none was given")]
+    NoStart,
+
     /// The sizes of the groups don't add up to the number of items.
     #[error("the group sizes add up to {sum}, but the number of items is {items}")]
     #[non_exhaustive]

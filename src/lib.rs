@@ -43,6 +43,7 @@
 //! | method | gives |
 //! |---|---|
 //! | [`find`](Search::find) | one [`Partition`], or a [`Reason`](partition::Reason) why there is none |
+//! | [`minimize`](Search::minimize) | the most even split, the shortest border or the fewest changes to an old plan, with a bound |
 //! | [`iter`](Search::iter), [`for_each`](Search::for_each) | every partition, lazily |
 //! | [`count`](Search::count) | their exact number, as a [`Count`] |
 //! | [`sampler`](Search::sampler) | random partitions, each exactly as likely as any other |
@@ -101,7 +102,7 @@ pub use connectivity::Adjacency;
 pub use count::Count;
 pub use error::Error;
 pub use grid::{Cell, Grid};
-pub use partition::{Balance, Outcome, Partition, Search, partition, partitions};
+pub use partition::{Balance, Best, Objective, Outcome, Partition, Search, partition, partitions};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,11 +1,11 @@
 //! Finds the grid that the command line names.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
 use equipart::grid::Reader;
-use equipart::{Error, Grid};
+use equipart::{Error, Grid, Partition};
 
 pub fn read_grid(argument: &Path, reader: &Reader, stdin: impl Read) -> Result<Grid, Error> {
     if argument == Path::new("-") {
@@ -27,6 +27,17 @@ pub fn read_grid(argument: &Path, reader: &Reader, stdin: impl Read) -> Result<G
         let is_a_run = text.chars().all(|symbol| symbol.is_alphanumeric() || "/#".contains(symbol));
         text.parse::<Grid>().err().filter(|_| is_a_run).unwrap_or(error)
     })
+}
+
+/// Reads what `--labels` wrote. Its cells hold their groups' numbers.
+pub fn read_labels(path: &Path) -> Result<Partition, Error> {
+    let in_file = |error: Error| io::Error::other(format!("in `{}`: {error}", path.display())).into();
+    let read = || {
+        let grid: Grid = fs::read_to_string(path)?.parse()?;
+        let places = (0..grid.rows()).flat_map(|row| (0..grid.cols()).map(move |col| (row, col)));
+        Partition::from_labels(&grid, places.map(|place| grid.get(place).map(|group| group as usize)))
+    };
+    read().map_err(in_file)
 }
 
 /// Grid text has no letters. A lone one among digits is taken for a typo, which the reader points at.

@@ -20,8 +20,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
-use equipart::partition::{Reason, Stop};
-use equipart::{Error, Outcome, Partition, Search};
+use equipart::partition::{Measure, Reason, ReasonKind, Stop};
+use equipart::{Best, Error, Outcome, Partition, Search};
 use options::Options;
 use printer::Printer;
 use renaming::Renaming;
@@ -77,6 +77,7 @@ fn describe(error: &Error) -> String {
         Error::Stopped { why: Stop::MemoryLimit, .. } => {
             "the search was stopped: it needs more memory; allow that with `--memory-limit MIB`".to_owned()
         }
+        Error::NoStart => "moves are counted from a start: give one with `--start FILE`".to_owned(),
         Error::Text { .. } => {
             let text = error.to_string().replace("blanks(Blanks::Holes)", "--blanks holes");
             let text = text.replace("blanks(Blanks::Zeros)", "--blanks zeros");
@@ -104,7 +105,10 @@ fn answer(
         grid = grid.largest_piece(options.adjacency());
     }
     let spinner = Spinner::new();
-    let search = spinner.watch(options.search(&grid));
+    let mut search = spinner.watch(options.search(&grid));
+    if let Some(path) = &options.start {
+        search = search.start_from(&input::read_labels(path)?);
+    }
     let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
     let printer = &mut Printer {
         out,
@@ -117,13 +121,22 @@ fn answer(
     let verdict = match options.sample {
         Some(draws) => print_samples(search, draws, deadline, printer)?,
         None if options.count => print_count(search, deadline, printer)?,
-        None => print_found(search, options, deadline, printer)?,
+        None => match options.objective() {
+            Some(objective) => print_best(search.minimize(objective)?, printer, err)?,
+            None => print_found(search, options, deadline, printer)?,
+        },
     };
     let Verdict::NoPartition(reason) = verdict else { return Ok(ANSWERED) };
     drop(spinner);
     writeln!(out, "{}", if options.count { "0" } else { "None" })?;
     if let Some(reason) = reason {
         writeln!(err, "{reason}")?;
+        if let (Some(measure), None) = (reason.measure(), options.objective()) {
+            let goal = if measure == Measure::Size { "sizes" } else { "sums" };
+            writeln!(err, "`--minimize {goal}` finds the most even split instead")?;
+        } else if reason.kind() == ReasonKind::Exhausted && options.objective().is_none() {
+            writeln!(err, "`--minimize sums` or `--minimize sizes` finds the most even split instead")?;
+        }
     }
     Ok(NO_PARTITION)
 }
@@ -141,6 +154,16 @@ fn print_found(
         Outcome::Impossible(reason) => return Ok(Verdict::NoPartition(Some(reason))),
     }
     Ok(Verdict::Printed)
+}
+
+fn print_best(best: Best, printer: &mut Printer, err: &mut dyn Write) -> Result<Verdict, Error> {
+    if let Some((value, bound)) = best.value().zip(best.bound()) {
+        printer.spinner.aside(|| writeln!(err, "value={value} bound={bound}"))?;
+    }
+    match best.into_outcome() {
+        Outcome::Found(partition) => printer.print_partition(&partition).map(|()| Verdict::Printed),
+        Outcome::Impossible(reason) => Ok(Verdict::NoPartition(Some(reason))),
+    }
 }
 
 fn print_count(search: Search, deadline: Option<Instant>, printer: &mut Printer) -> Result<Verdict, Error> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
 use equipart::grid::{Blanks, Reader};
-use equipart::{Adjacency, Balance, Cell, Grid, Search};
+use equipart::{Adjacency, Balance, Cell, Grid, Objective, Search};
 
 const AFTER_HELP: &str = "\
 A RULE is `equal`, `any`, shares (7:2:1), amounts (10,6,4) or a range (4..=6). Equal, shares and
@@ -37,6 +37,12 @@ pub struct Options {
     /// Print N independent draws, in which every partition has the same chance
     #[arg(long, value_name = "N", conflicts_with_all = ["all", "relabel", "compact"])]
     pub sample: Option<usize>,
+    /// Print the best partition found, and `value=V bound=B` on standard error
+    #[arg(long, value_name = "WHAT", conflicts_with_all = ["all", "count", "sample"])]
+    minimize: Option<Goal>,
+    /// An old plan to stay close to, as --labels writes it
+    #[arg(long, value_name = "FILE")]
+    pub start: Option<PathBuf>,
     /// Also draw the partition, or the first of several, as an SVG picture
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     pub svg: Option<PathBuf>,
@@ -93,7 +99,24 @@ enum BlankCells {
     Zeros,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Goal {
+    Sizes,
+    Sums,
+    Border,
+    Moves,
+}
+
 impl Options {
+    pub fn objective(&self) -> Option<Objective> {
+        self.minimize.map(|goal| match goal {
+            Goal::Sizes => Objective::SizeDeviation,
+            Goal::Sums => Objective::SumDeviation,
+            Goal::Border => Objective::Border,
+            Goal::Moves => Objective::Moves,
+        })
+    }
+
     pub fn reader(&self) -> Reader {
         let reader = Reader::new().blanks(match self.blanks {
             None => Blanks::Refuse,

@@ -56,7 +56,12 @@ fn labels_as_csv(partition: &Partition) -> String {
     let (cols, mut text) = (partition.grid().cols(), String::new());
     for (index, label) in partition.labels().enumerate() {
         text += &label.map_or("#".to_owned(), |group| group.to_string());
-        text.push(if (index + 1) % cols == 0 { '\n' } else { ',' });
+        text += match (index + 1) % cols {
+            // Without a comma, each digit would be read as a cell.
+            0 if cols == 1 => ",\n",
+            0 => "\n",
+            _ => ",",
+        };
     }
     text
 }

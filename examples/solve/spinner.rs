@@ -33,6 +33,11 @@ impl Spinner {
                 bar.set_draw_target(ProgressDrawTarget::stderr());
             }
             let done = progress.fraction().map(|done| format!(", {:.0}% done", 100.0 * done));
+            let done = progress
+                .value()
+                .zip(progress.bound())
+                .map(|(value, bound)| format!(", value {value}, bound {bound}"))
+                .or(done);
             bar.set_message(format!(
                 "searching for {:.1} s{}",
                 bar.elapsed().as_secs_f64(),

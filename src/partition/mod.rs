@@ -21,8 +21,8 @@ mod tests;
 
 pub use ops::list::{Iter, Partitions};
 pub use ops::sample::Sampler;
-pub use result::{Group, Outcome, Partition, Reason, ReasonKind, Violation, Violations};
-pub use rules::{Balance, Measure};
+pub use result::{Best, Group, Outcome, Partition, Reason, ReasonKind, Violation, Violations};
+pub use rules::{Balance, Measure, Objective};
 pub use runtime::{Progress, Stop};
 pub use search::Search;
 

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::ops::list::{Iter, Listing};
 use super::ops::sample::{self, Sampler};
-use super::ops::{count, find};
-use crate::partition::result::{Outcome, Partition, Violation, Violations, violations};
-use crate::partition::rules::{Balance, CheckedRules, Question};
+use super::ops::{count, find, minimize};
+use crate::partition::result::{Best, Outcome, Partition, Violation, Violations, violations};
+use crate::partition::rules::{Balance, CheckedRules, Objective, Question};
 use crate::partition::runtime::{Control, Limits, Meter, Progress, Settings, run_slice, run_to_end};
 use crate::{Adjacency, Cell, Count, Error, Grid};
 
@@ -39,12 +39,18 @@ pub struct Search {
     pub(super) question: Question,
     pub(super) settings: Settings,
     pub(super) limits: Limits,
+    plan: Option<Arc<Partition>>,
 }
 
 impl Search {
     /// A search for `k` groups.
     pub fn new(grid: &Grid, k: usize) -> Self {
-        Self { question: Question::new(grid, k), settings: Settings::default(), limits: Limits::default() }
+        Self {
+            question: Question::new(grid, k),
+            settings: Settings::default(),
+            limits: Limits::default(),
+            plan: None,
+        }
     }
 
     /// Sets the rule for the number of cells in each group. It is [`Balance::equal`] until set.
@@ -131,6 +137,26 @@ impl Search {
     /// ```
     pub fn compact(mut self, compact: bool) -> Self {
         self.settings.compact = compact;
+        self
+    }
+
+    /// Gives an old plan to stay close to. It has the grid's rows and columns, but its values, holes and number of groups
+    /// may differ, and it need not be valid.
+    ///
+    /// [`find`](Self::find) returns a valid start as it is, and otherwise repairs it. [`Objective::Moves`] also looks for
+    /// the fewest changes. Groups keep their numbers, and [`compact`](Self::compact) moves no further cell away from
+    /// its group. Listing, counting and sampling ignore the start.
+    ///
+    /// ```
+    /// use equipart::{Grid, Partition, Search};
+    ///
+    /// let old: Partition = "1b 1b 1b 1a / 1b 1b 1a 1a".parse()?;
+    /// let found = Search::new(old.grid(), 2).start_from(&old).find()?;
+    /// assert_eq!(found.into_partition(), Some("1b 1b 1a 1a / 1b 1b 1a 1a".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn start_from(mut self, plan: &Partition) -> Self {
+        self.plan = Some(Arc::new(plan.clone()));
         self
     }
 
@@ -226,14 +252,39 @@ impl Search {
     }
 
     /// Finds one partition, or proves that there is none. An independent verifier checks every
-    /// partition before it is returned.
+    /// partition before it is returned. If no split is even enough, [`minimize`](Self::minimize) finds the most even.
     ///
     /// # Errors
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense.
     pub fn find(&self) -> Result<Outcome, Error> {
         let (rules, mut control) = self.start()?;
-        find::outcome(&rules, self.settings, &mut control)
+        find::outcome(rules, self.plan()?, self.settings, &mut control)
+    }
+
+    /// The best partition that it can find, and a proved bound on how good any can be.
+    ///
+    /// Small questions end with the two equal. On large ones it improves both for as long as a time or work limit
+    /// allows, or without one for about as long as [`compact`](Self::compact) takes. With `compact`, borders are then
+    /// shortened without losing the value, in the last quarter of a limit.
+    ///
+    /// ```
+    /// use equipart::{Objective, Search};
+    ///
+    /// let search = Search::new(&"8 1 7 / 2 9 1 / 6 3 8".parse()?, 3);
+    /// assert_eq!(search.find()?.into_partition(), None);
+    /// let best = search.minimize(Objective::SumDeviation)?;
+    /// assert_eq!((best.value(), best.is_optimal()), (Some(2), true)); // sums of 16, 13 and 16
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Stopped`] if a stop comes before any valid partition, [`Error::NoStart`], [`Error::StartShape`], or the
+    /// error of a rule that makes no sense.
+    pub fn minimize(&self, objective: Objective) -> Result<Best, Error> {
+        let (rules, mut control) = self.start()?;
+        minimize::best(&rules, self.plan()?, objective, self.settings, &mut control)
     }
 
     /// Lists every partition, lazily and without repeats. The order is not promised.
@@ -320,6 +371,12 @@ impl Search {
             Err(error) => vec![Violation::SenselessRule { error }],
         };
         if broken.is_empty() { Ok(()) } else { Err(Violations(broken)) }
+    }
+
+    fn plan(&self) -> Result<Option<&Partition>, Error> {
+        let Some(plan) = &self.plan else { return Ok(None) };
+        let [expected, found] = [&self.question.grid, plan.grid()].map(|grid| (grid.rows(), grid.cols()));
+        if expected == found { Ok(Some(plan)) } else { Err(Error::StartShape { expected, found }) }
     }
 
     /// Starts the clock, and checks the rules. A fault that shows within the first slice of work comes before

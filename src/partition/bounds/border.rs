@@ -1,18 +1,41 @@
-//! A lower bound on the length of all borders.
+//! Lower bounds on the length of all borders.
 //!
 //! A set of s squares has a perimeter of at least 2⌈2√s⌉ (Harary and Harborth, "Extremal animals", 1976). The
-//! groups' perimeters add up to the map's own, plus twice the border.
+//! groups' perimeters add up to the map's own, plus twice the border. Also, each unit of border parts off one more
+//! group at most.
 
+use crate::partition::graph::{Bfs, ClassId};
 use crate::partition::model::Problem;
 use crate::partition::runtime::Meter;
 
 pub async fn least_border(problem: &Problem, meter: &Meter) -> u64 {
-    let (graph, mut outline) = (&problem.graph, 0);
-    let count = |node| outline += 4 - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as u64;
+    let (graph, mut bound) =
+        (&problem.graph, least_twice_border(problem, meter).await.max(0).unsigned_abs().div_ceil(2));
+    if bound + 1 < problem.k as u64 {
+        let (mut bfs, mut pieces) = (Bfs::new(graph.len()), 0);
+        for first in graph.cells() {
+            let sides = |node| graph.sides(node).filter(|&other| graph.is_cell(other));
+            pieces += u64::from(!bfs.flood(first, sides, meter).await.is_empty());
+        }
+        bound = bound.max((problem.k as u64).saturating_sub(pieces));
+    }
+    bound
+}
+
+/// The least perimeters of all groups, less that of the map.
+pub async fn least_twice_border(problem: &Problem, meter: &Meter) -> i64 {
+    let (graph, mut twice) = (&problem.graph, 0_i64);
+    let count = |node| twice -= 4 - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as i64;
     meter.for_each(graph.cells(), 3, count).await;
-    let perimeters = problem.classes.iter().map(|class| {
-        let size = class.windows.size.min.max(class.windows.sum.min.div_ceil(problem.heaviest.max(1).into()));
-        class.numbers.len() as u64 * 2 * ((4 * size - 1).isqrt() + 1)
-    });
-    perimeters.sum::<u64>().saturating_sub(outline).div_ceil(2)
+    let add = |class: ClassId| {
+        twice += problem.classes[class].numbers.len() as i64 * least_perimeter(problem, class)
+    };
+    meter.for_each(ClassId::range(0..problem.classes.len()), 20, add).await;
+    twice
+}
+
+pub fn least_perimeter(problem: &Problem, class: ClassId) -> i64 {
+    let windows = problem.classes[class].windows;
+    let size = windows.size.min.max(windows.sum.min.div_ceil(problem.heaviest.max(1).into()));
+    2 * ((4 * size - 1).isqrt() + 1) as i64
 }

@@ -1,4 +1,4 @@
-//! Proofs that there is no partition, or none with a shorter border, which need no complete search.
+//! Proofs that there is no partition, or none with a lower value, which need no complete search.
 //!
 //! Those of [`prepare`] take linear time and always run. The others are engines of the portfolio.
 
@@ -7,6 +7,7 @@ pub mod bin_packing;
 pub mod border;
 pub mod bottleneck;
 mod islands;
+pub mod moves;
 pub mod sum_bound;
 
 use crate::partition::graph::Graph;

@@ -1,6 +1,7 @@
 //! Complete searches: each finds a partition or proves that there is none.
 
 pub mod backtrack;
+pub mod branch_and_bound;
 pub mod cover;
 pub mod matching;
 mod nogood_cache;

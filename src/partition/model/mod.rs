@@ -3,8 +3,10 @@
 mod problem;
 mod remaining;
 mod solution;
+mod start;
 pub mod subsets;
 
 pub use problem::Problem;
 pub use remaining::Remaining;
 pub use solution::{Numbering, Solution, Verdict};
+pub use start::Start;

@@ -59,6 +59,17 @@ impl Numbering {
     pub async fn write(&mut self, problem: &Problem, solution: &Solution, meter: &Meter) {
         self.number_of_group.fill(None);
         self.used_of_class.fill(0);
+        self.write_labels(problem, solution, meter).await;
+    }
+
+    /// The same, with these numbers for its groups.
+    pub async fn write_as(&mut self, numbers: &[u32], problem: &Problem, solution: &Solution, meter: &Meter) {
+        self.number_of_group = numbers.iter().copied().map(Some).collect();
+        self.write_labels(problem, solution, meter).await;
+    }
+
+    #[inline]
+    async fn write_labels(&mut self, problem: &Problem, solution: &Solution, meter: &Meter) {
         let labels = self.partition.raw_labels_mut();
         let write = |place: usize, node: Node| {
             let group = solution.group_of[node];

@@ -1,5 +1,6 @@
 //! What a user gets back, and the verifier that checks it.
 
+mod best;
 mod outcome;
 mod partition;
 mod reason;
@@ -7,6 +8,7 @@ mod text;
 mod verify;
 mod violation;
 
+pub use best::Best;
 pub use outcome::Outcome;
 pub use partition::{Group, HOLE, Partition};
 pub(crate) use reason::cause;

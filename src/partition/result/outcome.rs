@@ -18,7 +18,8 @@ use super::{Partition, Reason};
 pub enum Outcome {
     /// A partition that meets every rule.
     Found(Partition),
-    /// It is proved that there is none.
+    /// It is proved that there is none. If sizes or sums are the trouble,
+    /// [`Search::minimize`](crate::Search::minimize) finds the most even split instead.
     Impossible(Reason),
 }
 

@@ -2,10 +2,12 @@
 
 mod balance;
 mod measure;
+mod objective;
 mod question;
 mod window;
 
 pub use balance::Balance;
 pub use measure::{Amount, Measure, PerMeasure};
+pub use objective::Objective;
 pub use question::{CheckedRules, Question};
 pub use window::{Capacities, Capacity, Window, Windows};

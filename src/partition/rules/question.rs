@@ -4,7 +4,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::balance::Quota;
-use super::{Amount, Balance, Measure, PerMeasure};
+use super::{Amount, Balance, Measure, PerMeasure, Window};
 use crate::partition::runtime::{Meter, run_to_end};
 use crate::{Adjacency, Cell, Error, Grid};
 
@@ -66,6 +66,8 @@ pub struct Quotas {
     pub is_default: bool,
     /// Whether the rule is `equal`, with no tolerance.
     pub is_equal: bool,
+    /// Whether it has targets, and no tolerance beyond rounding.
+    is_exact: bool,
 }
 
 impl Quotas {
@@ -76,7 +78,17 @@ impl Quotas {
             list: rule.quotas(measure, total, question.k, meter).await?,
             is_default,
             is_equal: rule == equal,
+            is_exact: rule.is_exact(),
         })
+    }
+
+    /// What is asked while the deviation is minimized, and may be this large. An exact rule only gives the targets.
+    pub fn within_deviation(&self, most: u64) -> Self {
+        let list = self.list.iter().map(|&Quota { window, target, entry }| {
+            let near = Window::new(target.min.saturating_sub(most), target.max.saturating_add(most));
+            Quota { window: if self.is_exact { near } else { near.intersection(window) }, target, entry }
+        });
+        Self { list: list.collect(), is_default: false, is_equal: false, is_exact: false }
     }
 
     pub fn is_shared(&self) -> bool {

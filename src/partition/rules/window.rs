@@ -42,6 +42,11 @@ impl Window {
         Self::new(self.min.max(other.min), self.max.min(other.max))
     }
 
+    /// How far outside it an amount lies.
+    pub fn distance_to(self, amount: u64) -> u64 {
+        self.min.saturating_sub(amount).max(amount.saturating_sub(self.max))
+    }
+
     pub fn hull(self, other: Self) -> Self {
         Self::new(self.min.min(other.min), self.max.max(other.max))
     }

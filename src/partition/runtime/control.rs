@@ -52,6 +52,7 @@ pub struct Progress {
     elapsed: Duration,
     fraction: Option<f64>,
     work: Work,
+    value_and_bound: Option<(u64, u64)>,
 }
 
 impl Progress {
@@ -71,6 +72,18 @@ impl Progress {
     #[must_use]
     pub fn fraction(&self) -> Option<f64> {
         self.fraction
+    }
+
+    /// The value of the best partition that [`Search::minimize`](crate::Search::minimize) has so far.
+    #[must_use]
+    pub fn value(&self) -> Option<u64> {
+        self.value_and_bound.map(|(value, _)| value)
+    }
+
+    /// The value that no partition can beat, as far as that is proved. It comes with [`value`](Self::value).
+    #[must_use]
+    pub fn bound(&self) -> Option<u64> {
+        self.value_and_bound.map(|(_, bound)| bound)
     }
 }
 
@@ -125,6 +138,19 @@ impl Control {
         self.limits.work.is_some()
     }
 
+    pub fn has_limit(&self) -> bool {
+        self.has_work_limit() || self.limits.time.is_some()
+    }
+
+    /// Like [`run`](Self::run), but leaves a quarter of the limits for what follows.
+    pub fn run_sparing<T>(&mut self, meter: &Meter, task: impl Future<Output = T>) -> Result<T, Stop> {
+        let Limits { time, work, .. } = self.limits;
+        (self.limits.time, self.limits.work) = (time.map(|time| time / 4 * 3), work.map(|work| work / 4 * 3));
+        let result = self.run(meter, task);
+        (self.limits.time, self.limits.work) = (time, work);
+        result
+    }
+
     /// Counts work that was done outside [`run`](Self::run).
     #[inline]
     pub fn count_work(&mut self, work: Work) {
@@ -151,7 +177,7 @@ impl Control {
     pub fn run<T>(&mut self, meter: &Meter, task: impl Future<Output = T>) -> Result<T, Stop> {
         let mut task = pin!(task);
         loop {
-            self.check(meter.fraction())?;
+            self.check(meter)?;
             let poll = run_slice(meter, task.as_mut());
             self.work += meter.spent();
             if let Poll::Ready(result) = poll {
@@ -161,7 +187,7 @@ impl Control {
     }
 
     #[inline]
-    fn check(&mut self, fraction: Option<f64>) -> Result<(), Stop> {
+    fn check(&mut self, meter: &Meter) -> Result<(), Stop> {
         if self.limits.work.is_some_and(|limit| self.work >= limit) {
             return Err(Stop::WorkLimit);
         }
@@ -175,7 +201,8 @@ impl Control {
         if let Some(report) = &self.limits.on_progress
             && elapsed >= self.next_report
         {
-            if report(&Progress { elapsed, fraction, work: self.work }).is_break() {
+            let (fraction, value_and_bound) = (meter.fraction(), meter.value_and_bound.get());
+            if report(&Progress { elapsed, fraction, work: self.work, value_and_bound }).is_break() {
                 return Err(Stop::Cancelled);
             }
             // Measured after the callback, so that a slow one can't starve the search.

@@ -26,6 +26,8 @@ pub struct Meter {
     fraction: Cell<Option<f64>>,
     /// The fraction at which the work last began again.
     wasted: Cell<f64>,
+    /// The value and the bound that a minimization has reached.
+    pub value_and_bound: Cell<Option<(u64, u64)>>,
 }
 
 impl Meter {

@@ -1,6 +1,6 @@
 //! The moves: flip a node to a neighbouring group, take along what dangles from it, or swap two.
 
-use super::state::AnnealState;
+use super::state::{AnnealState, MOVE_LENGTH};
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::level::{Contact, Level, Load, WALL};
 use crate::partition::runtime::{Meter, Random, Work};
@@ -124,7 +124,7 @@ impl<T: Level> AnnealState<'_, T> {
         if !own.is_simple && roll >= mix.flood {
             return false;
         }
-        let border_change = self.border_change(own, self.level.contact(&self.labels, node, to));
+        let border_change = self.border_change(node, (from, own), to);
         let is_worth_it = border_change + self.energy.change(from, to, self.level.load(node)) < allowance;
         meter.charge(15);
         if own.is_simple && is_worth_it {
@@ -141,10 +141,13 @@ impl<T: Level> AnnealState<'_, T> {
         }
     }
 
-    /// The change in border energy when a node leaves one contact for another.
-    #[inline]
-    fn border_change(&self, old: Contact, new: Contact) -> f64 {
-        self.border_weights.0 * f64::from(old.sides - new.sides)
+    /// The change in the energy of borders and homes when a node leaves a group, which it touches as given.
+    #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
+    #[inline(always)]
+    fn border_change(&self, node: Node, (from, old): (GroupId, Contact), to: GroupId) -> f64 {
+        let new = self.level.contact(&self.labels, node, to);
+        self.border_weights.0
+            * f64::from(old.sides - new.sides + MOVE_LENGTH as i32 * self.added_moves(node, from, to))
             + self.border_weights.1 * f64::from(old.corners - new.corners)
     }
 
@@ -185,8 +188,8 @@ impl<T: Level> AnnealState<'_, T> {
         let (mut load, mut border_change) = (Load::default(), 0.0);
         for &node in &self.moving {
             load += self.level.load(node);
-            let contacts = [from, to].map(|group| self.level.contact(&self.labels, node, group));
-            border_change += self.border_change(contacts[0], contacts[1]);
+            border_change +=
+                self.border_change(node, (from, self.level.contact(&self.labels, node, from)), to);
             self.labels[node] = to;
         }
         for &node in &self.moving {
@@ -237,7 +240,7 @@ impl<T: Level> AnnealState<'_, T> {
             }
             meter.charge(15);
             let own = level.contact(labels, other, to);
-            own.is_simple && cost + self.border_change(own, level.contact(labels, other, from)) < allowance
+            own.is_simple && cost + self.border_change(other, (to, own), from) < allowance
         });
         self.labels[node] = from;
         let Some(taken) = taken else { return false };

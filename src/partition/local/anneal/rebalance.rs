@@ -10,9 +10,9 @@ use std::collections::{BinaryHeap, VecDeque};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::state::AnnealState;
+use super::state::{AnnealState, MOVE_LENGTH};
 use super::tuning;
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, Node, Word};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::runtime::{Meter, Random, Work};
 
@@ -23,8 +23,15 @@ const BORDER_COST: i64 = 3;
 /// The border that a move is taken to add if it may cut its group.
 const RISKY_MOVE: i32 = 6;
 
+/// The border that a typical node counts as when it leaves home, and that the lightest does.
+const MOVE_COST: f64 = 300.0;
+const MOST_MOVE_COST: f64 = 30_000.0;
+
 /// The nodes that a flood may expand to find what hangs from a node.
 const FLOOD_LIMIT: usize = 256;
+
+/// The flips that an exchange chooses from. Its time grows with their square, and its precision with their fourth power.
+const EXCHANGE_FLIPS: usize = 32;
 
 /// The paths that may bring no progress, for each group, before it gives up.
 const FAILURES_PER_GROUP: usize = 4;
@@ -161,23 +168,30 @@ impl<T: Level> Rebalancer<'_, '_, T> {
                     links.push(Link { other, giving: i32::MAX, taking: i32::MAX });
                     links.len() - 1
                 });
-                links[place].giving = links[place].giving.min(self.added_border(node, other));
-                links[place].taking = links[place].taking.min(self.added_border(outside, group));
+                links[place].giving = links[place].giving.min(self.cost(node, other));
+                links[place].taking = links[place].taking.min(self.cost(outside, group));
                 self.meter.spend(40 + place as Work).await;
             }
         }
         links
     }
 
-    /// What a move adds to the border, or `i32::MAX` for a pin.
-    fn added_border(&self, node: Node, to: GroupId) -> i32 {
+    /// What a move adds to the border, or `i32::MAX` for a pin. Leaving home costs more the lighter the node is.
+    fn cost(&self, node: Node, to: GroupId) -> i32 {
         let AnnealState { level, labels, .. } = &*self.state;
         if level.pin(node).is_some() {
             return i32::MAX;
         }
         let own = level.contact(labels, node, labels[node]);
         let risk = if own.is_simple || !T::HAS_RING_TEST { 0 } else { RISKY_MOVE };
-        own.sides - level.contact(labels, node, to).sides + risk
+        let border = own.sides - level.contact(labels, node, to).sides + risk;
+        let moves = self.state.added_moves(node, labels[node], to);
+        if moves == 0 {
+            return border;
+        }
+        let measure = self.state.targets.tighter();
+        let lightness = self.state.energy.units[measure] / level.load(node)[measure] as f64;
+        border + moves * (MOVE_COST * lightness).clamp(MOVE_LENGTH, MOST_MOVE_COST) as i32
     }
 
     /// Moves about `amount` of an error from `group` to `next`, and returns what `next` must pass on.
@@ -187,12 +201,55 @@ impl<T: Level> Rebalancer<'_, '_, T> {
         }
         let pair = if sign > 0 { (group, next) } else { (next, group) };
         let most = self.spare(group, -sign).max(amount);
-        let moved = self.transfer(pair.0, pair.1, amount, most).await;
+        let mut moved = self.transfer(pair.0, pair.1, amount, most).await;
+        if moved < amount && !self.state.targets.sizes_lead {
+            moved += self.exchange(pair.0, pair.1, amount - moved, most - moved).await;
+        }
         if moved == 0 {
             self.blocked.insert(pair);
         }
         (self.links[group], self.links[next]) = (None, None);
         moved.min(-self.spare(next, sign))
+    }
+
+    /// Where single nodes are too heavy: up to four flips either way that together move `least` to `most`, found by
+    /// meeting in the middle. Returns what they move.
+    async fn exchange(&mut self, from: GroupId, to: GroupId, least: i64, most: i64) -> i64 {
+        let mut flips = self.state.border_flips(from);
+        self.meter.spend(100 * flips.len() as Work).await;
+        flips.retain(|flip| flip.from == to || flip.to == to);
+        self.random.shuffle(&mut flips);
+        let mut flips: Vec<_> = flips.into_iter().map(|flip| (self.cost(flip.node, flip.to), flip)).collect();
+        flips.sort_by_key(|&(cost, _)| cost);
+        flips.truncate(EXCHANGE_FLIPS);
+        // Sets of up to two flips: what they move, what they cost, and a bit for each.
+        let mut sets = vec![(0, 0, 0_u64)];
+        for (index, &(cost, flip)) in flips.iter().enumerate() {
+            let weight = self.state.level.load(flip.node).sum * if flip.to == to { 1 } else { -1 };
+            let grown = sets.iter().filter(|set| set.2.count_ones() < 2);
+            sets.extend(
+                grown.map(|set| (set.0 + weight, set.1 + cost + 1, set.2 | 1 << index)).collect::<Vec<_>>(),
+            );
+        }
+        sets.sort_unstable();
+        let mut matches = Vec::new();
+        for one in &sets {
+            let others = sets[sets.partition_point(|other| one.0 + other.0 < least)..].iter();
+            let fitting = others
+                .take_while(|other| one.0 + other.0 <= most)
+                .take(3)
+                .filter(|other| one.2 & other.2 == 0);
+            matches.extend(fitting.map(|other| (one.1 + other.1, one.2 | other.2, one.0 + other.0)));
+        }
+        matches.sort_unstable();
+        matches.dedup();
+        self.meter.spend(70 * (sets.len() + matches.len()) as Work).await;
+        for &(_, set, moved) in matches.iter().take(EXCHANGE_FLIPS) {
+            if self.state.flip_all(set.ones().map(|bit| flips[bit].1).collect(), self.meter) {
+                return moved;
+            }
+        }
+        0
     }
 
     /// Moves the cheapest nodes until they weigh `least`, but no more than `most`, and returns their weight.
@@ -204,7 +261,7 @@ impl<T: Level> Rebalancer<'_, '_, T> {
         loop {
             for node in fresh.drain(..).filter(|&node| self.state.labels[node] == from) {
                 if level.around(node).any(|other| self.state.labels[other] == to) {
-                    cheapest.push(Reverse((self.added_border(node, to), offered, node)));
+                    cheapest.push(Reverse((self.cost(node, to), offered, node)));
                     offered += 1;
                     self.meter.charge(40);
                 }

@@ -10,6 +10,9 @@ use crate::partition::runtime::{Meter, Work};
 
 const NONE: u32 = u32::MAX;
 
+/// The border that a cell away from home counts as: more than any one move can save.
+pub const MOVE_LENGTH: f64 = 5.0;
+
 pub struct AnnealState<'a, T> {
     pub level: &'a T,
     pub targets: &'a Targets<'a>,
@@ -23,6 +26,8 @@ pub struct AnnealState<'a, T> {
     pub active: Vec<GroupId>,
     /// The energy of a side and of a corner.
     pub border_weights: (f64, f64),
+    /// By node: the group that it should stay in, if any. Empty if there is no start to stay close to.
+    pub homes: &'a [GroupId],
     pub multi_bfs: MultiBfs,
     /// The nodes of the move under consideration.
     pub moving: Vec<Node>,
@@ -38,6 +43,7 @@ impl<'a, T: Level> AnnealState<'a, T> {
             place: meter.filled(NONE, labels.len()).await,
             active: targets.groups().collect(),
             border_weights: (0.0, 0.0),
+            homes: &[],
             multi_bfs: MultiBfs::new(labels.len()),
             moving: Vec::new(),
             labels,
@@ -50,7 +56,7 @@ impl<'a, T: Level> AnnealState<'a, T> {
     }
 
     pub fn set_weights(&mut self, weights: &Weights, meter: &Meter) {
-        let side = weights.border / self.level.grain();
+        let side = weights.border / if self.homes.is_empty() { self.level.grain() } else { MOVE_LENGTH };
         self.border_weights = (side, side * weights.corner);
         self.energy.set_weights(weights);
         meter.charge(8 * self.targets.len() as Work);
@@ -107,6 +113,12 @@ impl<'a, T: Level> AnnealState<'a, T> {
             }
         }
         twice / 2
+    }
+
+    /// What a move adds to the cells that are away from home.
+    #[inline]
+    pub fn added_moves(&self, node: Node, from: GroupId, to: GroupId) -> i32 {
+        self.homes.get(node.index()).map_or(0, |&home| i32::from(home == from) - i32::from(home == to))
     }
 
     pub fn is_valid(&self) -> bool {

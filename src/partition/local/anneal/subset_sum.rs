@@ -32,10 +32,10 @@ const STIR: Weights =
 const FLIPS_ONLY: MoveMix = MoveMix { flood: 16, long_shot: 0, swap: 0 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Flip {
-    node: Node,
-    from: GroupId,
-    to: GroupId,
+pub struct Flip {
+    pub node: Node,
+    pub from: GroupId,
+    pub to: GroupId,
 }
 
 impl<T: Level> AnnealState<'_, T> {
@@ -101,7 +101,7 @@ impl<T: Level> AnnealState<'_, T> {
     }
 
     /// Flips into and out of `group` that are safe when made alone.
-    fn border_flips(&self, group: GroupId) -> Vec<Flip> {
+    pub fn border_flips(&self, group: GroupId) -> Vec<Flip> {
         let mut flips = Vec::new();
         for &inside in &self.borders[group] {
             for outside in self.level.around(inside) {
@@ -157,7 +157,7 @@ impl<T: Level> AnnealState<'_, T> {
     }
 
     /// Makes all the flips or none. They are tried in turn, each when it keeps every group connected.
-    fn flip_all(&mut self, mut flips: Vec<Flip>, meter: &Meter) -> bool {
+    pub fn flip_all(&mut self, mut flips: Vec<Flip>, meter: &Meter) -> bool {
         let (mut done, mut next) = (0, 0);
         while let Some(&Flip { node, from, to }) = flips.get(next) {
             meter.charge(20);

@@ -74,7 +74,6 @@ struct Cut {
 }
 
 struct Bisector<'a> {
-    targets: &'a Targets<'a>,
     /// The sums of the aims of all groups before each. Groups go by their place in the islands' lists.
     aims_before: Vec<(f64, f64)>,
     slices: Vec<Mass>,
@@ -107,7 +106,7 @@ pub async fn by_bisection(
         meter.spend(8).await;
     }
     let (aims_before, grain) = (vec![(0.0, 0.0)], level.grain() as f32);
-    let mut bisector = Bisector { targets, aims_before, slices: Vec::new(), grain, style, random, meter };
+    let mut bisector = Bisector { aims_before, slices: Vec::new(), grain, style, random, meter };
     let (mut order, mut waiting, mut rest) = (Vec::new(), Vec::new(), &mut points[..]);
     for island in &islands.list {
         let first = order.len();

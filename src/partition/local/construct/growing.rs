@@ -79,7 +79,8 @@ impl<'a, T: Level> Growth<'a, T> {
         Self { level, targets, labels, fringes, held: vec![0.0; targets.len()] }
     }
 
-    /// Keeps the largest piece of each group, and grows those over the rest. Gives `None` if a group has no node.
+    /// Keeps the piece of each group that has its pins, or else the largest, and grows those over the rest, which may
+    /// be [`FREE`]. Gives `None` if a group has no node, or pins in several pieces.
     pub async fn from_largest_pieces(
         level: &'a T,
         targets: &'a Targets<'a>,
@@ -88,13 +89,20 @@ impl<'a, T: Level> Growth<'a, T> {
     ) -> Option<Vec<GroupId>> {
         let (mut bfs, mut largest) = (Bfs::new(level.span()), vec![0..0; targets.len()]);
         for first in level.nodes() {
-            if !bfs.has_reached(first) {
-                let (start, group) = (bfs.reached().len(), labels[first]);
-                let members = |node| level.around(node).filter(|&other| labels[other] == group);
-                let len = bfs.flood(first, members, meter).await.len();
-                if len > largest[group].len() {
-                    largest[group] = start..start + len;
+            meter.spend(1).await;
+            let (start, group) = (bfs.reached().len(), labels[first]);
+            if bfs.has_reached(first) || group == FREE {
+                continue;
+            }
+            let members = |node| level.around(node).filter(|&other| labels[other] == group);
+            let piece = bfs.flood(first, members, meter).await;
+            let is_pinned = group.index() >= targets.problem.unpinned_groups();
+            if is_pinned && piece.iter().any(|&node| level.pin(node).is_some()) {
+                if !std::mem::replace(&mut largest[group], start..start + piece.len()).is_empty() {
+                    return None;
                 }
+            } else if !is_pinned && piece.len() > largest[group].len() {
+                largest[group] = start..start + piece.len();
             }
         }
         if largest.iter().any(Range::is_empty) {

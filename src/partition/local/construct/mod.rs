@@ -1,7 +1,7 @@
 //! First labellings: every group connected and on its pins, and roughly balanced.
 
 mod bisection;
-mod growing;
+pub(super) mod growing;
 pub(super) mod islands;
 pub mod path;
 mod pins;

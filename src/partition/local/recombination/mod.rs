@@ -17,6 +17,7 @@ use super::level::GraphLevel;
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::model::{Problem, Solution};
+use crate::partition::rules::Capacities;
 use crate::partition::runtime::{Meter, Random, Work, luby};
 
 use apportion::Apportion;
@@ -77,6 +78,25 @@ pub async fn find(problem: &Problem, seed: u64, meter: &Meter) -> Solution {
         meter.spend(1000).await;
     }
     Solution { group_of: search.part_of, class_of: targets.class_of.clone() }
+}
+
+/// Makes connected groups valid, by dividing those that are not afresh together with a few neighbours. The groups are in
+/// the order of `targets`, and hold their pins. Gives `None` if those of an island can't add up to it.
+pub async fn mend(
+    targets: &Targets<'_>,
+    labels: Vec<GroupId>,
+    seed: u64,
+    meter: &Meter,
+) -> Option<Vec<GroupId>> {
+    let mut search = Recombination { part_of: labels, ..Recombination::new(targets, seed, meter).await };
+    meter.for_each(targets.groups(), 20, |group| search.parts[group].groups.push(group)).await;
+    let add = |node: Node| search.parts[search.part_of[node]].cells.push(node);
+    meter.for_each(targets.problem.graph.cells(), 4, add).await;
+    for group in targets.groups() {
+        search.merge_until_balanced(group).await?;
+    }
+    search.repair().await;
+    Some(search.part_of)
 }
 
 struct Recombination<'a> {
@@ -175,19 +195,46 @@ impl<'a> Recombination<'a> {
     async fn merged_around(&mut self, centre: GroupId) -> (Vec<GroupId>, Part) {
         let (mut members, mut union) = (vec![centre], self.parts[centre].clone());
         for _ in 0..=self.random.below(2 + luby(union.failures as u64 / 4 + 1) as usize) {
-            let (before, after) = union.cells.split_at(self.random.below(union.cells.len()));
-            let around =
-                after.iter().chain(before).flat_map(|&node| self.targets.problem.graph.neighbours(node));
-            let mut parts = around.map(|node| self.part_of[node]).inspect(|_| self.meter.charge(2));
-            let Some(next) = parts.find(|part| !members.contains(part)) else {
+            if self.add_neighbour(&mut members, &mut union).await.is_none() {
                 break;
-            };
-            members.push(next);
-            union.cells.extend(&self.parts[next].cells);
-            union.groups.extend(&self.parts[next].groups);
-            self.meter.spend(100 + 3 * union.cells.len() as Work).await;
+            }
         }
         (members, union)
+    }
+
+    async fn add_neighbour(&mut self, members: &mut Vec<GroupId>, union: &mut Part) -> Option<()> {
+        let (before, after) = union.cells.split_at(self.random.below(union.cells.len()));
+        let around = after.iter().chain(before).flat_map(|&node| self.targets.problem.graph.neighbours(node));
+        let mut parts =
+            around.map(|node| self.part_of[node]).inspect(|_| self.meter.charge(1 + members.len() as Work));
+        let next = parts.find(|part| !members.contains(part))?;
+        members.push(next);
+        union.cells.extend(&self.parts[next].cells);
+        union.groups.extend(&self.parts[next].groups);
+        self.meter.spend(100 + 3 * union.cells.len() as Work).await;
+        Some(())
+    }
+
+    /// Merges neighbours into a part until its groups can add up to it, and then divides it as far as it goes.
+    async fn merge_until_balanced(&mut self, first: GroupId) -> Option<()> {
+        let (targets, mut members, mut union) = (self.targets, vec![first], self.parts[first].clone());
+        let capacities = |part: &Part| {
+            part.groups
+                .iter()
+                .fold(Capacities::default(), |all, &group| all + targets.windows(group).times(1))
+        };
+        self.meter.spend(50 + 2 * union.cells.len() as Work).await;
+        while !capacities(&union).holds(targets.problem.amount_of(union.cells.iter().copied())) {
+            self.add_neighbour(&mut members, &mut union).await?;
+        }
+        if members.len() > 1 {
+            for member in members {
+                self.parts[member] = Part::default();
+            }
+            let parts = self.divide(union, f64::INFINITY).await?;
+            self.keep(parts).await;
+        }
+        Some(())
     }
 
     /// Cuts a part as far as it goes. Gives `None` if what is stuck has more than `most_penalty`.

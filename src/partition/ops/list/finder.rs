@@ -98,7 +98,7 @@ impl Finder {
             meter.within(patience, portfolio::decide(problem, Settings { seed, ..settings }, meter)).await;
         let mut is_new = false;
         if let Some(Ok(solution)) = verdict {
-            let partition = find::verified(rules, problem, &solution, meter).await?.partition;
+            let partition = find::verified(rules, problem, &solution, None, meter).await?.partition;
             is_new = self.keep(partition.raw_labels().to_vec());
             self.latest = Some(partition);
             meter.charge(self.listed.len() as Work / 8);

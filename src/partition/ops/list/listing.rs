@@ -128,7 +128,7 @@ impl Listing {
         first: &Solution,
         meter: &Meter,
     ) -> Result<(), Error> {
-        let numbering = find::verified(&self.rules, &problem, first, meter).await?;
+        let numbering = find::verified(&self.rules, &problem, first, None, meter).await?;
         let running = Running { problem, numbering, first_work: meter.total(), lister: None, finder: None };
         self.state = ListingStage::Running(Box::new(running));
         Ok(())

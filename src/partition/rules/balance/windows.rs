@@ -13,6 +13,8 @@ use crate::{Error, Grid};
 #[derive(Debug, Clone, Copy)]
 pub struct Quota {
     pub window: Window,
+    /// The floor and the ceiling of its target. A rule without one aims at an equal share.
+    pub target: Window,
     /// The group's entry in the rule's list. Groups whose entries differ are told apart, even if
     /// their windows are the same.
     pub entry: u64,
@@ -29,24 +31,26 @@ impl Balance {
         meter: &Meter,
     ) -> Result<SmallVec<[Quota; 1]>, Error> {
         self.check(measure, k)?;
-        let for_all = |window| smallvec![Quota { window, entry: 0 }];
+        let even = Tolerance::Rounded.around(total.into(), k as u128);
+        let for_all = |window| smallvec![Quota { window, target: even, entry: 0 }];
         Ok(match &self.target {
             Target::Equal => for_all(self.tolerance.around(total.into(), k as u128)),
             Target::Shares(shares) => {
                 let whole = shares.iter().copied().map(u128::from).sum();
-                listed(
-                    shares,
-                    |share| self.tolerance.around(u128::from(total) * u128::from(share), whole),
-                    meter,
-                )
-                .await
+                self.tolerance
+                    .listed(shares, |share| (u128::from(total) * u128::from(share), whole), meter)
+                    .await
             }
-            Target::Each(amounts) => {
-                listed(amounts, |amount| self.tolerance.around(amount.into(), 1), meter).await
-            }
+            Target::Each(amounts) => self.tolerance.listed(amounts, |amount| (amount.into(), 1), meter).await,
             Target::Between(min, max) => for_all(Window::new(*min, *max)),
             Target::Any => for_all(Window::new(0, u64::MAX)),
         })
+    }
+
+    /// Whether it has a target, and no tolerance beyond rounding.
+    pub(crate) fn is_exact(&self) -> bool {
+        matches!(self.target, Target::Equal | Target::Shares(_) | Target::Each(_))
+            && matches!(self.tolerance, Tolerance::Exact | Tolerance::Rounded)
     }
 
     /// What is wrong with the rule, if no number of groups suits it.
@@ -88,21 +92,26 @@ impl Balance {
     }
 }
 
-/// Long lists repeat their entries, and a percentage is slow enough to be worth remembering.
-async fn listed(entries: &[u64], window_of: impl Fn(u64) -> Window, meter: &Meter) -> SmallVec<[Quota; 1]> {
-    let (mut known, mut quotas) = (FxHashMap::default(), SmallVec::with_capacity(entries.len()));
-    for &entry in entries {
-        let window = *known.entry(entry).or_insert_with(|| {
-            meter.charge(300);
-            window_of(entry)
-        });
-        quotas.push(Quota { window, entry });
-        meter.spend(10).await;
-    }
-    quotas
-}
-
 impl Tolerance {
+    /// Long lists repeat their entries, and a percentage is slow enough to be worth remembering.
+    async fn listed(
+        self,
+        entries: &[u64],
+        target_of: impl Fn(u64) -> (u128, u128),
+        meter: &Meter,
+    ) -> SmallVec<[Quota; 1]> {
+        let (mut known, mut quotas) = (FxHashMap::default(), SmallVec::with_capacity(entries.len()));
+        for &entry in entries {
+            quotas.push(*known.entry(entry).or_insert_with(|| {
+                meter.charge(300);
+                let (part, whole) = target_of(entry);
+                Quota { window: self.around(part, whole), target: Self::Rounded.around(part, whole), entry }
+            }));
+            meter.spend(10).await;
+        }
+        quotas
+    }
+
     /// The whole numbers near enough to the target `part / whole`, which is at most `u64::MAX`.
     fn around(self, part: u128, whole: u128) -> Window {
         let (down, up) = ((part / whole) as u64, part.div_ceil(whole) as u64);

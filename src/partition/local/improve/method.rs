@@ -1,6 +1,7 @@
 //! The ways to solve a cluster again. Each works with some slack in the balance, and then restores it.
 
 use super::cooling::Cooling;
+use super::cost::{self, Cost};
 use crate::partition::graph::GroupId;
 use crate::partition::local::anneal::energy::Weights;
 use crate::partition::local::anneal::state::{AnnealState, Projection};
@@ -38,13 +39,15 @@ pub enum Method {
     /// Straight cuts. Annealing does not find them: on a lattice a staircase is no longer than the two sides of a
     /// corner, so nothing pulls it straight.
     Cuts,
-    /// Gentle annealing of the cells.
+    /// Gentle annealing of the cells. Only this one draws cells to their homes.
     Polish,
     /// Multilevel annealing from the given labels, coarsened along new lines, which moves whole stretches of border
     /// (Walshaw, 2004).
     VCycle,
     /// Multilevel annealing from the best of several new starts on the coarsest level.
     Multilevel,
+    /// The same, but its answer is taken even if it is worse.
+    Restart,
 }
 
 pub struct Attempt<'a> {
@@ -53,36 +56,50 @@ pub struct Attempt<'a> {
     work: Work,
     /// On the finest level.
     sweeps: f64,
-    /// The border to match, and valid labels that do, once they are found.
-    shortest: u64,
+    homes: &'a [GroupId],
+    /// The cost to match, and valid labels that do, once they are found.
+    least: Cost,
     best: Option<Vec<GroupId>>,
     random: Random,
     meter: &'a Meter,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(targets: &'a Targets<'a>, border: u64, work: Work, seed: u64, meter: &'a Meter) -> Self {
-        let sweeps = (work as f64 / (SWEEP_WORK * border as f64)).clamp(SWEEPS.0, SWEEPS.1);
+    pub fn new(
+        targets: &'a Targets<'a>,
+        homes: &'a [GroupId],
+        cost: Cost,
+        work: Work,
+        seed: u64,
+        meter: &'a Meter,
+    ) -> Self {
+        let sweeps = (work as f64 / (SWEEP_WORK * cost.border as f64)).clamp(SWEEPS.0, SWEEPS.1);
         let (cooling, random) = (Cooling::of(targets), Random::new(seed));
-        Self { targets, cooling, work, sweeps, shortest: border, best: None, random, meter }
+        Self { targets, cooling, work, sweeps, homes, least: cost, best: None, random, meter }
     }
 
-    /// Valid labels whose border is no longer than that of the `given` ones, with that border.
+    /// Valid labels that cost no more than the `given` ones, with their cost.
     pub async fn run(
         mut self,
         method: Method,
         cells: &impl Level,
         given: Vec<GroupId>,
-    ) -> Option<(u64, Vec<GroupId>)> {
+    ) -> Option<(Cost, Vec<GroupId>)> {
         match method {
             Method::Cuts => self.cut(cells).await,
             Method::Polish => {
-                self.polish(&mut AnnealState::new(cells, self.targets, given, self.meter).await).await
+                let mut state = AnnealState::new(cells, self.targets, given, self.meter).await;
+                state.homes = self.homes;
+                self.polish(&mut state).await;
             }
             Method::VCycle => self.descend(cells, Some(given)).await?,
             Method::Multilevel => self.descend(cells, None).await?,
+            Method::Restart => {
+                self.least.border *= 2;
+                self.descend(cells, None).await?;
+            }
         }
-        Some((self.shortest, self.best?))
+        Some((self.least, self.best?))
     }
 
     async fn cut(&mut self, cells: &impl Level) {
@@ -189,15 +206,16 @@ impl<'a> Attempt<'a> {
     }
 
     fn is_promising(&self, border: u64) -> bool {
-        border as f64 <= HOPE * self.shortest as f64
+        border as f64 <= HOPE * self.least.border as f64
     }
 
-    /// Restores the balance, and keeps the labels if none were shorter. Those of equal length lead on to others.
+    /// Restores the balance, and keeps the labels if none were better. Equally good ones lead on to others.
     async fn offer(&mut self, state: &mut AnnealState<'_, impl Level>) {
         if state.restore_balance(&mut self.random, self.meter).await {
-            let border = state.border_len(self.meter).await;
-            if border <= self.shortest {
-                (self.shortest, self.best) = (border, Some(state.labels.clone()));
+            let moves = cost::moves(&state.labels, self.homes, self.meter).await;
+            let cost = Cost { moves, border: state.border_len(self.meter).await as i64 };
+            if cost <= self.least {
+                (self.least, self.best) = (cost, Some(state.labels.clone()));
                 self.meter.spend(state.labels.len() as Work / 4).await;
             }
         }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::cost::Cost;
 use super::method::{Attempt, Method};
 use crate::partition::bounds::border::least_border;
 use crate::partition::graph::{ClassId, GroupId, Node};
@@ -11,9 +12,7 @@ use crate::partition::local::targets::Targets;
 use crate::partition::model::{Problem, Solution};
 use crate::partition::runtime::{Meter, Random, Work};
 
-/// The groups of a round's clusters are drawn from this range. Small ones improve more often, and large ones can
-/// change the layout.
-const GROUPS: (f32, f32) = (2.0, 24.0);
+pub const MOST_GROUPS: usize = 24;
 
 pub struct Cluster {
     problem: Arc<Problem>,
@@ -29,6 +28,8 @@ struct Members {
     cells: Vec<Node>,
     /// For each cell: its group's place among `groups`.
     labels: Vec<GroupId>,
+    /// The same for its home, or none if that is not among them. Empty if there is no start.
+    homes: Vec<GroupId>,
 }
 
 /// One try at a cluster.
@@ -39,27 +40,37 @@ pub struct Job {
     seed: u64,
 }
 
-/// New labels for a cluster's cells, and the border that they save.
+/// New labels for a cluster's cells, and what they save.
 pub struct Improvement {
     labels: Vec<GroupId>,
-    pub gain: u64,
+    pub gain: Cost,
+}
+
+/// The groups of a round's clusters. Small ones improve more often, and large ones can change the layout.
+pub fn draw_size(random: &mut Random) -> usize {
+    (2.0 * (MOST_GROUPS as f32 / 2.0).powf(random.unit())) as usize
 }
 
 /// The clusters of one round. If they are fewer than the threads, each comes several times.
 pub async fn deal(
     problem: &Arc<Problem>,
     solution: &Solution,
+    homes: &[GroupId],
+    most_groups: usize,
     threads: usize,
     random: &mut Random,
     meter: &Meter,
 ) -> Vec<Arc<Cluster>> {
-    let most_groups = (GROUPS.0 * (GROUPS.1 / GROUPS.0).powf(random.unit())) as usize;
     let (mut members, places) =
         gather(&neighbours(problem, solution, meter).await, most_groups, random, meter).await;
     let add = |_, node: Node| {
         let (cluster, place) = places[solution.group_of[node]];
         members[cluster as usize].cells.push(node);
         members[cluster as usize].labels.push(place);
+        if let Some(home) = homes.get(node.index()) {
+            let near = places.get(home.index()).filter(|home| home.0 == cluster);
+            members[cluster as usize].homes.push(near.map_or(GroupId::NONE, |home| home.1));
+        }
         meter.charge(4);
     };
     problem.graph.in_reading_order(meter, add).await;
@@ -139,17 +150,24 @@ impl Cluster {
 
 impl Job {
     pub async fn run(&self, meter: &Meter) -> Option<Improvement> {
-        let Members { classes, cells, labels, .. } = &self.cluster.members;
+        let Members { classes, cells, labels, homes, .. } = &self.cluster.members;
         meter.spend(3000).await;
         let (problem, nodes) = &self.cluster.problem.restricted(cells, classes, meter).await;
-        let mut given = meter.filled(WALL, problem.graph.len()).await;
-        meter.for_each(nodes.iter().zip(labels), 2, |(&node, &label)| given[node] = label).await;
-        let before = problem.border_len(&given, meter).await;
-        if before <= least_border(problem, meter).await {
+        let by_node = async |by_cell: &[GroupId]| {
+            let mut table =
+                meter.filled(WALL, if by_cell.is_empty() { 0 } else { problem.graph.len() }).await;
+            meter.for_each(nodes.iter().zip(by_cell), 2, |(&node, &group)| table[node] = group).await;
+            table
+        };
+        let (given, homes) = (by_node(labels).await, &by_node(homes).await);
+        let before = Cost::of(problem, &given, homes, meter).await;
+        // If every cell is at home, any change would be a move.
+        let is_at_home = !homes.is_empty() && *homes == given;
+        if is_at_home || before <= (Cost { moves: 0, border: least_border(problem, meter).await as i64 }) {
             return None;
         }
         let targets = &Targets::new(problem, meter).await;
-        let attempt = Attempt::new(targets, before, self.work, self.seed, meter);
+        let attempt = Attempt::new(targets, homes, before, self.work, self.seed, meter);
         let (after, found) =
             with_finest_level!(problem, cells => attempt.run(self.method, cells, given).await)?;
         let mut labels = Vec::with_capacity(nodes.len());
@@ -157,18 +175,20 @@ impl Job {
         Some(Improvement { labels, gain: before - after })
     }
 
-    /// Writes an improvement, unless one of another copy was better, and returns the border that this saves.
+    /// Writes an improvement, unless one of another copy was better, and returns what this saves.
     /// `gains` has what this round saved so far, by each cluster's first group.
     pub async fn apply(
         &self,
         found: &Improvement,
         solution: &mut Solution,
-        gains: &mut [u64],
+        gains: &mut [Option<Cost>],
         meter: &Meter,
-    ) -> u64 {
+    ) -> Cost {
         let Members { groups, cells, .. } = &self.cluster.members;
-        let Some(further) = found.gain.checked_sub(gains[groups[0]]) else { return 0 };
-        gains[groups[0]] = found.gain;
+        if gains[groups[0]] > Some(found.gain) {
+            return Cost::default();
+        }
+        let further = found.gain - gains[groups[0]].replace(found.gain).unwrap_or_default();
         let write = |(&node, &label): (&Node, &GroupId)| solution.group_of[node] = groups[label];
         meter.for_each(cells.iter().zip(&found.labels), 2, write).await;
         further

@@ -22,10 +22,14 @@ struct Record {
 pub struct Yields([Record; 4]);
 
 impl Yields {
-    pub fn new(problem: &Problem) -> Self {
-        let cuts = f64::from(problem.unpinned_groups() > 1);
-        let weights =
-            [(Method::Cuts, cuts), (Method::Polish, 1.0), (Method::VCycle, 0.3), (Method::Multilevel, 1.0)];
+    pub fn new(problem: &Problem, has_start: bool) -> Self {
+        let (cuts, others) = (f64::from(problem.unpinned_groups() > 1), f64::from(!has_start));
+        let weights = [
+            (Method::Cuts, cuts * others),
+            (Method::Polish, 1.0),
+            (Method::VCycle, 0.3 * others),
+            (Method::Multilevel, others),
+        ];
         Self(weights.map(|(method, weight)| Record { method, weight, gain: 0.0, work: 0.0 }))
     }
 

@@ -1,0 +1,163 @@
+//! Branch and bound (Land and Doig, 1960) on the backtracking search, for the border or for the moves from a start.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{GroupSearch, Move, Step, backtrack};
+use crate::partition::bounds::border::{least_perimeter, least_twice_border};
+use crate::partition::graph::{ClassId, Node};
+use crate::partition::model::{Problem, Solution, Start};
+use crate::partition::result::HOLE;
+use crate::partition::runtime::{Budget, Meter, Work};
+
+/// Beyond this many cells it would never end.
+const MOST_CELLS: u64 = 400;
+
+/// More would take noticeably long to grow, and to free.
+const MOST_REGIONS: usize = 1 << 18;
+
+/// What the groups that are cut off have cost.
+#[derive(Clone, Copy)]
+struct Prefix {
+    cost: u64,
+    /// A lower bound on twice the border within the region that is left.
+    twice_inside: i64,
+    /// Where the next group begins in `words`.
+    end: usize,
+}
+
+pub struct BranchAndBound<'a> {
+    problem: &'a Problem,
+    /// With a start, the cost is the moves.
+    start: Option<&'a Start>,
+    search: Box<dyn GroupSearch>,
+    prefixes: Vec<Prefix>,
+    /// The class and then the nodes of each group that is cut off.
+    words: Vec<u32>,
+    is_free: Vec<bool>,
+    /// The shortest border with which each region was entered. To come again with no shorter one is of no use.
+    regions: FxHashMap<Box<[u32]>, u64>,
+    key: Vec<u32>,
+    budget: Budget,
+}
+
+impl<'a> BranchAndBound<'a> {
+    /// Gives `None` if the problem is too large.
+    pub async fn new(
+        problem: &'a Arc<Problem>,
+        start: Option<&'a Start>,
+        budget: Budget,
+        meter: &Meter,
+    ) -> Option<Self> {
+        if problem.total.size > MOST_CELLS {
+            return None;
+        }
+        Some(Self {
+            problem,
+            start,
+            search: backtrack::search(problem, &Budget::new(0), meter).await,
+            prefixes: vec![Prefix {
+                cost: 0,
+                twice_inside: least_twice_border(problem, meter).await,
+                end: 0,
+            }],
+            words: Vec::new(),
+            is_free: problem.graph.nodes().map(|node| problem.graph.is_cell(node)).collect(),
+            regions: FxHashMap::default(),
+            key: Vec::new(),
+            budget,
+        })
+    }
+
+    /// Goes on to a partition that may cost less than `value`, which never rises from call to call. Once it is
+    /// exhausted, none does but those that it found.
+    pub fn advance(&mut self, value: u64, meter: &Meter) -> Step {
+        if self.prefixes.len() > self.problem.k {
+            self.pop();
+        }
+        loop {
+            match self.search.next_move(meter) {
+                Move::Pause => return Step::Paused,
+                Move::Leave if self.prefixes.len() == 1 => return Step::Exhausted,
+                Move::Leave => self.pop(),
+                Move::Complete if self.push(meter).cost < value => return Step::Found,
+                Move::Complete => self.pop(),
+                Move::Enter => {
+                    let Prefix { cost, twice_inside, .. } = self.push(meter);
+                    if cost + twice_inside.max(0).unsigned_abs().div_ceil(2) >= value
+                        || self.is_dominated(cost, meter)
+                    {
+                        self.search.skip();
+                        self.pop();
+                    }
+                }
+            }
+        }
+    }
+
+    /// The partition that it stands at.
+    pub async fn solution(&self, meter: &Meter) -> Solution {
+        let mut solution = Solution::blank(self.problem, meter).await;
+        for pair in self.prefixes.windows(2) {
+            solution.add_written_group(&self.words[pair[0].end..pair[1].end]);
+        }
+        solution
+    }
+
+    fn push(&mut self, meter: &Meter) -> Prefix {
+        let (graph, depth) = (&self.problem.graph, self.prefixes.len() - 1);
+        let Prefix { cost, twice_inside, end: first } = self.prefixes[depth];
+        self.search.write_group(depth, &mut self.words);
+        let (class, cells) = (ClassId(self.words[first]), &self.words[first + 1..]);
+        let free_sides =
+            |is_free: &[bool], node| graph.sides(Node(node)).filter(|&other| is_free[other]).count() as i64;
+        // The region's outline loses the sides that these cells had on it, and gains the new border.
+        let outer: i64 = cells.iter().map(|&node| 4 - free_sides(&self.is_free, node)).sum();
+        for &node in cells {
+            self.is_free[Node(node)] = false;
+        }
+        let border: i64 = cells.iter().map(|&node| free_sides(&self.is_free, node)).sum();
+        meter.charge(30 + 15 * cells.len() as Work);
+        let (added, twice_inside) = match self.start {
+            Some(start) => (least_moves_into(start, class, cells), 0),
+            None => (border as u64, twice_inside - least_perimeter(self.problem, class) + outer - border),
+        };
+        self.prefixes.push(Prefix { cost: cost + added, twice_inside, end: self.words.len() });
+        self.prefixes[depth + 1]
+    }
+
+    fn pop(&mut self) {
+        self.prefixes.pop();
+        let first = self.prefixes[self.prefixes.len() - 1].end;
+        for node in self.words.drain(first..).skip(1) {
+            self.is_free[Node(node)] = true;
+        }
+    }
+
+    /// Moves depend on which numbers earlier groups have taken, so this holds only for borders.
+    fn is_dominated(&mut self, cost: u64, meter: &Meter) -> bool {
+        if self.start.is_some() {
+            return false;
+        }
+        meter.charge(100);
+        self.key.clear();
+        self.search.write_region(&mut self.key);
+        if let Some(known) = self.regions.get_mut(&self.key[..]) {
+            return std::mem::replace(known, cost.min(*known)) <= cost;
+        }
+        if self.regions.len() < MOST_REGIONS && self.budget.take(80 + 4 * self.key.len()).is_ok() {
+            self.regions.insert(self.key[..].into(), cost);
+        }
+        false
+    }
+}
+
+/// The moves into a group if it gets the number that suits it best, whether or not another group wants that too.
+fn least_moves_into(start: &Start, class: ClassId, cells: &[u32]) -> u64 {
+    let counted = cells.iter().map(|&node| Node(node)).filter(|&node| start.old[node] != HOLE);
+    let mut staying: Vec<u32> =
+        counted.clone().filter(|&node| start.can_stay(node, class)).map(|node| start.old[node]).collect();
+    staying.sort_unstable();
+    (counted.count() - staying.chunk_by(u32::eq).map(<[u32]>::len).max().unwrap_or(0)) as u64
+}

@@ -1,0 +1,118 @@
+//! Makes an old plan valid with few changes: mends its groups into one piece each, and restores the balance.
+
+use std::collections::{BinaryHeap, VecDeque};
+
+use rustc_hash::FxHashMap;
+
+use super::anneal::state::AnnealState;
+use super::construct::growing::{FREE, Growth};
+use super::level::{WALL, with_finest_level};
+use super::recombination;
+use super::targets::Targets;
+use crate::partition::graph::{GroupId, Node};
+use crate::partition::model::{Problem, Solution, Start};
+use crate::partition::runtime::{Meter, Random, Work};
+
+/// A valid plan comes back as it is. If `stays_close`, few moves count for more than a short border. `work` is for moving
+/// borders, and then for drawing the groups that are still invalid again with their neighbours.
+pub async fn repair(
+    problem: &Problem,
+    start: &Start,
+    stays_close: bool,
+    work: (Work, Work),
+    seed: u64,
+    meter: &Meter,
+) -> Option<Solution> {
+    let (targets, random) = (Targets::new(problem, meter).await, &mut Random::new(seed));
+    let homes =
+        start.homes(problem.classes.iter().flat_map(|class| class.numbers.iter().copied()), meter).await;
+    let mut labels = meter.filled(WALL, homes.len()).await;
+    let label = |node: Node| {
+        let home = if homes[node] == GroupId::NONE { FREE } else { homes[node] };
+        labels[node] = problem.pin(node).map_or(home, |class| targets.group_of_pinned(class));
+    };
+    meter.for_each(problem.graph.cells(), 3, label).await;
+    lead_to_pins(&targets, &homes, &mut labels, meter).await;
+    seed_new_groups(&targets, &mut labels, random, meter).await?;
+    let (is_valid, mut group_of) = with_finest_level!(problem, cells => {
+        let labels = Growth::from_largest_pieces(cells, &targets, labels, meter).await?;
+        let mut state = AnnealState::new(cells, &targets, labels, meter).await;
+        state.homes = if stays_close { &homes } else { &[] };
+        meter.within(work.0, state.restore_balance(random, meter)).await;
+        (state.is_valid(), state.labels)
+    });
+    if !is_valid && work.1 == 0 {
+        return None;
+    } else if !is_valid {
+        group_of =
+            meter.within(work.1, Box::pin(recombination::mend(&targets, group_of, seed, meter))).await??;
+    }
+    Some(Solution { group_of, class_of: targets.class_of })
+}
+
+/// Joins each pin that lies outside its old group to that group, by a shortest path.
+async fn lead_to_pins(targets: &Targets<'_>, homes: &[GroupId], labels: &mut [GroupId], meter: &Meter) {
+    let problem = targets.problem;
+    for class in problem.pinned_classes() {
+        let group = targets.group_of_pinned(class);
+        for &pin in problem.classes[class].pins.iter().filter(|&&pin| homes[pin] != group) {
+            let (mut previous, mut queue) = (FxHashMap::from_iter([(pin, pin)]), VecDeque::from([pin]));
+            // A longer way would cut through so many groups that it is better to begin again from the pin.
+            while previous.len() < 4 * (problem.total.size as usize / problem.k + 1)
+                && let Some(mut node) = queue.pop_front()
+            {
+                if homes[node] == group && labels[node] == group {
+                    while node != pin {
+                        (labels[node], node) = (group, previous[&node]);
+                    }
+                    break;
+                }
+                let is_open = |&other: &Node| problem.pin(other).is_none_or(|owner| owner == class);
+                for other in problem.graph.neighbours(node).filter(is_open) {
+                    previous.entry(other).or_insert_with(|| {
+                        queue.push_back(other);
+                        node
+                    });
+                }
+                meter.spend(80).await;
+            }
+        }
+    }
+}
+
+/// Gives each group without a cell one of the free cells, or of the group that has the most to spare.
+async fn seed_new_groups(
+    targets: &Targets<'_>,
+    labels: &mut [GroupId],
+    random: &mut Random,
+    meter: &Meter,
+) -> Option<()> {
+    let problem = targets.problem;
+    // By group, and then for the free cells.
+    let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), targets.len() + 1).await;
+    let mut spare = meter.filled(0.0, targets.len() + 1).await;
+    for node in problem.graph.cells() {
+        let owner = labels[node].index().min(targets.len());
+        spare[owner] += targets.measures(problem.amount(node).map(u64::cast_signed)).0;
+        members[owner].push(node);
+        meter.spend(6).await;
+    }
+    meter.for_each(targets.groups(), 3, |group| spare[group] -= targets.aim(group).0).await;
+    let mut richest: BinaryHeap<(i64, usize)> = spare.iter().map(|&spare| spare as i64).zip(0..).collect();
+    for group in targets.groups() {
+        while members[group].is_empty() {
+            let (spare, owner) = richest.pop()?;
+            if members[owner].len() > usize::from(owner < targets.len()) {
+                let place = random.below(members[owner].len());
+                let seed = members[owner].swap_remove(place);
+                if problem.pin(seed).is_none() {
+                    labels[seed] = group;
+                    members[group].push(seed);
+                }
+                richest.push((spare - targets.aim(group).0 as i64, owner));
+            }
+            meter.spend(100).await;
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,120 @@
+//! Minimizes a deviation by *probes*: plain searches with a tolerance. A partition lowers the value, and a refutation
+//! raises the bound. Probes near the optimum may take very long, so each has a budget, which doubles from pass to pass.
+
+use std::sync::Arc;
+
+use super::incumbent::Incumbent;
+use crate::partition::local::repair::repair;
+use crate::partition::model::Start;
+use crate::partition::result::Violations;
+use crate::partition::rules::{CheckedRules, Measure};
+use crate::partition::runtime::{MILLISECOND, Meter, Random, Settings, Work};
+use crate::partition::{bounds, portfolio};
+
+/// The budget of a probe in the first pass.
+const FIRST_WORK: Work = MILLISECOND;
+const FIRST_WORK_PER_CELL: Work = 150;
+
+/// The range of the share of the gap between bound and value that a probe for a lower value keeps.
+const KEPT_GAP: (f64, f64) = (0.1, 0.6);
+
+/// The rules, with at most this deviation in one measure.
+pub fn within(rules: &CheckedRules, measure: Measure, most: u64) -> CheckedRules {
+    let mut narrowed = rules.clone();
+    narrowed.quotas[measure] = rules.quotas[measure].within_deviation(most);
+    narrowed
+}
+
+struct Prober<'p, 'a> {
+    best: &'p mut Incumbent<'a>,
+    rules: &'p CheckedRules,
+    measure: Measure,
+    settings: Settings,
+    work: Work,
+    kept_gap: f64,
+    random: Random,
+    meter: &'p Meter,
+}
+
+/// Ends when the value is proved.
+pub async fn minimize(
+    best: &mut Incumbent<'_>,
+    rules: &CheckedRules,
+    measure: Measure,
+    settings: Settings,
+    meter: &Meter,
+) -> Result<(), Violations> {
+    let (work, random) = (FIRST_WORK + FIRST_WORK_PER_CELL * rules.total.size, Random::new(settings.seed));
+    let mut prober = Prober { best, rules, measure, settings, work, kept_gap: KEPT_GAP.0, random, meter };
+    while !prober.best.is_optimal() {
+        prober.lower_value().await?;
+        prober.raise_bound().await?;
+        prober.work = prober.work.saturating_mul(2).min(Work::MAX / 8);
+    }
+    Ok(())
+}
+
+impl Prober<'_, '_> {
+    /// Closes a share of the gap at a time: more after each success, and less after each failure.
+    async fn lower_value(&mut self) -> Result<(), Violations> {
+        while !self.best.is_optimal() {
+            let Incumbent { value, bound, .. } = *self.best;
+            let most = bound.saturating_add(((value - bound) as f64 * self.kept_gap) as u64).min(value - 1);
+            if self.probe(most, true).await? {
+                self.kept_gap = self.kept_gap.powf(1.3).max(KEPT_GAP.0);
+            } else if self.kept_gap < KEPT_GAP.1 && most + 1 < value {
+                self.kept_gap = self.kept_gap.sqrt();
+            } else {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gallops up from the bound.
+    async fn raise_bound(&mut self) -> Result<(), Violations> {
+        let mut step = 1_u64;
+        while step > 0 && !self.best.is_optimal() {
+            step = step.min((self.best.value - self.best.bound).div_ceil(2));
+            step = if self.probe(self.best.bound + step - 1, false).await? {
+                step.saturating_mul(4)
+            } else {
+                step / 8
+            };
+        }
+        Ok(())
+    }
+
+    /// Returns whether it could tell if a partition has at most this deviation. If it `repairs`, the best partition
+    /// gets the first try, since most of its groups are valid already.
+    async fn probe(&mut self, most: u64, repairs: bool) -> Result<bool, Violations> {
+        let Self { best, meter, .. } = self;
+        let rules = within(self.rules, self.measure, most);
+        meter.spend(5000 + 5 * (rules.k + rules.pins.len()) as Work).await;
+        let Ok(problem) = bounds::prepare(&rules, meter).await.map(Arc::new) else {
+            best.raise_bound(most + 1, meter);
+            return Ok(true);
+        };
+        let settings = Settings { seed: self.random.bits(), ..self.settings };
+        let mut repaired = None;
+        if repairs {
+            let (last, work) =
+                (Start::new(&problem, &best.partition, meter).await, (self.work / 2, 3 * self.work));
+            repaired =
+                Box::pin(repair(&problem, &last, best.plan.is_some(), work, settings.seed, meter)).await;
+        }
+        let verdict = match repaired {
+            Some(solution) => Some(Ok(solution)),
+            None => meter.within(self.work, portfolio::decide(&problem, settings, meter)).await,
+        };
+        match verdict {
+            Some(Ok(solution)) => {
+                let solved = best.solved(rules, problem, solution, meter).await;
+                best.offer(&solved, &solved.solution, meter).await?;
+            }
+            Some(Err(_)) => best.raise_bound(most + 1, meter),
+            None => return Ok(false),
+        }
+        Ok(true)
+    }
+}
