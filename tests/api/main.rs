@@ -27,6 +27,7 @@ mod grouping_large;
 mod labelling;
 mod large;
 mod maps;
+mod minimize;
 mod mixed;
 mod oracle;
 mod properties;
