@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::{env, fs};
 
-use equipart::{Error, Partition};
+use equipart::{Error, Partition, Search};
 
 use crate::spinner::Spinner;
 
@@ -23,6 +23,8 @@ pub struct Printer<'a> {
     pub out: &'a mut dyn Write,
     pub spinner: &'a Spinner,
     pub is_coloured: bool,
+    /// Its cells, pins, links and walls are drawn in the picture.
+    pub search: Search,
     /// The files for the first partition.
     pub picture: Option<&'a Path>,
     pub labels: Option<&'a Path>,
@@ -38,7 +40,7 @@ impl Printer<'_> {
 
     pub fn print_partition(&mut self, partition: &Partition) -> Result<(), Error> {
         // The files come first, because a closed pipe ends the program.
-        let saved = save(self.picture.take(), || partition.to_svg())
+        let saved = save(self.picture.take(), || self.search.to_svg(partition))
             .and_then(|()| save(self.labels.take(), || labels_as_csv(partition)));
         if self.is_coloured { self.print(&coloured(partition)) } else { self.print(partition) }?;
         Ok(saved?)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use crate::partition::result::{HOLE, Partition};
+use super::contacts::Contacts;
 
 /// Paul Tol's "light" scheme, made for colour-blind readers and for dark text on top. Its grey is left
 /// out, because it would look like a hole.
@@ -17,8 +17,8 @@ const OLIVE: usize = 7;
 const UNSET: u32 = u32::MAX;
 
 /// Red, green and blue.
-#[derive(Clone, Copy)]
-pub(super) struct Colour(u32);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Colour(pub u32);
 
 impl fmt::Display for Colour {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -33,14 +33,13 @@ pub(super) struct Fills {
 }
 
 impl Fills {
-    pub fn new(partition: &Partition) -> Self {
-        let mut neighbours = Neighbours::new(partition);
-        let mut chosen = vec![UNSET; partition.groups().len()];
+    pub fn new(contacts: &Contacts) -> Self {
+        let mut chosen = vec![UNSET; contacts.group_count()];
         // For each fill, the last group that found it on a neighbour.
         let mut barred_for = vec![UNSET; PALETTE.len()];
         let mut uses = [0_u32; PALETTE.len()];
-        for &group in peeling_order(&mut neighbours).iter().rev() {
-            for &other in neighbours.of(group) {
+        for &group in peeling_order(contacts).iter().rev() {
+            for &other in contacts.of(group) {
                 if chosen[other as usize] != UNSET {
                     barred_for[chosen[other as usize] as usize] = group;
                 }
@@ -73,8 +72,8 @@ impl Fills {
     }
 }
 
-/// Two million different colours, best first. A grid can't need 12,000: n fills take about n²/2 pairs
-/// of touching cells, and there are at most four pairs for each cell.
+/// Two million different colours, best first. They can't run out: n fills take about n²/2 pairs of
+/// cells that touch or are linked.
 fn colours() -> impl Iterator<Item = Colour> {
     let toned =
         |tone: fn(u8) -> u8| PALETTE.map(|rgb| u32::from_be_bytes(rgb.to_be_bytes().map(tone)) & 0xff_ffff);
@@ -95,19 +94,19 @@ fn colours() -> impl Iterator<Item = Colour> {
 }
 
 /// The groups, in an order in which each touches few later ones, so that filling them backwards needs
-/// few colours. Among groups that are connected by their sides, one always touches at most seven others
-/// (the graph is 1-planar), so the palette is enough.
-fn peeling_order(neighbours: &mut Neighbours<'_>) -> Vec<u32> {
+/// few colours. Among groups on a flat map that are connected by their sides, one always touches at most
+/// seven others (the graph is 1-planar), so the palette is enough.
+fn peeling_order(contacts: &Contacts) -> Vec<u32> {
     // The last group first, so that a few groups get the palette in its own order.
-    let mut left: Vec<u32> = (0..neighbours.partition.groups().len() as u32).rev().collect();
-    let mut degrees: Vec<u32> = left.iter().rev().map(|&group| neighbours.of(group).len() as u32).collect();
+    let mut left: Vec<u32> = (0..contacts.group_count() as u32).rev().collect();
+    let mut degrees: Vec<u32> = left.iter().rev().map(|&group| contacts.of(group).len() as u32).collect();
     let mut order = Vec::with_capacity(left.len());
     let (mut limit, mut peeled) = (PALETTE.len() as u32 - 1, 0);
     // A group outlasts fewer rounds than it has neighbours, so all rounds together take linear time.
     while !left.is_empty() {
         order.extend(left.iter().filter(|&&group| degrees[group as usize] <= limit));
         while let Some(&group) = order.get(peeled) {
-            for &other in neighbours.of(group) {
+            for &other in contacts.of(group) {
                 degrees[other as usize] -= 1;
                 if degrees[other as usize] == limit {
                     order.push(other);
@@ -119,38 +118,4 @@ fn peeling_order(neighbours: &mut Neighbours<'_>) -> Vec<u32> {
         limit += 1;
     }
     order
-}
-
-/// Finds a group's neighbours anew each time: storing the graph would take many times the grid's memory.
-struct Neighbours<'a> {
-    partition: &'a Partition,
-    found: Vec<u32>,
-    is_found: Vec<bool>,
-}
-
-impl<'a> Neighbours<'a> {
-    fn new(partition: &'a Partition) -> Self {
-        Self { partition, found: Vec::new(), is_found: vec![false; partition.groups().len()] }
-    }
-
-    /// The groups that touch `group`. Corners count, or two groups could pass for one diagonal group.
-    fn of(&mut self, group: u32) -> &[u32] {
-        for other in self.found.drain(..) {
-            self.is_found[other as usize] = false;
-        }
-        let partition = self.partition;
-        let (rows, cols) = (partition.grid().rows(), partition.grid().cols());
-        for cell in partition.group_at(group as usize).cells() {
-            let (left, right) = (cell.col.saturating_sub(1), cols.min(cell.col + 2));
-            for row in cell.row.saturating_sub(1)..rows.min(cell.row + 2) {
-                for &other in &partition.raw_labels()[row * cols + left..row * cols + right] {
-                    if other != group && other != HOLE && !self.is_found[other as usize] {
-                        self.is_found[other as usize] = true;
-                        self.found.push(other);
-                    }
-                }
-            }
-        }
-        &self.found
-    }
 }

@@ -2,8 +2,12 @@
 
 use std::fmt;
 
-use crate::Grid;
+use super::tiling::{Point, Tiling};
 use crate::text::digit_count;
+use crate::{Cell, Grid};
+
+/// An x and a y.
+pub(super) type Spot = (f64, f64);
 
 pub(super) const INK: &str = "#1d2330";
 
@@ -27,9 +31,10 @@ const GOOD_FONT: f64 = 13.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
+    pub tiling: Tiling,
     /// Outlines count in whole units of this length, which keeps their numbers short.
     pub unit: f64,
-    /// A cell's width and height in units: 1 and 1, except in a thin strip.
+    /// The factors on the tiling's x and y: 1 and 1, except in a thin strip.
     pub stretch: (i64, i64),
     pub width: f64,
     pub height: f64,
@@ -38,45 +43,59 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub fn new(grid: &Grid) -> Self {
-        let (rows, cols) = (grid.rows() as f64, grid.cols() as f64);
+    pub fn new(grid: &Grid, tiling: Tiling) -> Self {
+        let (across, down) = tiling.extent(grid.rows(), grid.cols());
+        let (across, down, span) = (across as f64, down as f64, tiling.size().0.min(tiling.size().1) as f64);
         let largest = (0..grid.area()).filter_map(|index| grid.at(index)).max().unwrap_or(0);
         // One character more, for the space on both sides.
         let value_width = (digit_count(largest) + 1) as f64 * CHAR_WIDTH;
-        let unit = FULL_CELL.max(value_width * GOOD_FONT).min(MAX_SIDE / rows.max(cols));
+        let side = FULL_CELL.max(value_width * GOOD_FONT).min(MAX_SIDE * span / across.max(down));
         // Whole pixels keep lines sharp.
-        let unit = if unit >= 8.0 { unit.floor() } else { unit };
-        let stretch = |cells: f64| (MIN_SIDE / (cells * unit)).ceil();
-        let font = (0.38 * unit).min(unit / value_width);
+        let side = if side >= 8.0 { side.floor() } else { side };
+        let (unit, font) = (side / span, (0.38 * side).min(side / value_width));
+        let stretch = |units: f64| (MIN_SIDE / (units * unit)).ceil();
         Self {
+            tiling,
             unit,
-            stretch: (stretch(cols) as i64, stretch(rows) as i64),
-            width: cols * stretch(cols) * unit,
-            height: rows * stretch(rows) * unit,
-            value_font: (largest > 0 && unit >= MIN_VALUE_CELL && font >= MIN_FONT).then_some(font),
+            stretch: (stretch(across) as i64, stretch(down) as i64),
+            width: across * stretch(across) * unit,
+            height: down * stretch(down) * unit,
+            value_font: (largest > 0 && side >= MIN_VALUE_CELL && font >= MIN_FONT).then_some(font),
         }
     }
 
     pub fn cell_width(self) -> f64 {
-        self.stretch.0 as f64 * self.unit
+        (self.stretch.0 * self.tiling.size().0) as f64 * self.unit
     }
 
     pub fn cell_height(self) -> f64 {
-        self.stretch.1 as f64 * self.unit
+        (self.stretch.1 * self.tiling.size().1) as f64 * self.unit
     }
 
     pub fn cell_area(self) -> f64 {
-        self.cell_width() * self.cell_height()
+        self.cell_width() * self.cell_height() * self.tiling.coverage()
     }
 
-    /// The shorter side of a cell.
+    /// The shorter side of the box round a cell.
     pub fn cell_side(self) -> f64 {
         self.cell_width().min(self.cell_height())
     }
 
-    /// The x and y of a place that is given in cells.
-    pub fn point(self, row: f64, col: f64) -> (f64, f64) {
-        (col * self.cell_width(), row * self.cell_height())
+    /// In units. The corner after the last is the first.
+    pub fn corner(self, cell: Cell, corner: usize) -> Point {
+        let (corners, (left, top)) = (self.tiling.corners(), self.tiling.origin(cell));
+        let (x, y) = corners.get(corner).unwrap_or(&corners[0]);
+        ((left + x) * self.stretch.0, (top + y) * self.stretch.1)
+    }
+
+    pub fn pixels(self, (x, y): Point) -> Spot {
+        (x as f64 * self.unit, y as f64 * self.unit)
+    }
+
+    pub fn centre(self, cell: Cell) -> Spot {
+        let (left, top) = self.tiling.origin(cell);
+        let (left, top) = self.pixels((left * self.stretch.0, top * self.stretch.1));
+        (left + self.cell_width() / 2.0, top + self.cell_height() / 2.0)
     }
 }
 

@@ -28,7 +28,14 @@ pub(super) struct Legend<'a> {
 }
 
 impl<'a> Legend<'a> {
-    pub fn new(partition: &Partition, frame: Frame, fills: &'a Fills, names: &Names) -> Self {
+    /// `rules` are notes on what the picture shows of a search.
+    pub fn new(
+        partition: &Partition,
+        frame: Frame,
+        fills: &'a Fills,
+        names: &Names,
+        rules: impl Iterator<Item = &'static str>,
+    ) -> Self {
         let entries: Vec<String> =
             partition.groups().take(MAX_LISTED).map(|group| entry(group, names)).collect();
         let mut notes = Vec::from_iter(unlisted(partition));
@@ -38,6 +45,7 @@ impl<'a> Legend<'a> {
         if frame.stretch != (1, 1) {
             notes.push("Cells are stretched across the strip.".to_owned());
         }
+        notes.extend(rules.map(str::to_owned));
         let column_width = (INDENT + widest(&entries) + COLUMN_GAP).ceil();
         let room = if entries.len() > SHORT_LEN { frame.width.max(LONG_WIDTH) } else { frame.width };
         let fitting = (((room + COLUMN_GAP) / column_width) as usize).max(1);
@@ -89,14 +97,22 @@ fn entry(group: Group<'_>, names: &Names) -> String {
 
 /// A line on the groups that are not listed, if there are any.
 fn unlisted(partition: &Partition) -> Option<String> {
-    let rest = partition.groups().skip(MAX_LISTED);
-    let range = |amount: fn(Group<'_>) -> u64| {
-        let amounts = rest.clone().map(amount);
+    let count = partition.groups().len().checked_sub(MAX_LISTED).filter(|&count| count > 0)?;
+    // One sweep, since the cells of a group may lie far apart in memory.
+    let mut amounts = vec![[0_u64; 2]; count];
+    for (index, label) in partition.labels().enumerate() {
+        if let Some(group) = label.and_then(|group| group.checked_sub(MAX_LISTED)) {
+            let [size, sum] = &mut amounts[group];
+            (*size, *sum) = (*size + 1, *sum + u64::from(partition.grid().at(index)?));
+        }
+    }
+    let range = |which: usize| {
+        let amounts = amounts.iter().map(|both| both[which]);
         let (min, max) = (amounts.clone().min()?, amounts.max()?);
         Some(if min == max { min.to_string() } else { format!("{min} to {max}") })
     };
-    let (sizes, sums) = (range(|group| group.len() as u64)?, range(|group| group.sum())?);
-    Some(format!("Not listed: {}, of size {sizes} and sum {sums}.", counted(rest.len() as u64, "more group")))
+    let (sizes, sums) = (range(0)?, range(1)?);
+    Some(format!("Not listed: {}, of size {sizes} and sum {sums}.", counted(count as u64, "more group")))
 }
 
 fn widest(lines: &[String]) -> f64 {

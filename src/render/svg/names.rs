@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::frame::{CHAR_WIDTH, Frame, MAX_LISTED, Px};
+use super::frame::{CHAR_WIDTH, Frame, MAX_LISTED, Px, Spot};
+use super::tiling::Tiling;
 use crate::Cell;
 use crate::partition::result::{Group, Letters, Partition};
 
@@ -17,6 +18,8 @@ pub(super) struct Names {
     placed: Vec<Name>,
     font: f64,
     in_corners: bool,
+    /// Which part of a name is at its x.
+    anchor: &'static str,
 }
 
 struct Name {
@@ -26,26 +29,33 @@ struct Name {
 }
 
 impl Names {
-    /// A small name in the top left corner of each of these cells, clear of its value.
+    /// A small name in the top corner of each of these cells, clear of its value. In a square, that is the left one.
     pub fn in_corners(partition: &Partition, frame: Frame, cells: &[Cell]) -> Self {
-        let font = (frame.unit / 4.0).clamp(8.0, 12.0);
-        let name = |cell: &Cell| {
-            let (x, y) = frame.point(cell.row as f64, cell.col as f64);
-            Some(Name { group: partition.group_of(cell)?, x: x + font / 3.0, y: y + 1.1 * font })
+        let (half, is_centred) = (frame.cell_side() / 2.0, frame.tiling.has_hexagons());
+        let font = (half / 2.0).clamp(8.0, 12.0);
+        let name = |&cell: &Cell| {
+            let (x, y) = frame.centre(cell);
+            let x = if is_centred { x } else { x - half + font / 3.0 };
+            Some(Name { group: partition.group_of(cell)?, x, y: y - half + 1.1 * font })
         };
-        Self { placed: cells.iter().filter_map(name).collect(), font, in_corners: true }
+        let mut placed: Vec<Name> = cells.iter().filter_map(name).collect();
+        placed.sort_by_key(|name| name.group);
+        Self { placed, font, in_corners: true, anchor: if is_centred { "middle" } else { "start" } }
     }
 
     /// One name where each group is thickest, unless it would run into an earlier name.
     pub fn in_middles(partition: &Partition, frame: Frame) -> Self {
-        let squares = square_sides(partition);
+        let squares = match frame.tiling {
+            // The middle of a larger square could fall in a gap.
+            Tiling::Apart => vec![1; partition.grid().area()],
+            _ => square_sides(partition),
+        };
         let named = if partition.groups().len() <= MAX_NAMED { MAX_NAMED } else { MAX_LISTED };
         let half_width = |group| (Letters(group).to_string().len() as f64 * CHAR_WIDTH + 0.3) * FONT / 2.0;
         let is_visible = |group: &Group<'_>| group.len() as f64 * frame.cell_area() >= MIN_AREA;
         let mut placed: Vec<Name> = Vec::new();
         for group in partition.groups().take(named).filter(is_visible) {
-            let (row, col) = middle(group, &squares, partition.grid().cols());
-            let (x, y) = frame.point(row, col);
+            let (x, y) = middle(group, &squares, partition.grid().cols(), frame);
             let (group, y) = (group.number(), y + 0.3 * FONT);
             let is_clear = |other: &Name| {
                 (other.y - y).abs() >= FONT
@@ -55,7 +65,7 @@ impl Names {
                 placed.push(Name { group, x, y });
             }
         }
-        Self { placed, font: FONT, in_corners: false }
+        Self { placed, font: FONT, in_corners: false, anchor: "middle" }
     }
 
     pub fn has(&self, group: usize) -> bool {
@@ -63,7 +73,7 @@ impl Names {
     }
 
     fn write_layer(&self, f: &mut fmt::Formatter<'_>, attributes: &str) -> fmt::Result {
-        let anchor = if self.in_corners { "start" } else { "middle" };
+        let anchor = self.anchor;
         writeln!(
             f,
             r#"<g {attributes} font-size="{}" font-weight="bold" text-anchor="{anchor}">"#,
@@ -99,13 +109,15 @@ fn square_sides(partition: &Partition) -> Vec<u16> {
     sides
 }
 
-/// The row and column of the centre of a largest square in the group. A centroid could lie outside it.
-fn middle(group: Group<'_>, sides: &[u16], cols: usize) -> (f64, f64) {
+/// The centre of a largest square in the group. A centroid could lie outside it.
+fn middle(group: Group<'_>, sides: &[u16], cols: usize, frame: Frame) -> Spot {
     let side_at = |&index: &u32| sides[index as usize];
     let side = group.indices().iter().map(side_at).max().unwrap_or(1);
     let mut largest = group.indices().iter().filter(|index| side_at(index) == side);
     let index = largest.nth(largest.clone().count() / 2).copied().unwrap_or(0);
     let corner = Cell::at_index(index as usize, cols);
-    let back = f64::from(side) / 2.0 - 1.0;
-    (corner.row as f64 - back, corner.col as f64 - back)
+    let back = usize::from(side) - 1;
+    let [first, last] =
+        [Cell::new(corner.row - back, corner.col - back), corner].map(|cell| frame.centre(cell));
+    (f64::midpoint(first.0, last.0), f64::midpoint(first.1, last.1))
 }

@@ -1,4 +1,4 @@
-//! The outlines of groups, as path data.
+//! The outlines of groups, as path data in the frame's units.
 //!
 //! A walk keeps the group on its right. So it goes clockwise round a piece and anticlockwise round what
 //! the piece encloses, which SVG's default fill rule leaves open.
@@ -8,24 +8,19 @@ use std::fmt::{self, Write};
 use bitvec::vec::BitVec;
 
 use super::frame::Frame;
+use super::tiling::Point;
 use crate::Cell;
-use crate::partition::result::{Group, Partition};
-
-/// Steps in x and y, clockwise from east.
-const STEPS: [(i64, i64); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
-/// For each heading, the cell ahead and to the right of a corner. The one before it is to the left.
-const AHEAD_RIGHT: [(i64, i64); 4] = [(0, 0), (-1, 0), (-1, -1), (0, -1)];
-const EAST: usize = 0;
+use crate::partition::result::{HOLE, Partition};
 
 pub(super) struct Tracer<'a> {
     labels: &'a [u32],
-    rows: i64,
-    cols: i64,
+    rows: usize,
+    cols: usize,
     frame: Frame,
-    /// The cells whose top side is drawn. Every loop runs along some cell's top.
+    /// The cells whose first side is drawn. Every loop runs along some cell's first side.
     drawn: BitVec,
-    /// Of all outlines so far, in the frame's units.
-    pub length: u64,
+    /// Of the groups' outlines so far, in the frame's units.
+    pub length: f64,
     /// The first cell of each piece so far. Kept only if values are shown, which bounds their number.
     pub piece_starts: Vec<Cell>,
 }
@@ -33,63 +28,110 @@ pub(super) struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     pub fn new(partition: &'a Partition, frame: Frame) -> Self {
         let (grid, labels) = (partition.grid(), partition.raw_labels());
-        let (rows, cols, drawn) =
-            (grid.rows() as i64, grid.cols() as i64, BitVec::repeat(false, grid.area()));
-        Self { labels, rows, cols, frame, drawn, length: 0, piece_starts: Vec::new() }
+        let (rows, cols, drawn) = (grid.rows(), grid.cols(), BitVec::repeat(false, grid.area()));
+        Self { labels, rows, cols, frame, drawn, length: 0.0, piece_starts: Vec::new() }
     }
 
-    /// Writes every loop of the group's outline.
-    pub fn trace(&mut self, out: &mut String, group: Group<'_>) -> fmt::Result {
-        let label = group.number() as u32;
-        for cell in group.cells() {
-            let (x, y) = (cell.col as i64, cell.row as i64);
-            if !self.holds(label, x, y - 1) && !self.drawn[self.index(x, y)] {
-                let is_outer = self.walk(out, label, (x, y))?;
-                if is_outer && self.frame.value_font.is_some() {
-                    self.piece_starts.push(cell);
+    /// Adds each loop to the path that `path_of` picks for its label, if any.
+    ///
+    /// This is one sweep for all groups: a sweep for each would miss the cache at every cell of a
+    /// scattered group.
+    pub fn trace(&mut self, paths: &mut [String], path_of: impl Fn(u32) -> Option<usize>) -> fmt::Result {
+        for (index, &label) in self.labels.iter().enumerate() {
+            let cell = Cell::at_index(index, self.cols);
+            if self.inside(label, cell, 0).is_none()
+                && !self.drawn[index]
+                && let Some(path) = path_of(label)
+            {
+                let (length, is_outer) = self.walk(&mut paths[path], label, cell)?;
+                if label != HOLE {
+                    self.length += length;
+                    self.piece_starts.extend((is_outer && self.frame.value_font.is_some()).then_some(cell));
                 }
             }
         }
         Ok(())
     }
 
-    /// Writes one loop, and tells whether it went clockwise. Cells come in reading order, so `start` is
-    /// the left end of a top side, where the loop turns.
-    fn walk(&mut self, out: &mut String, label: u32, start: (i64, i64)) -> Result<bool, fmt::Error> {
-        let (wide, tall) = self.frame.stretch;
-        let ((mut x, mut y), mut corner) = (start, start);
-        let (mut heading, mut right_turns) = (EAST, 0);
-        write!(out, "M{} {}", x * wide, y * tall)?;
+    /// Writes one loop. Returns its length, and whether it went clockwise. Cells come in reading order, so
+    /// the loop turns at the first corner of `start`.
+    fn walk(&mut self, out: &mut String, label: u32, start: Cell) -> Result<(f64, bool), fmt::Error> {
+        let sides = self.frame.tiling.corners().len();
+        let turned = |side: usize, by: usize| if side + by < sides { side + by } else { side + by - sides };
+        let (mut cell, mut side, mut corner) = (start, 0, self.frame.corner(start, 0));
+        let (mut length, mut right_turns) = (0.0, 0);
+        write!(out, "M{} {}", corner.0, corner.1)?;
         loop {
-            if heading == EAST {
-                let index = self.index(x, y);
-                self.drawn.set(index, true);
+            if side == 0 {
+                self.drawn.set(cell.row * self.cols + cell.col, true);
             }
-            (x, y) = (x + STEPS[heading].0, y + STEPS[heading].1);
-            let holds = |side: usize| self.holds(label, x + AHEAD_RIGHT[side].0, y + AHEAD_RIGHT[side].1);
-            let turn = match (holds((heading + 3) % 4), holds(heading)) {
-                (_, false) => 1,
-                (true, true) => -1,
-                (false, true) => continue,
-            };
-            let run = (x - corner.0) * wide + (y - corner.1) * tall;
-            self.length += run.unsigned_abs();
-            let command = if y == corner.1 { 'h' } else { 'v' };
-            (heading, corner) = ((heading + 4).wrapping_add_signed(turn) % 4, (x, y));
-            right_turns += turn;
-            if corner == start && heading == EAST {
+            let heading = side;
+            side = turned(side, 1);
+            // Swings left round the corner, for as long as the group goes on.
+            while let Some(next) = self.inside(label, cell, side) {
+                (cell, side) = (next, turned(side, sides / 2 + 1));
+            }
+            if side == heading {
+                continue;
+            }
+            right_turns += if side == turned(heading, 1) { 1 } else { -1 };
+            let line = Line(corner, self.frame.corner(cell, side));
+            (corner, length) = (line.1, length + line.length());
+            if (cell, side) == (start, 0) {
                 out.push('z');
-                return Ok(right_turns > 0);
+                return Ok((length, right_turns > 0));
             }
-            write!(out, "{command}{run}")?;
+            write!(out, "{line}")?;
         }
     }
 
-    fn holds(&self, label: u32, x: i64, y: i64) -> bool {
-        (0..self.cols).contains(&x) && (0..self.rows).contains(&y) && self.labels[self.index(x, y)] == label
+    /// Writes each side that two cells of one group share.
+    pub fn write_inner_sides(&self, out: &mut String) -> fmt::Result {
+        let half = self.frame.tiling.corners().len() / 2;
+        for (index, &label) in self.labels.iter().enumerate().filter(|&(_, &label)| label != HOLE) {
+            let (cell, mut pen) = (Cell::at_index(index, self.cols), None);
+            for side in (0..half).filter(|&side| self.inside(label, cell, side).is_some()) {
+                let (from, to) = (self.frame.corner(cell, side), self.frame.corner(cell, side + 1));
+                if pen.replace(to) != Some(from) {
+                    write!(out, "M{} {}", from.0, from.1)?;
+                }
+                write!(out, "{}", Line(from, to))?;
+            }
+        }
+        Ok(())
     }
 
-    fn index(&self, x: i64, y: i64) -> usize {
-        (y * self.cols + x) as usize
+    /// The place across a side, if it has this label.
+    #[inline]
+    fn inside(&self, label: u32, cell: Cell, side: usize) -> Option<Cell> {
+        let next = self.frame.tiling.across(cell, side)?;
+        (next.row < self.rows
+            && next.col < self.cols
+            && self.labels[next.row * self.cols + next.col] == label)
+            .then_some(next)
+    }
+}
+
+/// From one point to another. It prints as the shortest path command.
+struct Line(Point, Point);
+
+impl Line {
+    fn run(&self) -> Point {
+        (self.1.0 - self.0.0, self.1.1 - self.0.1)
+    }
+
+    fn length(&self) -> f64 {
+        let (x, y) = self.run();
+        ((x * x + y * y) as f64).sqrt()
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.run() {
+            (x, 0) => write!(f, "h{x}"),
+            (0, y) => write!(f, "v{y}"),
+            (x, y) => write!(f, "l{x} {y}"),
+        }
     }
 }
