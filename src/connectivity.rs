@@ -22,6 +22,46 @@ pub enum Adjacency {
     Four,
     /// Cells that share a side or a corner.
     Eight,
+    /// Hexagons in rows, with the odd rows shifted half a cell to the right.
+    HexOddRows,
+    /// Hexagons in rows, with the even rows shifted half a cell to the right.
+    HexEvenRows,
+    /// Hexagons in columns, with the odd columns shifted half a cell down.
+    HexOddColumns,
+    /// Hexagons in columns, with the even columns shifted half a cell down.
+    HexEvenColumns,
+    /// Hexagons in axial coordinates: the four sides, and the cells at the upper right and the lower left.
+    HexAxial,
+    /// No cells, but for a search's [links](crate::Search::links). With one row of weights, that makes any graph.
+    LinksOnly,
+}
+
+impl Adjacency {
+    /// The steps down and to the right from a cell to its neighbours. The first four are those of [`Self::Four`].
+    #[inline]
+    pub(crate) fn steps(self, cell: Cell) -> &'static [(isize, isize)] {
+        macro_rules! sides_and {
+            ($($step:expr),*) => { &[(0, 1), (1, 0), (0, -1), (-1, 0), $($step),*] };
+        }
+        match (self, cell.row % 2, cell.col % 2) {
+            (Self::Four, ..) => sides_and![],
+            (Self::Eight, ..) => sides_and![(1, 1), (-1, -1), (1, -1), (-1, 1)],
+            (Self::HexOddRows, 1, _) | (Self::HexEvenRows, 0, _) => sides_and![(-1, 1), (1, 1)],
+            (Self::HexOddRows | Self::HexEvenRows, ..) => sides_and![(-1, -1), (1, -1)],
+            (Self::HexOddColumns, _, 1) | (Self::HexEvenColumns, _, 0) => sides_and![(1, -1), (1, 1)],
+            (Self::HexOddColumns | Self::HexEvenColumns, ..) => sides_and![(-1, -1), (-1, 1)],
+            (Self::HexAxial, ..) => sides_and![(-1, 1), (1, -1)],
+            (Self::LinksOnly, ..) => &[],
+        }
+    }
+
+    /// The places next to a cell, as far as their numbers fit. They may be holes, or outside a grid.
+    #[inline]
+    pub(crate) fn around(self, cell: Cell) -> impl Iterator<Item = Cell> {
+        self.steps(cell).iter().filter_map(move |&(down, right)| {
+            Some(Cell::new(cell.row.checked_add_signed(down)?, cell.col.checked_add_signed(right)?))
+        })
+    }
 }
 
 /// Whether the cells form exactly one piece.
@@ -69,16 +109,24 @@ fn sorted(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Vec<Cell> {
     cells
 }
 
-/// A union-find forest over sorted cells, in which a piece's root is its first cell.
-struct Pieces {
+/// A union-find forest, in which a piece's root is its first member.
+pub(crate) struct Pieces {
     parent: Vec<usize>,
     count: usize,
 }
 
 impl Pieces {
+    pub fn apart(count: usize) -> Self {
+        Self { parent: (0..count).collect(), count }
+    }
+
+    /// The cells are sorted.
     fn of(cells: &[Cell], adjacency: Adjacency) -> Self {
-        let mut pieces = Self { parent: (0..cells.len()).collect(), count: cells.len() };
-        let slant = usize::from(adjacency == Adjacency::Eight);
+        let mut pieces = Self::apart(cells.len());
+        if adjacency == Adjacency::LinksOnly {
+            return pieces;
+        }
+        let slant = usize::from(adjacency != Adjacency::Four);
         // Trails one row behind, so that neighbours above are found without a search.
         let mut above = 0;
         for (index, cell) in cells.iter().enumerate().skip(1) {
@@ -92,13 +140,16 @@ impl Pieces {
             }
             let last = Cell::new(row, cell.col.saturating_add(slant));
             for neighbour in (above..index).take_while(|&other| cells[other] <= last) {
-                pieces.join(neighbour, index);
+                let other = cells[neighbour];
+                if other.col == cell.col || adjacency.around(*cell).any(|near| near == other) {
+                    pieces.join(neighbour, index);
+                }
             }
         }
         pieces
     }
 
-    fn first_of(&mut self, mut index: usize) -> usize {
+    pub fn first_of(&mut self, mut index: usize) -> usize {
         while self.parent[index] != index {
             self.parent[index] = self.parent[self.parent[index]];
             index = self.parent[index];
@@ -106,11 +157,13 @@ impl Pieces {
         index
     }
 
-    fn join(&mut self, one: usize, other: usize) {
+    /// Returns whether they were apart.
+    pub fn join(&mut self, one: usize, other: usize) -> bool {
         let (one, other) = (self.first_of(one), self.first_of(other));
         if one != other {
             self.parent[one.max(other)] = one.min(other);
             self.count -= 1;
         }
+        one != other
     }
 }

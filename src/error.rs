@@ -4,7 +4,7 @@ use std::io;
 
 use crate::grid::{Cell, Grid};
 use crate::grouping::MAX_ITEMS;
-use crate::partition::{Measure, Stop, Violations};
+use crate::partition::{Measure, Stop, Violations, Wrap};
 use crate::tictactoe::Illegal;
 
 /// A question that makes no sense, text that can't be read, a limit, or a search that was stopped.
@@ -158,6 +158,41 @@ pub enum Error {
         cell: Cell,
         /// Its two lowest groups.
         groups: [usize; 2],
+    },
+
+    /// A link, a wall or another rule names a cell outside the grid.
+    #[error("a {rule} names {cell}, which is outside the {rows}×{cols} grid: rows and columns count from 0")]
+    #[non_exhaustive]
+    CellOutsideGrid {
+        /// The cell.
+        cell: Cell,
+        /// What names it. The wording may change.
+        rule: &'static str,
+        /// The grid's rows.
+        rows: usize,
+        /// The grid's columns.
+        cols: usize,
+    },
+
+    /// A link, a wall or another rule names a hole.
+    #[error("a {rule} names {cell}, which is a hole")]
+    #[non_exhaustive]
+    CellOnHole {
+        /// The hole.
+        cell: Cell,
+        /// What names it. The wording may change.
+        rule: &'static str,
+    },
+
+    /// Hexagons are wrapped across an odd number of shifted rows or columns, whose ends don't fit together.
+    #[error("these hexagons need an even number of {} to wrap, but there are {len}",
+        if *.wrap == Wrap::Vertical { "rows" } else { "columns" })]
+    #[non_exhaustive]
+    OddWrap {
+        /// The direction that does not fit.
+        wrap: Wrap,
+        /// The number of rows or columns.
+        len: usize,
     },
 
     /// A [start](crate::Search::start_from) has other rows or columns than the grid.

@@ -102,7 +102,7 @@ pub use connectivity::Adjacency;
 pub use count::Count;
 pub use error::Error;
 pub use grid::{Cell, Grid};
-pub use partition::{Balance, Best, Objective, Outcome, Partition, Search, partition, partitions};
+pub use partition::{Balance, Best, Objective, Outcome, Partition, Search, Wrap, partition, partitions};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,5 +1,6 @@
 //! Finds the grid that the command line names.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -31,13 +32,26 @@ pub fn read_grid(argument: &Path, reader: &Reader, stdin: impl Read) -> Result<G
 
 /// Reads what `--labels` wrote. Its cells hold their groups' numbers.
 pub fn read_labels(path: &Path) -> Result<Partition, Error> {
-    let in_file = |error: Error| io::Error::other(format!("in `{}`: {error}", path.display())).into();
     let read = || {
         let grid: Grid = fs::read_to_string(path)?.parse()?;
         let places = (0..grid.rows()).flat_map(|row| (0..grid.cols()).map(move |col| (row, col)));
         Partition::from_labels(&grid, places.map(|place| grid.get(place).map(|group| group as usize)))
     };
-    read().map_err(in_file)
+    read().map_err(|error: Error| in_file(path, error))
+}
+
+/// Parses each line that is not blank.
+pub fn read_lines<T>(path: &Path, parse: fn(&str) -> Result<T, &'static str>) -> Result<Vec<T>, Error> {
+    let text = fs::read_to_string(path).map_err(|error| in_file(path, error))?;
+    let lines =
+        text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    lines
+        .map(|(line, number)| parse(line).map_err(|why| in_file(path, format!("line {number}: {why}"))))
+        .collect()
+}
+
+fn in_file(path: &Path, error: impl Display) -> Error {
+    io::Error::other(format!("in `{}`: {error}", path.display())).into()
 }
 
 /// Grid text has no letters. A lone one among digits is taken for a typo, which the reader points at.

@@ -105,15 +105,13 @@ fn answer(
         grid = grid.largest_piece(options.adjacency());
     }
     let spinner = Spinner::new();
-    let mut search = spinner.watch(options.search(&grid));
-    if let Some(path) = &options.start {
-        search = search.start_from(&input::read_labels(path)?);
-    }
+    let search = spinner.watch(options.search(&grid)?);
     let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
     let printer = &mut Printer {
         out,
         spinner: &spinner,
         is_coloured,
+        search: search.clone(),
         picture: options.svg.as_deref(),
         labels: options.labels.as_deref(),
         is_first: true,

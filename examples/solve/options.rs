@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
 use equipart::grid::{Blanks, Reader};
-use equipart::{Adjacency, Balance, Cell, Grid, Objective, Search};
+use equipart::{Adjacency, Balance, Cell, Error, Grid, Objective, Search, Wrap};
+
+use crate::input;
 
 const AFTER_HELP: &str = "\
 A RULE is `equal`, `any`, shares (7:2:1), amounts (10,6,4) or a range (4..=6). Equal, shares and
@@ -42,7 +44,7 @@ pub struct Options {
     minimize: Option<Goal>,
     /// An old plan to stay close to, as --labels writes it
     #[arg(long, value_name = "FILE")]
-    pub start: Option<PathBuf>,
+    start: Option<PathBuf>,
     /// Also draw the partition, or the first of several, as an SVG picture
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     pub svg: Option<PathBuf>,
@@ -57,7 +59,7 @@ pub struct Options {
     #[arg(long, value_name = "MEANING")]
     blanks: Option<BlankCells>,
     /// Keep only the grid's largest piece
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["link", "links", "links_only", "wrap", "wall"])]
     pub drop_islands: bool,
 
     /// The rule for the number of cells in each group [default: equal]
@@ -69,6 +71,27 @@ pub struct Options {
     /// Count cells that share only a corner as neighbours
     #[arg(long)]
     diagonal: bool,
+    /// The cells are hexagons, with these rows or columns shifted
+    #[arg(long, value_name = "LAYOUT", conflicts_with = "diagonal")]
+    hex: Option<Hex>,
+    /// Only links make neighbours; with one row of weights, that is any graph
+    #[arg(long, conflicts_with_all = ["diagonal", "hex"])]
+    links_only: bool,
+    /// Join opposite edges of the grid
+    #[arg(long, value_name = "DIRECTION")]
+    wrap: Option<Edges>,
+    /// Make two cells neighbours; may be repeated
+    #[arg(long, value_name = "R,C,R,C", value_parser = parse_pair)]
+    link: Vec<Pair>,
+    /// The same, from a file with one R,C,R,C a line
+    #[arg(long, value_name = "FILE")]
+    links: Option<PathBuf>,
+    /// Link the islands by their shortest crossings
+    #[arg(long, conflicts_with = "drop_islands")]
+    join_islands: bool,
+    /// Make two cells no neighbours; may be repeated
+    #[arg(long, value_name = "R,C,R,C", value_parser = parse_pair)]
+    wall: Vec<Pair>,
     /// Put this cell in this group, all counted from 0; may be repeated
     #[arg(long = "pin", value_name = "ROW,COL,GROUP", value_parser = parse_pin)]
     pub pins: Vec<(Cell, usize)>,
@@ -107,6 +130,24 @@ enum Goal {
     Moves,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Hex {
+    OddRows,
+    EvenRows,
+    OddColumns,
+    EvenColumns,
+    Axial,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Edges {
+    Horizontal,
+    Vertical,
+    Both,
+}
+
+type Pair = (Cell, Cell);
+
 impl Options {
     pub fn objective(&self) -> Option<Objective> {
         self.minimize.map(|goal| match goal {
@@ -127,13 +168,39 @@ impl Options {
     }
 
     pub fn adjacency(&self) -> Adjacency {
-        if self.diagonal { Adjacency::Eight } else { Adjacency::Four }
+        match self.hex {
+            Some(Hex::OddRows) => Adjacency::HexOddRows,
+            Some(Hex::EvenRows) => Adjacency::HexEvenRows,
+            Some(Hex::OddColumns) => Adjacency::HexOddColumns,
+            Some(Hex::EvenColumns) => Adjacency::HexEvenColumns,
+            Some(Hex::Axial) => Adjacency::HexAxial,
+            None if self.links_only => Adjacency::LinksOnly,
+            None if self.diagonal => Adjacency::Eight,
+            None => Adjacency::Four,
+        }
     }
 
     /// Each option that mirrors the builder is applied here.
-    pub fn search(&self, grid: &Grid) -> Search {
+    pub fn search(&self, grid: &Grid) -> Result<Search, Error> {
         let mut search = Search::new(grid, self.k).adjacency(self.adjacency()).threads(self.threads);
         search = search.compact(self.compact && !self.all);
+        search = search.links(self.link.iter().copied()).walls(self.wall.iter().copied());
+        if let Some(path) = &self.links {
+            search = search.links(input::read_lines(path, parse_pair)?);
+        }
+        if self.join_islands {
+            search = search.links(grid.bridges(self.adjacency()));
+        }
+        if let Some(edges) = self.wrap {
+            search = search.wrap(match edges {
+                Edges::Horizontal => Wrap::Horizontal,
+                Edges::Vertical => Wrap::Vertical,
+                Edges::Both => Wrap::Both,
+            });
+        }
+        if let Some(path) = &self.start {
+            search = search.start_from(&input::read_labels(path)?);
+        }
         if let Some(rule) = &self.sizes {
             search = search.sizes(rule.clone());
         }
@@ -155,7 +222,7 @@ impl Options {
         if let Some(mebibytes) = self.memory_limit {
             search = search.memory_limit(mebibytes.saturating_mul(1 << 20));
         }
-        search
+        Ok(search)
     }
 }
 
@@ -165,9 +232,17 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn parse_pin(text: &str) -> Result<(Cell, usize), &'static str> {
-    let numbers: Result<Vec<usize>, _> = text.split(',').map(|number| number.trim().parse()).collect();
-    match numbers.as_deref() {
-        Ok(&[row, col, group]) => Ok((Cell::new(row, col), group)),
-        _ => Err("expected a row, a column and a group, such as 0,4,1"),
-    }
+    let [row, col, group] = numbers(text).ok_or("expected a row, a column and a group, such as 0,4,1")?;
+    Ok((Cell::new(row, col), group))
+}
+
+fn parse_pair(text: &str) -> Result<Pair, &'static str> {
+    let [row, col, other_row, other_col] =
+        numbers(text).ok_or("expected the row and column of two cells, such as 0,4,1,4")?;
+    Ok((Cell::new(row, col), Cell::new(other_row, other_col)))
+}
+
+fn numbers<const N: usize>(text: &str) -> Option<[usize; N]> {
+    let fields = text.split([',', ';', '\t', ' ']).filter(|field| !field.is_empty());
+    fields.map(|field| field.parse().ok()).collect::<Option<Vec<usize>>>()?.try_into().ok()
 }

@@ -176,6 +176,13 @@ impl Grid {
         (cell.row < self.rows() && cell.col < self.cols()).then(|| cell.row * self.cols() + cell.col)
     }
 
+    /// The index of a cell that a rule names, which must be no hole.
+    pub(crate) fn place_for(&self, cell: Cell, rule: &'static str) -> Result<usize, Error> {
+        let (rows, cols) = (self.rows(), self.cols());
+        let index = self.index_of(cell).ok_or(Error::CellOutsideGrid { cell, rule, rows, cols })?;
+        self.at(index).map(|_| index).ok_or(Error::CellOnHole { cell, rule })
+    }
+
     /// The first and the last column of a row that are no holes.
     pub(crate) fn ends_of_row(&self, row: usize) -> Option<(usize, usize)> {
         let holes = &self.0.holes[row * self.cols()..][..self.cols()];

@@ -7,18 +7,19 @@
 mod bounds;
 mod count;
 mod exact;
-mod graph;
+pub(crate) mod graph;
 mod local;
 mod model;
 mod ops;
 mod portfolio;
 pub(crate) mod result;
 mod rules;
-mod runtime;
+pub(crate) mod runtime;
 mod search;
 #[cfg(test)]
 mod tests;
 
+pub use graph::Wrap;
 pub use ops::list::{Iter, Partitions};
 pub use ops::sample::Sampler;
 pub use result::{Best, Group, Outcome, Partition, Reason, ReasonKind, Violation, Violations};

@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::ops::list::{Iter, Listing};
 use super::ops::sample::{self, Sampler};
 use super::ops::{count, find, minimize};
+use crate::partition::graph::{Neighbourhood, Wrap};
 use crate::partition::result::{Best, Outcome, Partition, Violation, Violations, violations};
 use crate::partition::rules::{Balance, CheckedRules, Objective, Question};
 use crate::partition::runtime::{Control, Limits, Meter, Progress, Settings, run_slice, run_to_end};
@@ -36,7 +37,7 @@ const MOST_THREADS: usize = 64;
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Search {
-    pub(super) question: Question,
+    pub(crate) question: Question,
     pub(super) settings: Settings,
     pub(super) limits: Limits,
     plan: Option<Arc<Partition>>,
@@ -98,7 +99,55 @@ impl Search {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn adjacency(mut self, adjacency: Adjacency) -> Self {
-        self.question.adjacency = adjacency;
+        self.question.topology.adjacency = adjacency;
+        self
+    }
+
+    /// Joins opposite edges of the grid. Hexagons in shifted rows need an even number of rows to wrap vertically, and
+    /// those in columns an even number of columns to wrap horizontally.
+    ///
+    /// ```
+    /// use equipart::{Search, Wrap};
+    ///
+    /// let search = Search::new(&"1 2 2 3".parse()?, 2).wrap(Wrap::Horizontal);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 2b 2b 3a".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn wrap(mut self, wrap: Wrap) -> Self {
+        self.question.topology.wrap = Some(wrap);
+        self
+    }
+
+    /// Makes these pairs of cells neighbours too: a ferry, a lift, or an edge of a graph. Calls add up.
+    ///
+    /// Two cells are neighbours or not, so a repeat changes nothing, and nor does a link from a cell to itself. An end
+    /// on a hole or outside the grid is an error when the search runs. [`Grid::bridges`] finds links between islands.
+    ///
+    /// ```
+    /// use equipart::Search;
+    ///
+    /// let search = Search::new(&"1 1 1 # 1 / 1 1 1 # 1".parse()?, 2);
+    /// assert_eq!(search.count()?, 0);
+    /// assert_eq!(search.links([((0, 2), (0, 4))]).count()?, 2);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn links(mut self, pairs: impl IntoIterator<Item = (impl Into<Cell>, impl Into<Cell>)>) -> Self {
+        self.question.topology.links.extend(pairs.into_iter().map(|(one, other)| (one.into(), other.into())));
+        self
+    }
+
+    /// Makes these pairs of cells no neighbours: a thin wall, or a river. Calls add up, and a wall wins over a link.
+    /// An end on a hole or outside the grid is an error when the search runs.
+    ///
+    /// ```
+    /// use equipart::{Grid, Search};
+    ///
+    /// let search = Search::new(&Grid::filled(2, 2, 1)?, 2).walls([((0, 0), (0, 1))]);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 1b / 1a 1b".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn walls(mut self, pairs: impl IntoIterator<Item = (impl Into<Cell>, impl Into<Cell>)>) -> Self {
+        self.question.topology.walls.extend(pairs.into_iter().map(|(one, other)| (one.into(), other.into())));
         self
     }
 
@@ -120,7 +169,7 @@ impl Search {
     }
 
     /// Makes [`find`](Self::find) also shorten the borders between groups, as far as it can. Every
-    /// rule still holds, but [`border_len`](Partition::border_len) need not be the least possible.
+    /// rule still holds, but [`border_len`](Self::border_len) need not be the least possible.
     ///
     /// On an open map the first answer already has straight borders, and later ones are better. The search ends by
     /// counted work: within half a second up to 150,000 cells, and three seconds for each million beyond, or sooner
@@ -371,6 +420,30 @@ impl Search {
             Err(error) => vec![Violation::SenselessRule { error }],
         };
         if broken.is_empty() { Ok(()) } else { Err(Violations(broken)) }
+    }
+
+    /// The number of pairs of neighbours that are in different groups. Cells that touch only at a corner don't count.
+    ///
+    /// ```
+    /// use equipart::{Partition, Search, Wrap};
+    ///
+    /// let halves: Partition = "1a 1a 1b 1b".parse()?;
+    /// assert_eq!(Search::new(halves.grid(), 2).wrap(Wrap::Horizontal).border_len(&halves), 2);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn border_len(&self, partition: &Partition) -> usize {
+        let (grid, labels, meter) = (partition.grid(), partition.raw_labels(), &Meter::default());
+        let neighbourhood = run_to_end(meter, Neighbourhood::new(&self.question.topology, grid, meter));
+        let (mut neighbours, mut twice) = (Vec::new(), 0);
+        for cell in grid.cells() {
+            let (sides, own) = (
+                neighbourhood.neighbours(grid, cell, &mut neighbours),
+                labels[cell.row * grid.cols() + cell.col],
+            );
+            twice += neighbours[..sides].iter().filter(|&&other| labels[other as usize] != own).count();
+        }
+        twice / 2
     }
 
     fn plan(&self) -> Result<Option<&Partition>, Error> {

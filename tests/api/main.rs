@@ -29,6 +29,7 @@ mod large;
 mod maps;
 mod minimize;
 mod mixed;
+mod neighbours;
 mod oracle;
 mod properties;
 mod published;

@@ -10,7 +10,7 @@ use equipart::{Balance, Best, Error, Grid, Objective, Partition, Search};
 use itertools::Itertools;
 
 use crate::common::generate::{
-    Random, cells_of, fill, groups_of, grow, island_case, mixed_case, one_size_case, sides, sum_of,
+    Random, cells_of, fill, groups_of, grow, island_case, mixed_case, one_size_case, sum_of, world_case,
 };
 use crate::common::oracle::{Case, Rule};
 use crate::common::{grid, listed, ones, ruled, search_of};
@@ -38,14 +38,9 @@ fn moves(start: &[Option<usize>], labels: &[Option<usize>]) -> u64 {
 }
 
 fn border(case: &Case, labels: &[Option<usize>]) -> u64 {
-    let pairs = cells_of(case).into_iter().flat_map(|cell| {
-        sides(case, cell)
-            .into_iter()
-            .flatten()
-            .filter(move |&other| cell < other)
-            .map(move |other| (cell, other))
-    });
-    pairs.filter(|&(cell, other)| labels[other].is_some() && labels[cell] != labels[other]).count() as u64
+    let pairs = cells_of(case).into_iter().tuple_combinations();
+    pairs.filter(|&(cell, other)| labels[cell] != labels[other] && case.share_a_border(cell, other)).count()
+        as u64
 }
 
 fn deviation(rule: &Rule, amounts: &[u64]) -> u64 {
@@ -124,7 +119,8 @@ struct Trial {
 impl Trial {
     fn new(seed: u64, objective: Objective) -> Self {
         let random = &mut Random::new(seed ^ 0x5eed);
-        let case = random.pick(&[mixed_case, mixed_case, mixed_case, one_size_case, island_case])(seed);
+        let case =
+            random.pick(&[mixed_case, mixed_case, world_case, world_case, one_size_case, island_case])(seed);
         let start = (objective == Moves || random.one_in(2)).then(|| random_start(random, &case));
         let mut hard = case.clone();
         match objective {

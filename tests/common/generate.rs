@@ -1,6 +1,6 @@
 //! Seeded cases. Like the oracle, this file uses only `std`.
 
-use super::oracle::{Case, Rule};
+use super::oracle::{Case, Rule, Tiling};
 
 /// Steele, Lea and Flood's `SplitMix64`: a seed gives the same case whatever a dependency does.
 pub struct Random(u64);
@@ -151,6 +151,28 @@ pub fn island_case(seed: u64) -> Case {
     case.sums = if random.one_in(2) { Rule::Any } else { rule_near(random, &sums) };
     let pins = random.below(4);
     pin_near(random, &mut case, &groups, pins);
+    case
+}
+
+/// One of the other small cases, with any tiling, wrapping, links and walls.
+pub fn world_case(seed: u64) -> Case {
+    let random = &mut Random::new(seed.rotate_left(32));
+    let mut case = [mixed_case, mixed_case, one_size_case, island_case][random.below(4)](seed);
+    let cells = cells_of(&case);
+    let (rows, columns) = (Tiling::Rows(random.below(2) as i64), Tiling::Columns(random.below(2) as i64));
+    case.tiling =
+        random.pick(&[Tiling::Squares, Tiling::Squares, rows, columns, Tiling::Axial, Tiling::Apart]);
+    case.wraps = (
+        random.one_in(3) && (case.tiling != rows || case.rows.is_multiple_of(2)),
+        random.one_in(3) && (case.tiling != columns || case.cols.is_multiple_of(2)),
+    );
+    for _ in 0..random.below(3) + if case.tiling == Tiling::Apart { 3 * cells.len() / 2 } else { 0 } {
+        case.links.push((random.pick(&cells), random.pick(&cells)));
+    }
+    // More neighbours would give loose rules too many partitions, so the larger cases get more walls.
+    for _ in 0..random.below(3) * cells.len().pow(2) / 20 {
+        case.walls.push((random.pick(&cells), random.pick(&cells)));
+    }
     case
 }
 

@@ -2,13 +2,15 @@
 
 #![allow(dead_code, reason = "tests and benchmarks each use a part of this module")]
 
+pub mod ask;
 pub mod generate;
 pub mod oracle;
 
 use std::collections::BTreeSet;
 
-use equipart::{Adjacency, Grid, Search};
-use oracle::Case;
+#[allow(unused_imports, reason = "tests and benchmarks each use a part of this module")]
+pub use ask::{grid_of, search_of};
+use equipart::{Adjacency, Grid, Search, Wrap};
 
 /// The grid whose only partition into three groups is [`EXAMPLE_ANSWER`].
 pub const EXAMPLE: &str = "156790809";
@@ -25,19 +27,6 @@ pub fn ones(rows: usize, cols: usize) -> Grid {
 /// A search with both rules given as text.
 pub fn ruled(grid: &Grid, k: usize, sizes: &str, sums: &str) -> Search {
     Search::new(grid, k).sizes(sizes.parse().unwrap()).sums(sums.parse().unwrap())
-}
-
-pub fn grid_of(case: &Case) -> Grid {
-    Grid::from_fn(case.rows, case.cols, |cell| case.values[cell.row * case.cols + cell.col]).unwrap()
-}
-
-pub fn search_of(case: &Case) -> Search {
-    let mut search = ruled(&grid_of(case), case.k, &case.sizes.text(), &case.sums.text())
-        .adjacency(if case.diagonal { Adjacency::Eight } else { Adjacency::Four });
-    for &(index, group) in &case.pins {
-        search = search.pin((index / case.cols, index % case.cols), group);
-    }
-    search
 }
 
 /// The labels of every partition that the search lists. A repeat fails the test.

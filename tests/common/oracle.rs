@@ -135,6 +135,24 @@ pub struct Case {
     pub sums: Rule,
     /// An index into `values`, and the group that must hold that cell.
     pub pins: Vec<(usize, usize)>,
+    pub tiling: Tiling,
+    /// Whether the rows, and whether the columns, go round.
+    pub wraps: (bool, bool),
+    /// Pairs of indices into `values`.
+    pub links: Vec<(usize, usize)>,
+    pub walls: Vec<(usize, usize)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tiling {
+    Squares,
+    /// Hexagons. The field is the remainder by 2 of the rows, or columns, that are shifted by half a cell.
+    Rows(i64),
+    Columns(i64),
+    /// Hexagons, with each row half a cell to the right of the one above.
+    Axial,
+    /// Cells that don't touch.
+    Apart,
 }
 
 impl Case {
@@ -149,6 +167,10 @@ impl Case {
             sizes: Rule::Equal,
             sums: Rule::Equal,
             pins: Vec::new(),
+            tiling: Tiling::Squares,
+            wraps: (false, false),
+            links: Vec::new(),
+            walls: Vec::new(),
         }
     }
 
@@ -164,6 +186,11 @@ impl Case {
             oracle.extend(everything, &mut vec![0; self.k], &mut found);
         }
         found
+    }
+
+    /// The same groups and numbers, with more partitions.
+    pub fn loosened(&self) -> Self {
+        Self { walls: Vec::new(), ..self.clone() }
     }
 
     /// For every subset of `cells`, the groups that it could be.
@@ -202,11 +229,40 @@ impl Case {
         unreached.is_empty()
     }
 
-    /// Whether the cells at two indices touch.
+    /// Whether the cells at two indices are neighbours.
     pub fn are_neighbours(&self, one: usize, other: usize) -> bool {
-        let down = (one / self.cols).abs_diff(other / self.cols);
-        let across = (one % self.cols).abs_diff(other % self.cols);
-        down + across == 1 || (self.diagonal && down == 1 && across == 1)
+        let has = |pairs: &[(usize, usize)]| pairs.contains(&(one, other)) || pairs.contains(&(other, one));
+        one != other && !has(&self.walls) && (has(&self.links) || self.touch(one, other, self.diagonal))
+    }
+
+    /// Whether they are neighbours by more than a corner.
+    pub fn share_a_border(&self, one: usize, other: usize) -> bool {
+        self.are_neighbours(one, other)
+            && self.touch(one, other, self.diagonal) == self.touch(one, other, false)
+    }
+
+    /// Goes by the middles of the tiles, in half cells. A grid that wraps has copies of itself on either side.
+    fn touch(&self, one: usize, other: usize, by_corners: bool) -> bool {
+        let middle = |row: i64, col: i64| match self.tiling {
+            Tiling::Rows(shifted) => (2 * row, 2 * col + i64::from(row.rem_euclid(2) == shifted)),
+            Tiling::Columns(shifted) => (2 * col, 2 * row + i64::from(col.rem_euclid(2) == shifted)),
+            Tiling::Axial => (2 * row, 2 * col + row),
+            Tiling::Squares | Tiling::Apart => (2 * row, 2 * col),
+        };
+        let (rows, cols) = (self.rows as i64, self.cols as i64);
+        let copies = |wraps: bool| -i64::from(wraps)..=i64::from(wraps);
+        let own = middle(one as i64 / cols, one as i64 % cols);
+        copies(self.wraps.0).any(|down| {
+            copies(self.wraps.1).any(|right| {
+                let far = middle(other as i64 / cols + down * rows, other as i64 % cols + right * cols);
+                match (self.tiling, own.0.abs_diff(far.0), own.1.abs_diff(far.1)) {
+                    (Tiling::Apart, ..) => false,
+                    (Tiling::Squares, 2, 2) => by_corners,
+                    (Tiling::Squares, 2, 0) | (_, 0, 2) | (_, 2, 1) => true,
+                    _ => false,
+                }
+            })
+        })
     }
 
     fn are_interchangeable(&self, one: usize, other: usize) -> bool {

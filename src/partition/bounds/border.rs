@@ -1,10 +1,11 @@
 //! Lower bounds on the length of all borders.
 //!
-//! A set of s squares has a perimeter of at least 2⌈2√s⌉ (Harary and Harborth, "Extremal animals", 1976). The
+//! In the plane, s squares have a perimeter of at least 2⌈2√s⌉, and s hexagons 2⌈√(12s − 3)⌉ (Harary and Harborth,
+//! "Extremal animals", 1976). A wall only adds to that. The
 //! groups' perimeters add up to the map's own, plus twice the border. Also, each unit of border parts off one more
 //! group at most.
 
-use crate::partition::graph::{Bfs, ClassId};
+use crate::partition::graph::{Bfs, ClassId, Graph, Tile};
 use crate::partition::model::Problem;
 use crate::partition::runtime::Meter;
 
@@ -25,7 +26,10 @@ pub async fn least_border(problem: &Problem, meter: &Meter) -> u64 {
 /// The least perimeters of all groups, less that of the map.
 pub async fn least_twice_border(problem: &Problem, meter: &Meter) -> i64 {
     let (graph, mut twice) = (&problem.graph, 0_i64);
-    let count = |node| twice -= 4 - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as i64;
+    let count = |node| {
+        twice -=
+            sides_of_a_cell(graph) - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as i64
+    };
     meter.for_each(graph.cells(), 3, count).await;
     let add = |class: ClassId| {
         twice += problem.classes[class].numbers.len() as i64 * least_perimeter(problem, class)
@@ -37,5 +41,17 @@ pub async fn least_twice_border(problem: &Problem, meter: &Meter) -> i64 {
 pub fn least_perimeter(problem: &Problem, class: ClassId) -> i64 {
     let windows = problem.classes[class].windows;
     let size = windows.size.min.max(windows.sum.min.div_ceil(problem.heaviest.max(1).into()));
-    2 * ((4 * size - 1).isqrt() + 1) as i64
+    match problem.graph.tile() {
+        Some(Tile::Square) => 2 * ((4 * size - 1).isqrt() + 1) as i64,
+        Some(Tile::Hexagon) => 2 * ((12 * size - 4).isqrt() + 1) as i64,
+        None => 0,
+    }
+}
+
+pub fn sides_of_a_cell(graph: &Graph) -> i64 {
+    match graph.tile() {
+        Some(Tile::Square) => 4,
+        Some(Tile::Hexagon) => 6,
+        None => graph.max_degree() as i64,
+    }
 }

@@ -19,7 +19,7 @@ use crate::partition::runtime::Meter;
 /// The problem for the engines, or why they need not start.
 pub async fn prepare(rules: &CheckedRules, meter: &Meter) -> Result<Problem, Cause> {
     arithmetic::totals(rules)?;
-    prepare_on(Graph::new(&rules.grid, rules.adjacency, meter).await, rules, meter).await
+    prepare_on(Graph::new(&rules.grid, &rules.neighbourhood, meter).await, rules, meter).await
 }
 
 /// The same on a given graph, for rules whose totals have been checked.

@@ -14,14 +14,10 @@ pub async fn least_moves(problem: &Problem, start: &Start, meter: &Meter) -> u64
     // By old group: the values of the cells that may stay.
     let mut kept: Vec<BinaryHeap<u32>> = meter.filled(BinaryHeap::new(), problem.k).await;
     let mut held = meter.filled(Amount::default(), problem.k).await;
-    let (mut lost, mut new_cells) = (0, 0);
-    for node in problem.graph.cells() {
+    let mut lost = 0;
+    for node in problem.graph.cells().filter(|&node| start.old[node] != HOLE) {
         let old = start.old[node];
-        if old == HOLE {
-            new_cells += 1;
-        } else if old as usize >= problem.k
-            || problem.pin(node).is_some_and(|class| !start.can_stay(node, class))
-        {
+        if old as usize >= problem.k || problem.pin(node).is_some_and(|class| !start.can_stay(node, class)) {
             lost += 1;
         } else {
             kept[old as usize].push(problem.values[node]);
@@ -42,5 +38,5 @@ pub async fn least_moves(problem: &Problem, start: &Start, meter: &Meter) -> u64
         }
         meter.spend(10).await;
     }
-    lost.max(u64::saturating_sub(gained, new_cells))
+    lost.max(u64::saturating_sub(gained, start.new_cells))
 }

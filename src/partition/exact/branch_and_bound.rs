@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{GroupSearch, Move, Step, backtrack};
-use crate::partition::bounds::border::{least_perimeter, least_twice_border};
+use crate::partition::bounds::border::{least_perimeter, least_twice_border, sides_of_a_cell};
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Problem, Solution, Start};
 use crate::partition::result::HOLE;
@@ -113,7 +113,8 @@ impl<'a> BranchAndBound<'a> {
         let free_sides =
             |is_free: &[bool], node| graph.sides(Node(node)).filter(|&other| is_free[other]).count() as i64;
         // The region's outline loses the sides that these cells had on it, and gains the new border.
-        let outer: i64 = cells.iter().map(|&node| 4 - free_sides(&self.is_free, node)).sum();
+        let outer: i64 =
+            cells.iter().map(|&node| sides_of_a_cell(graph) - free_sides(&self.is_free, node)).sum();
         for &node in cells {
             self.is_free[Node(node)] = false;
         }

@@ -22,6 +22,7 @@ impl Graph {
             cell_count: cells.len(),
             steps: Vec::new(),
             starts: Vec::new(),
+            positions: Vec::new(),
             ..*self
         };
         let mut nodes = Vec::with_capacity(cells.len());
@@ -40,7 +41,7 @@ impl Graph {
             let sides = self.sides(outer).len();
             for directions in [0..sides, sides..self.around(outer).len()] {
                 graph.starts.push(graph.steps.len() as u32);
-                for other in self.around(outer).take(directions.end).skip(directions.start) {
+                for other in directions.map(|index| self.nth_around(outer, index)) {
                     if self.is_cell(other) {
                         let inner = graph.node_of(self.cell_of(other));
                         if cells.get(inner.index()) == Some(&other) {
@@ -50,6 +51,7 @@ impl Graph {
                     meter.spend(30).await;
                 }
             }
+            graph.positions.extend(self.positions.get(outer.index()));
             nodes.push(node);
         }
         graph.starts.push(graph.steps.len() as u32);

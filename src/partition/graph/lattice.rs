@@ -18,10 +18,6 @@ use super::Node;
 use crate::partition::runtime::Meter;
 use crate::{Adjacency, Cell, Grid};
 
-/// Offsets in rows and columns. `SIDES[i]` and `SIDES[i + 2]` are opposite.
-pub const SIDES: [(isize, isize); 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
-pub const CORNERS: [(isize, isize); 4] = [(1, 1), (-1, -1), (1, -1), (-1, 1)];
-
 /// With this many places of the bounding box for each cell, adjacency lists are smaller than a lattice.
 const SPARSE_FROM: usize = 4;
 
@@ -84,10 +80,14 @@ impl Lattice {
         (self.height + 2) * self.stride() + 1
     }
 
-    /// What to add to a node to reach each neighbour, wrapping: [`SIDES`], then any [`CORNERS`].
+    /// What to add to a node to reach each neighbour, wrapping: the four sides, then any corners.
     pub fn steps(self) -> Vec<u32> {
-        let directions = SIDES.iter().chain(if self.diagonal { &CORNERS[..] } else { &[] });
-        directions.map(|&(down, right)| (down * self.stride() as isize + right) as u32).collect()
+        let adjacency = if self.diagonal { Adjacency::Eight } else { Adjacency::Four };
+        adjacency
+            .steps(self.origin)
+            .iter()
+            .map(|&(down, right)| (down * self.stride() as isize + right) as u32)
+            .collect()
     }
 
     #[inline]

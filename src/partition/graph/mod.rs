@@ -3,11 +3,13 @@
 //! Engines see a [`Graph`], and may ask it for a [`Lattice`] to take a faster path.
 
 mod bfs;
+mod embedding;
 mod index;
 mod induced;
 mod lattice;
 mod mask;
 mod multi_bfs;
+mod neighbourhood;
 
 use crate::partition::runtime::{Meter, Work};
 use crate::{Adjacency, Cell, Grid};
@@ -16,6 +18,7 @@ pub use index::{ClassId, GroupId, Node};
 pub use lattice::Lattice;
 pub use mask::{BitLayout, Word};
 pub use multi_bfs::MultiBfs;
+pub use neighbourhood::{Neighbourhood, Topology, Wrap};
 
 /// A row may have millions of cells, which is too many to visit without a pause.
 const COLUMNS_AT_ONCE: usize = 1 << 12;
@@ -32,9 +35,19 @@ pub struct Graph {
     /// Two entries for each node: where its steps begin, and where those to corner neighbours do.
     /// Empty for a lattice.
     starts: Vec<u32>,
+    /// By node, if rows and columns say nothing of who is near whom.
+    positions: Vec<(f32, f32)>,
     max_degree: usize,
+    neighbour_degree: usize,
     has_chessboard_colours: bool,
+    tile: Option<Tile>,
     grid_cols: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Tile {
+    Square,
+    Hexagon,
 }
 
 /// Which cell each node is.
@@ -47,14 +60,14 @@ enum Placement {
 
 impl Graph {
     /// The grid has at least one cell.
-    pub async fn new(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Self {
-        let lattice = Lattice::around_cells(grid, adjacency, meter).await;
-        if lattice.is_too_sparse(grid.cell_count()) {
-            return Self::listed(grid, adjacency, meter).await;
+    pub async fn new(grid: &Grid, neighbourhood: &Neighbourhood, meter: &Meter) -> Self {
+        let lattice = Lattice::around_cells(grid, neighbourhood.adjacency, meter).await;
+        if !neighbourhood.is_plain() || lattice.is_too_sparse(grid.cell_count()) {
+            return Box::pin(Self::listed(grid, neighbourhood, meter)).await;
         }
-        let mut graph = Self::without_edges(grid, adjacency, Placement::Lattice(lattice));
+        let mut graph = Self::without_edges(grid, neighbourhood, Placement::Lattice(lattice));
         graph.steps = lattice.steps();
-        graph.max_degree = graph.steps.len();
+        (graph.max_degree, graph.neighbour_degree) = (graph.steps.len(), graph.steps.len());
         let mut is_cell = vec![false; lattice.len()];
         for y in 0..lattice.height {
             for x in 0..lattice.width {
@@ -66,42 +79,64 @@ impl Graph {
     }
 
     /// The same graph as adjacency lists, with no lattice.
-    pub async fn listed(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Self {
-        let mut places = Vec::with_capacity(grid.cell_count());
-        for cell in grid.cells() {
-            places.extend(grid.index_of(cell).map(|place| place as u32));
-            meter.spend(15).await;
-        }
-        let mut graph = Self::without_edges(grid, adjacency, Placement::Listed(places));
-        graph.is_cell = vec![true; graph.cell_count];
-        let corners = if adjacency == Adjacency::Eight { &lattice::CORNERS[..] } else { &[] };
-        for node in Node::range(0..graph.cell_count) {
-            let (Cell { row, col }, first) = (graph.cell_of(node), graph.steps.len());
-            for directions in [&lattice::SIDES[..], corners] {
-                graph.starts.push(graph.steps.len() as u32);
-                for &(down, right) in directions {
-                    let other = Cell::new(row.wrapping_add_signed(down), col.wrapping_add_signed(right));
-                    if grid.get(other).is_some() {
-                        graph.steps.push(graph.node_of(other).0.wrapping_sub(node.0));
-                    }
-                }
+    pub async fn listed(grid: &Grid, neighbourhood: &Neighbourhood, meter: &Meter) -> Self {
+        let (cells, mut places) = (grid.cells(), Vec::with_capacity(grid.cell_count()));
+        meter
+            .for_each(cells.clone(), 5, |cell| places.push((cell.row * grid.cols() + cell.col) as u32))
+            .await;
+        // A table is quicker than a search, unless the grid is nearly all holes.
+        let mut nodes = meter.filled(0, if grid.area() <= 8 * places.len() { grid.area() } else { 0 }).await;
+        meter
+            .for_each(places.iter().zip(0..).take(nodes.len()), 2, |(&place, node)| {
+                nodes[place as usize] = node
+            })
+            .await;
+        let mut graph = Self::without_edges(grid, neighbourhood, Placement::Listed(places));
+        graph.is_cell = meter.filled(true, graph.cell_count).await;
+        graph.starts.reserve(2 * graph.cell_count + 1);
+        graph.steps.reserve(neighbourhood.adjacency.steps(Cell::default()).len() * graph.cell_count);
+        let (mut found, mut squares) = (Vec::new(), 0);
+        for (node, cell) in graph.nodes().zip(cells) {
+            let (first, sides) = (graph.steps.len(), neighbourhood.neighbours(grid, cell, &mut found));
+            graph.starts.extend([first as u32, (first + sides) as u32]);
+            for &place in &found {
+                let searched = || graph.node_of(Cell::at_index(place as usize, grid.cols())).0;
+                let other = nodes.get(place as usize).copied().unwrap_or_else(searched);
+                graph.steps.push(other.wrapping_sub(node.0));
             }
-            graph.max_degree = graph.max_degree.max(graph.steps.len() - first);
-            meter.spend(150).await;
+            (graph.max_degree, squares) =
+                (graph.max_degree.max(found.len()), squares + (found.len() as u64).pow(2));
+            meter.spend(10 + if nodes.is_empty() { 30 } else { 5 } * found.len() as Work).await;
         }
         graph.starts.push(graph.steps.len() as u32);
+        graph.neighbour_degree = squares.div_ceil(graph.steps.len().max(1) as u64) as usize;
+        if neighbourhood.adjacency == Adjacency::LinksOnly {
+            graph.positions = embedding::positions(graph.len(), |node| graph.around(node), meter).await;
+        }
         graph
     }
 
-    fn without_edges(grid: &Grid, adjacency: Adjacency, placement: Placement) -> Self {
+    fn without_edges(grid: &Grid, neighbourhood: &Neighbourhood, placement: Placement) -> Self {
+        let (adjacency, wraps) = (neighbourhood.adjacency, neighbourhood.wraps);
+        let has_odd_loop = wraps.0 && grid.rows() % 2 == 1 || wraps.1 && grid.cols() % 2 == 1;
         Self {
             placement,
             is_cell: Vec::new(),
             cell_count: grid.cell_count(),
             steps: Vec::new(),
             starts: Vec::new(),
+            positions: Vec::new(),
             max_degree: 0,
-            has_chessboard_colours: adjacency == Adjacency::Four,
+            neighbour_degree: 0,
+            has_chessboard_colours: adjacency == Adjacency::Four
+                && !neighbourhood.has_links()
+                && !has_odd_loop,
+            tile: match adjacency {
+                _ if !neighbourhood.is_flat() => None,
+                Adjacency::Four | Adjacency::Eight => Some(Tile::Square),
+                Adjacency::LinksOnly => None,
+                _ => Some(Tile::Hexagon),
+            },
             grid_cols: grid.cols(),
         }
     }
@@ -138,8 +173,8 @@ impl Graph {
         steps.iter().map(move |&step| Node(node.0.wrapping_add(step)))
     }
 
-    /// Those of [`around`](Self::around) that share a side with the cell. They come first, and only
-    /// they count as border.
+    /// Those of [`around`](Self::around) that count as border: all but those that touch only at a corner.
+    /// They come first.
     #[inline]
     pub fn sides(&self, node: Node) -> impl ExactSizeIterator<Item = Node> + '_ {
         let steps = match self.starts.get(2 * node.index()..2 * node.index() + 2) {
@@ -147,6 +182,14 @@ impl Graph {
             _ => &self.steps[..4],
         };
         steps.iter().map(move |&step| Node(node.0.wrapping_add(step)))
+    }
+
+    /// The node at this index in [`around`](Self::around).
+    #[inline]
+    pub fn nth_around(&self, node: Node, index: usize) -> Node {
+        Node(node.0.wrapping_add(
+            self.steps[self.starts.get(2 * node.index()).map_or(0, |&start| start as usize) + index],
+        ))
     }
 
     /// The cells next to a cell.
@@ -160,13 +203,22 @@ impl Graph {
         self.max_degree
     }
 
+    /// The mean degree of a node that is reached along an edge. A hub raises it far above the plain mean.
+    pub fn neighbour_degree(&self) -> usize {
+        self.neighbour_degree
+    }
+
+    /// The shape of the cells, if all borders are between tiles that lie side by side in the plane.
+    pub fn tile(&self) -> Option<Tile> {
+        self.tile
+    }
+
     /// At least twice the number of edges, and no more than [`around`](Self::around) gives for all cells.
     pub fn edge_ends(&self) -> usize {
         if self.starts.is_empty() { self.cell_count * self.steps.len() } else { self.steps.len() }
     }
 
-    /// Whether cells only neighbour cells that share a side with them. The graph is then bipartite,
-    /// with the colours of a chessboard.
+    /// Whether each cell has at most four neighbours, all of the other colour on a chessboard.
     pub fn has_chessboard_colours(&self) -> bool {
         self.has_chessboard_colours
     }
@@ -195,9 +247,12 @@ impl Graph {
         }
     }
 
-    /// A cell's row and column, perhaps moved and turned, for choices that go by geometry.
+    /// Where a cell lies, for choices that go by geometry. Neither coordinate is negative.
     #[inline]
     pub fn position(&self, node: Node) -> (f32, f32) {
+        if let Some(&position) = self.positions.get(node.index()) {
+            return position;
+        }
         let (y, x) =
             self.lattice().map_or_else(|| self.cell_of(node).into(), |lattice| lattice.position(node));
         (y as i32 as f32, x as i32 as f32)

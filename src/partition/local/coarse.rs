@@ -12,6 +12,9 @@ use crate::partition::runtime::{Meter, Work};
 /// Bounds the blocks that one crowd of pins keeps fine, and so the memory for them.
 const MOST_REACH: u32 = 32;
 
+/// Where positions are made up, many cells may share one. A node has at most this many for each unit of a block's area.
+const CROWDING: f32 = 1.0;
+
 /// Which nodes may be merged.
 #[derive(Clone, Copy)]
 pub struct Blocks<'a> {
@@ -63,6 +66,7 @@ pub struct CoarseLevel {
     edge_starts: Vec<u32>,
     edges: Vec<(Node, i32)>,
     grain: f64,
+    extra_work: Work,
 }
 
 impl CoarseLevel {
@@ -80,12 +84,14 @@ impl CoarseLevel {
             meter.spend(25).await;
         }
         coarse.edge_starts.push(0);
-        let mut start = 0;
+        let (mut start, mut latest_edges) = (0, vec![0; ends.len()]);
         for end in ends {
-            coarse.link(fine, &members[start..end as usize]);
+            coarse.link(fine, &members[start..end as usize], &mut latest_edges);
             meter.spend(15 * (end as usize - start) as Work).await;
             start = end as usize;
         }
+        // Only a hub makes it more than on a lattice.
+        coarse.extra_work = fine.extra_work().saturating_sub(100) / 2;
         coarse.grain = (coarse.grain / coarse.edges.len().max(1) as f64).max(1.0);
         coarse
     }
@@ -107,6 +113,7 @@ impl CoarseLevel {
                 let (position, added) = (fine.position(other), fine.load(other));
                 if blocks.of(position) == blocks.of(origin)
                     && load.sum + added.sum <= blocks.heaviest
+                    && (load.size + added.size) as f32 <= CROWDING * blocks.side * blocks.side
                     && blocks.labels.is_none_or(|labels| labels[other] == labels[first])
                 {
                     self.parent[other] = node;
@@ -121,17 +128,18 @@ impl CoarseLevel {
         self.positions.push((origin.0 + moment.0 / load.size as f32, origin.1 + moment.1 / load.size as f32));
     }
 
-    /// Adds the edges of the next node.
-    fn link(&mut self, fine: &impl Level, members: &[Node]) {
+    /// Adds the edges of the next node. `latest_edges` has, by node, one past the last edge that leads to it.
+    fn link(&mut self, fine: &impl Level, members: &[Node], latest_edges: &mut [u32]) {
         let (node, start) = (Node::new(self.edge_starts.len() - 1), self.edges.len());
         for (other, border) in members.iter().flat_map(|&member| fine.edges(member)) {
             let other = self.parent[other];
             if other != node && other != Node::NONE {
                 self.grain += f64::from(border);
-                match self.edges[start..].iter_mut().find(|edge| edge.0 == other) {
-                    Some(edge) => edge.1 += border,
-                    None => self.edges.push((other, border)),
+                if latest_edges[other] as usize <= start {
+                    self.edges.push((other, 0));
+                    latest_edges[other] = self.edges.len() as u32;
                 }
+                self.edges[latest_edges[other] as usize - 1].1 += border;
             }
         }
         self.edge_starts.push(self.edges.len() as u32);
@@ -193,6 +201,10 @@ impl Level for CoarseLevel {
     fn neighbour(&self, node: Node, choice: usize) -> Node {
         let edges = self.edges_of(node);
         edges[(choice * edges.len()) >> 15].0
+    }
+
+    fn extra_work(&self) -> Work {
+        self.extra_work
     }
 
     fn grain(&self) -> f64 {

@@ -1,14 +1,20 @@
 //! What local search moves between groups: single cells, or the blocks of a coarser level.
 
+use smallvec::SmallVec;
+
 use crate::partition::graph::{ClassId, GroupId, Lattice, Node};
 use crate::partition::model::Problem;
 use crate::partition::rules::PerMeasure;
+use crate::partition::runtime::Work;
 
 /// A signed amount: what a move takes from one group to another.
 pub type Load = PerMeasure<i64>;
 
 /// The label of a wall.
 pub const WALL: GroupId = GroupId::NONE;
+
+/// The most neighbours of a node that a look around it takes in.
+const LOCAL_DEGREE: usize = 16;
 
 /// How a node touches one group.
 #[derive(Debug, Clone, Copy)]
@@ -43,8 +49,14 @@ pub trait Level {
     /// A neighbour, which may be a wall, chosen by 15 random bits. The node has one.
     fn neighbour(&self, node: Node, choice: usize) -> Node;
 
+    /// The same as [`touch`](Self::touch), but it may take longer to see that the node is simple.
     #[inline]
     fn contact(&self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
+        self.touch(labels, node, group)
+    }
+
+    #[inline]
+    fn touch(&self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
         let (mut sides, mut neighbours) = (0, 0);
         for (other, border) in self.edges(node) {
             let is_member = i32::from(labels[other] == group);
@@ -52,6 +64,11 @@ pub trait Level {
             neighbours += is_member;
         }
         Contact { sides, corners: 0, is_simple: neighbours == 1 }
+    }
+
+    /// What weighing a move takes beyond the work on a lattice.
+    fn extra_work(&self) -> Work {
+        0
     }
 
     /// The mean length of the border between two neighbours.
@@ -156,7 +173,7 @@ impl<const N: usize> Level for LatticeLevel<'_, N> {
 
     #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
     #[inline(always)]
-    fn contact(&self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
+    fn touch(&self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
         let block = &labels[node.index() - self.stride - 1..=node.index() + self.stride + 1];
         let (above, level, below) = (&block[..3], &block[self.stride..][..3], &block[block.len() - 3..]);
         let ring = [above[0], above[1], above[2], level[2], below[2], below[1], below[0], level[0]];
@@ -171,39 +188,80 @@ pub struct GraphLevel<'a>(pub &'a Problem);
 
 impl Level for GraphLevel<'_> {
     const IS_FINEST: bool = true;
+    const HAS_RING_TEST: bool = true;
 
+    #[inline]
     fn span(&self) -> usize {
         self.0.graph.len()
     }
 
+    #[inline]
     fn node_count(&self) -> usize {
         self.0.total.size as usize
     }
 
+    #[inline]
     fn is_node(&self, node: Node) -> bool {
         self.0.graph.is_cell(node)
     }
 
+    #[inline]
     fn load(&self, node: Node) -> Load {
         self.0.amount(node).map(u64::cast_signed)
     }
 
+    #[inline]
     fn position(&self, node: Node) -> (f32, f32) {
         self.0.graph.position(node)
     }
 
+    #[inline]
     fn pin(&self, node: Node) -> Option<ClassId> {
         self.0.pin(node)
     }
 
+    #[inline]
     fn edges(&self, node: Node) -> impl Iterator<Item = (Node, i32)> {
         let sides = self.0.graph.sides(node).len();
         self.0.graph.around(node).enumerate().map(move |(index, other)| (other, i32::from(index < sides)))
     }
 
+    #[inline]
     fn neighbour(&self, node: Node, choice: usize) -> Node {
-        let mut around = self.0.graph.around(node);
-        around.nth((choice * around.len()) >> 15).unwrap_or(node)
+        self.0.graph.nth_around(node, (choice * self.0.graph.around(node).len()) >> 15)
+    }
+
+    /// In place of the ring test: the node is simple if its group's neighbours of it are joined directly, or through one
+    /// further member.
+    #[inline]
+    fn contact(&self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
+        let (graph, contact) = (&self.0.graph, self.touch(labels, node, group));
+        let members = |of: Node| {
+            let around = graph.around(of).take(LOCAL_DEGREE);
+            around.filter(move |&other| labels[other] == group && other != node)
+        };
+        if contact.is_simple || graph.around(node).len() > LOCAL_DEGREE {
+            return contact;
+        }
+        let mut apart: SmallVec<[Node; LOCAL_DEGREE]> = members(node).collect();
+        let mut joined: SmallVec<[Node; LOCAL_DEGREE]> = apart.pop().into_iter().collect();
+        let has_members = !joined.is_empty();
+        while !apart.is_empty()
+            && let Some(one) = joined.pop()
+        {
+            for near in members(one) {
+                apart.retain(|&mut other| {
+                    let is_joined = other == near || members(other).any(|shared| shared == near);
+                    joined.extend(is_joined.then_some(other));
+                    !is_joined
+                });
+            }
+        }
+        Contact { is_simple: has_members && apart.is_empty(), ..contact }
+    }
+
+    fn extra_work(&self) -> Work {
+        8 * self.0.graph.neighbour_degree() as Work
     }
 }
 

@@ -38,8 +38,14 @@ pub async fn repair(
         let labels = Growth::from_largest_pieces(cells, &targets, labels, meter).await?;
         let mut state = AnnealState::new(cells, &targets, labels, meter).await;
         state.homes = if stays_close { &homes } else { &[] };
+        let (error, before) = (state.energy.mean_error(), (work.1 > 0).then(|| state.labels.clone()));
         meter.within(work.0, state.restore_balance(random, meter)).await;
-        (state.is_valid(), state.labels)
+        // A try that fails may have piled small errors up into large ones.
+        if let Some(before) = before.filter(|_| !state.is_valid() && state.energy.mean_error() > error / 2.0) {
+            (false, before)
+        } else {
+            (state.is_valid(), state.labels)
+        }
     });
     if !is_valid && work.1 == 0 {
         return None;

@@ -15,6 +15,8 @@ const NONE: u32 = u32::MAX;
 pub struct Start {
     /// By node: the number of its old group, which may be past the last, or [`HOLE`].
     pub old: Vec<u32>,
+    /// The cells that were holes.
+    pub new_cells: u64,
     pub class_of_number: Vec<ClassId>,
 }
 
@@ -22,14 +24,19 @@ impl Start {
     /// The plan has the grid's rows and columns.
     pub async fn new(problem: &Problem, plan: &Partition, meter: &Meter) -> Self {
         let mut old = meter.filled(HOLE, problem.graph.len()).await;
-        problem.graph.in_reading_order(meter, |place, node| old[node] = plan.raw_labels()[place]).await;
+        let mut new_cells = 0;
+        let read = |place: usize, node: Node| {
+            old[node] = plan.raw_labels()[place];
+            new_cells += u64::from(old[node] == HOLE);
+        };
+        problem.graph.in_reading_order(meter, read).await;
         let mut class_of_number = meter.filled(ClassId::NONE, problem.k).await;
         for (index, class) in problem.classes.iter().enumerate() {
             meter
                 .for_each(&class.numbers, 2, |&number| class_of_number[number as usize] = ClassId::new(index))
                 .await;
         }
-        Self { old, class_of_number }
+        Self { old, new_cells, class_of_number }
     }
 
     /// Whether a cell's old number is one that a group of this class can have.

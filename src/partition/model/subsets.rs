@@ -29,8 +29,11 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
         return None;
     }
     let (cells, size) = (problem.total.size as f64, problem.hull.size.max as f64);
-    // Polyominoes, or polykings, for each cell, less those that would stick out of the grid.
-    let (factor, growth) = if problem.graph.max_degree() <= 4 { (0.317, 4.06_f64) } else { (0.25, 6.65) };
+    // Polyominoes, or their like with more neighbours, for each cell, less those that would stick out of the grid.
+    let (factor, growth) = match problem.graph.neighbour_degree() {
+        ..=4 => (0.317, 4.06),
+        degree => (0.25, 6.65 / 8.0 * degree as f64),
+    };
     let fit = |side: usize| (1.0 - 0.37 * (size - 1.0) / side as f64).max(0.15);
     let inside = problem.graph.lattice().map_or(0.1, |lattice| fit(lattice.width) * fit(lattice.height));
     let shapes = cells * factor * growth.powf(size) / size * inside;

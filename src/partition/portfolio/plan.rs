@@ -1,11 +1,11 @@
 //! Which engines run, and how much each may work.
 
 use super::engine::{Engine, Lane};
-use crate::partition::exact::cover;
+use crate::partition::exact::{backtrack, cover};
 use crate::partition::local::recombination;
 use crate::partition::model::Problem;
 use crate::partition::rules::{Measure, Windows};
-use crate::partition::runtime::{MILLISECOND, Work};
+use crate::partition::runtime::{MILLISECOND, Settings, Work};
 
 /// From this many cells in a group, annealing finds answers often enough to get turns beside exact
 /// cover, and from `ANNEAL_LEADS_FROM` it goes first.
@@ -59,8 +59,8 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     };
     if let Some(direct) = [Engine::Path, Engine::Matching].into_iter().find(|engine| engine.accepts(lane)) {
         // Their shapes are regular, so with a seed a more varied engine has the first try.
-        let is_varied =
-            lane.settings.seed != 0 && !lane.settings.compact && problem.total.size <= VARIED_UP_TO;
+        let Settings { seed, natural_shapes, compact, .. } = lane.settings;
+        let is_varied = seed != 0 && natural_shapes && !compact && problem.total.size <= VARIED_UP_TO;
         add(direct, 1.0, if is_varied { VARIED_FOR } else { 0 });
         if is_varied {
             add(Engine::Recombination, 1.0, 0);
@@ -110,7 +110,8 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     if size >= ANNEAL_FROM {
         add(Engine::SumBound, 0.3, MILLISECOND);
     }
-    add(Engine::Backtrack, FALLBACK, MILLISECOND + head_start + 2000 * problem.total.size);
+    let share = if backtrack::suits_heavy_roots(problem) { 1.0 } else { FALLBACK };
+    add(Engine::Backtrack, share, MILLISECOND + head_start + 2000 * problem.total.size);
     plan
 }
 

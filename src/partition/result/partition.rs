@@ -145,7 +145,8 @@ impl Partition {
         self.labels.iter().map(|&label| unpacked(label))
     }
 
-    /// The number of pairs of cells that share a side and are in different groups.
+    /// The number of pairs of cells that share a side and are in different groups. For hexagons, wrapping, links or
+    /// walls, use [`Search::border_len`](crate::Search::border_len).
     #[must_use]
     pub fn border_len(&self) -> usize {
         let cols = self.grid.cols();

@@ -4,7 +4,7 @@
 //! can't hide here.
 
 use super::{HOLE, Partition, Violation};
-use crate::connectivity::components;
+use crate::partition::graph::Neighbourhood;
 use crate::partition::rules::{CheckedRules, Measure};
 use crate::partition::runtime::Meter;
 use crate::{Adjacency, Cell};
@@ -22,15 +22,30 @@ pub async fn violations(rules: &CheckedRules, partition: &Partition, meter: &Met
         return vec![Violation::DifferentGrid];
     }
     let mut broken = Vec::new();
-    let tallies = tally(partition, rules.adjacency, meter).await;
+    let neighbourhood = &*rules.neighbourhood;
+    let tallies = if neighbourhood.is_plain() {
+        tally_by_runs(partition, neighbourhood.adjacency, meter).await
+    } else {
+        Box::pin(tally(partition, neighbourhood, meter)).await
+    };
+    let mut pieces = Vec::new();
+    if tallies.iter().any(|tally| tally.pieces > 1) {
+        pieces = vec![Vec::new(); tallies.len()];
+        let cell = |&place: &u32| Cell::at_index(place as usize, rules.grid.cols());
+        let keep = |group: usize, places: &[u32]| {
+            let mut piece: Vec<Cell> = places.iter().map(cell).collect();
+            piece.sort_unstable();
+            pieces[group].push(piece);
+        };
+        Box::pin(for_each_piece(partition, neighbourhood, meter, keep)).await;
+    }
     if tallies.len() != rules.k {
         broken.push(Violation::GroupCount { expected: rules.k, found: tallies.len() });
     }
     for (members, tally) in partition.groups().zip(tallies) {
         let group = members.number();
         if tally.pieces > 1 {
-            let pieces = components(members.cells(), rules.adjacency);
-            broken.push(Violation::Disconnected { group, pieces });
+            broken.push(Violation::Disconnected { group, pieces: std::mem::take(&mut pieces[group]) });
         }
         for (measure, found) in [(Measure::Size, tally.size.into()), (Measure::Sum, tally.sum)] {
             let quotas = &rules.quotas[measure];
@@ -62,8 +77,53 @@ pub async fn violations(rules: &CheckedRules, partition: &Partition, meter: &Met
     broken
 }
 
-/// Floods each piece of each group, a horizontal run at a time. This flood is the verifier's own on purpose.
-async fn tally(partition: &Partition, adjacency: Adjacency, meter: &Meter) -> Vec<Tally> {
+async fn tally(partition: &Partition, neighbourhood: &Neighbourhood, meter: &Meter) -> Vec<Tally> {
+    let mut tallies = meter.filled(Tally::default(), partition.groups().len()).await;
+    let add = |group: usize, places: &[u32]| {
+        let tally = &mut tallies[group];
+        tally.pieces += 1;
+        tally.size += places.len() as u32;
+        tally.sum += places
+            .iter()
+            .filter_map(|&place| partition.grid().at(place as usize))
+            .map(u64::from)
+            .sum::<u64>();
+    };
+    for_each_piece(partition, neighbourhood, meter, add).await;
+    tallies
+}
+
+/// Visits the group and the places of each piece, in reading order. These floods are the verifier's own on purpose.
+async fn for_each_piece(
+    partition: &Partition,
+    neighbourhood: &Neighbourhood,
+    meter: &Meter,
+    mut visit: impl FnMut(usize, &[u32]),
+) {
+    let (grid, labels) = (partition.grid(), partition.raw_labels());
+    let (mut is_reached, mut piece, mut neighbours) =
+        (meter.filled(false, labels.len()).await, Vec::new(), Vec::new());
+    for (start, &label) in labels.iter().enumerate() {
+        meter.spend(1).await;
+        if label == HOLE || std::mem::replace(&mut is_reached[start], true) {
+            continue;
+        }
+        piece.clear();
+        piece.push(start as u32);
+        let mut next = 0;
+        while let Some(&place) = piece.get(next) {
+            neighbourhood.neighbours(grid, Cell::at_index(place as usize, grid.cols()), &mut neighbours);
+            let members = neighbours.iter().filter(|&&other| labels[other as usize] == label);
+            piece.extend(members.filter(|&&other| !std::mem::replace(&mut is_reached[other as usize], true)));
+            next += 1;
+            meter.spend(10 + 4 * neighbours.len() as u64).await;
+        }
+        visit(label as usize, &piece);
+    }
+}
+
+/// The same as [`tally`] on a square lattice, ten times sooner: it floods a horizontal run at a time.
+async fn tally_by_runs(partition: &Partition, adjacency: Adjacency, meter: &Meter) -> Vec<Tally> {
     let (grid, labels) = (partition.grid(), partition.raw_labels());
     let (rows, cols) = (grid.rows(), grid.cols());
     let slant = usize::from(adjacency == Adjacency::Eight);

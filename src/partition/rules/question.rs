@@ -1,19 +1,22 @@
 //! The rules of a search, checked and turned into whole-number windows.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::balance::Quota;
 use super::{Amount, Balance, Measure, PerMeasure, Window};
+use crate::partition::graph::{Neighbourhood, Topology};
 use crate::partition::runtime::{Meter, run_to_end};
-use crate::{Adjacency, Cell, Error, Grid};
+use crate::{Cell, Error, Grid};
 
 /// The rules as the user gave them.
 #[derive(Debug, Clone)]
 pub struct Question {
     pub grid: Grid,
     pub k: usize,
-    pub adjacency: Adjacency,
+    pub topology: Topology,
     /// Each is `None` until it is set, so that a reason can point out a forgotten default.
     pub balances: PerMeasure<Option<Balance>>,
     pub pins: Vec<(Cell, usize)>,
@@ -24,7 +27,7 @@ impl Question {
         Self {
             grid: grid.clone(),
             k,
-            adjacency: Adjacency::Four,
+            topology: Topology::default(),
             balances: PerMeasure::default(),
             pins: Vec::new(),
         }
@@ -106,7 +109,7 @@ impl Quotas {
 pub struct CheckedRules {
     pub grid: Grid,
     pub k: usize,
-    pub adjacency: Adjacency,
+    pub neighbourhood: Arc<Neighbourhood>,
     /// What the whole grid holds.
     pub total: Amount,
     pub quotas: PerMeasure<Quotas>,
@@ -116,7 +119,7 @@ pub struct CheckedRules {
 
 impl CheckedRules {
     pub async fn new(question: &Question, meter: &Meter) -> Result<Self, Error> {
-        let Question { ref grid, k, adjacency, .. } = *question;
+        let Question { ref grid, k, ref topology, .. } = *question;
         if k == 0 {
             return Err(Error::NoGroups);
         }
@@ -125,10 +128,11 @@ impl CheckedRules {
         for measure in Measure::ALL {
             quotas[measure] = Quotas::new(question, measure, total[measure], meter).await?;
         }
+        topology.check(grid, meter).await?;
         Ok(Self {
             grid: grid.clone(),
             k,
-            adjacency,
+            neighbourhood: Arc::new(Neighbourhood::new(topology, grid, meter).await),
             total,
             quotas,
             pins: question.checked_pins(meter).await?,

@@ -1,5 +1,7 @@
 //! Each engine alone, against an oracle that shares no code with it.
 
+#[path = "../../../tests/common/ask.rs"]
+mod ask;
 mod bottleneck;
 mod finding;
 mod frontier;
@@ -25,7 +27,8 @@ use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::Cause;
 use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Meter, Random, run_to_end};
-use crate::{Adjacency, Grid};
+use crate::{Adjacency, Grid, Wrap};
+use ask::search_of as search;
 use oracle::Case;
 
 const PLAIN_SEEDS: u64 = 3000;
@@ -33,18 +36,6 @@ const MIXED_SEEDS: u64 = 1200;
 const PLENTY: usize = 1 << 30;
 
 type Labels = Vec<Option<usize>>;
-
-fn search(case: &Case) -> Search {
-    let grid = Grid::from_fn(case.rows, case.cols, |cell| case.values[cell.row * case.cols + cell.col]);
-    let mut search = Search::new(&grid.unwrap(), case.k)
-        .sizes(case.sizes.text().parse().unwrap())
-        .sums(case.sums.text().parse().unwrap())
-        .adjacency(if case.diagonal { Adjacency::Eight } else { Adjacency::Four });
-    for &(index, group) in &case.pins {
-        search = search.pin((index / case.cols, index % case.cols), group);
-    }
-    search
-}
 
 /// A case that no refutation settles.
 pub(super) struct Trial {
@@ -61,7 +52,7 @@ impl Trial {
         let (meter, rules) = (&Meter::default(), CheckedRules::unmetered(&search(&case).question).unwrap());
         let mut problem = run_to_end(meter, bounds::prepare(&rules, meter));
         if is_listed && problem.is_ok() {
-            let graph = run_to_end(meter, Graph::listed(&rules.grid, rules.adjacency, meter));
+            let graph = run_to_end(meter, Graph::listed(&rules.grid, &rules.neighbourhood, meter));
             problem = run_to_end(meter, bounds::prepare_on(graph, &rules, meter));
         }
         match problem {
@@ -102,7 +93,7 @@ fn problem_of(search: &Search) -> Option<Arc<Problem>> {
 /// the tests share them.
 pub(super) fn trials() -> impl Iterator<Item = &'static Trial> {
     static TRIALS: OnceLock<Vec<Trial>> = OnceLock::new();
-    let makers = [generate::mixed_case, generate::one_size_case, generate::island_case];
+    let makers = [generate::mixed_case, generate::one_size_case, generate::island_case, generate::world_case];
     let others = makers.into_iter().flat_map(|make| (0..MIXED_SEEDS).map(make));
     let cases = (0..PLAIN_SEEDS).map(generate::plain_case).chain(others);
     TRIALS

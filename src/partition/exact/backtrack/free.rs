@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use crate::partition::graph::{BitLayout, MultiBfs, Node, Word};
+use crate::partition::graph::{BitLayout, Graph, MultiBfs, Node, Word};
 use crate::partition::model::Problem;
 use crate::partition::runtime::{Meter, Work};
 
@@ -92,20 +92,111 @@ impl<W: Word> FreeCells for WordMask<W> {
         mut accept: impl FnMut(&mut dyn Iterator<Item = Node>) -> bool,
     ) -> bool {
         meter.charge(W::BITS as Work / 2);
-        let mut largest = self.bit_layout.first_piece(self.bits);
-        let mut rest = self.bits ^ largest;
-        while rest != W::ZERO {
-            let mut piece = self.bit_layout.first_piece(rest);
-            rest = rest ^ piece;
-            if piece.count_ones() > largest.count_ones() {
-                (piece, largest) = (largest, piece);
-            }
-            if !accept(&mut self.bit_layout.nodes(piece)) {
-                return false;
-            }
-        }
-        true
+        let layout = self.bit_layout;
+        all_but_largest(
+            self.bits,
+            |region| layout.first_piece(region),
+            |piece| accept(&mut layout.nodes(piece)),
+        )
     }
+}
+
+/// Any graph whose cells fit one word, with its bits in any order.
+#[derive(Debug, Clone)]
+pub struct GraphMask<W> {
+    bits: W,
+    /// By node.
+    bit_of: Vec<W>,
+    /// By bit: the node, and its neighbours.
+    cells: Vec<(Node, W)>,
+}
+
+impl<W: Word> GraphMask<W> {
+    /// No cells. `order` has all those of the graph, and says which comes first.
+    pub fn new(graph: &Graph, order: &[Node]) -> Self {
+        let mut bit_of = vec![W::ZERO; graph.len()];
+        for (bit, &node) in order.iter().enumerate() {
+            bit_of[node] = W::ONE << bit;
+        }
+        let neighbours = |node| graph.around(node).fold(W::ZERO, |all, other| all | bit_of[other]);
+        Self { bits: W::ZERO, cells: order.iter().map(|&node| (node, neighbours(node))).collect(), bit_of }
+    }
+
+    #[inline]
+    fn first_piece(&self, region: W) -> W {
+        let (mut waiting, mut unreached) = (region.lowest(), region ^ region.lowest());
+        while waiting != W::ZERO && unreached != W::ZERO {
+            let new = self.cells[waiting.first()].1 & unreached;
+            (waiting, unreached) = (waiting ^ waiting.lowest() | new, unreached ^ new);
+        }
+        region ^ unreached
+    }
+}
+
+impl<W: Word> FreeCells for GraphMask<W> {
+    type Key = W;
+
+    #[inline]
+    fn toggle(&mut self, node: Node) {
+        self.bits = self.bits ^ self.bit_of[node];
+    }
+
+    #[inline]
+    fn contains(&self, node: Node) -> bool {
+        self.bits & self.bit_of[node] != W::ZERO
+    }
+
+    #[inline]
+    fn first(&self, from: Node) -> Node {
+        self.cells.get(self.bits.first()).map_or(from, |cell| cell.0)
+    }
+
+    #[inline]
+    fn key(&self, _: Node, _: Node) -> Option<W> {
+        Some(self.bits)
+    }
+
+    fn write_to(&self, _: Node, _: Node, key: &mut Vec<u32>) {
+        self.bits.write_to(key);
+    }
+
+    #[inline]
+    fn all_pieces(
+        &mut self,
+        _: &Problem,
+        _: &[Node],
+        meter: &Meter,
+        mut accept: impl FnMut(&mut dyn Iterator<Item = Node>) -> bool,
+    ) -> bool {
+        meter.charge(2 * Work::from(self.bits.count_ones()));
+        all_but_largest(
+            self.bits,
+            |region| self.first_piece(region),
+            |piece| accept(&mut piece.ones().map(|bit| self.cells[bit].0)),
+        )
+    }
+}
+
+/// Whether `accept` takes every piece of `cells` but a largest one.
+#[inline]
+fn all_but_largest<W: Word>(
+    cells: W,
+    first_piece: impl Fn(W) -> W,
+    mut accept: impl FnMut(W) -> bool,
+) -> bool {
+    let mut largest = first_piece(cells);
+    let mut rest = cells ^ largest;
+    while rest != W::ZERO {
+        let mut piece = first_piece(rest);
+        rest = rest ^ piece;
+        if piece.count_ones() > largest.count_ones() {
+            (piece, largest) = (largest, piece);
+        }
+        if !accept(piece) {
+            return false;
+        }
+    }
+    true
 }
 
 /// A graph of any size, with a bit for each node. It is changed in place and flooded only near the

@@ -4,19 +4,36 @@
 mod free;
 mod search;
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{GroupSearch, Move};
-use crate::partition::graph::BitLayout;
+use crate::partition::graph::{BitLayout, Node};
 use crate::partition::model::{Problem, Solution, Verdict};
 use crate::partition::result::Cause;
+use crate::partition::rules::Measure;
 use crate::partition::runtime::{Budget, Meter, Work};
-use free::{ArrayMask, WordMask};
+use free::{ArrayMask, GraphMask, WordMask};
 use search::Backtracker;
+
+/// Whether to begin each group at the heaviest free cell. Such a group has the fewest ways to reach its sum, so the search
+/// fails early (as in Validi and Buchanan, "Political districting to minimize cut edges", 2022).
+pub fn suits_heavy_roots(problem: &Problem) -> bool {
+    problem.total.size <= u128::BITS.into()
+        && !problem.binds(Measure::Size)
+        && 3 * u64::from(problem.heaviest) > problem.hull.sum.max
+}
 
 /// Finds a partition, or proves that there is none. The budget is for its nogoods.
 pub async fn decide(problem: &Arc<Problem>, budget: &Budget, meter: &Meter) -> Verdict {
-    let (mut search, mut depth) = (search(problem, budget, meter).await, 0);
+    let mut search = if suits_heavy_roots(problem) {
+        let mut order: Vec<Node> = problem.graph.cells().collect();
+        order.sort_by_key(|&node| Reverse(problem.values[node]));
+        in_order(problem, &order, budget, meter).await
+    } else {
+        search(problem, budget, meter).await
+    };
+    let mut depth = 0;
     loop {
         match search.next_move(meter) {
             Move::Enter => depth += 1,
@@ -44,7 +61,22 @@ pub async fn search(problem: &Arc<Problem>, budget: &Budget, meter: &Meter) -> B
         Backtracker::new(problem, WordMask::<u64>::new(layout), budget, meter).await
     } else if let Some(layout) = BitLayout::of::<u128>(lattice) {
         Backtracker::new(problem, WordMask::<u128>::new(layout), budget, meter).await
+    } else if lattice.is_none() && problem.total.size <= u128::BITS.into() {
+        in_order(problem, &problem.graph.cells().collect::<Vec<_>>(), budget, meter).await
     } else {
         Backtracker::new(problem, ArrayMask::new(problem.graph.len()), budget, meter).await
+    }
+}
+
+async fn in_order(
+    problem: &Arc<Problem>,
+    order: &[Node],
+    budget: &Budget,
+    meter: &Meter,
+) -> Box<dyn GroupSearch> {
+    if order.len() <= u64::BITS as usize {
+        Backtracker::new(problem, GraphMask::<u64>::new(&problem.graph, order), budget, meter).await
+    } else {
+        Backtracker::new(problem, GraphMask::<u128>::new(&problem.graph, order), budget, meter).await
     }
 }

@@ -120,7 +120,7 @@ impl<T: Level> AnnealState<'_, T> {
         let own = self.level.contact(&self.labels, node, from);
         let dice = random.bits() as u32;
         let roll = dice & 0xff;
-        meter.charge(10);
+        meter.charge(10 + self.level.extra_work());
         if !own.is_simple && roll >= mix.flood {
             return false;
         }
@@ -145,7 +145,7 @@ impl<T: Level> AnnealState<'_, T> {
     #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
     #[inline(always)]
     fn border_change(&self, node: Node, (from, old): (GroupId, Contact), to: GroupId) -> f64 {
-        let new = self.level.contact(&self.labels, node, to);
+        let new = self.level.touch(&self.labels, node, to);
         self.border_weights.0
             * f64::from(old.sides - new.sides + MOVE_LENGTH as i32 * self.added_moves(node, from, to))
             + self.border_weights.1 * f64::from(old.corners - new.corners)
@@ -188,8 +188,7 @@ impl<T: Level> AnnealState<'_, T> {
         let (mut load, mut border_change) = (Load::default(), 0.0);
         for &node in &self.moving {
             load += self.level.load(node);
-            border_change +=
-                self.border_change(node, (from, self.level.contact(&self.labels, node, from)), to);
+            border_change += self.border_change(node, (from, self.level.touch(&self.labels, node, from)), to);
             self.labels[node] = to;
         }
         for &node in &self.moving {

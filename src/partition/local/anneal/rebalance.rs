@@ -170,7 +170,7 @@ impl<T: Level> Rebalancer<'_, '_, T> {
                 });
                 links[place].giving = links[place].giving.min(self.cost(node, other));
                 links[place].taking = links[place].taking.min(self.cost(outside, group));
-                self.meter.spend(40 + place as Work).await;
+                self.meter.spend(40 + place as Work + state.level.extra_work()).await;
             }
         }
         links
@@ -184,7 +184,7 @@ impl<T: Level> Rebalancer<'_, '_, T> {
         }
         let own = level.contact(labels, node, labels[node]);
         let risk = if own.is_simple || !T::HAS_RING_TEST { 0 } else { RISKY_MOVE };
-        let border = own.sides - level.contact(labels, node, to).sides + risk;
+        let border = own.sides - level.touch(labels, node, to).sides + risk;
         let moves = self.state.added_moves(node, labels[node], to);
         if moves == 0 {
             return border;

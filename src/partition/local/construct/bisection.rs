@@ -284,7 +284,7 @@ impl Mass {
         let width = (self.widths / self.cells.max(1.0)).max(1e-3);
         let (height, count) = (self.cells / width, groups as f64);
         let in_bands = |width: f64, height: f64| {
-            let ideal = (count * height / width).sqrt() as usize;
+            let ideal = (count * height / width).sqrt().min(count) as usize;
             let lengths = [ideal, ideal + 1].map(|bands| {
                 let bands = bands.clamp(1, groups);
                 // A band of c blocks is c / `count` of the height, and is cut c − 1 times.

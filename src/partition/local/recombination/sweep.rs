@@ -153,7 +153,8 @@ impl<'a> Sweep<'a> {
     ) {
         self.sort(cells, direction, random, meter).await;
         let Self { graph, values, rank, order, sorted, too_heavy, .. } = self;
-        let (mut overdue, mut sum, mut expanded) = (0, 0, 0);
+        // The neighbours of the cells before `expanded`, and the first `passed` of that one's, are not overdue.
+        let (mut overdue, mut sum, mut expanded, mut passed) = (0, 0, 0, 0);
         let mut turns = sorted[..cells.len()].iter();
         order.clear();
         loop {
@@ -164,14 +165,16 @@ impl<'a> Sweep<'a> {
             {
                 node
             } else if overdue > 0 && expanded < order.len() {
-                let Some(late) = graph.around(order[expanded]).find(is_late) else {
-                    expanded += 1;
+                let rest = (passed..graph.around(order[expanded]).len())
+                    .map(|index| graph.nth_around(order[expanded], index));
+                let Some((late, index)) = rest.zip(passed..).find(|(other, _)| is_late(other)) else {
+                    (expanded, passed) = (expanded + 1, 0);
                     continue;
                 };
-                overdue -= 1;
+                (overdue, passed) = (overdue - 1, index + 1);
                 late
             } else if let Some(&node) = turns.next() {
-                expanded = order.len();
+                (expanded, passed) = (order.len(), 0);
                 if !order.is_empty() && !graph.around(node).any(|other| rank[other] < OVERDUE) {
                     (rank[node], overdue) = (OVERDUE, overdue + 1);
                     continue;

@@ -26,8 +26,10 @@ pub async fn minimize(
     let start = solved.start.as_ref().filter(|_| best.objective == Objective::Moves);
     let mut improver = Improver::new(problem, &solved.solution, start, settings, meter).await;
     let bound = match start {
-        // A valid start is the first solution.
-        Some(start) => least_moves(problem, start, meter).await.max(best.value.min(1)),
+        // A start that gives every cell a group is the first solution, if it is valid.
+        Some(start) => {
+            least_moves(problem, start, meter).await.max(best.value.min((start.new_cells == 0).into()))
+        }
         None => improver.least_border,
     };
     best.raise_bound(bound, meter);

@@ -12,8 +12,11 @@ use crate::partition::runtime::{MILLISECOND, Meter, Random, Settings, Work};
 use crate::partition::{bounds, portfolio};
 
 /// The budget of a probe in the first pass.
-const FIRST_WORK: Work = MILLISECOND;
-const FIRST_WORK_PER_CELL: Work = 150;
+const FIRST_WORK: Work = MILLISECOND / 2;
+const FIRST_WORK_PER_CELL: Work = 80;
+
+/// What a repair may take, against a search from scratch. It has far less to do, and so is the likelier to end.
+const REPAIR_EFFORT: Work = 10;
 
 /// The range of the share of the gap between bound and value that a probe for a lower value keeps.
 const KEPT_GAP: (f64, f64) = (0.1, 0.6);
@@ -49,7 +52,7 @@ pub async fn minimize(
     while !prober.best.is_optimal() {
         prober.lower_value().await?;
         prober.raise_bound().await?;
-        prober.work = prober.work.saturating_mul(2).min(Work::MAX / 8);
+        prober.work = prober.work.saturating_mul(2).min(Work::MAX / 32);
     }
     Ok(())
 }
@@ -60,7 +63,10 @@ impl Prober<'_, '_> {
         while !self.best.is_optimal() {
             let Incumbent { value, bound, .. } = *self.best;
             let most = bound.saturating_add(((value - bound) as f64 * self.kept_gap) as u64).min(value - 1);
-            if self.probe(most, true).await? {
+            let is_decided = self.probe(most, true).await?;
+            if self.best.bound > bound {
+                break;
+            } else if is_decided {
                 self.kept_gap = self.kept_gap.powf(1.3).max(KEPT_GAP.0);
             } else if self.kept_gap < KEPT_GAP.1 && most + 1 < value {
                 self.kept_gap = self.kept_gap.sqrt();
@@ -95,11 +101,13 @@ impl Prober<'_, '_> {
             best.raise_bound(most + 1, meter);
             return Ok(true);
         };
-        let settings = Settings { seed: self.random.bits(), ..self.settings };
+        let settings = Settings { seed: self.random.bits(), natural_shapes: false, ..self.settings };
         let mut repaired = None;
         if repairs {
-            let (last, work) =
-                (Start::new(&problem, &best.partition, meter).await, (self.work / 2, 3 * self.work));
+            let (last, work) = (
+                Start::new(&problem, &best.partition, meter).await,
+                (self.work / 4, REPAIR_EFFORT * self.work),
+            );
             repaired =
                 Box::pin(repair(&problem, &last, best.plan.is_some(), work, settings.seed, meter)).await;
         }

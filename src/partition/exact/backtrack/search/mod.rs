@@ -156,6 +156,7 @@ impl<F: FreeCells> Backtracker<F> {
             }
             self.next = Phase::Reopen;
         } else if self.may_join(self.offers[self.cursor]) {
+            meter.charge(self.problem.graph.around(self.offers[self.cursor]).len() as Work / 16 * 32);
             self.pick();
             if self.windows.contains(self.growing.amount) {
                 self.next = Phase::Close { from_class: 0 };

@@ -29,27 +29,29 @@ impl<F: FreeCells> Backtracker<F> {
         if others == 0 || !FLOOD_WHILE_GROWING.contains(self.windows.size.max) {
             return true;
         }
-        let (smallest, first_offer) = (self.problem.hull.size.min, self.growing.first_offer as usize);
-        let mut rest = self.remaining.rest.size - self.growing.amount.size;
+        let (least, first_offer) =
+            (self.problem.hull.map(|window| window.min), self.growing.first_offer as usize);
+        let mut rest = self.remaining.rest - self.growing.amount;
         let mut declined_in_rest = (self.cursor - first_offer) as u64 - self.growing.amount.size;
         // A piece with a declined cell needs a group of its own. Any other may yet be swallowed.
         let (mut needed, mut room) = (0, 0);
+        let mut fits = |piece: Amount, declined: u64| {
+            let groups = (piece.size / least.size).min(piece.sum.checked_div(least.sum).unwrap_or(u64::MAX));
+            needed += u64::from(declined > 0);
+            room += groups;
+            declined == 0 || groups > 0
+        };
         let all_fit = self.free.all_pieces(&self.problem, &self.offers[first_offer..], meter, |piece| {
-            let (mut size, mut declined) = (0, 0);
+            let (mut amount, mut declined) = (Amount::default(), 0);
             for node in piece {
-                size += 1;
+                amount += self.problem.amount(node);
                 declined += u64::from((self.offer_at[node] as usize) < self.cursor);
             }
-            rest -= size;
+            rest -= amount;
             declined_in_rest -= declined;
-            needed += u64::from(declined > 0);
-            room += size / smallest;
-            declined == 0 || size >= smallest
+            fits(amount, declined)
         });
-        all_fit
-            && needed + u64::from(declined_in_rest > 0) <= others
-            && room + rest / smallest >= others
-            && (declined_in_rest == 0 || rest >= smallest)
+        all_fit && fits(rest, declined_in_rest) && needed <= others && room >= others
     }
 
     /// Whether, with the growing group closed, the pieces that are left can hold the other groups.

@@ -1,0 +1,41 @@
+//! The search for one of the oracle's cases. Unit tests include this too, so the crate's names come from `super`.
+
+use super::oracle::{Case, Tiling};
+use super::{Adjacency, Grid, Search, Wrap};
+
+pub fn grid_of(case: &Case) -> Grid {
+    Grid::from_fn(case.rows, case.cols, |cell| case.values[cell.row * case.cols + cell.col]).unwrap()
+}
+
+pub fn adjacency_of(case: &Case) -> Adjacency {
+    match case.tiling {
+        Tiling::Squares if case.diagonal => Adjacency::Eight,
+        Tiling::Squares => Adjacency::Four,
+        Tiling::Rows(0) => Adjacency::HexEvenRows,
+        Tiling::Rows(_) => Adjacency::HexOddRows,
+        Tiling::Columns(0) => Adjacency::HexEvenColumns,
+        Tiling::Columns(_) => Adjacency::HexOddColumns,
+        Tiling::Axial => Adjacency::HexAxial,
+        Tiling::Apart => Adjacency::LinksOnly,
+    }
+}
+
+pub fn search_of(case: &Case) -> Search {
+    let cell = |index: usize| (index / case.cols, index % case.cols);
+    let ends = |&(one, other): &(usize, usize)| (cell(one), cell(other));
+    let mut search = Search::new(&grid_of(case), case.k)
+        .sizes(case.sizes.text().parse().unwrap())
+        .sums(case.sums.text().parse().unwrap())
+        .adjacency(adjacency_of(case))
+        .links(case.links.iter().map(ends))
+        .walls(case.walls.iter().map(ends));
+    for &(index, group) in &case.pins {
+        search = search.pin(cell(index), group);
+    }
+    match case.wraps {
+        (false, false) => search,
+        (false, true) => search.wrap(Wrap::Horizontal),
+        (true, false) => search.wrap(Wrap::Vertical),
+        (true, true) => search.wrap(Wrap::Both),
+    }
+}
