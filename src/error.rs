@@ -109,8 +109,7 @@ pub enum Error {
         max: u64,
     },
 
-    /// A tolerance was put on [`Balance::between`](crate::Balance::between) or
-    /// [`Balance::any`](crate::Balance::any).
+    /// A tolerance was put on a range, or on [`Balance::any`](crate::Balance::any).
     #[error("the rule for {}s has a tolerance, but a range or `any` has no target to be near", .measure.noun())]
     #[non_exhaustive]
     ToleranceWithoutTarget {
@@ -161,7 +160,9 @@ pub enum Error {
     },
 
     /// A link, a wall or another rule names a cell outside the grid.
-    #[error("a {rule} names {cell}, which is outside the {rows}×{cols} grid: rows and columns count from 0")]
+    #[error(
+        "one {rule} names {cell}, which is outside the {rows}×{cols} grid: rows and columns count from 0"
+    )]
     #[non_exhaustive]
     CellOutsideGrid {
         /// The cell.
@@ -175,7 +176,7 @@ pub enum Error {
     },
 
     /// A link, a wall or another rule names a hole.
-    #[error("a {rule} names {cell}, which is a hole")]
+    #[error("one {rule} names {cell}, which is a hole")]
     #[non_exhaustive]
     CellOnHole {
         /// The hole.
@@ -193,6 +194,38 @@ pub enum Error {
         wrap: Wrap,
         /// The number of rows or columns.
         len: usize,
+    },
+
+    /// A [layer](crate::Search::layer) has other rows or columns than the grid.
+    #[error("layer {layer} is {}×{}, but the grid is {}×{}", .found.0, .found.1, .expected.0, .expected.1)]
+    #[non_exhaustive]
+    LayerShape {
+        /// The layer, counted from 0.
+        layer: usize,
+        /// The grid's rows and columns.
+        expected: (usize, usize),
+        /// Those of the layer.
+        found: (usize, usize),
+    },
+
+    /// A layer has a hole where the grid has a cell.
+    #[error("layer {layer} has no value at {cell}, where the grid has a cell")]
+    #[non_exhaustive]
+    LayerHole {
+        /// The layer, counted from 0.
+        layer: usize,
+        /// The first such cell.
+        cell: Cell,
+    },
+
+    /// A layer's rule makes no sense.
+    #[error("in layer {layer}, {error}")]
+    #[non_exhaustive]
+    LayerRule {
+        /// The layer, counted from 0.
+        layer: usize,
+        /// What the rule would give as a rule for sums.
+        error: Box<Error>,
     },
 
     /// A [start](crate::Search::start_from) has other rows or columns than the grid.

@@ -6,6 +6,8 @@ CP-SAT's time leaves out building the model, and equipart's leaves out starting 
 - `sums`: the least sum deviation, with equal sizes, on values from 1 to 999.
 - `border`: the shortest border on such values, with equal sizes and sums within 5%.
 - `moves`: the fewest moves that bring sums back within 2%, after a tenth of the values changed.
+- `layers`: as `border`, with two further layers of such values, each within 5%.
+- `pairs`: as `border`, with pairs of nearby cells that must be together or apart, as in a hidden plan.
 
 CP-SAT gets a plan of rectangular blocks as a hint. For `moves` that plan is the start.
 
@@ -19,7 +21,7 @@ import random
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from find import Problem
@@ -27,7 +29,7 @@ from ortools.sat.python import cp_model
 
 # The side of the grid, and the rows and columns of a block.
 SHAPES = [(6, 3, 3), (10, 2, 10), (20, 5, 10)]
-SUM_PERCENT = {"sums": None, "border": 5, "moves": 2}
+SUM_PERCENT = {"sums": None, "border": 5, "moves": 2, "layers": 5, "pairs": 5}
 STOPPED = 3
 
 
@@ -36,6 +38,13 @@ class Question:
     goal: str
     problem: Problem
     blocks: list[int]
+    layers: list[list[int]] = field(default_factory=list)
+    # Two cells, and whether they must be together or else apart.
+    pairs: list[tuple[int, int, bool]] = field(default_factory=list)
+
+    @property
+    def objective(self) -> str:
+        return "border" if self.layers or self.pairs else self.goal
 
     @property
     def name(self) -> str:
@@ -45,10 +54,9 @@ class Question:
     def edges(self) -> list[tuple[int, int]]:
         return [(a, b) for a in self.problem.cells for b in self.problem.neighbours[a] if a < b]
 
-    @property
-    def sums(self) -> tuple[int, int]:
-        """The least and the greatest sum that a group may have."""
-        total, whole, percent = sum(self.problem.values), 100 * self.problem.k, SUM_PERCENT[self.goal]
+    def window(self, values: list[int]) -> tuple[int, int]:
+        """The least and the greatest sum of these values that a group may have."""
+        total, whole, percent = sum(values), 100 * self.problem.k, SUM_PERCENT[self.goal]
         if percent is None:
             return 0, total
         return -(-total * (100 - percent) // whole), total * (100 + percent) // whole
@@ -81,7 +89,13 @@ def generate(goal: str, side: int, rows: int, cols: int) -> Question:
             values[cell] = draw.randint(1, 500)
     else:
         values = [draw.randint(1, 999) for _ in cells]
-    return Question(goal, Problem(side, values, k), blocks)
+    layers = [[draw.randint(1, 999) for _ in cells] for _ in range(2 if goal == "layers" else 0)]
+    # The hidden plan is the blocks, mirrored in the diagonal.
+    hidden = [blocks[cell % side * side + cell // side] for cell in cells]
+    firsts = draw.sample(range(side * (side - 2) - 2), side if goal == "pairs" else 0)
+    ends = [(first, first + side * draw.randint(1, 2) + draw.randint(0, 2)) for first in firsts]
+    pairs = [(a, b, hidden[a] == hidden[b]) for a, b in ends]
+    return Question(goal, Problem(side, values, k), blocks, layers, pairs)
 
 
 def checked_value(question: Question, labels: list[int]) -> int:
@@ -92,17 +106,21 @@ def checked_value(question: Question, labels: list[int]) -> int:
     for group in range(problem.k):
         members = {cell for cell in problem.cells if labels[cell] == group}
         sums.append(sum(problem.values[cell] for cell in members))
-        has_size = question.goal == "moves" or len(members) == problem.group_size
+        fits = question.goal == "moves" or len(members) == problem.group_size
+        for values in [problem.values, *question.layers]:
+            least, most = question.window(values)
+            fits &= least <= sum(values[cell] for cell in members) <= most
+        fits &= all((labels[a] == labels[b]) == together for a, b, together in question.pairs)
         stack = [members.pop()]
         while stack:
             adjacent = members.intersection(problem.neighbours[stack.pop()])
             members -= adjacent
             stack.extend(adjacent)
-        if members or not has_size or not question.sums[0] <= sums[-1] <= question.sums[1]:
+        if members or not fits:
             raise RuntimeError(f"{question.name}: group {group} breaks a rule")
     if question.goal == "sums":
         return max(0, question.target[0] - min(sums), max(sums) - question.target[1])
-    if question.goal == "border":
+    if question.objective == "border":
         return sum(labels[a] != labels[b] for a, b in question.edges)
     return sum(new != old for new, old in zip(labels, question.blocks, strict=True))
 
@@ -111,15 +129,21 @@ def equipart(binary: Path, question: Question, seconds: float) -> Answer:
     width, percent = question.problem.width, SUM_PERCENT[question.goal]
     with tempfile.TemporaryDirectory() as folder:
         grid, start, found = (Path(folder, f"{name}.csv") for name in ("grid", "start", "found"))
-        for path, numbers in ((grid, question.problem.values), (start, question.blocks)):
+        layers = {Path(folder, f"layer{index}.csv"): values for index, values in enumerate(question.layers)}
+        for path, numbers in {grid: question.problem.values, start: question.blocks, **layers}.items():
             rows = (numbers[first : first + width] for first in range(0, len(numbers), width))
             path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
-        command = [binary, grid, question.problem.k, "--minimize", question.goal]
+        command = [binary, grid, question.problem.k, "--minimize", question.objective]
         command += ["--time-limit", seconds, "--labels", found]
         if percent is not None:
             command += ["--sums", f"equal+-{percent}%"]
         if question.goal == "moves":
             command += ["--sizes", "any", "--start", start]
+        for path in layers:
+            command += ["--layer", path, f"equal+-{percent}%"]
+        for a, b, together in question.pairs:
+            cells = ",".join(map(str, divmod(a, width) + divmod(b, width)))
+            command += ["--together" if together else "--apart", cells]
         run = subprocess.run(list(map(str, command)), check=False, capture_output=True, text=True)
         report = re.search(r"value=(\d+) bound=(\d+)", run.stderr)
         if report is None and run.returncode == STOPPED:
@@ -140,8 +164,8 @@ def flow_model(question: Question) -> tuple[cp_model.CpModel, list[list[cp_model
     problem, total = question.problem, cp_model.LinearExpr.sum
     cells, groups, is_moves = problem.cells, range(problem.k), question.goal == "moves"
     # No group has more cells than the lightest ones that fit its sum.
-    lightest = sorted(problem.values)
-    most = sum(sum(lightest[: n + 1]) <= question.sums[1] for n in cells) if is_moves else problem.group_size
+    lightest, sums = sorted(problem.values), question.window(problem.values)
+    most = sum(sum(lightest[: n + 1]) <= sums[1] for n in cells) if is_moves else problem.group_size
 
     model = cp_model.CpModel()
     has = [[model.new_bool_var("") for _ in groups] for _ in cells]
@@ -184,10 +208,15 @@ def flow_model(question: Question) -> tuple[cp_model.CpModel, list[list[cp_model
             model.add(load >= question.target[0] - deviation)
             model.add(load <= question.target[1] + deviation)
         else:
-            model.add_linear_constraint(load, *question.sums)
+            model.add_linear_constraint(load, *sums)
+        for values in question.layers:
+            load = cp_model.LinearExpr.weighted_sum(members, values)
+            model.add_linear_constraint(load, *question.window(values))
+        for a, b, together in question.pairs:
+            model.add(has[a][g] == has[b][g] if together else has[a][g] + has[b][g] <= 1)
     if question.goal == "sums":
         model.minimize(deviation)
-    elif question.goal == "border":
+    elif question.objective == "border":
         model.minimize(len(same) - total(list(same.values())))
     else:
         model.minimize(len(cells) - total([has[cell][question.blocks[cell]] for cell in cells]))

@@ -50,7 +50,7 @@ pub fn read_lines<T>(path: &Path, parse: fn(&str) -> Result<T, &'static str>) ->
         .collect()
 }
 
-fn in_file(path: &Path, error: impl Display) -> Error {
+pub fn in_file(path: &Path, error: impl Display) -> Error {
     io::Error::other(format!("in `{}`: {error}", path.display())).into()
 }
 

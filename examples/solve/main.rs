@@ -129,7 +129,7 @@ fn answer(
     writeln!(out, "{}", if options.count { "0" } else { "None" })?;
     if let Some(reason) = reason {
         writeln!(err, "{reason}")?;
-        if let (Some(measure), None) = (reason.measure(), options.objective()) {
+        if let (Some(measure), None, None) = (reason.measure(), reason.layer(), options.objective()) {
             let goal = if measure == Measure::Size { "sizes" } else { "sums" };
             writeln!(err, "`--minimize {goal}` finds the most even split instead")?;
         } else if reason.kind() == ReasonKind::Exhausted && options.objective().is_none() {

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,9 +11,9 @@ use equipart::{Adjacency, Balance, Cell, Error, Grid, Objective, Search, Wrap};
 use crate::input;
 
 const AFTER_HELP: &str = "\
-A RULE is `equal`, `any`, shares (7:2:1), amounts (10,6,4) or a range (4..=6). Equal, shares and
-amounts may end in a tolerance: ~ (rounded down or up), +-2 or +-0.5%. Sizes and sums are each
-`equal` until set, so pass `--sums any` if only sizes count.
+A RULE is `equal`, `any`, shares (7:2:1), amounts (10,6,4), a range (4..=6, 4.. or ..=6) or a range
+for each group (4..=6,2..). Equal, shares and amounts may end in a tolerance: ~ (rounded down or
+up), +-2 or +-0.5%. Sizes and sums are each `equal` until set, so pass `--sums any` if only sizes count.
 
 Exit status: 0 answered, 1 no partition, 2 bad input, 3 stopped.";
 
@@ -64,10 +65,10 @@ pub struct Options {
 
     /// The rule for the number of cells in each group [default: equal]
     #[arg(long, value_name = "RULE")]
-    pub sizes: Option<Balance>,
+    sizes: Option<Balance>,
     /// The rule for the sum of each group [default: equal]
     #[arg(long, value_name = "RULE")]
-    pub sums: Option<Balance>,
+    sums: Option<Balance>,
     /// Count cells that share only a corner as neighbours
     #[arg(long)]
     diagonal: bool,
@@ -95,6 +96,15 @@ pub struct Options {
     /// Put this cell in this group, all counted from 0; may be repeated
     #[arg(long = "pin", value_name = "ROW,COL,GROUP", value_parser = parse_pin)]
     pub pins: Vec<(Cell, usize)>,
+    /// A further grid of values, and the rule for each group's sum of them; may be repeated
+    #[arg(long, num_args = 2, value_names = ["GRID", "RULE"])]
+    layer: Vec<String>,
+    /// Two cells must share a group; may be repeated
+    #[arg(long, value_name = "R,C,R,C", value_parser = parse_pair)]
+    together: Vec<Pair>,
+    /// Two cells must not share a group; may be repeated
+    #[arg(long, value_name = "R,C,R,C", value_parser = parse_pair)]
+    apart: Vec<Pair>,
     /// Also shorten the borders between groups
     #[arg(long)]
     compact: bool,
@@ -180,6 +190,12 @@ impl Options {
         }
     }
 
+    /// The rules for sizes, sums and layers, as far as they are given and make sense.
+    pub fn balances(&self) -> impl Iterator<Item = Balance> {
+        let layers = self.layer.chunks(2).filter_map(|layer| layer[1].parse().ok());
+        self.sizes.iter().chain(&self.sums).cloned().chain(layers)
+    }
+
     /// Each option that mirrors the builder is applied here.
     pub fn search(&self, grid: &Grid) -> Result<Search, Error> {
         let mut search = Search::new(grid, self.k).adjacency(self.adjacency()).threads(self.threads);
@@ -207,9 +223,15 @@ impl Options {
         if let Some(rule) = &self.sums {
             search = search.sums(rule.clone());
         }
-        for &(cell, group) in &self.pins {
-            search = search.pin(cell, group);
+        for layer in self.layer.chunks(2) {
+            let in_layer = |error| input::in_file(layer[0].as_ref(), error);
+            let values =
+                input::read_grid(layer[0].as_ref(), &self.reader(), io::stdin()).map_err(in_layer)?;
+            search = search.layer(&values, layer[1].parse()?);
         }
+        search = search.pins(self.pins.iter().copied());
+        search = self.together.iter().fold(search, |search, &(one, other)| search.together([one, other]));
+        search = self.apart.iter().fold(search, |search, &(one, other)| search.apart([one, other]));
         if let Some(seed) = self.seed {
             search = search.seed(seed);
         }

@@ -18,10 +18,13 @@ impl Renaming {
     /// The renaming that changes nothing. The options are those of a search that has a partition.
     pub fn first(options: &Options) -> Self {
         let pinned: BTreeSet<usize> = options.pins.iter().map(|&(_, group)| group).collect();
-        let (sizes, sums) = (entries(options.sizes.as_ref()), entries(options.sums.as_ref()));
+        let lists: Vec<_> = options.balances().map(|rule| entries(&rule)).collect();
         let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for group in (0..options.k).filter(|group| !pinned.contains(group)) {
-            classes.entry((sizes.get(group), sums.get(group))).or_default().push(group);
+            classes
+                .entry(lists.iter().map(|list| list.get(group)).collect::<Vec<_>>())
+                .or_default()
+                .push(group);
         }
         Self { classes: classes.into_values().map(|groups| (groups.clone(), groups)).collect() }
     }
@@ -40,11 +43,14 @@ impl Renaming {
     }
 }
 
-/// The rule's list, read from its text. Empty if it has none.
-fn entries(rule: Option<&Balance>) -> Vec<u64> {
-    let text = rule.map(Balance::to_string).unwrap_or_default();
-    let target = text.split(['~', '+']).next().unwrap_or_default();
-    target.split([',', ':']).filter_map(|entry| entry.parse().ok()).collect()
+/// The ends of each entry in the rule's list, read from its text. Empty if it has none.
+fn entries(rule: &Balance) -> Vec<(u64, u64)> {
+    let text = rule.to_string();
+    let list = text.split(['~', '+']).next().filter(|target| target.contains([',', ':'])).unwrap_or_default();
+    let ends =
+        list.split_terminator([',', ':']).map(|entry| entry.split_once("..").unwrap_or((entry, entry)));
+    ends.map(|(min, max)| (min.parse().unwrap_or(0), max.trim_start_matches('=').parse().unwrap_or(u64::MAX)))
+        .collect()
 }
 
 /// Steps to the next order, lexicographically. From the last it goes back to the first, and returns

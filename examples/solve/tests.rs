@@ -202,7 +202,7 @@ fn renames_only_groups_that_the_rules_do_not_tell_apart() {
         let distinct = BTreeSet::from_iter(&blocks).len();
         assert_eq!((status, blocks.len(), distinct), (0, expected, expected), "{rules:?}");
         let options = Options::parse_from([&["solve"], &args[..]].concat());
-        let search = options.search(&args[0].parse().unwrap());
+        let search = options.search(&args[0].parse().unwrap()).unwrap();
         assert!(blocks.iter().all(|block| search.verify(&block.parse().unwrap()).is_ok()), "{out}");
     }
 }

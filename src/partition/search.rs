@@ -20,8 +20,22 @@ const MOST_THREADS: usize = 64;
 
 /// A question about a grid's partitions, with its rules and limits.
 ///
-/// Unless told otherwise it asks for k connected groups of equal size and equal sum, and runs for
-/// as long as that takes. It borrows nothing, and each call has its own clock.
+/// | rule | says | until set |
+/// |---|---|---|
+/// | [`sizes`](Self::sizes) | how many cells each group has | equal |
+/// | [`sums`](Self::sums) | what each group's values add up to | equal |
+/// | [`layer`](Self::layer) | the same for a further grid of values | |
+/// | [`pin`](Self::pin), [`pins`](Self::pins) | which group a cell is in | |
+/// | [`together`](Self::together), [`apart`](Self::apart) | that cells share a group, or don't | |
+/// | [`adjacency`](Self::adjacency) | which cells are neighbours: squares, hexagons or none | four sides |
+/// | [`wrap`](Self::wrap), [`links`](Self::links), [`walls`](Self::walls) | further neighbours, or fewer | |
+///
+/// Every group is connected. All rules hold together, and in every operation: [`find`](Self::find),
+/// [`minimize`](Self::minimize), [`iter`](Self::iter), [`for_each`](Self::for_each), [`count`](Self::count),
+/// [`sampler`](Self::sampler) and [`verify`](Self::verify).
+///
+/// A search runs for as long as it takes, unless it has a [time](Self::time_limit) or [work limit](Self::work_limit). It
+/// borrows nothing, and each call has its own clock.
 ///
 /// ```
 /// use std::time::Duration;
@@ -165,6 +179,61 @@ impl Search {
     /// ```
     pub fn pin(mut self, cell: impl Into<Cell>, group: usize) -> Self {
         self.question.pins.push((cell.into(), group));
+        self
+    }
+
+    /// The same as [`pin`](Self::pin), for many cells with their groups.
+    pub fn pins(mut self, pins: impl IntoIterator<Item = (impl Into<Cell>, usize)>) -> Self {
+        self.question.pins.extend(pins.into_iter().map(|(cell, group)| (cell.into(), group)));
+        self
+    }
+
+    /// Adds a further quantity to balance: each group's sum of `values` must meet `rule`. There may be any number of
+    /// layers, counted from 0.
+    ///
+    /// A layer has the grid's rows and columns, and a value wherever the grid has one; anything else is an error when the
+    /// search runs. Its values at the grid's holes don't count.
+    ///
+    /// ```
+    /// use equipart::{Balance, Search};
+    ///
+    /// let (food, gold) = ("2 1 3 / 1 2 1 / 3 1 2".parse()?, "1 2 1 / 2 2 1 / 1 3 1".parse()?);
+    /// let search = Search::new(&food, 2).sizes(Balance::any()).layer(&gold, Balance::equal());
+    /// assert_eq!(search.find()?.into_partition(), Some("2a 1a 3a / 1a 2b 1a / 3b 1b 2b".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn layer(mut self, values: &Grid, rule: Balance) -> Self {
+        self.question.layers.push((values.clone(), rule));
+        self
+    }
+
+    /// Requires these cells to share a group. Each call is one set, and sets may overlap. A hole, or a cell outside the
+    /// grid, is an error when the search runs.
+    ///
+    /// ```
+    /// use equipart::{Grid, Search};
+    ///
+    /// let search = Search::new(&Grid::filled(2, 2, 1)?, 2).together([(0, 0), (1, 0)]);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 1b / 1a 1b".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn together(mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        self.question.together.push(cells.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Requires that no two of these cells share a group. Each call is one set, in which a repeat counts once. A hole, or a
+    /// cell outside the grid, is an error when the search runs.
+    ///
+    /// ```
+    /// use equipart::{Grid, Search};
+    ///
+    /// let search = Search::new(&Grid::filled(2, 2, 1)?, 2).apart([(0, 0), (1, 0)]);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 1a / 1b 1b".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn apart(mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
+        self.question.apart.push(cells.into_iter().map(Into::into).collect());
         self
     }
 

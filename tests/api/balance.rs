@@ -93,7 +93,7 @@ fn bad_text_is_pointed_at() {
         ("4..=", 5, "a whole number"),
         ("1,,2", 3, "found nothing"),
         ("1:2,3", 3, "`2,3`"),
-        ("0.7:0.3", 1, "a whole number"),
+        ("0.7,0.3", 1, "a whole number"),
         ("1,18446744073709551616", 3, "up to 18446744073709551615"),
         ("equal+-0.5", 8, "a whole number"),
         ("equal+--1%", 8, "0 or more"),

@@ -57,7 +57,7 @@ fn heavy_cells_that_cannot_be_dealt_out() {
             "equal+-10%",
             "3 cells hold 100 or more, so one of the 2 groups has 2 of them and sums to at least 200",
         ),
-        (&[90, 70, 50, 30, 2], 2, "equal", "however the 4 heaviest cells (90, 70, 50, 30) are dealt out"),
+        (&[95, 70, 45, 31, 1], 2, "equal", "however the 4 heaviest cells (95, 70, 45, 31) are dealt out"),
         (&[70, 70, 70, 30], 5, "20..=999", "without the 4 heaviest cells, 0 is left for at least 1 group"),
     ];
     for (values, k, sums, words) in cases {

@@ -39,6 +39,7 @@ mod regressions;
 mod rule_reasons;
 mod sampling;
 mod senseless;
+mod side_rules;
 mod stops;
 mod stored;
 mod svg;

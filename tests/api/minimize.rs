@@ -10,7 +10,8 @@ use equipart::{Balance, Best, Error, Grid, Objective, Partition, Search};
 use itertools::Itertools;
 
 use crate::common::generate::{
-    Random, cells_of, fill, groups_of, grow, island_case, mixed_case, one_size_case, sum_of, world_case,
+    Random, cells_of, fill, groups_of, grow, island_case, mixed_case, one_size_case, side_rule_case, sum_of,
+    world_case,
 };
 use crate::common::oracle::{Case, Rule};
 use crate::common::{grid, listed, ones, ruled, search_of};
@@ -18,7 +19,7 @@ use crate::common::{grid, listed, ones, ruled, search_of};
 type Labels = Vec<Option<usize>>;
 
 const OBJECTIVES: [Objective; 4] = [SizeDeviation, SumDeviation, Border, Moves];
-const SEEDS: u64 = 150;
+const SEEDS: u64 = 200;
 
 /// Enough to prove any tiny case.
 const AMPLE_WORK: u64 = 500_000_000;
@@ -38,8 +39,8 @@ fn moves(start: &[Option<usize>], labels: &[Option<usize>]) -> u64 {
 }
 
 fn border(case: &Case, labels: &[Option<usize>]) -> u64 {
-    let pairs = cells_of(case).into_iter().tuple_combinations();
-    pairs.filter(|&(cell, other)| labels[cell] != labels[other] && case.share_a_border(cell, other)).count()
+    let pairs = cells_of(case).into_iter().array_combinations();
+    pairs.filter(|&[cell, other]| labels[cell] != labels[other] && case.share_a_border(cell, other)).count()
         as u64
 }
 
@@ -67,14 +68,9 @@ fn hard_part(rule: &Rule) -> Rule {
 
 /// Every numbering of the groups that swaps only interchangeable ones.
 fn numberings(case: &Case) -> Vec<Vec<usize>> {
-    let kind = |group: usize| {
-        let entries = [&case.sizes, &case.sums].map(|rule| match rule {
-            Rule::Shares(list) | Rule::Each(list, _) => list[group],
-            _ => 0,
-        });
-        (entries, case.pins.iter().find(|pin| pin.1 == group))
+    let keeps_kinds = |numbers: &Vec<usize>| {
+        (0..case.k).all(|group| group == numbers[group] || case.are_interchangeable(group, numbers[group]))
     };
-    let keeps_kinds = |numbers: &Vec<usize>| (0..case.k).all(|group| kind(group) == kind(numbers[group]));
     (0..case.k).permutations(case.k).filter(keeps_kinds).collect()
 }
 
@@ -120,7 +116,9 @@ impl Trial {
     fn new(seed: u64, objective: Objective) -> Self {
         let random = &mut Random::new(seed ^ 0x5eed);
         let case =
-            random.pick(&[mixed_case, mixed_case, world_case, world_case, one_size_case, island_case])(seed);
+            random.pick(&[mixed_case, mixed_case, world_case, side_rule_case, one_size_case, island_case])(
+                seed,
+            );
         let start = (objective == Moves || random.one_in(2)).then(|| random_start(random, &case));
         let mut hard = case.clone();
         match objective {

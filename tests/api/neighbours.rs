@@ -16,7 +16,8 @@ pub fn check_every_operation(case: &Case, seed: u64) -> bool {
     every_way_of_asking_agrees(case, &search.clone().compact(seed.is_multiple_of(8)))
         .unwrap_or_else(|fault| panic!("{fault}: {case:?}"));
     assert_eq!(search.count().unwrap(), expected.len() as u64, "{case:?}");
-    let draws: Vec<_> = search.sampler().unwrap().take(5).map(|drawn| drawn.labels().collect()).collect();
+    let draws: Vec<Vec<_>> =
+        search.sampler().unwrap().take(5).map(|drawn| drawn.labels().collect()).collect();
     assert!(
         draws.is_empty() == expected.is_empty() && draws.iter().all(|drawn| expected.contains(drawn)),
         "{case:?}"
@@ -27,9 +28,9 @@ pub fn check_every_operation(case: &Case, seed: u64) -> bool {
     for labels in near.iter().step_by(near.len() / 30 + 1).chain(expected.iter().take(10)) {
         let partition = Partition::from_labels(&grid_of(case), labels.iter().copied()).unwrap();
         assert_eq!(search.verify(&partition).is_ok(), expected.contains(labels), "{partition:?}: {case:?}");
-        let pairs = cells_of(case).into_iter().tuple_combinations();
+        let pairs = cells_of(case).into_iter().array_combinations();
         let border =
-            pairs.filter(|&(one, other)| labels[one] != labels[other] && case.share_a_border(one, other));
+            pairs.filter(|&[one, other]| labels[one] != labels[other] && case.share_a_border(one, other));
         assert_eq!(search.border_len(&partition), border.count(), "{partition:?}: {case:?}");
     }
     !expected.is_empty()
@@ -81,7 +82,7 @@ fn dominoes_on_a_torus_match_kasteleyns_formula() {
 fn senseless_links_walls_and_wraps_are_errors() {
     let search = Search::new(&grid("1 1 / 1 # / 1 1"), 1);
     let message = |search: Search| search.find().unwrap_err().to_string();
-    assert!(message(search.clone().links([((0, 0), (1, 1))])).starts_with("a link names row 1, column 1"));
+    assert!(message(search.clone().links([((0, 0), (1, 1))])).starts_with("one link names row 1, column 1"));
     let outside = search.clone().walls([((0, 2), (0, 0))]).count();
     assert!(matches!(outside, Err(Error::CellOutsideGrid { cell: Cell { row: 0, col: 2 }, .. })));
     let hexagons = search.adjacency(Adjacency::HexEvenRows);

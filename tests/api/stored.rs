@@ -53,6 +53,19 @@ fn balances() -> Vec<Balance> {
     ]
 }
 
+/// Only text can leave an end of one of several ranges open. Its meaning is checked against closed ends.
+fn ranges() -> Vec<Balance> {
+    let open: Balance = "..=6,2..,4..=5".parse().unwrap();
+    assert_eq!(open, Balance::ranges([0..=6, 2..=u64::MAX, 4..=5]));
+    vec![
+        Balance::at_least(13),
+        Balance::at_most(6),
+        Balance::ranges([0..=6, 2..=3]),
+        Balance::ranges([1..=2]),
+        open,
+    ]
+}
+
 fn boards() -> Vec<Board> {
     let marks = [Some(Player::O), None, Some(Player::X), None];
     let built = [
@@ -81,6 +94,7 @@ fn stored_texts_are_read_and_written() {
     check_texts(include_str!("../data/stored/0.1/grid.txt"), &grids());
     check_texts(include_str!("../data/stored/0.1/partition.txt"), &partitions());
     check_texts(include_str!("../data/stored/0.1/balance.txt"), &balances());
+    check_texts(include_str!("../data/stored/0.2/balance.txt"), &ranges());
     check_texts(include_str!("../data/stored/0.1/board.txt"), &boards());
     check_texts(include_str!("../data/stored/0.1/count.txt"), &counts());
 }
@@ -121,6 +135,7 @@ mod with_serde {
         check_formats(include_str!("../data/stored/0.1/grid.json"), &grids());
         check_formats(include_str!("../data/stored/0.1/partition.json"), &partitions());
         check_formats(include_str!("../data/stored/0.1/balance.json"), &balances());
+        check_formats(include_str!("../data/stored/0.2/balance.json"), &ranges());
         check_formats(include_str!("../data/stored/0.1/board.json"), &boards());
         check_formats(include_str!("../data/stored/0.1/count.json"), &counts());
     }

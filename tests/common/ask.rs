@@ -29,9 +29,13 @@ pub fn search_of(case: &Case) -> Search {
         .adjacency(adjacency_of(case))
         .links(case.links.iter().map(ends))
         .walls(case.walls.iter().map(ends));
-    for &(index, group) in &case.pins {
-        search = search.pin(cell(index), group);
+    search = search.pins(case.pins.iter().map(|&(index, group)| (cell(index), group)));
+    for (values, rule) in &case.layers {
+        search =
+            search.layer(&Grid::from_rows(values.chunks(case.cols)).unwrap(), rule.text().parse().unwrap());
     }
+    search = case.together.iter().fold(search, |search, set| search.together(set.iter().copied().map(cell)));
+    search = case.apart.iter().fold(search, |search, set| search.apart(set.iter().copied().map(cell)));
     match case.wraps {
         (false, false) => search,
         (false, true) => search.wrap(Wrap::Horizontal),

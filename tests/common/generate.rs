@@ -176,6 +176,47 @@ pub fn world_case(seed: u64) -> Case {
     case
 }
 
+/// One of the other small cases, with ranges, layers, and cells that are together or apart. Most are drawn near one of its
+/// partitions.
+pub fn side_rule_case(seed: u64) -> Case {
+    let random = &mut Random::new(seed.rotate_left(48));
+    let mut case = [mixed_case, one_size_case, world_case][random.below(3)](seed);
+    let (cells, all) = (cells_of(&case), Vec::from_iter(case.partitions()));
+    let groups =
+        if all.is_empty() { grow(random, &case) } else { groups_of(&all[random.below(all.len())], case.k) };
+    let ranges_near = |random: &mut Random, amounts: &[u64]| {
+        let mut end = |end: u64| (!random.one_in(3)).then_some(end);
+        Rule::Ranges(amounts.iter().map(|amount| (end(amount / 2 * 2), end(amount / 2 * 2 + 1))).collect())
+    };
+    if random.one_in(4) {
+        case.sums = ranges_near(random, &groups.iter().map(|group| sum_of(&case, group)).collect::<Vec<_>>());
+    }
+    for _ in 0..random.pick(&[0, 0, 1, 1, 2]) {
+        let top = random.pick(&[1, 3, 9, u32::MAX.into()]);
+        let values: Vec<u32> = case.values.iter().map(|_| random.up_to(top) as u32).collect();
+        let sums: Vec<u64> =
+            groups.iter().map(|group| group.iter().map(|&cell| u64::from(values[cell])).sum()).collect();
+        case.layers.push((
+            values,
+            if random.one_in(3) { ranges_near(random, &sums) } else { rule_near(random, &sums) },
+        ));
+    }
+    let some_of =
+        |random: &mut Random, cells: &[usize]| (0..2 + random.below(2)).map(|_| random.pick(cells)).collect();
+    for _ in 0..random.below(3) {
+        let group = &groups[random.below(groups.len())];
+        let among = if group.is_empty() || random.one_in(6) { &cells } else { group };
+        case.together.push(some_of(random, among));
+    }
+    for _ in 0..random.below(4) {
+        let one_of_each: Vec<usize> =
+            groups.iter().filter(|group| !group.is_empty()).map(|group| random.pick(group)).collect();
+        let among = if random.one_in(6) { &cells } else { &one_of_each };
+        case.apart.push(some_of(random, among));
+    }
+    case
+}
+
 /// A planted case with tolerances, pins and perhaps diagonals, and the labels of one of its partitions.
 pub fn planted_mix(seed: u64, rows: usize, cols: usize, k: usize) -> (Case, Vec<Option<usize>>) {
     let random = &mut Random::new(!seed);

@@ -16,6 +16,8 @@ pub enum Rule {
     Within(u64),
     /// In this inclusive range.
     Between(u64, u64),
+    /// In the group's own range, whose ends may be open.
+    Ranges(Vec<(Option<u64>, Option<u64>)>),
     Any,
     /// The group's share of the total, rounded down or up.
     Shares(Vec<u64>),
@@ -49,6 +51,11 @@ impl Rule {
             Self::Rounded => "equal~".to_owned(),
             Self::Within(slack) => format!("equal+-{slack}"),
             Self::Between(min, max) => format!("{min}..={max}"),
+            Self::Ranges(ranges) => {
+                let end =
+                    |mark: &str, end: Option<u64>| end.map(|end| format!("{mark}{end}")).unwrap_or_default();
+                ranges.iter().map(|&(min, max)| end("", min) + ".." + &end("=", max) + ",").collect()
+            }
             Self::Any => "any".to_owned(),
             Self::Shares(shares) => format!("{}~", list_text(shares, ":")),
             Self::Each(amounts, 0) => list_text(amounts, ","),
@@ -79,6 +86,9 @@ impl Rule {
             Self::Rounded => miss(1, k) < k,
             Self::Within(slack) => miss(1, k) <= u128::from(*slack) * k,
             Self::Between(min, max) => (*min..=*max).contains(&amount),
+            Self::Ranges(ranges) => {
+                ranges[group].0 <= Some(amount) && ranges[group].1.is_none_or(|max| amount <= max)
+            }
             Self::Any => true,
             Self::Shares(shares) => {
                 let whole = shares.iter().copied().map(u128::from).sum();
@@ -106,11 +116,12 @@ impl Rule {
     }
 
     /// The group's entry, if the rule has a list.
-    fn entry(&self, group: usize) -> Option<u64> {
+    fn entry(&self, group: usize) -> Option<(u64, u64)> {
         match self {
+            Self::Ranges(ranges) => Some((ranges[group].0.unwrap_or(0), ranges[group].1.unwrap_or(u64::MAX))),
             Self::Shares(list)
             | Self::Each(list, _)
-            | Self::Near(Target::Shares(list) | Target::Each(list), _) => Some(list[group]),
+            | Self::Near(Target::Shares(list) | Target::Each(list), _) => Some((list[group], 0)),
             _ => None,
         }
     }
@@ -141,6 +152,11 @@ pub struct Case {
     /// Pairs of indices into `values`.
     pub links: Vec<(usize, usize)>,
     pub walls: Vec<(usize, usize)>,
+    /// Each has a value for every index.
+    pub layers: Vec<(Vec<u32>, Rule)>,
+    /// Sets of indices.
+    pub together: Vec<Vec<usize>>,
+    pub apart: Vec<Vec<usize>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -171,6 +187,9 @@ impl Case {
             wraps: (false, false),
             links: Vec::new(),
             walls: Vec::new(),
+            layers: Vec::new(),
+            together: Vec::new(),
+            apart: Vec::new(),
         }
     }
 
@@ -190,7 +209,14 @@ impl Case {
 
     /// The same groups and numbers, with more partitions.
     pub fn loosened(&self) -> Self {
-        Self { walls: Vec::new(), ..self.clone() }
+        let widened = |(values, rule): &(Vec<u32>, Rule)| {
+            let entries: Vec<_> = (0..self.k).map(|group| rule.entry(group)).collect();
+            let kinds =
+                entries.iter().map(|entry| entries.iter().take_while(|&other| other != entry).count() as u64);
+            (values.clone(), Rule::Each(kinds.collect(), u64::MAX))
+        };
+        let layers = self.layers.iter().map(widened).collect();
+        Self { walls: Vec::new(), layers, together: Vec::new(), apart: Vec::new(), ..self.clone() }
     }
 
     /// For every subset of `cells`, the groups that it could be.
@@ -209,9 +235,20 @@ impl Case {
             }
             let members = members(subset, cells);
             let sum = sum_of(&members);
+            let held = |set: &[usize]| members.iter().filter(|cell| set.contains(cell)).count();
             let fits = |&group: &usize| {
                 self.sums.admits(group, self.k, sum, total)
                     && self.pins.iter().all(|&(cell, owner)| members.contains(&cell) == (owner == group))
+                    && self.layers.iter().all(|(values, rule)| {
+                        let sum_of =
+                            |cells: &[usize]| cells.iter().map(|&cell| u64::from(values[cell])).sum();
+                        rule.admits(group, self.k, sum_of(&members), sum_of(cells))
+                    })
+                    && self
+                        .together
+                        .iter()
+                        .all(|set| held(set) == 0 || set.iter().all(|cell| members.contains(cell)))
+                    && self.apart.iter().all(|set| held(set) <= 1)
             };
             takers.extend(groups.iter().copied().filter(fits));
             if !takers.is_empty() && !self.is_connected(members) {
@@ -265,10 +302,11 @@ impl Case {
         })
     }
 
-    fn are_interchangeable(&self, one: usize, other: usize) -> bool {
+    pub fn are_interchangeable(&self, one: usize, other: usize) -> bool {
         self.pins.iter().all(|&(_, group)| group != one && group != other)
             && self.sizes.entry(one) == self.sizes.entry(other)
             && self.sums.entry(one) == self.sums.entry(other)
+            && self.layers.iter().all(|(_, rule)| rule.entry(one) == rule.entry(other))
     }
 }
 

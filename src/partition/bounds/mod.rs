@@ -8,6 +8,7 @@ pub mod border;
 pub mod bottleneck;
 mod islands;
 pub mod moves;
+mod sets;
 pub mod sum_bound;
 
 use crate::partition::graph::Graph;
@@ -26,10 +27,25 @@ pub async fn prepare(rules: &CheckedRules, meter: &Meter) -> Result<Problem, Cau
 pub async fn prepare_on(graph: Graph, rules: &CheckedRules, meter: &Meter) -> Result<Problem, Cause> {
     let mut problem = Problem::new(rules, graph, meter).await;
     // These quote the user's own numbers, so they come before the values are simplified.
-    arithmetic::extremes(&problem, meter).await?;
-    arithmetic::conflicts(&problem, meter).await?;
-    arithmetic::remainders(&problem, meter).await?;
-    islands::check(&problem, meter).await?;
+    check(&problem, meter).await?;
+    for layer in 0..rules.layers.len() {
+        let own = rules.on_layer(layer);
+        let check_layer = async {
+            arithmetic::totals(&own)?;
+            check(&Problem::new(&own, problem.graph.clone(), meter).await, meter).await
+        };
+        Box::pin(check_layer).await.map_err(|cause| cause.in_layer(layer))?;
+    }
+    if !problem.sets.members.is_empty() {
+        Box::pin(sets::check(&problem, rules, meter)).await?;
+    }
     problem.simplify(meter).await;
     Ok(problem)
+}
+
+async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
+    arithmetic::extremes(problem, meter).await?;
+    arithmetic::conflicts(problem, meter).await?;
+    arithmetic::remainders(problem, meter).await?;
+    islands::check(problem, meter).await
 }

@@ -59,7 +59,10 @@ struct TreeProgram<'a> {
 pub fn accepts(problem: &Problem) -> bool {
     let is_open =
         problem.graph.is_full_rectangle() && problem.graph.lattice().is_some_and(|lattice| lattice.width > 1);
-    !is_open && problem.classes.len() == 1 && !(problem.binds(Measure::Size) && problem.binds(Measure::Sum))
+    !is_open
+        && !problem.has_side_rules()
+        && problem.classes.len() == 1
+        && !(problem.binds(Measure::Size) && problem.binds(Measure::Sum))
 }
 
 /// Gives `None` if the graph has a loop, or the tables don't fit the budget.

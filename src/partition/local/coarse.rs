@@ -60,6 +60,8 @@ pub struct CoarseLevel {
     /// By node of the level below: the node that holds it, or none for a wall.
     pub parent: Vec<Node>,
     loads: Vec<Load>,
+    /// By layer, and then by node.
+    layer_loads: Vec<Vec<i64>>,
     positions: Vec<(f32, f32)>,
     /// Empty if there are no pins.
     pins: Vec<Option<ClassId>>,
@@ -70,7 +72,13 @@ pub struct CoarseLevel {
 }
 
 impl CoarseLevel {
-    pub async fn new(fine: &impl Level, blocks: Blocks<'_>, pinned: &[Node], meter: &Meter) -> Self {
+    pub async fn new(
+        fine: &impl Level,
+        blocks: Blocks<'_>,
+        pinned: &[Node],
+        layers: usize,
+        meter: &Meter,
+    ) -> Self {
         let mut coarse = Self { parent: meter.filled(Node::NONE, fine.span()).await, ..Self::default() };
         let kept_fine = blocks.near_pins(fine, pinned, meter).await;
         let (mut members, mut ends) = (Vec::with_capacity(fine.node_count()), Vec::new());
@@ -82,6 +90,15 @@ impl CoarseLevel {
                 coarse.pins.extend((!pinned.is_empty()).then(|| fine.pin(first)));
             }
             meter.spend(25).await;
+        }
+        for layer in 0..layers {
+            let mut loads = meter.filled(0, ends.len()).await;
+            meter
+                .for_each(&members, 3, |&member| {
+                    loads[coarse.parent[member]] += fine.layer_load(member, layer)
+                })
+                .await;
+            coarse.layer_loads.push(loads);
         }
         coarse.edge_starts.push(0);
         let (mut start, mut latest_edges) = (0, vec![0; ends.len()]);
@@ -180,6 +197,11 @@ impl Level for CoarseLevel {
     #[inline]
     fn load(&self, node: Node) -> Load {
         self.loads[node]
+    }
+
+    #[inline]
+    fn layer_load(&self, node: Node, layer: usize) -> i64 {
+        self.layer_loads[layer][node]
     }
 
     #[inline]

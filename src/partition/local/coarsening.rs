@@ -32,8 +32,8 @@ impl Coarsening {
         while nodes >= enough {
             let blocks = Blocks { side, offset: self.offset, heaviest, labels: self.labels.as_deref() };
             let level = match levels.last() {
-                None => CoarseLevel::new(cells, blocks, &pinned, meter).await,
-                Some(finer) => CoarseLevel::new(finer, blocks, &pinned, meter).await,
+                None => CoarseLevel::new(cells, blocks, &pinned, problem.layers.len(), meter).await,
+                Some(finer) => CoarseLevel::new(finer, blocks, &pinned, problem.layers.len(), meter).await,
             };
             if level.node_count() * 10 > nodes * 9 {
                 break;

@@ -40,6 +40,7 @@ pub trait Level {
     fn node_count(&self) -> usize;
     fn is_node(&self, node: Node) -> bool;
     fn load(&self, node: Node) -> Load;
+    fn layer_load(&self, node: Node, layer: usize) -> i64;
     /// The node's middle, as a row and a column.
     fn position(&self, node: Node) -> (f32, f32);
     /// The class that the node is pinned to.
@@ -149,6 +150,11 @@ impl<const N: usize> Level for LatticeLevel<'_, N> {
     }
 
     #[inline]
+    fn layer_load(&self, node: Node, layer: usize) -> i64 {
+        self.problem.layers[layer].values[node].into()
+    }
+
+    #[inline]
     fn position(&self, node: Node) -> (f32, f32) {
         let (node, stride) = (node.0, self.stride as u32);
         ((node / stride - 1) as f32, (node % stride - 1) as f32)
@@ -208,6 +214,11 @@ impl Level for GraphLevel<'_> {
     #[inline]
     fn load(&self, node: Node) -> Load {
         self.0.amount(node).map(u64::cast_signed)
+    }
+
+    #[inline]
+    fn layer_load(&self, node: Node, layer: usize) -> i64 {
+        self.0.layers[layer].values[node].into()
     }
 
     #[inline]

@@ -47,7 +47,7 @@ pub async fn repair(
             (state.is_valid(), state.labels)
         }
     });
-    if !is_valid && work.1 == 0 {
+    if !is_valid && (work.1 == 0 || problem.has_side_rules()) {
         return None;
     } else if !is_valid {
         group_of =

@@ -4,6 +4,7 @@ use num_integer::gcd;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Sets;
 use crate::Grid;
 use crate::partition::graph::{ClassId, Graph, GroupId, Node};
 use crate::partition::rules::{Amount, Capacities, CheckedRules, Measure, PerMeasure, Window, Windows};
@@ -17,6 +18,28 @@ pub struct Class {
     pub numbers: Vec<u32>,
     /// The cells that are pinned to its one group.
     pub pins: SmallVec<[Node; 2]>,
+}
+
+/// A further quantity.
+#[derive(Debug, Clone)]
+pub struct Layer {
+    /// By node, with 0 at a wall.
+    pub values: Vec<u32>,
+    pub total: u64,
+    /// By class. None reaches past the total.
+    pub windows: Vec<Window>,
+    pub hull: Window,
+}
+
+impl Layer {
+    fn new(values: Vec<u32>, total: u64, windows: impl Iterator<Item = Window>) -> Self {
+        let windows: Vec<Window> = windows.map(|window| window.intersection(Window::new(0, total))).collect();
+        Self { values, total, hull: windows.iter().copied().fold(windows[0], Window::hull), windows }
+    }
+
+    pub fn sum_of(&self, nodes: &[Node]) -> u64 {
+        nodes.iter().map(|&node| u64::from(self.values[node])).sum()
+    }
 }
 
 /// What engines work on. Equal size and sum is one class with windows of width zero.
@@ -37,6 +60,9 @@ pub struct Problem {
     pub unpinned_classes: usize,
     /// The smallest windows that hold those of every class.
     pub hull: Windows,
+    /// The *side rules*. A layer whose rule allows everything is left out.
+    pub layers: Vec<Layer>,
+    pub sets: Sets,
     sizes_bind: bool,
     /// What was taken off every value, and what it was then divided by.
     base: u32,
@@ -51,6 +77,8 @@ impl Problem {
         let classes = classes(rules, &graph, meter).await;
         let mut problem = Self {
             values: vec![0; graph.len()],
+            layers: Vec::new(),
+            sets: Sets::new(rules, &graph, meter).await,
             graph,
             lightest: u32::MAX,
             heaviest: 0,
@@ -66,6 +94,7 @@ impl Problem {
             pin_at: Vec::new(),
         };
         problem.read_values(&rules.grid, meter).await;
+        problem.read_layers(rules, meter).await;
         problem.mark_pins(meter).await;
         problem.tighten();
         problem
@@ -87,8 +116,18 @@ impl Problem {
             Class { windows: *windows, numbers: numbers[..same.len()].to_vec(), pins }
         });
         let own: Vec<Class> = own.collect();
+        let pairs = cells.iter().copied().zip(nodes.iter().copied());
+        let mut layers = Vec::new();
+        for layer in &self.layers {
+            let mut values = meter.filled(0, graph.len()).await;
+            meter.for_each(pairs.clone(), 3, |(outer, inner)| values[inner] = layer.values[outer]).await;
+            let windows = classes.chunk_by(ClassId::eq).map(|same| layer.windows[same[0]]);
+            layers.push(Layer::new(values, layer.sum_of(cells), windows));
+        }
         let mut problem = Self {
             values,
+            layers,
+            sets: self.sets.restricted(pairs, &graph, meter).await,
             graph,
             total,
             k: classes.len(),
@@ -114,6 +153,19 @@ impl Problem {
             }
         };
         self.graph.in_reading_order(meter, read).await;
+    }
+
+    async fn read_layers(&mut self, rules: &CheckedRules, meter: &Meter) {
+        for (grid, quotas) in &rules.layers {
+            let windows = self.classes.iter().map(|class| quotas.of(class.numbers[0] as usize).window);
+            if windows.clone().any(|window| window.min > 0 || window.max < grid.total()) {
+                let mut values = meter.filled(0, self.graph.len()).await;
+                self.graph
+                    .in_reading_order(meter, |place, node| values[node] = grid.at(place).unwrap_or(0))
+                    .await;
+                self.layers.push(Layer::new(values, grid.total(), windows));
+            }
+        }
     }
 
     async fn mark_pins(&mut self, meter: &Meter) {
@@ -217,6 +269,12 @@ impl Problem {
         !self.pin_at.is_empty()
     }
 
+    /// Whether there are layers, or cells that must be together or apart.
+    #[inline]
+    pub fn has_side_rules(&self) -> bool {
+        !self.layers.is_empty() || !self.sets.members.is_empty()
+    }
+
     pub fn pinned_classes(&self) -> impl Iterator<Item = ClassId> + Clone + use<> {
         ClassId::range(self.unpinned_classes..self.classes.len())
     }
@@ -256,7 +314,16 @@ impl Problem {
                 classes = class.index()..class.index() + usize::from(has_all);
             }
         }
-        ClassId::range(classes).filter(move |&class| self.classes[class].windows.contains(amount))
+        ClassId::range(classes).filter(move |&class| {
+            self.classes[class].windows.contains(amount)
+                && (!self.has_side_rules() || self.meets_side_rules(group, class))
+        })
+    }
+
+    #[cold]
+    fn meets_side_rules(&self, group: &[Node], class: ClassId) -> bool {
+        self.sets.allow(group)
+            && self.layers.iter().all(|layer| layer.windows[class].contains(layer.sum_of(group)))
     }
 }
 
@@ -274,7 +341,9 @@ async fn classes(rules: &CheckedRules, graph: &Graph, meter: &Meter) -> Vec<Clas
         if let Some(pins) = pins.remove(&group) {
             pinned.push(Class { windows, numbers: vec![group as u32], pins });
         } else {
-            let class = *class_of_entries.entry(quotas.map(|quota| quota.entry)).or_insert(free.len());
+            let of_layers: Vec<u64> = rules.layers.iter().map(|(_, quotas)| quotas.of(group).entry).collect();
+            let class =
+                *class_of_entries.entry((quotas.map(|quota| quota.entry), of_layers)).or_insert(free.len());
             if class == free.len() {
                 free.push(Class { windows, numbers: Vec::new(), pins: SmallVec::new() });
             }

@@ -83,6 +83,7 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     let size = problem.total.size / problem.k as u64;
     let listing = cover::listing_cost(problem);
     let mut annealing = match size {
+        _ if problem.has_side_rules() => 1.0,
         _ if head_start > 0 => SECOND_CHOICE,
         _ if listing.is_none() => 1.0,
         ..ANNEAL_FROM => 0.0,
@@ -110,7 +111,13 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     if size >= ANNEAL_FROM {
         add(Engine::SumBound, 0.3, MILLISECOND);
     }
-    let share = if backtrack::suits_heavy_roots(problem) { 1.0 } else { FALLBACK };
+    let share = if backtrack::suits_heavy_roots(problem) {
+        1.0
+    } else if problem.has_side_rules() && problem.total.size <= 128 {
+        SECOND_CHOICE
+    } else {
+        FALLBACK
+    };
     add(Engine::Backtrack, share, MILLISECOND + head_start + 2000 * problem.total.size);
     plan
 }

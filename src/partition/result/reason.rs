@@ -53,6 +53,10 @@ pub enum ReasonKind {
     Exhausted,
     /// The heaviest cells can't be dealt out to the groups, wherever they lie.
     Packing,
+    /// Cells that must be together can't be.
+    Together,
+    /// Cells that must be apart can't be.
+    Apart,
 }
 
 /// A proof, as the engine that found it states it. [`cause!`] makes one.
@@ -62,6 +66,7 @@ pub struct Cause {
     sentence: Sentence,
     cell: Option<Cell>,
     measure: Option<Measure>,
+    layer: Option<usize>,
     /// The rules that the argument uses, so that loosening one might help.
     rests_on: PerMeasure<bool>,
 }
@@ -85,6 +90,7 @@ impl Cause {
             sentence: Sentence(Arc::new(sentence)),
             cell: None,
             measure: None,
+            layer: None,
             rests_on: PerMeasure::from_fn(|_| true),
         }
     }
@@ -105,6 +111,12 @@ impl Cause {
     /// Says that one rule can't be met.
     pub fn on(self, measure: Measure) -> Self {
         Self { measure: Some(measure), rests_on: PerMeasure::from_fn(|other| other == measure), ..self }
+    }
+
+    /// Says that the values and sums of the argument are those of a layer.
+    pub fn in_layer(mut self, layer: usize) -> Self {
+        (self.layer, self.rests_on.sum) = (Some(layer), false);
+        self
     }
 
     /// Says whether the argument uses the rule for sizes.
@@ -165,6 +177,12 @@ impl Reason {
         self.cause.measure
     }
 
+    /// The [layer](crate::Search::layer) whose values and sums the argument is about, counted from 0.
+    #[must_use]
+    pub fn layer(&self) -> Option<usize> {
+        self.cause.layer
+    }
+
     /// The cell where the trouble is, if the argument names one.
     #[must_use]
     pub fn cell(&self) -> Option<Cell> {
@@ -187,6 +205,7 @@ impl fmt::Display for Reason {
 
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.layer.map_or(Ok(()), |layer| write!(f, "in layer {layer}, "))?;
         self.sentence.0(f)
     }
 }

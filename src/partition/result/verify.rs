@@ -3,6 +3,8 @@
 //! This file uses nothing of the engines, not even their view of the grid, so that a fault in them
 //! can't hide here.
 
+use rustc_hash::FxHashMap;
+
 use super::{HOLE, Partition, Violation};
 use crate::partition::graph::Neighbourhood;
 use crate::partition::rules::{CheckedRules, Measure};
@@ -74,7 +76,54 @@ pub async fn violations(rules: &CheckedRules, partition: &Partition, meter: &Met
         expected,
         found,
     }));
+    check_layers(rules, partition, &mut broken, meter).await;
+    check_sets(rules, partition, &mut broken, meter).await;
     broken
+}
+
+async fn check_layers(
+    rules: &CheckedRules,
+    partition: &Partition,
+    broken: &mut Vec<Violation>,
+    meter: &Meter,
+) {
+    for (layer, (values, quotas)) in rules.layers.iter().enumerate() {
+        let mut sums = meter.filled(0, partition.groups().len()).await;
+        let add = |(place, label): (usize, Option<usize>)| {
+            if let Some((group, value)) = label.zip(values.at(place)) {
+                sums[group] += u64::from(value);
+            }
+        };
+        meter.for_each(partition.labels().enumerate(), 3, add).await;
+        for (group, found) in
+            sums.into_iter().enumerate().filter(|&(group, _)| group < rules.k || quotas.is_shared())
+        {
+            let allowed = quotas.of(group).window.min..=quotas.of(group).window.max;
+            broken.extend((!allowed.contains(&found)).then_some(Violation::Layer {
+                layer,
+                group,
+                found,
+                allowed,
+            }));
+            meter.spend(5).await;
+        }
+    }
+}
+
+async fn check_sets(rules: &CheckedRules, partition: &Partition, broken: &mut Vec<Violation>, meter: &Meter) {
+    for set in &rules.together {
+        let stray = set.iter().find(|&&cell| partition.group_of(cell) != partition.group_of(set[0]));
+        broken.extend(stray.map(|&stray| Violation::Together { cells: [set[0], stray] }));
+        meter.spend(10 * set.len() as u64).await;
+    }
+    for set in &rules.apart {
+        let mut firsts = FxHashMap::default();
+        broken.extend(set.iter().find_map(|&cell| {
+            let group = partition.group_of(cell)?;
+            Some(Violation::Apart { cells: [firsts.insert(group, cell)?, cell], group })
+        }));
+        meter.spend(40 * set.len() as u64).await;
+    }
 }
 
 async fn tally(partition: &Partition, neighbourhood: &Neighbourhood, meter: &Meter) -> Vec<Tally> {

@@ -91,6 +91,32 @@ pub enum Violation {
         /// The group that it is in.
         found: usize,
     },
+    /// A group's sum in a layer is not one that the layer's rule allows.
+    #[non_exhaustive]
+    Layer {
+        /// The layer, counted from 0.
+        layer: usize,
+        /// The group's number.
+        group: usize,
+        /// What the group has.
+        found: u64,
+        /// What it may have. This is empty if no whole number meets the rule.
+        allowed: RangeInclusive<u64>,
+    },
+    /// Cells that must be together are in different groups.
+    #[non_exhaustive]
+    Together {
+        /// The set's first cell, and the first that is in another group.
+        cells: [Cell; 2],
+    },
+    /// Cells that must be apart share a group.
+    #[non_exhaustive]
+    Apart {
+        /// The set's first two cells that do.
+        cells: [Cell; 2],
+        /// The group's number.
+        group: usize,
+    },
 }
 
 impl fmt::Display for Violation {
@@ -109,18 +135,36 @@ impl fmt::Display for Violation {
                 f.write_str(")")
             }
             Self::Unbalanced { group, measure, found, allowed, .. } => {
-                let measure = measure.noun();
-                write!(f, "{} has {measure} {found}, ", named(group))?;
-                if allowed.is_empty() {
-                    write!(f, "but no whole {measure} meets the rule")
-                } else {
-                    write!(f, "not {}", Window::new(*allowed.start(), *allowed.end()))
-                }
+                write_imbalance(f, &named(group), measure.noun(), *found, allowed)
+            }
+            Self::Layer { layer, group, found, allowed } => {
+                write_imbalance(f, &format!("in layer {layer}, {}", named(group)), "sum", *found, allowed)
+            }
+            Self::Together { cells: [one, other] } => {
+                write!(f, "the cells at {one} and at {other} must be together, but are in different groups")
+            }
+            Self::Apart { cells: [one, other], group } => {
+                write!(f, "the cells at {one} and at {other} must be apart, but both are in {}", named(group))
             }
             Self::Pin { cell, expected, found } => {
                 write!(f, "the cell at {cell} is pinned to {} but is in {}", named(expected), named(found))
             }
         }
+    }
+}
+
+fn write_imbalance(
+    f: &mut fmt::Formatter<'_>,
+    group: &str,
+    noun: &str,
+    found: u64,
+    allowed: &RangeInclusive<u64>,
+) -> fmt::Result {
+    write!(f, "{group} has {noun} {found}, ")?;
+    match (*allowed.start(), *allowed.end()) {
+        _ if allowed.is_empty() => write!(f, "but no whole {noun} meets the rule"),
+        (least, u64::MAX) => write!(f, "not {least} or more"),
+        (least, most) => write!(f, "not {}", Window::new(least, most)),
     }
 }
 

@@ -9,5 +9,5 @@ mod window;
 pub use balance::Balance;
 pub use measure::{Amount, Measure, PerMeasure};
 pub use objective::Objective;
-pub use question::{CheckedRules, Question};
+pub use question::{CheckedRules, Question, Quotas};
 pub use window::{Capacities, Capacity, Window, Windows};

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::balance::Quota;
 use super::{Amount, Balance, Measure, PerMeasure, Window};
+use crate::grid::Builder;
 use crate::partition::graph::{Neighbourhood, Topology};
 use crate::partition::runtime::{Meter, run_to_end};
 use crate::{Cell, Error, Grid};
@@ -20,6 +21,9 @@ pub struct Question {
     /// Each is `None` until it is set, so that a reason can point out a forgotten default.
     pub balances: PerMeasure<Option<Balance>>,
     pub pins: Vec<(Cell, usize)>,
+    pub layers: Vec<(Grid, Balance)>,
+    pub together: Vec<Vec<Cell>>,
+    pub apart: Vec<Vec<Cell>>,
 }
 
 impl Question {
@@ -30,7 +34,32 @@ impl Question {
             topology: Topology::default(),
             balances: PerMeasure::default(),
             pins: Vec::new(),
+            layers: Vec::new(),
+            together: Vec::new(),
+            apart: Vec::new(),
         }
+    }
+
+    async fn checked_layers(&self, meter: &Meter) -> Result<Vec<(Grid, Quotas)>, Error> {
+        let mut layers = Vec::new();
+        for (layer, (values, rule)) in self.layers.iter().enumerate() {
+            let [expected, found] = [&self.grid, values].map(|grid| (grid.rows(), grid.cols()));
+            if expected != found {
+                return Err(Error::LayerShape { layer, expected, found });
+            }
+            let mut masked = Builder::with_capacity(values.area());
+            for place in 0..values.area() {
+                let missing = || Error::LayerHole { layer, cell: Cell::at_index(place, values.cols()) };
+                masked
+                    .push(self.grid.at(place).map(|_| values.at(place).ok_or_else(missing)).transpose()?)?;
+                meter.spend(8).await;
+            }
+            let masked = masked.finish(values.cols())?;
+            let quotas = Quotas::new(Some(rule), Measure::Sum, masked.total(), self.k, meter).await;
+            layers
+                .push((masked, quotas.map_err(|error| Error::LayerRule { layer, error: Box::new(error) })?));
+        }
+        Ok(layers)
     }
 
     /// The pins without repeats.
@@ -61,6 +90,25 @@ impl Question {
     }
 }
 
+async fn checked_sets(
+    grid: &Grid,
+    sets: &[Vec<Cell>],
+    rule: &'static str,
+    meter: &Meter,
+) -> Result<Vec<Arc<[Cell]>>, Error> {
+    let mut checked = Vec::new();
+    for set in sets {
+        let (mut places, mut cells) =
+            (FxHashSet::with_capacity_and_hasher(set.len(), FxBuildHasher), Vec::new());
+        for &cell in set {
+            cells.extend(places.insert(grid.place_for(cell, rule)?).then_some(cell));
+            meter.spend(60).await;
+        }
+        checked.extend((cells.len() > 1).then(|| cells.into()));
+    }
+    Ok(checked)
+}
+
 /// What one rule asks of every group.
 #[derive(Debug, Clone, Default)]
 pub struct Quotas {
@@ -74,11 +122,17 @@ pub struct Quotas {
 }
 
 impl Quotas {
-    async fn new(question: &Question, measure: Measure, total: u64, meter: &Meter) -> Result<Self, Error> {
-        let (equal, rule) = (&Balance::equal(), question.balances[measure].as_ref());
+    async fn new(
+        rule: Option<&Balance>,
+        measure: Measure,
+        total: u64,
+        k: usize,
+        meter: &Meter,
+    ) -> Result<Self, Error> {
+        let equal = &Balance::equal();
         let (is_default, rule) = (rule.is_none(), rule.unwrap_or(equal));
         Ok(Self {
-            list: rule.quotas(measure, total, question.k, meter).await?,
+            list: rule.quotas(measure, total, k, meter).await?,
             is_default,
             is_equal: rule == equal,
             is_exact: rule.is_exact(),
@@ -115,6 +169,11 @@ pub struct CheckedRules {
     pub quotas: PerMeasure<Quotas>,
     /// Cells with their groups, without repeats.
     pub pins: Vec<(Cell, usize)>,
+    /// Each with holes just where the grid has them.
+    pub layers: Vec<(Grid, Quotas)>,
+    /// Sets of two cells or more, each without repeats.
+    pub together: Vec<Arc<[Cell]>>,
+    pub apart: Vec<Arc<[Cell]>>,
 }
 
 impl CheckedRules {
@@ -126,7 +185,8 @@ impl CheckedRules {
         let total = Amount { size: grid.cell_count() as u64, sum: grid.total() };
         let mut quotas = PerMeasure::<Quotas>::default();
         for measure in Measure::ALL {
-            quotas[measure] = Quotas::new(question, measure, total[measure], meter).await?;
+            quotas[measure] =
+                Quotas::new(question.balances[measure].as_ref(), measure, total[measure], k, meter).await?;
         }
         topology.check(grid, meter).await?;
         Ok(Self {
@@ -136,7 +196,26 @@ impl CheckedRules {
             total,
             quotas,
             pins: question.checked_pins(meter).await?,
+            layers: question.checked_layers(meter).await?,
+            together: checked_sets(grid, &question.together, "`together` rule", meter).await?,
+            apart: checked_sets(grid, &question.apart, "`apart` rule", meter).await?,
         })
+    }
+
+    /// The question with a layer in place of the values, and no further layer or set.
+    pub fn on_layer(&self, layer: usize) -> Self {
+        let (grid, sum) = self.layers[layer].clone();
+        Self {
+            total: Amount { sum: grid.total(), ..self.total },
+            grid,
+            k: self.k,
+            neighbourhood: Arc::clone(&self.neighbourhood),
+            quotas: PerMeasure { size: self.quotas.size.clone(), sum },
+            pins: self.pins.clone(),
+            layers: Vec::new(),
+            together: Vec::new(),
+            apart: Vec::new(),
+        }
     }
 
     pub fn unmetered(question: &Question) -> Result<Self, Error> {

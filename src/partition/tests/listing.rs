@@ -157,7 +157,7 @@ fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
         let (problem, settings) = (&trial.problem, Settings::default());
         let first = run_to_end(meter, portfolio::decide(problem, settings, meter)).unwrap();
         let first =
-            run_to_end(meter, find::verified(&trial.rules, problem, &first, meter)).unwrap().partition;
+            run_to_end(meter, find::verified(&trial.rules, problem, &first, None, meter)).unwrap().partition;
         let mut numbering = run_to_end(meter, Numbering::new(&trial.rules.grid, problem, meter));
         let mut lister = run_to_end(meter, Lister::new(&trial.rules.grid, problem, settings, meter));
         let (mut finder, mut all) = (Finder::new(&first, 0, 0, settings), vec![first]);

@@ -93,7 +93,13 @@ fn problem_of(search: &Search) -> Option<Arc<Problem>> {
 /// the tests share them.
 pub(super) fn trials() -> impl Iterator<Item = &'static Trial> {
     static TRIALS: OnceLock<Vec<Trial>> = OnceLock::new();
-    let makers = [generate::mixed_case, generate::one_size_case, generate::island_case, generate::world_case];
+    let makers = [
+        generate::mixed_case,
+        generate::one_size_case,
+        generate::island_case,
+        generate::world_case,
+        generate::side_rule_case,
+    ];
     let others = makers.into_iter().flat_map(|make| (0..MIXED_SEEDS).map(make));
     let cases = (0..PLAIN_SEEDS).map(generate::plain_case).chain(others);
     TRIALS

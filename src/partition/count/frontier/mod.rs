@@ -32,8 +32,12 @@ use packing::{PackedKey, Packing, Widths};
 use plan::SweepPlan;
 use sampler::LayerSampler;
 
-/// The order to count in, if this method accepts the problem: its frontier is short, and its amounts fit a key.
+/// The order to count in, if this method accepts the problem: it has no side rules, its frontier is short, and its
+/// amounts fit a key.
 pub async fn order(problem: &Problem, meter: &Meter) -> Option<SweepOrder> {
+    if problem.has_side_rules() {
+        return None;
+    }
     SweepOrder::of(problem, meter)
         .await
         .filter(|order| Widths::of(problem, order.places).total() <= u128::BITS as usize)

@@ -3,6 +3,7 @@
 
 mod free;
 mod search;
+mod side_rules;
 
 use std::cmp::Reverse;
 use std::sync::Arc;

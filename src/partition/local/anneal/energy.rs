@@ -12,7 +12,7 @@ use crate::partition::runtime::Meter;
 use std::ops::Add;
 
 /// The most error, in nodes, that a multiplier responds to at once.
-const MOST_RESPONSE: f64 = 3.0;
+pub const MOST_RESPONSE: f64 = 3.0;
 
 /// A group whose border is all but empty must still be able to take a node of some weight.
 const LEAST_UNIT: f64 = 0.1;

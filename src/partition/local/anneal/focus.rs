@@ -51,10 +51,10 @@ impl<T: Level> AnnealState<'_, T> {
             let batch = (4 * self.active_border()).clamp(1, BATCH.max(8 * self.targets.len()));
             self.propose(batch, plan.mix, true, random, meter).await;
             made += batch;
-            for &group in &self.active {
+            for place in 0..self.active.len() {
+                let group = self.active[place];
                 distances[group] = self.distance(group, sink);
-                self.energy
-                    .update_multipliers(group, weights.errors.map(|weight| plan.multiplier_rate * weight));
+                self.update_multipliers_of(group, weights.errors.map(|weight| plan.multiplier_rate * weight));
             }
         }
         self.is_valid()
@@ -62,8 +62,8 @@ impl<T: Level> AnnealState<'_, T> {
 
     /// Activates the invalid groups farthest from the sink, twice over, and their neighbours.
     fn focus(&mut self, plan: &Focus, distances: &[f64], meter: &Meter) {
-        let invalid = self.targets.groups().filter(|&group| !self.energy.groups[group].is_valid());
-        let mut chosen: Vec<(f64, GroupId)> = invalid.map(|group| (distances[group], group)).collect();
+        let mut chosen: Vec<(f64, GroupId)> =
+            self.invalid_groups().map(|group| (distances[group], group)).collect();
         meter.charge((100 + 2 * self.targets.len() + 40 * chosen.len()) as Work);
         if chosen.len() > plan.focus {
             chosen.select_nth_unstable_by(plan.focus, |one, other| other.0.total_cmp(&one.0));

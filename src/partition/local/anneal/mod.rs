@@ -4,8 +4,10 @@
 
 pub(super) mod energy;
 mod focus;
+mod mend_sets;
 pub(super) mod moves;
 mod rebalance;
+mod side_energy;
 pub(super) mod state;
 mod subset_sum;
 mod tuning;
@@ -27,7 +29,10 @@ const MOST_SUBSET_SUM_GROUPS: usize = 400;
 
 /// Any problem, unless it has very many groups.
 pub fn accepts(problem: &Problem, finish: Finish) -> bool {
-    problem.k <= if finish == Finish::SubsetSum { MOST_SUBSET_SUM_GROUPS } else { MOST_GROUPS }
+    match finish {
+        Finish::Focus => problem.k <= MOST_GROUPS,
+        Finish::SubsetSum => problem.k <= MOST_SUBSET_SUM_GROUPS && !problem.has_side_rules(),
+    }
 }
 
 /// Tries until it finds a partition.
@@ -99,9 +104,13 @@ async fn settled<'a, T: Level>(
         labels = plan.start.labels(level, targets, random, meter).await?;
     }
     let mut state = AnnealState::new(level, targets, labels, meter).await;
+    if state.side.is_some() {
+        Box::pin(state.mend_sets(random, meter)).await;
+        state.fit_units(meter).await;
+    }
     let plan = plan.settling(&state, below_top);
     state.set_weights(&plan.weights, meter);
-    state.set_multipliers(&multipliers);
+    state.inherit(&multipliers);
     let mut error = 2.0 * plan.settled_error;
     let (mut to_beat, mut last_progress) = (f64::INFINITY, 0);
     for sweep in 0..*plan.sweeps.end() {
@@ -109,7 +118,7 @@ async fn settled<'a, T: Level>(
         state
             .update_multipliers(plan.weights.errors.map(|weight| plan.multiplier_rate * weight), meter)
             .await;
-        error = 0.7 * error + 0.3 * state.energy.mean_error();
+        error = 0.7 * error + 0.3 * state.mean_error();
         if T::IS_FINEST && state.is_valid() || sweep >= *plan.sweeps.start() && error < plan.settled_error {
             return Some(state);
         }

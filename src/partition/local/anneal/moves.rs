@@ -125,7 +125,9 @@ impl<T: Level> AnnealState<'_, T> {
             return false;
         }
         let border_change = self.border_change(node, (from, own), to);
-        let is_worth_it = border_change + self.energy.change(from, to, self.level.load(node)) < allowance;
+        let side_change = self.side_change([(node, from, to)], meter);
+        let is_worth_it =
+            border_change + side_change + self.energy.change(from, to, self.level.load(node)) < allowance;
         meter.charge(15);
         if own.is_simple && is_worth_it {
             meter.charge(50);
@@ -149,6 +151,19 @@ impl<T: Level> AnnealState<'_, T> {
         self.border_weights.0
             * f64::from(old.sides - new.sides + MOVE_LENGTH as i32 * self.added_moves(node, from, to))
             + self.border_weights.1 * f64::from(old.corners - new.corners)
+    }
+
+    #[inline]
+    fn side_change<const N: usize>(&mut self, moves: [(Node, GroupId, GroupId); N], meter: &Meter) -> f64 {
+        let Some(side) = &mut self.side else { return 0.0 };
+        meter.charge(N as Work * (15 + 15 * self.targets.problem.layers.len() as Work));
+        side.change(self.level, moves.into_iter())
+    }
+
+    /// Whether it would, if the nodes in `moving` went to this group.
+    pub fn would_break_a_set(&mut self, to: GroupId) -> bool {
+        let (level, from) = (self.level, self.labels[self.moving[0]]);
+        self.side.as_mut().is_some_and(|side| side.would_break_a_set(level, &self.moving, from, to))
     }
 
     /// Fills `moving` with the node and the parts of its group that only hang on through it.
@@ -195,6 +210,9 @@ impl<T: Level> AnnealState<'_, T> {
             self.labels[node] = from;
         }
         meter.charge(20 * self.moving.len() as Work);
+        if let Some(side) = &mut self.side {
+            border_change += side.change(self.level, self.moving.iter().map(|&node| (node, from, to)));
+        }
         if border_change + self.energy.change(from, to, load) >= allowance {
             return false;
         }
@@ -226,23 +244,27 @@ impl<T: Level> AnnealState<'_, T> {
         let (given, best_border_change) =
             (level.load(node), 2.0 * (self.border_weights.0 + self.border_weights.1));
         self.labels[node] = to;
-        let labels = &self.labels;
+        let (labels, mut cost) = (&self.labels, 0.0);
         let taken = after.iter().chain(before).take(SWAP_SCAN).copied().find(|&other| {
             meter.charge(5);
             if !level.around(other).fold(false, |touches, near| touches | (labels[near] == from)) {
                 return false;
             }
             meter.charge(15);
-            let cost = border_change + self.energy.change(from, to, given - level.load(other));
+            cost = border_change + self.energy.change(from, to, given - level.load(other));
             if cost - best_border_change >= allowance || level.pin(other).is_some() {
                 return false;
             }
             meter.charge(15);
             let own = level.contact(labels, other, to);
-            own.is_simple && cost + self.border_change(other, (to, own), from) < allowance
+            cost += self.border_change(other, (to, own), from);
+            own.is_simple && cost < allowance
         });
         self.labels[node] = from;
         let Some(taken) = taken else { return false };
+        if cost + self.side_change([(node, from, to), (taken, to, from)], meter) >= allowance {
+            return false;
+        }
         meter.charge(100);
         self.flip(node, to);
         self.flip(taken, from);

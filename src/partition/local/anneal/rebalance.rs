@@ -58,6 +58,9 @@ impl<T: Level> AnnealState<'_, T> {
     /// Makes every group valid with little harm to the border, and returns whether it did. What paths can't mend,
     /// such as a second measure or a window narrower than a node, goes to a focused search.
     pub async fn restore_balance(&mut self, random: &mut Random, meter: &Meter) -> bool {
+        if self.side.is_some() && !Box::pin(self.mend_sets(random, meter)).await {
+            return false;
+        }
         if !self.is_valid() {
             let links = meter.filled(None, self.targets.len()).await;
             Rebalancer { state: self, links, blocked: FxHashSet::default(), random, meter }.run().await;
@@ -176,10 +179,18 @@ impl<T: Level> Rebalancer<'_, '_, T> {
         links
     }
 
-    /// What a move adds to the border, or `i32::MAX` for a pin. Leaving home costs more the lighter the node is.
+    /// What a move adds to the border, or `i32::MAX` if the node can't go alone. Leaving home costs more the lighter the node is.
     fn cost(&self, node: Node, to: GroupId) -> i32 {
         let AnnealState { level, labels, .. } = &*self.state;
-        if level.pin(node).is_some() {
+        let is_bound = self
+            .state
+            .targets
+            .problem
+            .sets
+            .of(node)
+            .first()
+            .is_some_and(|&set| self.state.targets.problem.sets.is_together(set));
+        if level.pin(node).is_some() || is_bound {
             return i32::MAX;
         }
         let own = level.contact(labels, node, labels[node]);
@@ -217,7 +228,9 @@ impl<T: Level> Rebalancer<'_, '_, T> {
     async fn exchange(&mut self, from: GroupId, to: GroupId, least: i64, most: i64) -> i64 {
         let mut flips = self.state.border_flips(from);
         self.meter.spend(100 * flips.len() as Work).await;
-        flips.retain(|flip| flip.from == to || flip.to == to);
+        flips.retain(|flip| {
+            (flip.from == to || flip.to == to) && self.state.targets.problem.sets.of(flip.node).is_empty()
+        });
         self.random.shuffle(&mut flips);
         let mut flips: Vec<_> = flips.into_iter().map(|flip| (self.cost(flip.node, flip.to), flip)).collect();
         flips.sort_by_key(|&(cost, _)| cost);
@@ -278,7 +291,7 @@ impl<T: Level> Rebalancer<'_, '_, T> {
                 continue;
             }
             let weight: i64 = self.state.moving.iter().map(|&node| level.load(node)[measure]).sum();
-            if moved + weight <= most {
+            if moved + weight <= most && !self.state.would_break_a_set(to) {
                 moved += weight;
                 fresh.extend(self.state.moving.iter().flat_map(|&node| level.around(node)));
                 self.state.flip_moving(to, self.meter);

@@ -1,6 +1,7 @@
 //! A labelling in which every group is connected and holds its pins, with its borders kept at hand.
 
 use super::energy::{Energy, Weights};
+use super::side_energy::SideEnergy;
 use crate::partition::graph::{GroupId, MultiBfs, Node};
 use crate::partition::local::coarse::CoarseLevel;
 use crate::partition::local::level::{Level, WALL};
@@ -18,6 +19,7 @@ pub struct AnnealState<'a, T> {
     pub targets: &'a Targets<'a>,
     pub labels: Vec<GroupId>,
     pub energy: Energy,
+    pub side: Option<Box<SideEnergy<'a>>>,
     /// By group: its nodes that touch another group.
     pub borders: Vec<Vec<Node>>,
     /// By node: its place in its group's border, or `NONE`.
@@ -35,7 +37,12 @@ pub struct AnnealState<'a, T> {
 
 impl<'a, T: Level> AnnealState<'a, T> {
     pub async fn new(level: &'a T, targets: &'a Targets<'a>, labels: Vec<GroupId>, meter: &Meter) -> Self {
+        let mut side = None;
+        if targets.problem.has_side_rules() {
+            side = Some(Box::new(SideEnergy::new(level, targets, &labels, meter).await));
+        }
         let mut state = Self {
+            side,
             level,
             targets,
             energy: Energy::new(level, targets, &labels, meter).await,
@@ -59,6 +66,9 @@ impl<'a, T: Level> AnnealState<'a, T> {
         let side = weights.border / if self.homes.is_empty() { self.level.grain() } else { MOVE_LENGTH };
         self.border_weights = (side, side * weights.corner);
         self.energy.set_weights(weights);
+        if let Some(energy) = &mut self.side {
+            energy.set_weights(weights, side);
+        }
         meter.charge(8 * self.targets.len() as Work);
     }
 
@@ -66,12 +76,15 @@ impl<'a, T: Level> AnnealState<'a, T> {
     pub async fn fit_units(&mut self, meter: &Meter) {
         for (group, border) in self.targets.groups().zip(&self.borders) {
             self.energy.fit_units(group, border.iter().map(|&node| self.level.load(node)));
+            if let Some(side) = &mut self.side {
+                side.fit_units(self.level, group, border);
+            }
             meter.spend(10 + 3 * border.len() as Work).await;
         }
     }
 
     /// By group, in lengths of border, which mean the same on every level and at every temperature.
-    pub fn multipliers(&self) -> Vec<PerMeasure<f64>> {
+    fn multipliers(&self) -> Vec<PerMeasure<f64>> {
         let multipliers = self.energy.groups.iter().map(|energy| energy.multipliers);
         multipliers
             .map(|multipliers| {
@@ -80,7 +93,7 @@ impl<'a, T: Level> AnnealState<'a, T> {
             .collect()
     }
 
-    pub fn set_multipliers(&mut self, multipliers: &[PerMeasure<f64>]) {
+    fn set_multipliers(&mut self, multipliers: &[PerMeasure<f64>]) {
         for (energy, multipliers) in self.energy.groups.iter_mut().zip(multipliers) {
             energy.multipliers = multipliers.map(|multiplier| multiplier * self.border_weights.0);
         }
@@ -96,9 +109,30 @@ impl<'a, T: Level> AnnealState<'a, T> {
     /// Moves every group's multipliers against its errors, at these rates for size and sum.
     pub async fn update_multipliers(&mut self, rates: PerMeasure<f64>, meter: &Meter) {
         for group in self.targets.groups() {
-            self.energy.update_multipliers(group, rates);
+            self.update_multipliers_of(group, rates);
         }
         meter.spend(30 * self.targets.len() as Work).await;
+    }
+
+    #[inline]
+    pub fn update_multipliers_of(&mut self, group: GroupId, rates: PerMeasure<f64>) {
+        self.energy.update_multipliers(group, rates);
+        if let Some(side) = &mut self.side {
+            side.update_multipliers(group, rates.sum);
+        }
+    }
+
+    /// Takes over the multipliers of the level above.
+    pub fn inherit(&mut self, multipliers: &Multipliers) {
+        self.set_multipliers(&multipliers.0);
+        if let Some(side) = &mut self.side {
+            side.set_multipliers(&multipliers.1);
+        }
+    }
+
+    /// The mean error of a group, in typical nodes.
+    pub fn mean_error(&self) -> f64 {
+        self.energy.mean_error() + self.side.as_ref().map_or(0.0, |side| side.mean_error())
     }
 
     /// The length of all borders.
@@ -122,7 +156,14 @@ impl<'a, T: Level> AnnealState<'a, T> {
     }
 
     pub fn is_valid(&self) -> bool {
-        self.energy.invalid == 0
+        self.energy.invalid == 0 && self.side.as_ref().is_none_or(|side| side.all_faults == 0)
+    }
+
+    pub fn invalid_groups(&self) -> impl Iterator<Item = GroupId> {
+        let meets_side_rules = |group| self.side.as_ref().is_none_or(|side| side.is_valid(group));
+        self.targets
+            .groups()
+            .filter(move |&group| !self.energy.groups[group].is_valid() || !meets_side_rules(group))
     }
 
     /// The nodes on the borders of the active groups.
@@ -140,6 +181,9 @@ impl<'a, T: Level> AnnealState<'a, T> {
     #[inline]
     pub fn flip(&mut self, node: Node, to: GroupId) {
         self.energy.transfer(self.labels[node], to, self.level.load(node));
+        if let Some(side) = &mut self.side {
+            side.transfer(self.level, node, self.labels[node], to);
+        }
         self.leave_border(node);
         self.labels[node] = to;
         self.update_border(node);
@@ -181,12 +225,19 @@ impl<'a, T: Level> AnnealState<'a, T> {
 pub struct Projection {
     /// Empty if the level has to make a start.
     pub labels: Vec<GroupId>,
-    /// By group, in lengths of border.
-    pub multipliers: Vec<PerMeasure<f64>>,
+    pub multipliers: Multipliers,
 }
+
+/// In lengths of border: by group, and for the layers.
+#[derive(Default)]
+pub struct Multipliers(Vec<PerMeasure<f64>>, Vec<f64>);
 
 impl Projection {
     pub async fn below(state: &AnnealState<'_, CoarseLevel>, meter: &Meter) -> Self {
-        Self { labels: state.level.project(&state.labels, meter).await, multipliers: state.multipliers() }
+        let multipliers = Multipliers(
+            state.multipliers(),
+            state.side.as_ref().map(|side| side.multipliers()).unwrap_or_default(),
+        );
+        Self { labels: state.level.project(&state.labels, meter).await, multipliers }
     }
 }

@@ -218,7 +218,7 @@ pub fn taut_focus<T: Level>(state: &AnnealState<T>) -> Focus {
     let rarity =
         invalid.map(|energy| (energy.units.sum / (energy.room.sum + 1) as f64).ln_1p()).fold(0.0, f64::max);
     let border = state.borders.iter().map(Vec::len).sum::<usize>() as f64 / state.targets.len() as f64;
-    let ramp = TAUT_RAMP * (1.0 + rarity) * border * (state.energy.invalid + 2) as f64;
+    let ramp = TAUT_RAMP * (1.0 + rarity) * border * (state.invalid_groups().count() + 2) as f64;
     let weights =
         |border, error, flat| Weights { border, corner: 0.15, errors: PerMeasure::from_fn(|_| error), flat };
     Focus {

@@ -9,7 +9,10 @@ use crate::partition::rules::{Capacity, Measure};
 use crate::partition::runtime::{Meter, Random};
 
 pub fn accepts(problem: &Problem) -> bool {
-    problem.graph.is_full_rectangle() && !problem.binds(Measure::Sum) && !problem.has_pins()
+    problem.graph.is_full_rectangle()
+        && !problem.binds(Measure::Sum)
+        && !problem.has_pins()
+        && !problem.has_side_rules()
 }
 
 pub async fn cut(problem: &Problem, seed: u64, meter: &Meter) -> Option<Solution> {

@@ -4,7 +4,7 @@ use super::cooling::Cooling;
 use super::cost::{self, Cost};
 use crate::partition::graph::GroupId;
 use crate::partition::local::anneal::energy::Weights;
-use crate::partition::local::anneal::state::{AnnealState, Projection};
+use crate::partition::local::anneal::state::{AnnealState, Multipliers, Projection};
 use crate::partition::local::coarsening::Coarsening;
 use crate::partition::local::construct::Construction;
 use crate::partition::local::level::Level;
@@ -133,7 +133,7 @@ impl<'a> Attempt<'a> {
         };
         let levels = coarsening.levels(cells, self.targets, self.meter).await;
         let mut projection =
-            Projection { labels: coarsening.labels.unwrap_or_default(), multipliers: Vec::new() };
+            Projection { labels: coarsening.labels.unwrap_or_default(), multipliers: Multipliers::default() };
         for (height, level) in levels.iter().enumerate().rev() {
             let state =
                 self.refined(level, projection, self.sweeps * COARSER_EFFORT.powi(height as i32 + 1)).await?;
@@ -170,9 +170,9 @@ impl<'a> Attempt<'a> {
             else {
                 break;
             };
-            let projection = Projection { labels, multipliers: Vec::new() };
+            let projection = Projection { labels, multipliers: Multipliers::default() };
             let state = self.settled(level, projection, first, sweeps.min(START_SWEEPS)).await;
-            let error = state.energy.mean_error() * self.targets.len() as f64;
+            let error = state.mean_error() * self.targets.len() as f64;
             let cost = state.border_len(self.meter).await as f64 + ERROR_COST * level.grain() * error;
             if best.as_ref().is_none_or(|(least, _)| cost < *least) {
                 best = Some((cost, state));
@@ -195,11 +195,11 @@ impl<'a> Attempt<'a> {
         let mut state = AnnealState::new(level, self.targets, projection.labels, meter).await;
         state.fit_units(meter).await;
         state.set_weights(&first, meter);
-        state.set_multipliers(&projection.multipliers);
+        state.inherit(&projection.multipliers);
         cooling.cool(&mut state, first, sweeps as usize, random, meter).await;
         let mut to_beat = f64::INFINITY;
-        while (SETTLED_ERROR..to_beat).contains(&state.energy.mean_error()) {
-            to_beat = 0.9 * state.energy.mean_error();
+        while (SETTLED_ERROR..to_beat).contains(&state.mean_error()) {
+            to_beat = 0.9 * state.mean_error();
             cooling.cool(&mut state, cooling.hot, 2 * sweeps as usize, random, meter).await;
         }
         state

@@ -12,8 +12,9 @@ mod sweep;
 
 use std::f32::consts::TAU;
 
+use super::anneal::state::AnnealState;
 use super::construct::islands;
-use super::level::GraphLevel;
+use super::level::{GraphLevel, with_finest_level};
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::model::{Problem, Solution};
@@ -70,7 +71,7 @@ pub async fn find(problem: &Problem, seed: u64, meter: &Meter) -> Solution {
         let start = meter.total();
         if search.start().await.is_some() {
             let effort = REPAIR_EFFORT * luby(attempt) * (meter.total() - start);
-            if meter.within(effort, search.repair()).await.is_some() {
+            if meter.within(effort, search.repair()).await.is_some() && search.meet_side_rules().await {
                 break;
             }
             search.sweep = Sweep::new(problem, meter).await;
@@ -146,6 +147,21 @@ impl<'a> Recombination<'a> {
             self.keep(parts).await;
         }
         Some(())
+    }
+
+    /// Cuts know nothing of the side rules, so borders are moved afterwards until those hold too.
+    async fn meet_side_rules(&mut self) -> bool {
+        let Self { targets, part_of, random, meter, .. } = self;
+        !targets.problem.has_side_rules()
+            || Box::pin(async {
+                with_finest_level!(targets.problem, cells => {
+                    let mut state = AnnealState::new(cells, targets, part_of.clone(), meter).await;
+                    let is_valid = state.restore_balance(random, meter).await;
+                    *part_of = state.labels;
+                    is_valid
+                })
+            })
+            .await
     }
 
     /// Ends when no part is stuck.

@@ -5,9 +5,11 @@ mod windows;
 
 use std::borrow::Borrow;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::Window;
 use crate::Grid;
 pub use windows::Quota;
 
@@ -23,6 +25,8 @@ pub use windows::Quota;
 /// | [`shares([7, 2, 1])`](Self::shares) | exactly its share of the total | `7:2:1` |
 /// | [`each([10, 6, 4])`](Self::each) | exactly its listed amount | `10,6,4` |
 /// | [`between(4..=6)`](Self::between) | any amount in the range | `4..=6` |
+/// | [`at_least(13)`](Self::at_least), [`at_most(6)`](Self::at_most) | any amount from, or up to, that | `13..`, `..=6` |
+/// | [`ranges([0..=6, 2..=3])`](Self::ranges) | any amount in its own range | `0..=6,2..=3` |
 /// | [`any()`](Self::any) | any amount | `any` |
 ///
 /// The first three set a target, and take a tolerance. If several are given, the last one counts.
@@ -33,7 +37,8 @@ pub use windows::Quota;
 /// | [`.within(2)`](Self::within) | at most 2 from its target | `equal+-2` |
 /// | [`.within_percent(0.5)`](Self::within_percent) | at most 0.5% from its target | `equal+-0.5%` |
 ///
-/// The text of every rule that makes sense parses back to it. A list of one entry is `10,` or `10:`.
+/// The text of every rule that makes sense parses back to it. A list of one entry is `10,` or `10:`. Shares may be
+/// written as decimals, such as `0.7:0.2:0.1`, and each of several ranges may have an open end.
 /// With the `serde` feature, a rule is stored as that text in a string, and one that makes no sense for
 /// any number of groups, such as an empty list or a NaN percentage, fails to be written or read.
 ///
@@ -60,8 +65,40 @@ enum Target {
     Equal,
     Shares(Arc<[u64]>),
     Each(Arc<[u64]>),
-    Between(u64, u64),
+    Between(Span),
+    Ranges(Arc<[Span]>),
     Any,
+}
+
+/// A range whose ends may be open. That only shows in its text, so `..=6` equals `0..=6`.
+#[derive(Clone, Copy)]
+struct Span {
+    min: Option<u64>,
+    max: Option<u64>,
+}
+
+impl Span {
+    fn closed(range: &RangeInclusive<u64>) -> Self {
+        Self { min: Some(*range.start()), max: Some(*range.end()) }
+    }
+
+    fn window(self) -> Window {
+        Window::new(self.min.unwrap_or(0), self.max.unwrap_or(u64::MAX))
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        self.window() == other.window()
+    }
+}
+
+impl Eq for Span {}
+
+impl Hash for Span {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.window().hash(state);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,8 +131,23 @@ impl Balance {
 
     /// Each group has any amount in the range, which must not be empty.
     pub fn between(range: RangeInclusive<u64>) -> Self {
-        let (min, max) = range.into_inner();
-        Self::exactly(Target::Between(min, max))
+        Self::exactly(Target::Between(Span::closed(&range)))
+    }
+
+    /// Each group has this amount or more.
+    pub fn at_least(least: u64) -> Self {
+        Self::exactly(Target::Between(Span { min: Some(least), max: None }))
+    }
+
+    /// Each group has this amount or less. It still has at least one cell.
+    pub fn at_most(most: u64) -> Self {
+        Self::exactly(Target::Between(Span { min: None, max: Some(most) }))
+    }
+
+    /// Group i has any amount in `ranges[i]`. There must be k ranges, and none may be empty.
+    pub fn ranges(ranges: impl IntoIterator<Item = impl Borrow<RangeInclusive<u64>>>) -> Self {
+        let spans = ranges.into_iter().take(Grid::MAX_CELLS + 1).map(|range| Span::closed(range.borrow()));
+        Self::exactly(Target::Ranges(spans.collect()))
     }
 
     /// Each group has any amount. It still has at least one cell.

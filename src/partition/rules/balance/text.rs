@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Target, Tolerance};
+use super::{Span, Target, Tolerance};
 use crate::Error;
 use crate::partition::rules::Balance;
 use crate::text::{error_at, quoted};
@@ -14,7 +14,8 @@ impl fmt::Display for Balance {
             Target::Equal => f.write_str("equal"),
             Target::Shares(shares) => write_list(f, shares, ":"),
             Target::Each(amounts) => write_list(f, amounts, ","),
-            Target::Between(min, max) => write!(f, "{min}..={max}"),
+            Target::Between(span) => span.fmt(f),
+            Target::Ranges(spans) => write_list(f, spans, ","),
             Target::Any => f.write_str("any"),
         }?;
         match self.tolerance {
@@ -26,7 +27,15 @@ impl fmt::Display for Balance {
     }
 }
 
-fn write_list(f: &mut fmt::Formatter<'_>, entries: &[u64], mark: &str) -> fmt::Result {
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.min.map_or(Ok(()), |min| write!(f, "{min}"))?;
+        f.write_str("..")?;
+        self.max.map_or(Ok(()), |max| write!(f, "={max}"))
+    }
+}
+
+fn write_list(f: &mut fmt::Formatter<'_>, entries: &[impl fmt::Display], mark: &str) -> fmt::Result {
     for (index, entry) in entries.iter().enumerate() {
         write!(f, "{}{entry}", if index == 0 { "" } else { mark })?;
     }
@@ -62,14 +71,18 @@ struct RuleParser<'a> {
 impl RuleParser<'_> {
     fn target(&self, part: &str) -> Result<Balance, Error> {
         let part = part.trim();
-        if let Some((min, max)) = part.split_once("..=") {
-            return Ok(Balance::between(self.number(min)?..=self.number(max)?));
-        }
         match part {
             "equal" => Ok(Balance::equal()),
             "any" => Ok(Balance::any()),
-            _ if part.contains(':') => self.list(part, ':').map(Balance::shares),
-            _ if part.contains(',') => self.list(part, ',').map(Balance::each),
+            _ if part.contains("..") && part.contains(',') => {
+                let spans = part.split_terminator(',').map(|entry| self.span(entry));
+                Ok(Balance::exactly(Target::Ranges(spans.collect::<Result<_, _>>()?)))
+            }
+            _ if part.contains("..") => Ok(Balance::exactly(Target::Between(self.span(part)?))),
+            _ if part.contains(':') => self.shares(part).map(Balance::shares),
+            _ if part.contains(',') => {
+                part.split_terminator(',').map(|entry| self.number(entry)).collect::<Result<Vec<_>, _>>().map(Balance::each)
+            }
             _ => Err(self.expected(
                 "`equal`, `any`, shares such as `7:2:1`, amounts such as `10,6,4` or a range such as `4..=6`, \
                  with any tolerance after it, as in `equal+-2%`",
@@ -78,8 +91,36 @@ impl RuleParser<'_> {
         }
     }
 
-    fn list(&self, part: &str, mark: char) -> Result<Vec<u64>, Error> {
-        part.split_terminator(mark).map(|entry| self.number(entry)).collect()
+    fn span(&self, part: &str) -> Result<Span, Error> {
+        let ends = part.split_once("..=").map(|(min, max)| (min, Some(max)));
+        let Some((min, max)) = ends.or_else(|| Some((part.trim_end().strip_suffix("..")?, None))) else {
+            return Err(self.expected("a range such as `4..=6`, `4..` or `..=6`", part.trim()));
+        };
+        let min = Some(min).filter(|min| !min.trim().is_empty()).map(|min| self.number(min));
+        Ok(Span { min: min.transpose()?, max: max.map(|max| self.number(max)).transpose()? })
+    }
+
+    /// Only their ratios count, so decimals are scaled until all are whole.
+    fn shares(&self, part: &str) -> Result<Vec<u64>, Error> {
+        let entries = part.split_terminator(':').map(str::trim);
+        let places = entries
+            .clone()
+            .filter_map(|entry| entry.split_once('.'))
+            .map(|(_, decimals)| decimals.len())
+            .max();
+        let Some(places) = places else { return entries.map(|entry| self.number(entry)).collect() };
+        let scaled = |entry: &str| {
+            let (whole, decimals) = entry.split_once('.').unwrap_or((entry, ""));
+            let mut digits = whole.chars().chain(decimals.chars()).map(|digit| digit.to_digit(10));
+            let number =
+                digits.try_fold(0_u64, |number, digit| number.checked_mul(10)?.checked_add(digit?.into()));
+            let scale =
+                u32::try_from(places - decimals.len()).ok().and_then(|places| 10_u64.checked_pow(places));
+            let share = number.zip(scale).and_then(|(number, scale)| number.checked_mul(scale));
+            let share = share.filter(|_| !whole.is_empty() || !decimals.is_empty());
+            share.ok_or_else(|| self.expected("a share of up to 19 digits, such as `7` or `0.7`", entry))
+        };
+        entries.map(scaled).collect()
     }
 
     fn number(&self, part: &str) -> Result<u64, Error> {

@@ -42,7 +42,19 @@ impl Balance {
                     .await
             }
             Target::Each(amounts) => self.tolerance.listed(amounts, |amount| (amount.into(), 1), meter).await,
-            Target::Between(min, max) => for_all(Window::new(*min, *max)),
+            Target::Between(span) => for_all(span.window()),
+            Target::Ranges(spans) => {
+                let (mut entries, mut quotas) = (FxHashMap::default(), SmallVec::with_capacity(k));
+                for (window, index) in spans.iter().map(|span| span.window()).zip(0..) {
+                    quotas.push(Quota {
+                        window,
+                        target: even,
+                        entry: *entries.entry(window).or_insert(index),
+                    });
+                    meter.spend(30).await;
+                }
+                quotas
+            }
             Target::Any => for_all(Window::new(0, u64::MAX)),
         })
     }
@@ -56,10 +68,7 @@ impl Balance {
     /// What is wrong with the rule, if no number of groups suits it.
     #[cfg(feature = "serde")]
     pub(crate) fn nonsense(&self) -> Option<&'static str> {
-        let k = match &self.target {
-            Target::Shares(list) | Target::Each(list) => list.len().max(1),
-            _ => 1,
-        };
+        let k = self.list_len().unwrap_or(1).max(1);
         // The errors' own sentences name a measure, which a rule alone does not have.
         self.check(Measure::Size, k).err().map(|error| match error {
             Error::ListLength { .. } => "its list is empty, or longer than any grid",
@@ -70,16 +79,33 @@ impl Balance {
         })
     }
 
-    fn check(&self, measure: Measure, k: usize) -> Result<(), Error> {
+    fn list_len(&self) -> Option<usize> {
         match &self.target {
-            Target::Shares(list) | Target::Each(list) if list.len() != k || k > Grid::MAX_CELLS => {
-                Err(Error::ListLength { measure, expected: k, found: list.len() })
-            }
+            Target::Shares(list) | Target::Each(list) => Some(list.len()),
+            Target::Ranges(spans) => Some(spans.len()),
+            _ => None,
+        }
+    }
+
+    fn check(&self, measure: Measure, k: usize) -> Result<(), Error> {
+        if let Some(found) = self.list_len().filter(|&len| len != k || k > Grid::MAX_CELLS) {
+            return Err(Error::ListLength { measure, expected: k, found });
+        }
+        let spans = match &self.target {
+            Target::Between(span) => std::slice::from_ref(span),
+            Target::Ranges(spans) => spans,
+            _ => &[],
+        };
+        if let Some(Window { min, max }) =
+            spans.iter().map(|span| span.window()).find(|window| window.is_empty())
+        {
+            return Err(Error::EmptyRange { measure, min, max });
+        }
+        match &self.target {
             Target::Shares(shares) if shares.iter().all(|&share| share == 0) => {
                 Err(Error::ZeroShares { measure })
             }
-            &Target::Between(min, max) if min > max => Err(Error::EmptyRange { measure, min, max }),
-            Target::Between(..) | Target::Any if self.tolerance != Tolerance::Exact => {
+            Target::Between(_) | Target::Ranges(_) | Target::Any if self.tolerance != Tolerance::Exact => {
                 Err(Error::ToleranceWithoutTarget { measure })
             }
             _ => match self.tolerance {

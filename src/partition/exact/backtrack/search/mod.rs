@@ -14,6 +14,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::free::FreeCells;
+use super::side_rules::SideTally;
 use crate::partition::exact::nogood_cache::NogoodCache;
 use crate::partition::exact::{GroupSearch, Move};
 use crate::partition::graph::{ClassId, Node};
@@ -48,6 +49,7 @@ pub struct Backtracker<F: FreeCells> {
     windows: Windows,
     /// The class of each closed group, and then that of the group that completes a partition.
     class_of: Vec<ClassId>,
+    side: Option<Box<SideTally>>,
     next: Phase,
 }
 
@@ -114,6 +116,7 @@ impl<F: FreeCells> Backtracker<F> {
             growing: OpenGroup::default(),
             closed: Vec::new(),
             windows: problem.hull,
+            side: problem.has_side_rules().then(|| Box::new(SideTally::new(problem))),
             next: Phase::Grow,
         });
         search.open(Node(0));
@@ -175,6 +178,9 @@ impl<F: FreeCells> Backtracker<F> {
         self.cursor += 1;
         self.free.toggle(node);
         self.growing.amount += self.problem.amount(node);
+        if let Some(side) = &mut self.side {
+            side.take(&self.problem, self.closed.len(), node);
+        }
         if let Some(class) = self.problem.pin(node) {
             self.growing.pins += 1;
             self.growing.pinned_class = class;
@@ -197,6 +203,9 @@ impl<F: FreeCells> Backtracker<F> {
         let node = self.offers[offer as usize];
         self.free.toggle(node);
         self.growing.amount -= self.problem.amount(node);
+        if let Some(side) = &mut self.side {
+            side.give_back(&self.problem, self.closed.len(), node);
+        }
         self.growing.pins -= u32::from(self.problem.pin(node).is_some());
         self.cursor = offer as usize;
         self.decline();
@@ -205,7 +214,9 @@ impl<F: FreeCells> Backtracker<F> {
     #[inline]
     fn decline(&mut self) {
         // The last group must take every cell.
-        self.cursor = if self.remaining.groups == 1 { self.offers.len() } else { self.cursor + 1 };
+        let needs = |side: &SideTally| side.needs(&self.problem, self.closed.len(), self.offers[self.cursor]);
+        let is_needed = self.remaining.groups == 1 || self.side.as_deref().is_some_and(needs);
+        self.cursor = if is_needed { self.offers.len() } else { self.cursor + 1 };
     }
 
     /// Closes the growing group if it can, and returns whether that completes a partition.
@@ -215,7 +226,12 @@ impl<F: FreeCells> Backtracker<F> {
         let classes = self.possible_classes();
         meter.charge(classes.len() as Work);
         let mut classes = ClassId::range(classes.start.max(from_class)..classes.end);
-        let Some(class) = classes.find(|&class| self.remaining.allows(problem, class, amount)) else {
+        let (depth, others) = (self.closed.len(), self.remaining.groups as u64 - 1);
+        let meets_side_rules =
+            |class| self.side.as_ref().is_none_or(|side| side.may_close(problem, depth, class, others));
+        let Some(class) =
+            classes.find(|&class| self.remaining.allows(problem, class, amount) && meets_side_rules(class))
+        else {
             return false;
         };
         self.class_of.truncate(self.closed.len());
@@ -307,7 +323,7 @@ impl<F: FreeCells> GroupSearch for Backtracker<F> {
 
     fn next_move(&mut self, meter: &Meter) -> Move {
         while !meter.is_due() {
-            meter.charge(15);
+            meter.charge(if self.side.is_some() { 50 } else { 15 });
             let was_closing = matches!(self.next, Phase::Close { .. } | Phase::Hide { .. });
             match self.next {
                 Phase::Grow => self.grow(meter),

@@ -11,7 +11,7 @@ use crate::partition::runtime::Meter;
 const FLOOD_WHILE_GROWING: Window = Window::new(8, 256);
 
 impl<F: FreeCells> Backtracker<F> {
-    /// Whether the growing group, with this cell, can still reach its sum and keep to its pins.
+    /// Whether the growing group, with this cell, can still reach its sum and keep to its pins and the side rules.
     #[inline]
     pub(super) fn may_join(&self, node: Node) -> bool {
         let (problem, group, windows) = (&*self.problem, &self.growing, self.windows);
@@ -19,7 +19,14 @@ impl<F: FreeCells> Backtracker<F> {
         let least = sum + windows.size.min.saturating_sub(size) * u64::from(problem.lightest);
         let most = sum + (windows.size.max - size) * u64::from(problem.heaviest);
         let keeps_pins = group.pins == 0 || problem.pin(node).is_none_or(|class| class == group.pinned_class);
-        least <= windows.sum.max && most >= windows.sum.min && keeps_pins
+        let (room, others) = (windows.size.max - group.amount.size, self.remaining.groups as u64 - 1);
+        least <= windows.sum.max
+            && most >= windows.sum.min
+            && keeps_pins
+            && self
+                .side
+                .as_ref()
+                .is_none_or(|side| side.may_take(problem, self.closed.len(), node, room, others))
     }
 
     /// Whether the free cells, of which the growing group will take more, have room for the others.

@@ -1,0 +1,166 @@
+//! Contradictions among the cells that must be together or apart, and between those and the other rules.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::partition::graph::{Bfs, Node};
+use crate::partition::model::Problem;
+use crate::partition::result::{Cause, cause};
+use crate::partition::rules::{CheckedRules, Measure, Quotas};
+use crate::partition::runtime::{MILLISECOND, Meter, Work};
+use crate::text::counted;
+
+/// The searches for distances and for cliques give up after this much work, and so much more for each cell.
+const WORK: Work = 20 * MILLISECOND;
+const WORK_PER_CELL: Work = 100;
+
+pub async fn check(problem: &Problem, rules: &CheckedRules, meter: &Meter) -> Result<(), Cause> {
+    let roots = roots(problem, meter).await?;
+    let unit = |node: Node| {
+        let joined = problem.sets.of(node).first().and_then(|&set| roots.get(set as usize).copied());
+        joined.or_else(|| problem.pin(node).map(|class| problem.classes[class].pins[0])).unwrap_or(node)
+    };
+    let most_of =
+        |(_, quotas): &(_, Quotas)| (0..rules.k).map(|group| quotas.of(group).window.max).max().unwrap_or(0);
+    let layer_limits: Vec<u64> = rules.layers.iter().map(most_of).collect();
+    for set in &problem.sets.members[..problem.sets.together] {
+        fits_a_group(problem, rules, &layer_limits, set)?;
+        meter.spend((20 + set.len() * (5 + 20 * rules.layers.len())) as Work).await;
+    }
+    let apart = &problem.sets.members[problem.sets.together..];
+    for set in apart {
+        let mut firsts = FxHashMap::default();
+        if let Some((one, other)) =
+            set.iter().find_map(|&node| Some((firsts.insert(unit(node), node)?, node)))
+        {
+            let (one, other) = (problem.graph.cell_of(one), problem.graph.cell_of(other));
+            let cause = cause!(
+                Apart,
+                "the cells at {one} and at {other} must be apart, but `together` or pins put them in one group"
+            );
+            return Err(cause.at(one).under_any_balance());
+        }
+        if set.len() > problem.k {
+            return Err(too_many_apart(problem, set[0], set.len()));
+        }
+        meter.spend(50 * set.len() as Work).await;
+    }
+    let work = WORK + WORK_PER_CELL * problem.total.size;
+    meter.within(work, distances(problem, meter)).await.transpose()?;
+    meter.within(work, cliques(problem, unit, meter)).await.unwrap_or(Ok(()))
+}
+
+/// For each set that must be together: a node that stands for all that must share its group.
+async fn roots(problem: &Problem, meter: &Meter) -> Result<Vec<Node>, Cause> {
+    let mut roots = Vec::new();
+    for set in &problem.sets.members[..problem.sets.together] {
+        let mut pinned = set.iter().filter_map(|&node| Some((node, problem.pin(node)?)));
+        let first = pinned.next();
+        if let Some((one, class)) = first
+            && let Some((other, _)) = pinned.find(|pin| pin.1 != class)
+        {
+            let (one, other) = (problem.graph.cell_of(one), problem.graph.cell_of(other));
+            let cause = cause!(
+                Together,
+                "the cells at {one} and at {other} must be together, but are pinned to different groups"
+            );
+            return Err(cause.at(one).under_any_balance());
+        }
+        roots.push(first.map_or(set[0], |(_, class)| problem.classes[class].pins[0]));
+        meter.spend(3 * set.len() as Work).await;
+    }
+    Ok(roots)
+}
+
+fn fits_a_group(
+    problem: &Problem,
+    rules: &CheckedRules,
+    layer_limits: &[u64],
+    set: &[Node],
+) -> Result<(), Cause> {
+    let (cell, count, amount) =
+        (problem.graph.cell_of(set[0]), set.len(), problem.amount_of(set.iter().copied()));
+    let too_much = |measure: Measure, held: u64, most: u64| {
+        let noun = measure.noun();
+        let cause = cause!(
+            Together,
+            "{count} cells must be together, the one at {cell} among them, which gives their group a {noun} of at least \
+             {held}, but none may have more than {most}"
+        );
+        (held > most).then(|| cause.at(cell).on(measure))
+    };
+    let in_layers = rules.layers.iter().enumerate().filter_map(|(layer, (values, _))| {
+        let held =
+            set.iter().filter_map(|&node| values.get(problem.graph.cell_of(node))).map(u64::from).sum();
+        Some(too_much(Measure::Sum, held, layer_limits[layer])?.in_layer(layer))
+    });
+    let own = Measure::ALL
+        .into_iter()
+        .filter_map(|measure| too_much(measure, amount[measure], problem.hull[measure].max));
+    own.chain(in_layers).next().map_or(Ok(()), Err)
+}
+
+/// A group that holds two cells also holds a path between them.
+async fn distances(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
+    let (graph, mut bfs) = (&problem.graph, Bfs::new(problem.graph.len()));
+    for (set, members) in (0..).zip(&problem.sets.members[..problem.sets.together]) {
+        let (mut lacking, most) = (members.len(), problem.hull.size.max);
+        bfs.clear();
+        bfs.start(members[0]);
+        while lacking > 0 {
+            let Some(node) =
+                bfs.expand(|node| graph.neighbours(node)).filter(|_| (bfs.depth() as u64) < most)
+            else {
+                break;
+            };
+            lacking -= usize::from(problem.sets.of(node).first() == Some(&set));
+            meter.spend(15).await;
+        }
+        if let Some(&far) = members.iter().find(|&&node| !bfs.has_reached(node)) {
+            let (one, other) = (graph.cell_of(members[0]), graph.cell_of(far));
+            let cause = cause!(
+                Together,
+                "the cells at {one} and at {other} must be together, but no path of {} or fewer joins them, and no group \
+                 is larger",
+                counted(most, "cell")
+            );
+            return Err(cause.at(one).on(Measure::Size));
+        }
+    }
+    Ok(())
+}
+
+/// Grows a clique greedily from each cell, in the graph of those that must be apart.
+async fn cliques(problem: &Problem, unit: impl Fn(Node) -> Node, meter: &Meter) -> Result<(), Cause> {
+    let (mut rivals, mut pairs) = (FxHashMap::<Node, Vec<Node>>::default(), FxHashSet::default());
+    let apart = &problem.sets.members[problem.sets.together..];
+    for set in apart {
+        for (one, other) in set.iter().flat_map(|&one| set.iter().map(move |&other| (one, other))) {
+            if one != other && pairs.insert((unit(one), unit(other))) {
+                rivals.entry(unit(one)).or_default().push(unit(other));
+            }
+            meter.spend(100).await;
+        }
+    }
+    for &first in apart.iter().flatten() {
+        let mut candidates =
+            rivals.remove(&unit(first)).filter(|rivals| rivals.len() >= problem.k).unwrap_or_default();
+        let mut size = 1;
+        while let Some(next) = candidates.pop() {
+            candidates.retain(|&other| pairs.contains(&(next, other)));
+            size += 1;
+            meter.spend(20 * candidates.len() as Work).await;
+        }
+        if size > problem.k {
+            return Err(too_many_apart(problem, first, size));
+        }
+        meter.spend(20).await;
+    }
+    Ok(())
+}
+
+fn too_many_apart(problem: &Problem, one: Node, count: usize) -> Cause {
+    let (cell, groups) = (problem.graph.cell_of(one), counted(problem.k as u64, "group"));
+    cause!(Apart, "{count} cells, the one at {cell} among them, must all be apart, which {groups} can't do")
+        .at(cell)
+        .under_any_balance()
+}

@@ -1,0 +1,108 @@
+//! The sets of cells that must be together, or apart.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Cell;
+use crate::connectivity::Pieces;
+use crate::partition::graph::{Graph, Node};
+use crate::partition::rules::CheckedRules;
+use crate::partition::runtime::Meter;
+
+/// Those that must be together come first. They are merged where they overlap, so a node is in one of them at most.
+#[derive(Debug, Clone, Default)]
+pub struct Sets {
+    pub members: Vec<Vec<Node>>,
+    pub together: usize,
+    /// By node: its entry in `lists`, where entry 0 is empty. Empty if there are no sets.
+    entries: Vec<u32>,
+    lists: Vec<SmallVec<[u32; 4]>>,
+}
+
+impl Sets {
+    pub async fn new(rules: &CheckedRules, graph: &Graph, meter: &Meter) -> Self {
+        let mut sets = Self::default();
+        if !rules.together.is_empty() {
+            let (mut merged, mut places) = (Pieces::apart(graph.len()), FxHashMap::default());
+            let cells = || rules.together.iter().flat_map(|set| set.iter().map(|&cell| (cell, set[0])));
+            let node = |cell: Cell| graph.node_of(cell).index();
+            meter.for_each(cells(), 40, |(cell, first)| _ = merged.join(node(cell), node(first))).await;
+            for node in cells().map(|(cell, _)| graph.node_of(cell)) {
+                let set = *places.entry(merged.first_of(node.index())).or_insert(sets.members.len());
+                if sets.of(node).is_empty() {
+                    sets.add(set, node, graph);
+                }
+                meter.spend(80).await;
+            }
+        }
+        sets.together = sets.members.len();
+        for (cells, set) in rules.apart.iter().zip(sets.together..) {
+            meter.for_each(cells.iter(), 60, |&cell| sets.add(set, graph.node_of(cell), graph)).await;
+        }
+        sets
+    }
+
+    /// The sets within a part of the graph, which parts none that must be together. `nodes` has each of its nodes, after
+    /// the one that it stands for here.
+    pub async fn restricted(
+        &self,
+        nodes: impl Iterator<Item = (Node, Node)> + Clone,
+        graph: &Graph,
+        meter: &Meter,
+    ) -> Self {
+        let (mut sets, mut places) = (Self::default(), FxHashMap::default());
+        for are_together in [true, false].into_iter().filter(|_| !self.members.is_empty()) {
+            sets.together = sets.members.len();
+            for (outer, inner) in nodes.clone() {
+                for set in self.of(outer).iter().filter(|&&set| self.is_together(set) == are_together) {
+                    sets.add(*places.entry(set).or_insert(sets.members.len()), inner, graph);
+                    meter.charge(60);
+                }
+                meter.spend(2).await;
+            }
+        }
+        sets
+    }
+
+    /// `set` is a known one, or the next.
+    fn add(&mut self, set: usize, node: Node, graph: &Graph) {
+        if self.entries.is_empty() {
+            (self.entries, self.lists) = (vec![0; graph.len()], vec![SmallVec::new()]);
+        }
+        if self.entries[node] == 0 {
+            self.entries[node] = self.lists.len() as u32;
+            self.lists.push(SmallVec::new());
+        }
+        self.lists[self.entries[node] as usize].push(set as u32);
+        self.members.resize(self.members.len().max(set + 1), Vec::new());
+        self.members[set].push(node);
+    }
+
+    /// The sets that a node is in, ascending.
+    #[inline]
+    pub fn of(&self, node: Node) -> &[u32] {
+        self.entries.get(node.index()).map_or(&[], |&entry| &self.lists[entry as usize])
+    }
+
+    #[inline]
+    pub fn is_together(&self, set: u32) -> bool {
+        (set as usize) < self.together
+    }
+
+    /// How badly a group breaks a set's rule by holding this many of its cells: 0 if it does not.
+    #[inline]
+    pub fn faults(&self, set: u32, held: u32) -> u32 {
+        if self.is_together(set) {
+            u32::from(held > 0 && (held as usize) < self.members[set as usize].len())
+        } else {
+            held.saturating_sub(1)
+        }
+    }
+
+    /// Whether these cells may be a whole group.
+    pub fn allow(&self, group: &[Node]) -> bool {
+        let mut held: SmallVec<[u32; 64]> = group.iter().flat_map(|&node| self.of(node)).copied().collect();
+        held.sort_unstable();
+        held.chunk_by(u32::eq).all(|same| self.faults(same[0], same.len() as u32) == 0)
+    }
+}
