@@ -3,6 +3,7 @@
 mod cell;
 mod pieces;
 mod reader;
+mod source;
 mod text;
 
 use std::borrow::Borrow;
@@ -14,6 +15,7 @@ use bitvec::vec::BitVec;
 use crate::Error;
 pub use cell::Cell;
 pub use reader::{Blanks, Reader};
+use source::Source;
 pub(crate) use text::parse_value;
 
 /// A rectangle of `u32` values, any of which may be a hole. Holes belong to no group.
@@ -44,7 +46,7 @@ pub(crate) use text::parse_value;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Grid(Arc<Contents>);
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Contents {
     cols: usize,
     /// In reading order, with 0 at a hole.
@@ -52,6 +54,7 @@ struct Contents {
     holes: BitVec,
     cell_count: usize,
     total: u64,
+    source: Source,
 }
 
 impl Grid {
@@ -166,6 +169,26 @@ impl Grid {
         self.0.holes.iter_zeros().map(|index| Cell::at_index(index, self.cols()))
     }
 
+    /// The n for which the reader multiplied every value by 10ⁿ, or else 0.
+    pub(crate) fn decimals(&self) -> u32 {
+        self.0.source.decimals
+    }
+
+    /// A raster's header lines for its corner and cell size, in ESRI's form. Each ends in a newline.
+    pub(crate) fn georeference(&self) -> Option<&str> {
+        self.0.source.georeference.as_deref()
+    }
+
+    fn with_decimals(mut self, decimals: u32) -> Self {
+        Arc::make_mut(&mut self.0).source.decimals = decimals;
+        self
+    }
+
+    fn with_georeference(mut self, lines: String) -> Self {
+        Arc::make_mut(&mut self.0).source.georeference = Some(lines).filter(|lines| !lines.is_empty());
+        self
+    }
+
     /// Rows times columns.
     pub(crate) fn area(&self) -> usize {
         self.0.values.len()
@@ -250,6 +273,7 @@ impl Builder {
         }
         holes.resize(values.len(), false);
         let total = values.iter().map(|&value| u64::from(value)).sum();
-        Ok(Grid(Arc::new(Contents { cols, cell_count: holes.count_zeros(), values, holes, total })))
+        let (cell_count, source) = (holes.count_zeros(), Source::default());
+        Ok(Grid(Arc::new(Contents { cols, values, holes, cell_count, total, source })))
     }
 }

@@ -43,7 +43,8 @@ impl Grid {
         let kept = |(&value, is_hole)| if is_hole { 0 } else { value };
         let values: Vec<u32> = self.0.values.iter().zip(holes.iter().by_vals()).map(kept).collect();
         let total = values.iter().copied().map(u64::from).sum();
-        Self(Arc::new(Contents { cols: self.cols(), values, holes, cell_count, total }))
+        let source = self.0.source.clone();
+        Self(Arc::new(Contents { cols: self.cols(), values, holes, cell_count, total, source }))
     }
 
     /// The shortest links that join the grid's islands into one piece, for [`Search::links`](crate::Search::links).

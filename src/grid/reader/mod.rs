@@ -38,6 +38,7 @@ impl Reader {
     /// - [`Error::Io`] if `input` fails.
     pub fn read(&self, mut input: impl io::Read) -> Result<Grid, Error> {
         input::read(&mut input, &|text| self.parse(text))
+            .map(|grid| grid.with_decimals(self.decimals.unwrap_or(0)))
     }
 
     fn parse(&self, text: &str) -> Result<Grid, Error> {

@@ -22,6 +22,9 @@ const RASTER_KEYS: [&str; 11] = [
     "nodata",
 ];
 
+/// The keys that say where a raster lies.
+const PLACE_KEYS: [&str; 7] = ["xllcorner", "xllcenter", "yllcorner", "yllcenter", "cellsize", "dx", "dy"];
+
 const MAP_KEYS: [&str; 3] = ["type", "height", "width"];
 
 /// What the format takes for no data when the header does not say.
@@ -115,7 +118,8 @@ pub(super) fn read_raster(reader: &Reader, text: &str) -> Result<Grid, Error> {
     if cells.len() < expected {
         return Err(header.ends_early(cells.len(), expected, "value"));
     }
-    cells.finish(cols)
+    let place = PLACE_KEYS.iter().filter_map(|key| Some(format!("{key} {}\n", header.get(key)?)));
+    Ok(cells.finish(cols)?.with_georeference(place.collect()))
 }
 
 pub(super) fn is_map(text: &str) -> bool {
