@@ -1,5 +1,7 @@
-//! Split a grid of numbers into connected groups of equal size and equal sum, or prove that it
-//! can't be done.
+//! Divide a grid, a map or a graph into connected groups of equal size and equal sum, or prove that it can't be done.
+//!
+//! Use it to draw districts and sales territories, to share a floor among robots, to make game maps and puzzles, or to
+//! count tilings.
 //!
 //! ```
 //! use equipart::{Grid, partition};
@@ -10,14 +12,12 @@
 //! # Ok::<(), equipart::Error>(())
 //! ```
 //!
-//! `None` is a proof that there is no partition, never a search that gave up. [`partitions`] lists
-//! them all. A [`Grid`] comes from text, from [rows](Grid::from_rows), from a [function](Grid::from_fn), or
-//! from a spreadsheet, raster or map file by [`grid::Reader`]. Any of its cells may be a hole.
+//! `None` is a proof that there is no partition, never a search that gave up. [`partitions`] lists them all.
 //!
-//! # Rules and limits: `Search`
+//! # Divide a map
 //!
-//! [`Search`] asks the same question with other rules. A [`Balance`] says what each group's size, or its
-//! sum, must be. Both are `equal` until set, so set the one that does not matter to `any`.
+//! [`Search`] asks the same question under your rules. A [`Balance`] says what each group's size, or its sum, must be.
+//! Both are `equal` until set, so set the one that does not matter to `any`.
 //!
 //! ```
 //! use std::time::Duration;
@@ -38,16 +38,24 @@
 //! # Ok::<(), equipart::Error>(())
 //! ```
 //!
-//! Every rule holds in each of these:
-//!
-//! | method | gives |
+//! | you want to | use |
 //! |---|---|
-//! | [`find`](Search::find) | one [`Partition`], or a [`Reason`](partition::Reason) why there is none |
-//! | [`minimize`](Search::minimize) | the most even split, the shortest border or the fewest changes to an old plan, with a bound |
-//! | [`iter`](Search::iter), [`for_each`](Search::for_each) | every partition, lazily |
-//! | [`count`](Search::count) | their exact number, as a [`Count`] |
-//! | [`sampler`](Search::sampler) | random partitions, each exactly as likely as any other |
-//! | [`verify`](Search::verify) | every rule that a given partition breaks |
+//! | get one [`Partition`], or a [`Reason`](partition::Reason) why there is none | [`find`](Search::find) |
+//! | get tidy shapes with short borders | [`compact`](Search::compact) |
+//! | get the most even split when there is no exact one | [`minimize`](Search::minimize) |
+//! | update a plan with few changes | [`start_from`](Search::start_from), [`Objective::Moves`] |
+//! | balance a further quantity | [`layer`](Search::layer) |
+//! | fix a cell in a group | [`pin`](Search::pin) |
+//! | keep cells in one group, or in different ones | [`together`](Search::together), [`apart`](Search::apart) |
+//! | divide hexagons, or a world that wraps | [`adjacency`](Search::adjacency), [`wrap`](Search::wrap) |
+//! | divide islands, rooms or any graph | [`links`](Search::links), [`walls`](Search::walls) |
+//! | learn which rules a plan breaks | [`verify`](Search::verify) |
+//!
+//! # Make puzzles and random layouts
+//!
+//! Under the same rules, [`iter`](Search::iter) lists every partition, and [`count`](Search::count) gives their exact
+//! number: 1 for a puzzle with a unique answer. A [`sampler`](Search::sampler) draws random partitions, each exactly as
+//! likely as any other.
 //!
 //! ```
 //! use equipart::{Grid, Search};
@@ -59,30 +67,39 @@
 //! # Ok::<(), equipart::Error>(())
 //! ```
 //!
-//! # The other modules
+//! # Get data in and out
 //!
-//! - [`connectivity`] tells whether any set of cells is in one piece.
-//! - [`grouping`] deals any items, with no grid, into groups in every way.
-//! - [`tictactoe`] tells whether a game can reach a board, of any size.
+//! A [`Grid`] comes from text, from [rows](Grid::from_rows), from a [function](Grid::from_fn), or from a spreadsheet,
+//! raster or map file by [`grid::Reader`]. Any of its cells may be a hole. A file that could be read in two ways is
+//! refused, and the message names the option that settles it.
 //!
-//! With the `serde` feature, [`Grid`], [`Partition`], [`Balance`], [`Count`] and [`tictactoe::Board`] are
-//! stored as their text, and checked when they are read.
+//! A partition goes out as [group numbers](Partition::labels), as a [picture](Partition::to_svg), or as a
+//! [raster](Partition::to_raster) for a GIS. With the `serde` feature, [`Grid`], [`Partition`], [`Balance`], [`Count`]
+//! and [`tictactoe::Board`] are stored as their text, and checked when they are read.
 //!
-//! # What can be slow
+//! Everything also works in a browser: on `wasm32-unknown-unknown`, through wasm-bindgen, on one thread.
 //!
-//! The problem is NP-hard. Most grids are decided in milliseconds, and a million cells in a few large
-//! groups in well under a second. But a search has no time limit until you set one, and these can take
-//! any time:
+//! # Limits
+//!
+//! The problem is NP-hard. Most grids are decided in milliseconds, and a million cells in a few large groups in well
+//! under a second. But a search has no [time limit](Search::time_limit) until you set one, and these can take any time:
 //!
 //! - grids on the edge between having a partition and not, with groups of about 8 to 20 cells;
 //! - proving that there is none when groups are large, unless arithmetic, a slope or a bottleneck shows it;
 //! - exact sums of very large values. A small tolerance usually makes them easy.
 //!
-//! Counting and sampling grow exponentially with the grid's shorter side, and reach about 9×9 and 8×8.
+//! Counting and sampling grow exponentially with the grid's shorter side, and reach about 9×9 and 8×8. A grid has at
+//! most [2²⁴ cells](Grid::MAX_CELLS), and values are `u32`.
 //!
-//! A grid has at most [2²⁴ cells](Grid::MAX_CELLS), and values are `u32`. A time limit, a
-//! [cancel](Search::on_progress) or a count's [memory limit](Search::memory_limit) gives [`Error::Stopped`].
-//! With one [thread](Search::threads), the default, the same input and seed give the same result.
+//! A time or [work limit](Search::work_limit), a [cancel](Search::on_progress) or a count's
+//! [memory limit](Search::memory_limit) gives [`Error::Stopped`], unless `compact` or `minimize` already has a
+//! partition to return. With one [thread](Search::threads), the default, the same input and seed give the same result.
+//!
+//! # The small modules
+//!
+//! - [`connectivity`] tells whether any set of cells is in one piece.
+//! - [`grouping`] deals any items, with no grid, into groups: in every way, or at random.
+//! - [`tictactoe`] tells whether a game can reach a board, of any size, and plays on from it.
 
 #![forbid(unsafe_code)]
 
