@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
 use crate::Error;
 
@@ -24,6 +25,32 @@ use crate::Error;
 pub struct Count(BigUint);
 
 impl Count {
+    /// A count from a number of 128 bits.
+    ///
+    /// This is not a `From` impl, because with a second one `Count::from(0)` would not compile.
+    ///
+    /// ```
+    /// assert_eq!(equipart::Count::from_u128(1 << 100).to_u128(), Some(1 << 100));
+    /// ```
+    #[must_use]
+    pub fn from_u128(number: u128) -> Self {
+        Self(number.into())
+    }
+
+    /// The nearest `f64`, or infinity if the number is too large for one.
+    ///
+    /// ```
+    /// use equipart::Count;
+    ///
+    /// assert_eq!(Count::from(1260).to_f64(), 1260.0);
+    /// assert_eq!("9".repeat(400).parse::<Count>()?.to_f64(), f64::INFINITY);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn to_f64(&self) -> f64 {
+        self.0.to_f64().unwrap_or(f64::INFINITY)
+    }
+
     /// The number, if it fits in 128 bits.
     #[must_use]
     pub fn to_u128(&self) -> Option<u128> {

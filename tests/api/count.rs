@@ -36,3 +36,20 @@ proptest! {
         prop_assert_eq!(Count::from(small), small);
     }
 }
+
+#[test]
+fn a_count_converts_from_128_bits_and_to_a_float() {
+    for number in [0, 1260, (1 << 53) + 1, (1 << 100) + (1 << 47) + 1, u128::MAX] {
+        let count = Count::from_u128(number);
+        assert_eq!(count.to_u128(), Some(number));
+        assert_eq!(count.to_f64().to_bits(), (number as f64).to_bits());
+    }
+    assert!("9".repeat(309).parse::<Count>().unwrap().to_f64().is_infinite());
+}
+
+#[test]
+fn a_bare_literal_makes_a_count() {
+    let five: Count = 5.into();
+    let (zero, large) = (Count::from(0), Count::from(5_000_000_000));
+    assert!(five == 5 && zero == 0 && large > five);
+}
