@@ -90,6 +90,15 @@ impl Deal {
         Self { order: (0..items).collect(), bounds, scratch: Vec::new() }
     }
 
+    /// The deal with these groups, each of them ascending.
+    pub fn of_groups(groups: &[Vec<usize>]) -> Self {
+        let mut bounds = vec![0];
+        for group in groups {
+            bounds.push(bounds[bounds.len() - 1] + group.len());
+        }
+        Self { order: groups.concat(), bounds, scratch: Vec::new() }
+    }
+
     /// Puts the item of `slot` back in the pool that follows it, and returns the slot where it lands.
     pub fn give_back(&mut self, slot: usize) -> usize {
         let item = self.order[slot];

@@ -3,14 +3,16 @@
 //! Interchangeable groups form a *class*. They ascend by first item, so all the items of a class's later groups
 //! lie above the first item of an earlier one. In a labelled listing, each group is a class of its own.
 
-use std::mem;
 use std::ops::Range;
+use std::{iter, mem};
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::product;
 use super::deal::{Deal, Descent, LastTwo};
+use super::dice::Dice;
+use super::multiset::Bin;
 
 #[derive(Clone)]
 pub(super) struct FixedSizes {
@@ -137,6 +139,35 @@ impl FixedSizes {
             .filter(|part| part.after.is_some_and(|slot| deal.order[slot] > item))
             .map(|part| part.class_slots)
             .sum()
+    }
+
+    /// Shuffles the items, and then puts each group and each class in order.
+    pub fn random(&self, dice: &mut Dice) -> Deal {
+        let mut deal = Deal::first(self.bounds.clone());
+        dice.shuffle(&mut deal.order);
+        for head in self.parts.iter().filter(|part| part.after.is_none()) {
+            let class = iter::successors(Some(head), |part| part.next.map(|next| &self.parts[next]));
+            let mut groups: Vec<_> =
+                class.clone().map(|part| deal.order[part.slots.clone()].to_vec()).collect();
+            for group in &mut groups {
+                group.sort_unstable();
+            }
+            groups.sort_unstable();
+            for (part, group) in class.zip(groups) {
+                deal.order[part.slots.clone()].copy_from_slice(&group);
+            }
+        }
+        deal
+    }
+
+    pub fn bins(&self) -> Vec<Bin> {
+        let bin = |ends: &[usize]| Bin { capacity: ends[1] - ends[0], needs_an_item: false, twin: None };
+        let mut bins: Vec<_> = self.bounds.windows(2).map(bin).collect();
+        let group_of = |slot| self.bounds.partition_point(|&bound| bound <= slot) - 1;
+        for part in &self.parts {
+            bins[group_of(part.slots.start)].twin = part.after.map(group_of);
+        }
+        bins
     }
 
     pub fn last_two(&self, deal: &Deal) -> LastTwo {

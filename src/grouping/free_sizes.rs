@@ -6,6 +6,8 @@ use num_bigint::BigUint;
 
 use super::arithmetic::factorial;
 use super::deal::{Deal, Descent, LastTwo};
+use super::dice::Dice;
+use super::multiset::Bin;
 use super::stirling::{Countdown, stirling};
 
 #[derive(Clone)]
@@ -109,6 +111,45 @@ impl FreeSizes {
             descent.fill(deal, slot, from, end - slot, |_, _| 0);
         }
         index % ways_on
+    }
+
+    /// The first group is as large as it can be, with the latest items. Each other group has one.
+    pub fn last(&self) -> Option<Deal> {
+        let spare = self.items.checked_sub(self.groups)?;
+        let mut deal = Deal::first([0].into_iter().chain(spare + 1..=self.items).collect());
+        deal.order[self.forced()..].rotate_left(self.groups - 1);
+        if self.is_labelled {
+            deal.order[spare + 1..].reverse();
+        }
+        Some(deal)
+    }
+
+    pub fn random(&self, dice: &mut Dice) -> Option<Deal> {
+        if self.groups > self.items {
+            return None;
+        }
+        if self.items / self.groups <= self.groups.ilog2() as usize {
+            return self.at(dice.below_big(&self.total()));
+        }
+        // With this many items, most throws leave no group empty.
+        loop {
+            let mut groups = vec![Vec::new(); self.groups];
+            for item in 0..self.items {
+                groups[dice.below(self.groups)].push(item);
+            }
+            if groups.iter().all(|group| !group.is_empty()) {
+                if !self.is_labelled {
+                    groups.sort_unstable();
+                }
+                return Some(Deal::of_groups(&groups));
+            }
+        }
+    }
+
+    pub fn bins(&self) -> Option<Vec<Bin>> {
+        let twin = |group: usize| group.checked_sub(1).filter(|_| !self.is_labelled);
+        let bin = |group| Bin { capacity: self.items, needs_an_item: true, twin: twin(group) };
+        (self.groups <= self.items).then(|| (0..self.groups).map(bin).collect())
     }
 
     pub fn last_two(&self, deal: &Deal) -> LastTwo {

@@ -1,14 +1,16 @@
 //! The public listing: a place in a plan, and the items that it deals.
 
 use std::fmt;
+use std::hash::Hash;
 use std::iter::FusedIterator;
 use std::ops::{Bound, ControlFlow, RangeBounds};
 
 use num_bigint::BigUint;
 
-use super::Groups;
 use super::deal::{Deal, LastTwo};
+use super::dice::Dice;
 use super::plan::Plan;
+use super::{ByValue, Groups};
 use crate::Count;
 
 /// `nth` walks this far, and jumps any further. A jump costs about as much as a hundred steps.
@@ -74,6 +76,45 @@ impl<'a, T> Groupings<'a, T> {
         Self::new(self.items, self.plan.unlabelled())
     }
 
+    /// Lists only once the groupings that differ by swapping equal items.
+    ///
+    /// Call [`unlabelled`](Self::unlabelled) first to make groups interchangeable too. The listing starts over,
+    /// without any [`range`](Self::range).
+    ///
+    /// ```
+    /// let pairs = equipart::grouping::by_sizes(&[1, 1, 2, 2, 3, 3], &[2, 2, 2])?.unlabelled();
+    /// assert_eq!(pairs.total(), 15);
+    /// assert_eq!(pairs.by_value().count(), 5);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn by_value(self) -> ByValue<'a, T>
+    where
+        T: Eq + Hash,
+    {
+        ByValue::new(self.items, &self.plan)
+    }
+
+    /// One of the groupings, each as likely as any other, or `None` if there are none.
+    ///
+    /// It ignores [`range`](Self::range) and the iteration so far. A seed gives the same grouping on every run,
+    /// but may give another in a later release.
+    ///
+    /// The time is nearly linear in the items, unless [`by_count`](super::by_count) has `k` groups and at most
+    /// about `k log₂ k` items. Then it is that of [`total`](Self::total) and [`at_count`](Self::at_count).
+    ///
+    /// ```
+    /// let cards: Vec<u8> = (0..52).collect();
+    /// let deals = equipart::grouping::by_sizes(&cards, &[13; 4])?;
+    /// let hands = deals.random(7).expect("there are deals");
+    /// assert!(hands.iter().all(|hand| hand.len() == 13));
+    /// assert_eq!(deals.random(7), Some(hands));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn random(&self, seed: u64) -> Option<Vec<Vec<&'a T>>> {
+        self.plan.random(&mut Dice::new(seed)).map(|deal| self.groups_of(&deal))
+    }
+
     /// The number of groupings, by formula. It ignores [`range`](Self::range) and the iteration so far.
     ///
     /// Memory is linear in the items and in the length of the result. For [`by_sizes`](super::by_sizes), the time
@@ -98,7 +139,8 @@ impl<'a, T> Groupings<'a, T> {
     ///
     /// At worst it takes a few operations on numbers as long as the index for each pair of an item and a group.
     /// For [`by_count`](super::by_count) it holds one such number for each group, or for each item beyond the
-    /// number of groups, whichever are fewer. The same goes for `last`, whose index is as long as the total.
+    /// number of groups, whichever are fewer. For [`by_sizes`](super::by_sizes), `last` takes as long as this
+    /// does for the last index.
     ///
     /// ```
     /// let items: Vec<u8> = (0..200).collect();
@@ -164,10 +206,13 @@ impl<'a, T> Groupings<'a, T> {
     }
 
     fn at_big(&self, index: BigUint) -> Option<Vec<Vec<&'a T>>> {
-        let deal = self.plan.at(index)?;
+        self.plan.at(index).map(|deal| self.groups_of(&deal))
+    }
+
+    fn groups_of(&self, deal: &Deal) -> Vec<Vec<&'a T>> {
         let group =
             |bounds: &[usize]| deal.order[bounds[0]..bounds[1]].iter().map(|&at| &self.items[at]).collect();
-        Some(deal.bounds.windows(2).map(group).collect())
+        deal.bounds.windows(2).map(group).collect()
     }
 
     fn next_index(&self) -> BigUint {
@@ -254,8 +299,13 @@ impl<'a, T> Iterator for Groupings<'a, T> {
     }
 
     fn last(self) -> Option<Self::Item> {
-        let end = self.range_end().map_or_else(|| self.plan.total(), |end| self.plan.total_up_to(end));
-        if end > self.next_index() { self.at_big(end - 1_u8) } else { None }
+        let next = self.next_index();
+        let Some(end) = self.range_end() else {
+            let is_any_left = self.plan.total_up_to(&next + 1_u8) > next;
+            return if is_any_left { self.plan.last().map(|deal| self.groups_of(&deal)) } else { None };
+        };
+        let end = self.plan.total_up_to(end);
+        if end > next { self.at_big(end - 1_u8) } else { None }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Every way to deal items into groups: of given sizes ([`by_sizes`]), or of any sizes ([`by_count`]).
 //!
-//! A listing is lazy, is counted by formula, and can start at any index.
+//! A listing is lazy, is counted by formula, and can start at any index. It can also give a
+//! [`random`](Groupings::random) grouping, or treat equal items as one: see [`by_value`](Groupings::by_value).
 //!
 //! ```
 //! use equipart::grouping;
@@ -26,21 +27,26 @@
 //! `size_hint` never work out a total much past the index that they need. Their memory is linear in the items
 //! and groups, and so, nearly, is their time: a fraction of a second at most for 100,000 items.
 //!
-//! [`total`](Groupings::total), [`at_count`](Groupings::at_count) and `last` calculate with numbers as long as
-//! the total or the index. That takes long when those have many thousands of digits: see each method.
+//! [`total`](Groupings::total), [`at_count`](Groupings::at_count) and, for [`by_sizes`], `last` calculate with
+//! numbers as long as the total or the index. That takes long when those have many thousands of digits: see each
+//! method.
 
 mod arithmetic;
+mod by_value;
 mod deal;
+mod dice;
 mod fixed_sizes;
 mod free_sizes;
 mod groups;
 mod listing;
+mod multiset;
 mod plan;
 mod stirling;
 
+pub use by_value::ByValue;
 use fixed_sizes::FixedSizes;
 use free_sizes::FreeSizes;
-pub use groups::Groups;
+pub use groups::{Groups, GroupsIter};
 pub use listing::Groupings;
 use plan::Plan;
 

@@ -3,8 +3,10 @@
 use num_bigint::BigUint;
 
 use super::deal::{Deal, LastTwo};
+use super::dice::Dice;
 use super::fixed_sizes::FixedSizes;
 use super::free_sizes::FreeSizes;
+use super::multiset::Bin;
 
 #[derive(Clone)]
 pub(super) enum Plan {
@@ -40,6 +42,28 @@ impl Plan {
         match self {
             Self::Fixed(plan) => plan.at(index),
             Self::Free(plan) => plan.at(index),
+        }
+    }
+
+    pub fn last(&self) -> Option<Deal> {
+        match self {
+            Self::Fixed(plan) => plan.at(plan.total() - 1_u8),
+            Self::Free(plan) => plan.last(),
+        }
+    }
+
+    pub fn random(&self, dice: &mut Dice) -> Option<Deal> {
+        match self {
+            Self::Fixed(plan) => Some(plan.random(dice)),
+            Self::Free(plan) => plan.random(dice),
+        }
+    }
+
+    /// What each group may hold, or `None` if there is no grouping.
+    pub fn bins(&self) -> Option<Vec<Bin>> {
+        match self {
+            Self::Fixed(plan) => Some(plan.bins()),
+            Self::Free(plan) => plan.bins(),
         }
     }
 

@@ -236,3 +236,65 @@ proptest! {
         check_walk(counted(&(0..items).collect_vec(), groups, is_labelled), range, &skips);
     }
 }
+
+/// Listings of every kind, and whether they are unlabelled.
+fn listings<'a>(items: &'a [usize], sizes: &[usize]) -> [(Groupings<'a, usize>, bool); 4] {
+    let (fixed, free) = (by_sizes(items, sizes).unwrap(), by_count(items, sizes.len()).unwrap());
+    [(fixed.clone(), false), (fixed.unlabelled(), true), (free.clone(), false), (free.unlabelled(), true)]
+}
+
+#[test]
+fn repeated_items_are_grouped_once_by_value() {
+    let pairs = by_sizes(&[1, 1, 2, 2, 3, 3], &[2, 2, 2]).unwrap().unlabelled();
+    assert_eq!((pairs.clone().by_value().count(), pairs.count()), (5, 15));
+    // The partitions of the number 40 into 5 parts. By position there are more than 10²⁵.
+    assert_eq!(by_count(&[(); 40], 5).unwrap().unlabelled().by_value().count(), 1115);
+    assert_eq!(by_count(&[1, 1], usize::MAX).unwrap().by_value().next(), None);
+    assert_eq!(by_count(&[0; 0], 0).unwrap().by_value().count(), 1);
+}
+
+#[test]
+fn a_random_grouping_is_uniform() {
+    let items = [0, 1, 2, 3];
+    for (listing, _) in
+        [&[2, 2][..], &[1, 2, 1], &[1, 0, 2, 1], &[4]].iter().flat_map(|sizes| listings(&items, sizes))
+    {
+        let all = listing.clone().collect_vec();
+        let draws = (0..100 * all.len() as u64).map(|seed| listing.random(seed).unwrap()).counts();
+        assert!(all.iter().all(|grouping| (60..140).contains(&draws[grouping])), "{draws:?}");
+        assert_eq!(draws.len(), all.len());
+        assert_eq!(listing.random(9), listing.range(0..0).random(9));
+    }
+    assert_eq!(by_count(&items, usize::MAX).unwrap().random(0), None);
+}
+
+#[test]
+fn groups_can_be_looped_over() {
+    by_sizes(&[7, 8, 9], &[1, 0, 2]).unwrap().visit(|groups| {
+        assert!((&groups).into_iter().eq((0..3).filter_map(|group| groups.get(group))));
+        assert!(groups.into_iter().rev().map(<[_]>::len).eq([2, 0, 1]));
+        assert_eq!(groups.into_iter().len(), 3);
+        ControlFlow::Continue(())
+    });
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn by_value_lists_each_distinct_grouping_once(sizes in vec(0..4_usize, 1..5), values in vec(0..3_usize, 7)) {
+        let Some(items) = values.get(..sizes.iter().sum()) else { return Ok(()) };
+        for (listing, is_unlabelled) in listings(items, &sizes) {
+            let canonical = |groups| {
+                let mut groups = copied(groups).into_iter().update(|group| group.sort_unstable()).collect_vec();
+                if is_unlabelled {
+                    groups.sort();
+                }
+                groups
+            };
+            let expected = listing.clone().map(canonical).unique().sorted().collect_vec();
+            prop_assert_eq!(listing.clone().last(), listing.clone().fold(None, |_, groups| Some(groups)));
+            prop_assert_eq!(listing.by_value().map(canonical).sorted().collect_vec(), expected);
+        }
+    }
+}

@@ -133,3 +133,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn many_items_have_a_quick_last_and_a_quick_random_grouping() {
+    let items = (0..100_000).collect_vec();
+    let thirds = by_count(&items, 3).unwrap();
+    assert_eq!(copied(thirds.clone().last().unwrap()), [&items[2..], &[1], &[0]]);
+    assert_eq!(copied(thirds.clone().unlabelled().last().unwrap())[1..], [[1], [2]]);
+    assert!(thirds.random(1).unwrap().iter().all(|group| group.len() > 32_000));
+    assert_eq!(by_count(&vec![7; 100_000], 3).unwrap().by_value().take(3).count(), 3);
+}
