@@ -307,6 +307,16 @@ pub enum Error {
         illegal: Illegal,
     },
 
+    /// A move can't be [played](crate::tictactoe::Position::play).
+    #[error("no move can be made at {cell}: {why}")]
+    #[non_exhaustive]
+    IllegalMove {
+        /// The cell.
+        cell: Cell,
+        /// What is wrong with it. The wording may change.
+        why: &'static str,
+    },
+
     /// A search ended before it had an answer. This says nothing about whether there is one.
     #[error("the search was stopped: {why}")]
     #[non_exhaustive]

@@ -10,6 +10,7 @@
 //!
 //! So a step in any direction adds a constant, and no run wraps round the edge.
 
+use std::fmt;
 use std::ops::BitOr;
 use std::sync::Arc;
 
@@ -39,10 +40,12 @@ const WORD_BITS: usize = u64::BITS as usize;
 /// # Text
 ///
 /// - `O` and `X`, in either case, are marks. `.`, `-` or `_` is an empty cell.
-/// - A line break or `/` ends a row, and rows without characters are skipped. Nine cells in a run are
-///   one row, not a 3×3 board.
-/// - Anything else is an [`Error::Text`], and so is a row that is not as long as the first. That includes
-///   spaces, which some write for empty cells and others for padding.
+/// - A line break or `/` ends a row, and rows without characters are skipped.
+/// - A space is an empty cell too, and never padding. So it is refused in text that also has `.`, `-` or `_`, and
+///   in text like `O X O/X O X`: several rows of three or more marks, with one space between every two.
+/// - Nine cells in a run, with no `/`, are a 3×3 board, **unless they are all `O`, `X` or `.`**: that is how a
+///   board of one row prints. [`Board::parse_3x3`] reads nine cells as 3×3 however they are spelt.
+/// - Anything else is an [`Error::Text`], and so is a row that is not as long as the first.
 /// - No cells are [`Error::EmptyGrid`], and more than [`Grid::MAX_CELLS`](crate::Grid::MAX_CELLS) are
 ///   [`Error::TooManyCells`].
 ///
@@ -141,9 +144,13 @@ impl Board {
 
     /// The cells that `player` has marked, in reading order.
     pub(super) fn cells_of(&self, player: Player) -> impl Iterator<Item = Cell> {
-        (0..self.rows())
-            .flat_map(|row| (0..self.cols()).map(move |col| Cell::new(row, col)))
-            .filter(move |&cell| self.get(cell) == Some(player))
+        self.cells().filter(move |&cell| self.get(cell) == Some(player))
+    }
+
+    /// Every cell, in reading order.
+    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> + Clone + fmt::Debug + use<> {
+        let cols = self.cols();
+        (0..self.rows()).flat_map(move |row| (0..cols).map(move |col| Cell::new(row, col)))
     }
 
     /// The number of marks that `player` has.
@@ -193,6 +200,26 @@ impl Board {
             Marks::Small(words) => lines_by_shifting(words[player as usize], stride, len, found),
             Marks::Large(sets) => lines_by_walking(&sets[player as usize], stride, len, found),
         }
+    }
+
+    /// Visits every run of `len` marks of `player` that no further mark prolongs.
+    pub(super) fn for_each_exact_line(&self, player: Player, len: usize, mut visit: impl FnMut(Line)) {
+        self.for_each_line(player, len, |line| {
+            if [-1, len as i64].iter().all(|&offset| self.get(line.cell(offset)) != Some(player)) {
+                visit(line);
+            }
+        });
+    }
+
+    /// This board with one more mark, in an empty cell.
+    pub(super) fn with(&self, cell: Cell, player: Player) -> Self {
+        let bit = cell.row * self.stride() + cell.col;
+        let mut board = self.clone();
+        match &mut board.marks {
+            Marks::Small(words) => words[player as usize] |= 1 << bit,
+            Marks::Large(sets) => Arc::make_mut(sets)[player as usize].set(bit, true),
+        }
+        board
     }
 
     /// The bits from one row to the next.

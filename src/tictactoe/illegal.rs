@@ -68,6 +68,26 @@ pub enum Illegal {
         /// If those two meet, a line that misses the cells that they share.
         third: Option<Line>,
     },
+
+    /// Under [`Rules::exactly`](super::Rules::exactly): in whatever order a player's marks were made, a run of
+    /// just the winning length would have ended the game sooner.
+    #[non_exhaustive]
+    UnavoidableWin {
+        /// Who would have won.
+        winner: Player,
+        /// Part of one of the crossing runs that can't all be built.
+        line: Line,
+    },
+
+    /// Under [`Rules::exactly`](super::Rules::exactly): the search for an order of the moves reached its limit.
+    /// Unlike the other variants, this proves nothing: a game may reach the board.
+    #[non_exhaustive]
+    Undecided {
+        /// Whose marks were being put in order.
+        player: Player,
+        /// Part of one of the runs in question.
+        line: Line,
+    },
 }
 
 impl Illegal {
@@ -76,7 +96,9 @@ impl Illegal {
         let lines = match *self {
             Self::ZeroLineLength | Self::MarkCounts { .. } => [None; 3],
             Self::BothWon { o, x } => [Some(o), Some(x), None],
-            Self::PlayAfterWin { line, .. } => [Some(line), None, None],
+            Self::PlayAfterWin { line, .. }
+            | Self::UnavoidableWin { line, .. }
+            | Self::Undecided { line, .. } => [Some(line), None, None],
             Self::NoSingleLastMove { first, second, third, .. } => [Some(first), Some(second), third],
         };
         lines.into_iter().flatten()
@@ -104,6 +126,15 @@ impl fmt::Display for Illegal {
                 )?;
                 third.map_or(Ok(()), |third| write!(f, " and the line {third}"))
             }
+            Self::UnavoidableWin { winner, line } => write!(
+                f,
+                "{winner} would have won sooner, in whatever order the run {line} and those that cross it were made"
+            ),
+            Self::Undecided { player, line } => write!(
+                f,
+                "it is not known whether a game reaches this board: {player} has too many overlong runs to \
+                 search, such as the one {line}"
+            ),
         }
     }
 }

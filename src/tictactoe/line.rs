@@ -37,7 +37,8 @@ impl Direction {
     }
 }
 
-/// Just enough marks in a row, column or diagonal to win. A longer run holds several lines.
+/// Just enough marks in a row, column or diagonal to win. A longer run holds several lines, which don't win
+/// under [`Rules::exactly`](super::Rules::exactly).
 ///
 /// ```
 /// use equipart::Cell;
@@ -70,8 +71,9 @@ impl Line {
         (0..self.len).map(move |offset| self.cell(offset.into()))
     }
 
+    /// The cell this many steps from the first. Above the top or left of the edge, it is far outside any board.
     #[inline]
-    fn cell(self, offset: i64) -> Cell {
+    pub(super) fn cell(self, offset: i64) -> Cell {
         let (down, right) = self.direction.vector();
         let (row, col) = (i64::from(self.row) + offset * down, i64::from(self.col) + offset * right);
         Cell::new(row as usize, col as usize)

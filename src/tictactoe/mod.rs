@@ -35,11 +35,16 @@
 //! 3. The last mover has no line, or one cell lies in all of that player's lines.
 //!
 //! Taking that cell away leaves a board without lines, whose marks can be played in any order. So no
-//! search is needed. Games with gravity, or in which an overlong run does not win, are not covered.
+//! search is needed. Games with gravity are not covered.
+//!
+//! Under [`Rules::exactly`], only a run of just the winning length is a line. The three conditions must still hold,
+//! but they are not enough: each longer run must have grown without ever having that length. A search decides that.
 
 mod board;
+mod goal;
 mod illegal;
 mod line;
+mod overlong;
 mod player;
 mod position;
 mod rules;

@@ -15,8 +15,46 @@ fn mark(symbol: &str) -> Result<Option<Player>, String> {
     match symbol {
         "O" | "o" => Ok(Some(Player::O)),
         "X" | "x" => Ok(Some(Player::X)),
-        "." | "-" | "_" => Ok(None),
+        "." | "-" | "_" | " " => Ok(None),
         _ => Err(format!("{} is not a mark: write `O`, `X`, or `.` for an empty cell", quoted(symbol))),
+    }
+}
+
+/// The empty cells that can be seen.
+const BLANKS: [char; 3] = ['.', '-', '_'];
+
+const PADDING: &str = "a space is an empty cell, but this one looks like padding: \
+    leave the spaces out, and write `.` for each empty cell";
+
+/// Whether the row is three or more marks, with one space between every two.
+fn is_spaced_out(row: &str) -> bool {
+    row.len() >= 2 * SIDE - 1 && row.bytes().enumerate().all(|(at, byte)| (byte == b' ') == (at % 2 == 1))
+}
+
+impl Board {
+    /// Reads a 3×3 board: three rows, as in the [text](Self#text) of any board, or nine cells in a run.
+    ///
+    /// ```
+    /// use equipart::tictactoe::Board;
+    ///
+    /// assert_eq!(Board::parse_3x3("O.X.O...X")?, "O.X/.O./..X".parse()?);
+    /// assert_eq!(Board::parse_3x3("O X O   X")?, "O.X/.O./..X".parse()?);
+    /// assert!(Board::parse_3x3("O.X.").is_err());
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of `parse`, and [`Error::Text`] for a board of another shape.
+    pub fn parse_3x3(text: &str) -> Result<Self, Error> {
+        let board: Self = text.parse()?;
+        match (board.rows(), board.cols()) {
+            (SIDE, SIDE) => Ok(board),
+            (1, 9) => Self::from_fn(SIDE, SIDE, |cell| board.get((0, cell.row * SIDE + cell.col))),
+            (rows, cols) => {
+                Err(error_at(text, text, format!("this board is {rows}×{cols}, but must be 3×3")))
+            }
+        }
     }
 }
 
@@ -28,8 +66,13 @@ impl FromStr for Board {
         let rows = untrimmed_rows(text).filter(|row| !row.is_empty());
         // Every mark is one byte.
         let cols = rows.clone().next().map_or(0, str::len);
+        let has_padding =
+            text.contains(BLANKS) || (rows.clone().count() > 1 && rows.clone().all(is_spaced_out));
         for row in rows.clone() {
             for symbol in characters(row) {
+                if has_padding && symbol == " " {
+                    return Err(error_at(text, symbol, PADDING));
+                }
                 mark(symbol).map_err(|message| error_at(text, symbol, message))?;
             }
             if row.len() != cols {
@@ -37,7 +80,12 @@ impl FromStr for Board {
             }
         }
         let mut marks = rows.clone().flat_map(characters).flat_map(mark);
-        Self::from_fn(rows.count(), cols, |_| marks.next().flatten())
+        let (rows, cols) = match (rows.count(), cols) {
+            // A board of one row prints with none of these characters, and must parse back.
+            (1, 9) if !text.contains('/') && text.contains(['o', 'x', '-', '_', ' ']) => (SIDE, SIDE),
+            shape => shape,
+        };
+        Self::from_fn(rows, cols, |_| marks.next().flatten())
     }
 }
 
@@ -49,6 +97,7 @@ pub(super) fn three_by_three(rows: impl IntoIterator<Item = impl AsRef<str>>) ->
     };
     let mut rows = rows.into_iter();
     let mut marks = [[None; SIDE]; SIDE];
+    let (mut space, mut has_blanks) = (None, false);
     for (row, marks) in marks.iter_mut().enumerate() {
         let Some(text) = rows.next() else {
             return Err(wrong_shape(row, 0, &format!("found {}", counted(row as u64, "row"))));
@@ -59,6 +108,11 @@ pub(super) fn three_by_three(rows: impl IntoIterator<Item = impl AsRef<str>>) ->
             if let Some(slot) = marks.get_mut(col) {
                 *slot = found;
             }
+        }
+        space = space.or(text.find(' ').map(|col| (row, col)));
+        has_blanks |= text.contains(BLANKS);
+        if let Some((row, col)) = space.filter(|_| has_blanks) {
+            return Err(error(row, col, PADDING.to_owned()));
         }
         if text.len() != SIDE {
             let found = format!("this row has {}", counted(text.len() as u64, "cell"));

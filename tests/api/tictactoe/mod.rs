@@ -1,7 +1,9 @@
 //! Tic-tac-toe, against a game that is really played.
 
 mod counts;
+mod exactly;
 mod game;
+mod play;
 mod rules;
 mod text;
 

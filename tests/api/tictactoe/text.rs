@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use equipart::tictactoe::{Board, Player, is_valid};
+use equipart::tictactoe::{Board, Player, Status, is_valid};
 use equipart::{Error, Grid};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -26,6 +26,43 @@ fn every_spelling_gives_the_same_board() {
 }
 
 #[test]
+fn a_space_is_an_empty_cell() {
+    assert_eq!(board("X  / O /  X"), board("X../.O./..X"));
+    assert_eq!(board("X O\n   \nO X\n"), board("X.O/.../O.X"));
+    assert_eq!(is_valid(["O X", " O ", "  X"]), Ok(true));
+    assert_eq!(place(&is_valid(["O X", ".O.", "..X"]).unwrap_err()), (1, 2));
+}
+
+#[test]
+fn nine_cells_are_three_by_three_unless_a_row_prints_so() {
+    let square = board("O.X/.O./..X");
+    for text in ["o.x.o...x", "O-X-O---X\n", "O_X_O___X", "O X O   X"] {
+        assert_eq!(board(text), square, "{text:?}");
+    }
+    for text in ["O.X.O...X", "O.X.O...X\n", "o-x-o---x/", "O.X/.O./..X"] {
+        assert_eq!(board(text).rows(), if text.len() == 11 { 3 } else { 1 }, "{text:?}");
+        assert_eq!(Board::parse_3x3(text).as_ref(), Ok(&square), "{text:?}");
+    }
+    for text in ["O.X.O...", "O.X/.O.", "O.X.O...?"] {
+        assert!(matches!(Board::parse_3x3(text), Err(Error::Text { .. })), "{text:?}");
+    }
+}
+
+#[test]
+fn players_parse_and_statuses_print() {
+    for player in [Player::O, Player::X] {
+        assert_eq!(player.to_string().parse(), Ok(player));
+        assert_eq!(player.to_string().to_lowercase().parse(), Ok(player));
+        assert_eq!(Status::ToMove(player).to_string(), format!("{player} to move"));
+        assert_eq!(Status::Won(player).to_string(), format!("{player} has won"));
+    }
+    assert_eq!(format!("{:>5}", Status::Draw), " draw");
+    for text in ["", "0", ".", " X", "OX"] {
+        assert_eq!(place(&text.parse::<Player>().unwrap_err()), (1, 1));
+    }
+}
+
+#[test]
 fn bad_text_is_an_error_with_its_place() {
     for (text, expected) in [
         ("O.X\n.0.\n..X", (2, 2)),
@@ -33,7 +70,9 @@ fn bad_text_is_an_error_with_its_place() {
         ("é../...", (1, 1)),
         ("O.X\r\n.O\r\n..X", (2, 1)),
         ("O.X/....", (1, 5)),
-        ("X  / O /  X", (1, 2)),
+        ("X. / O /  X", (1, 3)),
+        ("O X O/X O X/O X O", (1, 2)),
+        ("OOO. / XX..", (1, 5)),
     ] {
         assert_eq!(place(&text.parse::<Board>().unwrap_err()), expected, "{text:?}");
     }
@@ -94,7 +133,7 @@ proptest! {
     #[test]
     fn any_text_is_read_or_refused(text in "[oX._/\n\r é\u{feff}]{0,8}") {
         if let Ok(parsed) = text.parse::<Board>() {
-            prop_assert_eq!(parsed.rows() * parsed.cols(), text.matches(['o', 'X', '.', '_']).count());
+            prop_assert_eq!(parsed.rows() * parsed.cols(), text.matches(['o', 'X', '.', '_', ' ']).count());
         }
     }
 }
