@@ -14,7 +14,7 @@ use bitvec::vec::BitVec;
 
 use crate::Error;
 pub use cell::Cell;
-pub use reader::{Blanks, Reader};
+pub use reader::{Blanks, DecimalMark, Reader};
 use source::Source;
 pub(crate) use text::parse_value;
 
@@ -184,8 +184,8 @@ impl Grid {
         self
     }
 
-    fn with_georeference(mut self, lines: String) -> Self {
-        Arc::make_mut(&mut self.0).source.georeference = Some(lines).filter(|lines| !lines.is_empty());
+    fn with_georeference(mut self, lines: Option<String>) -> Self {
+        Arc::make_mut(&mut self.0).source.georeference = lines;
         self
     }
 

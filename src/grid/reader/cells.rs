@@ -1,7 +1,8 @@
 //! Turns fields into cells, under a reader's options.
 
 use super::field::{is_missing, unquoted};
-use super::number::{DRIFT_UNIT, Mark, Number, is_digits};
+use super::no_data::NoData;
+use super::number::{DRIFT_UNIT, DecimalMark, Number, is_digits};
 use super::{Blanks, Reader};
 use crate::grid::Builder;
 use crate::text::{error_at, quoted};
@@ -17,7 +18,8 @@ pub(super) struct Cells<'a> {
     reader: &'a Reader,
     text: &'a str,
     /// `None` where the file does not show whether `1,234` is a fraction.
-    mark: Option<Mark>,
+    mark: Option<DecimalMark>,
+    no_data: Vec<NoData<'a>>,
     builder: Builder,
     rounding: Option<Rounding<'a>>,
 }
@@ -34,22 +36,31 @@ struct Rounding<'a> {
 }
 
 impl<'a> Cells<'a> {
-    pub(super) fn new(reader: &'a Reader, text: &'a str, mark: Option<Mark>) -> Self {
-        Self { reader, text, mark, builder: Builder::default(), rounding: None }
+    pub(super) fn new(reader: &'a Reader, text: &'a str, mark: Option<DecimalMark>) -> Self {
+        let cells =
+            Self { reader, text, mark, no_data: Vec::new(), builder: Builder::default(), rounding: None };
+        reader.no_data.as_deref().into_iter().fold(cells, Self::with_no_data)
+    }
+
+    pub(super) fn with_no_data(mut self, word: &'a str) -> Self {
+        self.no_data.push(NoData::new(word, self.mark.unwrap_or(DecimalMark::Point)));
+        self
     }
 
     pub(super) fn len(&self) -> usize {
         self.builder.len()
     }
 
-    pub(super) fn push_hole(&mut self) -> Result<(), Error> {
-        self.builder.push(None)
+    /// Adds a cell that the file leaves out. The reader takes blanks.
+    pub(super) fn push_blank(&mut self) -> Result<(), Error> {
+        self.builder.push((self.reader.blanks == Blanks::Zeros).then_some(0))
     }
 
     /// Adds the cell that `field`, a slice of the text, stands for.
     pub(super) fn push(&mut self, field: &'a str) -> Result<(), Error> {
         let word = unquoted(field);
         let value = match word {
+            _ if self.no_data.iter().any(|no_data| no_data.matches(word)) => Ok(None),
             "#" => Ok(None),
             "." => Ok(Some(0)),
             _ if word.is_empty() || is_missing(word) => self.blank(word),
@@ -78,7 +89,11 @@ impl<'a> Cells<'a> {
         }
         let number = self.number(word)?;
         if number.negative {
-            return Err(format!("{} is negative: values start at 0, and `#` is a hole", quoted(word)));
+            let value = if word.len() > 64 { "…" } else { word };
+            return Err(format!(
+                "{} is negative, but values start at 0: if it marks a hole, use `no_data(\"{value}\")`",
+                quoted(word)
+            ));
         }
         let scaled = number.scaled(decimals).ok_or_else(|| too_large(word, number, decimals))?;
         if !scaled.exact {
@@ -112,12 +127,12 @@ impl<'a> Cells<'a> {
         let parse = |mark| Number::parse(word, mark);
         let number = match self.mark {
             Some(mark) => parse(mark),
-            None => parse(Mark::Point).filter(|&number| Some(number) == parse(Mark::Comma)),
+            None => parse(DecimalMark::Point).filter(|&number| Some(number) == parse(DecimalMark::Comma)),
         };
-        number.ok_or_else(|| match (parse(Mark::Point), parse(Mark::Comma)) {
+        number.ok_or_else(|| match (parse(DecimalMark::Point), parse(DecimalMark::Comma)) {
             (Some(_), Some(_)) => format!(
-                "{} could be a fraction or have a thousands separator: use `decimals(3)` for a fraction, \
-                 or save the file without thousands separators",
+                "{} could be a fraction or have a thousands separator: use \
+                 `decimal_mark(DecimalMark::Point)` or `decimal_mark(DecimalMark::Comma)`",
                 quoted(word)
             ),
             (None, None) => format!("expected a number, or `#` for a hole, but found {}", quoted(word)),

@@ -1,9 +1,12 @@
 //! What one field of a file looks like.
 
-use super::number::{Mark, Number, is_digits};
+use super::number::{DecimalMark, Number, is_digits};
 
 /// How R, pandas, numpy, JSON and spreadsheets write that a value is missing.
 const MISSING: [&str; 8] = ["na", "nan", "-nan", "n/a", "#n/a", "<na>", "null", "none"];
+
+/// The most lines that may stand above the first row.
+pub(super) const PREAMBLE: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -24,18 +27,31 @@ pub(super) fn kind(field: &str) -> Kind {
     } else if is_digits(field)
         || matches!(field, "#" | ".")
         || is_missing(field)
-        || is_number(Mark::Point)
-        || is_number(Mark::Comma)
+        || is_number(DecimalMark::Point)
+        || is_number(DecimalMark::Comma)
     {
         Kind::Cell
-    } else if field.chars().find(|symbol| symbol.is_alphanumeric()).is_some_and(char::is_alphabetic)
-        && !field.starts_with('#')
-        && !is_one_of(field.trim_start_matches(['-', '+']), &["inf", "infinity", "true", "false"])
+    } else if is_r_index(field)
+        || (field.chars().find(|symbol| symbol.is_alphanumeric()).is_some_and(char::is_alphabetic)
+            && !field.starts_with('#')
+            && !is_one_of(field.trim_start_matches(['-', '+']), &["inf", "infinity", "true", "false"]))
     {
         Kind::Name
     } else {
         Kind::Other
     }
+}
+
+/// Whether `field` is how R prints the number of a row or a column: `[2,]` or `[,2]`.
+fn is_r_index(field: &str) -> bool {
+    let inside = field.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    inside.and_then(|inside| inside.strip_prefix(',').or(inside.strip_suffix(','))).is_some_and(is_digits)
+}
+
+/// Whether `field` is one number with a sign or a unit: `$4`, `12%`, `5 kg`.
+pub(super) fn is_amount(field: &str) -> bool {
+    let number = field.trim_matches(|symbol: char| !symbol.is_ascii_digit());
+    kind(field) == Kind::Other && kind(number) == Kind::Cell
 }
 
 /// `field` without the quotes and spaces around it.
@@ -65,6 +81,7 @@ pub(super) fn has_word(text: &str) -> bool {
         .filter(|part| !(part.starts_with(is_digit) && part.ends_with(is_digit) && part.contains(['e', 'E'])))
         .flat_map(|part| part.split(|symbol: char| !symbol.is_alphabetic()))
         .any(|letters| letters.chars().nth(1).is_some())
+        || is_r_index(text.trim())
 }
 
 /// Whether two names are of one series: `V1` and `V2`, `a` and `b`, `row A` and `row B`.
@@ -84,4 +101,12 @@ pub(super) fn counting<'a>(mut fields: impl Iterator<Item = &'a str>) -> Option<
     let length =
         fields.try_fold(1, |length, field| (value(field)? == start + length).then_some(length + 1))?;
     Some((start, length))
+}
+
+/// The size of the first step, if `fields` are numbers that only rise or only fall, as coordinates do.
+pub(super) fn axis_step<'a>(fields: impl Iterator<Item = &'a str> + Clone) -> Option<f64> {
+    let values = fields.map(|field| unquoted(field).replace(',', ".").parse().unwrap_or(f64::NAN));
+    let mut steps = values.clone().zip(values.skip(1)).map(|(one, next)| next - one);
+    let first = steps.clone().next()?;
+    steps.all(|step| step * first > 0.0).then_some(first.abs())
 }

@@ -5,17 +5,23 @@
 
 mod cells;
 mod field;
+mod header;
 mod input;
 mod list;
+mod map;
+mod no_data;
 mod number;
 mod options;
 mod raster;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 
 use super::Grid;
 use crate::Error;
+pub use number::DecimalMark;
 pub use options::{Blanks, Reader};
 
 impl Reader {
@@ -33,12 +39,14 @@ impl Reader {
     ///   allows, rounding that moves the total by more than 0.1%, a file that could mean two grids, or
     ///   one of more than 512 MiB.
     /// - [`Error::EmptyGrid`] for a file with nothing in it.
-    /// - [`Error::TooManyCells`] for a file that has, or says that it has, too many. It is not read to
-    ///   its end.
+    /// - [`Error::TooManyCells`] for a file that has, or says that it has, too many.
     /// - [`Error::Io`] if `input` fails.
     pub fn read(&self, mut input: impl io::Read) -> Result<Grid, Error> {
-        input::read(&mut input, &|text| self.parse(text))
-            .map(|grid| grid.with_decimals(self.decimals.unwrap_or(0)))
+        let bytes = input::read(&mut input, check_claimed_size)?;
+        let text = input::decode(&bytes)?;
+        // DOS programs end a file with Ctrl-Z.
+        let grid = self.parse(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}'))?;
+        Ok(grid.with_decimals(self.decimals.unwrap_or(0)))
     }
 
     fn parse(&self, text: &str) -> Result<Grid, Error> {
@@ -50,15 +58,23 @@ impl Reader {
     }
 
     fn parse_format(&self, text: &str) -> Result<Grid, Error> {
-        if raster::is_raster(text) {
-            raster::read_raster(self, text)
-        } else if raster::is_map(text) {
-            raster::read_map(text)
+        if let Some(header) = raster::find(text) {
+            raster::read(self, &header)
+        } else if let Some(header) = map::find(text) {
+            map::read(&header)
         } else if let Some(list) = list::find(text) {
             list::read(self, text, list)
         } else {
             table::read(self, text)
         }
+    }
+}
+
+/// Refuses a file whose header, in `head`, claims too many cells. Other faults wait for the whole file.
+fn check_claimed_size(head: &str) -> Result<(), Error> {
+    match raster::find(head).or_else(|| map::find(head)).map(|header| header.shape()) {
+        Some(Err(Error::TooManyCells)) => Err(Error::TooManyCells),
+        _ => Ok(()),
     }
 }
 

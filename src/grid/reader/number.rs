@@ -12,10 +12,15 @@ pub(super) const DRIFT_UNIT: i128 = 10i128.pow(DRIFT_PLACES);
 /// Beyond what any `decimals` and any run of digits can make up for, and far from overflow.
 const MAX_EXPONENT: i64 = 1 << 48;
 
-/// The decimal mark. The other one may separate thousands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mark {
+/// What stands before the decimal places of a number. The other mark may separate thousands.
+///
+/// See [`Reader::decimal_mark`](crate::grid::Reader::decimal_mark) for an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DecimalMark {
+    /// `1,234.5`
     Point,
+    /// `1.234,5`
     Comma,
 }
 
@@ -38,13 +43,13 @@ pub(super) struct Scaled {
 }
 
 impl Number {
-    pub(super) fn parse(word: &str, mark: Mark) -> Option<Self> {
+    pub(super) fn parse(word: &str, mark: DecimalMark) -> Option<Self> {
         let (negative, word) = signed(word);
         let (word, exponent) = match word.split_once(['e', 'E']) {
             Some((word, exponent)) => (word, parse_exponent(exponent)?),
             None => (word, 0),
         };
-        let mark = if mark == Mark::Point { '.' } else { ',' };
+        let mark = if mark == DecimalMark::Point { '.' } else { ',' };
         let (whole, part) = word.split_once(mark).unwrap_or((word, ""));
         let is_valid = (is_digits(whole) || is_grouped(whole)) && is_digits(part);
         // A comma without a digit on each side is a separator.
@@ -82,6 +87,13 @@ impl Number {
     /// The least n for which this number is below 10ⁿ.
     pub(super) fn magnitude(self) -> i64 {
         self.exponent + self.digits.checked_ilog10().map_or(0, |log| i64::from(log) + 1)
+    }
+
+    /// Whether the two agree to the six digits that a 32-bit float keeps.
+    pub(super) fn is_near(self, other: Self) -> bool {
+        let ratio =
+            self.digits as f64 / other.digits as f64 * 10f64.powf((self.exponent - other.exponent) as f64);
+        self.negative == other.negative && (ratio - 1.0).abs() < 2e-6
     }
 
     /// This number, without its sign, times 10^`decimals`, if that fits a cell.

@@ -1,10 +1,13 @@
 //! The reader and its options.
 
+use super::number::DecimalMark;
+
 /// Reads a [`Grid`] from a file, and tells the format from the contents.
 ///
 /// It takes a grid's own text, CSV and its relatives with their titles, headers and row labels, nested
-/// lists, ESRI ASCII rasters and `MovingAI` maps, in UTF-8, UTF-16 or Windows-1252. Where a file could
-/// mean two grids, the error gives the place and the way out. `docs/formats.md` has the rules.
+/// lists, ESRI and GRASS ASCII rasters and `MovingAI` maps, in UTF-8, UTF-16 or Windows-1252. Where a
+/// file could mean two grids, the error gives the place and the option that settles it.
+/// `docs/formats.md` has the rules.
 ///
 /// ```
 /// use equipart::grid::{Blanks, Reader};
@@ -18,6 +21,11 @@
 pub struct Reader {
     pub(super) decimals: Option<u32>,
     pub(super) blanks: Blanks,
+    pub(super) header: Option<bool>,
+    pub(super) row_labels: Option<bool>,
+    pub(super) mark: Option<DecimalMark>,
+    pub(super) no_data: Option<String>,
+    pub(super) long: bool,
 }
 
 /// What a [`Reader`] makes of a cell that is empty, or holds a word such as `NA`, `nan` or `null`.
@@ -69,5 +77,96 @@ impl Reader {
     pub fn blanks(mut self, blanks: Blanks) -> Self {
         self.blanks = blanks;
         self
+    }
+
+    /// Says whether a table's first row names its columns. Titles and comments may still stand above it.
+    ///
+    /// Once this is said, a reader that takes [blanks](Self::blanks) also keeps the rows of blanks at the
+    /// top and the bottom of the table. Otherwise they count as padding.
+    ///
+    /// ```
+    /// use equipart::grid::{Blanks, Reader};
+    ///
+    /// let grid = Reader::new().header(true).read("2020,2021\n4,7\n2,9".as_bytes())?;
+    /// assert_eq!(grid.to_string(), "4 7\n2 9");
+    /// let grid = Reader::new().header(false).blanks(Blanks::Holes).read(",\n4,7".as_bytes())?;
+    /// assert_eq!(grid.to_string(), "# #\n4 7");
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn header(mut self, has_header: bool) -> Self {
+        self.header = Some(has_header);
+        self
+    }
+
+    /// Says whether a table's first column names its rows.
+    ///
+    /// ```
+    /// let reader = equipart::grid::Reader::new().row_labels(true);
+    /// assert_eq!(reader.read("block,a,b\n101,4,7\n205,2,9".as_bytes())?.to_string(), "4 7\n2 9");
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn row_labels(mut self, has_labels: bool) -> Self {
+        self.row_labels = Some(has_labels);
+        self
+    }
+
+    /// Says what the decimal mark is. Fractions still need [`decimals`](Self::decimals).
+    ///
+    /// ```
+    /// use equipart::grid::{DecimalMark, Reader};
+    ///
+    /// let read = |mark| Reader::new().decimals(2).decimal_mark(mark).read("1,250;3".as_bytes());
+    /// assert_eq!(read(DecimalMark::Comma)?, "125 300".parse()?);
+    /// assert_eq!(read(DecimalMark::Point)?, "125000 300".parse()?);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn decimal_mark(mut self, mark: DecimalMark) -> Self {
+        self.mark = Some(mark);
+        self
+    }
+
+    /// Makes a hole of every cell that holds `value`: a number in any spelling, or a word in either case.
+    /// A raster's own no-data value makes holes too.
+    ///
+    /// ```
+    /// let grid = equipart::grid::Reader::new().no_data("-9999").read("4,7\n-9999.0,9".as_bytes())?;
+    /// assert_eq!(grid.to_string(), "4 7\n# 9");
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn no_data(mut self, value: impl Into<String>) -> Self {
+        self.no_data = Some(value.into().trim().to_owned());
+        self
+    }
+
+    /// Reads a table as one cell a line: row, column, value. A header may give another order, with the
+    /// names `row` and `col`, or `y` and `x`.
+    ///
+    /// Coordinates are whole numbers, and the least of each becomes 0. A cell that no line gives is a
+    /// [blank](Self::blanks), and one that two lines give is an error.
+    ///
+    /// ```
+    /// let file = "x,y,value\n1,1,4\n2,1,7\n1,2,2\n2,2,9";
+    /// let grid = equipart::grid::Reader::new().long(true).read(file.as_bytes())?;
+    /// assert_eq!(grid.to_string(), "4 7\n2 9");
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn long(mut self, is_long: bool) -> Self {
+        self.long = is_long;
+        self
+    }
+
+    /// Whether an option says that some of a table's numbers are not cells.
+    pub(super) fn has_layout(&self) -> bool {
+        self.long || self.header == Some(true) || self.row_labels == Some(true)
+    }
+
+    /// Whether rows of blanks above and below a table belong to it.
+    pub(super) fn keeps_blank_rows(&self) -> bool {
+        self.header.is_some() && self.blanks != Blanks::Refuse
     }
 }

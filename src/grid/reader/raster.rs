@@ -1,166 +1,85 @@
-//! Formats that state their size in a header: ESRI ASCII rasters and `MovingAI` maps.
+//! ESRI and GRASS ASCII rasters.
 
 use super::Reader;
 use super::cells::Cells;
-use super::field::is_one_of;
-use super::number::{Mark, Number, is_digits};
-use crate::grid::{Builder, area};
-use crate::text::{characters, counted, error_at, quoted};
+use super::field::{PREAMBLE, has_word, is_one_of};
+use super::header::Header;
+use super::number::{DecimalMark, is_digits};
+use crate::text::{error_at, quoted};
 use crate::{Error, Grid};
 
-const RASTER_KEYS: [&str; 11] = [
-    "ncols",
-    "nrows",
-    "xllcorner",
-    "yllcorner",
-    "xllcenter",
-    "yllcenter",
-    "cellsize",
-    "dx",
-    "dy",
-    "nodata_value",
-    "nodata",
+#[rustfmt::skip]
+const ESRI_KEYS: &[&str] = &[
+    "nrows", "ncols", "nodata_value", "nodata",
+    "xllcorner", "xllcenter", "yllcorner", "yllcenter", "cellsize", "dx", "dy",
 ];
 
-/// The keys that say where a raster lies.
-const PLACE_KEYS: [&str; 7] = ["xllcorner", "xllcenter", "yllcorner", "yllcenter", "cellsize", "dx", "dy"];
+/// The keys that say where an ESRI raster lies.
+const PLACE_KEYS: &[&str] = ESRI_KEYS.split_at(4).1;
 
-const MAP_KEYS: [&str; 3] = ["type", "height", "width"];
+const GRASS_KEYS: &[&str] = &["rows", "cols", "north", "south", "east", "west", "null", "type", "multiplier"];
 
-/// What the format takes for no data when the header does not say.
-const DEFAULT_NO_DATA: &str = "-9999";
-
-/// Lines of a key and a value, and the text after them.
-struct Header<'a> {
-    text: &'a str,
-    entries: Vec<(&'a str, &'a str)>,
-    body: &'a str,
-}
-
-impl<'a> Header<'a> {
-    /// Ends before the first line that is not a new one of `keys` with a value.
-    fn new(text: &'a str, keys: &[&str]) -> Self {
-        let mut header = Self { text, entries: Vec::new(), body: text.trim_start() };
-        loop {
-            let (line, rest) =
-                header.body.split_at(header.body.find(['\n', '\r']).unwrap_or(header.body.len()));
-            match line.trim().split_once(char::is_whitespace) {
-                Some((key, value)) if is_one_of(key, keys) && header.get(key).is_none() => {
-                    header.entries.push((key, value.trim()));
-                    header.body = rest.trim_start();
-                }
-                _ => return header,
-            }
+/// The header of a raster, which may stand under a title.
+pub(super) fn find(text: &str) -> Option<Header<'_>> {
+    let mut rest = text;
+    for _ in 0..PREAMBLE {
+        let (esri, grass) = (Header::new(text, rest, ESRI_KEYS), Header::new(text, rest, GRASS_KEYS));
+        // A table's columns may be named `ncols` and `nrows`, and its rows `dx` and `dy`, or `north` and `south`.
+        let has_keys =
+            esri.entries.len() > 1 && !esri.entries.iter().all(|entry| is_one_of(entry.0, &["dx", "dy"]));
+        if has_keys || esri.get("ncols").or(esri.get("nrows")).is_some_and(is_digits) {
+            return Some(esri);
         }
-    }
-
-    fn get(&self, key: &str) -> Option<&'a str> {
-        self.entries.iter().find(|entry| entry.0.eq_ignore_ascii_case(key)).map(|entry| entry.1)
-    }
-
-    fn size(&self, key: &str) -> Result<usize, Error> {
-        match self.get(key) {
-            Some(value) if is_digits(value) => Ok(value.parse().unwrap_or(usize::MAX)),
-            Some(value) => {
-                let message = format!("expected a whole number after `{key}`, but found {}", quoted(value));
-                Err(error_at(self.text, value, message))
-            }
-            None => {
-                Err(error_at(self.text, self.body, format!("the header ends here without `{key}`: add it")))
-            }
+        if grass.entries.len() > 2 && grass.get("rows").and(grass.get("cols")).is_some() {
+            return Some(grass);
         }
+        let (title, below) = rest.trim_start().split_once(['\n', '\r'])?;
+        rest = (has_word(title) || !title.contains(char::is_alphanumeric)).then_some(below)?;
     }
-
-    fn ends_early(&self, found: usize, expected: usize, noun: &str) -> Error {
-        let text = self.text.trim_end();
-        let found = counted(found as u64, noun);
-        let message =
-            format!("the file ends after {found}, but its header promises {expected}: is it cut off?");
-        error_at(text, &text[text.len()..], message)
-    }
-
-    fn goes_on(&self, extra: &str, expected: usize, noun: &str) -> Error {
-        let expected = counted(expected as u64, noun);
-        let message =
-            format!("{} is past the {expected} that the header promises: correct the header", quoted(extra));
-        error_at(self.text, extra, message)
-    }
+    None
 }
 
-pub(super) fn is_raster(text: &str) -> bool {
-    let header = Header::new(text, &RASTER_KEYS);
-    // A table's columns may be named `ncols` and `nrows`.
-    header.entries.len() > 1 || header.get("ncols").or(header.get("nrows")).is_some_and(is_digits)
-}
-
-pub(super) fn read_raster(reader: &Reader, text: &str) -> Result<Grid, Error> {
-    let header = Header::new(text, &RASTER_KEYS);
-    let cols = header.size("ncols")?;
-    let expected = area(header.size("nrows")?, cols)?;
+pub(super) fn read(reader: &Reader, header: &Header<'_>) -> Result<Grid, Error> {
+    let (rows, cols) = header.shape()?;
+    let expected = rows * cols;
+    if let Some(factor) = header.get("multiplier").filter(|factor| factor.parse() != Ok(1.0)) {
+        let message =
+            format!("this GRASS raster has the multiplier {}: export it without one", quoted(factor));
+        return Err(error_at(header.text, factor, message));
+    }
     // GIS programs follow the locale's decimal mark, and never separate thousands.
-    let mark =
-        if header.body.contains(',') && !header.body.contains('.') { Mark::Comma } else { Mark::Point };
-    let no_data = header.get("nodata_value").or(header.get("nodata")).unwrap_or(DEFAULT_NO_DATA);
-    let no_number = Number::parse(no_data, mark).or(Number::parse(no_data, Mark::Point));
-    let mut cells = Cells::new(reader, text, Some(mark));
-    for word in header.body.split_whitespace() {
+    let has_commas = header.delimiter != Some(',') && header.body.contains(',') && !header.body.contains('.');
+    let mark = reader.mark.unwrap_or(if has_commas { DecimalMark::Comma } else { DecimalMark::Point });
+    let (no_data, place) = if header.keys == GRASS_KEYS {
+        (header.get("null").unwrap_or("*"), grass_place(header, rows, cols))
+    } else {
+        (header.get("nodata_value").or(header.get("nodata")).unwrap_or("-9999"), esri_place(header))
+    };
+    let mut cells = Cells::new(reader, header.text, Some(mark)).with_no_data(no_data);
+    let words = header.body.split(|symbol: char| symbol.is_whitespace() || Some(symbol) == header.delimiter);
+    for word in words.filter(|word| !word.is_empty()) {
         if cells.len() == expected {
             return Err(header.goes_on(word, expected, "value"));
         }
-        if word.eq_ignore_ascii_case(no_data)
-            || (no_number.is_some() && Number::parse(word, mark) == no_number)
-        {
-            cells.push_hole()?;
-        } else {
-            cells.push(word)?;
-        }
+        cells.push(word)?;
     }
     if cells.len() < expected {
         return Err(header.ends_early(cells.len(), expected, "value"));
     }
-    let place = PLACE_KEYS.iter().filter_map(|key| Some(format!("{key} {}\n", header.get(key)?)));
-    Ok(cells.finish(cols)?.with_georeference(place.collect()))
+    Ok(cells.finish(cols)?.with_georeference(place))
 }
 
-pub(super) fn is_map(text: &str) -> bool {
-    let header = Header::new(text, &MAP_KEYS);
-    header.get("type") == Some("octile") || (header.entries.len() > 1 && header.body.starts_with("map"))
+fn esri_place(header: &Header<'_>) -> Option<String> {
+    let lines = PLACE_KEYS.iter().filter_map(|key| Some(format!("{key} {}\n", header.get(key)?)));
+    lines.reduce(|all, line| all + &line)
 }
 
-pub(super) fn read_map(text: &str) -> Result<Grid, Error> {
-    let header = Header::new(text, &MAP_KEYS);
-    let (rows, cols) = (header.size("height")?, header.size("width")?);
-    let expected = area(rows, cols)?;
-    let mut builder = Builder::default();
-    for row in header.body.strip_prefix("map").unwrap_or(header.body).split_whitespace() {
-        if builder.len() == expected {
-            return Err(header.goes_on(row, rows, "row"));
-        }
-        let found = row.chars().count();
-        if found != cols {
-            let message =
-                format!("this row has {}, but the header says {cols}", counted(found as u64, "cell"));
-            return Err(error_at(text, row, message));
-        }
-        for symbol in characters(row) {
-            builder.push(terrain(text, symbol)?)?;
-        }
-    }
-    if builder.len() < expected {
-        return Err(header.ends_early(builder.len() / cols, rows, "row"));
-    }
-    builder.finish(cols)
-}
-
-/// Ground and swamp can be walked on. Walls, trees and water can't.
-fn terrain(text: &str, symbol: &str) -> Result<Option<u32>, Error> {
-    match symbol {
-        "." | "G" | "S" => Ok(Some(0)),
-        "@" | "O" | "T" | "W" => Ok(None),
-        _ => {
-            let message =
-                format!("expected one of `.GS` (free) or `@OTW` (blocked), but found {}", quoted(symbol));
-            Err(error_at(text, symbol, message))
-        }
-    }
+/// The edges as ESRI's corner and cell size, unless they are in degrees and minutes.
+fn grass_place(header: &Header<'_>, rows: usize, cols: usize) -> Option<String> {
+    let edge = |key| header.get(key)?.parse::<f64>().ok();
+    let dx = (edge("east")? - edge("west")?) / cols as f64;
+    let dy = (edge("north")? - edge("south")?) / rows as f64;
+    let size =
+        if (dx / dy - 1.0).abs() < 1e-9 { format!("cellsize {dx}") } else { format!("dx {dx}\ndy {dy}") };
+    Some(format!("xllcorner {}\nyllcorner {}\n{size}\n", header.get("west")?, header.get("south")?))
 }

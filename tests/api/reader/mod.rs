@@ -2,8 +2,11 @@
 
 mod formats;
 mod limits;
+mod long;
 mod numbers;
+mod options;
 mod own_text;
+mod programs;
 mod tables;
 
 use equipart::grid::Reader;
@@ -11,6 +14,9 @@ use equipart::{Error, Grid};
 
 /// The grid that most of the files hold.
 const GRID: &str = "1 5 6 / 7 9 0";
+
+/// The grid of the files that need an option.
+const SQUARE: &str = "4 7 / 2 9";
 
 #[track_caller]
 fn reads(reader: &Reader, file: impl AsRef<[u8]>, expected: &str) {

@@ -120,7 +120,14 @@ fn blanks_mislead(grid: &Grid) -> bool {
     let in_col = |col| grid.cells().filter(|cell| cell.col == col).count();
     [in_row(grid.rows() - 1), in_col(0), in_col(grid.cols() - 1)].contains(&0)
         || in_row(0) < 2
-        || grid.get((0, 0)).is_none() && counts_up(grid)
+        || grid.get((0, 0)).is_none() && (counts_up(grid) || has_axes(grid))
+}
+
+/// Whether the first row and column could be taken for coordinates.
+fn has_axes(grid: &Grid) -> bool {
+    let is_axis = |line: Vec<u32>| line.is_sorted_by(|a, b| a < b) || line.is_sorted_by(|a, b| a > b);
+    is_axis((1..grid.cols()).filter_map(|col| grid.get((0, col))).collect())
+        && is_axis((1..grid.rows()).filter_map(|row| grid.get((row, 0))).collect())
 }
 
 /// Whether the first row or column could be taken for numbered labels.

@@ -3,10 +3,8 @@
 //! A line is passed over only if one typo could not have made it out of a row of cells.
 
 use super::split::{SPACE, Table};
-use crate::grid::reader::field::{Kind, has_word, is_quoted, kind, unquoted};
-
-/// The most lines that may stand above the first row.
-const PREAMBLE: usize = 100;
+use crate::grid::reader::Reader;
+use crate::grid::reader::field::{Kind, PREAMBLE, has_word, is_quoted, kind, unquoted};
 
 /// A record, and counts of what is in it.
 #[derive(Clone, Copy)]
@@ -66,6 +64,8 @@ impl<'a> TableLine<'a> {
 /// The rows of a table, and the line of column names above them.
 pub(super) struct Body<'a> {
     pub(super) header: Option<TableLine<'a>>,
+    /// Whether a line above the rows, be it a comment or a title, has one field for each column.
+    pub(super) has_names: bool,
     table: Table<'a>,
     /// The widest of the first rows, which the lines around them are compared with.
     model: TableLine<'a>,
@@ -73,19 +73,22 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     /// `None` if the table has nothing in it.
-    pub(super) fn find(table: Table<'a>) -> Option<Self> {
+    pub(super) fn find(reader: &Reader, table: Table<'a>) -> Option<Self> {
         let lines = table.records().map(|record| TableLine::new(table, record)).filter(|line| line.used > 0);
         let head: Vec<_> = lines.take(PREAMBLE).collect();
         let rank = |line: &TableLine<'_>| {
             (line.is_row(), line.cells > 0, if line.is_row() { line.used } else { line.cells })
         };
         let (model_at, &model) = head.iter().enumerate().rev().max_by_key(|(_, line)| rank(line))?;
-        let mut body = Self { header: None, table, model };
-        let last_header = head[..model_at].iter().rposition(|line| body.is_header(line));
+        let mut body = Self { header: None, has_names: false, table, model };
+        let may_have_header = reader.header != Some(false);
+        let last_header = head[..model_at].iter().rposition(|line| may_have_header && body.is_header(line));
         let mut start = model;
         for (at, line) in head[..model_at].iter().enumerate() {
-            if body.is_header(line) {
+            if may_have_header && body.is_header(line) {
                 body.header = Some(*line);
+                body.has_names |= body.fits(line)
+                    || (table.separator != SPACE && line.used > 1 && line.fields >= model.used);
                 continue;
             }
             // Above a header, even `Year,2024` is no row.
@@ -95,11 +98,34 @@ impl<'a> Body<'a> {
                 start = *line;
                 break;
             }
+            body.has_names |= body.fits(line);
         }
         body.table = table.between(start.record, table.text);
         let end = body.last_row(start.record);
         body.table = table.between(start.record, end);
         Some(body)
+    }
+
+    /// Makes the first row the header.
+    pub(super) fn take_header(&mut self) {
+        let Some(top) = self.rows().next() else { return };
+        self.header = Some(self.line(top));
+        self.table = self.table.after(top);
+    }
+
+    /// Takes in the rows of blanks that touch the body. `whole` is the table that it was found in.
+    pub(super) fn keep_blank_rows(&mut self, whole: Table<'a>) {
+        let (mut first, mut last) = (None, self.table.text);
+        for record in whole.between(whole.text, &last[..0]).records() {
+            first = self.is_blank(record).then(|| first.unwrap_or(record));
+        }
+        last = whole.after(last).records().take_while(|record| self.is_blank(record)).last().unwrap_or(last);
+        self.table = whole.between(first.unwrap_or(self.table.text), last);
+    }
+
+    /// The first row that has anything in it.
+    pub(super) fn top(&self) -> Option<TableLine<'a>> {
+        self.rows().find(|row| !self.is_blank(row)).map(|row| self.line(row))
     }
 
     /// The records from the first row to the last.
@@ -156,6 +182,11 @@ impl<'a> Body<'a> {
             line.fields >= self.model.used || !line.first.contains(' ')
         };
         self.model.is_labelled && has_row_shape && !line.first.contains(':')
+    }
+
+    /// Whether `line` has one field for each column, not counting the `#` of a comment.
+    fn fits(&self, line: &TableLine<'a>) -> bool {
+        line.used - usize::from(line.first == "#" && self.separator() == SPACE) == self.model.used
     }
 
     /// Whether `line` could name the columns.

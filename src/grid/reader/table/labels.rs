@@ -3,8 +3,9 @@
 use super::body::{Body, TableLine};
 use super::split::SPACE;
 use crate::Error;
+use crate::grid::reader::Reader;
 use crate::grid::reader::field::{
-    Kind, are_siblings, counting, has_word, is_one_of, is_quoted, kind, unquoted,
+    Kind, are_siblings, axis_step, counting, has_word, is_amount, is_one_of, is_quoted, kind, unquoted,
 };
 use crate::text::{error_at, quoted};
 
@@ -32,27 +33,65 @@ pub(super) struct TableLabels {
     pub(super) column: bool,
 }
 
+/// Takes the header off the rows, if the reader says that there is one and no line above them is it.
+pub(super) fn take_stated_header(reader: &Reader, text: &str, body: &mut Body<'_>) -> Result<(), Error> {
+    let Some(top) = body.top().filter(|_| reader.header == Some(true) && !body.has_names) else {
+        return Ok(());
+    };
+    if let Some(names) = body.header {
+        // R leaves out the name above its row labels.
+        if names.used + 1 == top.used && has_row_labels(reader, text, body, &top, top.used)? {
+            return Ok(());
+        }
+        if names.used > 1 {
+            let message = format!(
+                "{} could be a title, or the header that `header(true)` asks for: delete a title, or give \
+                 each column one name",
+                quoted(names.record.trim())
+            );
+            return Err(error_at(text, names.record, message));
+        }
+    }
+    body.take_header();
+    Ok(())
+}
+
+/// Whether `body` is as pandas prints a frame: `0 1` above longer rows that count up from 0.
+pub(super) fn is_printed_frame(reader: &Reader, body: &Body<'_>) -> bool {
+    let mut rows = body.rows();
+    let (Some(top), Some(next)) = (rows.next(), rows.next()) else { return false };
+    body.separator() == SPACE
+        && reader.header != Some(false)
+        && reader.row_labels != Some(false)
+        && top.starts_with(' ')
+        && counting(body.fields(top)) == Some((0, body.line(next).used.saturating_sub(1) as u64))
+        && (matches!(counting(body.first_column().skip(1)), Some((0, _)))
+            || body.first_column().skip(1).all(is_text))
+}
+
 /// `width` is the number of fields in a row.
-pub(super) fn find(text: &str, body: &Body<'_>, width: usize) -> Result<TableLabels, Error> {
-    let top = body.line(body.rows().next().unwrap_or(text));
-    let labels = if width > 1 && is_numbered_header(text, body, &top)? {
+pub(super) fn find(reader: &Reader, text: &str, body: &Body<'_>, width: usize) -> Result<TableLabels, Error> {
+    let top = body.top().ok_or(Error::EmptyGrid)?;
+    let is_open = reader.header.is_none();
+    let labels = if is_open && width > 1 && is_numbered_header(reader, text, body, &top)? {
         TableLabels { row: true, column: true }
     } else {
-        TableLabels { row: false, column: width > 1 && has_row_labels(text, body, &top, width)? }
+        TableLabels { row: false, column: has_row_labels(reader, text, body, &top, width)? }
     };
-    if body.header.is_none()
-        && !labels.column
+    if is_open
+        && body.header.is_none()
+        && (!labels.column || reader.row_labels.is_some())
+        && !labels.row
         && is_pandas_header(body.separator(), body.fields(top.record))
         && body.rows().nth(1).is_some()
     {
         let message = format!(
-            "{} could be cells, or the column numbers that pandas writes: delete the line (`header=False`), \
-             or write its first cell as `0.0`",
+            "{} could be cells, or the column numbers that pandas writes unless it has `header=False`: use \
+             `header(false)` for cells, or `header(true)`",
             quoted(top.record)
         );
         return Err(error_at(text, top.record, message));
     }
-    refuse_totals(text, body, labels, width)?;
     Ok(labels)
 }
 
@@ -62,44 +101,75 @@ pub(super) fn is_pandas_header<'a>(separator: u8, fields: impl Iterator<Item = &
 }
 
 /// Whether `top` is a corner and then numbers that name the columns.
-fn is_numbered_header<'a>(text: &str, body: &Body<'a>, top: &TableLine<'a>) -> Result<bool, Error> {
-    let mut below = body.first_column().skip(1);
-    let (None, Some(next)) = (body.header.filter(|header| header.used > 1), below.clone().next()) else {
+fn is_numbered_header<'a>(
+    reader: &Reader,
+    text: &str,
+    body: &Body<'a>,
+    top: &TableLine<'a>,
+) -> Result<bool, Error> {
+    let below = body.first_column().skip(1);
+    let Some(next) = below.clone().next() else { return Ok(false) };
+    if body.header.is_some_and(|header| header.used > 1) {
         return Ok(false);
-    };
-    let across = counting(body.fields(top.record).take(top.used).skip(1));
-    let down = counting(below.clone());
-    let way_out = match kind(top.first) {
-        Kind::Empty if below.all(is_text) && kind(next) == Kind::Name && body.rows().nth(2).is_some() => {
-            return Ok(true);
+    }
+    let names = body.fields(top.record).take(top.used).skip(1);
+    let (across, down) = (counting(names.clone()), counting(below.clone()));
+    let is_series = |least| across.is_some_and(|(start, length)| starts_series(start) && length >= least);
+    let has_corner = kind(top.first) == Kind::Empty;
+    let is_sure = has_corner
+        && match body.rows().nth(2) {
+            Some(_) if kind(next) == Kind::Name && below.clone().all(is_text) => true,
+            None if is_series(1) && is_text(next) => true,
+            _ => {
+                matches!((across, down), (Some((0, _)), Some((0, _))))
+                    || (is_series(2) && matches!(down, Some((0 | 1, 2..))))
+            }
+        };
+    if is_sure && reader.row_labels != Some(false) {
+        return Ok(true);
+    }
+    let is_doubtful = match kind(top.first) {
+        Kind::Cell => false,
+        // The corner is not like the labels under it.
+        _ if reader.row_labels == Some(true) && (has_corner || !is_text(next)) => true,
+        Kind::Empty => {
+            is_sure
+                || matches!((across, down), (Some((0 | 1900..=2100, 2..)), _) | (_, Some((0, 3..))))
+                || has_axes(body, top)
         }
-        Kind::Empty => match (across, down) {
-            (Some((start, _)), _)
-                if starts_series(start) && is_text(next) && body.rows().nth(2).is_none() =>
-            {
-                return Ok(true);
-            }
-            (Some((0, _)), Some((0, _))) => return Ok(true),
-            (Some((start, 2..)), Some((0 | 1, 2..))) if starts_series(start) => return Ok(true),
-            (Some((0 | 1900..=2100, 2..)), _) | (_, Some((0, 3..))) => "fill in its first cell",
-            _ => return Ok(false),
-        },
-        Kind::Name | Kind::Other => match across {
-            Some((start, 2..)) if starts_series(start) && is_text(next) && !are_siblings(top.first, next) => {
-                "put a line of column names above it"
-            }
-            _ => return Ok(false),
-        },
-        Kind::Cell => return Ok(false),
+        Kind::Name | Kind::Other => is_series(2) && is_text(next) && !are_siblings(top.first, next),
     };
+    if !is_doubtful {
+        return Ok(false);
+    }
     let message = format!(
-        "{} could be a header or a row of cells: put a letter before each column's number, or {way_out}",
+        "{} could be a header or a row of cells: use `header(true)` and `row_labels(true)` if the first row \
+         and column are labels, or `header(false)` if this row is cells",
         quoted(top.record)
     );
     Err(error_at(text, top.record, message))
 }
 
-fn has_row_labels<'a>(text: &str, body: &Body<'a>, top: &TableLine<'a>, width: usize) -> Result<bool, Error> {
+/// Whether the row `top`, whose corner is blank, and the first column could be coordinates.
+fn has_axes<'a>(body: &Body<'a>, top: &TableLine<'a>) -> bool {
+    let (names, below) = (body.fields(top.record).take(top.used).skip(1), body.first_column().skip(1));
+    let (Some(dx), Some(dy)) = (axis_step(names), axis_step(below.clone())) else { return false };
+    // Any two numbers rise or fall, so a table of 3×3 needs a further sign: square cells, or no other blank.
+    top.used + below.count() > 5
+        || (dx / dy - 1.0).abs() < 1e-6
+        || body.rows().skip(1).all(|row| body.line(row).cells == 3)
+}
+
+fn has_row_labels<'a>(
+    reader: &Reader,
+    text: &str,
+    body: &Body<'a>,
+    top: &TableLine<'a>,
+    width: usize,
+) -> Result<bool, Error> {
+    if let Some(has_labels) = reader.row_labels.or((width == 1).then_some(false)) {
+        return Ok(has_labels);
+    }
     let column = body.first_column();
     // One name alone may be a typo, and the same one all the way down a wall.
     let differ = column.clone().any(|field| field != top.first);
@@ -114,12 +184,24 @@ fn has_row_labels<'a>(text: &str, body: &Body<'a>, top: &TableLine<'a>, width: u
     let is_partly_named =
         filled.clone().all(is_text) && filled.any(|field| field != top.first) && is_text(top.first);
     if kind(header.first) == Kind::Empty
-        || is_named
-        || is_partly_named
         || (is_short && is_quoted(top.first) && !is_quoted(top.second))
-        || (header.used == width && is_one_of(unquoted(header.first), &INDEX_NAMES))
+        || (header.used == width && is_index_name(header.first))
     {
         return Ok(true);
+    }
+    if is_named || is_partly_named {
+        let amounts = column.clone().filter(|field| is_amount(field));
+        return match amounts.clone().next() {
+            Some(amount) if amounts.count() * 2 >= column.count() => {
+                let message = format!(
+                    "{} is a number with a sign or a unit: write plain numbers if its column is cells, or use \
+                     `row_labels(true)` if it labels the rows",
+                    quoted(amount)
+                );
+                Err(error_at(text, amount, message))
+            }
+            _ => Ok(true),
+        };
     }
     // A title of as many words is neither indented nor quoted.
     let is_series = are_siblings(header.first, header.second);
@@ -133,19 +215,28 @@ fn has_row_labels<'a>(text: &str, body: &Body<'a>, top: &TableLine<'a>, width: u
         _ => return Ok(false),
     };
     let message = format!(
-        "the column that starts with {} {doubt}, so it could label the rows: name it `id` if it does, or else \
-         delete the header",
+        "the column that starts with {} {doubt}, so it could label the rows: use `row_labels(true)` or name it \
+         `id` if it does, or else `row_labels(false)`",
         quoted(top.first)
     );
     Err(error_at(text, top.first, message))
 }
 
-fn is_text(field: &str) -> bool {
+pub(super) fn is_index_name(name: &str) -> bool {
+    is_one_of(unquoted(name), &INDEX_NAMES)
+}
+
+pub(super) fn is_text(field: &str) -> bool {
     matches!(kind(field), Kind::Name | Kind::Other)
 }
 
 /// A row or column of totals would pass for cells, and double every sum.
-fn refuse_totals(text: &str, body: &Body<'_>, labels: TableLabels, width: usize) -> Result<(), Error> {
+pub(super) fn refuse_totals(
+    text: &str,
+    body: &Body<'_>,
+    labels: TableLabels,
+    width: usize,
+) -> Result<(), Error> {
     let is_total = |name: &&str| is_one_of(unquoted(name), &TOTAL_NAMES);
     let row = labels.column.then(|| body.first_column().find(is_total)).flatten();
     let header =

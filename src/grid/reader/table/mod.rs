@@ -2,22 +2,28 @@
 
 mod body;
 mod labels;
+mod long;
+mod mark;
 mod plain;
 mod split;
 
 use super::cells::{BLANK_OPTIONS, Cells};
-use super::field::{Kind, kind, unquoted};
-use super::number::{Mark, Number};
+use super::field::{Kind, kind};
 use super::{Blanks, Reader};
 use crate::grid::text::{is_bare, is_separator};
 use crate::text::{counted, error_at, quoted};
 use crate::{Error, Grid};
 use body::Body;
+use labels::TableLabels;
 use split::{SPACE, Table};
 
 pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
     if text.chars().all(is_separator) {
         return Err(Error::EmptyGrid);
+    }
+    let table = Table::new(reader, text);
+    if plain::is_ruled_out(reader, table) {
+        return read_table(reader, text, table);
     }
     let own = text.parse();
     // In any other text, labels and decimal commas may have been counted as cells.
@@ -25,10 +31,9 @@ pub(super) fn read(reader: &Reader, text: &str) -> Result<Grid, Error> {
     if own == Err(Error::TooManyCells) && is_simple() {
         return own;
     }
-    let table = Table::new(text);
     let is_runs = || is_bare(text) && !text.contains('.') && table.records().all(is_run);
     match own {
-        Ok(grid) if !plain::has_other_meaning(table, &grid) => plain::scaled(reader, text, grid),
+        Ok(grid) if !plain::has_other_meaning(table, &grid) => plain::read(reader, text, grid),
         Err(error) if is_runs() && !(table.separator == b'\t' && plain::has_blanks(table)) => Err(error),
         _ => read_table(reader, text, table),
     }
@@ -40,7 +45,7 @@ fn is_run(record: &str) -> bool {
 }
 
 fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Error> {
-    let body = Body::find(table).ok_or(Error::EmptyGrid)?;
+    let mut body = Body::find(reader, table).ok_or(Error::EmptyGrid)?;
     if let Some(first) = body.rows().next().filter(|_| !body.has_cells()) {
         // A number with a unit or a currency sign says more than the title does.
         let found = body.rows().filter(|row| row.contains(|symbol: char| symbol.is_ascii_digit())).last();
@@ -49,8 +54,28 @@ fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Err
             format!("expected rows of plain numbers, but found only text such as {}", quoted(found.trim()));
         return Err(error_at(text, found, message));
     }
+    let is_frame = labels::is_printed_frame(reader, &body);
+    if is_frame {
+        body.take_header();
+    } else {
+        labels::take_stated_header(reader, text, &mut body)?;
+    }
     let width = width(&body);
-    let labels = labels::find(text, &body, width)?;
+    if reader.long {
+        return long::read(reader, text, &body, width);
+    }
+    if reader.row_labels != Some(false) {
+        long::refuse(text, &body)?;
+    }
+    if reader.keeps_blank_rows() {
+        body.keep_blank_rows(table);
+    }
+    let labels = if is_frame {
+        TableLabels { row: false, column: true }
+    } else {
+        labels::find(reader, text, &body, width)?
+    };
+    labels::refuse_totals(text, &body, labels, width)?;
     let rows = body.rows().skip(usize::from(labels.row));
     let start = if labels.column { 1 } else { indent(reader, &body) };
     if width == 1 {
@@ -64,14 +89,20 @@ fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Err
         return Err(error_at(text, number, message));
     }
     let values = rows.clone().flat_map(|row| body.fields(row).take(width).skip(start));
-    let mut cells = Cells::new(reader, text, decimal_mark(reader, table.separator, values));
-    for row in rows {
+    let mut cells = Cells::new(reader, text, mark::find(reader, table.separator, values));
+    for (at, row) in rows.enumerate() {
         if reader.blanks == Blanks::Refuse && body.is_blank(row) {
             let message = format!("every cell of this row is blank: delete the line, or {BLANK_OPTIONS}");
             return Err(error_at(text, row, message));
         }
         let before = cells.len();
-        body.fields(row).take(width).skip(start).try_for_each(|field| cells.push(field))?;
+        for (col, field) in body.fields(row).enumerate().take(width).skip(start) {
+            let may_be_header = at == 0 && reader.header.is_none() && body.header.is_none() && !labels.row;
+            let may_be_label = col == 0 && width > 1 && reader.row_labels.is_none();
+            cells
+                .push(field)
+                .map_err(|error| with_label_options(error, field, may_be_header, may_be_label))?;
+        }
         let used = || body.line(row).used;
         if cells.len() - before < width - start || (body.fields(row).nth(width).is_some() && used() > width) {
             let found = if used() > width { used() } else { body.fields(row).count() };
@@ -85,6 +116,19 @@ fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Err
         }
     }
     cells.finish(width - start)
+}
+
+/// Adds the options that would make a label of `field`, which is no number.
+fn with_label_options(mut error: Error, field: &str, may_be_header: bool, may_be_label: bool) -> Error {
+    if let (Error::Text { message, .. }, true) = (&mut error, labels::is_text(field)) {
+        if may_be_header {
+            message.push_str("; if this row is a header, use `header(true)`");
+        }
+        if may_be_label {
+            message.push_str("; if this column labels the rows, use `row_labels(true)`");
+        }
+    }
+    error
 }
 
 /// The fields in a row. Empty ones at the end count only where another row, or the header, fills them.
@@ -118,7 +162,7 @@ fn refuse_runs(reader: &Reader, text: &str, body: &Body<'_>) -> Result<(), Error
     let is_ragged = runs.clone().any(|run| run.len() != long.len());
     let is_column = body.separator() != SPACE
         || !runs.clone().all(is_run)
-        || (fraction.is_some() && reader.decimals.is_some())
+        || (fraction.is_some() && (reader.decimals.is_some() || reader.mark.is_some()))
         || (is_ragged && body.header.is_some());
     if is_column {
         return Ok(());
@@ -131,25 +175,4 @@ fn refuse_runs(reader: &Reader, text: &str, body: &Body<'_>) -> Result<(), Error
         quoted(found)
     );
     Err(error_at(text, found, message))
-}
-
-/// The decimal mark, from the first value that can be read in only one way.
-fn decimal_mark<'a>(reader: &Reader, separator: u8, values: impl Iterator<Item = &'a str>) -> Option<Mark> {
-    let mut doubtful = None;
-    for value in values.map(unquoted).filter(|value| value.contains(['.', ','])) {
-        match (Number::parse(value, Mark::Point), Number::parse(value, Mark::Comma)) {
-            (Some(_), None) => return Some(Mark::Point),
-            (None, Some(_)) => return Some(Mark::Comma),
-            (Some(_), Some(_)) => {
-                doubtful.get_or_insert(if value.contains('.') { Mark::Point } else { Mark::Comma });
-            }
-            (None, None) => {}
-        }
-    }
-    match (doubtful, separator) {
-        // Where commas separate fields, they are not the decimal mark.
-        (None, _) | (_, b',') | (Some(Mark::Point), SPACE) => Some(Mark::Point),
-        // A doubtful value has three places, so whoever asks for fewer does not mean it as a fraction.
-        _ => doubtful.filter(|_| reader.decimals >= Some(3)),
-    }
 }

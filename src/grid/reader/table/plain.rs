@@ -5,10 +5,18 @@ use super::split::{SPACE, Table};
 use crate::grid::reader::Reader;
 use crate::grid::reader::cells::Cells;
 use crate::grid::reader::field::{Kind, kind};
-use crate::grid::reader::number::{Mark, is_digits};
+use crate::grid::reader::number::{DecimalMark, is_digits};
 use crate::grid::text::{is_bare, is_separator};
-use crate::text::{characters, rows};
+use crate::text::{characters, error_at, quoted, rows};
 use crate::{Error, Grid};
+
+/// Whether the reader's options rule out that `table` is a grid's own text.
+pub(super) fn is_ruled_out(reader: &Reader, table: Table<'_>) -> bool {
+    let is_blank = |record| table.fields(record).all(str::is_empty);
+    reader.has_layout()
+        || (reader.mark == Some(DecimalMark::Comma) && table.separator != b',' && table.text.contains(','))
+        || (reader.keeps_blank_rows() && table.records().any(is_blank))
+}
 
 /// Whether `table`, which parses as `grid`, is also a sound file that means something else.
 pub(super) fn has_other_meaning(table: Table<'_>, grid: &Grid) -> bool {
@@ -81,13 +89,29 @@ pub(super) fn has_blanks(table: Table<'_>) -> bool {
     })
 }
 
-/// `grid`, which was parsed from `text`, in the reader's units.
-pub(super) fn scaled(reader: &Reader, text: &str, grid: Grid) -> Result<Grid, Error> {
-    if reader.decimals.unwrap_or(0) == 0 {
+/// Refuses `4 7; 2 9`, which is one row in a grid's own text, and two in MATLAB.
+fn refuse_matlab(text: &str, grid: &Grid) -> Result<(), Error> {
+    let parts = || text.split(';').filter(|part| !part.trim().is_empty()).count();
+    if grid.rows() > 1 || !(2..grid.cols()).contains(&parts()) {
+        return Ok(());
+    }
+    let line = text.trim();
+    let message = format!(
+        "the semicolons in {} could end rows or separate values: for rows, put it all in brackets, as in \
+         `[4 7; 2 9]`; for one row, use one kind of separator",
+        quoted(line)
+    );
+    Err(error_at(text, line, message))
+}
+
+/// `grid`, which was parsed from `text`, under the reader's options.
+pub(super) fn read(reader: &Reader, text: &str, grid: Grid) -> Result<Grid, Error> {
+    refuse_matlab(text, &grid)?;
+    if reader.decimals.unwrap_or(0) == 0 && reader.no_data.is_none() {
         return Ok(grid);
     }
     // From the text again, so that a value that grows too large has a place.
-    let mut cells = Cells::new(reader, text, Some(Mark::Point));
+    let mut cells = Cells::new(reader, text, Some(DecimalMark::Point));
     if is_bare(text) {
         rows(text).flat_map(characters).try_for_each(|symbol| cells.push(symbol))?;
     } else {

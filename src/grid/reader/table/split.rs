@@ -1,6 +1,8 @@
 //! Splits a table into records and fields, and finds out what separates them.
 
-use crate::grid::reader::field::{Kind, kind};
+use crate::grid::reader::Reader;
+use crate::grid::reader::field::{Kind, kind, unquoted};
+use crate::grid::reader::number::{DecimalMark, Number};
 
 /// How many records, and how many fields of each, are looked at to find the separator.
 const SAMPLE: usize = 200;
@@ -18,20 +20,26 @@ pub(super) struct Table<'a> {
     pub(super) separator: u8,
     /// Whether `/` ends a row. It does in a grid typed on one line; in a file it is part of a date.
     pub(super) is_one_line: bool,
+    /// A word for a hole, which must not pass for a name.
+    no_data: Option<&'a str>,
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(super) fn new(reader: &'a Reader, text: &'a str) -> Self {
+        let no_data = reader.no_data.as_deref().filter(|word| matches!(kind(word), Kind::Name | Kind::Other));
         let is_one_line = !text.trim().contains(['\n', '\r']);
         // Excel's way to name the separator.
         if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, b'\n' | b'\r', ..] = *text.as_bytes()
         {
-            return Self { text: &text[5..], separator, is_one_line };
+            return Self { text: &text[5..], separator, is_one_line, no_data };
         }
-        let table = Self { text, separator: SPACE, is_one_line };
+        let table = Self { text, separator: SPACE, is_one_line, no_data };
+        let commas_separate = reader.mark != Some(DecimalMark::Comma) || !table.has_commas_only_in_numbers();
         let mut votes = [0; SEPARATORS.len()];
         let mut best = SEPARATORS.len() - 1;
-        for choice in table.records().take(SAMPLE).filter_map(best_separator) {
+        for choice in
+            table.records().take(SAMPLE).filter_map(|record| best_separator(record, commas_separate))
+        {
             votes[choice] += 1;
             // Titles come first, so a later record breaks a tie.
             if votes[choice] >= votes[best] {
@@ -39,6 +47,17 @@ impl<'a> Table<'a> {
             }
         }
         Self { separator: SEPARATORS[best], ..table }
+    }
+
+    /// Whether there are commas inside words, and each could be a decimal mark.
+    fn has_commas_only_in_numbers(self) -> bool {
+        let words =
+            self.records().take(SAMPLE).flat_map(|record| record.split([' ', '\t', ';', '|']).take(SAMPLE));
+        let mut words = words
+            .map(|word| unquoted(word).trim_end_matches(','))
+            .filter(|word| word.contains(','))
+            .peekable();
+        words.peek().is_some() && words.all(|word| Number::parse(word, DecimalMark::Comma).is_some())
     }
 
     /// The lines that are not empty. A line break inside quotes does not end one.
@@ -57,7 +76,14 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn fields(self, record: &'a str) -> impl Iterator<Item = &'a str> + Clone {
-        fields(record, self.separator)
+        let is_hole =
+            move |field| self.no_data.is_some_and(|word| unquoted(field).eq_ignore_ascii_case(word));
+        fields(record, self.separator).map(move |field| if is_hole(field) { "#" } else { field })
+    }
+
+    /// The part of the table after `part`, which is a slice of it.
+    pub(super) fn after(self, part: &'a str) -> Self {
+        self.between(&part[part.len()..], self.text)
     }
 
     /// The part of the table from the start of `first` to the end of `last`, which are slices of it.
@@ -109,10 +135,10 @@ fn quoted_length(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Which separator finds cells in `record`, and leaves the least that is not one.
-fn best_separator(record: &str) -> Option<usize> {
+fn best_separator(record: &str, commas_separate: bool) -> Option<usize> {
     let scores = SEPARATORS.iter().enumerate().filter_map(|(choice, &separator)| {
         fields(record, separator).nth(1)?;
-        if separator == b',' && has_only_decimal_commas(record) {
+        if separator == b',' && (!commas_separate || has_only_decimal_commas(record)) {
             return None;
         }
         let (mut cells, mut texts) = (0, 0);
