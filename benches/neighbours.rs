@@ -16,7 +16,7 @@ fn main() -> Result<(), Error> {
     digits[0] += 25 - digits.iter().sum::<u32>() % 25;
     let million = Search::new(&Grid::from_rows(digits.chunks(1000))?, 25);
 
-    let spokes = 100_000;
+    let spokes = 50_000;
     let rim = (1..=spokes).map(|node| ((0, node), (0, node % spokes + 1)));
     let wheel = Search::new(&Grid::from_rows([&digits[..=spokes]])?, 25)
         .adjacency(Adjacency::LinksOnly)
@@ -33,7 +33,7 @@ fn main() -> Result<(), Error> {
         ("wheel/compact", wheel.compact(true)),
     ] {
         criterion.bench_function(name, |bencher| {
-            bencher.iter(|| assert!(search.find().unwrap().into_partition().is_some()))
+            bencher.iter(|| assert!(search.find().unwrap().into_partition().is_some()));
         });
     }
     criterion.final_summary();

@@ -58,3 +58,12 @@ pub(crate) fn characters(row: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn digit_count(value: u32) -> usize {
     value.checked_ilog10().unwrap_or(0) as usize + 1
 }
+
+/// A whole number of units of 10^-`decimals`, as the decimal that it stands for.
+pub fn unscaled(number: u64, decimals: u32) -> String {
+    let mut digits = format!("{number:0width$}", width = decimals as usize + 1);
+    if decimals > 0 {
+        digits.insert(digits.len() - decimals as usize, '.');
+    }
+    digits
+}

@@ -30,14 +30,19 @@ pub fn read_grid(argument: &Path, reader: &Reader, stdin: impl Read) -> Result<G
     })
 }
 
-/// Reads what `--labels` wrote. Its cells hold their groups' numbers.
-pub fn read_labels(path: &Path) -> Result<Partition, Error> {
-    let read = || {
-        let grid: Grid = fs::read_to_string(path)?.parse()?;
-        let places = (0..grid.rows()).flat_map(|row| (0..grid.cols()).map(move |col| (row, col)));
-        Partition::from_labels(&grid, places.map(|place| grid.get(place).map(|group| group as usize)))
-    };
-    read().map_err(|error: Error| in_file(path, error))
+/// Reads what `--labels` wrote, as a grid of group numbers.
+pub fn read_labels(path: &Path) -> Result<Grid, Error> {
+    let reader = Reader::new().header(false).row_labels(false);
+    File::open(path)
+        .map_err(Error::from)
+        .and_then(|file| reader.read(file))
+        .map_err(|error| in_file(path, error))
+}
+
+/// The grid with the groups that `labels` has at the same places.
+pub fn labelled(grid: &Grid, labels: &Grid) -> Result<Partition, Error> {
+    let places = (0..labels.rows()).flat_map(|row| (0..labels.cols()).map(move |col| (row, col)));
+    Partition::from_labels(grid, places.map(|place| labels.get(place).map(|group| group as usize)))
 }
 
 /// Parses each line that is not blank.

@@ -16,12 +16,13 @@ use std::env;
 use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
-use equipart::partition::{Measure, Reason, ReasonKind, Stop};
-use equipart::{Best, Error, Outcome, Partition, Search};
+use equipart::partition::{Measure, Reason, ReasonKind, Stop, Violation};
+use equipart::{Best, Error, Grid, Outcome, Partition, Search};
 use options::Options;
 use printer::Printer;
 use renaming::Renaming;
@@ -78,20 +79,39 @@ fn describe(error: &Error) -> String {
             "the search was stopped: it needs more memory; allow that with `--memory-limit MIB`".to_owned()
         }
         Error::NoStart => "moves are counted from a start: give one with `--start FILE`".to_owned(),
-        Error::Text { .. } => {
-            let text = error.to_string().replace("blanks(Blanks::Holes)", "--blanks holes");
-            let text = text.replace("blanks(Blanks::Zeros)", "--blanks zeros");
-            let mut parts = text.split("decimals(");
-            let first = parts.next().unwrap_or_default().to_owned();
-            parts.fold(first, |text, part| text + "--decimals " + &part.replacen(')', "", 1))
-        }
+        Error::Text { .. } | Error::Io { .. } => with_flags(error.to_string()),
         _ => error.to_string(),
     }
+}
+
+fn with_flags(mut text: String) -> String {
+    let flags = [
+        ("blanks(Blanks::Holes)", "--blanks holes"),
+        ("blanks(Blanks::Zeros)", "--blanks zeros"),
+        ("header(true)", "--header yes"),
+        ("header(false)", "--header no"),
+        ("row_labels(true)", "--row-labels yes"),
+        ("row_labels(false)", "--row-labels no"),
+        ("decimal_mark(DecimalMark::Point)", "--decimal-mark point"),
+        ("decimal_mark(DecimalMark::Comma)", "--decimal-mark comma"),
+        ("long(true)", "--long"),
+    ];
+    for (method, flag) in flags {
+        text = text.replace(method, flag);
+    }
+    for (method, flag) in [("decimals(", "--decimals "), ("no_data(", "--no-data ")] {
+        let mut parts = text.split(method);
+        let first = parts.next().unwrap_or_default().to_owned();
+        text = parts.fold(first, |text, part| text + flag + &part.replacen(')', "", 1));
+    }
+    text
 }
 
 enum Verdict {
     Printed,
     NoPartition(Option<Reason>),
+    /// What is wrong with the user's labelling.
+    Broken(Vec<String>),
 }
 
 fn answer(
@@ -114,18 +134,32 @@ fn answer(
         search: search.clone(),
         picture: options.svg.as_deref(),
         labels: options.labels.as_deref(),
+        raster: options.raster.as_deref(),
+        summary: options.summary.then(String::new),
         is_first: true,
     };
     let verdict = match options.sample {
         Some(draws) => print_samples(search, draws, deadline, printer)?,
         None if options.count => print_count(search, deadline, printer)?,
-        None => match options.objective() {
-            Some(objective) => print_best(search.minimize(objective)?, printer, err)?,
-            None => print_found(search, options, deadline, printer)?,
+        None => match (&options.verify, options.objective()) {
+            (Some(path), _) => judge(&search, &grid, path, printer)?,
+            (None, Some(objective)) => print_best(search.minimize(objective)?, printer, err)?,
+            (None, None) => print_found(search, options, deadline, printer)?,
         },
     };
-    let Verdict::NoPartition(reason) = verdict else { return Ok(ANSWERED) };
+    let summary = printer.summary.take().unwrap_or_default();
     drop(spinner);
+    write!(err, "{summary}")?;
+    let reason = match verdict {
+        Verdict::Printed => return Ok(ANSWERED),
+        Verdict::Broken(faults) => {
+            return Ok(faults
+                .iter()
+                .try_for_each(|fault| writeln!(out, "{fault}"))
+                .map(|()| NO_PARTITION)?);
+        }
+        Verdict::NoPartition(reason) => reason,
+    };
     writeln!(out, "{}", if options.count { "0" } else { "None" })?;
     if let Some(reason) = reason {
         writeln!(err, "{reason}")?;
@@ -152,6 +186,25 @@ fn print_found(
         Outcome::Impossible(reason) => return Ok(Verdict::NoPartition(Some(reason))),
     }
     Ok(Verdict::Printed)
+}
+
+fn judge(search: &Search, grid: &Grid, path: &Path, printer: &mut Printer) -> Result<Verdict, Error> {
+    let labels = input::read_labels(path)?;
+    let [own, wanted] = [&labels, grid].map(|grid| format!("{}×{}", grid.rows(), grid.cols()));
+    if own != wanted {
+        return Err(input::in_file(path, format!("the labels are {own}, but the grid is {wanted}")));
+    }
+    let partition = match input::labelled(grid, &labels) {
+        Ok(partition) => partition,
+        Err(error) => return Ok(Verdict::Broken(vec![error.to_string()])),
+    };
+    let Err(violations) = search.verify(&partition) else {
+        return printer.print_partition(&partition).map(|()| Verdict::Printed);
+    };
+    match violations.iter().next() {
+        Some(Violation::SenselessRule { error, .. }) => Err(error.clone()),
+        _ => Ok(Verdict::Broken(violations.iter().map(ToString::to_string).collect())),
+    }
 }
 
 fn print_best(best: Best, printer: &mut Printer, err: &mut dyn Write) -> Result<Verdict, Error> {
@@ -212,7 +265,7 @@ fn print_all(
     if let Some(deadline) = deadline {
         search = search.time_limit(deadline.saturating_duration_since(Instant::now()));
     }
-    let renaming = options.relabel.then(|| Renaming::first(options));
+    let renaming = options.relabel.then(|| Renaming::first(options)).transpose()?;
     let mut result = Ok(());
     search.for_each(|partition| {
         result = match &renaming {

@@ -4,8 +4,9 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::BoolishValueParser;
 use clap::{Parser, ValueEnum};
-use equipart::grid::{Blanks, Reader};
+use equipart::grid::{Blanks, DecimalMark, Reader};
 use equipart::{Adjacency, Balance, Cell, Error, Grid, Objective, Search, Wrap};
 
 use crate::input;
@@ -15,7 +16,7 @@ A RULE is `equal`, `any`, shares (7:2:1), amounts (10,6,4), a range (4..=6, 4.. 
 for each group (4..=6,2..). Equal, shares and amounts may end in a tolerance: ~ (rounded down or
 up), +-2 or +-0.5%. Sizes and sums are each `equal` until set, so pass `--sums any` if only sizes count.
 
-Exit status: 0 answered, 1 no partition, 2 bad input, 3 stopped.";
+Exit status: 0 answered, 1 no partition (or, with --verify, a broken rule), 2 bad input, 3 stopped.";
 
 /// Splits a grid into K connected groups of equal size and equal sum, or as --sizes and --sums say.
 #[derive(Parser)]
@@ -53,6 +54,31 @@ pub struct Options {
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     pub labels: Option<PathBuf>,
 
+    /// Also write them as an ESRI ASCII raster, which lies over an input raster
+    #[arg(long, value_name = "FILE", conflicts_with = "count")]
+    pub raster: Option<PathBuf>,
+    /// Also print each group's size and sum, and the border, on standard error
+    #[arg(long, conflicts_with = "count")]
+    pub summary: bool,
+    /// Don't search, but judge this labelling, as --labels writes it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "count", "sample", "minimize", "compact"])]
+    pub verify: Option<PathBuf>,
+
+    /// Whether the table has a header row [default: told from the file]
+    #[arg(long, value_name = "YES|NO", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// Whether its first column names the rows [default: told from the file]
+    #[arg(long, value_name = "YES|NO", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    row_labels: Option<bool>,
+    /// The decimal mark [default: told from the file]
+    #[arg(long, value_name = "MARK")]
+    decimal_mark: Option<Mark>,
+    /// The value that stands for a hole
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    no_data: Option<String>,
+    /// The file has one cell a line: row, column, value
+    #[arg(long)]
+    long: bool,
     /// Keep N decimals: values, sums and amounts in rules are then in units of 10^-N
     #[arg(long, value_name = "N")]
     decimals: Option<u32>,
@@ -95,7 +121,10 @@ pub struct Options {
     wall: Vec<Pair>,
     /// Put this cell in this group, all counted from 0; may be repeated
     #[arg(long = "pin", value_name = "ROW,COL,GROUP", value_parser = parse_pin)]
-    pub pins: Vec<(Cell, usize)>,
+    pins: Vec<(Cell, usize)>,
+    /// The same, from a file with one ROW,COL,GROUP a line
+    #[arg(long = "pins", value_name = "FILE")]
+    pin_file: Option<PathBuf>,
     /// A further grid of values, and the rule for each group's sum of them; may be repeated
     #[arg(long, num_args = 2, value_names = ["GRID", "RULE"])]
     layer: Vec<String>,
@@ -130,6 +159,12 @@ pub struct Options {
 enum BlankCells {
     Holes,
     Zeros,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mark {
+    Point,
+    Comma,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -169,12 +204,26 @@ impl Options {
     }
 
     pub fn reader(&self) -> Reader {
-        let reader = Reader::new().blanks(match self.blanks {
+        let mut reader = Reader::new().long(self.long).blanks(match self.blanks {
             None => Blanks::Refuse,
             Some(BlankCells::Holes) => Blanks::Holes,
             Some(BlankCells::Zeros) => Blanks::Zeros,
         });
-        if let Some(decimals) = self.decimals { reader.decimals(decimals) } else { reader }
+        reader = self.decimals.into_iter().fold(reader, Reader::decimals);
+        reader = self.header.into_iter().fold(reader, Reader::header);
+        reader = self.row_labels.into_iter().fold(reader, Reader::row_labels);
+        reader = self.no_data.iter().fold(reader, Reader::no_data);
+        match self.decimal_mark {
+            Some(Mark::Point) => reader.decimal_mark(DecimalMark::Point),
+            Some(Mark::Comma) => reader.decimal_mark(DecimalMark::Comma),
+            None => reader,
+        }
+    }
+
+    pub fn pins(&self) -> Result<Vec<(Cell, usize)>, Error> {
+        let listed =
+            self.pin_file.iter().map(|path| input::read_lines(path, parse_pin)).next().transpose()?;
+        Ok(self.pins.iter().copied().chain(listed.into_iter().flatten()).collect())
     }
 
     pub fn adjacency(&self) -> Adjacency {
@@ -215,7 +264,9 @@ impl Options {
             });
         }
         if let Some(path) = &self.start {
-            search = search.start_from(&input::read_labels(path)?);
+            let labels = input::read_labels(path)?;
+            search = search
+                .start_from(&input::labelled(&labels, &labels).map_err(|error| input::in_file(path, error))?);
         }
         if let Some(rule) = &self.sizes {
             search = search.sizes(rule.clone());
@@ -229,7 +280,7 @@ impl Options {
                 input::read_grid(layer[0].as_ref(), &self.reader(), io::stdin()).map_err(in_layer)?;
             search = search.layer(&values, layer[1].parse()?);
         }
-        search = search.pins(self.pins.iter().copied());
+        search = search.pins(self.pins()?);
         search = self.together.iter().fold(search, |search, &(one, other)| search.together([one, other]));
         search = self.apart.iter().fold(search, |search, &(one, other)| search.apart([one, other]));
         if let Some(seed) = self.seed {

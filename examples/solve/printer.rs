@@ -28,6 +28,9 @@ pub struct Printer<'a> {
     /// The files for the first partition.
     pub picture: Option<&'a Path>,
     pub labels: Option<&'a Path>,
+    pub raster: Option<&'a Path>,
+    /// Gets the first partition's sizes, sums and border, if the user wants those.
+    pub summary: Option<String>,
     pub is_first: bool,
 }
 
@@ -39,9 +42,17 @@ impl Printer<'_> {
     }
 
     pub fn print_partition(&mut self, partition: &Partition) -> Result<(), Error> {
+        if let Some(summary) = self.summary.as_mut().filter(|_| self.is_first) {
+            for group in partition.groups() {
+                let _ =
+                    writeln!(summary, "group {}: size {}, sum {}", group.number(), group.len(), group.sum());
+            }
+            let _ = writeln!(summary, "border {}", self.search.border_len(partition));
+        }
         // The files come first, because a closed pipe ends the program.
         let saved = save(self.picture.take(), || self.search.to_svg(partition))
-            .and_then(|()| save(self.labels.take(), || labels_as_csv(partition)));
+            .and_then(|()| save(self.labels.take(), || labels_as_csv(partition)))
+            .and_then(|()| save(self.raster.take(), || partition.to_raster()));
         if self.is_coloured { self.print(&coloured(partition)) } else { self.print(partition) }?;
         Ok(saved?)
     }

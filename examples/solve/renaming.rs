@@ -16,8 +16,8 @@ pub struct Renaming {
 
 impl Renaming {
     /// The renaming that changes nothing. The options are those of a search that has a partition.
-    pub fn first(options: &Options) -> Self {
-        let pinned: BTreeSet<usize> = options.pins.iter().map(|&(_, group)| group).collect();
+    pub fn first(options: &Options) -> Result<Self, Error> {
+        let pinned: BTreeSet<usize> = options.pins()?.into_iter().map(|(_, group)| group).collect();
         let lists: Vec<_> = options.balances().map(|rule| entries(&rule)).collect();
         let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for group in (0..options.k).filter(|group| !pinned.contains(group)) {
@@ -26,7 +26,7 @@ impl Renaming {
                 .or_default()
                 .push(group);
         }
-        Self { classes: classes.into_values().map(|groups| (groups.clone(), groups)).collect() }
+        Ok(Self { classes: classes.into_values().map(|groups| (groups.clone(), groups)).collect() })
     }
 
     pub fn apply(&self, partition: &Partition) -> Result<Partition, Error> {

@@ -253,3 +253,43 @@ fn labels_are_written_as_csv() {
     assert_eq!(fs::read_to_string(&path).unwrap(), "0,0,#\n#,1,1\n");
     fs::remove_file(&path).unwrap();
 }
+
+#[test]
+fn labels_read_back_with_verify_and_start() {
+    let path = env::temp_dir().join(format!("equipart-labels-{}.csv", process::id()));
+    let (file, long) = (path.to_str().unwrap(), "1/".repeat(12));
+    for (grid, k) in [
+        ("7", "1"),
+        ("1 1 1 / 1 1 1", "6"),
+        ("1 1 1", "3"),
+        ("# 1 1 / # # # / # 1 1", "2"),
+        (&long, "12"),
+        ("#/1/1/#", "2"),
+    ] {
+        let written = solve(&[grid, k, "--labels", file]);
+        assert_eq!(solve(&[grid, k, "--verify", file]), written, "{grid}");
+        assert_eq!(solve(&[grid, k, "--start", file]), written, "{grid}");
+    }
+    fs::write(&path, "0,1,0\n").unwrap();
+    let (status, out, _) = solve(&["1 1 1", "2", "--verify", file]);
+    assert!(
+        status == 1 && out.starts_with("group 0 (`a`) is in 2 pieces") && out.lines().count() == 5,
+        "{out}"
+    );
+    assert_eq!(solve(&["1 1", "2", "--verify", file]).0, 2);
+
+    fs::write(&path, "\u{feff}0,0,1\r\n\r\n").unwrap();
+    let pinned = solve(&["3 3", "2", "--pins", file, "--summary"]);
+    assert_eq!(
+        pinned,
+        (0, "3b 3a\n".to_owned(), "group 0: size 1, sum 3\ngroup 1: size 1, sum 3\nborder 1\n".to_owned())
+    );
+    fs::remove_file(&path).unwrap();
+}
+
+#[test]
+fn points_to_minimize_which_reports_value_and_bound() {
+    assert!(solve(&["817291638", "3"]).2.contains("`--minimize sums`"));
+    let (status, _, err) = solve(&["817291638", "3", "--minimize", "sums"]);
+    assert_eq!((status, err.as_str()), (0, "value=2 bound=2\n"));
+}

@@ -242,7 +242,9 @@ impl Search {
     ///
     /// On an open map the first answer already has straight borders, and later ones are better. The search ends by
     /// counted work: within half a second up to 150,000 cells, and three seconds for each million beyond, or sooner
-    /// with [`threads`](Self::threads). A stop after the first answer gives the best one so far. Listing and
+    /// with [`threads`](Self::threads). A stop after the first answer gives the best one so far; to learn of
+    /// it, use [`minimize`](Self::minimize) with [`Objective::Border`], and ask [`Best::stop`].
+    /// Listing and
     /// verifying are not affected.
     ///
     /// ```
@@ -334,7 +336,8 @@ impl Search {
     ///
     /// They also speed up [`count`](Self::count) and building a [`sampler`](Self::sampler), without changing
     /// the result, unless sums leave so few valid groups that those are listed instead, or the map is over
-    /// 15 cells across. Listing uses them only for its first result.
+    /// 15 cells across. [`compact`](Self::compact) and [`minimize`](Self::minimize) use them too, and a listing does for
+    /// results that are hard to find.
     pub fn threads(mut self, count: usize) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.settings.threads = if count == 0 { cores() } else { count }.min(MOST_THREADS);

@@ -1,3 +1,4 @@
 //! Pictures of partitions.
 
+mod raster;
 mod svg;

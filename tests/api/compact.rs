@@ -8,7 +8,8 @@ use crate::terrain::{coast, people};
 
 #[track_caller]
 fn compact(search: Search) -> Partition {
-    let partition = search.clone().compact(true).find().unwrap().into_partition().unwrap();
+    let search = search.compact(true);
+    let partition = search.find().unwrap().into_partition().unwrap();
     search.verify(&partition).unwrap();
     partition
 }

@@ -83,6 +83,25 @@ fn a_stop_while_shortening_gives_the_best_so_far() {
 }
 
 #[test]
+fn a_repair_joins_split_pins_and_seeds_new_islands() {
+    let rows = |grid: &Grid, cols| {
+        let old = Grid::from_fn(grid.rows(), grid.cols(), |cell| (cell.col < cols).then_some(1)).unwrap();
+        let places = (0..grid.rows() * grid.cols()).map(|place| (place / grid.cols(), place % grid.cols()));
+        Partition::from_labels(&old, places.map(|(row, col)| (col < cols).then_some(row))).unwrap()
+    };
+    let moves = |partition: &Partition, cols| {
+        let old_cells = partition.grid().cells().filter(|cell| cell.col < cols);
+        old_cells.filter(|&cell| partition.group_of(cell) != Some(cell.row)).count()
+    };
+    let holed = Grid::from_fn(12, 12, |cell| (cell != Cell::new(0, 5)).then_some(1)).unwrap();
+    let search = by_size(&holed, 12).sizes(Balance::equal().within(2)).pins([((0, 0), 0), ((0, 7), 0)]);
+    assert!(moves(&found(&search.start_from(&rows(&holed, 12))), 12) < 60);
+
+    let grown = Grid::from_fn(8, 20, |cell| (cell.col < 8 || cell.col % 2 == 1).then_some(1)).unwrap();
+    assert_eq!(moves(&found(&by_size(&grown, 14).start_from(&rows(&grown, 8))), 8), 0);
+}
+
+#[test]
 fn a_stray_cell_is_blamed_rather_than_the_mainland() {
     let why = |k| match by_size(&grid("111#/111#/111#/###1"), k).find().unwrap() {
         Outcome::Impossible(reason) => reason,

@@ -28,11 +28,11 @@ pub async fn least_twice_border(problem: &Problem, meter: &Meter) -> i64 {
     let (graph, mut twice) = (&problem.graph, 0_i64);
     let count = |node| {
         twice -=
-            sides_of_a_cell(graph) - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as i64
+            sides_of_a_cell(graph) - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as i64;
     };
     meter.for_each(graph.cells(), 3, count).await;
     let add = |class: ClassId| {
-        twice += problem.classes[class].numbers.len() as i64 * least_perimeter(problem, class)
+        twice += problem.classes[class].numbers.len() as i64 * least_perimeter(problem, class);
     };
     meter.for_each(ClassId::range(0..problem.classes.len()), 20, add).await;
     twice

@@ -84,7 +84,7 @@ fn fits_a_group(
         let cause = cause!(
             Together,
             "{count} cells must be together, the one at {cell} among them, which gives their group a {noun} of at least \
-             {held}, but none may have more than {most}"
+             {held}, but it may have no more than {most}"
         );
         (held > most).then(|| cause.at(cell).on(measure))
     };
@@ -93,9 +93,13 @@ fn fits_a_group(
             set.iter().filter_map(|&node| values.get(problem.graph.cell_of(node))).map(u64::from).sum();
         Some(too_much(Measure::Sum, held, layer_limits[layer])?.in_layer(layer))
     });
+    let windows = set
+        .iter()
+        .find_map(|&node| problem.pin(node))
+        .map_or(problem.hull, |class| problem.classes[class].windows);
     let own = Measure::ALL
         .into_iter()
-        .filter_map(|measure| too_much(measure, amount[measure], problem.hull[measure].max));
+        .filter_map(|measure| too_much(measure, amount[measure], windows[measure].max));
     own.chain(in_layers).next().map_or(Ok(()), Err)
 }
 
@@ -103,27 +107,31 @@ fn fits_a_group(
 async fn distances(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     let (graph, mut bfs) = (&problem.graph, Bfs::new(problem.graph.len()));
     for (set, members) in (0..).zip(&problem.sets.members[..problem.sets.together]) {
-        let (mut lacking, most) = (members.len(), problem.hull.size.max);
+        let (mut lacking, most) = (members.iter().copied().collect::<FxHashSet<_>>(), problem.hull.size.max);
         bfs.clear();
         bfs.start(members[0]);
-        while lacking > 0 {
-            let Some(node) =
-                bfs.expand(|node| graph.neighbours(node)).filter(|_| (bfs.depth() as u64) < most)
-            else {
-                break;
-            };
-            lacking -= usize::from(problem.sets.of(node).first() == Some(&set));
+        let mut is_too_far = false;
+        while !lacking.is_empty()
+            && !is_too_far
+            && let Some(node) = bfs.expand(|node| graph.neighbours(node))
+        {
+            is_too_far = bfs.depth() as u64 >= most;
+            if !is_too_far && problem.sets.of(node).first() == Some(&set) {
+                lacking.remove(&node);
+            }
             meter.spend(15).await;
         }
-        if let Some(&far) = members.iter().find(|&&node| !bfs.has_reached(node)) {
+        if let Some(&far) = members.iter().find(|node| lacking.contains(node)) {
             let (one, other) = (graph.cell_of(members[0]), graph.cell_of(far));
-            let cause = cause!(
-                Together,
-                "the cells at {one} and at {other} must be together, but no path of {} or fewer joins them, and no group \
-                 is larger",
-                counted(most, "cell")
-            );
-            return Err(cause.at(one).on(Measure::Size));
+            let start = format!("the cells at {one} and at {other} must be together, but");
+            let cause = if is_too_far {
+                let most = counted(most, "cell");
+                cause!(Together, "{start} no path of {most} or fewer joins them, and no group is larger")
+                    .on(Measure::Size)
+            } else {
+                cause!(Together, "{start} lie on different islands").under_any_balance()
+            };
+            return Err(cause.at(one));
         }
     }
     Ok(())

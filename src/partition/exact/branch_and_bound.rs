@@ -80,9 +80,8 @@ impl<'a> BranchAndBound<'a> {
             match self.search.next_move(meter) {
                 Move::Pause => return Step::Paused,
                 Move::Leave if self.prefixes.len() == 1 => return Step::Exhausted,
-                Move::Leave => self.pop(),
                 Move::Complete if self.push(meter).cost < value => return Step::Found,
-                Move::Complete => self.pop(),
+                Move::Leave | Move::Complete => self.pop(),
                 Move::Enter => {
                     let Prefix { cost, twice_inside, .. } = self.push(meter);
                     if cost + twice_inside.max(0).unsigned_abs().div_ceil(2) >= value

@@ -57,12 +57,9 @@ struct TreeProgram<'a> {
 
 /// One class of groups and one quantity, on a graph that may be a forest.
 pub fn accepts(problem: &Problem) -> bool {
-    let is_open =
-        problem.graph.is_full_rectangle() && problem.graph.lattice().is_some_and(|lattice| lattice.width > 1);
-    !is_open
-        && !problem.has_side_rules()
-        && problem.classes.len() == 1
-        && !(problem.binds(Measure::Size) && problem.binds(Measure::Sum))
+    let has_two_rules =
+        problem.binds(Measure::Size) && problem.binds(Measure::Sum) || problem.has_side_rules();
+    !problem.graph.is_open() && !has_two_rules && problem.classes.len() == 1
 }
 
 /// Gives `None` if the graph has a loop, or the tables don't fit the budget.

@@ -1,7 +1,7 @@
 //! Places a graph in the plane, so that methods that go by geometry work on it too.
 //!
-//! Each axis is the difference between the distances to two nodes that lie far apart, as in FastMap (Faloutsos and Lin,
-//! 1995).
+//! Each axis is the difference between the distances to two nodes that lie far apart, as in Faloutsos and Lin's method
+//! (1995).
 
 use super::{Bfs, Node};
 use crate::partition::runtime::{Meter, Work};

@@ -23,6 +23,7 @@ impl Graph {
             steps: Vec::new(),
             starts: Vec::new(),
             positions: Vec::new(),
+            is_open: false,
             ..*self
         };
         let mut nodes = Vec::with_capacity(cells.len());

@@ -41,6 +41,7 @@ pub struct Graph {
     neighbour_degree: usize,
     has_chessboard_colours: bool,
     tile: Option<Tile>,
+    is_open: bool,
     grid_cols: usize,
 }
 
@@ -88,7 +89,7 @@ impl Graph {
         let mut nodes = meter.filled(0, if grid.area() <= 8 * places.len() { grid.area() } else { 0 }).await;
         meter
             .for_each(places.iter().zip(0..).take(nodes.len()), 2, |(&place, node)| {
-                nodes[place as usize] = node
+                nodes[place as usize] = node;
             })
             .await;
         let mut graph = Self::without_edges(grid, neighbourhood, Placement::Listed(places));
@@ -131,6 +132,7 @@ impl Graph {
             has_chessboard_colours: adjacency == Adjacency::Four
                 && !neighbourhood.has_links()
                 && !has_odd_loop,
+            is_open: neighbourhood.is_open(grid) && grid.rows().min(grid.cols()) > 1,
             tile: match adjacency {
                 _ if !neighbourhood.is_flat() => None,
                 Adjacency::Four | Adjacency::Eight => Some(Tile::Square),
@@ -232,6 +234,11 @@ impl Graph {
     /// Whether this is a lattice without holes.
     pub fn is_full_rectangle(&self) -> bool {
         self.lattice().is_some_and(|lattice| lattice.height * lattice.width == self.cell_count)
+    }
+
+    /// Whether it is plain to see that the graph is in one piece, and stays so without any one cell.
+    pub fn is_open(&self) -> bool {
+        self.is_open || self.is_full_rectangle() && self.lattice().is_some_and(|lattice| lattice.width > 1)
     }
 
     /// Whether the nodes ascend in the grid's reading order.

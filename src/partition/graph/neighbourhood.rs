@@ -88,6 +88,14 @@ impl Neighbourhood {
         !self.links.others.is_empty()
     }
 
+    /// Whether all places are cells, and neighbour those beside them.
+    #[inline]
+    pub fn is_open(&self, grid: &Grid) -> bool {
+        grid.cell_count() == grid.area()
+            && self.walls.others.is_empty()
+            && self.adjacency != Adjacency::LinksOnly
+    }
+
     /// Whether it is four or eight neighbours, and nothing else.
     pub fn is_plain(&self) -> bool {
         matches!(self.adjacency, Adjacency::Four | Adjacency::Eight)
@@ -106,6 +114,16 @@ impl Neighbourhood {
             _ => wraps.then_some(if step > 0 { 0 } else { len - 1 }),
         };
         found.clear();
+        let is_inside = (1..rows - 1).contains(&cell.row) && (1..cols - 1).contains(&cell.col);
+        if is_inside && self.is_open(grid) && !self.has_links() {
+            let steps = self.adjacency.steps(cell);
+            found.extend(
+                steps
+                    .iter()
+                    .map(|&(down, right)| place.wrapping_add_signed(down * cols as isize + right) as u32),
+            );
+            return if self.adjacency == Adjacency::Eight { 4 } else { steps.len() };
+        }
         for (index, &(down, right)) in self.adjacency.steps(cell).iter().enumerate() {
             let Some(row) = moved(cell.row, down, rows, self.wraps.0) else { continue };
             let Some(col) = moved(cell.col, right, cols, self.wraps.1) else { continue };

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::level::{Level, Load, WALL};
+use super::level::{HUB_DEGREE, Level, Load, WALL};
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::runtime::{Meter, Work};
 
@@ -68,7 +68,6 @@ pub struct CoarseLevel {
     edge_starts: Vec<u32>,
     edges: Vec<(Node, i32)>,
     grain: f64,
-    extra_work: Work,
 }
 
 impl CoarseLevel {
@@ -95,7 +94,7 @@ impl CoarseLevel {
             let mut loads = meter.filled(0, ends.len()).await;
             meter
                 .for_each(&members, 3, |&member| {
-                    loads[coarse.parent[member]] += fine.layer_load(member, layer)
+                    loads[coarse.parent[member]] += fine.layer_load(member, layer);
                 })
                 .await;
             coarse.layer_loads.push(loads);
@@ -107,8 +106,6 @@ impl CoarseLevel {
             meter.spend(15 * (end as usize - start) as Work).await;
             start = end as usize;
         }
-        // Only a hub makes it more than on a lattice.
-        coarse.extra_work = fine.extra_work().saturating_sub(100) / 2;
         coarse.grain = (coarse.grain / coarse.edges.len().max(1) as f64).max(1.0);
         coarse
     }
@@ -225,8 +222,9 @@ impl Level for CoarseLevel {
         edges[(choice * edges.len()) >> 15].0
     }
 
-    fn extra_work(&self) -> Work {
-        self.extra_work
+    #[inline]
+    fn is_hub(&self, node: Node) -> bool {
+        self.edges_of(node).len() > HUB_DEGREE
     }
 
     fn grain(&self) -> f64 {

@@ -16,6 +16,9 @@ pub const WALL: GroupId = GroupId::NONE;
 /// The most neighbours of a node that a look around it takes in.
 const LOCAL_DEGREE: usize = 16;
 
+/// Weighing a move of a node with more neighbours would take longer than all other moves together.
+pub const HUB_DEGREE: usize = 256;
+
 /// How a node touches one group.
 #[derive(Debug, Clone, Copy)]
 pub struct Contact {
@@ -33,7 +36,7 @@ pub trait Level {
     const IS_FINEST: bool;
 
     /// Whether [`contact`](Self::contact) sees most moves that are safe.
-    const HAS_RING_TEST: bool = false;
+    const SEES_SAFE_MOVES: bool = false;
 
     /// One more than the last node. Some numbers below it may be walls.
     fn span(&self) -> usize;
@@ -65,6 +68,12 @@ pub trait Level {
             neighbours += is_member;
         }
         Contact { sides, corners: 0, is_simple: neighbours == 1 }
+    }
+
+    /// Whether a node has so many neighbours that it is better left in its group.
+    #[inline]
+    fn is_hub(&self, _: Node) -> bool {
+        false
     }
 
     /// What weighing a move takes beyond the work on a lattice.
@@ -129,7 +138,7 @@ impl<'a, const N: usize> LatticeLevel<'a, N> {
 
 impl<const N: usize> Level for LatticeLevel<'_, N> {
     const IS_FINEST: bool = true;
-    const HAS_RING_TEST: bool = true;
+    const SEES_SAFE_MOVES: bool = true;
 
     fn span(&self) -> usize {
         self.problem.graph.len()
@@ -194,7 +203,7 @@ pub struct GraphLevel<'a>(pub &'a Problem);
 
 impl Level for GraphLevel<'_> {
     const IS_FINEST: bool = true;
-    const HAS_RING_TEST: bool = true;
+    const SEES_SAFE_MOVES: bool = true;
 
     #[inline]
     fn span(&self) -> usize {
@@ -271,8 +280,13 @@ impl Level for GraphLevel<'_> {
         Contact { is_simple: has_members && apart.is_empty(), ..contact }
     }
 
+    #[inline]
+    fn is_hub(&self, node: Node) -> bool {
+        self.0.graph.around(node).len() > HUB_DEGREE
+    }
+
     fn extra_work(&self) -> Work {
-        8 * self.0.graph.neighbour_degree() as Work
+        12 * self.0.graph.neighbour_degree().min(LOCAL_DEGREE) as Work
     }
 }
 

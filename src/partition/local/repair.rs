@@ -9,7 +9,7 @@ use super::construct::growing::{FREE, Growth};
 use super::level::{WALL, with_finest_level};
 use super::recombination;
 use super::targets::Targets;
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{Bfs, GroupId, Node};
 use crate::partition::model::{Problem, Solution, Start};
 use crate::partition::runtime::{Meter, Random, Work};
 
@@ -56,18 +56,33 @@ pub async fn repair(
     Some(Solution { group_of, class_of: targets.class_of })
 }
 
-/// Joins each pin that lies outside its old group to that group, by a shortest path.
+/// Joins each pin that lies apart from its old group to that group, by a shortest path.
 async fn lead_to_pins(targets: &Targets<'_>, homes: &[GroupId], labels: &mut [GroupId], meter: &Meter) {
-    let problem = targets.problem;
+    let (problem, mut piece) = (targets.problem, Bfs::new(labels.len()));
     for class in problem.pinned_classes() {
         let group = targets.group_of_pinned(class);
-        for &pin in problem.classes[class].pins.iter().filter(|&&pin| homes[pin] != group) {
+        let pins = &problem.classes[class].pins;
+        // The piece to join: that of the first pin that is at home, or else all that is left of the group.
+        piece.clear();
+        if let Some(&first) = pins.iter().find(|&&pin| homes[pin] == group).filter(|_| pins.len() > 1) {
+            piece
+                .flood(
+                    first,
+                    |node| problem.graph.around(node).filter(|&other| labels[other] == group),
+                    meter,
+                )
+                .await;
+        }
+        let is_joined = |node: Node| {
+            if piece.reached().is_empty() { homes[node] == group } else { piece.has_reached(node) }
+        };
+        for &pin in pins.iter().filter(|&&pin| !is_joined(pin)) {
             let (mut previous, mut queue) = (FxHashMap::from_iter([(pin, pin)]), VecDeque::from([pin]));
             // A longer way would cut through so many groups that it is better to begin again from the pin.
             while previous.len() < 4 * (problem.total.size as usize / problem.k + 1)
                 && let Some(mut node) = queue.pop_front()
             {
-                if homes[node] == group && labels[node] == group {
+                if is_joined(node) && labels[node] == group {
                     while node != pin {
                         (labels[node], node) = (group, previous[&node]);
                     }
@@ -86,7 +101,7 @@ async fn lead_to_pins(targets: &Targets<'_>, homes: &[GroupId], labels: &mut [Gr
     }
 }
 
-/// Gives each group without a cell one of the free cells, or of the group that has the most to spare.
+/// Gives each group without a cell one of a new island, of the free cells, or of the group that has the most to spare.
 async fn seed_new_groups(
     targets: &Targets<'_>,
     labels: &mut [GroupId],
@@ -94,6 +109,12 @@ async fn seed_new_groups(
     meter: &Meter,
 ) -> Option<()> {
     let problem = targets.problem;
+    let (mut bfs, mut new_islands) = (Bfs::new(labels.len()), Vec::new());
+    for first in problem.graph.cells().filter(|&node| labels[node] == FREE) {
+        let island = bfs.flood(first, |node| problem.graph.neighbours(node), meter).await;
+        new_islands
+            .extend(island.first().filter(|_| island.iter().all(|&node| labels[node] == FREE)).copied());
+    }
     // By group, and then for the free cells.
     let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), targets.len() + 1).await;
     let mut spare = meter.filled(0.0, targets.len() + 1).await;
@@ -105,7 +126,14 @@ async fn seed_new_groups(
     }
     meter.for_each(targets.groups(), 3, |group| spare[group] -= targets.aim(group).0).await;
     let mut richest: BinaryHeap<(i64, usize)> = spare.iter().map(|&spare| spare as i64).zip(0..).collect();
+    members[targets.len()].retain(|node| new_islands.binary_search(node).is_err());
     for group in targets.groups() {
+        if members[group].is_empty()
+            && let Some(seed) = new_islands.pop()
+        {
+            labels[seed] = group;
+            members[group].push(seed);
+        }
         while members[group].is_empty() {
             let (spare, owner) = richest.pop()?;
             if members[owner].len() > usize::from(owner < targets.len()) {

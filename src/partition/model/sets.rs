@@ -78,7 +78,7 @@ impl Sets {
         self.members[set].push(node);
     }
 
-    /// The sets that a node is in, ascending.
+    /// The sets that a node is in. One that must be together comes first.
     #[inline]
     pub fn of(&self, node: Node) -> &[u32] {
         self.entries.get(node.index()).map_or(&[], |&entry| &self.lists[entry as usize])

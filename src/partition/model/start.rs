@@ -98,12 +98,14 @@ async fn heaviest_matching(rows: &[Vec<(u32, i64)>], meter: &Meter) -> (Vec<u32>
         let mut column = loop {
             for &(column, weight) in rows[row].iter().chain(&[(NONE, 0)]) {
                 let slack = row_duals[row] + column_duals.get(column as usize).unwrap_or(&0) - weight;
-                nearest.push(Reverse((distance + slack, column, row)));
+                // Of equals a free column goes first, or a row of ties would be walked for every root.
+                let is_taken = row_of.get(column as usize).is_some_and(|&owner| owner != NONE);
+                nearest.push(Reverse(((distance + slack, is_taken), column, row)));
             }
             meter.spend(100 + 30 * rows[row].len() as Work).await;
             let mut steps = std::iter::from_fn(|| nearest.pop());
             let Some(Reverse(step)) = steps.find(|step| !reached.contains_key(&step.0.1)) else { break NONE };
-            distance = step.0;
+            distance = step.0.0;
             reached.insert(step.1, (distance, step.2));
             match row_of.get(step.1 as usize) {
                 Some(&owner) if owner != NONE => row = owner as usize,

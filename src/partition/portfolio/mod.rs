@@ -32,7 +32,9 @@ pub async fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -
         if settings.threads > 1 && meter.total() - start >= WORKERS_AFTER && workers.is_none() {
             workers = Some(other_lanes(&lane));
         }
-        schedule.poll(context).map(|verdict| verdict.expect("the first lane has a complete engine"))
+        schedule
+            .poll(context)
+            .map(|verdict| verdict.expect("the first lane has an engine that is sure to answer"))
     })
     .await
 }

@@ -48,7 +48,7 @@ pub struct Allotment {
     pub delay: Work,
 }
 
-/// The engines of one thread. The first lane always has a complete one, and the others only those that
+/// The engines of one thread. The first lane always has one that is sure to answer, and the others only those that
 /// depend on the seed.
 pub fn plan(lane: &Lane) -> Vec<Allotment> {
     let (problem, mut plan) = (&*lane.problem, Vec::new());
@@ -126,7 +126,10 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
 fn recombination_turn(problem: &Problem) -> (f64, Work, Work) {
     let Windows { size, sum } = problem.hull;
     let one_is_loose = !problem.binds(Measure::Size) || sum.max - sum.min >= problem.heaviest.into();
-    if one_is_loose && problem.pinned_classes().count() < 2 {
+    if !problem.layers.is_empty() {
+        // Its cuts are blind to layers.
+        (SECOND_CHOICE / 2.0, 0, 0)
+    } else if one_is_loose && problem.pinned_classes().count() < 2 {
         (1.0, 0, recombination::usual_work(problem))
     } else if !one_is_loose && size.is_exact() && sum.is_exact() {
         // It seldom hits two exact amounts at once.

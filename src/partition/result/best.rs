@@ -50,7 +50,8 @@ impl Best {
         self.value_and_bound.is_some_and(|(value, bound)| value == bound)
     }
 
-    /// The limit that ended the search, if one did.
+    /// The limit that ended the search, if one did. With `compact`, the value gets three quarters of a limit, and the
+    /// borders may need less than the rest.
     #[must_use]
     pub fn stop(&self) -> Option<Stop> {
         self.stop

@@ -126,6 +126,31 @@ impl Partition {
         (0..self.group_count).map(|number| self.group_at(number))
     }
 
+    /// The group with this number, if there is one.
+    #[must_use]
+    pub fn group(&self, number: usize) -> Option<Group<'_>> {
+        (number < self.group_count).then(|| self.group_at(number))
+    }
+
+    /// Whether the two divide the same grid into the same groups, however those are numbered.
+    ///
+    /// ```
+    /// use equipart::Partition;
+    ///
+    /// let (one, other): (Partition, Partition) = ("1a 2b 3b".parse()?, "1b 2a 3a".parse()?);
+    /// assert!(one != other && one.has_same_groups(&other));
+    /// assert!(!one.has_same_groups(&"1a 2a 3b".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn has_same_groups(&self, other: &Self) -> bool {
+        let mut renamed = vec![None; self.group_count];
+        let mut pairs = self.labels().flatten().zip(other.labels().flatten());
+        self.group_count == other.group_count
+            && self.grid == other.grid
+            && pairs.all(|(own, theirs)| *renamed[own].get_or_insert(theirs) == theirs)
+    }
+
     /// The group with this number, which exists.
     pub(crate) fn group_at(&self, number: usize) -> Group<'_> {
         Group { partition: self, number }

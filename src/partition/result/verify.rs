@@ -1,7 +1,7 @@
 //! Checks a partition against the rules, from their definition.
 //!
-//! This file uses nothing of the engines, not even their view of the grid, so that a fault in them
-//! can't hide here.
+//! This file uses nothing of the engines, so that a fault in them can't hide here. It shares only the definitions of
+//! the windows and of who neighbours whom.
 
 use rustc_hash::FxHashMap;
 

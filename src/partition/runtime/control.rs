@@ -6,7 +6,10 @@ use std::ops::ControlFlow;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+// The standard clock, but for browsers, where that one panics.
+use web_time::Instant;
 
 use super::{Meter, Work, run_slice};
 

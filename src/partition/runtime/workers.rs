@@ -59,12 +59,14 @@ impl<T: Send + 'static> Workers<T> {
     /// Waits for a result, unless every task has given its own.
     pub async fn next_result(&mut self, meter: &Meter) -> Option<T> {
         self.sender = None;
-        loop {
+        // Where there are no threads, as in a browser, waiting on a channel panics.
+        while !self.threads.is_empty() {
             match self.results.recv_timeout(Duration::from_millis(1)) {
                 Err(RecvTimeoutError::Timeout) => meter.spend(MILLISECOND).await,
                 received => return received.ok().map(or_panic),
             }
         }
+        None
     }
 }
 

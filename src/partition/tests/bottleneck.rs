@@ -129,7 +129,7 @@ fn reasons_name_the_place() {
         (
             by_size("111/111/111", 3, "equal", &[((0, 0), 0), ((0, 1), 1), ((1, 0), 2)]),
             (ReasonKind::Pins, (0, 0)),
-            "the pin of group 0 at row 0, column 0 is walled in by holes, edges or other pins, with 1 cell \
+            "the pin of group 0 at row 0, column 0 is walled in by walls, holes, edges or other pins, with 1 cell \
              where it needs 3",
         ),
         (

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::tiling::{Point, Tiling};
-use crate::text::digit_count;
+use crate::text::unscaled;
 use crate::{Cell, Grid};
 
 /// An x and a y.
@@ -48,7 +48,7 @@ impl Frame {
         let (across, down, span) = (across as f64, down as f64, tiling.size().0.min(tiling.size().1) as f64);
         let largest = (0..grid.area()).filter_map(|index| grid.at(index)).max().unwrap_or(0);
         // One character more, for the space on both sides.
-        let value_width = (digit_count(largest) + 1) as f64 * CHAR_WIDTH;
+        let value_width = (unscaled(largest.into(), grid.decimals()).len() + 1) as f64 * CHAR_WIDTH;
         let side = FULL_CELL.max(value_width * GOOD_FONT).min(MAX_SIDE * span / across.max(down));
         // Whole pixels keep lines sharp.
         let side = if side >= 8.0 { side.floor() } else { side };

@@ -6,7 +6,7 @@ use super::fills::Fills;
 use super::frame::{CHAR_WIDTH, Frame, INK, MAX_LISTED, Px};
 use super::names::Names;
 use crate::partition::result::{Group, Letters, Partition};
-use crate::text::counted;
+use crate::text::{counted, digit_count, unscaled};
 
 const FONT: f64 = 13.0;
 const LINE: f64 = 24.0;
@@ -23,6 +23,8 @@ pub(super) struct Legend<'a> {
     /// For the first groups, in order.
     entries: Vec<String>,
     notes: Vec<String>,
+    /// From the left of a swatch to its entry, past the group's number.
+    indent: f64,
     columns: usize,
     column_width: f64,
 }
@@ -36,8 +38,11 @@ impl<'a> Legend<'a> {
         names: &Names,
         rules: impl Iterator<Item = &'static str>,
     ) -> Self {
-        let entries: Vec<String> =
-            partition.groups().take(MAX_LISTED).map(|group| entry(group, names)).collect();
+        let entries: Vec<String> = partition
+            .groups()
+            .take(MAX_LISTED)
+            .map(|group| entry(group, partition.grid().decimals(), names))
+            .collect();
         let mut notes = Vec::from_iter(unlisted(partition));
         if entries.is_empty() {
             notes.push("Every cell is a hole.".to_owned());
@@ -46,12 +51,14 @@ impl<'a> Legend<'a> {
             notes.push("Cells are stretched across the strip.".to_owned());
         }
         notes.extend(rules.map(str::to_owned));
-        let column_width = (INDENT + widest(&entries) + COLUMN_GAP).ceil();
+        let indent = INDENT
+            + ((digit_count(entries.len() as u32) + "group :".len()) as f64 * CHAR_WIDTH * FONT).ceil();
+        let column_width = (indent + widest(&entries) + COLUMN_GAP).ceil();
         let room = if entries.len() > SHORT_LEN { frame.width.max(LONG_WIDTH) } else { frame.width };
         let fitting = (((room + COLUMN_GAP) / column_width) as usize).max(1);
         // As few columns as need no more rows, so that the last row is nearly full.
         let columns = entries.len().div_ceil(entries.len().div_ceil(fitting).max(1)).max(1);
-        Self { fills, entries, notes, columns, column_width }
+        Self { fills, entries, notes, indent, columns, column_width }
     }
 
     pub fn width(&self) -> f64 {
@@ -77,7 +84,8 @@ impl fmt::Display for Legend<'_> {
             write!(f, r#"<g transform="translate({x} {y})">"#)?;
             write!(f, r#"<rect width="26" height="19" rx="3" fill="{fill}" stroke="{INK}"/>"#)?;
             write!(f, r#"<text x="13" y="14" font-weight="bold" text-anchor="middle">{name}</text>"#)?;
-            writeln!(f, r#"<text x="{INDENT}" y="14">{entry}</text></g>"#)?;
+            write!(f, r#"<text y="14" x="{INDENT}">group {group}:</text>"#)?;
+            writeln!(f, r#"<text x="{}" y="14">{entry}</text></g>"#, self.indent)?;
         }
         for (line, note) in (self.rows()..).zip(&self.notes) {
             writeln!(f, r#"<text y="{}">{note}</text>"#, Px(line as f64 * LINE + 14.0))?;
@@ -86,8 +94,8 @@ impl fmt::Display for Legend<'_> {
     }
 }
 
-fn entry(group: Group<'_>, names: &Names) -> String {
-    let amounts = format!("{}, sum {}", counted(group.len() as u64, "cell"), group.sum());
+fn entry(group: Group<'_>, decimals: u32, names: &Names) -> String {
+    let amounts = format!("{}, sum {}", counted(group.len() as u64, "cell"), unscaled(group.sum(), decimals));
     // A group whose name found no room on the map is found by its first cell.
     match group.cells().next().filter(|_| !names.has(group.number())) {
         Some(first) => format!("{amounts}, at {first}"),
@@ -106,12 +114,12 @@ fn unlisted(partition: &Partition) -> Option<String> {
             (*size, *sum) = (*size + 1, *sum + u64::from(partition.grid().at(index)?));
         }
     }
-    let range = |which: usize| {
+    let range = |which: usize, decimals: u32| {
         let amounts = amounts.iter().map(|both| both[which]);
-        let (min, max) = (amounts.clone().min()?, amounts.max()?);
-        Some(if min == max { min.to_string() } else { format!("{min} to {max}") })
+        let [min, max] = [amounts.clone().min()?, amounts.max()?].map(|amount| unscaled(amount, decimals));
+        Some(if min == max { min } else { format!("{min} to {max}") })
     };
-    let (sizes, sums) = (range(0)?, range(1)?);
+    let (sizes, sums) = (range(0, 0)?, range(1, partition.grid().decimals())?);
     Some(format!("Not listed: {}, of size {sizes} and sum {sums}.", counted(count as u64, "more group")))
 }
 

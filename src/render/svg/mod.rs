@@ -27,8 +27,9 @@ impl Partition {
     ///   which are harder to tell apart.
     /// - Values are shown if the cells are large enough: up to about 40 rows and columns, or fewer
     ///   for long numbers. A grid of zeros shows none. Holes are hatched.
-    /// - A legend has the sizes and sums of the first 60 groups, and the range of the rest. Groups
-    ///   go by the letters that `Display` prints, in the legend and on the map. Where the map has no
+    /// - A legend has the sizes and sums of the first 60 groups, and the range of the rest. It gives
+    ///   each group's number, as pins and labels have it, and the letters that `Display` and the map use.
+    ///   Values and sums are in the file's units if a reader scaled its decimals. Where the map has no
     ///   room for a name, the legend gives the group's first cell.
     ///
     /// Time is linear in the cells. Groups are drawn as outlines, so the length of the text follows

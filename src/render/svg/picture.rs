@@ -15,6 +15,7 @@ use super::tiling::Tiling;
 use crate::Wrap;
 use crate::partition::result::{HOLE, Letters, Partition};
 use crate::text::counted;
+use crate::text::unscaled;
 
 /// With more groups than this, those of one fill share paths. Viewers choke on a million elements.
 const MAX_PATHS: usize = 1000;
@@ -120,7 +121,9 @@ impl<'a> Picture<'a> {
         let Some(font) = self.frame.value_font else { return Ok(()) };
         let grid = self.partition.grid();
         writeln!(f, r#"<g class="values" font-size="{}" text-anchor="middle">"#, Px(font))?;
-        for (cell, value) in grid.cells().filter_map(|cell| Some((cell, grid.get(cell)?))) {
+        for (cell, value) in
+            grid.cells().filter_map(|cell| Some((cell, unscaled(grid.get(cell)?.into(), grid.decimals()))))
+        {
             let (x, y) = self.frame.centre(cell);
             // A little below the middle, to leave the top corner to the group's name.
             writeln!(f, r#"<text x="{}" y="{}">{value}</text>"#, Px(x), Px(y + 0.5 * font))?;

@@ -133,6 +133,14 @@ fn a_million_cells_take_a_few_kilobytes() {
 }
 
 #[test]
+fn the_legend_has_group_numbers_and_the_files_units() {
+    let grid = equipart::grid::Reader::new().decimals(2).read("0.05 12.5\n".as_bytes()).unwrap();
+    let svg = Partition::from_labels(&grid, [1, 0]).unwrap().to_svg();
+    assert!(legend(&svg).iter().map(|entry| entry.2).eq(["1 cell, sum 12.50", "1 cell, sum 0.05"]));
+    assert!(svg.contains(">group 1:<") && svg.contains(">0.05<"));
+}
+
+#[test]
 fn a_long_legend_is_cut_short_and_says_so() {
     let svg = keyed(300, 300, |row, col| Some(row * 300 + col)).to_svg();
     assert_eq!(legend(&svg).len(), 60);

@@ -74,7 +74,8 @@ impl Dfs<'_> {
         let mut frame = self.enter(root);
         loop {
             let node = frame.split.node;
-            if let Some(other) = problem.graph.around(node).nth(frame.next_neighbour as usize) {
+            if (frame.next_neighbour as usize) < problem.graph.around(node).len() {
+                let other = problem.graph.nth_around(node, frame.next_neighbour as usize);
                 frame.next_neighbour += 1;
                 if self.order[other] > 0 {
                     frame.low = frame.low.min(self.order[other]);

@@ -197,7 +197,7 @@ impl Relaxation<'_> {
         };
         let cause = cause!(
             Bottleneck,
-            "group {group}, pinned at {cell}, {others}{lack} through the gaps between holes and pins"
+            "group {group}, pinned at {cell}, {others}{lack} through the gaps between holes and pins or walls"
         );
         Err(cause.at(cell))
     }

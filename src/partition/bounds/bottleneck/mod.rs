@@ -31,11 +31,7 @@ impl Argument {
         let graph = &problem.graph;
         match self {
             Self::Pins => problem.has_pins(),
-            Self::Articulation => {
-                let is_open =
-                    graph.is_full_rectangle() && graph.lattice().is_some_and(|lattice| lattice.width > 1);
-                !is_open && budget.has(articulation::bytes(problem))
-            }
+            Self::Articulation => !graph.is_open() && budget.has(articulation::bytes(problem)),
             Self::Flow(measure) => {
                 problem.has_pins() && problem.total[measure] > 0 && budget.has(flow_bound::bytes(problem))
             }

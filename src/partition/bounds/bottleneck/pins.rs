@@ -70,7 +70,7 @@ async fn spread(
         let other = graph.cell_of(lost);
         let cause = cause!(
             Pins,
-            "holes or other pins cut every path between the pins of group {group} at {cell} and at {other}"
+            "walls, holes or other pins cut every path between the pins of group {group} at {cell} and at {other}"
         );
         return Err(cause.at(cell).under_any_balance());
     }
@@ -81,7 +81,7 @@ async fn spread(
     };
     Err(cause!(
         Pins,
-        "the pin of group {group} at {cell} is walled in by holes, edges or other pins, with {room}"
+        "the pin of group {group} at {cell} is walled in by walls, holes, edges or other pins, with {room}"
     )
     .at(cell))
 }

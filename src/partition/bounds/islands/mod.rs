@@ -16,7 +16,7 @@ use island::Island;
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Cause> {
     let graph = &problem.graph;
     // It is one island, and a path that winds through it balances the colours.
-    if graph.is_full_rectangle() {
+    if graph.is_open() || graph.is_full_rectangle() {
         return Ok(());
     }
     let mut bfs = Bfs::new(graph.len());

@@ -68,9 +68,9 @@ struct Packer<'a> {
 impl<'a> Packer<'a> {
     async fn run(groups: &'a [Windows], islands: Vec<Island>, meter: &Meter) -> Packed {
         let mut packer = Self { groups, islands, steps: 0 };
-        let packed = packer.pack(0, 0);
+        let result = packer.pack(0, 0);
         meter.spend(20 * packer.steps as Work).await;
-        packed
+        result
     }
 
     /// Packs the groups from `next` on, that one to an island from `first_island` on.

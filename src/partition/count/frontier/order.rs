@@ -15,6 +15,9 @@ pub const MOST_PLACES: usize = 15;
 /// Rows allow pruning by planarity and symmetry, which is worth about this many places.
 const LATTICE_BONUS: usize = 3;
 
+/// The neighbours of one cell of the frontier that may come next.
+const MOST_CANDIDATES: usize = 32;
+
 /// What one node does to the frontier. Sets of places are bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Advance {
@@ -100,10 +103,16 @@ impl SweepOrder {
         let (roots, behind) = subtree_sizes(graph, meter).await;
         let mut order = Self { rank: meter.filled(u32::MAX, graph.len()).await, ..Self::default() };
         let (mut roots, mut columns) = (roots.into_iter(), FxHashMap::from_iter([(0_u16, 0)]));
-        // By place: its cell, and that cell's neighbours that are not done.
-        let (mut frontier, mut taken) = ([(Node::NONE, 0); MOST_PLACES], 0_u16);
+        // By place: its cell, that cell's neighbours that are not done, and how many at the start of its list are.
+        let (mut frontier, mut taken) = ([(Node::NONE, 0, 0); MOST_PLACES], 0_u16);
         loop {
             let is_waiting = |node: &Node| order.rank[*node] == u32::MAX;
+            for (node, _, passed) in frontier.iter_mut().filter(|entry| entry.1 > 0) {
+                let is_done = |other: Node| !graph.is_cell(other) || !is_waiting(&other);
+                while is_done(graph.nth_around(*node, *passed)) {
+                    *passed += 1;
+                }
+            }
             let waiting = |node: Node| graph.neighbours(node).filter(is_waiting);
             let held = || (0..MOST_PLACES).filter(|place| taken >> place & 1 == 1);
             let touching = |node: Node| {
@@ -114,7 +123,13 @@ impl SweepOrder {
                 let freed = touching(node).filter(|&place| frontier[place].1 == 1).count() as isize;
                 (isize::from(waiting(node).next().is_some()) - freed, behind[node])
             };
-            let next = held().flat_map(|place| waiting(frontier[place].0)).min_by_key(score);
+            // Round a hub, a look at all that wait would take quadratic time.
+            let candidates = |place: usize| {
+                let (node, _, passed) = frontier[place];
+                let rest = (passed..graph.around(node).len()).map(move |index| graph.nth_around(node, index));
+                rest.take(MOST_CANDIDATES).filter(|&other| graph.is_cell(other)).filter(is_waiting)
+            };
+            let next = held().flat_map(candidates).min_by_key(score);
             let Some(node) = next.or_else(|| roots.next()) else { break };
             let (touching, degree) =
                 (touching(node).fold(0, |all, place| all | 1 << place), waiting(node).count());
@@ -127,7 +142,7 @@ impl SweepOrder {
             if place >= most_places {
                 return None;
             }
-            (frontier[place], taken) = ((node, degree), (taken ^ leaving) | 1 << place);
+            (frontier[place], taken) = ((node, degree, 0), (taken ^ leaving) | 1 << place);
             order.places = order.places.max(place + 1);
             let count = columns.len();
             let to = *columns.entry(taken).or_insert(count);

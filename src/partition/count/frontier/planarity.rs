@@ -49,12 +49,12 @@ fn simplified(mut list: PlaceList) -> PlaceList {
     loop {
         let mut kept = 0;
         for place in 0..list.len() {
-            let (this, last) = (list[place], list[kept.max(1) - 1]);
-            if kept == 0 || this.0 != last.0 {
+            let (this, before) = (list[place], list[kept.max(1) - 1]);
+            if kept == 0 || this.0 != before.0 {
                 list[kept] = this;
                 kept += 1;
-            } else if this != last {
-                list.iter_mut().filter(|other| **other == this).for_each(|other| *other = last);
+            } else if this != before {
+                list.iter_mut().filter(|other| **other == this).for_each(|other| *other = before);
             }
         }
         list.truncate(kept);

@@ -31,7 +31,7 @@ pub struct Focus {
     /// How fast multipliers follow errors, for each unit of weight.
     pub multiplier_rate: f64,
     /// The most invalid groups that are worked on at once.
-    pub focus: usize,
+    pub groups_at_once: usize,
     /// The extra penalty for each group's width of distance from the sink, and its limit.
     pub sink_bias: (f64, f64),
 }
@@ -65,9 +65,9 @@ impl<T: Level> AnnealState<'_, T> {
         let mut chosen: Vec<(f64, GroupId)> =
             self.invalid_groups().map(|group| (distances[group], group)).collect();
         meter.charge((100 + 2 * self.targets.len() + 40 * chosen.len()) as Work);
-        if chosen.len() > plan.focus {
-            chosen.select_nth_unstable_by(plan.focus, |one, other| other.0.total_cmp(&one.0));
-            chosen.truncate(plan.focus);
+        if chosen.len() > plan.groups_at_once {
+            chosen.select_nth_unstable_by(plan.groups_at_once, |one, other| other.0.total_cmp(&one.0));
+            chosen.truncate(plan.groups_at_once);
         }
         let middle = chosen.iter().map(|&(distance, _)| distance).sum::<f64>() / chosen.len() as f64;
         let mut active = std::mem::take(&mut self.active);

@@ -27,7 +27,7 @@ impl<T: Level> AnnealState<'_, T> {
         let (sets, mut fewest, mut idle) = (&self.targets.problem.sets, i64::MAX, 0);
         let faults = |state: &Self| state.side.as_ref().map_or(0, |side| side.set_faults);
         while faults(self) > 0 && idle < IDLE_PASSES {
-            let mut order = Vec::from_iter(0..sets.members.len() as u32);
+            let mut order: Vec<u32> = (0..sets.members.len() as u32).collect();
             random.shuffle(&mut order);
             for set in order {
                 let mut members = sets.members[set as usize].clone();

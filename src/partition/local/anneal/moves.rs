@@ -71,11 +71,17 @@ impl<T: Level> AnnealState<'_, T> {
     #[inline]
     fn draw_from(&self, from: GroupId, random: &mut Random) -> Option<Proposal> {
         let node = *self.borders[from].get(random.below(self.borders[from].len()))?;
+        self.is_movable(node).then_some(())?;
         let foreign =
             self.level.around(node).map(|other| self.labels[other]).filter(|&to| to != from && to != WALL);
         let turn = random.bits() as u32 | 1;
         let to = foreign.max_by_key(|to| (to.0 + 1).wrapping_mul(turn))?;
-        self.level.pin(node).is_none().then(|| Proposal { node, from, to, allowance: random.exponential() })
+        Some(Proposal { node, from, to, allowance: random.exponential() })
+    }
+
+    #[inline]
+    pub fn is_movable(&self, node: Node) -> bool {
+        self.level.pin(node).is_none() && !self.level.is_hub(node)
     }
 
     fn propose_slice(
@@ -110,7 +116,7 @@ impl<T: Level> AnnealState<'_, T> {
         // An active group both gives and takes.
         let (node, other) = if bits >> 63 == 0 { (inside, outside) } else { (outside, inside) };
         let (from, to) = (self.labels[node], self.labels[other]);
-        self.level.pin(node).is_none().then(|| Proposal { node, from, to, allowance: random.exponential() })
+        self.is_movable(node).then(|| Proposal { node, from, to, allowance: random.exponential() })
     }
 
     /// Returns whether anything moved.
@@ -247,7 +253,9 @@ impl<T: Level> AnnealState<'_, T> {
         let (labels, mut cost) = (&self.labels, 0.0);
         let taken = after.iter().chain(before).take(SWAP_SCAN).copied().find(|&other| {
             meter.charge(5);
-            if !level.around(other).fold(false, |touches, near| touches | (labels[near] == from)) {
+            if level.is_hub(other)
+                || !level.around(other).fold(false, |touches, near| touches | (labels[near] == from))
+            {
                 return false;
             }
             meter.charge(15);

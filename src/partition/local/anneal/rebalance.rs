@@ -38,7 +38,7 @@ const FAILURES_PER_GROUP: usize = 4;
 
 /// The border that the cheapest move between two groups adds.
 #[derive(Clone, Copy)]
-struct Link {
+struct Crossing {
     other: GroupId,
     giving: i32,
     taking: i32,
@@ -47,7 +47,7 @@ struct Link {
 pub struct Rebalancer<'s, 'a, T> {
     state: &'s mut AnnealState<'a, T>,
     /// By group, while they are known.
-    links: Vec<Option<SmallVec<[Link; 6]>>>,
+    links: Vec<Option<SmallVec<[Crossing; 6]>>>,
     /// Pairs of giver and taker between which nothing could move.
     blocked: FxHashSet<(GroupId, GroupId)>,
     random: &'s mut Random,
@@ -159,8 +159,8 @@ impl<T: Level> Rebalancer<'_, '_, T> {
         path
     }
 
-    async fn links_of(&self, group: GroupId) -> SmallVec<[Link; 6]> {
-        let (state, mut links) = (&self.state, SmallVec::<[Link; 6]>::new());
+    async fn links_of(&self, group: GroupId) -> SmallVec<[Crossing; 6]> {
+        let (state, mut links) = (&self.state, SmallVec::<[Crossing; 6]>::new());
         for &node in &state.borders[group] {
             for outside in state.level.around(node) {
                 let other = state.labels[outside];
@@ -168,7 +168,7 @@ impl<T: Level> Rebalancer<'_, '_, T> {
                     continue;
                 }
                 let place = links.iter().position(|link| link.other == other).unwrap_or_else(|| {
-                    links.push(Link { other, giving: i32::MAX, taking: i32::MAX });
+                    links.push(Crossing { other, giving: i32::MAX, taking: i32::MAX });
                     links.len() - 1
                 });
                 links[place].giving = links[place].giving.min(self.cost(node, other));
@@ -190,11 +190,11 @@ impl<T: Level> Rebalancer<'_, '_, T> {
             .of(node)
             .first()
             .is_some_and(|&set| self.state.targets.problem.sets.is_together(set));
-        if level.pin(node).is_some() || is_bound {
+        if !self.state.is_movable(node) || is_bound {
             return i32::MAX;
         }
         let own = level.contact(labels, node, labels[node]);
-        let risk = if own.is_simple || !T::HAS_RING_TEST { 0 } else { RISKY_MOVE };
+        let risk = if own.is_simple || !T::SEES_SAFE_MOVES { 0 } else { RISKY_MOVE };
         let border = own.sides - level.touch(labels, node, to).sides + risk;
         let moves = self.state.added_moves(node, labels[node], to);
         if moves == 0 {

@@ -1,7 +1,7 @@
 //! The energy of the side rules.
 //!
-//! A layer is one more term of the augmented Lagrangian. A move that breaks a set is never made, and one that mends a set
-//! always is: a group often reaches a cell by a thin arm, which would draw back for good at the first slip.
+//! A layer is one more term of the augmented Lagrangian. A move that leaves more sets broken is never made, and one that
+//! leaves fewer always is: a group often reaches a cell by a thin arm, which would draw back for good at the first slip.
 
 use rustc_hash::FxHashMap;
 
@@ -14,6 +14,11 @@ use crate::partition::runtime::{Meter, Work};
 
 /// The energy of a broken set: beyond that of any move.
 const SET_PENALTY: f64 = 1e7;
+
+/// A layer's penalty and the rate of its multipliers, against those for sums. With several layers a move seldom suits all,
+/// so stiff penalties would jam the borders, and the multipliers have to steer.
+const LAYER_WEIGHT: f64 = 0.3;
+const LAYER_RATE: f64 = 3.0;
 
 /// One group's part of one layer's energy.
 #[derive(Clone, Copy)]
@@ -48,7 +53,7 @@ pub struct SideEnergy<'a> {
     pub set_faults: i64,
     weights: Weights,
     /// The energy of a length of border.
-    side: f64,
+    border: f64,
 }
 
 impl<'a> SideEnergy<'a> {
@@ -71,7 +76,7 @@ impl<'a> SideEnergy<'a> {
         let (sets, held, weights) =
             (T::IS_FINEST.then_some(&problem.sets), FxHashMap::default(), Weights::default());
         let mut energy =
-            Self { sets, layers, terms, held, faults, all_faults, set_faults: 0, weights, side: 1.0 };
+            Self { sets, layers, terms, held, faults, all_faults, set_faults: 0, weights, border: 1.0 };
         for node in level.nodes() {
             energy.add(level, node, labels[node], 1);
             meter.spend(5 + 8 * layers as Work).await;
@@ -89,8 +94,8 @@ impl<'a> SideEnergy<'a> {
         self.held.get(&(set, group)).copied().unwrap_or(0)
     }
 
-    pub fn set_weights(&mut self, weights: &Weights, side: f64) {
-        (self.weights, self.side) = (*weights, side);
+    pub fn set_weights(&mut self, weights: &Weights, border: f64) {
+        (self.weights, self.border) = (*weights, border);
     }
 
     /// Raises a group's units to those of these nodes, so that a group in a town can move at all.
@@ -111,8 +116,8 @@ impl<'a> SideEnergy<'a> {
 
     pub fn update_multipliers(&mut self, group: GroupId, rate: f64) {
         for term in &mut self.terms[group.index() * self.layers..][..self.layers] {
-            term.multiplier +=
-                rate * term.error().clamp(-MOST_RESPONSE, MOST_RESPONSE) / (term.unit * self.side);
+            term.multiplier += LAYER_RATE * rate * term.error().clamp(-MOST_RESPONSE, MOST_RESPONSE)
+                / (term.unit * self.border);
         }
     }
 
@@ -165,9 +170,9 @@ impl<'a> SideEnergy<'a> {
             let after = term.error();
             let broken = i32::from(after != 0.0) - i32::from(before != 0.0);
             faults += broken;
-            change += self.weights.errors.sum * (after * after - before * before)
+            change += LAYER_WEIGHT * self.weights.errors.sum * (after * after - before * before)
                 + self.weights.flat * f64::from(broken)
-                + self.side * term.multiplier * load as f64;
+                + self.border * term.multiplier * load as f64;
         }
         if let Some(sets) = self.sets {
             for &set in sets.of(node) {

@@ -198,7 +198,10 @@ impl<'a, T: Level> AnnealState<'a, T> {
     fn update_border(&mut self, node: Node) {
         let own = self.labels[node];
         let is_foreign = |other: Node| (self.labels[other] != own) & (self.labels[other] != WALL);
-        if !self.level.around(node).fold(false, |found, other| found | is_foreign(other)) {
+        // A hub nearly always touches another group, and a look would take long.
+        if !self.level.is_hub(node)
+            && !self.level.around(node).fold(false, |found, other| found | is_foreign(other))
+        {
             self.leave_border(node);
         } else if self.place[node] == NONE {
             let border = &mut self.borders[own];

@@ -115,8 +115,7 @@ impl<T: Level> AnnealState<'_, T> {
         flips.sort_unstable();
         flips.dedup_by_key(|flip| flip.node);
         flips.retain(|flip| {
-            self.level.pin(flip.node).is_none()
-                && self.level.contact(&self.labels, flip.node, flip.from).is_simple
+            self.is_movable(flip.node) && self.level.contact(&self.labels, flip.node, flip.from).is_simple
         });
         flips
     }

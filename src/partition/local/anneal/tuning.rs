@@ -202,7 +202,7 @@ impl Attempt {
             proposals: (self.effort * style.hold * state.active_border() as f64).max(style.fewest_proposals)
                 as usize,
             multiplier_rate: style.multiplier_rate,
-            focus: style.focus,
+            groups_at_once: style.focus,
             sink_bias: style.sink_bias,
         })
     }
@@ -228,7 +228,7 @@ pub fn taut_focus<T: Level>(state: &AnnealState<T>) -> Focus {
         ramp: ramp as usize,
         proposals: (2.0 * ramp) as usize,
         multiplier_rate: 0.055,
-        focus: 7,
+        groups_at_once: 7,
         sink_bias: (1.5, 6.0),
     }
 }

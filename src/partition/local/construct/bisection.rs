@@ -193,7 +193,8 @@ impl Bisector<'_> {
 
     /// Tries the cut after each number of groups.
     async fn try_slices(&mut self, slicing: Slicing, groups: &Range<usize>, best: &mut Option<Cut>) {
-        let total = self.slices.iter().fold(Mass::default(), |total, &slice| total + slice);
+        let mut total = Mass::default();
+        self.meter.for_each(&self.slices, 3, |&slice| total = total + slice).await;
         let noise = self.style.noise * (total.cells / groups.len() as f64).sqrt();
         let (mut passed, mut slice) = (Mass::default(), 0);
         for group in groups.start + 1..groups.end {
@@ -218,6 +219,7 @@ impl Bisector<'_> {
                 let inside = near.border_for(counts.0) + (total - near).border_for(counts.1);
                 length + inside + noise * f64::from(self.random.unit())
             } else {
+                self.meter.spend(20).await;
                 continue;
             };
             if best.is_none_or(|best| cost < best.cost) {

@@ -107,7 +107,7 @@ pub async fn allot(
 
 /// The islands, with their pinned groups only.
 async fn components(level: &impl Level, targets: &Targets<'_>, meter: &Meter) -> Islands {
-    if targets.problem.graph.is_full_rectangle() {
+    if targets.problem.graph.is_open() {
         let mut nodes = Vec::with_capacity(level.node_count());
         meter.for_each(level.nodes(), 2, |node| nodes.push(node)).await;
         return Islands {

@@ -49,7 +49,7 @@ pub async fn cut(problem: &Problem, seed: u64, meter: &Meter) -> Option<Solution
             let is_downwards = (along % 2 == 0) != is_first_double;
             meter
                 .for_each(0..height, 2, |step| {
-                    visit(if is_downwards { step } else { height - 1 - step }, along)
+                    visit(if is_downwards { step } else { height - 1 - step }, along);
                 })
                 .await;
         }

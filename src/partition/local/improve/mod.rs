@@ -86,7 +86,8 @@ impl Improver {
             homes = start.homes(start.numbers(problem, &solution, meter).await.into_iter(), meter).await;
         }
         let cost = Cost::of(problem, &solution.group_of, &homes, meter).await;
-        let is_forced = problem.k == 1 || problem.hull.size.max == 1;
+        // If every cell is at home, any change would be a move.
+        let is_forced = problem.k == 1 || problem.hull.size.max == 1 || homes == solution.group_of;
         Self {
             problem: Arc::clone(problem),
             best: solution.clone(),
@@ -134,7 +135,7 @@ impl Improver {
         if is_better {
             meter
                 .for_each(self.best.group_of.iter_mut().zip(&self.solution.group_of), 1, |(best, &own)| {
-                    *best = own
+                    *best = own;
                 })
                 .await;
             self.least = self.cost;

@@ -64,7 +64,7 @@ impl Direction {
     pub fn straight(extent: Extent, quarter: usize, is_mirrored: bool) -> Self {
         let (y, x) = [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)][quarter];
         let tilt = if is_mirrored { -1.0 } else { 1.0 }
-            / if quarter % 2 == 0 { extent.height } else { extent.width };
+            / if quarter.is_multiple_of(2) { extent.height } else { extent.width };
         Self {
             extent,
             along: (y + tilt * x, x - tilt * y),

@@ -57,7 +57,7 @@ enum Source {
 
 impl Listing {
     pub fn new(rules: CheckedRules, settings: Settings) -> Self {
-        Self { rules, settings, state: ListingStage::Fresh }
+        Self { rules, settings: Settings { compact: false, ..settings }, state: ListingStage::Fresh }
     }
 
     /// The next partition. After a stop there are no more.

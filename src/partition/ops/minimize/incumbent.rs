@@ -111,7 +111,7 @@ impl<'a> Incumbent<'a> {
                     (labels.iter().zip(self.plan.map_or(labels, Partition::raw_labels)), 0);
                 meter
                     .for_each(pairs, 1, |(&new, &old)| {
-                        moves += u64::from(new != old && new != HOLE && old != HOLE)
+                        moves += u64::from(new != old && new != HOLE && old != HOLE);
                     })
                     .await;
                 moves

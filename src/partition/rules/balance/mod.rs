@@ -144,7 +144,8 @@ impl Balance {
         Self::exactly(Target::Between(Span { min: None, max: Some(most) }))
     }
 
-    /// Group i has any amount in `ranges[i]`. There must be k ranges, and none may be empty.
+    /// Group i has any amount in `ranges[i]`. There must be k ranges, and none may be empty. Groups are
+    /// interchangeable only if their ranges have the same ends.
     pub fn ranges(ranges: impl IntoIterator<Item = impl Borrow<RangeInclusive<u64>>>) -> Self {
         let spans = ranges.into_iter().take(Grid::MAX_CELLS + 1).map(|range| Span::closed(range.borrow()));
         Self::exactly(Target::Ranges(spans.collect()))
