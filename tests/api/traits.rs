@@ -4,11 +4,15 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::{io, thread};
 
+use equipart::grid::DecimalMark;
+use equipart::grouping::{ByValue, GroupsIter};
 use equipart::partition::{
     Group, Iter, Measure, Partitions, Progress, Reason, ReasonKind, Sampler, Stop, Violation, Violations,
 };
 use equipart::tictactoe::{Board, Illegal, Line, Player, Position, Rules, Status};
-use equipart::{Adjacency, Balance, Cell, Error, Grid, Outcome, Partition, Search, partitions};
+use equipart::{
+    Adjacency, Balance, Best, Cell, Error, Grid, Objective, Outcome, Partition, Search, Wrap, partitions,
+};
 
 use crate::common::ones;
 
@@ -20,6 +24,8 @@ const fn error<T: std::error::Error + Clone + Send + Sync + Eq + 'static>() {}
 const _: () = {
     shareable::<(Search, Iter, Partitions, Sampler, Progress, Group<'_>, Violation)>();
     value::<(Cell, Grid, Adjacency, Partition, Outcome, Reason, ReasonKind, Stop, Measure, Balance)>();
+    value::<(Best, Objective, Wrap, DecimalMark)>();
+    shareable::<(ByValue<'_, u8>, GroupsIter<'_, u8>)>();
     error::<Error>();
     error::<Violations>();
     value::<(Board, Illegal, Line, Player, Position, Rules, Status)>();

@@ -2,7 +2,7 @@
 
 use super::number::DecimalMark;
 
-/// Reads a [`Grid`] from a file, and tells the format from the contents.
+/// Reads a [`Grid`](crate::Grid) from a file, and tells the format from the contents.
 ///
 /// It takes a grid's own text, CSV and its relatives with their titles, headers and row labels, nested
 /// lists, ESRI and GRASS ASCII rasters and `MovingAI` maps, in UTF-8, UTF-16 or Windows-1252. Where a

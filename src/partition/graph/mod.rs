@@ -86,7 +86,12 @@ impl Graph {
             .for_each(cells.clone(), 5, |cell| places.push((cell.row * grid.cols() + cell.col) as u32))
             .await;
         // A table is quicker than a search, unless the grid is nearly all holes.
-        let mut nodes = meter.filled(0, if grid.area() <= 8 * places.len() { grid.area() } else { 0 }).await;
+        let mut nodes = meter
+            .filled(
+                0,
+                if (places.len() + 1..=8 * places.len()).contains(&grid.area()) { grid.area() } else { 0 },
+            )
+            .await;
         meter
             .for_each(places.iter().zip(0..).take(nodes.len()), 2, |(&place, node)| {
                 nodes[place as usize] = node;
@@ -100,14 +105,17 @@ impl Graph {
         for (node, cell) in graph.nodes().zip(cells) {
             let (first, sides) = (graph.steps.len(), neighbourhood.neighbours(grid, cell, &mut found));
             graph.starts.extend([first as u32, (first + sides) as u32]);
-            for &place in &found {
-                let searched = || graph.node_of(Cell::at_index(place as usize, grid.cols())).0;
-                let other = nodes.get(place as usize).copied().unwrap_or_else(searched);
-                graph.steps.push(other.wrapping_sub(node.0));
+            // Without holes, a node is its place.
+            for place in found.iter_mut().filter(|_| graph.cell_count < grid.area()) {
+                let searched = || graph.node_of(Cell::at_index(*place as usize, grid.cols())).0;
+                *place = nodes.get(*place as usize).copied().unwrap_or_else(searched);
             }
+            graph.steps.extend(found.iter().map(|other| other.wrapping_sub(node.0)));
             (graph.max_degree, squares) =
                 (graph.max_degree.max(found.len()), squares + (found.len() as u64).pow(2));
-            meter.spend(10 + if nodes.is_empty() { 30 } else { 5 } * found.len() as Work).await;
+            meter
+                .spend(10 + if grid.area() > 8 * graph.cell_count { 30 } else { 4 } * found.len() as Work)
+                .await;
         }
         graph.starts.push(graph.steps.len() as u32);
         graph.neighbour_degree = squares.div_ceil(graph.steps.len().max(1) as u64) as usize;

@@ -1,7 +1,5 @@
 //! What local search moves between groups: single cells, or the blocks of a coarser level.
 
-use smallvec::SmallVec;
-
 use crate::partition::graph::{ClassId, GroupId, Lattice, Node};
 use crate::partition::model::Problem;
 use crate::partition::rules::PerMeasure;
@@ -37,6 +35,9 @@ pub trait Level {
 
     /// Whether [`contact`](Self::contact) sees most moves that are safe.
     const SEES_SAFE_MOVES: bool = false;
+
+    /// Whether it takes much longer than [`touch`](Self::touch) to do so.
+    const HAS_SLOW_CONTACT: bool = false;
 
     /// One more than the last node. Some numbers below it may be walls.
     fn span(&self) -> usize;
@@ -202,6 +203,7 @@ impl<const N: usize> Level for LatticeLevel<'_, N> {
 pub struct GraphLevel<'a>(pub &'a Problem);
 
 impl Level for GraphLevel<'_> {
+    const HAS_SLOW_CONTACT: bool = true;
     const IS_FINEST: bool = true;
     const SEES_SAFE_MOVES: bool = true;
 
@@ -263,21 +265,28 @@ impl Level for GraphLevel<'_> {
         if contact.is_simple || graph.around(node).len() > LOCAL_DEGREE {
             return contact;
         }
-        let mut apart: SmallVec<[Node; LOCAL_DEGREE]> = members(node).collect();
-        let mut joined: SmallVec<[Node; LOCAL_DEGREE]> = apart.pop().into_iter().collect();
-        let has_members = !joined.is_empty();
-        while !apart.is_empty()
-            && let Some(one) = joined.pop()
-        {
-            for near in members(one) {
-                apart.retain(|&mut other| {
-                    let is_joined = other == near || members(other).any(|shared| shared == near);
-                    joined.extend(is_joined.then_some(other));
-                    !is_joined
-                });
+        let (mut own, mut count) = ([Node::NONE; LOCAL_DEGREE], 0);
+        for member in members(node) {
+            (own[count], count) = (member, count + 1);
+        }
+        // The first `joined` are in one piece, and the first `next` of those have been looked around.
+        let mut joined = count.min(1);
+        for takes_two_steps in [false, true] {
+            let mut next = 0;
+            while next < joined && joined < count {
+                for near in members(own[next]) {
+                    let reaches = |&other: &Node| {
+                        other == near || takes_two_steps && members(other).any(|shared| shared == near)
+                    };
+                    while let Some(place) = own[joined..count].iter().position(reaches) {
+                        own.swap(joined, joined + place);
+                        joined += 1;
+                    }
+                }
+                next += 1;
             }
         }
-        Contact { is_simple: has_members && apart.is_empty(), ..contact }
+        Contact { is_simple: count > 0 && joined == count, ..contact }
     }
 
     #[inline]

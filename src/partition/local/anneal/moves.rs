@@ -123,11 +123,11 @@ impl<T: Level> AnnealState<'_, T> {
     #[inline]
     fn consider(&mut self, proposal: Proposal, mix: MoveMix, random: &mut Random, meter: &Meter) -> bool {
         let Proposal { node, from, to, allowance } = proposal;
-        let own = self.level.contact(&self.labels, node, from);
+        let mut own = self.level.touch(&self.labels, node, from);
         let dice = random.bits() as u32;
         let roll = dice & 0xff;
-        meter.charge(10 + self.level.extra_work());
-        if !own.is_simple && roll >= mix.flood {
+        meter.charge(10 + self.level.extra_work() / 4);
+        if !T::HAS_SLOW_CONTACT && !own.is_simple && roll >= mix.flood {
             return false;
         }
         let border_change = self.border_change(node, (from, own), to);
@@ -135,6 +135,17 @@ impl<T: Level> AnnealState<'_, T> {
         let is_worth_it =
             border_change + side_change + self.energy.change(from, to, self.level.load(node)) < allowance;
         meter.charge(15);
+        if T::HAS_SLOW_CONTACT && !own.is_simple {
+            // Most moves are refused, and need no closer look.
+            if !is_worth_it && roll >= mix.swap.max(mix.long_shot) {
+                return false;
+            }
+            meter.charge(self.level.extra_work());
+            own = self.level.contact(&self.labels, node, from);
+            if !own.is_simple && roll >= mix.flood {
+                return false;
+            }
+        }
         if own.is_simple && is_worth_it {
             meter.charge(50);
             self.flip(node, to);
