@@ -34,7 +34,7 @@ const WORK_PER_CELL: Work = 2500;
 const ROUNDS: Work = 70;
 const LEAST_ROUND_WORK_PER_CELL: Work = 150;
 
-/// It ends early if this share of its work saves less than a thousandth of the border.
+/// Unless it may restart, it ends early if this share of its work saves less than a thousandth of the border.
 const PATIENCE: f64 = 0.5;
 
 /// With few enough groups for one cluster, this many idle rounds, times Luby's sequence, lead to a restart. A new
@@ -112,15 +112,17 @@ impl Improver {
         let work = usual_work(&self.problem);
         self.least <= Cost { moves: 0, border: self.least_border as i64 }
             || self.spent >= work
-            || (self.spent - self.milestone.1) as f64 >= PATIENCE * work as f64
+            || !self.may_restart() && (self.spent - self.milestone.1) as f64 >= PATIENCE * work as f64
+    }
+
+    fn may_restart(&self) -> bool {
+        self.problem.k <= cluster::MOST_GROUPS && self.homes.is_empty()
     }
 
     /// Returns whether the best solution is now better.
     pub async fn round(&mut self, meter: &Meter) -> bool {
         let before = self.cost;
-        let restarts = self.problem.k <= cluster::MOST_GROUPS
-            && self.homes.is_empty()
-            && self.idle_rounds >= IDLE_ROUNDS * luby(self.restarts + 1);
+        let restarts = self.may_restart() && self.idle_rounds >= IDLE_ROUNDS * luby(self.restarts + 1);
         if self.rounds == 0 {
             self.try_blocks(meter).await;
         } else {
