@@ -15,6 +15,8 @@ pub use sampler::{Counted, UniformSampler};
 /// With larger groups, regions would only take far longer than the frontier to run out of memory too.
 const TINY_GROUPS: u64 = 4;
 
+const WIDE_FRONTIER: usize = 13;
+
 /// Counts by the method that suits the problem, and by the other if the first runs out of memory.
 pub async fn count(
     problem: &Arc<Problem>,
@@ -25,7 +27,9 @@ pub async fn count(
     let by_regions = || Box::pin(regions::count(problem, wants_sampler, settings, meter));
     let Some(order) = frontier::order(problem, meter).await else { return by_regions().await };
     // Sums multiply the frontier's states, but leave few groups to place.
-    let regions_lead = problem.binds(Measure::Sum) && regions::is_promising(problem);
+    // Pairs leave few regions, while a wide frontier without planarity has very many signatures.
+    let suits_pairs = problem.hull.size.max <= 2 && order.lattice.is_none() && order.places >= WIDE_FRONTIER;
+    let regions_lead = suits_pairs || problem.binds(Measure::Sum) && regions::is_promising(problem);
     if regions_lead && let Ok(counted) = by_regions().await {
         return Ok(counted);
     }

@@ -13,6 +13,8 @@ const RATES: PerMeasure<f64> = PerMeasure { size: 0.025, sum: 0.012 };
 
 const MIX: MoveMix = MoveMix { flood: 256, long_shot: 12, swap: 0 };
 
+const MOST_HEAT: f64 = 4.0;
+
 /// The last sweeps, in which hardly a move that lengthens the border is made.
 const FROZEN_SWEEPS: usize = 2;
 
@@ -53,8 +55,16 @@ const BOTH_MEASURES: Cooling = Cooling {
 };
 
 impl Cooling {
-    pub fn of(targets: &Targets) -> Self {
-        if targets.both_matter() { BOTH_MEASURES } else { ONE_MEASURE }
+    /// Off the lattice it is not known how much heat a border can take, so that is drawn.
+    pub fn draw(targets: &Targets, random: &mut Random) -> Self {
+        let mut cooling = if targets.both_matter() { BOTH_MEASURES } else { ONE_MEASURE };
+        if targets.problem.graph.lattice().is_none() {
+            let heat = MOST_HEAT.powf(random.unit().into());
+            for first in [&mut cooling.grown, &mut cooling.hot, &mut cooling.warm] {
+                first.border /= heat;
+            }
+        }
+        cooling
     }
 
     pub async fn cool(

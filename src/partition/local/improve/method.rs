@@ -74,7 +74,8 @@ impl<'a> Attempt<'a> {
         meter: &'a Meter,
     ) -> Self {
         let sweeps = (work as f64 / (SWEEP_WORK * cost.border as f64)).clamp(SWEEPS.0, SWEEPS.1);
-        let (cooling, random) = (Cooling::of(targets), Random::new(seed));
+        let mut random = Random::new(seed);
+        let cooling = Cooling::draw(targets, &mut random);
         Self { targets, cooling, work, sweeps, homes, least: cost, best: None, random, meter }
     }
 
