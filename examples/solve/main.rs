@@ -163,10 +163,14 @@ fn answer(
     writeln!(out, "{}", if options.count { "0" } else { "None" })?;
     if let Some(reason) = reason {
         writeln!(err, "{reason}")?;
+        let may_be_balance = matches!(
+            reason.kind(),
+            ReasonKind::Exhausted | ReasonKind::UncoverableCell | ReasonKind::Crowding
+        );
         if let (Some(measure), None, None) = (reason.measure(), reason.layer(), options.objective()) {
             let goal = if measure == Measure::Size { "sizes" } else { "sums" };
             writeln!(err, "`--minimize {goal}` finds the most even split instead")?;
-        } else if reason.kind() == ReasonKind::Exhausted && options.objective().is_none() {
+        } else if may_be_balance && reason.layer().is_none() && options.objective().is_none() {
             writeln!(err, "`--minimize sums` or `--minimize sizes` finds the most even split instead")?;
         }
     }

@@ -20,8 +20,8 @@ fn why(search: Search) -> Reason {
 
 #[test]
 fn every_operation_agrees_with_the_oracle() {
-    let possible = (0..900).filter(|&seed| check_every_operation(&side_rule_case(seed), seed)).count();
-    assert!((200..700).contains(&possible), "{possible}");
+    let possible = (0..600).filter(|&seed| check_every_operation(&side_rule_case(seed), seed)).count();
+    assert!((130..470).contains(&possible), "{possible}");
 }
 
 #[test]

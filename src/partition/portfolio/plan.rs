@@ -28,6 +28,7 @@ const BOUNDS: f64 = 0.25;
 /// The cells up to which a seed asks for natural shapes, and the work that those may take.
 const VARIED_UP_TO: u64 = 1 << 18;
 const VARIED_FOR: Work = 150 * MILLISECOND;
+const VARIED_PER_SQUARED_CELL: Work = 5000;
 
 /// The share of an engine that ends soon, and has the best answer if it has one.
 const FIRST_CHOICE: f64 = 30.0;
@@ -61,7 +62,11 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         // Their shapes are regular, so with a seed a more varied engine has the first try.
         let Settings { seed, natural_shapes, compact, .. } = lane.settings;
         let is_varied = seed != 0 && natural_shapes && !compact && problem.total.size <= VARIED_UP_TO;
-        add(direct, 1.0, if is_varied { VARIED_FOR } else { 0 });
+        add(
+            direct,
+            1.0,
+            if is_varied { VARIED_FOR.min(VARIED_PER_SQUARED_CELL * problem.total.size.pow(2)) } else { 0 },
+        );
         if is_varied {
             add(Engine::Recombination, 1.0, 0);
         }
