@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::anneal::state::AnnealState;
 use super::construct::growing::{FREE, Growth};
-use super::level::{WALL, with_finest_level};
+use super::level::{Level, WALL, with_finest_level};
 use super::recombination;
 use super::targets::Targets;
 use crate::partition::graph::{Bfs, GroupId, Node};
@@ -38,14 +38,15 @@ pub async fn repair(
         let labels = Growth::from_largest_pieces(cells, &targets, labels, meter).await?;
         let mut state = AnnealState::new(cells, &targets, labels, meter).await;
         state.homes = if stays_close { &homes } else { &[] };
-        let (error, before) = (state.energy.mean_error(), (work.1 > 0).then(|| state.labels.clone()));
-        meter.within(work.0, state.restore_balance(random, meter)).await;
-        // A try that fails may have piled small errors up into large ones.
-        if let Some(before) = before.filter(|_| !state.is_valid() && state.energy.mean_error() > error / 2.0) {
-            (false, before)
-        } else {
-            (state.is_valid(), state.labels)
+        // A step that fails may have piled small errors up into large ones, and is then undone.
+        let (mut kept, start) = (Checkpoint::of(&state), meter.total());
+        if meter.within(work.0, state.balance_by_paths(random, meter)).await == Some(true) {
+            kept.advance(&state);
+            let left = work.0.saturating_sub(meter.total() - start);
+            meter.within(left, state.balance_by_focus(random, meter)).await;
         }
+        kept.advance(&state);
+        (state.is_valid(), kept.labels)
     });
     if !is_valid && (work.1 == 0 || problem.has_side_rules()) {
         return None;
@@ -54,6 +55,25 @@ pub async fn repair(
             meter.within(work.1, Box::pin(recombination::mend(&targets, group_of, seed, meter))).await??;
     }
     Some(Solution { group_of, class_of: targets.class_of })
+}
+
+/// The labels to go on from.
+struct Checkpoint {
+    labels: Vec<GroupId>,
+    error: f64,
+}
+
+impl Checkpoint {
+    fn of(state: &AnnealState<'_, impl Level>) -> Self {
+        Self { labels: state.labels.clone(), error: state.energy.mean_error() }
+    }
+
+    /// Takes the state if it is valid, or has at most half the error.
+    fn advance(&mut self, state: &AnnealState<'_, impl Level>) {
+        if state.is_valid() || state.energy.mean_error() <= self.error / 2.0 {
+            *self = Self::of(state);
+        }
+    }
 }
 
 /// Joins each pin that lies apart from its old group to that group, by a shortest path.

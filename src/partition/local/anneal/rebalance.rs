@@ -58,6 +58,11 @@ impl<T: Level> AnnealState<'_, T> {
     /// Makes every group valid with little harm to the border, and returns whether it did. What paths can't mend,
     /// such as a second measure or a window narrower than a node, goes to a focused search.
     pub async fn restore_balance(&mut self, random: &mut Random, meter: &Meter) -> bool {
+        self.balance_by_paths(random, meter).await && self.balance_by_focus(random, meter).await
+    }
+
+    /// The first half of [`Self::restore_balance`]. Returns false if a set stays broken.
+    pub async fn balance_by_paths(&mut self, random: &mut Random, meter: &Meter) -> bool {
         if self.side.is_some() && !Box::pin(self.mend_sets(random, meter)).await {
             return false;
         }
@@ -65,6 +70,11 @@ impl<T: Level> AnnealState<'_, T> {
             let links = meter.filled(None, self.targets.len()).await;
             Rebalancer { state: self, links, blocked: FxHashSet::default(), random, meter }.run().await;
         }
+        true
+    }
+
+    /// The second half. Returns whether every group is valid.
+    pub async fn balance_by_focus(&mut self, random: &mut Random, meter: &Meter) -> bool {
         if self.is_valid() {
             return true;
         }

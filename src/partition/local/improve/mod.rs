@@ -34,6 +34,9 @@ const WORK_PER_CELL: Work = 2500;
 const ROUNDS: Work = 70;
 const LEAST_ROUND_WORK_PER_CELL: Work = 150;
 
+/// What a round takes to allocate and fill its clusters' tables, beyond what their loops count.
+const COPY_WORK_PER_CELL: Work = 40;
+
 /// Unless it may restart, it ends early if this share of its work saves less than a thousandth of the border.
 const PATIENCE: f64 = 0.5;
 
@@ -171,7 +174,7 @@ impl Improver {
         });
         let mut batch = Batch::start(jobs.collect(), *threads);
         let mut gains = meter.filled(None, problem.k).await;
-        self.spent += meter.total() - start + 1000;
+        self.spent += meter.total() - start + 1000 + COPY_WORK_PER_CELL * cells;
         yields.fade();
         while let Some(outcomes) = batch.next(meter).await {
             for (index, work, improvement) in outcomes {

@@ -15,8 +15,9 @@ use crate::partition::{bounds, portfolio};
 const FIRST_WORK: Work = MILLISECOND / 2;
 const FIRST_WORK_PER_CELL: Work = 80;
 
-/// What a repair may take, against a search from scratch. It has far less to do, and so is the likelier to end.
-const REPAIR_EFFORT: Work = 10;
+/// What a repair may take to move borders and to redraw groups, against a search from scratch. It has far less to do, and
+/// so is the likelier to end.
+const REPAIR_EFFORT: (Work, Work) = (2, 10);
 
 /// The range of the share of the gap between bound and value that a probe for a lower value keeps.
 const KEPT_GAP: (f64, f64) = (0.1, 0.6);
@@ -106,7 +107,7 @@ impl Prober<'_, '_> {
         if repairs {
             let (last, work) = (
                 Start::new(&problem, &best.partition, meter).await,
-                (self.work / 4, REPAIR_EFFORT * self.work),
+                (REPAIR_EFFORT.0 * self.work, REPAIR_EFFORT.1 * self.work),
             );
             repaired =
                 Box::pin(repair(&problem, &last, best.plan.is_some(), work, settings.seed, meter)).await;
