@@ -19,8 +19,10 @@ const FIRST_WORK_PER_CELL: Work = 80;
 /// so is the likelier to end.
 const REPAIR_EFFORT: (Work, Work) = (2, 10);
 
-/// The range of the share of the gap between bound and value that a probe for a lower value keeps.
-const KEPT_GAP: (f64, f64) = (0.1, 0.6);
+/// The share of the gap between bound and value that a probe for a lower value keeps: at first, when the value is far
+/// off, and at least and at most after that. Longer steps leave a repair too few valid groups to build on.
+const FIRST_KEPT_GAP: f64 = 0.1;
+const KEPT_GAP: (f64, f64) = (0.3, 0.6);
 
 /// The rules, with at most this deviation in one measure.
 pub fn within(rules: &CheckedRules, measure: Measure, most: u64) -> CheckedRules {
@@ -49,7 +51,7 @@ pub async fn minimize(
     meter: &Meter,
 ) -> Result<(), Violations> {
     let (work, random) = (FIRST_WORK + FIRST_WORK_PER_CELL * rules.total.size, Random::new(settings.seed));
-    let mut prober = Prober { best, rules, measure, settings, work, kept_gap: KEPT_GAP.0, random, meter };
+    let mut prober = Prober { best, rules, measure, settings, work, kept_gap: FIRST_KEPT_GAP, random, meter };
     while !prober.best.is_optimal() {
         prober.lower_value().await?;
         prober.raise_bound().await?;
