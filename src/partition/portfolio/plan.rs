@@ -16,11 +16,15 @@ const ANNEAL_LEADS_FROM: u64 = 10;
 const COVER_FINISHES_UP_TO: usize = 30;
 
 /// Meeting in the middle needs values this widely spread, and borders as long as groups of this size
-/// have. From the two `LEADS` limits on, it matches plain annealing.
+/// have. From the two `MATCHES` limits on, it matches plain annealing.
 const SUBSET_SUM_VALUES_FROM: u32 = 40;
 const SUBSET_SUM_FROM: u64 = 14;
-const SUBSET_SUM_LEADS_VALUES_FROM: u32 = 1000;
-const SUBSET_SUM_LEADS_FROM: u64 = 22;
+const SUBSET_SUM_MATCHES_VALUES_FROM: u32 = 1000;
+const SUBSET_SUM_MATCHES_FROM: u64 = 20;
+
+/// It then beats annealing at exact sums of a few groups, even if values are only this many times a group's size.
+const SUBSET_SUM_LEADS_VALUES_PER_CELL: u64 = 4;
+const SUBSET_SUM_LEADS_UP_TO: usize = 30;
 
 /// The share of each bound, and so the most by which it slows a question that has an answer.
 const BOUNDS: f64 = 0.25;
@@ -109,8 +113,7 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     if annealing > 0.0 {
         add(Engine::Anneal, annealing, head_start);
         if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
-            let leads = size >= SUBSET_SUM_LEADS_FROM && problem.heaviest >= SUBSET_SUM_LEADS_VALUES_FROM;
-            add(Engine::SubsetSum, annealing * if leads { 1.0 } else { 0.15 }, head_start);
+            add(Engine::SubsetSum, annealing * subset_sum_share(problem, size), head_start);
         }
     }
     if size >= ANNEAL_FROM {
@@ -125,6 +128,18 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     };
     add(Engine::Backtrack, share, MILLISECOND + head_start + 2000 * problem.total.size);
     plan
+}
+
+/// Against the share of annealing.
+fn subset_sum_share(problem: &Problem, size: u64) -> f64 {
+    let leads = problem.hull.sum.is_exact()
+        && problem.k <= SUBSET_SUM_LEADS_UP_TO
+        && u64::from(problem.heaviest) >= SUBSET_SUM_LEADS_VALUES_PER_CELL * size;
+    match size {
+        SUBSET_SUM_MATCHES_FROM.. if leads => 2.0,
+        SUBSET_SUM_MATCHES_FROM.. if problem.heaviest >= SUBSET_SUM_MATCHES_VALUES_FROM => 1.0,
+        _ => 0.15,
+    }
 }
 
 /// The share and the delay of recombination, and the work that it does before annealing starts.
