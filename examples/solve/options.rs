@@ -125,7 +125,8 @@ pub struct Options {
     /// The same, from a file with one ROW,COL,GROUP a line
     #[arg(long = "pins", value_name = "FILE")]
     pin_file: Option<PathBuf>,
-    /// A further grid of values, and the rule for each group's sum of them; may be repeated
+    /// A further grid of values, and the rule for each group's sum of them; may be repeated. It is read with the
+    /// same options as the main grid
     #[arg(long, num_args = 2, value_names = ["GRID", "RULE"])]
     layer: Vec<String>,
     /// Two cells must share a group; may be repeated

@@ -5,6 +5,13 @@ use super::number::{DecimalMark, Number, is_digits};
 /// How R, pandas, numpy, JSON and spreadsheets write that a value is missing.
 const MISSING: [&str; 8] = ["na", "nan", "-nan", "n/a", "#n/a", "<na>", "null", "none"];
 
+/// What spreadsheets and pivot tables call their totals, in some western languages.
+#[rustfmt::skip]
+const TOTAL_NAMES: [&str; 19] = [
+    "total", "totals", "grand total", "sum", "all", "total:", "summe", "gesamt", "gesamtergebnis", "totale",
+    "totaal", "totalt", "totaux", "total général", "total general", "somme", "suma", "summa", "soma",
+];
+
 /// The most lines that may stand above the first row.
 pub(super) const PREAMBLE: usize = 100;
 
@@ -67,6 +74,10 @@ pub(super) fn is_quoted(field: &str) -> bool {
 
 pub(super) fn is_missing(word: &str) -> bool {
     is_one_of(word, &MISSING)
+}
+
+pub(super) fn is_total_name(field: &str) -> bool {
+    is_one_of(unquoted(field), &TOTAL_NAMES)
 }
 
 pub(super) fn is_one_of(word: &str, words: &[&str]) -> bool {

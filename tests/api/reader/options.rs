@@ -140,3 +140,44 @@ fn group_numbers_that_look_like_a_header() {
     reads(&Reader::new().header(false), file, "0 1 2 / 0 1 2");
     reads(&Reader::new().header(true), file, "0 1 2");
 }
+
+#[test]
+fn a_line_that_could_be_a_row_or_a_note() {
+    let (holes, doubt) = (Reader::new().blanks(Blanks::Holes), "could be a row or a note");
+    let (named, unnamed) = (holes.clone().row_labels(true), holes.header(true).row_labels(false));
+    refuses(&unnamed, "a,b,c\n4,7,1\n2,9,3\nclosed,5,", (4, 1), doubt);
+    refuses(&unnamed, "a,b,c\nclosed,5,\n4,7,1\n2,9,3", (2, 1), doubt);
+    refuses(&named.clone().header(false), "West,,\nNorth,4,7\nSouth,2,9", (1, 1), doubt);
+    refuses(&named, "name,a,b\nNorth,4,7\n#East,2,\nSouth,2,9", (3, 1), doubt);
+    refuses(&labelled(), "name,a,b\nNorth,4,7\nSouth,2,9\nWest:,6,16", (4, 1), doubt);
+    reads(&labelled(), "name,a,b\r\nNorth,4,7\r\nSouth,2,9\r\n\r\nMean:,3,8", SQUARE);
+    reads(&labelled(), "name,a,b\nNorth,4,7\nSouth,2,9\nTotal:,6,16", SQUARE);
+    reads(&named.header(false), "West,NA,NA\nNorth,4,7", "# # / 4 7");
+}
+
+#[test]
+fn a_centred_title_takes_no_column_away() {
+    let file = "   Population density\n1 2 3\n2 3 1\n3 1 2";
+    refuses(&Reader::new(), file, (2, 1), "`row_labels(false)`");
+    reads(&Reader::new().row_labels(false), file, "1 2 3 / 2 3 1 / 3 1 2");
+    reads(&Reader::new(), "  north south\n1     4     7\n2     2     9", SQUARE);
+}
+
+#[test]
+fn one_column_of_equally_long_numbers() {
+    refuses(&Reader::new(), "pop\n12\n34", (2, 1), "`header(true)`");
+    reads(&Reader::new().header(true), "pop\n12\n34", "12,/34,");
+    reads(&Reader::new(), "0    4\n1    7\n2    9\ndtype: int64", "4/7/9");
+    reads(&Reader::new(), "0    4\n1    7\n2    9\nName: pop, dtype: int64", "4/7/9");
+}
+
+#[test]
+fn coordinates_named_in_a_comment_or_above_units() {
+    let lines = "0,0,4\n1,0,7\n0,1,2\n1,1,9";
+    let spaced = format!("# x y value\n{}", lines.replace(',', " "));
+    for file in [format!("# x,y,value\n{lines}"), format!("x,y,value\nm,m,people\n{lines}"), spaced] {
+        refuses(&Reader::new(), &file, (1, 1), "`long(true)`");
+        reads(&Reader::new().long(true), &file, SQUARE);
+        reads(&Reader::new().long(true).header(true), &file, SQUARE);
+    }
+}

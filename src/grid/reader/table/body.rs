@@ -3,8 +3,8 @@
 //! A line is passed over only if one typo could not have made it out of a row of cells.
 
 use super::split::{SPACE, Table};
-use crate::grid::reader::Reader;
-use crate::grid::reader::field::{Kind, PREAMBLE, has_word, is_quoted, kind, unquoted};
+use crate::grid::reader::field::{Kind, PREAMBLE, has_word, is_quoted, is_total_name, kind, unquoted};
+use crate::grid::reader::{Blanks, Reader};
 
 /// A record, and counts of what is in it.
 #[derive(Clone, Copy)]
@@ -66,6 +66,8 @@ pub(super) struct Body<'a> {
     pub(super) header: Option<TableLine<'a>>,
     /// Whether a line above the rows, be it a comment or a title, has one field for each column.
     pub(super) has_names: bool,
+    /// Every line above the rows that could name the columns, such as a comment or a line over one of units.
+    pub(super) name_lines: Vec<TableLine<'a>>,
     table: Table<'a>,
     /// The widest of the first rows, which the lines around them are compared with.
     model: TableLine<'a>,
@@ -80,13 +82,14 @@ impl<'a> Body<'a> {
             (line.is_row(), line.cells > 0, if line.is_row() { line.used } else { line.cells })
         };
         let (model_at, &model) = head.iter().enumerate().rev().max_by_key(|(_, line)| rank(line))?;
-        let mut body = Self { header: None, has_names: false, table, model };
+        let mut body = Self { header: None, has_names: false, name_lines: Vec::new(), table, model };
         let may_have_header = reader.header != Some(false);
         let last_header = head[..model_at].iter().rposition(|line| may_have_header && body.is_header(line));
         let mut start = model;
         for (at, line) in head[..model_at].iter().enumerate() {
             if may_have_header && body.is_header(line) {
                 body.header = Some(*line);
+                body.name_lines.push(*line);
                 body.has_names |= body.fits(line)
                     || (table.separator != SPACE && line.used > 1 && line.fields >= model.used);
                 continue;
@@ -98,7 +101,10 @@ impl<'a> Body<'a> {
                 start = *line;
                 break;
             }
-            body.has_names |= body.fits(line);
+            if body.fits(line) {
+                body.has_names = true;
+                body.name_lines.extend(may_have_header.then_some(*line));
+            }
         }
         body.table = table.between(start.record, table.text);
         let end = body.last_row(start.record);
@@ -110,6 +116,7 @@ impl<'a> Body<'a> {
     pub(super) fn take_header(&mut self) {
         let Some(top) = self.rows().next() else { return };
         self.header = Some(self.line(top));
+        self.name_lines.push(self.line(top));
         self.table = self.table.after(top);
     }
 
@@ -121,6 +128,38 @@ impl<'a> Body<'a> {
         }
         last = whole.after(last).records().take_while(|record| self.is_blank(record)).last().unwrap_or(last);
         self.table = whole.between(first.unwrap_or(self.table.text), last);
+    }
+
+    /// The lines that touch the rows from above and from below. `whole` is the table that they were found in.
+    pub(super) fn neighbours(&self, whole: Table<'a>) -> [Option<TableLine<'a>>; 2] {
+        let (before, after) =
+            (whole.between(whole.text, &self.table.text[..0]), whole.after(self.table.text));
+        let is_no_gap =
+            |space: Table<'_>| ['\n', '\r'].iter().all(|&end| space.text.matches(end).count() < 2);
+        let above = before.records().last().filter(|record| is_no_gap(before.after(record)));
+        let below =
+            after.records().next().filter(|record| is_no_gap(after.between(after.text, &record[..0])));
+        [above, below].map(|record| Some(self.line(record?)))
+    }
+
+    /// A line among the rows or next to them that was passed over, although it could be a row that the reader takes.
+    pub(super) fn doubtful_line(&self, reader: &Reader, whole: Table<'a>) -> Option<TableLine<'a>> {
+        if self.separator() == SPACE || self.model.used == 1 {
+            return None;
+        }
+        let takes_blanks = reader.blanks != Blanks::Refuse;
+        let may_be_blank_row =
+            takes_blanks && reader.header == Some(false) && reader.row_labels == Some(true);
+        let [above, below] = self.neighbours(whole);
+        let above =
+            above.filter(|line| self.header.is_none_or(|header| !std::ptr::eq(header.record, line.record)));
+        let comments =
+            self.table.records().filter(|record| self.is_comment(record)).map(|record| self.line(record));
+        let has_numbers =
+            |line: &TableLine<'_>| line.cells > 0 && (takes_blanks || line.used == self.model.used);
+        (above.filter(|line| has_numbers(line) || (may_be_blank_row && line.used == 1)).into_iter())
+            .chain(comments.chain(below).filter(has_numbers))
+            .find(|line| line.is_labelled && line.fields >= self.model.used && !is_total_name(line.first))
     }
 
     /// The first row that has anything in it.

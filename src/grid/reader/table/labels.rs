@@ -5,19 +5,13 @@ use super::split::SPACE;
 use crate::Error;
 use crate::grid::reader::Reader;
 use crate::grid::reader::field::{
-    Kind, are_siblings, axis_step, counting, has_word, is_amount, is_one_of, is_quoted, kind, unquoted,
+    Kind, are_siblings, axis_step, counting, has_word, is_amount, is_one_of, is_quoted, is_total_name, kind,
+    unquoted,
 };
 use crate::text::{error_at, quoted};
 
 /// Column names that say that the column numbers the rows.
 const INDEX_NAMES: [&str; 7] = ["#", "id", "index", "row", "row.names", "rowname", "unnamed: 0"];
-
-/// What spreadsheets and pivot tables call their totals, in some western languages.
-#[rustfmt::skip]
-const TOTAL_NAMES: [&str; 19] = [
-    "total", "totals", "grand total", "sum", "all", "total:", "summe", "gesamt", "gesamtergebnis", "totale",
-    "totaal", "totalt", "totaux", "total général", "total general", "somme", "suma", "summa", "soma",
-];
 
 /// Numbers that count up from one of these look like the names of columns.
 fn starts_series(start: u64) -> bool {
@@ -67,6 +61,11 @@ pub(super) fn is_printed_frame(reader: &Reader, body: &Body<'_>) -> bool {
         && counting(body.fields(top)) == Some((0, body.line(next).used.saturating_sub(1) as u64))
         && (matches!(counting(body.first_column().skip(1)), Some((0, _)))
             || body.first_column().skip(1).all(is_text))
+}
+
+/// Whether `footer` is the last line of a series as pandas prints it, with its index in the first column.
+pub(super) fn is_printed_series(reader: &Reader, footer: Option<TableLine<'_>>) -> bool {
+    reader.row_labels.is_none() && footer.is_some_and(|footer| footer.record.contains("dtype: "))
 }
 
 /// `width` is the number of fields in a row.
@@ -206,9 +205,13 @@ fn has_row_labels<'a>(
     // A title of as many words is neither indented nor quoted.
     let is_series = are_siblings(header.first, header.second);
     let is_no_title = is_series || header.record.starts_with([' ', '"']);
+    // A printed frame aligns its names with their columns. A centred title ends anywhere.
+    let length = |line: &TableLine<'_>| line.record.trim_end().chars().count();
+    let is_sure =
+        is_series || header.record.starts_with('"') || (is_no_title && length(&header) == length(top));
     let lacks_name = is_short && header.used > 1;
     let doubt = match counting(column) {
-        Some((0 | 1, 2..)) if lacks_name && is_no_title => return Ok(true),
+        Some((0 | 1, 2..)) if lacks_name && is_sure => return Ok(true),
         Some((0 | 1, 2..)) if lacks_name => "counts up",
         _ if lacks_name && (is_no_title || body.separator() != SPACE) => "has no name",
         Some((_, 3..) | (1900..=2100, 2)) if header.used == width && !is_series => "counts up",
@@ -237,7 +240,7 @@ pub(super) fn refuse_totals(
     labels: TableLabels,
     width: usize,
 ) -> Result<(), Error> {
-    let is_total = |name: &&str| is_one_of(unquoted(name), &TOTAL_NAMES);
+    let is_total = |name: &&str| is_total_name(name);
     let row = labels.column.then(|| body.first_column().find(is_total)).flatten();
     let header =
         body.header.filter(|header| header.used + 1 >= width && width > 1 + usize::from(labels.column));

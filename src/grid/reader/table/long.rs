@@ -14,29 +14,42 @@ use crate::{Error, Grid};
 const ROW_NAMES: [&str; 5] = ["row", "y", "lat", "latitude", "northing"];
 const COLUMN_NAMES: [&str; 6] = ["col", "column", "x", "lon", "longitude", "easting"];
 
-/// Where the header has the names of the row and the column, and how many names it has.
-/// An index before them, as pandas and R write one, is not counted.
-fn named_axes(body: &Body<'_>) -> Option<([usize; 2], usize)> {
-    let header = body.header?;
-    let is_index = header.used > 3
-        && (unquoted(header.first).is_empty()
-            || (is_index_name(header.first) && !is_one_of(unquoted(header.first), &ROW_NAMES)));
-    let names = body.fields(header.record).take(header.used).skip(usize::from(is_index));
-    let find = |known: &[&str]| names.clone().position(|name| is_one_of(unquoted(name), known));
-    Some(([find(&ROW_NAMES)?, find(&COLUMN_NAMES)?], names.clone().count()))
+/// A line above the rows that names both coordinates.
+#[derive(Clone, Copy)]
+struct NamedAxes<'a> {
+    record: &'a str,
+    /// The places of the row's name and the column's.
+    axes: [usize; 2],
+    /// An index before the names, as pandas and R write one, is not counted, nor is the `#` of a comment.
+    names: usize,
+}
+
+fn named_axes<'a>(body: &Body<'a>) -> Option<NamedAxes<'a>> {
+    body.name_lines.iter().rev().find_map(|line| {
+        let first = unquoted(line.first);
+        let is_index =
+            line.used > 3 && (first.is_empty() || (is_index_name(first) && !is_one_of(first, &ROW_NAMES)));
+        let names = body.fields(line.record).take(line.used).skip(usize::from(is_index));
+        let find =
+            |known| names.clone().position(|name| is_one_of(unquoted(name.trim_start_matches('#')), known));
+        let axes = [find(&ROW_NAMES)?, find(&COLUMN_NAMES)?];
+        Some(NamedAxes { record: line.record, axes, names: names.clone().count() })
+    })
 }
 
 /// Refuses a table whose header names coordinates, which would pass for cells.
 pub(super) fn refuse(text: &str, body: &Body<'_>) -> Result<(), Error> {
-    match (body.header, named_axes(body)) {
+    match named_axes(body) {
         // `w,x,y,z` are only letters.
-        (Some(header), Some(([row, col], names))) if names == 3 || (names > 3 && row.max(col) == 1) => {
+        Some(NamedAxes { record, axes: [row, col], names })
+            if names == 3 || (names > 3 && row.max(col) == 1) =>
+        {
             let message = format!(
                 "{} names coordinates, so each line could be one cell: use `long(true)` if it is, or \
                  `row_labels(false)` if every column is cells",
-                quoted(header.record.trim())
+                quoted(record.trim())
             );
-            Err(error_at(text, header.record, message))
+            Err(error_at(text, record, message))
         }
         _ => Ok(()),
     }
@@ -47,7 +60,7 @@ type Entry<'a> = ([i64; 2], &'a str);
 
 /// `width` is the number of fields in a line.
 pub(super) fn read(reader: &Reader, text: &str, body: &Body<'_>, width: usize) -> Result<Grid, Error> {
-    let named = named_axes(body);
+    let named = named_axes(body).map(|named| (named.axes, named.names));
     let has_index = width == 4 && named.is_some_and(|(_, names)| names == 3);
     let start = usize::from(reader.row_labels.unwrap_or(has_index));
     let axes = match named {

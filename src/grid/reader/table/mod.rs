@@ -60,6 +60,13 @@ fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Err
     } else {
         labels::take_stated_header(reader, text, &mut body)?;
     }
+    if let Some(line) = body.doubtful_line(reader, table) {
+        let message = format!(
+            "{} could be a row or a note: write it like the other rows, or set it off with an empty line",
+            quoted(line.record.trim())
+        );
+        return Err(error_at(text, line.record, message));
+    }
     let width = width(&body);
     if reader.long {
         return long::read(reader, text, &body, width);
@@ -70,7 +77,7 @@ fn read_table(reader: &Reader, text: &str, table: Table<'_>) -> Result<Grid, Err
     if reader.keeps_blank_rows() {
         body.keep_blank_rows(table);
     }
-    let labels = if is_frame {
+    let labels = if is_frame || (width == 2 && labels::is_printed_series(reader, body.neighbours(table)[1])) {
         TableLabels { row: false, column: true }
     } else {
         labels::find(reader, text, &body, width)?
@@ -163,12 +170,16 @@ fn refuse_runs(reader: &Reader, text: &str, body: &Body<'_>) -> Result<(), Error
     let is_column = body.separator() != SPACE
         || !runs.clone().all(is_run)
         || (fraction.is_some() && (reader.decimals.is_some() || reader.mark.is_some()))
-        || (is_ragged && body.header.is_some());
+        || (body.header.is_some() && (is_ragged || reader.header == Some(true)));
     if is_column {
         return Ok(());
     }
     let found = fraction.unwrap_or(long);
-    let option = if fraction.is_some() { " or use `decimals(3)`" } else { "" };
+    let option = match (fraction, body.header) {
+        (Some(_), _) => " or use `decimals(3)`",
+        (None, Some(_)) => " or use `header(true)`",
+        (None, None) => "",
+    };
     let message = format!(
         "{} could be one value or a row of cells: for a column, end each line with a comma{option}; for \
          rows, put spaces between the cells",
