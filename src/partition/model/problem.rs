@@ -341,9 +341,9 @@ async fn classes(rules: &CheckedRules, graph: &Graph, meter: &Meter) -> Vec<Clas
         if let Some(pins) = pins.remove(&group) {
             pinned.push(Class { windows, numbers: vec![group as u32], pins });
         } else {
-            let of_layers: Vec<u64> = rules.layers.iter().map(|(_, quotas)| quotas.of(group).entry).collect();
-            let class =
-                *class_of_entries.entry((quotas.map(|quota| quota.entry), of_layers)).or_insert(free.len());
+            let mut entries = SmallVec::<[u64; 2]>::from_buf([quotas.size.entry, quotas.sum.entry]);
+            entries.extend(rules.layers.iter().map(|(_, quotas)| quotas.of(group).entry));
+            let class = *class_of_entries.entry(entries).or_insert(free.len());
             if class == free.len() {
                 free.push(Class { windows, numbers: Vec::new(), pins: SmallVec::new() });
             }
