@@ -38,15 +38,17 @@ pub async fn repair(
         let labels = Growth::from_largest_pieces(cells, &targets, labels, meter).await?;
         let mut state = AnnealState::new(cells, &targets, labels, meter).await;
         state.homes = if stays_close { &homes } else { &[] };
-        // A step that fails may have piled small errors up into large ones, and is then undone.
-        let (mut kept, start) = (Checkpoint::of(&state), meter.total());
-        if meter.within(work.0, state.balance_by_paths(random, meter)).await == Some(true) {
-            kept.advance(&state);
+        // A step that fails may have piled small errors up into large ones, and is then undone before redrawing.
+        let (mut kept, start) = ((work.1 > 0).then(|| Checkpoint::of(&state)), meter.total());
+        if meter.within(work.0, state.balance_by_paths(random, meter)).await == Some(true) && !state.is_valid() {
+            kept = kept.map(|kept| if kept.is_beaten_by(&state) { Checkpoint::of(&state) } else { kept });
             let left = work.0.saturating_sub(meter.total() - start);
             meter.within(left, state.balance_by_focus(random, meter)).await;
         }
-        kept.advance(&state);
-        (state.is_valid(), kept.labels)
+        match kept.filter(|kept| !kept.is_beaten_by(&state)) {
+            Some(kept) => (false, kept.labels),
+            None => (state.is_valid(), state.labels),
+        }
     });
     if !is_valid && (work.1 == 0 || problem.has_side_rules()) {
         return None;
@@ -57,7 +59,7 @@ pub async fn repair(
     Some(Solution { group_of, class_of: targets.class_of })
 }
 
-/// The labels to go on from.
+/// The labels to go back to.
 struct Checkpoint {
     labels: Vec<GroupId>,
     error: f64,
@@ -68,11 +70,8 @@ impl Checkpoint {
         Self { labels: state.labels.clone(), error: state.energy.mean_error() }
     }
 
-    /// Takes the state if it is valid, or has at most half the error.
-    fn advance(&mut self, state: &AnnealState<'_, impl Level>) {
-        if state.is_valid() || state.energy.mean_error() <= self.error / 2.0 {
-            *self = Self::of(state);
-        }
+    fn is_beaten_by(&self, state: &AnnealState<'_, impl Level>) -> bool {
+        state.is_valid() || state.energy.mean_error() <= self.error / 2.0
     }
 }
 
