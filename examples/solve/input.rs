@@ -30,13 +30,17 @@ pub fn open(argument: &Path, stdin: impl Read + 'static) -> Result<Option<Box<dy
     }
 }
 
-/// The format that a file's name or its first character shows, and the whole file again.
+/// The format that a file's name or its first line shows, and the whole file again.
 pub fn with_format(path: &Path, mut input: Box<dyn Read>) -> Result<(Format, impl Read + use<>), Error> {
     let mut head = Vec::new();
     input.by_ref().take(256).read_to_end(&mut head)?;
-    let format = match path.extension().and_then(OsStr::to_str) {
+    let text = encoding_rs::UTF_8.decode(&head).0.to_lowercase();
+    let top = text.lines().find(|line| !line.starts_with("sep=")).unwrap_or_default();
+    let names = |column: &str| top.split([',', ';', '\t', ' ', '"']).any(|field| field == column);
+    let format = match path.extension().and_then(OsStr::to_str).map(str::to_lowercase).as_deref() {
         Some("graph" | "mgraph" | "metis") => Format::Metis,
-        _ if encoding_rs::UTF_8.decode(&head).0.trim_start().starts_with('{') => Format::Networkx,
+        _ if text.trim_start().starts_with('{') => Format::Networkx,
+        _ if names("source") && names("target") || names("from") && names("to") => Format::Edges,
         _ => Format::Grid,
     };
     Ok((format, io::Cursor::new(head).chain(input)))

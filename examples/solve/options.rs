@@ -74,7 +74,8 @@ pub struct Options {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "count", "sample", "minimize", "compact"])]
     pub verify: Option<PathBuf>,
 
-    /// The file's format [default: METIS for .graph, .mgraph and .metis, networkx for a JSON object, or else a grid]
+    /// The file's format [default: METIS for .graph, .mgraph and .metis, networkx for a JSON object, edges
+    /// under a header with source and target or from and to, or else a grid]
     #[arg(long)]
     pub format: Option<Format>,
     /// With --format edges: a table with a header, whose first column has the ids
@@ -203,7 +204,7 @@ enum Goal {
     Sums,
     Border,
     Moves,
-    /// The worst deviation in any quantity with an exact rule, in millionths
+    /// The furthest that a quantity with an exact rule lies beyond its rounded target, in millionths
     Imbalance,
     /// The steps from each place to its group's nearest pin
     Distance,

@@ -112,6 +112,7 @@ fn edge_weights_find_their_scale() {
         assert_eq!(edges(list(text)), [(0, 1, 150), (1, 2, 7)]);
     }
     assert_eq!(edges(list("a b 0.3333333333333333\nb c 4")), [(0, 1, 333_333_333), (1, 2, 4_000_000_000)]);
+    assert_eq!(edges(list("a b 0.1\nb c 4e9\nc d 0")), [(0, 1, 1), (1, 2, 4_000_000_000), (2, 3, 0)]);
     let reader = Reader::new().edge_weight("km");
     assert_eq!(edges(reader.edge_list("a b {'n': 'x', 'km': 3}".as_bytes())), [(0, 1, 3)]);
     refused(reader.edge_list("a b {'n': 3}".as_bytes()), (1, 5), "they have `n`");
@@ -127,6 +128,10 @@ fn doubtful_edge_lists_are_refused() {
         ("a,b\nb,c,3", (2, 1), "3 fields"),
         ("a,b\nb,", (2, 3), "missing"),
         ("a,#b\n#b,c", (1, 3), "quotes"),
+        ("a,b\n#N/A,c", (2, 1), "quotes"),
+        ("source target\n#1 #2\na b", (2, 1), "quotes"),
+        ("source,target\n1,2.0\n2,3.0", (2, 3), "`2` and `2.0`"),
+        ("(0, 0) (1, 0) {}\n(0, 0) (0, 1) {}", (1, 1), "tuple"),
         ("a b 1\nb c -1", (2, 5), "from 0"),
         ("a b 4294967295\nb a 4294967294", (2, 5), "weighs both"),
         ("a;b;1.250", (1, 5), "decimal_mark"),
@@ -136,6 +141,24 @@ fn doubtful_edge_lists_are_refused() {
         refused(list(text), place, words);
     }
     assert_eq!(edges(Reader::new().header(false).edge_list("u,v\n1,2".as_bytes())).len(), 2);
+    refused(Reader::new().header(true).edge_list(",u,v\n0,1,2".as_bytes()), (1, 1), "index");
+    assert_eq!(edges(list("1 2\n#2 3")).len(), 1);
+}
+
+#[test]
+fn an_index_or_totals_are_no_nodes() {
+    let read = |edges: &str, nodes: &str| {
+        let file = Reader::new().value("n").edge_list_with_nodes(edges.as_bytes(), nodes.as_bytes());
+        file.map(|file| file.graph().total())
+    };
+    refused(read("0 1\n1 2", ",id,n\n0,2,5\n1,0,6\n2,1,7"), (2, 1), "or `id`");
+    assert_eq!(read("0 1\n1 2", ",town,n\n0,a,2\n1,b,0\n2,c,1").unwrap(), 3);
+    assert_eq!(read("0 1\n1 2", ",id,n\n0,0,5\n1,1,6\n2,2,7").unwrap(), 18);
+
+    refused(read("a b\nb c", "id,n,m\na,1,0.5\nb,2,1\nc,3,1\nGesamt,6,2.5"), (5, 1), "totals");
+    assert_eq!(read("a b\nb c", "id,n,m\na,1,1\nb,2,1\nc,3,1\nd,6,1").unwrap(), 12);
+    assert_eq!(read("a b\nb c", "id,n\nd,6\na,1\nb,2\nc,3").unwrap(), 12);
+    assert_eq!(read("a b\nb c\nc d", "id,n\na,1\nb,2\nc,3\nd,6").unwrap(), 12);
 }
 
 #[test]

@@ -5,13 +5,13 @@ use std::io::Read;
 use super::columns::Columns;
 use super::dataset::{Dataset, Draft};
 use super::document::{Document, bare, no_such_column};
+use super::doubts::{is_unnamed, refuse_index, refuse_totals};
 use super::links::Links;
 use super::options::Reader;
 use super::sheet::Sheet;
 use super::table::{Ids, Index, Table};
 use crate::Error;
-use crate::graph::Edges;
-use crate::input::{Numbers, is_digits, is_one_of};
+use crate::input::{Numbers, Separator, is_digits};
 use crate::text::quoted_name;
 
 const IF_HEADER: &str = "if this line is a header, use `header(true)`";
@@ -29,16 +29,23 @@ pub(super) fn read(
     let may_have_header = reader.header.is_none() && !layout.has_header;
 
     let (mut links, mut rows, mut is_first_row_apart) = (Links::default(), 0, true);
-    sheet.for_each(layout.has_header, false, &mut |fields| {
+    // The first mention of each id such as `2.0`.
+    let mut floats = Vec::new();
+    // CSV has no comments, so there a row such as `#N/A,b` may be an edge.
+    let is_csv = layout.has_header || matches!(sheet.separator, Separator::Comma | Separator::Semicolon);
+    sheet.for_each(layout.has_header, is_csv, &mut |fields| {
         let mut ends = [0; 2];
         for (end, field) in ends.iter_mut().zip(layout.ends.map(|column| fields[column])) {
             let id = document.id(field)?;
             if field.starts_with(['#', '%']) {
-                let message =
-                    "a line that starts with this id would be a comment: put it in quotes everywhere";
+                let message = "this could be an id or start a comment: put an id in quotes everywhere, and a \
+                               space after the mark of a comment";
                 return Err(document.error(field, message));
             }
             *end = if table.is_none() {
+                if id.strip_suffix(".0").is_some_and(is_digits) && !ids.numbers.contains_key(&*id) {
+                    floats.push(field);
+                }
                 ids.add(&id)?
             } else {
                 *ids.numbers.get(&*id).ok_or_else(|| {
@@ -65,10 +72,20 @@ pub(super) fn read(
     } else if ids.names.is_empty() {
         return Err(document.error_at_end("the file has no edges"));
     }
+    for field in floats {
+        if let Some(whole) = bare(field).strip_suffix(".0").filter(|&whole| ids.numbers.contains_key(whole)) {
+            let message =
+                format!("ids are text, so `{whole}` and `{whole}.0` would be two nodes: write them alike");
+            return Err(document.error(field, message));
+        }
+    }
     let numbers = Numbers::in_table(None, reader.mark, sheet.separator);
     let what = reader.edge_weight.as_deref().unwrap_or("weight");
     let (edges, weight_decimals) = links.finish(document, &ids, what, numbers)?;
-    table.as_ref().map_or(Ok(()), |table| refuse_totals(table, &ids, &edges))?;
+    if let Some(table) = &table {
+        refuse_index(table, &ids, &edges, reader.value.as_deref())?;
+        refuse_totals(table, &ids, &edges)?;
+    }
     let columns =
         table.map_or(Columns::Whole { names: Vec::new(), values: Vec::new(), line: 1 }, Columns::Table);
     Draft { nodes: ids.names.len(), ids: Some(ids), edges, weight_decimals, columns }.finish(reader)
@@ -92,20 +109,6 @@ fn node_table(reader: &Reader, input: &mut dyn Read) -> Result<Table, Error> {
     Ok(Table { separator: sheet.separator, document, index, ids: 0, mark: reader.mark })
 }
 
-/// A spreadsheet's row of totals would pass for an island that doubles the sum.
-fn refuse_totals(table: &Table, ids: &Ids, edges: &Edges) -> Result<(), Error> {
-    let is_total = |&node: &usize| {
-        edges.of(node).is_empty() && is_one_of(&ids.names[node], &["total", "totals", "grand total", "sum"])
-    };
-    (0..ids.names.len()).find(is_total).map_or(Ok(()), |node| {
-        let name = quoted_name(&ids.names[node]);
-        Err(table.error_at_node(
-            node,
-            format!("{name} has no edges and looks like a row of totals: delete or rename it"),
-        ))
-    })
-}
-
 /// Which columns of an edge list hold what.
 struct Layout<'a> {
     has_header: bool,
@@ -126,6 +129,16 @@ impl<'a> Layout<'a> {
         let named_ends = pair(["source", "target"]).or_else(|| pair(["from", "to"]));
         let has_header = reader.header.unwrap_or(named_ends.is_some());
         let refuse = |message: &str| Err(document.error(sheet.top[0], message));
+        if sheet.top[0].starts_with('(') && !sheet.top[0].contains(')') {
+            return refuse(
+                "this id is a tuple that holds the separator: put ids in quotes, or tabs between them",
+            );
+        } else if has_header && named_ends.is_none() && is_unnamed(sheet.top[0]) {
+            return refuse(
+                "the first column has no name, so it may be an index: delete it, or call the ends `source` and \
+                 `target`",
+            );
+        }
         let weight = match (&sheet.top[..], reader.edge_weight.as_deref()) {
             ([_], _) => {
                 return refuse("an edge needs two ends, with a tab, comma, semicolon or space between them");

@@ -59,7 +59,8 @@ impl<'a> Links<'a> {
             (scale, decimals) = (scale * 10.0, decimals + 1);
         }
         for (edge, weight) in self.edges.iter_mut().zip(weights) {
-            edge.weight = (weight * scale).round() as u32;
+            // An edge that costs something must not become free.
+            edge.weight = ((weight * scale).round() as u32).max(u32::from(weight > 0.0));
         }
         Ok((Meter::unlimited(|meter| Edges::new(ids.names.len(), &self.edges, meter)).0, decimals))
     }

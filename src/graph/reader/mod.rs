@@ -6,6 +6,7 @@
 mod columns;
 mod dataset;
 mod document;
+mod doubts;
 mod edge_list;
 mod links;
 mod metis;

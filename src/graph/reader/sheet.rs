@@ -46,19 +46,19 @@ impl<'a> Sheet<'a> {
         self.top.iter().position(|field| is_one_of(self.document.unescaped(field).trim(), &[name]))
     }
 
-    /// Visits each row, with as many fields as the first has. With `has_all_nodes`, a line that has the form
-    /// of a row is one even if it starts as a comment does, because no node may get lost.
+    /// Visits each row, with as many fields as the first has. With `is_csv`, a line that has the form of a
+    /// row is one even if it starts with the mark of a comment, unless a space follows the mark.
     pub(crate) fn for_each(
         &self,
         has_header: bool,
-        has_all_nodes: bool,
+        is_csv: bool,
         visit: &mut dyn FnMut(&[&'a str]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (mut fields, expected) = (Vec::new(), self.top.len());
         for row in records(self.text).skip(usize::from(has_header)).filter(|row| !is_blank(row)) {
             split(self.separator, row, &mut fields);
             let fits = (width(&fields)..=fields.len()).contains(&expected);
-            if is_comment(row) && !(has_all_nodes && fits && !row.trim_start()[1..].starts_with(' ')) {
+            if is_comment(row) && !(is_csv && fits && !row.trim_start()[1..].starts_with(' ')) {
                 continue;
             }
             if !fits {

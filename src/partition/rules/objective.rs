@@ -30,7 +30,8 @@ pub enum Objective {
     /// that is a hole there does not count.
     Moves,
     /// The worst deviation in any quantity that has an exact rule, in millionths of its target: the greatest
-    /// ⌈10⁶ × deviation / max(1, ⌈target⌉)⌉. Every exact rule then only gives targets, so use it to make several quantities fair at once.
+    /// ⌈10⁶ × deviation / max(1, ⌈target⌉)⌉. Every exact rule then only gives targets, so use it to make several
+    /// quantities fair at once.
     Imbalance,
     /// The sum of the [`costs`](crate::Search::costs) of all places in their groups.
     Cost,
