@@ -6,6 +6,7 @@ mod arithmetic;
 pub mod bin_packing;
 pub mod border;
 pub mod bottleneck;
+mod consistency;
 mod islands;
 pub mod misfit;
 pub mod moves;
@@ -57,6 +58,7 @@ pub fn prepare_on(
     }
     problem.simplify(meter)?;
     own_groups::list(&mut problem, rules, memory, meter)?;
+    consistency::narrow(&mut problem, memory, meter)?;
     Ok(problem)
 }
 

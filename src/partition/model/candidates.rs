@@ -41,6 +41,15 @@ impl Candidates {
         }
     }
 
+    /// Those that `keep` is true of, in the same order.
+    pub fn filtered(&self, keep: &dyn Fn(usize) -> bool) -> Self {
+        let mut kept = Self::of_any_size();
+        (0..self.len())
+            .filter(|&candidate| keep(candidate))
+            .for_each(|candidate| kept.push(self.get(candidate)));
+        kept
+    }
+
     /// The first whose root is not below `node`, if they are in the order of their roots.
     pub fn first_from(&self, node: Node) -> usize {
         self.starts[..self.len()].partition_point(|&start| self.nodes[start as usize] < node)

@@ -3,6 +3,7 @@
 mod assignment;
 mod candidates;
 mod costs;
+mod matrix;
 mod merge;
 pub mod own_groups;
 mod problem;
@@ -14,6 +15,7 @@ pub mod subsets;
 pub use assignment::cheapest_numbers;
 pub use candidates::Candidates;
 pub use costs::Costs;
+pub use matrix::{Batch, Matrix};
 pub use merge::merged;
 pub use problem::Problem;
 pub use remaining::Remaining;

@@ -3,11 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::partition::bounds::{bin_packing, bottleneck, misfit, sum_bound};
-use crate::partition::exact::cover::{self, Matrix};
-use crate::partition::exact::{backtrack, matching, tree};
+use crate::partition::exact::{backtrack, cover, matching, tree};
 use crate::partition::local::find::{self, Finish};
 use crate::partition::local::{divide, path};
-use crate::partition::model::{Problem, Solution};
+use crate::partition::model::{Matrix, Problem, Solution};
 use crate::partition::result::Ended;
 use crate::partition::runtime::{Budget, Meter, Settings};
 

@@ -155,9 +155,9 @@ fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
     for trial in trials().filter(|trial| (3..40).contains(&trial.expected.len())).step_by(5) {
         let (problem, settings) = (&trial.problem, Settings::default());
         let first = portfolio::decide(problem, settings, meter).unwrap();
+        let mut lister = Lister::new(&trial.rules.grid, problem, &first, settings, meter).unwrap();
         let first = find::verified(&trial.rules, problem, &first, &Costs::NONE, meter).unwrap().partition;
         let mut numbering = Numbering::new(&trial.rules, problem, meter).unwrap();
-        let mut lister = Lister::new(&trial.rules.grid, problem, settings, meter).unwrap();
         let (mut finder, mut all) = (Finder::new(&first, 0, 0, settings), vec![first]);
         // The two take turns, as if the lister were slow.
         loop {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::conflict_set::ConflictSet;
-use super::matrix::{Batch, Matrix};
 use crate::partition::graph::Node;
+use crate::partition::model::{Batch, Matrix};
 use crate::partition::runtime::{Meter, Stop, Work};
 
 #[derive(Debug, Clone)]
@@ -66,10 +66,7 @@ impl LiveCandidates {
 
     /// The live candidates that cover `node`.
     pub fn covering(&self, node: Node) -> impl Iterator<Item = usize> {
-        let column = self.matrix.column(node).iter();
-        column.flat_map(|&Batch { word, bits }| {
-            Batch { word, bits: bits & self.words[word as usize] }.candidates()
-        })
+        self.matrix.covering(node, &self.words)
     }
 
     /// Removes every candidate that overlaps `chosen`, and itself.

@@ -8,9 +8,8 @@
 
 use std::array::from_fn;
 
-use super::matrix::Matrix;
 use crate::partition::graph::Node;
-use crate::partition::model::Problem;
+use crate::partition::model::{Matrix, Problem};
 use crate::partition::runtime::{Meter, Stop, Work, float};
 
 /// Going past each correction speeds convergence, up to a factor of 2.
@@ -19,6 +18,8 @@ const OVERSHOOT: f32 = 1.6;
 const TOLERANCE: f32 = 0.002;
 /// The passes between two checks for a proof.
 const PASSES: usize = 8;
+/// What scaling a cell takes, besides its candidates.
+const SCALE_WORK: usize = 60;
 /// Rounds of averaging that turn a cell's factor into the difficulty of its neighbourhood.
 const SMOOTHING: usize = 6;
 
@@ -52,7 +53,7 @@ impl<'a> LpBound<'a> {
 
     /// About the work of [`improve`](Self::improve).
     pub fn round_cost(matrix: &Matrix) -> Work {
-        matrix.candidates.nodes.len() as Work * (PASSES as Work + 4)
+        (matrix.candidates.nodes.len() * (PASSES + 4)).max(matrix.counts.len() * PASSES * SCALE_WORK) as Work
     }
 
     /// Scales on for a while, and returns whether it is now proved that there is no cover.
@@ -62,7 +63,7 @@ impl<'a> LpBound<'a> {
             let mut error = 0.0;
             for node in self.problem.graph.cells() {
                 error += self.scale(node);
-                meter.spend(60 + 30 * self.matrix.column(node).len() as Work)?;
+                meter.spend((SCALE_WORK + 30 * self.matrix.column(node).len()) as Work)?;
             }
             if error < TOLERANCE * self.problem.total.size as f32 {
                 self.has_converged = true;

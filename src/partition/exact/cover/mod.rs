@@ -6,7 +6,6 @@ mod conflict_set;
 mod dom_wdeg;
 mod live;
 mod lp_bound;
-mod matrix;
 pub mod partial;
 mod search;
 #[cfg(test)]
@@ -15,11 +14,10 @@ mod tests;
 use std::sync::Arc;
 
 use super::Step;
-use crate::partition::model::{Problem, Solution, subsets};
+use crate::partition::model::{Matrix, Problem, Solution, subsets};
 use crate::partition::result::{Cause, Ended, cause};
 use crate::partition::runtime::{Budget, Meter, Work};
 use lp_bound::LpBound;
-pub use matrix::Matrix;
 pub use search::CoverSearch;
 
 /// More candidates than this make each step of the search too slow to be of use.

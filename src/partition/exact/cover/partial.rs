@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::matrix::Matrix;
 use super::search::CoverSearch;
 use crate::partition::bounds::sum_bound::BoundedSubsets;
 use crate::partition::exact::Step;
 use crate::partition::graph::Node;
-use crate::partition::model::{Candidates, Problem};
+use crate::partition::model::{Candidates, Matrix, Problem};
 use crate::partition::result::{Cause, Ended, cause};
 use crate::partition::runtime::{Meter, Stop};
 

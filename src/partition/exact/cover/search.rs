@@ -10,11 +10,10 @@ use super::candidates::assign;
 use super::conflict_set::ConflictSet;
 use super::dom_wdeg::DomWdeg;
 use super::live::{Checkpoint, LiveCandidates};
-use super::matrix::Matrix;
 use crate::partition::exact::Step;
 use crate::partition::exact::nogood_cache::NogoodCache;
 use crate::partition::graph::{ClassId, GroupId, Node};
-use crate::partition::model::{Problem, Remaining, Solution};
+use crate::partition::model::{Matrix, Problem, Remaining, Solution};
 use crate::partition::runtime::{Budget, Footprint, Meter, Random, Stop, Work};
 
 /// The `group_of` a wall, and of a cell that no group covers yet.
@@ -60,6 +59,8 @@ pub struct CoverSearch {
     nogoods: Option<NogoodCache<Covered>>,
     /// By node: the candidate that last covered it without failing at once.
     last_choice: Vec<u32>,
+    /// What a candidate gains by being that on all its cells.
+    saving: f32,
     random: Random,
     next: CoverPhase,
     pub dead_ends: u64,
@@ -108,6 +109,7 @@ impl CoverSearch {
             last_conflicts: [Node(0); LAST_CONFLICTS],
             nogoods: None,
             last_choice: meter.filled(u32::MAX, nodes)?,
+            saving: PHASE_SAVING,
             random: Random::new(seed),
             next: CoverPhase::Branch,
             dead_ends: 0,
@@ -126,6 +128,21 @@ impl CoverSearch {
             weights[node] = 1.0;
         }
         self.dom_wdeg = DomWdeg::new(weights);
+    }
+
+    /// Lets the search, which has not begun, try the groups of `solution` first. Others that differ little come soon after it.
+    pub fn start_at(&mut self, solution: &Solution, meter: &Meter) -> Result<(), Stop> {
+        let (matrix, mut sizes) = (&self.live.matrix, meter.filled(0, self.problem.k)?);
+        meter.for_each(self.problem.graph.cells(), 2, |node| sizes[solution.group_of[node]] += 1)?;
+        meter.for_each(0..matrix.candidates.len(), 5, |candidate| {
+            let nodes = matrix.candidates.get(candidate);
+            let group = solution.group_of[nodes[0]];
+            if nodes.len() == sizes[group] && nodes.iter().all(|&node| solution.group_of[node] == group) {
+                assign(&mut self.last_choice, nodes, candidate as u32);
+            }
+        })?;
+        self.saving = f32::from(u16::MAX);
+        Ok(())
     }
 
     /// Remembers dead ends by the cells that were covered, since different groups often cover the same.
@@ -205,7 +222,7 @@ impl CoverSearch {
                 let group = self.live.matrix.candidates.get(candidate as usize);
                 assign(group_of, group, WALL);
                 let is_saved = group.iter().all(|&node| self.last_choice[node] == candidate);
-                let mut cost = NOISE * self.random.unit() - if is_saved { PHASE_SAVING } else { 0.0 };
+                let mut cost = NOISE * self.random.unit() - if is_saved { self.saving } else { 0.0 };
                 for &node in group {
                     cost += graph.sides(node).filter(|&side| group_of[side] == FREE).count() as f32
                         - self.rewards[node];

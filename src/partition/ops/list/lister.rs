@@ -9,7 +9,7 @@ use crate::partition::count::regions::{Brancher, Order, brancher};
 use crate::partition::exact::Step;
 use crate::partition::exact::cover::{self, CoverSearch};
 use crate::partition::graph::BitLayout;
-use crate::partition::model::{Numbering, Problem, subsets};
+use crate::partition::model::{Numbering, Problem, Solution, subsets};
 use crate::partition::result::{Ended, Partition};
 use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
 
@@ -31,7 +31,13 @@ pub enum Lister {
 }
 
 impl Lister {
-    pub fn new(grid: &Grid, problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Result<Self, Stop> {
+    pub fn new(
+        grid: &Grid,
+        problem: &Arc<Problem>,
+        first: &Solution,
+        settings: Settings,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
         // Where sums rule nothing out, the first free cell is as good a choice as the scarcest. On a
         // small grid, remembering regions gains more than that choice does.
         let budget = &Budget::new(settings.memory);
@@ -41,7 +47,9 @@ impl Lister {
             && cover::listing_cost(problem).is_some_and(|cost| cost <= LONGEST_SET_UP)
             && let Ok(Some(matrix)) = Ended::split(meter.finish(cover::matrix(problem, budget, meter)))?
         {
-            return Ok(Self::Cover(Box::new(CoverSearch::new(problem, matrix, settings.seed, meter)?)));
+            let mut cover = Box::new(CoverSearch::new(problem, matrix, settings.seed, meter)?);
+            cover.start_at(first, meter)?;
+            return Ok(Self::Cover(cover));
         }
         let brancher = brancher::choose(problem, order(grid, problem), LONGEST_SET_UP, budget, meter)?;
         Self::dag_walk(grid, problem, brancher, budget.left(), meter)

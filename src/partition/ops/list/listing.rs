@@ -42,6 +42,7 @@ enum ListingStage {
 struct Running {
     problem: Arc<Problem>,
     numbering: Numbering,
+    first: Solution,
     first_work: Work,
     /// Each is made when it is first needed.
     lister: Option<Lister>,
@@ -126,7 +127,14 @@ impl Listing {
         meter: &Meter,
     ) -> Result<(), Error> {
         let numbering = find::verified(&self.rules, &problem, first, &Costs::NONE, meter)?;
-        let running = Running { problem, numbering, first_work: meter.total(), lister: None, finder: None };
+        let running = Running {
+            problem,
+            numbering,
+            first: first.clone(),
+            first_work: meter.total(),
+            lister: None,
+            finder: None,
+        };
         self.state = ListingStage::Running(Box::new(running));
         Ok(())
     }
@@ -139,7 +147,7 @@ impl Running {
         settings: Settings,
         meter: &Meter,
     ) -> Result<Option<Source>, Error> {
-        let Self { problem, numbering, first_work, .. } = self;
+        let Self { problem, numbering, first, first_work, .. } = self;
         let finder = self.finder.get_or_insert_with(|| {
             Finder::new(&numbering.partition, *first_work, Lister::set_up(problem), settings)
         });
@@ -154,7 +162,7 @@ impl Running {
             }
             let lister = match &mut self.lister {
                 Some(lister) => lister,
-                None => self.lister.insert(Lister::new(&rules.grid, problem, settings, meter)?),
+                None => self.lister.insert(Lister::new(&rules.grid, problem, first, settings, meter)?),
             };
             match lister.next(problem, numbering, finder.lister_turn(), meter)? {
                 Step::Exhausted => return Ok(None),

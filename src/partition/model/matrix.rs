@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::{Candidates, Problem};
 use crate::partition::graph::{Node, Word};
-use crate::partition::model::{Candidates, Problem};
 use crate::partition::runtime::{Meter, Stop, Work};
 
 /// Up to 64 candidates: those of the bits that are set, counted from `64 * word`.
@@ -81,6 +81,13 @@ impl Matrix {
     #[inline]
     pub fn row(&self, word: usize) -> &[(Node, u64)] {
         &self.rows[self.row_starts[word] as usize..self.row_starts[word + 1] as usize]
+    }
+
+    /// Those of the candidates that cover `node` whose bit is set in `live`.
+    #[inline]
+    pub fn covering(&self, node: Node, live: &[u64]) -> impl Iterator<Item = usize> {
+        let column = self.column(node).iter();
+        column.flat_map(|&Batch { word, bits }| Batch { word, bits: bits & live[word as usize] }.candidates())
     }
 
     /// The candidates that cover `node`.
