@@ -21,6 +21,9 @@ const LEAST_SHRINKING: f64 = 0.9;
 const HEAVIEST_CLUSTER: i64 = 12;
 const HEAVIEST_BY_EDGES: i64 = 4;
 
+/// From this many times the nodes of the coarsest level, `Squares` begins with 4×4. A level of 2×2 would cost more than it gains.
+const VAST: u64 = 16;
+
 /// How far to coarsen, and along which lines.
 #[derive(Clone, Copy)]
 pub struct Coarsening {
@@ -62,10 +65,12 @@ impl<'a> Hierarchy<'a> {
             if plan.clustering == Clustering::ShiftedSquares { random.below(256) as f32 } else { 0.0 }
         });
         let by_squares = plan.clustering != Clustering::Edges && cells.has_positions();
+        let is_vast = plan.clustering == Clustering::Squares && cells.node_count as u64 >= VAST * enough;
+        let first_side: u64 = if is_vast { 4 } else { 2 };
         while hierarchy.top().node_count as u64 >= enough {
             let (fine, limits) = (hierarchy.top(), Limits { heaviest: &heaviest, labellings });
             let clusters = if by_squares {
-                squares::cluster(fine, limits, offset, meter)?
+                squares::cluster(fine, limits, (first_side << fine.height) as f32, offset, meter)?
             } else {
                 edges::cluster(fine, limits, random, meter)?
             };

@@ -51,9 +51,15 @@ impl Squares {
     }
 }
 
-/// `offset` is where the squares begin, the same for every level.
-pub fn cluster(fine: &Level, limits: Limits, offset: [f32; 2], meter: &Meter) -> Result<Clusters, Stop> {
-    let squares = Squares { scale: 0.5 / (1_u32 << fine.height) as f32, offset };
+/// `side` is that of the squares. `offset` is where they begin, the same for every level.
+pub fn cluster(
+    fine: &Level,
+    limits: Limits,
+    side: f32,
+    offset: [f32; 2],
+    meter: &Meter,
+) -> Result<Clusters, Stop> {
+    let squares = Squares { scale: 1.0 / side, offset };
     let kept_fine = squares.near_pins(fine, meter)?;
     let (mut parents, mut members) =
         (meter.filled(Node::NONE, fine.span)?, Vec::with_capacity(fine.node_count));
