@@ -21,8 +21,8 @@ const WIDE: u32 = 900;
 const GROWTH: f64 = 1.15;
 const MOST_EFFORT: f64 = 1e4;
 
-/// On a coarse level, nodes differ too much to swap.
-const COARSE_MIX: MoveMix = MoveMix { flood: 256, long_shot: 8, swap: 0 };
+/// On a coarse level, nodes differ too much to swap. More floods would take half the time on a slope.
+const COARSE_MIX: MoveMix = MoveMix { flood: 32, long_shot: 8, swap: 0 };
 
 #[derive(Debug)]
 struct Style {
