@@ -241,6 +241,10 @@ impl Neighbourhood {
         grid.cell_count() == grid.area() && self.walls.is_empty() && self.graph.is_none()
     }
 
+    pub fn is_default(&self) -> bool {
+        self.adjacency == Adjacency::Four && self.is_plain() && self.borders.is_none()
+    }
+
     /// Whether it is four or eight neighbours, and nothing else.
     pub fn is_plain(&self) -> bool {
         matches!(self.adjacency, Adjacency::Four | Adjacency::Eight)

@@ -26,6 +26,9 @@ const SUBSET_SUM_MATCHES_FROM: u64 = 20;
 const SUBSET_SUM_LEADS_VALUES_PER_CELL: u64 = 4;
 const SUBSET_SUM_LEADS_UP_TO: usize = 30;
 
+/// Below this many nodes, a short cut is quick to find on any graph.
+const STAR_FROM: usize = 1000;
+
 /// The share of each bound, and so the most by which it slows a question that has an answer.
 const BOUNDS: f64 = 0.25;
 
@@ -88,13 +91,18 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         add(Engine::Divide, FALLBACK, MILLISECOND);
         return plan;
     }
+    let is_starlike = is_starlike(problem);
     if lane.settings.compact || problem.own.is_some() {
-        add(Engine::Blocks, FIRST_CHOICE, 0);
+        add(Engine::Blocks, if is_starlike { SECOND_CHOICE } else { FIRST_CHOICE }, 0);
     }
     // It has the first turn, so that a small map gets a reason that names the place.
     add(Engine::Bottleneck, BOUNDS, 0);
     if !lane.settings.compact && problem.own.is_none() && !problem.graph.has_positions() {
-        add(Engine::Blocks, if one_is_loose(problem) { FIRST_CHOICE } else { SECOND_CHOICE }, 0);
+        add(
+            Engine::Blocks,
+            if one_is_loose(problem) && !is_starlike { FIRST_CHOICE } else { SECOND_CHOICE },
+            0,
+        );
     }
     add(Engine::Tree, 1.0, 0);
     add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
@@ -181,4 +189,11 @@ fn has_few_loops(problem: &Problem) -> bool {
     let graph = &problem.graph;
     let sample = graph.nodes().step_by(graph.len() / 1000 + 1).filter(|&node| graph.is_cell(node));
     sample.map(|node| graph.neighbours(node).take(8).count() as i64 - 3).sum::<i64>() < 0
+}
+
+/// Whether one node touches most others. No cut is then short, and looking for one only upsets the balance.
+fn is_starlike(problem: &Problem) -> bool {
+    let graph = &problem.graph;
+    !graph.has_positions()
+        && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(STAR_FROM))
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::partition::graph::{IntoPlace, Map, Neighbourhood, Topology, on_graph};
 use crate::{Cell, Error, Graph, Grid};
@@ -45,7 +45,8 @@ pub const HOLE: u32 = u32::MAX;
 #[derive(Clone)]
 pub struct Partition<M = Grid> {
     map: M,
-    neighbourhood: Arc<Neighbourhood>,
+    /// `None` for the four sides, which spares each listed copy a reference count.
+    neighbourhood: Option<Arc<Neighbourhood>>,
     /// In reading order.
     labels: Vec<u32>,
     group_count: usize,
@@ -111,6 +112,7 @@ impl Partition {
         labels: Vec<u32>,
         group_count: usize,
     ) -> Self {
+        let neighbourhood = (!neighbourhood.is_default()).then_some(neighbourhood);
         Self { map: grid.clone(), neighbourhood, labels, group_count, members: OnceLock::new() }
     }
 
@@ -194,8 +196,9 @@ impl<M: Map> Partition<M> {
     }
 
     /// The same as a copy.
+    #[inline]
     pub(crate) fn copied_on<N: Map>(&self, map: &N) -> Partition<N> {
-        let (neighbourhood, labels) = (Arc::clone(&self.neighbourhood), self.labels.clone());
+        let (neighbourhood, labels) = (self.neighbourhood.clone(), self.labels.clone());
         Partition {
             map: map.clone(),
             neighbourhood,
@@ -206,7 +209,7 @@ impl<M: Map> Partition<M> {
     }
 
     pub(crate) fn with_neighbourhood(self, neighbourhood: Neighbourhood) -> Self {
-        Self { neighbourhood: Arc::new(neighbourhood), ..self }
+        Self { neighbourhood: Some(Arc::new(neighbourhood)), ..self }
     }
 
     /// A copy in the form that the engines and the verifier take.
@@ -223,7 +226,8 @@ impl<M: Map> Partition<M> {
     }
 
     pub(crate) fn neighbourhood(&self) -> &Neighbourhood {
-        &self.neighbourhood
+        static FOUR_SIDES: LazyLock<Neighbourhood> = LazyLock::new(Neighbourhood::default);
+        self.neighbourhood.as_deref().unwrap_or(&FOUR_SIDES)
     }
 
     /// The labels in reading order, with [`HOLE`] at holes.
@@ -295,14 +299,14 @@ impl<M: Map> Partition<M> {
     /// ```
     #[must_use]
     pub fn border_len(&self) -> usize {
-        self.neighbourhood.border(self.values(), &self.labels).len
+        self.neighbourhood().border(self.values(), &self.labels).len
     }
 
     /// What those pairs cost together: the weights of a graph's edges, or a grid's
     /// [`border_costs`](crate::Search::border_costs). Without either, each costs 1.
     #[must_use]
     pub fn border_cost(&self) -> u64 {
-        self.neighbourhood.border(self.values(), &self.labels).cost
+        self.neighbourhood().border(self.values(), &self.labels).cost
     }
 }
 
