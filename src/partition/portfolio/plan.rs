@@ -27,7 +27,10 @@ const SUBSET_SUM_LEADS_VALUES_PER_CELL: u64 = 4;
 const SUBSET_SUM_LEADS_UP_TO: usize = 30;
 
 /// Below this many nodes, a short cut is quick to find on any graph.
-const STAR_FROM: usize = 1000;
+const LARGE_GRAPH: usize = 1000;
+
+/// What `Blocks` usually takes for each arc, over its share.
+const WAIT_PER_ARC: Work = 15;
 
 /// The share of each bound, and so the most by which it slows a question that has an answer.
 const BOUNDS: f64 = 0.25;
@@ -91,24 +94,29 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         add(Engine::Divide, FALLBACK, MILLISECOND);
         return plan;
     }
-    let is_starlike = is_starlike(problem);
-    if lane.settings.compact || problem.own.is_some() {
-        add(Engine::Blocks, if is_starlike { SECOND_CHOICE } else { FIRST_CHOICE }, 0);
+    let (is_wanted, is_graph) =
+        (lane.settings.compact || problem.own.is_some(), !problem.graph.has_positions());
+    let blocks_lead = (is_wanted || is_graph && one_is_loose(problem)) && !is_starlike(problem);
+    let blocks = if blocks_lead { FIRST_CHOICE } else { SECOND_CHOICE };
+    // On a large graph, the first step of some other engines takes a good part of what `Blocks` needs in all.
+    let wait = if blocks_lead && is_graph && problem.graph.len() >= LARGE_GRAPH {
+        WAIT_PER_ARC * problem.graph.edge_ends() as Work
+    } else {
+        0
+    };
+    if is_wanted {
+        add(Engine::Blocks, blocks, 0);
     }
     // It has the first turn, so that a small map gets a reason that names the place.
-    add(Engine::Bottleneck, BOUNDS, 0);
-    if !lane.settings.compact && problem.own.is_none() && !problem.graph.has_positions() {
-        add(
-            Engine::Blocks,
-            if one_is_loose(problem) && !is_starlike { FIRST_CHOICE } else { SECOND_CHOICE },
-            0,
-        );
+    add(Engine::Bottleneck, BOUNDS, wait);
+    if is_graph && !is_wanted {
+        add(Engine::Blocks, blocks, 0);
     }
     add(Engine::Tree, 1.0, 0);
     add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
     add(Engine::Misfit, BOUNDS, MILLISECOND / 2);
     let (share, delay, head_start) = dividing_turn(problem);
-    add(Engine::Divide, share, delay);
+    add(Engine::Divide, share, delay + wait);
     let size = problem.total.size / problem.k as u64;
     let listing = cover::listing_cost(problem);
     let mut annealing = match size {
@@ -195,5 +203,5 @@ fn has_few_loops(problem: &Problem) -> bool {
 fn is_starlike(problem: &Problem) -> bool {
     let graph = &problem.graph;
     !graph.has_positions()
-        && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(STAR_FROM))
+        && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(LARGE_GRAPH))
 }

@@ -27,6 +27,9 @@ use method::Method;
 /// What a round takes to allocate and fill its clusters' tables, beyond what their loops count.
 const COPY_WORK_PER_CELL: Work = 40;
 
+/// With fewer jobs than this for each thread, all jobs of a round use one method.
+const FEW_JOBS: usize = 4;
+
 /// The most work that it takes, on all threads together.
 pub fn usual_work(problem: &Problem) -> Work {
     let (cells, levels) = (problem.total.size, Work::from(problem.k.ilog2()));
@@ -179,10 +182,13 @@ impl Improver {
         // With the largest first, the threads end at about the same time.
         let open = sorted_by_key(&open, &|cluster| !(deal.clusters[cluster].cells.len() as u64));
         let mut jobs = Vec::new();
+        // Methods differ in length, so with few jobs for each thread one of them would wait.
+        let common = (self.threads > 1 && open.len() < FEW_JOBS * self.threads)
+            .then(|| draw_method(problem, &self.costs, &mut self.random));
         // If the clusters are fewer than the threads, each is tried several times.
         for &cluster in open.iter().cycle().take(open.len() * self.threads.div_ceil(open.len().max(1))) {
-            let method =
-                if restarts { Method::Restart } else { draw_method(problem, &self.costs, &mut self.random) };
+            let method = if restarts { Some(Method::Restart) } else { common };
+            let method = method.unwrap_or_else(|| draw_method(problem, &self.costs, &mut self.random));
             jobs.push(Job {
                 cluster,
                 method: Some(method).filter(|_| {
