@@ -29,8 +29,8 @@ const SUBSET_SUM_LEADS_UP_TO: usize = 30;
 /// Below this many nodes, a short cut is quick to find on any graph.
 const LARGE_GRAPH: usize = 1000;
 
-/// What `Blocks` usually takes for each arc, over its share.
-const WAIT_PER_ARC: Work = 15;
+/// The most that `Blocks` usually takes for each arc, over its share.
+const WAIT_PER_ARC: Work = 20;
 
 /// The share of each bound, and so the most by which it slows a question that has an answer.
 const BOUNDS: f64 = 0.25;

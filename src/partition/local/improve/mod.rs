@@ -27,9 +27,6 @@ use method::Method;
 /// What a round takes to allocate and fill its clusters' tables, beyond what their loops count.
 const COPY_WORK_PER_CELL: Work = 40;
 
-/// With fewer jobs than this for each thread, all jobs of a round use one method.
-const FEW_JOBS: usize = 4;
-
 /// The most work that it takes, on all threads together.
 pub fn usual_work(problem: &Problem) -> Work {
     let (cells, levels) = (problem.total.size, Work::from(problem.k.ilog2()));
@@ -171,7 +168,7 @@ impl Improver {
         let (problem, start, cells) = (&*self.problem, meter.total(), self.problem.total.size);
         // Small clusters improve more often, and large ones can change the layout.
         let drawn = 2.0 * float::pow(IMPROVING.most_groups as f64 / 2.0, self.random.unit().into());
-        let most_groups = if restarts { problem.k } else { drawn as usize };
+        let most_groups = if restarts { problem.k } else { evened(drawn as usize, problem, self.threads) };
         let deal = Deal::new(problem, &self.solution, &self.costs, most_groups, &mut self.random, meter)?;
         // Early rounds are quick, so that a time limit finds decent shapes.
         let work_per_cell = (usual_work(problem) / IMPROVING.rounds / cells)
@@ -183,7 +180,7 @@ impl Improver {
         let open = sorted_by_key(&open, &|cluster| !(deal.clusters[cluster].cells.len() as u64));
         let mut jobs = Vec::new();
         // Methods differ in length, so with few jobs for each thread one of them would wait.
-        let common = (self.threads > 1 && open.len() < FEW_JOBS * self.threads)
+        let common = (self.threads > 1 && open.len() < IMPROVING.few_jobs * self.threads)
             .then(|| draw_method(problem, &self.costs, &mut self.random));
         // If the clusters are fewer than the threads, each is tried several times.
         for &cluster in open.iter().cycle().take(open.len() * self.threads.div_ceil(open.len().max(1))) {
@@ -215,6 +212,15 @@ impl Improver {
         self.spent += work;
         Ok(())
     }
+}
+
+/// About `groups`, but such that each thread gets as many clusters. A small map has rounds enough to even that out, and
+/// gains from those that take it whole.
+fn evened(groups: usize, problem: &Problem, threads: usize) -> usize {
+    if threads == 1 || problem.k < 2 * threads || problem.total.size < IMPROVING.evened_from {
+        return groups;
+    }
+    problem.k.div_ceil((problem.k / groups / threads).max(1) * threads)
 }
 
 fn draw_method(problem: &Problem, costs: &Costs, random: &mut Random) -> Method {

@@ -23,6 +23,9 @@ pub struct Improving {
     pub least_round_work_per_cell: Work,
     /// The most groups that are usually solved again together.
     pub most_groups: usize,
+    /// From this many cells, clusters are sized for the threads. With fewer jobs for each than this, all use one method.
+    pub evened_from: u64,
+    pub few_jobs: usize,
     /// Unless it may restart, it ends early if this share of its work saves less than a thousandth of the border.
     pub patience: f64,
     /// With few enough groups for one cluster, this many idle rounds, times Luby's sequence, lead to a restart. A new
@@ -54,6 +57,8 @@ pub const IMPROVING: Improving = Improving {
     rounds: 70,
     least_round_work_per_cell: 150,
     most_groups: 24,
+    evened_from: 1 << 16,
+    few_jobs: 4,
     patience: 0.5,
     idle_rounds: 4,
     sweep_work: 300.0,
