@@ -39,9 +39,9 @@ fn found(search: &Search<Graph>) -> Partition<Graph> {
 fn a_cube_is_cut_nearly_as_well_as_by_three_planes() {
     let search = Search::on_graph(&mesh([12; 3], |_| 1), 8);
     let planes = 3 * 12 * 12;
-    let plain = found(&search).border_len();
-    assert!(plain <= planes * 3 / 2, "{plain}");
     for threads in [1, 2] {
+        let plain = found(&search.clone().threads(threads)).border_len();
+        assert!(plain <= planes * 3 / 2, "{plain} on {threads} threads");
         let compact =
             found(&search.clone().compact(true).threads(threads).work_limit(60_000_000)).border_len();
         assert!(compact <= planes * 115 / 100, "{compact} on {threads} threads");

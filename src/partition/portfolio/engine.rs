@@ -60,7 +60,7 @@ impl Engine {
 
     /// Whether another seed makes it try other things. Only then is it of use on a second thread.
     pub fn is_randomized(self) -> bool {
-        matches!(self, Self::Cover | Self::Divide | Self::Anneal | Self::SubsetSum)
+        matches!(self, Self::Blocks | Self::Cover | Self::Divide | Self::Anneal | Self::SubsetSum)
     }
 
     /// Gives `None` if the engine has nothing more to try.

@@ -43,7 +43,9 @@ pub struct Job {
     pub cluster: usize,
     /// Without one, it chooses among the candidates. Moving a border seldom leads from one of those to another.
     pub method: Option<Method>,
+    /// The work to aim at, and that at which it is given up.
     pub work: Work,
+    pub limit: Work,
     pub seed: u64,
 }
 

@@ -174,6 +174,12 @@ impl Improver {
         let work_per_cell = (usual_work(problem) / IMPROVING.rounds / cells)
             .max(IMPROVING.least_round_work_per_cell)
             >> 3_usize.saturating_sub(self.rounds);
+        // One try at a large map can take as long as all others together, where balancing meets a hub.
+        let limit_per_cell = if cells < IMPROVING.large_from {
+            Work::from(u32::MAX)
+        } else {
+            (usual_work(problem) / IMPROVING.longest_try / cells) << self.idle_rounds.min(10)
+        };
         let open: Vec<usize> =
             (0..deal.clusters.len()).filter(|&cluster| deal.clusters[cluster].groups.len() > 1).collect();
         // With the largest first, the threads end at about the same time.
@@ -192,6 +198,7 @@ impl Improver {
                     problem.candidates.is_none() || deal.clusters[cluster].cells.len() as u64 > MOST_CELLS
                 }),
                 work: work_per_cell * deal.clusters[cluster].cells.len() as Work,
+                limit: limit_per_cell * deal.clusters[cluster].cells.len() as Work,
                 seed: self.random.bits(),
             });
         }
@@ -217,7 +224,7 @@ impl Improver {
 /// About `groups`, but such that each thread gets as many clusters. A small map has rounds enough to even that out, and
 /// gains from those that take it whole.
 fn evened(groups: usize, problem: &Problem, threads: usize) -> usize {
-    if threads == 1 || problem.k < 2 * threads || problem.total.size < IMPROVING.evened_from {
+    if threads == 1 || problem.k < 2 * threads || problem.total.size < IMPROVING.large_from {
         return groups;
     }
     problem.k.div_ceil((problem.k / groups / threads).max(1) * threads)
@@ -251,7 +258,7 @@ fn run(
     let work = |meter: &Meter| loop {
         let (index, start) = (taken.fetch_add(1, Ordering::Relaxed), meter.total());
         let Some(&job) = jobs.get(index) else { return Ok(()) };
-        if let Ok(improvement) = deal.solve(job, meter) {
+        if let Ok(Some(improvement)) = meter.within(job.limit, || deal.solve(job, meter)) {
             found[index].get_or_init(|| improvement);
         }
         spent.fetch_add(meter.total() - start, Ordering::Relaxed);

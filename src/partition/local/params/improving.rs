@@ -23,8 +23,10 @@ pub struct Improving {
     pub least_round_work_per_cell: Work,
     /// The most groups that are usually solved again together.
     pub most_groups: usize,
-    /// From this many cells, clusters are sized for the threads. With fewer jobs for each than this, all use one method.
-    pub evened_from: u64,
+    /// From this many cells, clusters are sized for the threads, and a try is given up after this part of its cells' work.
+    pub large_from: u64,
+    pub longest_try: Work,
+    /// With fewer jobs than this for each thread, all jobs of a round use one method.
     pub few_jobs: usize,
     /// Unless it may restart, it ends early if this share of its work saves less than a thousandth of the border.
     pub patience: f64,
@@ -57,7 +59,8 @@ pub const IMPROVING: Improving = Improving {
     rounds: 70,
     least_round_work_per_cell: 150,
     most_groups: 24,
-    evened_from: 1 << 16,
+    large_from: 1 << 16,
+    longest_try: 2,
     few_jobs: 4,
     patience: 0.5,
     idle_rounds: 4,
