@@ -127,10 +127,14 @@ fn narrow_to(
     scratch: &mut [u64],
     mask: &impl Fn(usize, u64) -> u64,
 ) {
-    other.iter().for_each(|batch| scratch[batch.word as usize] = batch.bits);
+    for batch in other {
+        scratch[batch.word as usize] = batch.bits;
+    }
     suspects.retain_mut(|batch| {
         batch.bits &= mask(batch.word as usize, scratch[batch.word as usize]);
         batch.bits != 0
     });
-    other.iter().for_each(|batch| scratch[batch.word as usize] = 0);
+    for batch in other {
+        scratch[batch.word as usize] = 0;
+    }
 }
