@@ -36,6 +36,8 @@ struct Style {
     mix: MoveMix,
     /// The mean error, in nodes, at which a level is settled.
     settled_error: f64,
+    /// How fast prices follow errors until then.
+    settling_speed: f64,
     /// The proposals for each group while the weights rise, and for each border node in all.
     ramp: f64,
     hold: f64,
@@ -55,6 +57,7 @@ const SMALL_GROUPS: Style = Style {
     flat_per_spread: 0.85,
     mix: MoveMix { flood: 32, long_shot: 8, swap: 180 },
     settled_error: 4.0,
+    settling_speed: 0.02,
     ramp: 250.0,
     hold: 3000.0,
     fewest_proposals: 70_000.0,
@@ -109,6 +112,16 @@ const LARGE_GROUPS: Style = Style {
     ..SMALL_GROUPS
 };
 
+/// Each group needs a share of every quantity's peaks. It takes slack borders and quick prices to draw arms out to them.
+const LARGE_GROUPS_WITH_LAYERS: Style = Style {
+    first: Weights { border: 0.6, sum: 0.23, ..LARGE_GROUPS.first },
+    last: Weights { border: 0.6, sum: 2.0, ..LARGE_GROUPS.last },
+    coarse_border: 1.35,
+    settling_speed: 0.045,
+    price_speed: 0.12,
+    ..LARGE_GROUPS
+};
+
 /// How hard one attempt tries, and in which way.
 #[derive(Debug, Clone, Copy)]
 pub struct Effort {
@@ -124,6 +137,7 @@ impl Effort {
     pub fn of_attempt(problem: &Problem, attempt: usize, height: usize) -> Self {
         let size = problem.total.size as usize / problem.k;
         let style = match size {
+            LARGE.. if !problem.further.is_empty() => &LARGE_GROUPS_WITH_LAYERS,
             LARGE.. => &LARGE_GROUPS,
             _ if problem.k > MANY => &MANY_GROUPS,
             _ if problem.heaviest > WIDE => &WIDE_VALUES,
@@ -163,7 +177,7 @@ pub fn settling(parts: &Parts, &Effort { style, factor, top, .. }: &Effort) -> S
             ..style.first
         },
         mix: if is_finest { MoveMix { swap: 0, ..style.mix } } else { COARSE_MIX },
-        price_speed: 0.02,
+        price_speed: style.settling_speed,
         // Each level down has longer sweeps, and less left to do.
         sweeps: if below_top == 0 { 8..=most } else { 3..=(most >> (2 * below_top + 1).min(6)) },
         patience: (60.0 * factor) as usize,

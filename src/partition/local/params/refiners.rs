@@ -11,7 +11,7 @@ pub struct Weights {
     pub border: f64,
     /// For a corner on a lattice, against a side. Corners smooth the way between shapes, but aren't border.
     pub corner: f64,
-    /// For the square of an error of one typical node, in size and in the next quantity.
+    /// For the square of an error of one typical node, in size and in the other quantities.
     pub size: f64,
     pub sum: f64,
     /// For a group that is outside its windows at all.
@@ -31,14 +31,15 @@ impl Weights {
         }
     }
 
-    /// The weight of a quantity's error. With several, a move seldom suits all, and stiff penalties would jam the borders.
-    pub fn of(&self, quantity: usize) -> f64 {
-        [self.size, self.sum, 0.3 * self.sum][quantity.min(2)]
+    /// The weight of the error in one of so many quantities. With several beside size, a move seldom suits all, and stiff
+    /// penalties would jam the borders.
+    pub fn of(&self, quantity: usize, quantities: usize) -> f64 {
+        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 0.3 } else { 1.0 } }
     }
 
     /// How fast its prices follow its errors. They have to steer where the penalties are soft.
-    pub fn rate_of(&self, quantity: usize) -> f64 {
-        [self.size, self.sum, 3.0 * self.sum][quantity.min(2)]
+    pub fn rate_of(&self, quantity: usize, quantities: usize) -> f64 {
+        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 3.0 } else { 1.0 } }
     }
 }
 

@@ -84,7 +84,7 @@ impl Energy {
             (self.border * self.grain * weights.corner, weights.border, weights.flat);
         for (group, own) in parts.targets.groups().zip(self.terms.chunks_mut(self.units.len())) {
             for (quantity, term) in own.iter_mut().enumerate() {
-                term.weight = weights.of(quantity) / float::square(term.unit);
+                term.weight = weights.of(quantity, self.units.len()) / float::square(term.unit);
             }
             self.penalties[group] =
                 penalty(parts, own, group, |_| 0, self.flat + self.extra_penalties[group]);
@@ -143,13 +143,13 @@ impl Energy {
         }
     }
 
-    /// Moves a group's prices against its errors. The rates are those of `rates.errors`, times `speed`.
+    /// Moves a group's prices against its errors. The rates are those of `rates`, times `speed`.
     pub fn update_prices(&self, parts: &mut Parts, group: GroupId, rates: &Weights, speed: f64) {
         let first = group.index() * self.units.len();
         for quantity in 0..self.units.len() {
             let error = self.error(parts, group, quantity).clamp(-ENERGY.most_response, ENERGY.most_response);
             let Term { unit, drift, .. } = self.terms[first + quantity];
-            let step = speed * rates.rate_of(quantity) * error / (unit * self.border);
+            let step = speed * rates.rate_of(quantity, self.units.len()) * error / (unit * self.border);
             parts.tallies[first + quantity].price += step;
             // Only what a node holds beyond the drift is to cost more.
             parts.tallies[first].price -= step * drift;
