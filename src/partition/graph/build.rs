@@ -119,7 +119,7 @@ impl CellGraph {
                 .for_each(&members[ends[0] as usize..ends[1] as usize], 2, |&node| parents[node] = parent)?;
         }
         let (mut places, mut nodes) = (meter.filled(u32::MAX, count)?, meter.filled(Node::NONE, area)?);
-        self.in_reading_order(meter, |place, node| {
+        self.in_reading_order(meter, &mut |place, node| {
             nodes[place] = parents[node];
             places[parents[node]] = places[parents[node]].min(place as u32);
         })?;

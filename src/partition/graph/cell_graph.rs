@@ -200,8 +200,17 @@ impl CellGraph {
     }
 
     /// Calls `visit` with each cell's place in the grid's reading order and its node, in that order.
+    pub fn in_reading_order(&self, meter: &Meter, visit: &mut dyn FnMut(usize, Node)) -> Result<(), Stop> {
+        self.inlined_in_reading_order(meter, visit)
+    }
+
+    /// The same, compiled for each caller. It is for the loops that every question runs.
     #[inline]
-    pub fn in_reading_order(&self, meter: &Meter, mut visit: impl FnMut(usize, Node)) -> Result<(), Stop> {
+    pub fn inlined_in_reading_order(
+        &self,
+        meter: &Meter,
+        mut visit: impl FnMut(usize, Node),
+    ) -> Result<(), Stop> {
         let lattice = match &self.placement {
             Placement::Lattice(lattice) => *lattice,
             Placement::Permuted { nodes, .. } => {

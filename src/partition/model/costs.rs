@@ -64,7 +64,7 @@ impl Costs {
             costs.starts.push(costs.starts[node] + k as u32 * u32::from(graph.is_cell(node)));
         })?;
         let mut places = Vec::new();
-        graph.in_reading_order(meter, |place, node| places.push((place as u32, node)))?;
+        graph.in_reading_order(meter, &mut |place, node| places.push((place as u32, node)))?;
         for (place, node) in places {
             let row = costs.row(node);
             let add = |(group, saving): (usize, &mut i64)| *saving -= i64::from(cost(place as usize, group));
@@ -85,7 +85,7 @@ impl Costs {
         let mut costs = Self { bases: meter.filled(0, len)?, starts: vec![0], ..Self::NONE };
         // By node: the old group of its first cell, and its cells in that. Only a merged node can have `others`.
         let (mut firsts, mut others) = (meter.filled((HOLE, 0), len)?, Vec::new());
-        problem.graph.in_reading_order(meter, |place, node| {
+        problem.graph.in_reading_order(meter, &mut |place, node| {
             costs.bases[node] += i64::from(labels[place] != HOLE);
             match (labels[place], &mut firsts[node]) {
                 (old, _) if old as usize >= problem.k => {}

@@ -40,7 +40,7 @@ pub fn merged(
     let graph = graph.merged(bfs.reached(), &starts, rules.grid.area(), meter)?;
     for quantity in rules.valued() {
         let (mut sums, mut heaviest) = (meter.filled(0, count)?, 0_u64);
-        graph.in_reading_order(meter, |place, node| {
+        graph.in_reading_order(meter, &mut |place, node| {
             sums[node] += u64::from(quantity.at(place));
             heaviest = sums[node].max(heaviest);
         })?;

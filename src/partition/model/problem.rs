@@ -20,7 +20,7 @@ pub struct Class {
     /// The numbers that users know its groups by, ascending.
     pub numbers: Vec<u32>,
     /// The cells that are pinned to its one group.
-    pub pins: SmallVec<[Node; 2]>,
+    pub pins: SmallVec<[Node; 4]>,
 }
 
 /// A quantity beyond the size and the one that binds most.
@@ -171,7 +171,7 @@ impl Problem {
     }
 
     fn read_values(&mut self, quantity: &Quantity, meter: &Meter) -> Result<(), Stop> {
-        self.graph.in_reading_order(meter, |place, node| self.values[node] += quantity.at(place))?;
+        self.graph.inlined_in_reading_order(meter, |place, node| self.values[node] += quantity.at(place))?;
         let mut first = None;
         meter.for_each(self.graph.cells().map(|node| self.values[node]), 1, |value| {
             self.lightest = self.lightest.min(value);
@@ -189,7 +189,7 @@ impl Problem {
         {
             let windows = self.classes.iter().map(|class| quantity.of(class.numbers[0] as usize).window);
             let mut values = meter.filled(0, self.graph.len())?;
-            self.graph.in_reading_order(meter, |place, node| values[node] += quantity.at(place))?;
+            self.graph.in_reading_order(meter, &mut |place, node| values[node] += quantity.at(place))?;
             self.further.push(Further::new(values, quantity.total, windows));
         }
         Ok(())

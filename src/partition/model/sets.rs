@@ -101,7 +101,7 @@ impl Sets {
 
     /// Whether these cells may be a whole group.
     pub fn allow(&self, group: &[Node]) -> bool {
-        let mut held: SmallVec<[u32; 64]> = group.iter().flat_map(|&node| self.of(node)).copied().collect();
+        let mut held: SmallVec<[u32; 32]> = group.iter().flat_map(|&node| self.of(node)).copied().collect();
         held.sort_unstable();
         held.chunk_by(u32::eq).all(|same| self.faults(same[0], same.len() as u32) == 0)
     }

@@ -28,9 +28,9 @@ impl Solution {
     /// A valid partition, with each group's number for its id.
     pub fn of(partition: &Partition, problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
         let mut group_of = meter.filled(GroupId::NONE, problem.graph.len())?;
-        problem
-            .graph
-            .in_reading_order(meter, |place, node| group_of[node] = GroupId(partition.raw_labels()[place]))?;
+        problem.graph.in_reading_order(meter, &mut |place, node| {
+            group_of[node] = GroupId(partition.raw_labels()[place])
+        })?;
         Ok(Self { group_of, class_of: problem.class_of_numbers(meter)? })
     }
 
@@ -104,7 +104,7 @@ impl Numbering {
                 problem.classes[class].numbers[self.used_of_class[class] as usize - 1]
             });
         };
-        problem.graph.in_reading_order(meter, write)?;
+        problem.graph.inlined_in_reading_order(meter, write)?;
         Ok(())
     }
 }

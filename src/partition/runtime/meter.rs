@@ -192,9 +192,7 @@ impl Meter {
     /// Adds copies of `value` until there are at least `len` items.
     pub fn grow<T: Clone>(&self, items: &mut Vec<T>, value: T, len: usize) -> Result<(), Stop> {
         items.reserve(len.saturating_sub(items.len()));
-        self.in_steps(items.len(), len, &mut |end| {
-            items.extend(std::iter::repeat_n(value.clone(), end - items.len()));
-        })
+        self.in_steps(items.len(), len, &mut |end| items.resize(end, value.clone()))
     }
 
     /// Calls `reach` with ever greater ends, up to `last`.

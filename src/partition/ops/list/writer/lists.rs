@@ -50,7 +50,7 @@ impl ListWriter {
             depth_at: meter.filled(0, grid.area())?,
         };
         let (used_of_class, mut copies) = (vec![0; problem.classes.len()], Vec::new());
-        problem.graph.in_reading_order(meter, |place, node| {
+        problem.graph.in_reading_order(meter, &mut |place, node| {
             copies.extend(Some((place as u32, stack.index_of[node])).filter(|pair| pair.0 != pair.1));
         })?;
         Ok(Self { problem: Arc::clone(problem), kept: KeyTable::new(), stack, used_of_class, copies })
