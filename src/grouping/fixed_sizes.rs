@@ -13,7 +13,7 @@ use super::arithmetic::product;
 use super::deal::{Deal, Descent, LastTwo};
 use super::dice::Dice;
 use super::multiset::Bin;
-use crate::order::order_by_key;
+use crate::order::{order_by_key, sorted_by_key};
 
 #[derive(Clone)]
 pub(super) struct FixedSizes {
@@ -150,8 +150,7 @@ impl FixedSizes {
             let class = iter::successors(Some(head), |part| part.next.map(|next| &self.parts[next]));
             let mut groups = Vec::new();
             for part in class.clone() {
-                let mut group = deal.order[part.slots.clone()].to_vec();
-                group.sort_unstable();
+                let group = sorted_by_key(&deal.order[part.slots.clone()], &|item| item as u64);
                 groups.push(group);
             }
             let order =

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::gaps::Gaps;
 use super::{Board, Illegal, Line, Player};
 use crate::Cell;
-use crate::order::order_by_key;
+use crate::order::{order_by_key, sorted_by_key};
 
 /// The most slots, and the most looks at a mark. They bound both time and memory.
 const MAX_SLOTS: usize = 1 << 21;
@@ -156,7 +156,7 @@ impl Layout {
                 }
             }
             if !marks.is_empty() {
-                marks.sort_unstable();
+                marks = sorted_by_key(&marks, &|mark| mark as u64);
                 marks.dedup();
                 tangles.push(Tangle { line: self.runs[start].line, marks });
             }

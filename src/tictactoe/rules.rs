@@ -113,8 +113,12 @@ impl Rules {
         let order = |player| overlong::order(board, player, self.goal.len);
         match (order(self.first), order(self.first.opponent())) {
             (Ok(openings), Ok(replies)) => {
-                let mut replies = replies.into_iter();
-                Ok(openings.into_iter().flat_map(|cell| [Some(cell), replies.next()]).flatten().collect())
+                let mut moves = Vec::new();
+                for (turn, opening) in openings.into_iter().enumerate() {
+                    moves.push(opening);
+                    moves.extend(replies.get(turn));
+                }
+                Ok(moves)
             }
             // A proof about one player outweighs a doubt about the other.
             (Ok(_) | Err(Illegal::Undecided { .. }), Err(illegal)) | (Err(illegal), _) => Err(illegal),

@@ -95,11 +95,10 @@ async fn deal(problem: &Problem, values: &[u64], meter: &Meter) -> Result<(), En
         return Ok(());
     }
     // More groups of one class than there are cells would stay empty.
-    let windows = problem
-        .classes
-        .iter()
-        .flat_map(|class| class.numbers.iter().take(MOST_DEALT).map(|_| class.windows.sum));
-    let mut bins = Bins { bins: windows.map(|window| (window, 0)).collect(), steps: 0 };
+    let mut bins = Bins { bins: Vec::new(), steps: 0 };
+    for class in &problem.classes {
+        bins.bins.resize(bins.bins.len() + class.numbers.len().min(MOST_DEALT), (class.windows.sum, 0));
+    }
     let spare = problem.total.sum - problem.capacities().sum.least as u64;
     for count in 2..=values.len().min(MOST_DEALT) {
         let before = bins.steps;

@@ -30,7 +30,7 @@ pub fn check(problem: &Problem, rules: &CheckedRules, meter: &Meter) -> Result<(
     for set in apart {
         let mut firsts = FxHashMap::default();
         if let Some((one, other)) =
-            set.iter().find_map(|&node| Some((firsts.insert(unit(node), node)?, node)))
+            set.iter().find_map(|&node| Some((Node(firsts.insert(unit(node).0, node.0)?), node)))
         {
             let (one, other) = (problem.graph.site(one), problem.graph.site(other));
             let cause = cause!(

@@ -172,7 +172,7 @@ const GRAPH_PHRASES: [(&str, &str); 9] = [
 /// A message about a graph in its own words. Names stand in backticks, and stay as they are.
 pub fn in_graph_words(message: &str) -> String {
     let reworded =
-        |text: &str| GRAPH_PHRASES.iter().fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
+        |text: &str| GRAPH_PHRASES.iter().fold(text.to_owned(), |text, &(old, new)| text.replace(old, new));
     let parts = message.split('`').enumerate();
     parts
         .map(|(index, part)| if index % 2 == 0 { reworded(part) } else { part.to_owned() })
@@ -183,7 +183,7 @@ pub fn in_graph_words(message: &str) -> String {
 /// An error about cells as one about this graph's nodes.
 pub fn on_graph(error: Error, graph: &Graph) -> Error {
     let about = |cell: Cell| {
-        let message = error.to_string().replace(&cell.to_string(), &graph.named(cell).to_string());
+        let message = error.to_string().replace(cell.to_string().as_str(), &graph.named(cell).to_string());
         Error::BadNode { node: cell.col, message: in_graph_words(&message) }
     };
     match error {

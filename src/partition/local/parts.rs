@@ -323,11 +323,13 @@ impl<'a> Parts<'a> {
     /// Each piece of a group that these moves have changed has a node at or next to one of them.
     fn are_connected_after(&mut self, flips: &[Flip], meter: &Meter) -> bool {
         let (level, labels) = (self.level, &self.labels);
-        let mut groups: Vec<u64> =
-            flips.iter().flat_map(|flip| [flip.from.0, flip.to.0].map(u64::from)).collect();
+        let mut groups = Vec::with_capacity(2 * flips.len());
+        for flip in flips {
+            groups.extend_from_slice(&[flip.from.0, flip.to.0]);
+        }
         groups.sort_unstable();
         groups.dedup();
-        groups.into_iter().map(|group| GroupId(group as u32)).all(|group| {
+        groups.into_iter().map(GroupId).all(|group| {
             let members = |near: Node| {
                 meter.charge(8 + 3 * level.arcs.degree(near) as Work);
                 level.around(near).filter(move |&other| labels[other] == group)

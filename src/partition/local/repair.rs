@@ -41,8 +41,10 @@ impl Repair {
         meter: &Meter,
     ) -> Attempted<Vec<GroupId>> {
         let (cells, random) = (&Level::of_cells(problem, targets, meter)?, &mut Random::new(self.seed));
-        let numbers: Vec<u32> =
-            problem.classes.iter().flat_map(|class| class.numbers.iter().copied()).collect();
+        let mut numbers = Vec::with_capacity(problem.k);
+        for class in &problem.classes {
+            numbers.extend_from_slice(&class.numbers);
+        }
         let (costs, mut labels) = (costs.in_order(&numbers, meter)?, meter.filled(WALL, cells.span)?);
         for node in cells.nodes() {
             labels[node] =

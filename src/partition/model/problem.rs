@@ -452,8 +452,10 @@ fn classes(
             pinned.push(Class { windows, numbers: vec![group as u32], pins: std::mem::take(pins) });
         } else {
             let quotas = rules.quantities.iter().filter(is_listed).map(|quantity| quantity.of(group));
-            let entries: Vec<u64> =
-                quotas.flat_map(|quota| [quota.entry, quota.window.min, quota.window.max]).collect();
+            let mut entries = Vec::new();
+            for quota in quotas {
+                entries.extend_from_slice(&[quota.entry, quota.window.min, quota.window.max]);
+            }
             let class =
                 if entries.is_empty() { 0 } else { *class_of_entries.entry(entries).or_insert(free.len()) };
             if class == free.len() {

@@ -55,7 +55,7 @@ impl Sets {
             sets.together = sets.members.len();
             for (outer, inner) in nodes.clone() {
                 for set in self.of(outer).iter().filter(|&&set| self.is_together(set) == are_together) {
-                    sets.add(*places.entry(set).or_insert(sets.members.len()), inner, len);
+                    sets.add(*places.entry(*set as usize).or_insert(sets.members.len()), inner, len);
                     meter.charge(60);
                 }
                 meter.spend(2)?;
@@ -101,7 +101,10 @@ impl Sets {
 
     /// Whether these cells may be a whole group.
     pub fn allow(&self, group: &[Node]) -> bool {
-        let mut held: SmallVec<[u32; 32]> = group.iter().flat_map(|&node| self.of(node)).copied().collect();
+        let mut held = SmallVec::<[u32; 32]>::new();
+        for &node in group {
+            held.extend_from_slice(self.of(node));
+        }
         held.sort_unstable();
         held.chunk_by(u32::eq).all(|same| self.faults(same[0], same.len() as u32) == 0)
     }

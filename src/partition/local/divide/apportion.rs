@@ -4,6 +4,7 @@
 
 use std::ops::Add;
 
+use crate::order::sorted_by_key;
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::local::targets::Targets;
 use crate::partition::model::Problem;
@@ -137,7 +138,8 @@ impl<'a> Apportion<'a> {
             meter.spend(2)?;
         }
         if whole.pinned > 0 {
-            groups.sort_unstable();
+            let sorted = sorted_by_key(groups, &|group| group.0.into());
+            groups.copy_from_slice(&sorted);
         }
         (self.whole, self.groups, self.typical_value) =
             (whole, groups.len(), squares / whole.amount.sum.max(1) as f64);
@@ -354,8 +356,9 @@ impl<'a> Apportion<'a> {
     ) -> Result<Vec<GroupId>, Stop> {
         let mut taken: Vec<GroupId> = groups.drain(..unpinned).collect();
         if self.whole.pinned > 0 {
-            meter.for_each(cells, 2, |&node| taken.extend(self.group_rooted_at(node)))?;
-            taken[unpinned..].sort_unstable();
+            let mut pinned = Vec::new();
+            meter.for_each(cells, 2, |&node| pinned.extend(self.group_rooted_at(node)))?;
+            taken.append(&mut sorted_by_key(&pinned, &|group| group.0.into()));
             groups.retain(|group| taken[unpinned..].binary_search(group).is_err());
         }
         Ok(taken)
