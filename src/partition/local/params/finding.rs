@@ -115,14 +115,14 @@ const LARGE_GROUPS: Style = Style {
 /// Each group needs a share of every quantity's peaks. It takes slack borders and quick prices to draw arms out to them, and a swap
 /// seldom suits all quantities.
 const LARGE_GROUPS_WITH_LAYERS: Style = Style {
-    first: Weights { border: 0.6, sum: 0.23, ..LARGE_GROUPS.first },
-    last: Weights { border: 0.6, sum: 2.0, ..LARGE_GROUPS.last },
+    first: Weights { border: 0.6, sum: 0.14, ..LARGE_GROUPS.first },
+    last: Weights { border: 0.6, sum: 1.2, ..LARGE_GROUPS.last },
     coarse_border: 1.35,
     mix: MoveMix { swap: 30, ..LARGE_GROUPS.mix },
-    settling_speed: 0.045,
+    settling_speed: 0.11,
     ramp: 6000.0,
     hold: 3600.0,
-    price_speed: 0.12,
+    price_speed: 0.3,
     ..LARGE_GROUPS
 };
 

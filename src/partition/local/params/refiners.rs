@@ -34,12 +34,12 @@ impl Weights {
     /// The weight of the error in one of so many quantities. With several beside size, a move seldom suits all, and stiff
     /// penalties would jam the borders.
     pub fn of(&self, quantity: usize, quantities: usize) -> f64 {
-        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 0.3 } else { 1.0 } }
+        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 0.5 } else { 1.0 } }
     }
 
     /// How fast its prices follow its errors. They have to steer where the penalties are soft.
     pub fn rate_of(&self, quantity: usize, quantities: usize) -> f64 {
-        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 3.0 } else { 1.0 } }
+        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 2.0 } else { 1.0 } }
     }
 }
 
