@@ -29,7 +29,7 @@ impl Solution {
     pub fn of(partition: &Partition, problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
         let mut group_of = meter.filled(GroupId::NONE, problem.graph.len())?;
         problem.graph.in_reading_order(meter, &mut |place, node| {
-            group_of[node] = GroupId(partition.raw_labels()[place])
+            group_of[node] = GroupId(partition.raw_labels()[place]);
         })?;
         Ok(Self { group_of, class_of: problem.class_of_numbers(meter)? })
     }
