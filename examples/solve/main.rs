@@ -29,7 +29,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use equipart::partition::{Map, Measure, Reason, ReasonKind, Stop, Violation};
-use equipart::{Best, Error, Outcome, Partition, Search};
+use equipart::{Balance, Best, Error, Outcome, Partition, Search};
 use graph_source::GraphFile;
 use options::{Format, Options};
 use printer::Printer;
@@ -213,20 +213,41 @@ fn answer(
     writeln!(out, "{}", if options.count { "0" } else { "None" })?;
     if let Some(reason) = reason {
         writeln!(err, "{reason}")?;
-        let may_be_balance = matches!(
-            reason.kind(),
-            ReasonKind::Exhausted | ReasonKind::UncoverableCell | ReasonKind::Crowding
-        );
-        if let (Some(measure @ (Measure::Size | Measure::Sum)), None) =
-            (reason.measure(), options.objective())
-        {
-            let goal = if measure == Measure::Size { "sizes" } else { "sums" };
-            writeln!(err, "`--minimize {goal}` finds the most even split instead")?;
-        } else if may_be_balance && reason.measure().is_none() && options.objective().is_none() {
-            writeln!(err, "`--minimize sums` or `--minimize sizes` finds the most even split instead")?;
+        if let Some(advice) = advice(&reason, options) {
+            writeln!(err, "{advice}")?;
         }
     }
     Ok(NO_PARTITION)
+}
+
+/// What to try after a proof that there is no partition, if anything is likely to give a plan of use.
+fn advice(reason: &Reason, options: &Options) -> Option<&'static str> {
+    // Minimizing loosens only an exact rule: a tolerance or a range stays a hard limit.
+    let may_minimize = |rule: &Option<Balance>| {
+        let text = rule.clone().unwrap_or_default().to_string();
+        options.objective().is_none() && !["+-", "..", "any"].iter().any(|loose| text.contains(loose))
+    };
+    let sizes = may_minimize(&options.sizes);
+    let sums = may_minimize(&options.sums);
+    match (reason.kind(), reason.measure()) {
+        // The most even split would make a whole group of each islet.
+        (ReasonKind::Island, _) if !options.join_islands => {
+            Some("`--join-islands` links the islands to each other")
+        }
+        (_, Some(Measure::Size)) if sizes => Some("`--minimize sizes` finds the most even split instead"),
+        (_, Some(Measure::Sum)) if sums => Some("`--minimize sums` finds the most even split instead"),
+        (ReasonKind::Exhausted | ReasonKind::UncoverableCell | ReasonKind::Crowding, None) => {
+            match (sizes, sums) {
+                (true, true) => {
+                    Some("`--minimize sums` or `--minimize sizes` finds the most even split instead")
+                }
+                (true, false) => Some("`--minimize sizes` finds the most even split instead"),
+                (false, true) => Some("`--minimize sums` finds the most even split instead"),
+                (false, false) => None,
+            }
+        }
+        _ => None,
+    }
 }
 
 fn print_found<S: Source>(

@@ -124,10 +124,10 @@ pub struct Options {
 
     /// The rule for the number of cells in each group [default: equal]
     #[arg(long, value_name = "RULE")]
-    sizes: Option<Balance>,
+    pub sizes: Option<Balance>,
     /// The rule for the sum of each group [default: equal]
     #[arg(long, value_name = "RULE")]
-    sums: Option<Balance>,
+    pub sums: Option<Balance>,
     /// Count cells that share only a corner as neighbours
     #[arg(long)]
     diagonal: bool,
@@ -145,7 +145,7 @@ pub struct Options {
     pub links: Option<PathBuf>,
     /// Link the islands by their shortest crossings
     #[arg(long, conflicts_with = "drop_islands")]
-    join_islands: bool,
+    pub join_islands: bool,
     /// Make two places no neighbours; may be repeated
     #[arg(long, value_name = "PLACE,PLACE")]
     pub wall: Vec<String>,

@@ -37,6 +37,15 @@ fn prints_none_and_the_reason_apart() {
 }
 
 #[test]
+fn advice_fits_the_question() {
+    let advice = |args: &[&str]| solve(args).2.lines().nth(1).map(str::to_owned);
+    let islet = advice(&["4 4 4 4 # 1", "2", "--sizes", "any", "--sums", "equal~"]).unwrap();
+    assert!(islet.contains("--join-islands") && !islet.contains("--minimize"), "{islet}");
+    assert!(advice(&["156790808", "3"]).unwrap().contains("--minimize sums"));
+    assert_eq!(advice(&["9 1 1 1", "2", "--sizes", "any", "--sums", "equal+-1"]), None);
+}
+
+#[test]
 fn lists_partitions_and_their_renamings() {
     assert_eq!(solve(&["156790809", "3", "--all"]), answered(ANSWER));
     for (args, expected) in [

@@ -294,8 +294,11 @@ impl<'a, T> Iterator for Groupings<'a, T> {
         (left.unwrap_or(usize::MAX), left)
     }
 
+    /// # Panics
+    ///
+    /// If more than `usize::MAX` are left, as the standard library's iterators do. [`Groupings::total`] has no such limit.
     fn count(self) -> usize {
-        self.size_hint().0
+        self.size_hint().1.expect("more than `usize::MAX` groupings are left: use `Groupings::total`")
     }
 
     fn last(self) -> Option<Self::Item> {

@@ -46,7 +46,14 @@ fn targets_become_exact_ranges() {
         (Balance::each([max, 0]).within(7), 5, 2, max - 7..=max),
         (Balance::each([max, 0]).within_percent(50.0), 5, 2, max.div_ceil(2)..=max),
         (Balance::between(4..=6), 30, 3, 4..=6),
-        (Balance::equal().within(9).within_percent(50.0).rounded(), 13, 3, 4..=5),
+        (Balance::equal().within(9).within(1), 12, 3, 3..=5),
+        (Balance::equal().within(1).within_percent(50.0).rounded(), 13, 3, 3..=6),
+        (Balance::equal().within(1).within_percent(10.0), 300, 3, 90..=110),
+        (Balance::equal().within_percent(1.0).rounded(), 3001, 3, 991..=1010),
+        (Balance::equal().rounded().within_percent(1.0), 13, 3, 4..=5),
+        (Balance::equal().rounded().within(0), 13, 3, 4..=5),
+        ("equal ~ ± 1%".parse().unwrap(), 3001, 3, 991..=1010),
+        ("equal+-2+-1%~".parse().unwrap(), 30, 3, 8..=12),
     ] {
         assert_eq!(allowed(&rule, total, k), expected, "{rule}");
     }
@@ -98,7 +105,8 @@ fn bad_text_is_pointed_at() {
         ("equal+-0.5", 8, "a whole number"),
         ("equal+--1%", 8, "0 or more"),
         ("equal±NaN%", 7, "`NaN`"),
-        ("equal+-1~", 1, "expected `equal`"),
+        ("equal~1", 7, "a further tolerance"),
+        ("equal+-1+-2", 9, "each kind of tolerance once"),
     ] {
         let Err(Error::Text { column, message, .. }) = text.parse::<Balance>() else { panic!("{text}") };
         assert!(column == expected_column && message.contains(words), "{text}: {column}, {message}");
@@ -112,10 +120,11 @@ fn valid_rule() -> impl Strategy<Value = Balance> {
     let percent = prop_oneof![0.0..100.0, (0..=f64::MAX.to_bits()).prop_map(f64::from_bits)];
     prop_oneof![
         1 => any::<(u64, u64)>().prop_map(|(one, other)| Balance::between(one.min(other)..=one.max(other))),
-        6 => (target, 0..4, any::<u64>(), percent).prop_map(|(target, kind, distance, percent)| match kind {
+        6 => (target, 0..5, any::<u64>(), percent).prop_map(|(target, kind, distance, percent)| match kind {
             0 => target,
             1 => target.rounded(),
             2 => target.within(distance),
+            3 => target.rounded().within_percent(percent).within(distance),
             _ => target.within_percent(percent),
         }),
     ]

@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use equipart::{Balance, Graph, Partition, Search};
+use equipart::{Balance, Graph, Objective, Partition, Search};
 use itertools::{Itertools, iproduct};
 
-use crate::common::generate::Random;
+use crate::common::generate::{Random, planted, sides};
+use crate::common::search_of;
 
 /// The edges of a box of nodes, each with the axis that it runs along and its place on that axis. Nodes are in a random order.
 fn lattice(sides: [usize; 3]) -> (usize, Vec<(usize, usize, [usize; 2])>) {
@@ -102,4 +103,46 @@ fn compact_reports_its_border_and_its_fraction() {
     let seen = seen.lock().unwrap();
     assert!(seen.len() == 3 && seen.is_sorted_by(|old, new| old.0 >= new.0 && old.1 <= new.1), "{seen:?}");
     assert_eq!(partition.border_cost(), seen[2].0);
+}
+
+#[test]
+fn an_edge_of_weight_zero_still_joins_its_ends() {
+    let free = [(0, 1), (0, 2), (1, 4), (3, 5), (4, 6)].map(|(one, other)| (one, other, 0));
+    let priced = [(2, 3), (4, 7), (2, 8), (6, 9), (6, 10), (0, 10)].map(|(one, other)| (one, other, 1));
+    let graph = Graph::from_weighted_edges([1; 11], free.into_iter().chain(priced)).unwrap();
+    let search = Search::on_graph(&graph, 2).sizes(Balance::equal().rounded()).sums(Balance::any());
+    assert_eq!(found(&search.compact(true)).border_cost(), 1);
+}
+
+/// The lightest and the heaviest weights, on maps with planted groups that are far beyond brute force.
+#[test]
+fn extreme_weights_and_costs_give_valid_partitions() {
+    let mixes = [[0, 0, 1], [0, 1, 1], [0, 0, 0], [0, 1, u32::MAX], [u32::MAX; 3]];
+    for (seed, weights) in (0..30).zip(mixes.into_iter().cycle()) {
+        let random = &mut Random::new(seed);
+        let k = random.pick(&[2, 3, 4, 6]);
+        let (case, labels) = planted(seed, 12, 12, k, 3);
+        let drawn = (0..144 * 144).map(|_| random.pick(&weights)).collect_vec();
+        let weight = move |one: usize, other: usize| drawn[144 * one + other];
+        let pairs = iproduct!(0..144, 0..4).filter_map(|(one, side)| Some((one, sides(&case, one)[side]?)));
+        // Every edge within a planted group stays, so the sparse graph has that partition too.
+        let edges =
+            pairs.filter(|&(one, other)| one < other && (labels[one] == labels[other] || random.one_in(2)));
+        let edges = edges.map(|(one, other)| (one, other, weight(one, other)));
+        let graph = Graph::from_weighted_edges([1; 144], edges).unwrap();
+        let cost = weight.clone();
+        let on_graph = Search::on_graph(&graph, k).seed(seed).work_limit(15_000_000).costs(cost);
+        found(&on_graph.clone().compact(true));
+        for objective in [Objective::Border, Objective::Cost] {
+            let best = on_graph.minimize(objective).unwrap();
+            assert!(best.bound() <= best.value());
+            on_graph.verify(&best.into_partition().unwrap()).unwrap();
+        }
+        let on_grid = search_of(&case)
+            .sums(Balance::any())
+            .walls([((0, 0), (0, 1))])
+            .border_costs(move |one, other| weight(12 * one.row + one.col, 12 * other.row + other.col))
+            .work_limit(15_000_000);
+        on_grid.verify(&on_grid.minimize(Objective::Border).unwrap().into_partition().unwrap()).unwrap();
+    }
 }

@@ -143,3 +143,9 @@ fn many_items_have_a_quick_last_and_a_quick_random_grouping() {
     assert!(thirds.random(1).unwrap().iter().all(|group| group.len() > 32_000));
     assert_eq!(by_count(&vec![7; 100_000], 3).unwrap().by_value().take(3).count(), 3);
 }
+
+#[test]
+#[should_panic = "Groupings::total"]
+fn a_count_that_does_not_fit_is_never_cut_short() {
+    let _ = by_count(&[(); 100], 3).unwrap().count();
+}

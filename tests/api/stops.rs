@@ -1,12 +1,13 @@
 //! A stop is an error, and never passes for an answer.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use equipart::partition::Stop;
-use equipart::{Count, Error, Search};
+use equipart::{Balance, Count, Error, Objective, Search};
 
 use crate::common::generate::planted;
 use crate::common::{EXAMPLE, grid, ones, search_of};
@@ -161,5 +162,52 @@ fn no_memory_limit_gives_a_partial_count() {
         results.retain(|result| *result != Err(Stop::MemoryLimit.into()));
         results.dedup();
         assert_eq!(results, [Ok(expected)]);
+    }
+}
+
+#[test]
+fn a_stop_advises_minimizing_only_where_a_rule_is_exact() {
+    let message = |search: Search| search.work_limit(1_000_000).find().unwrap_err().to_string();
+    assert!(message(endless_find()).contains("Imbalance"));
+    let loose = endless_find().sizes(Balance::between(23..=25)).sums(Balance::equal().within(1));
+    assert_eq!(message(loose), "the search was stopped: its work limit was spent");
+}
+
+/// Each call sleeps for a tenth of the limit, so a busy machine only makes the calls fewer.
+#[test]
+fn a_slow_closure_is_not_called_long_after_the_time_limit() {
+    let calls = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&calls);
+    let slow = move || {
+        counter.fetch_add(1, Ordering::Relaxed);
+        thread::sleep(Duration::from_millis(3));
+    };
+    let assert_prompt = |what: &str| {
+        let made = calls.swap(0, Ordering::Relaxed);
+        assert!(made <= 11 + 8, "{made} calls in {what}");
+    };
+    for (side, k) in [(6, 9), (8, 8), (6, 2), (30, 4)] {
+        let search = Search::new(&ones(side, side), k).time_limit(Duration::from_millis(30));
+        let [for_costs, for_borders, for_groups] = [(); 3].map(|()| slow.clone());
+        let priced = search.clone().costs(move |_, _| {
+            for_costs();
+            1
+        });
+        assert_eq!(priced.minimize(Objective::Cost).err(), Some(Stop::TimeLimit.into()));
+        assert_prompt("costs");
+        let bordered = search.clone().border_costs(move |_, _| {
+            for_borders();
+            1
+        });
+        assert_eq!(bordered.find(), Err(Stop::TimeLimit.into()));
+        assert_prompt("border costs");
+        let tested = search.allow(move |_| {
+            for_groups();
+            false
+        });
+        assert_eq!(tested.find(), Err(Stop::TimeLimit.into()));
+        assert_prompt("find");
+        assert_eq!(tested.count(), Err(Stop::TimeLimit.into()));
+        assert_prompt("count");
     }
 }

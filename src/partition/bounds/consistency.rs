@@ -52,8 +52,8 @@ pub fn narrow(problem: &mut Problem, memory: usize, meter: &Meter) -> Result<(),
         }
     }
     let is_live = |candidate: usize| filter.live[candidate / 64] >> (candidate % 64) & 1 == 1;
-    problem.candidates = Some(Arc::new(all.filtered(&is_live)));
-    Ok(meter.spend(all.nodes.len() as Work)?)
+    problem.candidates = Some(Arc::new(all.filtered(&is_live, meter)?));
+    Ok(())
 }
 
 struct Filter<'a> {

@@ -32,8 +32,14 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
             .any(|(value, window)| HEAVY_FROM * u64::from(value) > window.max)
     };
     meter.for_each(problem.graph.cells(), 3, |node| open.extend(Some(node).filter(is_heavy)))?;
-    let mut grower =
-        Grower { problem, is_offered: is_held.clone(), offers: Vec::new(), group: Vec::new(), steps_left: 0 };
+    let mut grower = Grower {
+        problem,
+        meter,
+        is_offered: is_held.clone(),
+        offers: Vec::new(),
+        group: Vec::new(),
+        steps_left: 0,
+    };
     for steps in STEPS {
         for &root in &open {
             if is_held[root] {
@@ -57,6 +63,7 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 
 struct Grower<'a> {
     problem: &'a Problem,
+    meter: &'a Meter,
     /// By node.
     is_offered: Vec<bool>,
     offers: Vec<Node>,
@@ -78,7 +85,7 @@ impl Grower<'_> {
             if self.steps_left == 0
                 || fits
                     && problem.hull.contains(amount)
-                    && problem.classes_of(&self.group, amount).next().is_some()
+                    && problem.classes_of(&self.group, amount, self.meter).next().is_some()
             {
                 return true;
             }

@@ -150,7 +150,7 @@ impl<'a> BoundedSubsets<'a> {
             } else if (self.sums.0..=self.sums.1).contains(&sum)
                 && self
                     .problem
-                    .classes_of(&group, self.problem.amount_of(group.iter().copied()))
+                    .classes_of(&group, self.problem.amount_of(group.iter().copied()), meter)
                     .next()
                     .is_some()
             {

@@ -105,7 +105,7 @@ impl<'a> GroupPair<'a> {
         meter.charge(200 + 30 * self.len() as Work);
         self.groups(sides).iter().zip(self.classes).all(|(group, own)| {
             self.problem
-                .classes_of(group, self.problem.amount_of(group.iter().copied()))
+                .classes_of(group, self.problem.amount_of(group.iter().copied()), meter)
                 .any(|class| class == own)
         })
     }

@@ -103,7 +103,7 @@ impl<'a> Lister<'a> {
     /// Adds each of the `offers` in turn. `seen` are the nodes that were ever offered.
     fn grow(&mut self, side: u64, mut offers: u64, seen: u64) {
         let pair = self.pair;
-        while offers != 0 && self.steps_left > 0 {
+        while offers != 0 && self.steps_left > 0 && !self.meter.is_stopped() {
             let (node, side) = (offers.first(), side | offers.lowest());
             (offers, self.steps_left) = (offers & (offers - 1), self.steps_left - 1);
             let (mut fits, mut is_valid) = (true, [true; 2]);

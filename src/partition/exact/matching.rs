@@ -45,7 +45,7 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
             };
             next += 1;
             for other in problem.graph.neighbours(node) {
-                if reached[other].0 != root && class_of_pair(problem, node, other).is_some() {
+                if reached[other].0 != root && class_of_pair(problem, node, other, meter).is_some() {
                     reached[other] = (root, node);
                     if partner[other] == Node::NONE {
                         break 'search other;
@@ -63,13 +63,14 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
     }
     let mut solution = Solution::blank(problem, meter)?;
     for node in problem.graph.cells().filter(|&node| partner[node] > node) {
-        let group = solution.add_group(class_of_pair(problem, node, partner[node]).unwrap_or_default());
+        let group =
+            solution.add_group(class_of_pair(problem, node, partner[node], meter).unwrap_or_default());
         (solution.group_of[node], solution.group_of[partner[node]]) = (group, group);
         meter.spend(10)?;
     }
     Ok(solution)
 }
 
-fn class_of_pair(problem: &Problem, one: Node, other: Node) -> Option<ClassId> {
-    problem.classes_of(&[one, other], problem.amount_of([one, other])).next()
+fn class_of_pair(problem: &Problem, one: Node, other: Node, meter: &Meter) -> Option<ClassId> {
+    problem.classes_of(&[one, other], problem.amount_of([one, other]), meter).next()
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::graph::{Edge, Edges};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::partition::runtime::{Meter, Stop};
 use crate::{Adjacency, Cell, Error, Graph, Grid};
 
 /// Which edges of a grid are joined. See [`Search::wrap`](crate::Search::wrap) for an example.
@@ -140,11 +140,11 @@ impl Neighbourhood {
             let (place, sides) =
                 ((cell.row * grid.cols() + cell.col) as u32, self.neighbours(grid, cell, &mut neighbours));
             for &other in neighbours[..sides].iter().filter(|&&other| other > place) {
-                let weight = costs.0(cell, Cell::at_index(other as usize, grid.cols()));
+                let weight = meter.call(|| costs.0(cell, Cell::at_index(other as usize, grid.cols())));
                 edges.push(Edge { ends: [place, other], weight });
+                meter.spend(10)?;
             }
-            // The closure may be slow, and a stop should not be late.
-            meter.spend(1000 * sides as Work)?;
+            meter.spend(20)?;
         }
         Ok(Arc::new(Edges::new(grid.area(), &edges, meter)?.0))
     }

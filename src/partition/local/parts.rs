@@ -1,6 +1,8 @@
 //! The state of local search: a labelling in which every group is connected and holds its pins, with its amounts and
 //! its borders kept at hand.
 
+use smallvec::SmallVec;
+
 use super::level::{Level, WALL};
 use super::nearby::Nearby;
 use super::objective::Score;
@@ -305,6 +307,9 @@ impl<'a> Parts<'a> {
 
     /// Makes all of these moves, unless that would break a set or leave a group empty or in pieces.
     pub fn try_flips(&mut self, flips: &[Flip], meter: &Meter) -> bool {
+        if !self.takers_touch(flips, meter) {
+            return false;
+        }
         let (set_faults, mut is_each_safe) = (self.sets.faults, flips.len() <= MOST_SINGLE_CHECKS);
         for flip in flips {
             is_each_safe =
@@ -318,6 +323,19 @@ impl<'a> Parts<'a> {
             self.flip(flip.node, flip.from);
         }
         is_kept
+    }
+
+    /// Whether each group that would take nodes touches one of them now. A minimum cut does not see to that, least of all
+    /// across edges of weight 0, and a search from the moved nodes would never meet the rest of such a group.
+    fn takers_touch(&self, flips: &[Flip], meter: &Meter) -> bool {
+        let mut touching = SmallVec::<[GroupId; 8]>::new();
+        for flip in flips {
+            if !touching.contains(&flip.to) && self.touches(flip.node, flip.to) {
+                touching.push(flip.to);
+            }
+        }
+        meter.charge(4 * flips.len() as Work);
+        flips.iter().all(|flip| touching.contains(&flip.to))
     }
 
     /// Each piece of a group that these moves have changed has a node at or next to one of them.

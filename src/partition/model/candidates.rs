@@ -1,6 +1,7 @@
 //! Groups that a partition could use.
 
 use crate::partition::graph::Node;
+use crate::partition::runtime::{Meter, Stop, Work};
 
 /// They stand back to back, and each begins with its root: its lowest node.
 #[derive(Debug, Default)]
@@ -42,12 +43,17 @@ impl Candidates {
     }
 
     /// Those that `keep` is true of, in the same order.
-    pub fn filtered(&self, keep: &dyn Fn(usize) -> bool) -> Self {
-        let mut kept = Self::of_any_size();
-        (0..self.len())
-            .filter(|&candidate| keep(candidate))
-            .for_each(|candidate| kept.push(self.get(candidate)));
-        kept
+    pub fn filtered(&self, keep: &dyn Fn(usize) -> bool, meter: &Meter) -> Result<Self, Stop> {
+        self.selected((0..self.len()).filter(|&candidate| keep(candidate)), meter)
+    }
+
+    fn selected(&self, candidates: impl Iterator<Item = usize>, meter: &Meter) -> Result<Self, Stop> {
+        let mut selected = Self::of_any_size();
+        for group in candidates.map(|candidate| self.get(candidate)) {
+            selected.push(group);
+            meter.spend(5 + group.len() as Work)?;
+        }
+        Ok(selected)
     }
 
     /// The first whose root is not below `node`, if they are in the order of their roots.
@@ -56,15 +62,32 @@ impl Candidates {
     }
 
     /// The same groups, in the order of their roots. Each has its nodes ascending.
-    pub fn by_roots(&self) -> Self {
-        let mut order: Vec<u64> = (0..self.len())
-            .map(|candidate| u64::from(self.get(candidate)[0].0) << 32 | candidate as u64)
-            .collect();
-        order.sort_unstable();
-        let mut sorted = Self::of_any_size();
-        for key in order {
-            sorted.push(self.get(key as u32 as usize));
+    pub fn by_roots(&self, meter: &Meter) -> Result<Self, Stop> {
+        let mut rooted_at: Vec<Vec<u32>> = Vec::new();
+        for candidate in 0..self.len() {
+            let root = self.get(candidate)[0];
+            meter.grow(&mut rooted_at, Vec::new(), root.index() + 1)?;
+            rooted_at[root].push(candidate as u32);
+            meter.spend(5)?;
         }
-        sorted
+        self.selected(rooted_at.into_iter().flatten().map(|candidate| candidate as usize), meter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::partition::runtime::{Control, Limits};
+
+    #[test]
+    fn sorting_and_filtering_a_long_list_look_at_the_limits() {
+        let mut many = Candidates::of_any_size();
+        for root in Node::range(0..100_000).rev() {
+            many.push(&[root]);
+        }
+        let limited = || Meter::new(Control::start(&Limits { work: Some(1), ..Limits::default() }));
+        assert_eq!(many.by_roots(&limited()).err(), Some(Stop::WorkLimit));
+        assert_eq!(many.filtered(&|_| true, &limited()).err(), Some(Stop::WorkLimit));
+        assert_eq!(many.by_roots(&Meter::default()).unwrap().get(7), [Node(7)]);
     }
 }

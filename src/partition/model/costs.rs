@@ -67,8 +67,10 @@ impl Costs {
         graph.in_reading_order(meter, &mut |place, node| places.push((place as u32, node)))?;
         for (place, node) in places {
             let row = costs.row(node);
-            let add = |(group, saving): (usize, &mut i64)| *saving -= i64::from(cost(place as usize, group));
-            meter.for_each(costs.savings[row].iter_mut().enumerate(), 15, add)?;
+            for (group, saving) in costs.savings[row].iter_mut().enumerate() {
+                *saving -= i64::from(meter.call(|| cost(place as usize, group)));
+                meter.spend(15)?;
+            }
         }
         for node in graph.nodes() {
             let row = costs.row(node);

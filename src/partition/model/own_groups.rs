@@ -37,7 +37,7 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
         (Candidates::of_any_size(), vec![false; problem.graph.len()], Vec::new());
     for places in passed.iter() {
         nodes_at(places, problem, rules, &mut group);
-        if is_valid(problem, &group) {
+        if is_valid(problem, &group, meter) {
             group.sort_unstable();
             candidates.push(&group);
             for &node in &group {
@@ -49,8 +49,8 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
     if let Some(node) = problem.graph.cells().find(|&node| !is_held[node]) {
         return Err(Cause::uncoverable(problem.graph.site(node)).into());
     }
-    problem.candidates = Some(Arc::new(candidates.by_roots()));
-    Ok(meter.spend(2 * candidates.nodes.len() as Work)?)
+    problem.candidates = Some(Arc::new(candidates.by_roots(meter)?));
+    Ok(())
 }
 
 fn nodes_at(places: &[u32], problem: &Problem, rules: &CheckedRules, nodes: &mut Vec<Node>) {
@@ -60,8 +60,8 @@ fn nodes_at(places: &[u32], problem: &Problem, rules: &CheckedRules, nodes: &mut
     );
 }
 
-fn is_valid(problem: &Problem, group: &[Node]) -> bool {
-    problem.classes_of(group, problem.amount_of(group.iter().copied())).next().is_some()
+fn is_valid(problem: &Problem, group: &[Node], meter: &Meter) -> bool {
+    problem.classes_of(group, problem.amount_of(group.iter().copied()), meter).next().is_some()
 }
 
 fn offered_and_allowed(
@@ -71,7 +71,8 @@ fn offered_and_allowed(
     rules: &CheckedRules,
     meter: &Meter,
 ) -> Result<GroupList, Stop> {
-    let (mut passed, mut group) = (GroupList::default(), Vec::new());
+    let mut passed = GroupList::with_capacity(offered.len());
+    let mut group = Vec::new();
     let (mut bfs, mut last_set) =
         (Bfs::new(problem.graph.len()), meter.filled(usize::MAX, problem.graph.len())?);
     for (set, places) in offered.iter().enumerate() {
@@ -79,9 +80,9 @@ fn offered_and_allowed(
         meter.for_each(&group, 15, |&node| last_set[node] = set)?;
         bfs.clear();
         let members = |node| problem.graph.around(node).filter(|&other| last_set[other] == set);
-        if is_valid(problem, &group)
+        if is_valid(problem, &group, meter)
             && bfs.flood(group[0], members, meter)?.len() == group.len()
-            && own.is_allowed(places)
+            && own.is_allowed(places, meter)
         {
             passed.insert(places);
         }
@@ -107,26 +108,28 @@ fn all_allowed(
     if subsets::estimate(&bounded).is_none_or(|all| all.cost > ESTIMATE_EXCESS * LISTING) {
         return Ok(None);
     }
-    let (mut subsets, mut passed, mut entries) = (Subsets::new(&bounded, meter)?, GroupList::default(), 0);
+    let mut subsets = Subsets::new(&bounded, meter)?;
+    let mut passed = Candidates::of_any_size();
     for root in problem.graph.cells() {
         subsets.start(root, meter);
         let mut is_done = false;
         while !is_done {
             is_done = subsets.resume(meter, |group, _| {
                 meter.charge(TEST_WORK);
-                if let Some(places) = is_valid(problem, group)
-                    .then(|| problem.places_of(group))
-                    .filter(|places| own.is_allowed(places))
+                if !meter.is_stopped()
+                    && is_valid(problem, group, meter)
+                    && own.is_allowed(&problem.places_of(group), meter)
                 {
-                    passed.insert(&places);
-                    entries += places.len();
+                    passed.push(group);
                 }
             });
             meter.spend(0)?;
-            if entries > memory.min(1 << 31) / BYTES_PER_ENTRY {
+            if passed.nodes.len() > memory.min(1 << 31) / BYTES_PER_ENTRY {
                 return Ok(None);
             }
         }
     }
-    Ok(Some(passed))
+    let mut list = GroupList::with_capacity(passed.len());
+    meter.for_each(0..passed.len(), 60, |group| list.insert(&problem.places_of(passed.get(group))))?;
+    Ok(Some(list))
 }

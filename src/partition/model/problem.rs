@@ -382,7 +382,7 @@ impl Problem {
     /// The classes that these connected cells, which hold `amount`, are a valid group of. Engines that
     /// work with listed groups check every rule here. Backtracking checks its own as they close.
     #[inline]
-    pub fn classes_of(&self, group: &[Node], amount: Amount) -> impl Iterator<Item = ClassId> {
+    pub fn classes_of(&self, group: &[Node], amount: Amount, meter: &Meter) -> impl Iterator<Item = ClassId> {
         let mut classes = 0..self.unpinned_classes;
         if self.has_pins() {
             let mut pins = group.iter().filter_map(|&node| self.pin(node));
@@ -394,20 +394,20 @@ impl Problem {
         }
         ClassId::range(classes).filter(move |&class| {
             self.classes[class].windows.contains(amount)
-                && (!self.has_side_rules() || self.meets_side_rules(group, class))
+                && (!self.has_side_rules() || self.meets_side_rules(group, class, meter))
         })
     }
 
     #[cold]
-    fn meets_side_rules(&self, group: &[Node], class: ClassId) -> bool {
+    fn meets_side_rules(&self, group: &[Node], class: ClassId, meter: &Meter) -> bool {
         self.sets.allow(group)
             && self.further.iter().all(|quantity| quantity.windows[class].contains(quantity.sum_of(group)))
-            && self.admits(group)
+            && self.admits(group, meter)
     }
 
     /// Whether a group that meets the other rules meets the user's own.
-    pub fn admits(&self, group: &[Node]) -> bool {
-        self.own.as_ref().is_none_or(|own| own.admit(&self.places_of(group)))
+    pub fn admits(&self, group: &[Node], meter: &Meter) -> bool {
+        self.own.as_ref().is_none_or(|own| own.admit(&self.places_of(group), meter))
     }
 
     /// The same for every group. `labels` are by node.
@@ -419,7 +419,7 @@ impl Problem {
         meter.for_each(self.graph.cells(), 20, |node| groups[labels[node]].push(node))?;
         for group in groups {
             meter.spend(150)?;
-            if !self.admits(&group) {
+            if !self.admits(&group, meter) {
                 return Ok(false);
             }
         }
@@ -493,5 +493,5 @@ fn inside(
             meter.spend(20 + 8 * group.len() as Work)?;
         }
     }
-    Ok(Arc::new(kept.by_roots()))
+    Ok(Arc::new(kept.by_roots(meter)?))
 }

@@ -7,15 +7,14 @@ use crate::error::Advice;
 use crate::partition::local::{Improver, Repair, usual_work};
 use crate::partition::model::{Costs, Numbering, Problem, Solution, cheapest_numbers};
 use crate::partition::result::{Ended, Outcome, Partition, Reason, Violations, violations};
-use crate::partition::rules::{CheckedRules, Quantity};
+use crate::partition::rules::CheckedRules;
 use crate::partition::runtime::{Meter, Settings, Stop};
 use crate::partition::{bounds, portfolio};
 
 /// The repairs of a start that are tried before the engines begin afresh.
 const REPAIRS: u64 = 4;
 
-const ADVICE: &str =
-    "; with exact rules, `minimize(Objective::Imbalance)` gives the most even split that it can find in time";
+const ADVICE: &str = "; `minimize(Objective::Imbalance)` gives the most even split that it can find in time";
 
 /// A problem that has a solution, with one of them.
 pub struct Solved {
@@ -32,9 +31,10 @@ pub fn outcome(
     settings: Settings,
     meter: &Meter,
 ) -> Result<Outcome, Error> {
-    let is_balanced = rules.quantities.iter().any(Quantity::can_bind);
+    // Minimizing loosens only the exact rules.
+    let has_exact_rule = rules.quantities.iter().any(|quantity| quantity.is_exact && quantity.can_bind());
     let stopped = |why| match why {
-        Stop::TimeLimit | Stop::WorkLimit if is_balanced => Error::Stopped { why, advice: Advice(ADVICE) },
+        Stop::TimeLimit | Stop::WorkLimit if has_exact_rule => Error::Stopped { why, advice: Advice(ADVICE) },
         _ => why.into(),
     };
     let solved = match Solved::new(rules, plan, None, settings, meter).map_err(stopped)? {

@@ -57,7 +57,7 @@ pub fn violations(
         meter.for_each(cells, 4, |(&label, place)| groups[label as usize].push(place))?;
         for (group, places) in groups.iter().enumerate() {
             broken.extend((!own.is_offered(places)).then_some(Violation::NotListed { group }));
-            broken.extend((!own.is_allowed(places)).then_some(Violation::NotAllowed { group }));
+            broken.extend((!own.is_allowed(places, meter)).then_some(Violation::NotAllowed { group }));
             meter.spend(100 + 10 * places.len() as Work)?;
         }
     }

@@ -31,6 +31,15 @@ pub struct GroupList {
 }
 
 impl GroupList {
+    /// With room for this many sets. Growing a table of millions would take too long between two looks at the limits.
+    pub fn with_capacity(sets: usize) -> Self {
+        Self { table: HashTable::with_capacity(sets), ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
     fn get<'a>(places: &'a [u32], ends: &[usize], set: usize) -> &'a [u32] {
         &places[set.checked_sub(1).map_or(0, |before| ends[before])..ends[set]]
     }
@@ -80,7 +89,7 @@ impl OwnRules {
     ) -> Result<Option<Arc<Self>>, Error> {
         let (mut offered, mut places) = (None::<GroupList>, Vec::new());
         for list in lists {
-            let mut kept = GroupList::default();
+            let mut kept = GroupList::with_capacity(list.len());
             for set in list.iter() {
                 places.clear();
                 for &cell in set {
@@ -105,7 +114,7 @@ impl OwnRules {
     }
 
     /// Whether a group passes every test.
-    pub fn is_allowed(&self, places: &[u32]) -> bool {
+    pub fn is_allowed(&self, places: &[u32], meter: &Meter) -> bool {
         if self.tests.is_empty()
             || self.passed.get().and_then(Option::as_ref).is_some_and(|passed| passed.contains(places))
         {
@@ -113,14 +122,14 @@ impl OwnRules {
         }
         let cells: SmallVec<[Cell; 32]> =
             places.iter().map(|&place| Cell::at_index(place as usize, self.cols)).collect();
-        self.tests.iter().all(|test| test.0(&cells))
+        self.tests.iter().all(|test| meter.call(|| test.0(&cells)))
     }
 
     /// Whether a group that meets the other rules meets these too.
-    pub fn admit(&self, places: &[u32]) -> bool {
+    pub fn admit(&self, places: &[u32], meter: &Meter) -> bool {
         match self.passed.get() {
             Some(Some(passed)) => passed.contains(places),
-            _ => self.is_offered(places) && self.is_allowed(places),
+            _ => self.is_offered(places) && self.is_allowed(places, meter),
         }
     }
 }

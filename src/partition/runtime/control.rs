@@ -142,6 +142,8 @@ pub struct Control {
     /// `None` if nothing watches the clock.
     pub(super) resumed: Option<Instant>,
     pub(super) next_report: Duration,
+    /// The time on the clock when it was last held against the limits.
+    pub(super) last_look: Duration,
     /// The work of earlier meters.
     pub(super) work: Work,
     /// Set by the calling thread to stop the others.
@@ -204,12 +206,19 @@ impl Control {
     pub(super) fn check(&mut self, work: Work) -> Result<(), Stop> {
         if self.limits.work.is_some_and(|limit| work >= limit) {
             return Err(Stop::WorkLimit);
-        } else if self.halt.as_ref().is_some_and(|halt| halt.load(Ordering::Relaxed)) {
+        }
+        self.check_clock(work)
+    }
+
+    /// Looks at every limit but that on work, and reports progress if that is due.
+    pub(super) fn check_clock(&mut self, work: Work) -> Result<(), Stop> {
+        if self.halt.as_ref().is_some_and(|halt| halt.load(Ordering::Relaxed)) {
             return Err(Stop::Cancelled);
         } else if self.resumed.is_none() {
             return Ok(());
         }
         let elapsed = self.elapsed();
+        self.last_look = elapsed;
         if self.limits.time.is_some_and(|limit| elapsed >= limit) {
             return Err(Stop::TimeLimit);
         }

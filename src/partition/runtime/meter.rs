@@ -8,12 +8,17 @@ use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use super::{Control, Stop, Work};
 
 /// The work between two looks at the limits: short enough to switch engines on easy grids, long
 /// enough that switching costs nothing.
 const SLICE: Work = 50_000;
+/// Reading the clock takes longer than a quick closure of the user's does. So while two looks at it are less than
+/// `QUICK_CALLS` apart, this many calls go by between them.
+const UNWATCHED_CALLS: u8 = 7;
+const QUICK_CALLS: Duration = Duration::from_micros(100);
 
 /// Counts the work of one call on one thread.
 #[derive(Debug)]
@@ -26,6 +31,8 @@ pub struct Meter {
     budget_end: Cell<Work>,
     /// Once there is one, every further [`spend`](Self::spend) gives it again.
     stop: Cell<Option<Stop>>,
+    /// The calls of closures that may still go by without a look at the clock.
+    unwatched_calls: Cell<u8>,
     control: RefCell<Control>,
 }
 
@@ -46,6 +53,7 @@ impl Meter {
             is_turn_over: false.into(),
             budget_end: Work::MAX.into(),
             stop: None.into(),
+            unwatched_calls: 0.into(),
             control: control.into(),
         }
     }
@@ -103,6 +111,38 @@ impl Meter {
         }
         self.slice_end.set(self.total() + SLICE);
         Ok(())
+    }
+
+    /// Calls a closure of the user's. It may take any time, which counted work can't show, so this also watches the clock.
+    /// If a limit has passed, the next [`spend`](Self::spend) says so.
+    #[inline]
+    pub fn call<T>(&self, closure: impl FnOnce() -> T) -> T {
+        let result = closure();
+        match self.unwatched_calls.get().checked_sub(1) {
+            Some(left) => self.unwatched_calls.set(left),
+            None => self.watch_clock(),
+        }
+        result
+    }
+
+    fn watch_clock(&self) {
+        if self.is_stopped() {
+            return;
+        }
+        let mut control = self.control();
+        let previous_look = control.last_look;
+        if let Err(stop) = control.check_clock(self.total()) {
+            self.stop.set(Some(stop));
+            self.slice_end.set(0);
+        } else if control.halt.is_none() && control.last_look.saturating_sub(previous_look) < QUICK_CALLS {
+            self.unwatched_calls.set(UNWATCHED_CALLS);
+        }
+    }
+
+    /// Whether a limit has passed. A loop that calls closures, and can't return an error, should then skip them.
+    #[inline]
+    pub fn is_stopped(&self) -> bool {
+        self.stop.get().is_some()
     }
 
     /// Lets another engine run if a slice has ended.

@@ -101,7 +101,9 @@ impl<W: Word> Catalogue<W> {
             while !is_done {
                 let mut added = Ok(());
                 is_done = subsets.resume(meter, |nodes, sum| {
-                    added = added.and_then(|()| self.add(nodes, sum, budget, meter));
+                    if added.is_ok() && !meter.is_stopped() {
+                        added = self.add(nodes, sum, budget, meter);
+                    }
                 });
                 added?;
                 meter.spend(0)?;
@@ -120,7 +122,7 @@ impl<W: Word> Catalogue<W> {
         {
             return Ok(());
         }
-        for class in problem.classes_of(nodes, amount) {
+        for class in problem.classes_of(nodes, amount, meter) {
             budget.push(&mut self.masks, mask)?;
             budget.push(&mut self.entries, CatalogueEntry { size: nodes.len() as u32, sum, class })?;
         }

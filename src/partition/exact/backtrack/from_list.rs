@@ -73,7 +73,7 @@ impl GroupSearch for ListSearch {
                 meter.charge((100 + 12 * group.len() + 2 * problem.unpinned_classes) as Work);
                 let is_open =
                     |&class: &ClassId| class >= choice.next_class && remaining.allows(problem, class, amount);
-                let class = problem.classes_of(group, amount).find(is_open);
+                let class = problem.classes_of(group, amount, meter).find(is_open);
                 if let Some(class) = class {
                     for &node in group {
                         free.toggle(node);

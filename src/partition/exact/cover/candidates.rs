@@ -18,7 +18,8 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
         loop {
             let is_done = subsets.resume(meter, |group, sum| {
                 meter.charge(30);
-                if problem.classes_of(group, Amount { size: group.len() as u64, sum }).next().is_some() {
+                if problem.classes_of(group, Amount { size: group.len() as u64, sum }, meter).next().is_some()
+                {
                     // Marked before the pocket test, so that the reason below is true as it stands.
                     assign(&mut is_held, group, true);
                     if !pockets.is_sealed_by(group, meter) {

@@ -270,7 +270,8 @@ impl CoverSearch {
         let class = if let Some(remaining) = &mut self.remaining {
             let amount = problem.amount_of(group.iter().copied());
             meter.charge((100 + 15 * group.len() + 2 * problem.unpinned_classes) as Work);
-            let mut classes = problem.classes_of(group, amount).filter(|&class| class >= level.next_class);
+            let mut classes =
+                problem.classes_of(group, amount, meter).filter(|&class| class >= level.next_class);
             let allowed = classes.find(|&class| {
                 let is_allowed = remaining.allows(problem, class, amount);
                 if !is_allowed {

@@ -76,8 +76,8 @@ pub fn cluster(
         held.iter_mut().zip(fine.load(first)).for_each(|(held, &load)| *held = load);
         while let Some(&member) = members.get(next).filter(|_| may_grow) {
             next += 1;
-            for (other, weight) in fine.arcs.edges(member) {
-                let is_free = parents[other] == Node::NONE && weight > 0 && fine.is_node(other);
+            for other in fine.around(member) {
+                let is_free = parents[other] == Node::NONE && fine.is_node(other);
                 if is_free
                     && squares.at(fine.position(other)) == square
                     && limits.may_add(&held, fine.load(other))

@@ -259,7 +259,7 @@ impl<'a> Divider<'a> {
         while !self.apportion.can_hold(&union.groups, &union.cells) {
             self.add_neighbour(&mut members, &mut union)?.then_some(()).ok_or(GaveUp)?;
         }
-        if members.len() > 1 || union.faults() == 0 && !self.problem.admits(&union.cells) {
+        if members.len() > 1 || union.faults() == 0 && !self.problem.admits(&union.cells, self.meter) {
             self.replace(members, union, f64::INFINITY).await?;
         }
         Ok(())
@@ -288,7 +288,7 @@ impl<'a> Divider<'a> {
 
     /// Cuts a second part off, if it has several groups and finds a way.
     async fn bisect(&mut self, part: &mut Part) -> Result<Option<Part>, Stop> {
-        part.is_refused = part.groups.len() == 1 && !self.problem.admits(&part.cells);
+        part.is_refused = part.groups.len() == 1 && !self.problem.admits(&part.cells, self.meter);
         if part.groups.len() < 2 {
             return Ok(None);
         }

@@ -29,7 +29,8 @@ pub use windows::Quota;
 /// | [`ranges([0..=6, 2..=3])`](Self::ranges) | any amount in its own range | `0..=6,2..=3` |
 /// | [`any()`](Self::any) | any amount | `any` |
 ///
-/// The first three set a target, and take a tolerance. If several are given, the last one counts.
+/// The first three set a target, and take a tolerance. Tolerances of different kinds add up: a group may have what any
+/// of them allows, so `equal+-1%~` is within 1% or else as even as whole numbers can be.
 ///
 /// | tolerance | each group has | text |
 /// |---|---|---|
@@ -101,13 +102,22 @@ impl Hash for Span {
     }
 }
 
+/// A group may have any amount that one of these allows. With none, it must have its target exactly.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Tolerance {
-    Exact,
-    Rounded,
-    Within(u64),
+struct Tolerance {
+    is_rounded: bool,
+    distance: Option<u64>,
     /// The bits of an `f64`, which unlike the number are `Eq` and `Hash`.
-    Percent(u64),
+    percent_bits: Option<u64>,
+}
+
+impl Tolerance {
+    const EXACT: Self = Self { is_rounded: false, distance: None, percent_bits: None };
+    const ROUNDED: Self = Self { is_rounded: true, ..Self::EXACT };
+
+    fn percent(self) -> Option<f64> {
+        self.percent_bits.map(f64::from_bits)
+    }
 }
 
 impl Balance {
@@ -157,27 +167,30 @@ impl Balance {
     }
 
     /// Allows the target rounded down or up: as even as whole numbers can be.
-    pub fn rounded(self) -> Self {
-        Self { tolerance: Tolerance::Rounded, ..self }
+    pub fn rounded(mut self) -> Self {
+        self.tolerance.is_rounded = true;
+        self
     }
 
     /// Allows anything at most `distance` from the target, which is not rounded first: 4.5 ± 1 is 4
     /// or 5.
-    pub fn within(self, distance: u64) -> Self {
-        Self { tolerance: Tolerance::Within(distance), ..self }
+    pub fn within(mut self, distance: u64) -> Self {
+        self.tolerance.distance = Some(distance);
+        self
     }
 
     /// Allows anything at most `percent` % from the target. It must be finite and not negative.
     ///
     /// It counts as the decimal that it prints as, not as the nearest binary fraction, so
     /// 1000 ± 0.3% reaches 1003.
-    pub fn within_percent(self, percent: f64) -> Self {
+    pub fn within_percent(mut self, percent: f64) -> Self {
         // Adding zero turns -0 into 0, which prints without a sign.
-        Self { tolerance: Tolerance::Percent((percent + 0.0).to_bits()), ..self }
+        self.tolerance.percent_bits = Some((percent + 0.0).to_bits());
+        self
     }
 
     fn exactly(target: Target) -> Self {
-        Self { target, tolerance: Tolerance::Exact }
+        Self { target, tolerance: Tolerance::EXACT }
     }
 }
 

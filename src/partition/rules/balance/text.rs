@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Span, Target, Tolerance};
+use super::{Span, Target};
 use crate::Error;
 use crate::partition::rules::Balance;
 use crate::text::{error_at, quoted};
@@ -18,12 +18,13 @@ impl fmt::Display for Balance {
             Target::Ranges(spans) => write_list(f, spans, ","),
             Target::Any => f.write_str("any"),
         }?;
-        match self.tolerance {
-            Tolerance::Exact => Ok(()),
-            Tolerance::Rounded => f.write_str("~"),
-            Tolerance::Within(distance) => write!(f, "+-{distance}"),
-            Tolerance::Percent(bits) => write!(f, "+-{}%", f64::from_bits(bits)),
+        if let Some(distance) = self.tolerance.distance {
+            write!(f, "+-{distance}")?;
         }
+        if let Some(percent) = self.tolerance.percent() {
+            write!(f, "+-{percent}%")?;
+        }
+        if self.tolerance.is_rounded { f.write_str("~") } else { Ok(()) }
     }
 }
 
@@ -49,18 +50,43 @@ impl FromStr for Balance {
     /// Reads what `Display` prints. Spaces may stand around the parts, and `±` for `+-`.
     fn from_str(text: &str) -> Result<Self, Error> {
         let parser = RuleParser { text };
-        if let Some(target) = text.trim_end().strip_suffix('~') {
-            return Ok(parser.target(target)?.rounded());
+        let (target, mut rest) = split_before_tolerance(text);
+        let mut rule = parser.target(target)?;
+        while !rest.is_empty() {
+            let sign = TOLERANCE_SIGNS.into_iter().find(|sign| rest.starts_with(sign)).unwrap_or_default();
+            let (amount, later) = split_before_tolerance(&rest[sign.len()..]);
+            let before = rule.tolerance;
+            let is_repeat;
+            if sign == "~" {
+                if !amount.trim().is_empty() {
+                    return Err(
+                        parser.expected("nothing, or a further tolerance such as `+-2`", amount.trim())
+                    );
+                }
+                is_repeat = before.is_rounded;
+                rule = rule.rounded();
+            } else if let Some(percent) = amount.trim_end().strip_suffix('%') {
+                is_repeat = before.percent_bits.is_some();
+                rule = rule.within_percent(parser.percent(percent)?);
+            } else {
+                is_repeat = before.distance.is_some();
+                rule = rule.within(parser.number(amount)?);
+            }
+            if is_repeat {
+                return Err(parser.expected("each kind of tolerance once", rest.trim_end()));
+            }
+            rest = later;
         }
-        let Some((target, tolerance)) = text.split_once("+-").or_else(|| text.split_once('±')) else {
-            return parser.target(text);
-        };
-        let target = parser.target(target)?;
-        Ok(match tolerance.trim_end().strip_suffix('%') {
-            Some(percent) => target.within_percent(parser.percent(percent)?),
-            None => target.within(parser.number(tolerance)?),
-        })
+        Ok(rule)
     }
+}
+
+const TOLERANCE_SIGNS: [&str; 3] = ["~", "+-", "±"];
+
+/// The second part is empty if there is no tolerance.
+fn split_before_tolerance(text: &str) -> (&str, &str) {
+    let first = TOLERANCE_SIGNS.into_iter().filter_map(|sign| text.find(sign)).min();
+    text.split_at(first.unwrap_or(text.len()))
 }
 
 /// Reads parts of `text`, and points at them in its errors.

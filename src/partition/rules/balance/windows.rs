@@ -31,7 +31,7 @@ impl Balance {
         meter: &Meter,
     ) -> Result<SmallVec<[Quota; 1]>, Error> {
         self.check(measure, k)?;
-        let even = Tolerance::Rounded.around(total.into(), k as u128);
+        let even = Tolerance::ROUNDED.around(total.into(), k as u128);
         let for_all = |window| smallvec![Quota { window, target: even, entry: 0 }];
         Ok(match &self.target {
             Target::Equal => for_all(self.tolerance.around(total.into(), k as u128)),
@@ -64,7 +64,7 @@ impl Balance {
     /// Whether it has a target, and no tolerance beyond rounding.
     pub(crate) fn is_exact(&self) -> bool {
         matches!(self.target, Target::Equal | Target::Shares(_) | Target::Each(_))
-            && matches!(self.tolerance, Tolerance::Exact | Tolerance::Rounded)
+            && matches!(self.tolerance, Tolerance::EXACT | Tolerance::ROUNDED)
     }
 
     /// What is wrong with the rule, if no number of groups suits it.
@@ -107,12 +107,12 @@ impl Balance {
             Target::Shares(shares) if shares.iter().all(|&share| share == 0) => {
                 Err(Error::ZeroShares { measure })
             }
-            Target::Between(_) | Target::Ranges(_) | Target::Any if self.tolerance != Tolerance::Exact => {
+            Target::Between(_) | Target::Ranges(_) | Target::Any if self.tolerance != Tolerance::EXACT => {
                 Err(Error::ToleranceWithoutTarget { measure })
             }
-            _ => match self.tolerance {
-                Tolerance::Percent(bits) if !(0.0..f64::INFINITY).contains(&f64::from_bits(bits)) => {
-                    Err(Error::BadPercentage { measure, found: f64::from_bits(bits).to_string() })
+            _ => match self.tolerance.percent() {
+                Some(percent) if !(0.0..f64::INFINITY).contains(&percent) => {
+                    Err(Error::BadPercentage { measure, found: percent.to_string() })
                 }
                 _ => Ok(()),
             },
@@ -133,7 +133,7 @@ impl Tolerance {
             quotas.push(*known.entry(entry).or_insert_with(|| {
                 meter.charge(300);
                 let (part, whole) = target_of(entry);
-                Quota { window: self.around(part, whole), target: Self::Rounded.around(part, whole), entry }
+                Quota { window: self.around(part, whole), target: Self::ROUNDED.around(part, whole), entry }
             }));
             meter.spend(10)?;
         }
@@ -142,19 +142,22 @@ impl Tolerance {
 
     /// The whole numbers near enough to the target `part / whole`, which is at most `u64::MAX`.
     fn around(self, part: u128, whole: u128) -> Window {
-        let (down, up) = ((part / whole) as u64, part.div_ceil(whole) as u64);
-        match self {
-            Self::Exact => Window::new(up, down),
-            Self::Rounded => Window::new(down, up),
-            Self::Within(distance) => Window::new(up.saturating_sub(distance), down.saturating_add(distance)),
-            Self::Percent(bits) => {
-                // Times `whole`, every distance from the target is a whole number, so rounding the
-                // allowed distance down loses nothing.
-                let reach = percent_of(part, f64::from_bits(bits));
-                let least = part.saturating_sub(u128::try_from(&reach).unwrap_or(u128::MAX)).div_ceil(whole);
-                Window::new(least as u64, u64::try_from((reach + part) / whole).unwrap_or(u64::MAX))
-            }
+        let down = (part / whole) as u64;
+        let up = part.div_ceil(whole) as u64;
+        // Each tolerance reaches from the target both ways, so their hull holds nothing that none of them allows.
+        let mut window = if self.is_rounded { Window::new(down, up) } else { Window::new(up, down) };
+        if let Some(distance) = self.distance {
+            window = window.hull(Window::new(up.saturating_sub(distance), down.saturating_add(distance)));
         }
+        if let Some(percent) = self.percent() {
+            // Times `whole`, every distance from the target is a whole number, so rounding the
+            // allowed distance down loses nothing.
+            let reach = percent_of(part, percent);
+            let least = part.saturating_sub(u128::try_from(&reach).unwrap_or(u128::MAX)).div_ceil(whole);
+            let most = u64::try_from((reach + part) / whole).unwrap_or(u64::MAX);
+            window = window.hull(Window::new(least as u64, most));
+        }
+        window
     }
 }
 

@@ -252,7 +252,8 @@ impl Backtracker {
     fn is_admitted(&self, meter: &Meter) -> bool {
         let picks = &self.picks[self.picks.len() - self.growing.amount.size as usize..];
         meter.charge(150 + 20 * picks.len() as Work);
-        self.problem.admits(&picks.iter().map(|pick| self.offers[pick.offer as usize]).collect::<Vec<_>>())
+        self.problem
+            .admits(&picks.iter().map(|pick| self.offers[pick.offer as usize]).collect::<Vec<_>>(), meter)
     }
 
     fn possible_classes(&self) -> Range<usize> {
