@@ -78,7 +78,8 @@ impl Grid {
     ) -> Result<Self, Error> {
         let mut rows = rows.into_iter();
         let mut builder = Builder::default();
-        let (mut row, mut cols) = (0, 0);
+        let mut row = 0;
+        let mut cols = 0;
         while let Some(values) = rows.next() {
             let values = values.into_iter();
             if row == 0 {
@@ -212,7 +213,8 @@ impl Grid {
 
     /// The index of a cell that a rule names, which must be no hole.
     pub(crate) fn place_for(&self, cell: Cell, rule: &'static str) -> Result<usize, Error> {
-        let (rows, cols) = (self.rows(), self.cols());
+        let rows = self.rows();
+        let cols = self.cols();
         let index = self.index_of(cell).ok_or(Error::CellOutsideGrid { cell, rule, rows, cols })?;
         self.at(index).map(|_| index).ok_or(Error::CellOnHole { cell, rule })
     }
@@ -291,7 +293,8 @@ impl Builder {
         }
         holes.resize(values.len(), false);
         let total = values.iter().map(|&value| u64::from(value)).sum();
-        let (cell_count, source) = (values.len() - hole_count, Source::default());
+        let cell_count = values.len() - hole_count;
+        let source = Source::default();
         Ok(Grid(Arc::new(Contents { cols, values, holes, cell_count, total, source })))
     }
 }

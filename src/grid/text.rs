@@ -1,11 +1,11 @@
 //! The text of a [`Grid`].
 
 use std::fmt;
-use std::str::{FromStr, SplitWhitespace};
+use std::str::FromStr;
 
 use super::{Builder, Grid, area};
 use crate::Error;
-use crate::text::{Parts, characters, digit_count, error_at, quoted, ragged, rows, split_at_any};
+use crate::text::{characters, digit_count, error_at, quoted, ragged, rows};
 
 impl FromStr for Grid {
     type Err = Error;
@@ -14,7 +14,9 @@ impl FromStr for Grid {
         if !is_bare(text) {
             return read_rows(text, values);
         }
-        if let Some(first) = rows(text).next().filter(|_| rows(text).all(is_fraction)) {
+        if let Some(first) = rows(text).next()
+            && rows(text).all(is_fraction)
+        {
             let message = format!(
                 "{} could be a fraction or a row of cells: values are whole numbers, so write \
                  `0` for `.`, or put spaces between the cells",
@@ -53,29 +55,10 @@ fn is_fraction(word: &str) -> bool {
 
 /// The values of a row with separators. Nothing between two marks gives an empty slice.
 pub(super) fn values(row: &str) -> impl Iterator<Item = &str> {
-    Values {
-        fields: split_at_any(row.strip_suffix(is_mark).unwrap_or(row), b",;"),
-        words: "".split_whitespace(),
-    }
-}
-
-struct Values<'a> {
-    fields: Parts<'a>,
-    /// What is left of the current field.
-    words: SplitWhitespace<'a>,
-}
-
-impl<'a> Iterator for Values<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        if let Some(word) = self.words.next() {
-            return Some(word);
-        }
-        let field = self.fields.next()?;
-        self.words = field.split_whitespace();
-        Some(self.words.next().unwrap_or(&field[..0]))
-    }
+    row.strip_suffix(is_mark).unwrap_or(row).split(is_mark).flat_map(|field| {
+        let blank = field.trim().is_empty().then_some(&field[..0]);
+        field.split_whitespace().chain(blank)
+    })
 }
 
 fn read_rows<'a, Words: Iterator<Item = &'a str>>(

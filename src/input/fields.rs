@@ -1,10 +1,8 @@
-//! Splits text into records and fields, and finds out what separates them.
+//! Splits text into records and fields, finds out what separates them, and tells what a field looks like.
 //!
 //! A quote that is never closed is an ordinary character, so that it can't swallow the rest of a file.
 
-use super::kind::{Kind, kind, unquoted};
-use super::number::{DecimalMark, Number};
-use crate::text::split_at_any;
+use super::number::{DecimalMark, Number, is_digits};
 
 /// The most bytes that may stand between two quotes.
 pub(super) const MAX_QUOTED: usize = 1 << 20;
@@ -31,13 +29,14 @@ impl Separator {
     pub(crate) fn named_by(line: &str) -> Option<Self> {
         let (key, value) = line.split_at_checked(4)?;
         let is_named = |separator: &Self| value.as_bytes() == [*separator as u8];
-        Self::ALL.into_iter().find(is_named).filter(|_| key.eq_ignore_ascii_case("sep="))
+        if key.eq_ignore_ascii_case("sep=") { Self::ALL.into_iter().find(is_named) } else { None }
     }
 
     /// The separator that finds numbers in most of `records`. `mark` is the decimal mark, if it is known.
     pub(crate) fn find(records: &[&str], mark: Option<DecimalMark>) -> Self {
         let commas_separate = mark != Some(DecimalMark::Comma) || !has_commas_only_in_numbers(records);
-        let (mut votes, mut best) = ([0; Self::ALL.len()], Self::ALL.len() - 1);
+        let mut votes = [0; Self::ALL.len()];
+        let mut best = Self::ALL.len() - 1;
         for choice in records.iter().filter_map(|record| vote(record, commas_separate)) {
             votes[choice] += 1;
             // Titles come first, so a later record breaks a tie.
@@ -110,7 +109,8 @@ pub(super) fn record_length(text: &str) -> Option<usize> {
 /// The first of `ends` that is outside quotes.
 #[inline]
 fn find_unquoted(text: &str, ends: [u8; 2]) -> Option<usize> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut at = 0;
     loop {
         at += bytes[at..].iter().position(|&byte| byte == ends[0] || byte == ends[1] || byte == b'"')?;
         if bytes[at] != b'"' {
@@ -139,13 +139,16 @@ fn quoted_length(bytes: &[u8]) -> Option<usize> {
 
 /// Which separator finds numbers in `record`, and leaves the least text.
 fn vote(record: &str, commas_separate: bool) -> Option<usize> {
-    let (mut best, mut least_penalty) = (None, usize::MAX);
+    let mut best = None;
+    let mut least_penalty = usize::MAX;
     for (choice, &separator) in Separator::ALL.iter().enumerate() {
         let is_absent = separator != Separator::Space && !record.contains(char::from(separator as u8));
         if is_absent || (separator == Separator::Comma && (!commas_separate || has_decimal_commas(record))) {
             continue;
         }
-        let (mut fields, mut texts, mut values) = (0, 0, 0);
+        let mut fields = 0;
+        let mut texts = 0;
+        let mut values = 0;
         for field in separator.split(record).take(SAMPLE) {
             fields += 1;
             match kind(field) {
@@ -160,7 +163,8 @@ fn vote(record: &str, commas_separate: bool) -> Option<usize> {
         let only_pads = separator == Separator::Tab && !record.trim().contains('\t');
         let penalty = 2 * texts + usize::from(only_pads);
         if fields > 1 && has_values && penalty < least_penalty {
-            (best, least_penalty) = (Some(choice), penalty);
+            best = Some(choice);
+            least_penalty = penalty;
         }
     }
     best
@@ -170,7 +174,7 @@ fn vote(record: &str, commas_separate: bool) -> Option<usize> {
 fn has_commas_only_in_numbers(records: &[&str]) -> bool {
     let mut has_commas = false;
     for record in records {
-        for word in split_at_any(record, b" \t;|").take(SAMPLE) {
+        for word in record.split([' ', '\t', ';', '|']).take(SAMPLE) {
             let word = unquoted(word).trim_end_matches(',');
             if word.contains(',') {
                 if Number::parse(word, DecimalMark::Comma).is_none() {
@@ -186,8 +190,95 @@ fn has_commas_only_in_numbers(records: &[&str]) -> bool {
 /// Whether `record` has semicolons, and at most one comma between two of them, as in `north;1,5`.
 fn has_decimal_commas(record: &str) -> bool {
     let is_decimal = |(_, places): (&str, &str)| !places.contains(',') && !places.starts_with(' ');
-    let mut parts = split_at_any(record, b";").take(SAMPLE);
+    let mut parts = record.split(';').take(SAMPLE);
     record.contains(';')
         && !record.contains('"')
         && parts.all(|part| part.split_once(',').is_none_or(is_decimal))
+}
+
+/// How R, pandas, numpy, JSON and spreadsheets write that a value is missing.
+const MISSING: [&str; 8] = ["na", "nan", "-nan", "n/a", "#n/a", "<na>", "null", "none"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Empty,
+    /// A number, `#`, `.`, or a word for a missing value.
+    Value,
+    /// Text that has a letter before any digit.
+    Name,
+    /// Any other text. It may be a damaged number: `1O`, `$5`, `#REF!`.
+    Other,
+}
+
+impl Kind {
+    pub(crate) fn is_text(self) -> bool {
+        matches!(self, Self::Name | Self::Other)
+    }
+}
+
+pub(crate) fn kind(field: &str) -> Kind {
+    if is_digits(field) {
+        return if field.is_empty() { Kind::Empty } else { Kind::Value };
+    }
+    let field = unquoted(field);
+    let is_number = |mark| Number::parse(field, mark).is_some();
+    if field.is_empty() {
+        Kind::Empty
+    } else if matches!(field, "#" | ".")
+        || is_missing(field)
+        || is_number(DecimalMark::Point)
+        || is_number(DecimalMark::Comma)
+    {
+        Kind::Value
+    } else if is_r_index(field)
+        // One malformed byte may be a currency sign. Two are a word in another script.
+        || field.starts_with("\u{fffd}\u{fffd}")
+        || (field.chars().find(|symbol| symbol.is_alphanumeric()).is_some_and(char::is_alphabetic)
+            && !field.starts_with('#')
+            && !is_one_of(field.trim_start_matches(['-', '+']), &["inf", "infinity", "true", "false"]))
+    {
+        Kind::Name
+    } else {
+        Kind::Other
+    }
+}
+
+/// `field` without the quotes and spaces around it. Doubled quotes inside it stay doubled.
+pub(crate) fn unquoted(field: &str) -> &str {
+    let field = field.trim();
+    let inside = |quote| field.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or_else(|| inside('\'')).map_or(field, str::trim)
+}
+
+/// Whether `field` is how R prints the number of a row or a column: `[2,]` or `[,2]`.
+fn is_r_index(field: &str) -> bool {
+    let inside = field.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    inside.and_then(|inside| inside.strip_prefix(',').or(inside.strip_suffix(','))).is_some_and(is_digits)
+}
+
+pub(crate) fn is_missing(word: &str) -> bool {
+    is_one_of(word, &MISSING)
+}
+
+pub(crate) fn is_one_of(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+/// Whether `text` has two letters running, so that it is more than a number with one typo.
+pub(crate) fn has_word(text: &str) -> bool {
+    for part in text.split([' ', '\t', ',', ';', '|', '"']) {
+        // A stray letter beside the `e` of a number, as in `1.4eq02`, makes no word.
+        if matches!(part.as_bytes(), [b'0'..=b'9', .., b'0'..=b'9']) && part.contains(['e', 'E']) {
+            continue;
+        }
+        let mut follows_letter = false;
+        for symbol in part.chars() {
+            let is_letter = symbol.is_alphabetic() || symbol == '\u{fffd}';
+            if is_letter && follows_letter {
+                return true;
+            }
+            follows_letter = is_letter;
+        }
+    }
+    is_r_index(text.trim())
 }

@@ -67,7 +67,8 @@ pub(crate) struct Lines<'a> {
 impl<'a> Lines<'a> {
     /// `check` sees a long line as it grows, and can refuse it before all of it is in memory.
     pub(crate) fn new(input: &'a mut dyn Read, check: fn(&str) -> Result<(), Error>) -> Result<Self, Error> {
-        let (decoder, buffer) = (Some(UTF_8.new_decoder()), String::new());
+        let decoder = Some(UTF_8.new_decoder());
+        let buffer = String::new();
         let mut lines =
             Self { input, decoder, buffer, start: 0, number: 1, end: (1, 1), is_fenced: false, check };
         lines.fill(HEAD)?;
@@ -83,7 +84,8 @@ impl<'a> Lines<'a> {
 
     /// The records in about the next MiB, without taking them. It goes on until two are not blank.
     pub(crate) fn head(&mut self) -> Result<Line<'_>, Error> {
-        let (mut length, mut records) = (0, 0);
+        let mut length = 0;
+        let mut records = 0;
         while (length < HEAD || (records < 2 && length < MAX_HEAD)) && length < self.rest().len() {
             let (end, next) = self.measure(length, record_length)?;
             records += usize::from(
@@ -160,11 +162,14 @@ impl<'a> Lines<'a> {
     /// Decodes until the rest has `wanted` bytes, or the input ends.
     fn fill(&mut self, wanted: usize) -> Result<(), Error> {
         self.buffer.drain(..std::mem::take(&mut self.start));
-        let (mut bytes, mut text) = ([0; 8 << 10], String::new());
+        let mut bytes = [0; 8 << 10];
+        let mut text = String::new();
         if !self.buffer.is_empty() {
             self.buffer.reserve_exact((wanted + 4 * bytes.len()).saturating_sub(self.buffer.len()));
         }
-        while let Some(decoder) = self.decoder.as_mut().filter(|_| self.buffer.len() < wanted) {
+        while self.buffer.len() < wanted
+            && let Some(decoder) = &mut self.decoder
+        {
             let count = match self.input.read(&mut bytes) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 count => count?,
@@ -189,8 +194,10 @@ impl<'a> Lines<'a> {
     /// Once the input has ended, drops a closing fence, and the Ctrl-Z with which DOS programs end a file.
     fn trim_end(&mut self) {
         if self.decoder.is_none() {
-            let rest = self.rest().trim_end_matches('\u{1a}');
-            let rest = rest.trim_end().strip_suffix("```").filter(|_| self.is_fenced).unwrap_or(rest);
+            let mut rest = self.rest().trim_end_matches('\u{1a}');
+            if self.is_fenced {
+                rest = rest.trim_end().strip_suffix("```").unwrap_or(rest);
+            }
             self.buffer.truncate(self.start + rest.len());
         }
     }

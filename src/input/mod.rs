@@ -4,13 +4,11 @@
 //! [`Line::error`] can name their place. [`Numbers`] turns fields into whole numbers.
 
 mod fields;
-mod kind;
 mod lines;
 mod number;
 mod scale;
 
-pub(crate) use fields::{Records, Separator, records};
-pub(crate) use kind::{Kind, has_word, is_missing, is_one_of, kind, unquoted};
+pub(crate) use fields::{Kind, Records, Separator, has_word, is_missing, is_one_of, kind, records, unquoted};
 pub(crate) use lines::{Line, Lines};
 pub use number::DecimalMark;
 pub(crate) use number::{Number, is_digits};

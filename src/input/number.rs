@@ -59,7 +59,8 @@ impl Number {
         }
         let mut number = Self { negative, exponent: exponent - part.len() as i64, ..Self::default() };
         // Zeros wait until another digit follows, so that `digits` never ends in one.
-        let (mut kept, mut waiting) = (0, 0);
+        let mut kept = 0;
+        let mut waiting = 0;
         for digit in whole.bytes().chain(part.bytes()).filter(u8::is_ascii_digit) {
             waiting += 1;
             if digit == b'0' {
@@ -72,7 +73,8 @@ impl Number {
                 number.cut = true;
             } else {
                 number.digits = number.digits * 10u128.pow(waiting as u32) + u128::from(digit - b'0');
-                (kept, waiting) = (kept + waiting, 0);
+                kept += waiting;
+                waiting = 0;
             }
         }
         number.exponent += waiting;
@@ -80,7 +82,7 @@ impl Number {
     }
 
     /// The places after the decimal mark that it takes to write this number.
-    pub(super) fn places(self) -> i64 {
+    pub(crate) fn places(self) -> i64 {
         if self.cut { KEPT_DIGITS - self.magnitude() } else { -self.exponent }
     }
 
@@ -101,6 +103,10 @@ impl Number {
         let power = shifted(1, self.exponent.abs())? as f64;
         let size = if self.exponent < 0 { self.digits as f64 / power } else { self.digits as f64 * power };
         Some(if self.negative { -size } else { size })
+    }
+
+    pub(crate) fn to_f32(self) -> Option<f32> {
+        self.to_f64().map(|value| value as f32)
     }
 
     /// This number, without its sign, times 10^`decimals`, if that fits a cell.

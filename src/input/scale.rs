@@ -5,7 +5,7 @@ use super::lines::Line;
 use super::number::DecimalMark::{self, Comma, Point};
 use super::number::{DRIFT_UNIT, Number, is_digits};
 use crate::Error;
-use crate::text::{contains_any, quoted};
+use crate::text::quoted;
 
 /// Rounding may move the total by one part in this many.
 const TOLERANCE: i128 = 1000;
@@ -54,7 +54,7 @@ impl Numbers {
 
     /// Takes the decimal mark from `word`, if none is known and `word` can be read in only one way.
     pub(crate) fn learn(&mut self, word: &str) {
-        if self.mark.is_none() && contains_any(word, b".,") {
+        if self.mark.is_none() && word.contains(['.', ',']) {
             self.mark = match (Number::parse(word, Point), Number::parse(word, Comma)) {
                 (Some(_), None) => Some(Point),
                 (None, Some(_)) => Some(Comma),
@@ -114,7 +114,8 @@ impl Numbers {
     /// moved too far.
     pub(crate) fn finish(self, total: u64) -> Result<bool, Error> {
         let Some(rounding) = self.rounding else { return Ok(false) };
-        let (decimals, drift) = (self.decimals.unwrap_or(0), rounding.drift.abs());
+        let decimals = self.decimals.unwrap_or(0);
+        let drift = rounding.drift.abs();
         let total = i128::from(total) * DRIFT_UNIT - rounding.drift;
         if total > 0 && drift * TOLERANCE <= total {
             return Ok(true);
@@ -152,7 +153,8 @@ fn not_whole(word: &str, number: Number) -> String {
 }
 
 fn too_large(word: &str, number: Number, decimals: u32) -> String {
-    let (word, max) = (quoted(word), u32::MAX);
+    let word = quoted(word);
+    let max = u32::MAX;
     let fitting = [10, 9].into_iter().filter_map(|digits| u32::try_from(digits - number.magnitude()).ok());
     match fitting.into_iter().find(|&n| number.scaled(n).is_some()) {
         Some(n) => format!(

@@ -91,9 +91,12 @@ impl<'a> Cells<'a> {
     }
 
     fn is_no_data(&self, number: Number) -> bool {
-        // Cells may be 32-bit floats, printed in full. A value that a cell can hold must match exactly.
-        let is_same =
-            |own: Number| own == number || ((own.negative || own.magnitude() > 10) && number.is_near(own));
+        // Cells may be 32-bit floats, printed in full. A whole number that a cell can hold must match exactly.
+        let is_same = |own: Number| {
+            own == number
+                || ((own.negative || own.magnitude() > 10) && number.is_near(own))
+                || (own.places() > 0 && own.to_f32().is_some_and(|own| number.to_f32() == Some(own)))
+        };
         self.no_data.iter().any(|no_data| no_data.1.is_some_and(is_same))
     }
 

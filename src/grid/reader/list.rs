@@ -3,7 +3,7 @@
 use super::cells::Cells;
 use super::options::Reader;
 use crate::input::{DecimalMark, Kind, Line, Lines, Numbers, has_word, kind};
-use crate::text::{counted, quoted, split_once_at_any};
+use crate::text::{counted, quoted};
 use crate::{Error, Grid};
 
 const CALLS: [&str; 3] = ["array(", "np.array(", "tensor("];
@@ -108,7 +108,7 @@ impl List {
 fn first_bracket(text: &str) -> Option<&str> {
     let mut text = text.trim_start();
     while text.starts_with("//") || text.starts_with("# ") {
-        let (line, rest) = split_once_at_any(text, b"\n\r")?;
+        let (line, rest) = text.split_once(['\n', '\r'])?;
         // Without a word, it may be a row that starts with a hole.
         text = has_word(line).then_some(rest.trim_start())?;
     }

@@ -4,12 +4,9 @@
 //! fields that hold the cells, and hands them to `cells`.
 
 mod cells;
-mod header;
 mod list;
-mod map;
 mod options;
 mod own_text;
-mod place;
 mod raster;
 mod table;
 #[cfg(test)]
@@ -21,10 +18,9 @@ use super::Grid;
 use crate::Error;
 use crate::input::{Lines, is_digits};
 use list::List;
-use map::Map;
 pub use options::{Blanks, Reader};
 use own_text::OwnText;
-use raster::Raster;
+use raster::{Map, Raster};
 use table::{Dialect, Layout};
 
 impl Reader {

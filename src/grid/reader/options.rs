@@ -166,7 +166,8 @@ impl Reader {
     /// of others. Such a table is otherwise refused.
     ///
     /// ```
-    /// let (reader, file) = (equipart::grid::Reader::new(), "north,4,7\nmid,2,9\nsouth,6,16");
+    /// let reader = equipart::grid::Reader::new();
+    /// let file = "north,4,7\nmid,2,9\nsouth,6,16";
     /// assert!(reader.read(file.as_bytes()).is_err());
     /// assert_eq!(reader.keep_totals(true).read(file.as_bytes())?, "4 7 / 2 9 / 6 16".parse()?);
     /// # Ok::<(), equipart::Error>(())

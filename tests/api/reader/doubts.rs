@@ -1,7 +1,7 @@
 //! Rows that must not vanish, and labels and totals that must not become cells.
 
-use equipart::Grid;
 use equipart::grid::{Blanks, DecimalMark, Reader};
+use equipart::{Error, Grid};
 
 use super::{SQUARE, reads, refuses};
 
@@ -14,7 +14,8 @@ fn labelled() -> Reader {
 #[test]
 fn a_named_row_of_words_is_a_row() {
     for (separator, at) in SEPARATORS.into_iter().flat_map(|separator| [0, 1, 2].map(|at| (separator, at))) {
-        let (mut rows, mut cells) = (vec!["mid,1,2", "south,4,5"], vec!["1 2", "4 5"]);
+        let mut rows = vec!["mid,1,2", "south,4,5"];
+        let mut cells = vec!["1 2", "4 5"];
         rows.insert(at, "north,closed,closed");
         cells.insert(at, "# #");
         for end in ["\n", "\r\r\n"] {
@@ -34,7 +35,8 @@ fn a_named_row_of_words_is_a_row() {
 fn a_row_of_spreadsheet_errors_is_no_comment() {
     for (separator, at) in SEPARATORS.into_iter().flat_map(|separator| [0, 1, 2].map(|at| (separator, at))) {
         for error in ["#NV", "#DIV/0!", "#WERT!", "closed"] {
-            let (mut rows, mut cells) = (vec!["4,7,1", "2,9,1"], vec!["4 7 1", "2 9 1"]);
+            let mut rows = vec!["4,7,1", "2,9,1"];
+            let mut cells = vec!["4 7 1", "2 9 1"];
             rows.insert(at, "?,?,?");
             cells.insert(at, "# # #");
             let file = rows.join("\n").replace(',', separator).replace('?', error);
@@ -92,6 +94,51 @@ fn an_index_or_a_header_of_numbers() {
 }
 
 #[test]
+fn the_first_message_names_every_option() {
+    let indexed = "0,1,2,3,4\n1,40,70,10,30\n2,20,90,30,50\n3,50,10,80,20";
+    for option in ["`header(true)`", "`header(false)`", "`row_labels(true)`", "`row_labels(false)`"] {
+        refuses(&Reader::new(), indexed, (1, 1), option);
+    }
+    reads(&labelled(), indexed, "40 70 10 30 / 20 90 30 50 / 50 10 80 20");
+    reads(&Reader::new().header(false).row_labels(false), indexed, indexed);
+
+    let long = "0,1,2\n0,0,40\n0,1,70\n1,0,20\n1,1,90";
+    refuses(&Reader::new(), long, (1, 1), "`long(true)`");
+    reads(&Reader::new().header(true).long(true), long, "40 70 / 20 90");
+    refuses(
+        &Reader::new(),
+        ",100,200\n500,4,7\n400,2,9",
+        (1, 1),
+        "`header(false)` and `blanks(Blanks::Holes)`",
+    );
+}
+
+#[test]
+fn a_number_with_a_remark_is_no_note() {
+    for separator in SEPARATORS {
+        for last in ["7 (est)", "7 (est),", "7.5 (est)", "7 rough guess here", "7est", "\"7 (est)\""] {
+            let file = format!("3,4\n5,6\n{last}").replace(',', separator);
+            let read = Reader::new().decimals(1).read(file.as_bytes());
+            assert!(matches!(read, Err(Error::Text { line: 3, .. })), "{file:?} gave {read:?}");
+        }
+        reads(&Reader::new(), "4,7\n2,9\n1) rough guess here".replace(',', separator), SQUARE);
+    }
+    refuses(&Reader::new(), "7 (est)\n3,4\n5,6", (1, 1), "`7 (est)`");
+}
+
+#[test]
+fn names_in_capitals() {
+    for name in ["GROUP", "KM"] {
+        reads(&Reader::new(), format!("{name}\n4\n17"), "4,/17,");
+        reads(&Reader::new(), format!("{name},POP\n4,7\n2,9"), SQUARE);
+        reads(&Reader::new().long(true), format!("ROW,COL,{name}\n0,0,4\n0,1,7"), "4 7");
+        let column = format!("{name}\n12\n34");
+        refuses(&Reader::new(), &column, (2, 1), "`header(true)`");
+        reads(&Reader::new().header(true), &column, "12,/34,");
+    }
+}
+
+#[test]
 fn an_index_under_a_name_like_the_others() {
     let file = "V1,V2,V3\n0,40,70\n1,20,90\n2,50,10";
     refuses(&Reader::new(), file, (2, 1), "`row_labels(true)`");
@@ -100,7 +147,8 @@ fn an_index_under_a_name_like_the_others() {
 
 #[test]
 fn a_row_of_blanks_that_is_named_by_a_time() {
-    let (holes, rows) = (Reader::new().blanks(Blanks::Holes), "time,a,b\n10:00 am,4,7\n11:00 am,2,9");
+    let holes = Reader::new().blanks(Blanks::Holes);
+    let rows = "time,a,b\n10:00 am,4,7\n11:00 am,2,9";
     refuses(&holes.clone().row_labels(true), &format!("{rows}\n12:00 pm,,"), (4, 1), "a row or a note");
     reads(&holes.row_labels(true), format!("{rows}\nSource: census,,"), SQUARE);
 }
@@ -169,8 +217,8 @@ fn matrix_market_is_refused_by_name() {
 #[test]
 fn rows_far_down_are_held_to_the_same_rules() {
     let holes = Reader::new().blanks(Blanks::Holes);
-    let (file, cells) =
-        ("4,7,,,\n".repeat(300) + "2,9,,1,\n5,5,,", "4 7 # #\n".repeat(300) + "2 9 # 1\n5 5 # #");
+    let file = "4,7,,,\n".repeat(300) + "2,9,,1,\n5,5,,";
+    let cells = "4 7 # #\n".repeat(300) + "2 9 # 1\n5 5 # #";
     reads(&holes, &file, &cells);
     let named = "north,4,7\nsouth,2,9\n".repeat(150);
     refuses(&holes, &format!("{named}3,1,1"), (301, 1), "could be a cell");

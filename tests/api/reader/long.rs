@@ -30,11 +30,34 @@ fn coordinates_among_other_columns() {
     let file = "pop,area,x,y\n4,1,10,50\n5,2,11,50";
     refuses(&Reader::new(), file, (1, 1), "names coordinates");
     reads(&Reader::new().row_labels(false), file, "4 1 10 50 / 5 2 11 50");
-    refuses(&long(), file, (2, 1), "4 fields");
-    refuses(&long(), "pop,area,x,y\n4,1,10\n5,2,11,50", (2, 1), "takes three");
+    refuses(&long(), file, (1, 1), "4 fields");
+    refuses(&long(), "pop,area,x,y\n4,1,10\n5,2,11,50", (1, 1), "needs a row, a column and a value");
     refuses(&Reader::new(), "name,x,y\nnorth,4,7\nsouth,2,9", (1, 1), "rename the columns");
     reads(&Reader::new(), "Sales by row and column\n4 7\n2 9", SQUARE);
     refuses(&Reader::new(), "1,0,2\n0,0,4\n1,1,9\n0,1,7", (1, 1), "`long(true)`");
+}
+
+#[test]
+fn a_fourth_column() {
+    for (header, extra) in [
+        ("row,col,value,area", "5"),
+        ("ROW,COL,Z,KM", "5"),
+        ("row,col,pop,id", "5"),
+        ("row,col,pop,town", "Ely"),
+    ] {
+        let file = format!("{header}\n0,0,4,?\n0,1,7,?\n1,0,2,?\n1,1,9,?").replace('?', extra);
+        refuses(&Reader::new(), &file, (1, 1), "use `long(true)` if");
+        reads(&long(), &file, SQUARE);
+    }
+    reads(&long(), "area,value,y,x\n5,4,0,0\n5,7,0,1", "4 7");
+    reads(&long(), "0,0,4,Ely\n0,1,7,Diss", "4 7");
+    for file in ["row,col,pop,area\n0,0,4,5", "row,col,pop,area\n0,0,4 kg,5", "row,col,value,z\n0,0,4,5"] {
+        refuses(&Reader::new(), file, (1, 1), "`long(true)` and name the column of values `value`");
+        refuses(&long(), file, (1, 1), "the one with the values `value`");
+    }
+    let indexed = "0,0,0,4\n1,0,1,7";
+    refuses(&long(), indexed, (1, 1), "`row_labels(true)`");
+    reads(&long().row_labels(true), indexed, "4 7");
 }
 
 #[test]
@@ -63,7 +86,7 @@ fn faulty_lines() {
     refuses(&long(), "0,0,4\n0,1,7\n0,0,4", (3, 1), "already has a value");
     refuses(&long(), "row,col,n\n0,0,4\n0,1.5,7", (3, 3), "`1.5`");
     refuses(&long(), "0,0,4\n0,1", (2, 1), "2 fields");
-    refuses(&long(), "x,y,a,b\n0,0,4,5", (2, 1), "4 fields");
+    refuses(&long(), "x,y,a,b\n0,0,4,5", (1, 1), "4 fields");
     for file in ["0,0,4\n1,1,4\n5000,5000,7", "row,col,n\n-4294967295,0,4\n4294967295,4294967295,7"] {
         assert_eq!(long().blanks(Blanks::Holes).read(file.as_bytes()), Err(Error::TooManyCells));
     }
@@ -83,6 +106,7 @@ fn a_map_has_north_up_and_keeps_its_place() {
     for (file, corner) in [
         (&*format!("X Y Z\n{xyz}"), "xllcorner 0, yllcorner 0, cellsize 30"),
         (xyz, "xllcorner 0, yllcorner 0, cellsize 30"),
+        ("15 15 3\n45 15 4\n15 45 1\n45 45 2", "xllcorner 0, yllcorner 0, cellsize 30"),
         ("name,lon,lat,n\na,1,8,1\nb,2,8,2\nc,1,7,3\nd,2,7,4", "xllcorner 0.5, yllcorner 6.5, cellsize 1"),
         ("x,y,n\n0.5,0.5,3\n1.5,0.5,4\n0.5,1.5,1\n1.5,1.5,2", "xllcorner 0, yllcorner 0, cellsize 1"),
         ("x;y;n\n0,5;0,5;3\n1,5;0,5;4\n0,5;1,5;1\n1,5;1,5;2", "xllcorner 0, yllcorner 0, cellsize 1"),
@@ -115,7 +139,7 @@ fn a_map_with_rounded_coordinates_and_gaps() {
 fn coordinates_that_could_run_either_way() {
     for (header, lines) in [
         ("", "1 8 1\n2 8 2\n1 7 3\n2 7 4"),
-        ("", "15 15 3\n45 15 4\n15 45 1\n45 45 2"),
+        ("", "15 15 3\n15 45 1\n45 15 4\n45 45 2"),
         ("X Y Z\n", "1 8 1\n2 8 2\n1 7 3\n2 7 4"),
     ] {
         refuses(

@@ -7,6 +7,7 @@ mod long;
 mod numbers;
 mod options;
 mod own_text;
+mod patterns;
 mod programs;
 mod tables;
 
@@ -21,7 +22,8 @@ const SQUARE: &str = "4 7 / 2 9";
 
 #[track_caller]
 fn reads(reader: &Reader, file: impl AsRef<[u8]>, expected: &str) {
-    let (file, expected) = (file.as_ref(), expected.parse::<Grid>().unwrap());
+    let file = file.as_ref();
+    let expected = expected.parse::<Grid>().unwrap();
     assert_eq!(reader.read(file), Ok(expected), "{:?}", String::from_utf8_lossy(file));
 }
 

@@ -72,7 +72,8 @@ proptest! {
 
     #[test]
     fn scaling_agrees_with_integer_arithmetic(digits in 0u64..1_000_000_000, places in 0u32..12, decimals in 0u32..12) {
-        let (scaled, unit) = (u128::from(digits) * 10u128.pow(decimals), 10u128.pow(places));
+        let scaled = u128::from(digits) * 10u128.pow(decimals);
+let unit = 10u128.pow(places);
         let expected = u32::try_from((2 * scaled + unit) / (2 * unit)).ok();
         // The second value keeps rounding within the tolerance.
         let file = format!("{digits}e-{places} 1000e-{decimals}");

@@ -133,15 +133,16 @@ fn a_pivot_table() {
 #[test]
 fn group_numbers_that_look_like_a_header() {
     let file = "0,1,2\n0,1,2";
-    refuses(&Reader::new(), file, (1, 1), "`header(false)`");
-    reads(&Reader::new().header(false), file, "0 1 2 / 0 1 2");
+    reads(&Reader::new(), file, "0 1 2 / 0 1 2");
     reads(&Reader::new().header(true), file, "0 1 2");
 }
 
 #[test]
 fn a_line_that_could_be_a_row_or_a_note() {
-    let (holes, doubt) = (Reader::new().blanks(Blanks::Holes), "could be a row or a note");
-    let (named, unnamed) = (holes.clone().row_labels(true), holes.header(true).row_labels(false));
+    let holes = Reader::new().blanks(Blanks::Holes);
+    let doubt = "could be a row or a note";
+    let named = holes.clone().row_labels(true);
+    let unnamed = holes.header(true).row_labels(false);
     refuses(&unnamed, "a,b,c\n4,7,1\n2,9,3\nclosed,5,", (4, 1), "`closed`");
     refuses(&unnamed, "a,b,c\nclosed,5,\n4,7,1\n2,9,3", (2, 1), "`closed`");
     refuses(&named.clone().header(false), "West,,\nNorth,4,7\nSouth,2,9", (1, 1), doubt);

@@ -41,6 +41,17 @@ fn no_data_as_a_32_bit_float() {
     let raster = |cell| format!("ncols 2\nnrows 2\nNODATA_value -3.4e+38\n4 7\n{cell} 9");
     reads(&Reader::new(), raster("-3.39999995214436e+38"), "4 7 / # 9");
     refuses(&Reader::new(), &raster("-3.3e+38"), (5, 1), "negative");
+
+    let reader = Reader::new().decimals(2);
+    for (no_data, cell, cells) in [
+        ("9999.9", "9999.900390625", "# 700"),
+        ("9999.900390625", "9999.9", "# 700"),
+        ("0.1", "0.10000000149011612", "# 700"),
+        ("9999.9", "9999.91", "999991 700"),
+        ("16777216", "16777217", "1677721700 700"),
+    ] {
+        reads(&reader, format!("ncols 2\nnrows 1\nNODATA_value {no_data}\n{cell} 7"), cells);
+    }
 }
 
 /// Checks a raster with the no-data value 9 at several widths, with several separators, and under a title.

@@ -252,7 +252,8 @@ fn list(random: &mut Random, cells: &[Vec<String>]) -> Vec<String> {
 }
 
 fn raster(cells: &[Vec<String>]) -> Vec<String> {
-    let (rows, cols) = (cells.len(), cells[0].len());
+    let rows = cells.len();
+    let cols = cells[0].len();
     let header =
         format!("ncols {cols}\nnrows  {rows}\nxllcorner -3.5\nyllcorner 0\ncellsize 50\nNODATA_value -9999");
     header.lines().map(str::to_owned).chain(cells.iter().map(|row| row.join(" "))).collect()

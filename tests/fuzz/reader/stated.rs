@@ -14,8 +14,10 @@ pub struct Stated {
 
 impl Stated {
     pub fn new(random: &mut Random) -> Self {
-        let (rows, cols) = (1 + random.below(4), 2 + random.below(3));
-        let (top, holes) = (random.pick(&[2, 9, 5000]), random.pick(&[2, 5, 1000]));
+        let rows = 1 + random.below(4);
+        let cols = 2 + random.below(3);
+        let top = random.pick(&[2, 9, 5000]);
+        let holes = random.pick(&[2, 5, 1000]);
         // One value in the last column, which would otherwise be padding.
         let kept = (random.below(rows), cols - 1).into();
         let value = |cell| (cell == kept || !random.one_in(holes)).then(|| random.up_to(top) as u32);

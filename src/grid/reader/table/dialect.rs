@@ -3,7 +3,6 @@
 use crate::grid::reader::options::Reader;
 use crate::grid::text::is_separator;
 use crate::input::{DecimalMark, Kind, Records, Separator, kind, records, unquoted};
-use crate::text::contains_any;
 
 /// How many lines at the top decide how a table is read.
 pub(super) const SAMPLE: usize = 200;
@@ -26,7 +25,7 @@ impl<'a> Dialect<'a> {
         let is_own = |symbol: char| {
             symbol.is_ascii_digit() || matches!(symbol, '#' | '.' | '/') || is_separator(symbol)
         };
-        let is_one_line = !contains_any(head.trim(), b"\n\r");
+        let is_one_line = !head.trim().contains(['\n', '\r']);
         let may_be_own_text = !reader.has_layout() && head.chars().all(is_own);
         let mut dialect = Self {
             reader,
@@ -95,7 +94,8 @@ impl<'a> Iterator for Rows<'a> {
             if self.has_slashes
                 && let Some(end) = (0..row.len()).find(ends_row)
             {
-                (row, self.rest) = (&row[..end], Some(&row[end + 1..]));
+                self.rest = Some(&row[end + 1..]);
+                row = &row[..end];
             }
             if !row.trim().is_empty() || (self.has_tabs && row.contains('\t')) {
                 return Some(row);

@@ -1,15 +1,17 @@
-//! Decides from the top of a table how all of it is read, and refuses a table that could mean two grids.
+//! Decides from the top of a table how all of it is read, and refuses a table that could mean two grids. Then
+//! streams its rows, past its comments and up to its footer.
 
-use super::axes::Axes;
+use super::axes::{Axes, Columns};
 use super::dialect::{Dialect, is_fraction, is_run};
 use super::index::{are_years, floats};
 use super::shape::{Labels, Pattern, Shape};
-use super::top::Top;
+use super::top::{Edge, Top};
 use super::totals::{self, Totals};
 use crate::Error;
+use crate::grid::reader::cells::BLANK_OPTIONS;
 use crate::grid::reader::options::Reader;
-use crate::input::{DecimalMark, Kind, Line, Number, Numbers, Separator, unquoted};
-use crate::text::{contains_any, quoted};
+use crate::input::{DecimalMark, Kind, Line, Lines, Number, Numbers, Separator, unquoted};
+use crate::text::quoted;
 
 pub(crate) struct Layout<'a> {
     pub(super) pattern: Pattern<'a>,
@@ -26,22 +28,22 @@ pub(crate) struct Layout<'a> {
     pub(super) is_start_guessed: bool,
     pub(super) numbers: Numbers,
     /// For a table of one cell a line.
-    pub(super) axes: Option<Axes>,
+    pub(super) columns: Option<Columns>,
     pub(super) totals: Option<Totals>,
 }
 
 impl<'a> Layout<'a> {
     pub(crate) fn find(dialect: Dialect<'a>, head: Line<'_>) -> Result<Self, Error> {
-        let (reader, mut top) = (dialect.reader, Top::find(dialect, head)?);
+        let reader = dialect.reader;
+        let mut top = Top::find(dialect, head)?;
         refuse_decimal_commas(&top)?;
         let is_indexed = settle_header(reader, &mut top)?;
-        let width = width(&top);
-        let axes = Axes::find(&top, width);
+        let width = top.width();
+        let axes = Axes::find(&top);
         if !reader.long && reader.row_labels != Some(false) {
-            axes.refuse(&top, width)?;
+            axes.refuse(&top)?;
         }
-        let has_labels =
-            if reader.long { axes.has_labels } else { is_indexed || top.has_row_labels(width)? };
+        let has_labels = if reader.long { axes.has_labels } else { is_indexed || top.has_row_labels()? };
         let first = top.rows[0];
         let labels = match (has_labels, first.is_labelled) {
             (false, _) => Labels::None,
@@ -51,7 +53,7 @@ impl<'a> Layout<'a> {
         refuse_doubtful_lines(&top, labels, width)?;
         let start = if has_labels { 1 } else { indent(&top) };
         let mut numbers = Numbers::in_table(reader.decimals, reader.mark, dialect.separator);
-        for row in top.rows.iter().filter(|row| contains_any(row.text, b".,")) {
+        for row in top.rows.iter().filter(|row| row.text.contains(['.', ','])) {
             dialect.separator.split(row.text).skip(start).for_each(|field| numbers.learn(unquoted(field)));
         }
         let is_name_guessed = labels == Labels::Names && reader.row_labels.is_none() && !is_indexed;
@@ -67,7 +69,7 @@ impl<'a> Layout<'a> {
                     || (is_name_guessed
                         && top.rows.iter().all(|row| dialect.kind(row.first) != Kind::Value))),
             numbers,
-            axes: reader.long.then_some(axes),
+            columns: if reader.long { Some(axes.columns(&top)?) } else { None },
             totals: totals::plan(&top, has_labels, width)?,
         })
     }
@@ -84,15 +86,20 @@ fn settle_header(reader: &Reader, top: &mut Top<'_>) -> Result<bool, Error> {
     }
     if reader.header == Some(true) {
         top.take_stated_header()?;
-    } else if reader.header.is_none() && top.header.is_none() && !reader.long && top.has_numbered_header()? {
-        return top.take_header().map(|()| true);
+    } else if reader.header.is_none() && top.header.is_none() && !reader.long {
+        match top.first_row() {
+            Edge::Cells => {}
+            Edge::Labels => return top.take_header().map(|()| true),
+            Edge::Either => return Err(doubtful_header(top)),
+        }
     }
     let names = floats(&top.fields(&top.rows[0])[usize::from(top.rows[0].is_labelled)..]);
     let is_short =
         |header: Shape<'_>| header.used + 1 == top.pattern.width && header.fields < top.pattern.width;
-    if let Some(header) = top.header.filter(|_| reader.header == Some(true) && !reader.long)
-        && ((is_weak(top) && are_years(&names))
-            || (is_short(header) && !top.has_row_labels(top.pattern.width)?))
+    if reader.header == Some(true)
+        && !reader.long
+        && let Some(header) = top.header
+        && ((is_weak(top) && are_years(&names)) || (is_short(header) && !top.has_row_labels()?))
     {
         return Err(top.unfit_header(&header));
     }
@@ -101,11 +108,30 @@ fn settle_header(reader: &Reader, top: &mut Top<'_>) -> Result<bool, Error> {
     Ok(reader.row_labels.is_none() && top.pattern.width == 2 && footer.contains("dtype: "))
 }
 
-/// The fields in a row. Empty ones at the end count only where another row, or the header, fills them.
-fn width(top: &Top<'_>) -> usize {
-    let filled = top.rows.iter().map(|row| row.used).max().unwrap_or(1).min(top.rows[0].fields);
-    let counts = |header: &Shape<'_>| header.used <= top.rows[0].fields || header.first.is_empty();
-    filled.max(top.header.filter(counts).map_or(0, |header| header.used))
+/// The error for a first row that could be a header. It also names the options that either answer would need
+/// next, so that one more try is enough.
+fn doubtful_header(top: &Top<'_>) -> Error {
+    let reader = top.pattern.dialect.reader;
+    let row = top.rows[0];
+    let corner = top.pattern.dialect.kind(row.first);
+    let labels = if corner == Kind::Value { "" } else { " and `row_labels(true)`" };
+    let blanks =
+        if corner == Kind::Empty && !reader.takes_blanks() { " and `blanks(Blanks::Holes)`" } else { "" };
+    let mut message = format!(
+        "{} could be a header or a row of cells: use `header(true)`{labels} for a header, or \
+         `header(false)`{blanks} for cells",
+        quoted(row.text.trim())
+    );
+    let mut headed = top.clone();
+    let readings = if headed.take_header().is_ok() { vec![top, &headed] } else { vec![top] };
+    if reader.row_labels != Some(false) && readings.iter().any(|top| Axes::find(top).refuse(top).is_err()) {
+        message +=
+            "; add `long(true)` if each line is one cell, or `row_labels(false)` if every column is cells";
+    } else if readings.iter().any(|top| top.first_column() == Edge::Either) {
+        message += "; add `row_labels(true)` if the first column labels the rows, or `row_labels(false)` if it \
+                    is cells";
+    }
+    top.head.error(row.text, message)
 }
 
 /// The tabs that start every row, unless the reader takes blank cells.
@@ -123,7 +149,8 @@ fn indent(top: &Top<'_>) -> usize {
 fn lines_above(top: &Top<'_>) -> Result<usize, Error> {
     let dialect = top.pattern.dialect;
     let takes_blanks = dialect.reader.takes_blanks() && !dialect.reader.long;
-    let (mut count, mut first_blank) = (0, None);
+    let mut count = 0;
+    let mut first_blank = None;
     for row in dialect.rows(top.head.text).take_while(|&row| !std::ptr::eq(row, top.rows[0].text)) {
         first_blank =
             (takes_blanks && Shape::new(dialect, row).used == 0).then(|| first_blank.unwrap_or((count, row)));
@@ -137,7 +164,7 @@ fn lines_above(top: &Top<'_>) -> Result<usize, Error> {
     }
 }
 
-pub(super) fn doubtful_blanks(has_header: bool) -> String {
+fn doubtful_blanks(has_header: bool) -> String {
     format!(
         "this line could be padding or a row of blanks: delete it, or use `header({has_header})` to keep it"
     )
@@ -157,7 +184,8 @@ pub(super) fn doubtful_note(line: &str) -> String {
 
 /// Refuses `1,5` above `2,5` where fractions are expected.
 fn refuse_decimal_commas(top: &Top<'_>) -> Result<(), Error> {
-    let (dialect, reader) = (top.pattern.dialect, top.pattern.dialect.reader);
+    let dialect = top.pattern.dialect;
+    let reader = top.pattern.dialect.reader;
     let is_number = |row: &Shape<'_>| {
         Number::parse(row.text.trim(), DecimalMark::Comma).is_some() && !row.text.contains('.')
     };
@@ -208,4 +236,97 @@ fn refuse_doubtful_lines(top: &Top<'_>, labels: Labels, width: usize) -> Result<
         quoted(found)
     );
     Err(top.head.error(found, message))
+}
+
+/// Rows of blanks, whose meaning depends on what follows them.
+#[derive(Clone, Copy)]
+struct Gap {
+    first_line: usize,
+    rows: usize,
+}
+
+type Visit<'a> = dyn FnMut(Line<'_>, &str) -> Result<(), Error> + 'a;
+
+/// Calls `visit` with each row and its line. A row of blanks is an empty text.
+pub(super) fn each_row(
+    layout: &Layout<'_>,
+    lines: &mut Lines<'_>,
+    visit: &mut Visit<'_>,
+) -> Result<(), Error> {
+    let Layout { pattern, mut skipped, has_header, .. } = *layout;
+    let dialect = pattern.dialect;
+    let reader = pattern.dialect.reader;
+    let mut gap: Option<Gap> = None;
+    // The fault that there is if another row follows.
+    let mut footer = None;
+    // The fault that there is if none does.
+    let mut doubt = None;
+    while let Some(line) = lines.next_record()? {
+        for row in dialect.rows_of(line.text) {
+            if skipped > 0 {
+                skipped -= 1;
+                continue;
+            }
+            let shape = (!is_plainly_row(dialect.separator, row)).then(|| Shape::new(dialect, row));
+            match shape {
+                Some(shape) if shape.used == 0 => {
+                    if footer.is_none() && !reader.long {
+                        gap.get_or_insert(Gap { first_line: line.number, rows: 0 }).rows += 1;
+                    }
+                }
+                Some(shape) if pattern.is_comment(&shape) => {}
+                Some(shape) if pattern.is_note(&shape, false) => {
+                    let message = || {
+                        format!("{} stands between two rows: delete it, or make it a row", quoted(row.trim()))
+                    };
+                    footer.get_or_insert_with(|| line.error(row, message()));
+                }
+                _ => {
+                    footer.take().map_or(Ok(()), Err)?;
+                    gap.take().map_or(Ok(()), |gap| gap.fill(pattern, visit))?;
+                    visit(line, row)?;
+                    let may_be_footer =
+                        |shape: &Shape<'_>| shape.is_only_label() && shape.first.contains(' ');
+                    doubt = shape
+                        .filter(|shape| pattern.labels == Labels::Names && may_be_footer(shape))
+                        .map(|_| line.error(row, doubtful_note(row)));
+                }
+            }
+        }
+    }
+    doubt.map_or(Ok(()), Err)?;
+    match gap {
+        Some(gap) if reader.takes_blanks() && reader.header.is_some() => gap.fill(pattern, visit),
+        // Holes at the bottom change no answer, but zeros do.
+        Some(gap) if reader.blank().is_some() => Err(gap.error(doubtful_blanks(has_header))),
+        _ => Ok(()),
+    }
+}
+
+/// Whether `row` starts with a whole number, or has only those and holes. That spares most rows a count of
+/// their fields.
+fn is_plainly_row(separator: Separator, row: &str) -> bool {
+    let bytes = row.as_bytes().trim_ascii_start();
+    match bytes.iter().position(|byte| !byte.is_ascii_digit()) {
+        None => !bytes.is_empty(),
+        Some(0) => {
+            bytes.starts_with(b"# ") && bytes.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'#' | b' '))
+        }
+        Some(end) => bytes[end] == separator as u8,
+    }
+}
+
+impl Gap {
+    fn fill(self, pattern: Pattern<'_>, visit: &mut Visit<'_>) -> Result<(), Error> {
+        if !pattern.dialect.reader.takes_blanks() {
+            return Err(
+                self.error(format!("every cell of this row is blank: delete the line, or {BLANK_OPTIONS}"))
+            );
+        }
+        (0..self.rows).try_for_each(|_| visit(Line { number: self.first_line, text: "" }, ""))
+    }
+
+    fn error(self, message: String) -> Error {
+        Error::Text { line: self.first_line, column: 1, message }
+    }
 }

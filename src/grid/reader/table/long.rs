@@ -3,16 +3,15 @@
 use num_integer::Integer;
 use rustc_hash::FxHashMap;
 
-use super::axes::{Axes, Vertical};
-use super::layout::Layout;
-use super::rows::each_row;
+use super::axes::{Columns, Vertical};
+use super::index::is_axis;
+use super::layout::{Layout, each_row};
 use super::shape::Shape;
 use crate::grid::area;
 use crate::grid::reader::cells::{BLANK_OPTIONS, Cells};
 use crate::grid::reader::options::Reader;
-use crate::grid::reader::place;
+use crate::grid::reader::raster::place_of_corner;
 use crate::input::{Line, Lines, Number, Numbers, unquoted};
-use crate::order::{float_key, sorted_by_key};
 use crate::text::{counted, quoted};
 use crate::{Error, Grid};
 
@@ -47,31 +46,40 @@ struct Run {
     length: u32,
 }
 
-pub(super) fn read(layout: &Layout<'_>, axes: Axes, lines: &mut Lines<'_>) -> Result<Grid, Error> {
-    let (pattern, reader) = (layout.pattern, layout.pattern.dialect.reader);
+pub(super) fn read(layout: &Layout<'_>, columns: Columns, lines: &mut Lines<'_>) -> Result<Grid, Error> {
+    let pattern = layout.pattern;
+    let reader = layout.pattern.dialect.reader;
     let mut cells = Cells::new(reader, layout.numbers.clone());
-    let (mut runs, mut both) = (Vec::new(), [Axis::default(), Axis::default()]);
+    let mut runs = Vec::new();
+    let mut both = [Axis::default(), Axis::default()];
+    let width = pattern.width - layout.start;
+    let order = [columns.coordinates[0], columns.coordinates[1], columns.value];
     each_row(layout, lines, &mut |line, row| {
         let mut fields = pattern.dialect.separator.split(row).skip(layout.start);
-        let three = [fields.next(), fields.next(), fields.next()];
-        let fits = axes.fields.iter().all(|&at| at < 3) && fields.all(|field| unquoted(field).is_empty());
-        let ([Some(first), Some(second), Some(third)], true) = (three, fits) else {
+        let mut wanted = [""; 3];
+        let mut found = 0;
+        for field in fields.by_ref().take(width) {
+            if let Some(at) = order.iter().position(|&column| column == found) {
+                wanted[at] = field;
+            }
+            found += 1;
+        }
+        if found < width || fields.any(|field| !unquoted(field).is_empty()) {
             let found =
                 counted(Shape::new(pattern.dialect, row).used.saturating_sub(layout.start) as u64, "field");
-            let message = format!(
-                "{} has {found}, but `long(true)` takes three, here and in the header: row, column and value",
-                quoted(row.trim())
-            );
+            let row_text = quoted(row.trim());
+            let message =
+                format!("{row_text} has {found}, but the table has {width}: give every line the same number");
             return Err(line.error(row, message));
-        };
-        let (fields, mut place) = ([first, second, third], [0; 2]);
+        }
+        let mut place = [0; 2];
         for axis in 0..2 {
             place[axis] =
-                both[axis].add(coordinate(&mut cells.numbers, line, fields[axes.fields[axis]], axes)?);
+                both[axis].add(coordinate(&mut cells.numbers, line, wanted[axis], columns.vertical)?);
         }
         area(both[0].values.len(), both[1].values.len())?;
         push(&mut runs, [line.number.try_into().unwrap_or(u32::MAX), place[0], place[1]]);
-        cells.push(line, fields[3 - axes.fields[0] - axes.fields[1]])
+        cells.push(line, wanted[2])
     })?;
     let values = cells.finish(1)?;
     let mut entries = Vec::with_capacity(values.area());
@@ -80,8 +88,8 @@ pub(super) fn read(layout: &Layout<'_>, axes: Axes, lines: &mut Lines<'_>) -> Re
             entries.push(run.entry(at));
         }
     }
-    let is_map = is_map(axes.vertical, &both, &entries)?;
-    if is_map && axes.vertical == Vertical::Unnamed {
+    let is_map = is_map(columns.vertical, &both, &entries)?;
+    if is_map && columns.vertical == Vertical::Unnamed {
         both.reverse();
         for entry in &mut entries {
             entry.swap(1, 2);
@@ -94,7 +102,8 @@ fn push(runs: &mut Vec<Run>, entry: Entry) {
     match runs.last_mut() {
         Some(run) if run.length == 1 => {
             let step = |at: usize| entry[at].wrapping_sub(run.first[at]);
-            (run.step, run.length) = ([step(0), step(1), step(2)], 2);
+            run.step = [step(0), step(1), step(2)];
+            run.length = 2;
         }
         Some(run) if run.entry(run.length) == entry => run.length += 1,
         _ => runs.push(Run { first: entry, step: [0; 3], length: 1 }),
@@ -105,9 +114,10 @@ fn error(entry: Entry, message: impl Into<String>) -> Error {
     Error::Text { line: entry[0] as usize, column: 1, message: message.into() }
 }
 
-fn coordinate(numbers: &mut Numbers, line: Line<'_>, field: &str, axes: Axes) -> Result<f64, Error> {
+fn coordinate(numbers: &mut Numbers, line: Line<'_>, field: &str, vertical: Vertical) -> Result<f64, Error> {
     let number = numbers.parse(unquoted(field)).map_err(|message| line.error(field, message))?;
-    let (is_count, value) = (axes.vertical == Vertical::Row, number.and_then(Number::to_f64));
+    let is_count = vertical == Vertical::Row;
+    let value = number.and_then(Number::to_f64);
     value.filter(|value| value.abs() < MAX_COORDINATE && !(is_count && value.fract() != 0.0)).ok_or_else(
         || {
             let expected = if is_count { "a whole number for a row or a column" } else { "a coordinate" };
@@ -121,14 +131,16 @@ fn is_map(vertical: Vertical, both: &[Axis; 2], entries: &[Entry]) -> Result<boo
     let steps = [both[0].whole_step(), both[1].whole_step()];
     let is_count = !steps.contains(&None) && (steps.contains(&Some(1)) || steps == [Some(0); 2]);
     let falls = |axis: &Axis| axis.values.len() > 1 && axis.values.is_sorted_by(|one, next| one > next);
-    // GDAL writes a map as text is read: from the top, and each row from the left.
-    let is_gdal = |x: usize, y: usize| {
+    // An XYZ file goes through a map row by row, and through each row from the left.
+    let is_by_rows = |x: usize, y: usize| {
         let step = |pair: &[Entry]| {
             let across = |entry: Entry| both[x].values[entry[1 + x] as usize];
             (pair[0][1 + y], across(pair[0])) < (pair[1][1 + y], across(pair[1]))
         };
-        falls(&both[y]) && entries.len() > both[y].values.len() && entries.windows(2).all(step)
+        entries.len() > both[y].values.len() && entries.windows(2).all(step)
     };
+    // GDAL starts at the top, where rows that are counted would start at the least.
+    let is_gdal = |x: usize, y: usize| falls(&both[y]) && is_by_rows(x, y);
     // A few cells may be far apart by chance.
     let is_sparse = !steps.contains(&None)
         && entries.len() < 4
@@ -136,7 +148,10 @@ fn is_map(vertical: Vertical, both: &[Axis; 2], entries: &[Entry]) -> Result<boo
     match vertical {
         Vertical::Row => Ok(false),
         Vertical::North => Ok(true),
-        Vertical::Unnamed if is_count != is_gdal(0, 1) => Ok(!is_count),
+        Vertical::Unnamed if is_count && !is_gdal(0, 1) => Ok(false),
+        Vertical::Unnamed if !is_count && !is_sparse && is_axis(&both[1].values) && is_by_rows(0, 1) => {
+            Ok(true)
+        }
         Vertical::Y if is_count && !is_gdal(1, 0) => Ok(false),
         Vertical::Y if !is_count && !is_sparse => Ok(true),
         _ => Err(error(
@@ -156,21 +171,24 @@ fn arrange(
     reader: &Reader,
 ) -> Result<Grid, Error> {
     let uneven = || error(entries[0], "these coordinates are not evenly spaced, as the cells of a grid are");
-    let [y, x] = [both[0].scale(is_map).ok_or_else(uneven)?, both[1].scale(is_map).ok_or_else(uneven)?];
+    let y = both[0].scale(is_map).ok_or_else(uneven)?;
+    let x = both[1].scale(is_map).ok_or_else(uneven)?;
     let name = |row: f64, col: f64| {
         if is_map { format!("x {col}, y {row}") } else { format!("row {row}, column {col}") }
     };
     let turned = |row| if is_map { y.length - 1 - row } else { row };
     let mut sources = vec![u32::MAX; area(y.length, x.length)?];
     for (at, &entry) in entries.iter().enumerate() {
-        let (row, col) = (both[0].values[entry[1] as usize], both[1].values[entry[2] as usize]);
+        let row = both[0].values[entry[1] as usize];
+        let col = both[1].values[entry[2] as usize];
         let source = &mut sources[turned(y.index(row)) * x.length + x.index(col)];
         if std::mem::replace(source, at as u32) != u32::MAX {
             let name = name(row, col);
             return Err(error(entry, format!("{name} already has a value: give each cell one line")));
         }
     }
-    if let (false, Some(at)) = (reader.takes_blanks(), sources.iter().position(|&source| source == u32::MAX))
+    if !reader.takes_blanks()
+        && let Some(at) = sources.iter().position(|&source| source == u32::MAX)
     {
         let name = name(y.centre(turned(at / x.length)), x.centre(at % x.length));
         return Err(error(entries[0], format!("no line gives {name}: add one, or {BLANK_OPTIONS}")));
@@ -180,8 +198,9 @@ fn arrange(
         source => values.at(source as usize),
     })?;
     // A single row or column has square cells.
-    let (dx, dy) = (if x.length > 1 { x.step } else { y.step }, if y.length > 1 { y.step } else { x.step });
-    let place = place::of_corner(x.least - dx / 2.0, y.least - dy / 2.0, dx, dy).filter(|_| is_map);
+    let dx = if x.length > 1 { x.step } else { y.step };
+    let dy = if y.length > 1 { y.step } else { x.step };
+    let place = if is_map { place_of_corner(x.least - dx / 2.0, y.least - dy / 2.0, dx, dy) } else { None };
     Ok(grid.with_decimals(values.decimals(), values.0.source.is_rounded).with_georeference(place))
 }
 
@@ -208,8 +227,10 @@ impl Axis {
 
     /// On a map, the two nearest coordinates are neighbours. `None` if the others don't fit that step.
     fn scale(&self, is_map: bool) -> Option<Scale> {
-        let sorted = sorted_by_key(&self.values, &float_key);
-        let (least, span) = (sorted[0], sorted[sorted.len() - 1] - sorted[0]);
+        let mut sorted = self.values.clone();
+        sorted.sort_by(f64::total_cmp);
+        let least = sorted[0];
+        let span = sorted[sorted.len() - 1] - sorted[0];
         if !is_map || sorted.len() == 1 {
             return Some(Scale { least, step: 1.0, length: (span as usize).saturating_add(1) });
         }

@@ -1,15 +1,13 @@
 //! Rows of values with separators: CSV and its relatives, and what a grid prints.
 //!
 //! A line or a column is passed over only if it could not be data. What has the shape of an index, of
-//! coordinates or of totals is refused until an option settles it.
+//! coordinates or of totals, and is unlike the lines beside it, is refused until an option settles it.
 
 mod axes;
 mod dialect;
 mod index;
-mod labels;
 mod layout;
 mod long;
-mod rows;
 mod shape;
 mod top;
 mod totals;
@@ -21,8 +19,8 @@ pub(super) use dialect::{Dialect, is_fraction, is_run};
 pub(super) use layout::Layout;
 
 pub(super) fn read(layout: &Layout<'_>, lines: &mut Lines<'_>) -> Result<Grid, Error> {
-    match layout.axes {
-        Some(axes) => long::read(layout, axes, lines),
+    match layout.columns {
+        Some(columns) => long::read(layout, columns, lines),
         None => wide::read(layout, lines),
     }
 }

@@ -4,7 +4,6 @@
 
 use super::dialect::Dialect;
 use crate::input::{Kind, has_word, unquoted};
-use crate::text::contains_any;
 
 /// A line of a table, and counts of what is in it.
 #[derive(Clone, Copy, Default)]
@@ -27,12 +26,15 @@ pub(super) struct Shape<'a> {
 
 impl<'a> Shape<'a> {
     pub(super) fn new(dialect: Dialect<'_>, text: &'a str) -> Self {
-        let (mut line, mut last) =
-            (Self { text, first: &text[..0], second: &text[..0], ..Self::default() }, "");
+        let mut line = Self { text, first: &text[..0], second: &text[..0], ..Self::default() };
+        let mut last = "";
         for field in dialect.separator.split(text) {
             let kind = dialect.kind(field);
             match line.fields {
-                0 => (line.first, line.is_labelled) = (field, kind.is_text()),
+                0 => {
+                    line.first = field;
+                    line.is_labelled = kind.is_text();
+                }
                 1 => line.second = field,
                 _ => {}
             }
@@ -61,6 +63,17 @@ impl<'a> Shape<'a> {
 
     pub(super) fn is_only_label(&self) -> bool {
         self.is_labelled && self.used == 1
+    }
+
+    /// Whether it starts with a number, as a cell with a remark does: `7 (est)`. A footnote starts like `1)`, and
+    /// a title may go on with words: `2024 sales`.
+    fn starts_like_cell(&self, is_title: bool) -> bool {
+        let text = self.text.trim_start_matches([' ', '\t', '"']);
+        let rest =
+            text.trim_start_matches(|symbol: char| symbol.is_ascii_digit() || matches!(symbol, '.' | ','));
+        let is_remark = rest.trim_start().starts_with(['(', '[', '*', '?']);
+        text.starts_with(|symbol: char| symbol.is_ascii_digit())
+            && if is_title { is_remark } else { !rest.starts_with(')') }
     }
 
     /// Whether it starts like `Source: census`, and not like `12:00`.
@@ -109,8 +122,13 @@ impl Pattern<'_> {
     /// Whether a line is a title or a footer. `is_title` says that neither a header nor a row stands above it.
     pub(super) fn is_note(self, line: &Shape<'_>, is_title: bool) -> bool {
         // A stray pair of quotes can make one field of several rows.
-        let is_torn = line.values > 0 && contains_any(line.text, b"\n\r");
-        if line.texts == 0 || line.repeats || is_torn || !has_word(line.text) {
+        let is_torn = line.values > 0 && line.text.contains(['\n', '\r']);
+        if line.texts == 0
+            || line.repeats
+            || is_torn
+            || !has_word(line.text)
+            || line.starts_like_cell(is_title)
+        {
             false
         } else if self.dialect.has_spaces() {
             self.is_sentence(line, is_title)
@@ -131,7 +149,8 @@ impl Pattern<'_> {
 
     /// Whether a line with one text in it may be a row whose other cells are blank or lost.
     fn may_be_blank_row(self, line: &Shape<'_>) -> bool {
-        let (is_padded, is_one_word) = (line.fields >= self.width, !unquoted(line.first).contains(' '));
+        let is_padded = line.fields >= self.width;
+        let is_one_word = !unquoted(line.first).contains(' ');
         let fits = match self.labels {
             Labels::Names => is_padded || is_one_word,
             _ => is_padded && is_one_word && self.dialect.reader.takes_blanks(),

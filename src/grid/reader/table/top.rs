@@ -1,16 +1,21 @@
-//! Finds a table's header and its first rows.
+//! Sorts the top of a table into titles, a header and rows, and decides whether its first row and its first
+//! column are cells. Numbers can be labels too.
 
 use rustc_hash::FxHashSet;
 
 use super::dialect::{Dialect, SAMPLE};
-use super::index::{are_siblings, counting};
+use super::index::{
+    Direction, are_siblings, are_years, counting, floats, has_index_shape, is_axis, is_index,
+    is_like_the_others,
+};
 use super::shape::{Labels, Pattern, Shape};
 use crate::Error;
 use crate::grid::text::is_separator;
-use crate::input::{Kind, Line, Separator, has_word, unquoted};
-use crate::text::{contains_any, counted, quoted};
+use crate::input::{Kind, Line, Separator, has_word, is_one_of, kind, unquoted};
+use crate::text::{counted, quoted};
 
 /// The first lines of a table that are not blank, sorted by what they are.
+#[derive(Clone)]
 pub(super) struct Top<'a> {
     pub(super) head: Line<'a>,
     pub(super) pattern: Pattern<'a>,
@@ -45,10 +50,12 @@ impl<'a> Top<'a> {
                 if line.is_sound() { line.used } else { line.values },
             )
         };
-        let (mut model_at, mut model) = (0, lines.first().ok_or(Error::EmptyGrid)?);
+        let mut model_at = 0;
+        let mut model = lines.first().ok_or(Error::EmptyGrid)?;
         for (at, line) in lines.iter().enumerate() {
             if rank(line) > rank(model) {
-                (model_at, model) = (at, line);
+                model_at = at;
+                model = line;
             }
         }
         let labels = match dialect.reader.row_labels {
@@ -86,6 +93,13 @@ impl<'a> Top<'a> {
         Ok(top)
     }
 
+    /// The fields in a row. Empty ones at the end count only where another row, or the header, fills them.
+    pub(super) fn width(&self) -> usize {
+        let filled = self.rows.iter().map(|row| row.used).max().unwrap_or(1).min(self.rows[0].fields);
+        let counts = |header: &Shape<'_>| header.used <= self.rows[0].fields || header.first.is_empty();
+        filled.max(self.header.filter(counts).map_or(0, |header| header.used))
+    }
+
     /// Refuses `lines`, which have no values, unless they could be mistyped ones.
     fn refuse_text(&self, lines: &[Shape<'a>]) -> Result<(), Error> {
         let mut lines = lines.iter().filter(|line| !line.starts_like_comment());
@@ -119,7 +133,7 @@ impl<'a> Top<'a> {
                 && !is_title
         };
         let is_series =
-            |line: &Shape<'_>| line.second.starts_with('"') || are_siblings(line.first, line.second);
+            |line: &Shape<'_>| line.second.starts_with('"') || are_siblings(&[line.first, line.second]);
         let find = |fits: &dyn Fn(&Shape<'_>) -> bool| {
             above.iter().position(|line| fits(line) && self.has_names(line))
         };
@@ -137,7 +151,7 @@ impl<'a> Top<'a> {
             self.pattern.labels == Labels::Names
                 && dialect.kind(field) == Kind::Other
                 && field.starts_with(|symbol: char| symbol.is_ascii_digit() || symbol == '"')
-                && contains_any(field, b"-/Q")
+                && field.contains(['-', '/', 'Q'])
         };
         let mut seen = FxHashSet::default();
         let is_stated = dialect.reader.header == Some(true);
@@ -169,7 +183,9 @@ impl<'a> Top<'a> {
 
     /// Whether the rows are as pandas prints a frame: `0 1` above longer rows that are named, or count from 0.
     pub(super) fn is_printed_frame(&self) -> bool {
-        let (dialect, top, below) = (self.pattern.dialect, &self.rows[0], &self.rows[1..]);
+        let dialect = self.pattern.dialect;
+        let top = &self.rows[0];
+        let below = &self.rows[1..];
         dialect.has_spaces()
             && dialect.reader.header != Some(false)
             && dialect.reader.row_labels != Some(false)
@@ -185,12 +201,11 @@ impl<'a> Top<'a> {
         if self.header.is_some() {
             return Ok(());
         }
-        let (width, has_spaces, top) = (self.pattern.width, self.pattern.dialect.has_spaces(), self.rows[0]);
-        if let Some(note) = self
-            .notes
-            .iter()
-            .rfind(|note| self.fits(note))
-            .filter(|_| top.texts <= usize::from(top.is_labelled))
+        let width = self.pattern.width;
+        let has_spaces = self.pattern.dialect.has_spaces();
+        let top = self.rows[0];
+        if top.texts <= usize::from(top.is_labelled)
+            && let Some(note) = self.notes.iter().rfind(|note| self.fits(note))
         {
             self.header = Some(*note);
             return Ok(());
@@ -198,7 +213,9 @@ impl<'a> Top<'a> {
         let may_be_names = |note: &&Shape<'_>| {
             note.texts > 1 && (!has_spaces || note.used + 1 >= width) && !self.pattern.is_comment(note)
         };
-        if let Some(note) = self.notes.last().filter(may_be_names).filter(|_| top.is_sound()) {
+        if top.is_sound()
+            && let Some(note) = self.notes.last().filter(may_be_names)
+        {
             return Err(self.unfit_header(note));
         }
         let lacks_corner = top.used + 1 == width && self.pattern.labels != Labels::None;
@@ -218,4 +235,204 @@ impl<'a> Top<'a> {
         );
         self.head.error(line.text, message)
     }
+}
+
+/// Column names that say that the column numbers the rows.
+pub(super) const INDEX_NAMES: [&str; 7] = ["#", "id", "index", "row", "row.names", "rowname", "unnamed: 0"];
+
+/// What the first row or the first column of a table is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edge {
+    Cells,
+    Labels,
+    /// Only an option can tell.
+    Either,
+}
+
+impl<'a> Top<'a> {
+    /// The fields of a row, without the empty ones at its end.
+    pub(super) fn fields(&self, row: &Shape<'a>) -> Vec<&'a str> {
+        self.pattern.dialect.separator.split(row.text).take(row.used).collect()
+    }
+
+    /// Whether the rows may be a typed grid or a printed one, whose cells may have any values.
+    pub(super) fn is_typed(&self) -> bool {
+        self.pattern.dialect.has_spaces() || self.pattern.dialect.has_slashes
+    }
+
+    /// The top left corner of the table as rows or as columns, without the first `skipped` fields of each row.
+    fn lines(&self, direction: Direction, skipped: usize) -> Vec<Vec<&'a str>> {
+        let width = self.pattern.width.min(SAMPLE);
+        let fields = |row: &Shape<'a>| -> Vec<&'a str> {
+            let padded = self.pattern.dialect.separator.split(row.text).chain(std::iter::repeat(""));
+            padded.take(width).skip(skipped).collect()
+        };
+        let rows: Vec<_> = self.rows.iter().map(fields).collect();
+        match direction {
+            Direction::Across => rows,
+            Direction::Down => {
+                (0..rows[0].len()).map(|col| rows.iter().map(|row| row[col]).collect()).collect()
+            }
+        }
+    }
+
+    /// What the first row is, in a table without a header of names. It is surely labels only if the first
+    /// column is too.
+    pub(super) fn first_row(&self) -> Edge {
+        let dialect = self.pattern.dialect;
+        let [top, next, ..] = &self.rows[..] else { return Edge::Cells };
+        let corner = dialect.kind(top.first);
+        if top.used < 2 || (corner == Kind::Value && self.is_typed()) {
+            return Edge::Cells;
+        }
+        let after_corner = self.lines(Direction::Across, 1);
+        let is_doubtful = match corner {
+            Kind::Empty => return self.row_with_empty_corner(),
+            Kind::Value => {
+                let rows = self.lines(Direction::Across, 0);
+                // A pivot table may have a 0 in its corner.
+                let is_pivot = top.used > 4 && has_index_shape(&after_corner, Direction::Across);
+                (is_pivot || has_index_shape(&rows, Direction::Across)) && !is_like_the_others(&rows)
+            }
+            // The corner is not like the numbers under it.
+            _ if !next.is_labelled => dialect.reader.row_labels == Some(true),
+            _ => {
+                let is_numbered = top.used > 2 && is_series(&after_corner[0]);
+                (is_numbered || has_index_shape(&after_corner, Direction::Across))
+                    && !is_like_the_others(&after_corner)
+                    && !are_siblings(&[top.first, next.first])
+            }
+        };
+        if is_doubtful { Edge::Either } else { Edge::Cells }
+    }
+
+    fn row_with_empty_corner(&self) -> Edge {
+        let row_labels = self.pattern.dialect.reader.row_labels;
+        let top = &self.rows[0];
+        let across = &self.fields(top)[1..];
+        let down: Vec<_> = self.rows[1..].iter().map(|row| row.first).collect();
+        let across_start = counting(across.iter().copied());
+        let down_start = counting(down.iter().copied());
+
+        let is_named = self.rows[1..].iter().all(|row| row.is_labelled)
+            && (is_series(across) || (down.len() > 1 && kind(down[0]) == Kind::Name));
+        let is_numbered = across.len() > 1 && is_series(across);
+        let is_counted = (across_start, down_start) == (Some(0), Some(0))
+            || (is_numbered && down.len() > 1 && matches!(down_start, Some(0 | 1)));
+        if is_named || is_counted {
+            let is_whole = top.texts == 0 && top.used == self.pattern.width;
+            return if is_whole && row_labels != Some(false) { Edge::Labels } else { Edge::Either };
+        }
+        let has_axes = is_axis(&floats(across)) && is_axis(&floats(&down));
+        let counts = (is_numbered && across_start != Some(1)) || (down_start == Some(0) && down.len() > 2);
+        if has_axes || counts || row_labels == Some(true) { Edge::Either } else { Edge::Cells }
+    }
+
+    /// Whether the first column labels the rows. Refuses one that may.
+    pub(super) fn has_row_labels(&self) -> Result<bool, Error> {
+        let top = &self.rows[0];
+        let doubt = match self.first_column() {
+            Edge::Cells => return Ok(false),
+            Edge::Labels => return Ok(true),
+            Edge::Either if top.is_labelled => {
+                "has numbers with a sign or a unit: write plain numbers if it is cells, or use `row_labels(true)`"
+            }
+            Edge::Either => {
+                "could number the rows: use `row_labels(true)` if it does, or `row_labels(false)` if it is cells"
+            }
+        };
+        Err(self.head.error(top.first, format!("the column that starts with {} {doubt}", quoted(top.first))))
+    }
+
+    pub(super) fn first_column(&self) -> Edge {
+        let top = &self.rows[0];
+        let width = self.width();
+        let is_named_so = |header: Shape<'_>| {
+            let is_r_table =
+                header.used + 1 == width && top.first.starts_with('"') && !top.second.starts_with('"');
+            let is_named = header.used == width && is_one_of(unquoted(header.first), &INDEX_NAMES);
+            kind(header.first) == Kind::Empty || is_r_table || is_named
+        };
+        let is_amount = |row: &&Shape<'_>| {
+            let number = row.first.trim_matches(|symbol: char| !symbol.is_ascii_digit());
+            kind(row.first) == Kind::Other && kind(number) == Kind::Value
+        };
+        match self.pattern.dialect.reader.row_labels {
+            Some(true) => Edge::Labels,
+            Some(false) => Edge::Cells,
+            None if width == 1 => Edge::Cells,
+            None if self.header.is_some_and(is_named_so) => Edge::Labels,
+            None if !top.is_labelled => self.column_of_numbers(width),
+            None if !self.has_text_labels() => Edge::Cells,
+            None if 2 * self.rows.iter().filter(is_amount).count() < self.rows.len() => Edge::Labels,
+            None => Edge::Either,
+        }
+    }
+
+    /// Whether the first column is text that could not be cells. The same word all the way down could.
+    fn has_text_labels(&self) -> bool {
+        let dialect = self.pattern.dialect;
+        let first = self.rows[0].first;
+        let is_label = |row: &Shape<'_>| match dialect.kind(row.first) {
+            Kind::Name => true,
+            // Merged cells leave blanks under a label.
+            Kind::Empty => self.header.is_some(),
+            Kind::Other => {
+                self.header.is_some()
+                    && (!row.first.starts_with('#') || row.first.contains(char::is_lowercase))
+            }
+            Kind::Value => false,
+        };
+        let differ = self.rows.iter().any(|row| row.is_labelled && row.first != first);
+        let is_alone =
+            self.rows.len() == 1 && self.header.is_some_and(|header| header.used > 1) && has_word(first);
+        self.rows.iter().all(is_label) && (differ || is_alone)
+    }
+
+    /// What a first column of numbers is, by its values and by what stands above it.
+    fn column_of_numbers(&self, width: usize) -> Edge {
+        let start = counting(self.rows.iter().map(|row| row.first));
+        let is_counted = self.rows.len() > 1 && matches!(start, Some(0 | 1));
+        let columns = || self.lines(Direction::Down, 0);
+        let is_doubtful = match self.header {
+            None => {
+                // What stands above two columns may be the name of the second.
+                let has_name =
+                    self.notes.last().is_some_and(|note| note.used == 1 && note.text.starts_with(' '));
+                (width == 2 && has_name && is_counted)
+                    || (!self.is_typed() && is_index(&columns(), Direction::Down))
+            }
+            // The header is one name short, as R and pandas print it, unless it is a title.
+            Some(header) if header.used + 1 == width => {
+                let is_series = are_siblings(&[header.first, header.second]);
+                // A printed frame aligns its names with their columns. A centred title ends anywhere.
+                let length = |line: &Shape<'_>| line.text.trim_end().chars().count();
+                let is_aligned = header.text.starts_with(' ') && length(&header) == length(&self.rows[0]);
+                if is_counted && header.used > 1 && (is_series || is_aligned || header.text.starts_with('"'))
+                {
+                    return Edge::Labels;
+                }
+                let is_no_title = is_series || header.text.starts_with([' ', '"']) || !self.is_typed();
+                let is_unnamed = header.fields == width && self.pattern.dialect.reader.header == Some(true);
+                (is_no_title && !is_unnamed) || is_counted || is_index(&columns(), Direction::Down)
+            }
+            Some(header) => {
+                let names = self.fields(&header);
+                let is_odd_name = !are_siblings(&[header.first, header.second]);
+                // In `block,a,b`, only the first name is not of the series.
+                let stands_apart = is_odd_name && names.len() > 2 && are_siblings(&names[1..]);
+                let counts = is_odd_name && start.is_some() && self.rows.len() > 2;
+                let columns = columns();
+                stands_apart
+                    || ((counts || has_index_shape(&columns, Direction::Down))
+                        && !is_like_the_others(&columns))
+            }
+        };
+        if is_doubtful { Edge::Either } else { Edge::Cells }
+    }
+}
+
+/// Whether `names` count from 0 or 1, or are years.
+fn is_series(names: &[&str]) -> bool {
+    matches!(counting(names.iter().copied()), Some(0 | 1 | 1900..=2100)) || are_years(&floats(names))
 }

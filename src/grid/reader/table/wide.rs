@@ -1,7 +1,6 @@
 //! Reads a table in which each line is a row of the grid.
 
-use super::layout::{Layout, doubtful_note, is_note_label};
-use super::rows::each_row;
+use super::layout::{Layout, doubtful_note, each_row, is_note_label};
 use super::shape::{Labels, Shape};
 use super::totals::refuse_name;
 use crate::grid::reader::cells::Cells;
@@ -18,7 +17,9 @@ struct Table<'a> {
 }
 
 pub(super) fn read(layout: &Layout<'_>, lines: &mut Lines<'_>) -> Result<Grid, Error> {
-    let (width, start, mut totals) = (layout.pattern.width, layout.start, layout.totals.clone());
+    let width = layout.pattern.width;
+    let start = layout.start;
+    let mut totals = layout.totals.clone();
     let cells = Cells::new(layout.pattern.dialect.reader, layout.numbers.clone());
     let mut table = Table { layout, cells, stored: width, filled: width };
     each_row(layout, lines, &mut |line, row| {
@@ -40,12 +41,14 @@ pub(super) fn read(layout: &Layout<'_>, lines: &mut Lines<'_>) -> Result<Grid, E
 
 impl Table<'_> {
     fn push(&mut self, line: Line<'_>, row: &str) -> Result<(), Error> {
-        let (layout, dialect) = (self.layout, self.layout.pattern.dialect);
+        let layout = self.layout;
+        let dialect = self.layout.pattern.dialect;
         if layout.padded_width > self.filled && self.cells.len() > 0 && dialect.reader.takes_blanks() {
             self.widen(Shape::new(dialect, row).used)?;
         }
         refuse_split_number(dialect.separator, line, row)?;
-        let (mut fields, before) = (dialect.separator.split(row), self.cells.len());
+        let mut fields = dialect.separator.split(row);
+        let before = self.cells.len();
         fields.by_ref().take(layout.start).try_for_each(|label| self.check_label(line, label))?;
         for field in fields.by_ref().take(self.stored - layout.start) {
             if let Err(error) = self.cells.push(line, field) {
@@ -104,8 +107,11 @@ impl Table<'_> {
 
     /// Adds the options that would make a label of `field`, if it is text. `before` cells precede its row.
     fn with_options(&self, mut error: Error, field: &str, before: usize) -> Error {
-        let (layout, dialect) = (self.layout, self.layout.pattern.dialect);
-        if let (Error::Text { message, .. }, true) = (&mut error, dialect.kind(field).is_text()) {
+        let layout = self.layout;
+        let dialect = self.layout.pattern.dialect;
+        if dialect.kind(field).is_text()
+            && let Error::Text { message, .. } = &mut error
+        {
             if before == 0 && layout.has_header {
                 message.push_str("; if this line is a second header or a note, delete it");
             } else if before == 0 && dialect.reader.header.is_none() {
