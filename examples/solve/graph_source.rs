@@ -1,14 +1,14 @@
 //! Graphs on the command line.
 
 use std::fmt::Write;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
 use equipart::graph::{Dataset, Reader};
 use equipart::{Balance, Error, Graph, Partition, Search};
 
-use crate::input::{bad_usage, in_file};
+use crate::input::{bad_usage, in_file, without_options};
 use crate::options::{Format, Options};
 use crate::source::{Pair, Source};
 
@@ -20,13 +20,17 @@ pub struct GraphFile {
 impl GraphFile {
     pub fn read(input: impl Read, format: Format, options: &Options) -> Result<Self, Error> {
         let reader = options.graph_reader(format);
-        let dataset = match (format, &options.nodes) {
-            (Format::Edges, Some(nodes)) => reader.edge_list_with_nodes(input, open(nodes)?),
-            (_, Some(_)) => return Err(bad_usage("`--nodes` goes with `--format edges`")),
-            (Format::Metis, None) => reader.metis(input),
-            (Format::Networkx, None) => reader.networkx(input),
-            _ => reader.edge_list(input),
+        let mut dataset = match (format, &options.nodes) {
+            (Format::Metis, _) => reader.metis(input),
+            (Format::Networkx, _) => reader.networkx(input),
+            (_, Some(nodes)) => reader.edge_list_with_nodes(input, open(nodes)?),
+            (_, None) => reader.edge_list(input),
         };
+        // A grid's name or header may look like that of an edge list.
+        let is_guess = format == Format::Edges && options.format.is_none() && options.graph_flag().is_none();
+        if is_guess && let Err(Error::Text { message, .. }) = &mut dataset {
+            message.push_str("; if the file is no edge list, use `--format grid`");
+        }
         Ok(Self { dataset: dataset?, format })
     }
 
@@ -52,16 +56,27 @@ impl GraphFile {
     }
 
     fn read_links(&self, path: &Path) -> Result<Vec<Pair<Self>>, Error> {
-        let links = Reader::new().edge_list(File::open(path)?)?.into_graph();
+        let bytes = fs::read(path)?;
+        let read = |reader: Reader| reader.edge_weight("").edge_list(&bytes[..]);
+        // The first link often shares no end with the others, as a header doesn't. Were it one, its ends would be no nodes.
+        let links = read(Reader::new())
+            .or_else(|error| read(Reader::new().header(false)).map_err(|_| error))
+            .map_err(|error| {
+                with_advice(error, "a file of links has two nodes a line, or the header `from,to`")
+            })?
+            .into_graph();
         let nodes = self.nodes_of(&links)?;
         Ok(links.edges().map(|(one, other, _)| (nodes[one], nodes[other])).collect())
     }
 
     /// A file of pins is a table of nodes, with a column `group`.
     fn read_pins(&self, path: &Path) -> Result<Vec<(usize, usize)>, Error> {
-        let pinned = Reader::new()
-            .value("group")
-            .edge_list_with_nodes(&b"from,to"[..], File::open(path)?)?
+        let bytes = fs::read(path)?;
+        let read = |reader: Reader| reader.value("group").edge_list_with_nodes(&b"from,to"[..], &bytes[..]);
+        // Where the header leaves a doubt, `node` settles it, as it does in a plan.
+        let pinned = read(Reader::new())
+            .or_else(|error| read(Reader::new().id("node")).map_err(|_| error))
+            .map_err(|error| with_advice(error, "a file of pins has the header `node,group`"))?
             .into_graph();
         let groups = (0..).map_while(|node| pinned.get(node)).map(|group| group as usize);
         Ok(self.nodes_of(&pinned)?.into_iter().zip(groups).collect())
@@ -146,6 +161,15 @@ impl Source for GraphFile {
     fn raster(_: &Partition<Graph>) -> Option<String> {
         None
     }
+}
+
+/// Puts `advice` in place of that on the reader's options, which the command line applies only to the map.
+fn with_advice(mut error: Error, advice: &str) -> Error {
+    if let Error::Text { message, .. } = &mut error {
+        *message =
+            format!("{}; {advice}", without_options(message).trim_start_matches("in the table of nodes, "));
+    }
+    error
 }
 
 fn open(path: &Path) -> Result<File, Error> {

@@ -1,7 +1,6 @@
 //! Finds the files that the command line names, and reads those of grids.
 
 use std::array;
-use std::ffi::OsStr;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -9,8 +8,6 @@ use std::path::Path;
 
 use equipart::grid::Reader;
 use equipart::{Error, Grid, Partition};
-
-use crate::options::Format;
 
 /// The file or the standard input that the argument names, unless it is a grid itself.
 pub fn open(argument: &Path, stdin: impl Read + 'static) -> Result<Option<Box<dyn Read>>, Error> {
@@ -28,22 +25,6 @@ pub fn open(argument: &Path, stdin: impl Read + 'static) -> Result<Option<Box<dy
         }
         Err(error) => Err(bad_usage(format!("can't read `{text}`: {error}"))),
     }
-}
-
-/// The format that a file's name or its first line shows, and the whole file again.
-pub fn with_format(path: &Path, mut input: Box<dyn Read>) -> Result<(Format, impl Read + use<>), Error> {
-    let mut head = Vec::new();
-    input.by_ref().take(256).read_to_end(&mut head)?;
-    let text = encoding_rs::UTF_8.decode(&head).0.to_lowercase();
-    let top = text.lines().find(|line| !line.starts_with("sep=")).unwrap_or_default();
-    let names = |column: &str| top.split([',', ';', '\t', ' ', '"']).any(|field| field == column);
-    let format = match path.extension().and_then(OsStr::to_str).map(str::to_lowercase).as_deref() {
-        Some("graph" | "mgraph" | "metis") => Format::Metis,
-        _ if text.trim_start().starts_with('{') => Format::Networkx,
-        _ if names("source") && names("target") || names("from") && names("to") => Format::Edges,
-        _ => Format::Grid,
-    };
-    Ok((format, io::Cursor::new(head).chain(input)))
 }
 
 pub fn read_grid(argument: &Path, reader: &Reader, stdin: impl Read + 'static) -> Result<Grid, Error> {
@@ -67,10 +48,17 @@ pub fn read_labels(path: &Path) -> Result<Grid, Error> {
         .map_err(|error| in_file(path, error))
 }
 
-/// The grid with the groups that `labels` has at the same places.
+/// The grid with the groups that `labels` has at the same places. They count from 0 or from 1.
 pub fn labelled(grid: &Grid, labels: &Grid) -> Result<Partition, Error> {
     let places = (0..labels.rows()).flat_map(|row| (0..labels.cols()).map(move |col| (row, col)));
-    Partition::from_labels(grid, places.map(|place| labels.get(place).map(|group| group as usize)))
+    let groups = places.map(|place| labels.get(place).map(|group| group as usize));
+    let first = usize::from(!groups.clone().any(|group| group == Some(0)));
+    Partition::from_labels(grid, groups.map(|group| Some(group? - first))).map_err(|mut error| {
+        if let Error::SkippedGroup { group, .. } = &mut error {
+            *group += first;
+        }
+        error
+    })
 }
 
 /// Reads a table with one whole number in each line for each of `columns`.
@@ -110,9 +98,9 @@ fn read_side_file(bytes: &[u8], readers: &[Reader]) -> Result<Grid, Error> {
     Err(io::Error::other(furthest.unwrap_or_default().1).into())
 }
 
-/// `message` up to its advice on the reader's options, which the command line applies only to grids.
-fn without_options(message: &str) -> &str {
-    let options = ["`blanks(", "`decimal", "`header(", "`no_data(", "`row_labels("];
+/// `message` up to its advice on the reader's options, which the command line applies only to the map.
+pub fn without_options(message: &str) -> &str {
+    let options = ["`blanks(", "`decimal", "`ends(", "`header(", "`id(", "`no_data(", "`row_labels("];
     let Some(advice) = options.iter().filter_map(|option| message.find(option)).min() else { return message };
     let clause = [": ", "; ", ", or "].iter().filter_map(|mark| message[..advice].rfind(mark)).max();
     &message[..clause.unwrap_or(message.len())]

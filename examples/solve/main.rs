@@ -6,7 +6,10 @@
 
 mod colour;
 mod distance;
+mod format;
 mod graph_source;
+#[cfg(test)]
+mod graph_tests;
 mod grid_source;
 mod input;
 mod options;
@@ -108,6 +111,9 @@ fn with_flags(mut text: String) -> String {
         ("decimal_mark(DecimalMark::Point)", "--decimal-mark point"),
         ("decimal_mark(DecimalMark::Comma)", "--decimal-mark comma"),
         ("value(\"\")", "--sums any"),
+        ("ends(a, b)", "--ends A B"),
+        ("`id(name)", "`--id NAME"),
+        ("add_parallel(true)", "--add-parallel"),
         ("long(true)", "--long"),
         ("keep_totals(true)", "--keep-totals"),
     ];
@@ -153,8 +159,7 @@ fn read_and_answer(
             err,
         );
     };
-    let (shown, file) = input::with_format(&options.map, file)?;
-    let format = options.format.unwrap_or(shown);
+    let (format, file) = format::detect(options, file)?;
     options.check_kind(format)?;
     match format {
         Format::Grid => answer(options.reader().read(file)?, options, is_coloured, out, err),

@@ -54,7 +54,7 @@ pub struct Options {
     /// Print the best partition found, and `value=V bound=B` on standard error
     #[arg(long, value_name = "WHAT", conflicts_with_all = ["all", "count", "sample"])]
     minimize: Option<Goal>,
-    /// An old plan to stay close to, as --labels writes it
+    /// An old plan to stay close to, as --labels writes it, or with groups from 1
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
     /// Also draw the partition, or the first of several, as an SVG picture
@@ -74,17 +74,27 @@ pub struct Options {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "count", "sample", "minimize", "compact"])]
     pub verify: Option<PathBuf>,
 
-    /// The file's format [default: METIS for .graph, .mgraph and .metis, networkx for a JSON object, edges
-    /// under a header with source and target or from and to, or else a grid]
+    /// The file's format [default: METIS for .graph, .mgraph and .metis; networkx for a JSON object; edges for
+    /// .edgelist, .edges, .el and .gwt, for a name such as edges.csv, under a header such as source,target, or with a flag
+    /// for graphs; or else a grid]
     #[arg(long)]
     pub format: Option<Format>,
-    /// With --format edges: a table with a header, whose first column has the ids
+    /// A table of an edge list's nodes, with a header
     #[arg(long, value_name = "FILE")]
     pub nodes: Option<PathBuf>,
+    /// The columns of an edge list that have the ends [default: source and target, or from and to]
+    #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
+    ends: Vec<String>,
+    /// The column of --nodes that has the ids [default: id or node]
+    #[arg(long, value_name = "NAME")]
+    id: Option<String>,
+    /// Add up the weights of edges with the same ends [default: a repeated edge counts once]
+    #[arg(long)]
+    add_parallel: bool,
     /// The attribute or column with the nodes' values. METIS's weights are named 1, 2, ...
     #[arg(long, value_name = "NAME")]
     pub value: Option<String>,
-    /// The attribute or column with the edges' weights
+    /// The attribute or column with the edges' weights, or "" for none [default: weight]
     #[arg(long, value_name = "NAME")]
     edge_weight: Option<String>,
     /// The attribute or column with the nodes' names
@@ -279,6 +289,9 @@ impl Options {
         let value = self.value.as_deref().or((!needs_values && format != Format::Metis).then_some(""));
         let mut reader = value.into_iter().fold(graph::Reader::new(), graph::Reader::value);
         reader = self.edge_weight.iter().fold(reader, graph::Reader::edge_weight);
+        reader = reader.add_parallel(self.add_parallel);
+        reader = self.ends.chunks(2).fold(reader, |reader, ends| reader.ends(&ends[0], &ends[1]));
+        reader = self.id.iter().fold(reader, graph::Reader::id);
         reader = self.name.iter().fold(reader, graph::Reader::name);
         reader = self.position.chunks(2).fold(reader, |reader, axes| reader.position(&axes[0], &axes[1]));
         reader = self.decimals.into_iter().fold(reader, graph::Reader::decimals);
@@ -293,15 +306,24 @@ impl Options {
         })
     }
 
-    /// Refuses a flag for the other kind of map, which would do nothing.
-    pub fn check_kind(&self, format: Format) -> Result<(), Error> {
-        let for_graphs = [
+    /// The first flag given that only a graph can use.
+    pub fn graph_flag(&self) -> Option<&'static str> {
+        first_given(&[
             ("nodes", self.nodes.is_some()),
+            ("ends", !self.ends.is_empty()),
+            ("id", self.id.is_some()),
+            ("add-parallel", self.add_parallel),
             ("value", self.value.is_some()),
             ("edge-weight", self.edge_weight.is_some()),
             ("name", self.name.is_some()),
             ("position", !self.position.is_empty()),
-        ];
+        ])
+    }
+
+    /// Refuses a flag for another kind of map, which would do nothing.
+    pub fn check_kind(&self, format: Format) -> Result<(), Error> {
+        let for_edges =
+            [("nodes", self.nodes.is_some()), ("ends", !self.ends.is_empty()), ("id", self.id.is_some())];
         let for_grids = [
             ("diagonal", self.diagonal),
             ("hex", self.hex.is_some()),
@@ -314,14 +336,14 @@ impl Options {
             ("long", self.long),
             ("keep-totals", self.keep_totals),
         ];
-        let (flags, kind) = match format {
-            Format::Grid => (&for_graphs[..], "graphs: name the file's `--format`"),
-            _ => (&for_grids[..], "grids"),
+        let (flag, kind) = match format {
+            Format::Grid => (self.graph_flag(), "graphs, but this is a grid"),
+            Format::Metis | Format::Networkx if first_given(&for_edges).is_some() => {
+                (first_given(&for_edges), "edge lists: if this is one, use `--format edges`")
+            }
+            _ => (first_given(&for_grids), "grids: if this is one, use `--format grid`"),
         };
-        flags
-            .iter()
-            .find(|flag| flag.1)
-            .map_or(Ok(()), |(flag, _)| Err(bad_usage(format!("`--{flag}` is for {kind}"))))
+        flag.map_or(Ok(()), |flag| Err(bad_usage(format!("`--{flag}` is for {kind}"))))
     }
 
     pub fn wrap(&self) -> Option<Wrap> {
@@ -394,6 +416,10 @@ impl Options {
         }
         Ok(search)
     }
+}
+
+fn first_given(flags: &[(&'static str, bool)]) -> Option<&'static str> {
+    flags.iter().find(|(_, is_given)| *is_given).map(|&(flag, _)| flag)
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

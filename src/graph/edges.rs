@@ -40,19 +40,24 @@ impl Edges {
             meter.spend(20)?;
         }
         let is_weighted = proper().any(|edge| edge.weight != 1);
-        let (mut others, mut weights, mut conflict) = (Vec::with_capacity(arcs.len()), Vec::new(), None);
+        let mut others = Vec::with_capacity(arcs.len());
+        let mut weights = Vec::new();
+        let mut conflict = None;
         for node in 0..nodes {
             let list = &mut arcs[starts[node] as usize..starts[node + 1] as usize];
             list.sort_unstable();
             starts[node] = others.len() as u32;
             for repeats in list.chunk_by(|one, other| one.0 == other.0) {
-                let ((other, lightest), (_, heaviest)) = (repeats[0], repeats[repeats.len() - 1]);
+                let (other, lightest) = repeats[0];
+                let (_, heaviest) = repeats[repeats.len() - 1];
                 if lightest != heaviest && conflict.is_none() {
                     conflict =
                         Some([lightest, heaviest].map(|weight| Edge { ends: [node as u32, other], weight }));
                 }
                 others.push(other);
-                weights.extend(is_weighted.then_some(lightest));
+                if is_weighted {
+                    weights.push(lightest);
+                }
             }
             meter.spend(2 + 10 * list.len() as Work)?;
         }

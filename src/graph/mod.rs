@@ -19,7 +19,7 @@ pub(crate) use edges::{Edge, Edges};
 pub(crate) use node::Names;
 pub use node::Node;
 pub use reader::{Dataset, Reader};
-pub(crate) use reader::{Document, Sheet};
+pub(crate) use reader::{Document, Header, Sheet, Top, is_number};
 
 /// An undirected graph with a `u32` value on each node, and a `u32` weight on each edge. Nodes are numbered from 0, and
 /// may have names and positions.
@@ -216,15 +216,16 @@ impl Graph {
     /// Edges and names that a reader has checked, in place of its own.
     fn with_parts(mut self, edges: Edges, names: Names) -> Self {
         let contents = Arc::make_mut(&mut self.0);
-        (contents.edges, contents.names) = (Arc::new(edges), Arc::new(names));
+        contents.edges = Arc::new(edges);
+        contents.names = Arc::new(names);
         self
     }
 
     /// Says how a reader scaled the values and the weights.
     pub(crate) fn with_scales(mut self, source: Source, weight_decimals: u32) -> Self {
         let contents = Arc::make_mut(&mut self.0);
-        (contents.values, contents.weight_decimals) =
-            (contents.values.clone().with_source(source), weight_decimals);
+        contents.values = contents.values.clone().with_source(source);
+        contents.weight_decimals = weight_decimals;
         self
     }
 

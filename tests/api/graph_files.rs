@@ -9,11 +9,11 @@ fn metis(text: &str) -> Result<Dataset, Error> {
     Reader::new().metis(text.as_bytes())
 }
 
-fn list(text: &str) -> Result<Dataset, Error> {
+pub fn list(text: &str) -> Result<Dataset, Error> {
     Reader::new().edge_list(text.as_bytes())
 }
 
-fn edges(file: Result<Dataset, Error>) -> Vec<(usize, usize, u32)> {
+pub fn edges(file: Result<Dataset, Error>) -> Vec<(usize, usize, u32)> {
     file.unwrap().graph().edges().collect()
 }
 
@@ -22,7 +22,7 @@ fn names(graph: &Graph) -> Vec<String> {
 }
 
 #[track_caller]
-fn refused(result: Result<impl Debug, Error>, place: (usize, usize), words: &str) {
+pub fn refused(result: Result<impl Debug, Error>, place: (usize, usize), words: &str) {
     match result {
         Err(Error::Text { line, column, message, .. }) => {
             assert!((line, column) == place && message.contains(words), "{line}:{column}: {message}");
@@ -123,7 +123,7 @@ fn edge_weights_find_their_scale() {
 fn doubtful_edge_lists_are_refused() {
     for (text, place, words) in [
         ("u,v\n1,2\n2,3", (1, 1), "header(true)"),
-        ("u,v,w\n1,2,3", (1, 5), "header(true)"),
+        ("u,v,w\n1,2,3", (1, 5), "ends(a, b)"),
         ("1 2 3 4", (1, 1), "at most a weight"),
         ("a,b\nb,c,3", (2, 1), "3 fields"),
         ("a,b\nb,", (2, 3), "missing"),
@@ -151,8 +151,9 @@ fn an_index_or_totals_are_no_nodes() {
         let file = Reader::new().value("n").edge_list_with_nodes(edges.as_bytes(), nodes.as_bytes());
         file.map(|file| file.graph().total())
     };
-    refused(read("0 1\n1 2", ",id,n\n0,2,5\n1,0,6\n2,1,7"), (2, 1), "or `id`");
-    assert_eq!(read("0 1\n1 2", ",town,n\n0,a,2\n1,b,0\n2,c,1").unwrap(), 3);
+    refused(read("0 1\n1 2", ",town,n\n0,2,5\n1,0,6\n2,1,7"), (1, 1), "id(name)");
+    assert_eq!(read("0 1\n1 2", ",n\n0,2\n1,0\n2,1").unwrap(), 3);
+    refused(read("a b\nb c", ",n,id\n0,1,a\n1,5,b\n2,3,c\n3,9,Gesamt"), (5, 1), "totals");
     assert_eq!(read("0 1\n1 2", ",id,n\n0,0,5\n1,1,6\n2,2,7").unwrap(), 18);
 
     refused(read("a b\nb c", "id,n,m\na,1,0.5\nb,2,1\nc,3,1\nGesamt,6,2.5"), (5, 1), "totals");
@@ -222,7 +223,7 @@ fn networkx_faults_have_places() {
         (r#"{"nodes": [{"id": 1}, {"id": 1}], "edges": []}"#, 30, "earlier"),
         (r#"{"nodes": [{"id": 1}], "adjacency": []}"#, 37, "0 lists for 1 node"),
         (r#"{"nodes": [{"id": 1}], "adjacency": [[{"id": 2}]]}"#, 46, "id `2`"),
-        (r#"{"nodes": [{"id": 1, "P": 1}], "edges": []}"#, 12, "they have `id`, `P`"),
+        (r#"{"nodes": [{"id": 1, "q": 1}], "edges": []}"#, 12, "they have `id`, `q`"),
         (r#"{"nodes": [{"id": 1}, {"id": 2, "p": 1}], "edges": []}"#, 12, "no attribute `p`"),
     ] {
         refused(Reader::new().value("p").networkx(text.as_bytes()), (1, column), words);

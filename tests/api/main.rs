@@ -28,6 +28,7 @@ mod everyday;
 mod extremes;
 mod goals;
 mod graph_files;
+mod graph_tables;
 mod graphs;
 mod grid;
 mod grouping;

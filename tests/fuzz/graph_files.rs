@@ -15,25 +15,35 @@ const EDGES: &[&str] = &[
     "from,to,w\na,b,1.5\n\"b\",c,2\nb,a,1.5",
     "a;b;0,25\nb;c;3",
     "a b {'w': 1}\nb c {'w': 2e-3}",
+    "a b {'n': {'é': \"it's\"}, 'weight': np.float64(1.5)}\nb a {}",
+    "Roads\n#,To,From,Weight\n1,a,b,4294967295\n2,b,a,1",
+    "# from to\na b 1\nb c 2",
 ];
-const NODES: &[&str] =
-    &["id,1,2\na,1,2.5\nb,3,4\nc,5,6", "id\t1\t2\n\"c\"\t1\t0,5\nb\t2\t7\na\t3\t8\n=d\t4\t9"];
+const NODES: &[&str] = &[
+    "id,1,2\na,1,2.5\nb,3,4\nc,5,6",
+    "id\t1\t2\n\"c\"\t1\t0,5\nb\t2\t7\na\t3\t8\n=d\t4\t9",
+    "Towns\n# 1;2;Node\n1;2;a\n3;4;b\n5;6;c",
+];
 const JSON: &[&str] = &[
-    r#"{"nodes":[{"id":0,"1":1,"2":NaN},{"id":"a\n","1":"2"}],"adjacency":[[{"id":"a\n","w":0.1}],[]]}"#,
+    r#"{"multigraph":true,"nodes":[{"id":0,"1":1,"2":NaN},{"id":"a\n","1":"2"}],"adjacency":[[{"id":"a\n","w":0.1}],[]]}"#,
     "{\"nodes\": [{\"id\": [0,\n 1], \"1\": 1, \"2\": 2}],\n\"links\": [{\"source\": [0,1], \"target\": [0,1], \"w\": 1}]}",
 ];
 
 fn reader(random: &mut Random) -> Reader {
-    let options: [fn(Reader) -> Reader; 6] = [
+    let options: [fn(Reader) -> Reader; 10] = [
         |reader| reader.edge_weight("w"),
         |reader| reader.name("2"),
         |reader| reader.position("1", "2"),
         |reader| reader.decimals(2),
         |reader| reader.decimals(u32::MAX),
         |reader| reader.header(true),
+        |reader| reader.edge_weight(""),
+        |reader| reader.ends("to", "from"),
+        |reader| reader.id("id"),
+        |reader| reader.add_parallel(true),
     ];
     let reader = Reader::new().value(random.pick(&["", "", "1"]));
-    options.iter().fold(reader, |reader, option| if random.one_in(8) { option(reader) } else { reader })
+    options.iter().fold(reader, |reader, option| if random.one_in(12) { option(reader) } else { reader })
 }
 
 fn damaged(random: &mut Random, samples: &[&str]) -> String {

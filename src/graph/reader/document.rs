@@ -31,7 +31,8 @@ impl Document {
     }
 
     fn fill(&mut self, input: &mut dyn Read) -> Result<(), Error> {
-        let (mut lines, mut number) = (Lines::new(input, |_| Ok(()))?, 1);
+        let mut lines = Lines::new(input, |_| Ok(()))?;
+        let mut number = 1;
         while let Some(line) = lines.next_record()? {
             if self.text.len() + line.text.len() >= MAX_BYTES {
                 return Err(line.error(&line.text[..0], "the file is larger than 2 GiB".to_owned()));
@@ -136,19 +137,33 @@ pub(super) fn bare(field: &str) -> &str {
     inside_quotes(field).trim()
 }
 
+/// Where `name` is among `names`: in its own letter case, or else in any. The error is the message for a name that
+/// is there twice.
+pub(super) fn find_name(names: &[impl AsRef<str>], name: &str) -> Result<Option<usize>, String> {
+    let lowercase = |name| str::chars(name).flat_map(char::to_lowercase);
+    let all = 0..names.len();
+    let mut found: Vec<usize> = all.clone().filter(|&at| names[at].as_ref() == name).collect();
+    if found.is_empty() {
+        found.extend(all.filter(|&at| lowercase(names[at].as_ref()).eq(lowercase(name))));
+    }
+    match found[..] {
+        [] | [_] => Ok(found.pop()),
+        _ => Err(format!("two columns or attributes are called {}: rename one", quoted_name(name))),
+    }
+}
+
 /// Says that `owners` have no column `name`, and which they have.
-pub(super) fn no_such_column(owners: &str, name: &str, known: &[String]) -> String {
+pub(super) fn no_such_column(owners: &str, name: &str, known: &[impl AsRef<str>]) -> String {
     format!("the {owners} have no column or attribute {}: they have {}", quoted_name(name), listed(known))
 }
 
-pub(super) fn listed(names: &[String]) -> String {
-    let Some(first) = names.first() else { return "none".to_owned() };
-    let mut list = quoted_name(first);
-    for name in &names[1..names.len().min(LISTED_NAMES)] {
-        list += ", ";
-        list += &quoted_name(name);
+pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<String> = names.iter().take(LISTED_NAMES).map(|name| quoted_name(name.as_ref())).collect();
+    match names.len() {
+        0 => "none".to_owned(),
+        1..=LISTED_NAMES => shown.join(", "),
+        count => format!("{} and {} more", shown.join(", "), count - LISTED_NAMES),
     }
-    if names.len() > LISTED_NAMES { format!("{list} and {} more", names.len() - LISTED_NAMES) } else { list }
 }
 
 /// Refuses a file whose first line shows a format that no method reads.

@@ -2,8 +2,7 @@
 
 use std::io::Read;
 
-use super::columns::Columns;
-use super::dataset::{Dataset, Draft};
+use super::dataset::{Columns, Dataset, Draft};
 use super::document::refuse_other_format;
 use super::options::Reader;
 use crate::Error;
@@ -26,7 +25,12 @@ pub(super) fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Err
             break Header::new(line)?;
         }
     };
-    let mut body = Body { starts: vec![0], ..Body::default() };
+    let mut body = Body {
+        starts: vec![0],
+        adds_parallel: reader.add_parallel,
+        is_weighted: header.has_edge_weights && reader.is_weighted(),
+        ..Body::default()
+    };
     while let Some(line) = lines.next_line()? {
         if is_comment(line) {
         } else if body.lines.len() < header.nodes {
@@ -39,7 +43,8 @@ pub(super) fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Err
         }
     }
     if body.lines.len() < header.nodes {
-        let (nodes, found) = (counted(header.nodes as u64, "node"), body.lines.len());
+        let nodes = counted(header.nodes as u64, "node");
+        let found = body.lines.len();
         return Err(lines.error_at_end(format!("the header says {nodes}, but the file ends after {found}")));
     }
     body.check_symmetry()?;
@@ -71,7 +76,8 @@ impl Header {
         else {
             return refuse("a METIS header has from 2 to 4 numbers: `nodes edges fmt ncon`".to_owned());
         };
-        let (fmt, ncon) = (fmt.unwrap_or(0), ncon.unwrap_or(0) as usize);
+        let fmt = fmt.unwrap_or(0);
+        let ncon = ncon.unwrap_or(0) as usize;
         let has_node_weights = fmt / 10 % 10 == 1;
         let most_edges = (u64::from(nodes) * (u64::from(nodes) + 1) / 2).min(Graph::MAX_EDGES as u64);
         if !(1..=Graph::MAX_NODES).contains(&(nodes as usize)) {
@@ -95,14 +101,22 @@ impl Header {
         for weight in 0..ncon.max(has_node_weights.into()) {
             columns.push((weight + 1).to_string());
         }
-        let (nodes, edges) = (nodes as usize, edges as usize);
-        Ok(Self { line: line.number, nodes, edges, columns, has_edge_weights: fmt % 10 == 1 })
+        Ok(Self {
+            line: line.number,
+            nodes: nodes as usize,
+            edges: edges as usize,
+            columns,
+            has_edge_weights: fmt % 10 == 1,
+        })
     }
 }
 
 /// The lines of the nodes. It grows with what is read, since the header may be wrong.
 #[derive(Default)]
 struct Body {
+    adds_parallel: bool,
+    /// Whether the weights of edges are written and wanted.
+    is_weighted: bool,
     /// By node.
     lines: Vec<usize>,
     values: Vec<u32>,
@@ -119,7 +133,8 @@ struct Body {
 
 impl Body {
     fn add_node(&mut self, header: &Header, line: Line<'_>) -> Result<(), Error> {
-        let (node, mut words) = (self.lines.len(), Words { line, at: 0 });
+        let node = self.lines.len();
+        let mut words = Words { line, at: 0 };
         self.lines.push(line.number);
         for _ in &header.columns {
             self.values.push(words.require("a weight or size of this node")?);
@@ -138,18 +153,26 @@ impl Body {
             if other as usize == node + 1 {
                 self.loops += 1;
             } else {
-                self.arcs.push((other - 1, weight));
+                self.arcs.push((other - 1, if self.is_weighted { weight } else { 1 }));
             }
         }
         self.arcs.sort_unstable();
-        for (at, &(other, weight)) in self.arcs.iter().enumerate() {
-            if at == 0 || self.arcs[at - 1].0 != other {
-                self.others.push(other);
-                if header.has_edge_weights {
-                    self.weights.push(weight);
-                }
-            } else if self.arcs[at - 1].1 != weight {
-                return Err(self.conflict(node, other as usize, [self.arcs[at - 1].1, weight]));
+        for repeats in self.arcs.chunk_by(|one, other| one.0 == other.0) {
+            let (other, lightest) = repeats[0];
+            let (_, heaviest) = repeats[repeats.len() - 1];
+            let refuse = |fault: String| self.edge_error(node, other as usize, &fault);
+            let weight = if self.adds_parallel {
+                let sum = repeats.iter().try_fold(0_u32, |sum, arc| sum.checked_add(arc.1));
+                sum.ok_or_else(|| refuse(format!("adds up to more than {}", u32::MAX)))?
+            } else if lightest == heaviest {
+                lightest
+            } else {
+                let advice = "add them up with `add_parallel(true)`";
+                return Err(refuse(format!("weighs both {lightest} and {heaviest}: {advice}")));
+            };
+            self.others.push(other);
+            if self.is_weighted || self.adds_parallel {
+                self.weights.push(weight);
             }
         }
         self.starts.push(self.others.len() as u32);
@@ -172,7 +195,8 @@ impl Body {
                 } else if self.others[back] as usize != node {
                     return Err(self.one_sided(other, self.others[back] as usize));
                 } else if self.weights.get(arc) != self.weights.get(back) {
-                    return Err(self.conflict(other, node, [self.weights[arc], self.weights[back]]));
+                    let fault = format!("weighs both {} and {}", self.weights[arc], self.weights[back]);
+                    return Err(self.edge_error(other, node, &fault));
                 }
                 unmatched[other] += 1;
             }
@@ -192,15 +216,13 @@ impl Body {
     }
 
     fn one_sided(&self, node: usize, other: usize) -> Error {
-        let (line, node, other) = (self.lines[node], node + 1, other + 1);
-        let message = format!("node {node} lists node {other}, which does not list it");
-        Error::Text { line, column: 1, message }
+        let message = format!("node {} lists node {}, which does not list it", node + 1, other + 1);
+        Error::Text { line: self.lines[node], column: 1, message }
     }
 
-    fn conflict(&self, node: usize, other: usize, [first, second]: [u32; 2]) -> Error {
-        let (line, node, other) = (self.lines[node], node + 1, other + 1);
-        let message = format!("the edge between nodes {other} and {node} weighs both {first} and {second}");
-        Error::Text { line, column: 1, message }
+    fn edge_error(&self, node: usize, other: usize, fault: &str) -> Error {
+        let message = format!("the edge between nodes {} and {} {fault}", other + 1, node + 1);
+        Error::Text { line: self.lines[node], column: 1, message }
     }
 }
 

@@ -3,10 +3,8 @@
 //! METIS files are large, so they are streamed straight into adjacency lists. The other formats are held
 //! as one `Document`, and their fields stay slices of it until they are asked for.
 
-mod columns;
 mod dataset;
 mod document;
-mod doubts;
 mod edge_list;
 mod links;
 mod metis;
@@ -22,7 +20,7 @@ use crate::Error;
 pub use dataset::Dataset;
 pub(crate) use document::Document;
 pub use options::Reader;
-pub(crate) use sheet::Sheet;
+pub(crate) use sheet::{Header, Sheet, Top, is_number};
 
 impl Reader {
     /// Reads a METIS graph file. Its nodes are named from 1, and so are the columns of its weights.
@@ -58,8 +56,8 @@ impl Reader {
         edge_list::read(self, &mut edges, None)
     }
 
-    /// Reads an [edge list](Self::edge_list), and a table with a header and a line for each node, whose
-    /// first column has the ids. Nodes are numbered in the table's order. [`Reader`] has an example.
+    /// Reads an [edge list](Self::edge_list), and a table with a header and a line for each node, which
+    /// has its [`id`](Self::id). Nodes are numbered in the table's order. [`Reader`] has an example.
     ///
     /// # Errors
     ///

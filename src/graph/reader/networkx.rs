@@ -7,9 +7,8 @@ use std::io::Read;
 
 use serde_json::value::RawValue;
 
-use super::columns::Columns;
-use super::dataset::{Dataset, Draft};
-use super::document::{Document, listed, no_such_column};
+use super::dataset::{Columns, Dataset, Draft};
+use super::document::{Document, find_name, listed, no_such_column};
 use super::links::Links;
 use super::options::Reader;
 use super::table::{Ids, Index, Table};
@@ -19,7 +18,8 @@ use crate::text::{counted, quoted_name};
 
 pub(super) fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
     let mut document = Document::read(input, "")?;
-    (document.text, document.is_json) = (without_python_floats(&document.text), true);
+    document.text = without_python_floats(&document.text);
+    document.is_json = true;
     let mark = Some(DecimalMark::Point);
     let mut table = Table { document, index: Index::default(), ids: 0, separator: Separator::Comma, mark };
 
@@ -39,44 +39,42 @@ pub(super) fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Err
     if index.names.is_empty() {
         return Err(document.error(nodes, "the graph has no nodes"));
     }
-    (table.ids, table.index) = (index.column("id"), index);
+    table.ids = index.column("id");
+    table.index = index;
 
     let ids = table.names(table.ids)?;
-    let what = reader.edge_weight.as_deref();
-    let (edges, weight_decimals) = links(&top, &ids, what)?.finish(
-        document,
-        &ids,
-        what.unwrap_or_default(),
-        Numbers::new(None, mark),
-    )?;
+    let links = links(reader, &top, &ids)?;
+    let (edges, weight_decimals) = links.finish(&ids, reader.weight_name(), Numbers::new(None, mark))?;
     let columns = Columns::Table(table);
     Draft { nodes: ids.names.len(), ids: Some(ids), edges, weight_decimals, columns }.finish(reader)
 }
 
-fn links<'a>(top: &Object<'a>, ids: &Ids, weight: Option<&str>) -> Result<Links<'a>, Error> {
-    let (document, mut links) = (top.document, Links::default());
+fn links<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Links<'a>, Error> {
+    let document = top.document;
+    let mut links = Links::new(document, reader.add_parallel || top.get("multigraph") == Some("true"));
     let end = |edge: &Object<'a>, key| {
         let field = edge.require(key)?;
         let id = document.id(field)?;
         let node = ids.numbers.get(&*id).copied();
         node.ok_or_else(|| document.error(field, format!("no node has the id {}", quoted_name(&id))))
     };
-    let weight = |edge: &Object<'a>| {
-        let absent = |name| document.error(edge.text, no_such_column("edges", name, &edge.keys()));
-        weight.map(|name| edge.get(name).ok_or_else(|| absent(name))).transpose()
-    };
+    let weight =
+        |edge: &Object<'a>| if reader.is_weighted() { edge.find(reader.weight_name()) } else { Ok(None) };
+    let mut last_edge = None;
     match ["adjacency", "links", "edges"].map(|key| top.get(key)) {
         [Some(adjacency), None, None] => {
             let lists = list(document, adjacency)?;
             if lists.len() != ids.names.len() {
-                let (lists, nodes) =
-                    (counted(lists.len() as u64, "list"), counted(ids.names.len() as u64, "node"));
+                let lists = counted(lists.len() as u64, "list");
+                let nodes = counted(ids.names.len() as u64, "node");
                 return Err(document.error(adjacency, format!("`adjacency` has {lists} for {nodes}")));
             }
+            links.is_mirrored = top.get("directed") != Some("true");
             for (neighbours, node) in lists.into_iter().zip(0..) {
                 for edge in list(document, neighbours)? {
                     let edge = Object::new(document, edge)?;
                     links.add([node, end(&edge, "id")?], weight(&edge)?)?;
+                    last_edge = Some(edge);
                 }
             }
         }
@@ -84,6 +82,7 @@ fn links<'a>(top: &Object<'a>, ids: &Ids, weight: Option<&str>) -> Result<Links<
             for edge in list(document, edges)? {
                 let edge = Object::new(document, edge)?;
                 links.add([end(&edge, "source")?, end(&edge, "target")?], weight(&edge)?)?;
+                last_edge = Some(edge);
             }
         }
         _ => {
@@ -91,6 +90,12 @@ fn links<'a>(top: &Object<'a>, ids: &Ids, weight: Option<&str>) -> Result<Links<
             let message = format!("expected just one of `adjacency`, `links` and `edges`, but found {found}");
             return Err(document.error(top.text, message));
         }
+    }
+    // An edge without the attribute weighs 1, but a name that no edge has is a slip.
+    if let (Some(name), Some(edge)) = (reader.required_weight(), last_edge)
+        && links.lacks_weights()
+    {
+        return Err(document.error(edge.text, no_such_column("edges", name, &edge.keys())));
     }
     Ok(links)
 }
@@ -114,6 +119,13 @@ impl<'a> Object<'a> {
         self.entries.get(key).map(|value| value.get())
     }
 
+    /// An attribute that the user has named, in any letter case.
+    fn find(&self, name: &str) -> Result<Option<&'a str>, Error> {
+        let keys = self.keys();
+        let found = find_name(&keys, name).map_err(|message| self.document.error(self.text, message))?;
+        Ok(found.and_then(|at| self.get(keys[at])))
+    }
+
     fn require(&self, key: &str) -> Result<&'a str, Error> {
         self.get(key).ok_or_else(|| {
             let message = format!("this object needs `{key}`, but has {}", listed(&self.keys()));
@@ -121,8 +133,8 @@ impl<'a> Object<'a> {
         })
     }
 
-    fn keys(&self) -> Vec<String> {
-        self.entries.keys().cloned().collect()
+    fn keys(&self) -> Vec<&str> {
+        self.entries.keys().map(String::as_str).collect()
     }
 
     fn in_order(&self) -> Vec<(&str, &'a str)> {
@@ -150,9 +162,11 @@ fn syntax_error(document: &Document, text: &str, error: &serde_json::Error) -> E
 
 /// Python writes `NaN` and `Infinity`, which JSON lacks. Each becomes an empty string, padded to keep all places.
 fn without_python_floats(text: &str) -> String {
-    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
-    let (bytes, mut at, mut is_in_string) = (text.as_bytes(), 0, false);
-    while let Some(&byte) = bytes.get(at) {
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    let mut at = 0;
+    let mut is_in_string = false;
+    while let Some(&byte) = text.as_bytes().get(at) {
         match byte {
             b'"' => is_in_string = !is_in_string,
             b'\\' => at += 1,

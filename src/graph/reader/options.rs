@@ -4,7 +4,8 @@ use crate::input::DecimalMark;
 
 /// Reads a [`Graph`](crate::Graph) and its further columns, with a method for each format.
 ///
-/// Files are in UTF-8, or in UTF-16 with a byte-order mark. `docs/graph-files.md` has the rules.
+/// Files are in UTF-8, or in UTF-16 with a byte-order mark. Columns are found by name, in any order and letter case.
+/// `docs/graph-files.md` has the rules.
 ///
 /// ```
 /// let edges = "from,to\nAsh,Birch\nBirch,Cedar";
@@ -23,6 +24,9 @@ pub struct Reader {
     pub(super) decimals: Option<u32>,
     pub(super) mark: Option<DecimalMark>,
     pub(super) header: Option<bool>,
+    pub(super) ends: Option<[String; 2]>,
+    pub(super) id: Option<String>,
+    pub(super) add_parallel: bool,
 }
 
 impl Reader {
@@ -54,8 +58,9 @@ impl Reader {
     /// Takes the edges' weights from this column or attribute. Fractions are
     /// [scaled](crate::Graph::weight_decimals) to whole numbers.
     ///
-    /// Weights that have no name are always used: those of a METIS file, and the third column of an edge
-    /// list without a header.
+    /// Without this option they are those called `weight`, those of a METIS file, or the third column of an edge
+    /// list without a header. With the empty name, every edge weighs 1. So does an edge of networkx that lacks
+    /// the attribute.
     ///
     /// ```
     /// let reader = equipart::graph::Reader::new().edge_weight("km");
@@ -67,6 +72,57 @@ impl Reader {
     #[must_use]
     pub fn edge_weight(mut self, name: impl Into<String>) -> Self {
         self.edge_weight = Some(name.into());
+        self
+    }
+
+    /// Takes the ends of each edge from these two columns of an edge list, which then has a header.
+    ///
+    /// Without this option they are `source` and `target`, or `from` and `to`, or else the only two columns besides
+    /// the weight.
+    ///
+    /// ```
+    /// let table = "OBJECTID,src_ZONE,nbr_ZONE,LENGTH\n1,north,east,40\n2,east,south,25";
+    /// let file = equipart::graph::Reader::new().ends("src_ZONE", "nbr_ZONE").edge_list(table.as_bytes())?;
+    /// assert_eq!((file.graph().node_count(), file.graph().node_named("south")), (3, Some(2)));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn ends(mut self, one: impl Into<String>, other: impl Into<String>) -> Self {
+        self.ends = Some([one.into(), other.into()]);
+        self
+    }
+
+    /// Takes the ids, by which edges refer to nodes, from this column of a table of nodes.
+    ///
+    /// Without this option it is `id` or `node`, or else the only column that no other option names.
+    ///
+    /// ```
+    /// let reader = equipart::graph::Reader::new().id("GEOID").value("people");
+    /// let nodes = "OBJECTID,GEOID,people\n1,2,40\n2,1,25";
+    /// let graph = reader.edge_list_with_nodes("1,2".as_bytes(), nodes.as_bytes())?.into_graph();
+    /// assert_eq!(graph.node_named("1").and_then(|node| graph.get(node)), Some(25));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn id(mut self, name: impl Into<String>) -> Self {
+        self.id = Some(name.into());
+        self
+    }
+
+    /// Takes every line for an edge of its own, and adds up the weights of those with the same two ends, in either
+    /// direction. A networkx multigraph is always read so.
+    ///
+    /// Without this option a repeated edge counts once, and must weigh the same each time.
+    ///
+    /// ```
+    /// let reader = equipart::graph::Reader::new().add_parallel(true);
+    /// let file = reader.edge_list("from,to,weight\na,b,1800\nb,a,900".as_bytes())?;
+    /// assert!(file.graph().edges().eq([(0, 1, 2700)]));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn add_parallel(mut self, add: bool) -> Self {
+        self.add_parallel = add;
         self
     }
 
@@ -129,8 +185,8 @@ impl Reader {
         self
     }
 
-    /// Says whether an edge list's first line names its columns. Without this option, it does if it calls
-    /// the ends `source` and `target`, or `from` and `to`. A table of nodes always has a header.
+    /// Says whether an edge list has a header. Without this option, it has if a line names the
+    /// [`ends`](Self::ends) or the weight. A table of nodes always has one.
     ///
     /// ```
     /// let file = equipart::graph::Reader::new().header(true).edge_list("u,v\n1,2\n2,3".as_bytes())?;
@@ -141,5 +197,24 @@ impl Reader {
     pub fn header(mut self, has_header: bool) -> Self {
         self.header = Some(has_header);
         self
+    }
+
+    pub(super) fn is_weighted(&self) -> bool {
+        self.edge_weight.as_deref() != Some("")
+    }
+
+    /// The name of the edges' weights, if one was given. Its absence from the file is then an error.
+    pub(super) fn required_weight(&self) -> Option<&str> {
+        self.edge_weight.as_deref().filter(|name| !name.is_empty())
+    }
+
+    pub(super) fn weight_name(&self) -> &str {
+        self.required_weight().unwrap_or("weight")
+    }
+
+    /// The columns that are chosen for the nodes' values, names and positions.
+    pub(super) fn node_columns(&self) -> impl Iterator<Item = &str> {
+        let value = self.value.iter().filter(|name| !name.is_empty());
+        value.chain(&self.name).chain(self.position.iter().flatten()).map(String::as_str)
     }
 }

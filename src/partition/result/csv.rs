@@ -6,7 +6,7 @@ use std::io::Read;
 use rustc_hash::FxHashMap;
 
 use super::partition::Partition;
-use crate::graph::{Document, Sheet};
+use crate::graph::{Document, Header, Sheet, Top, is_number};
 use crate::input::is_digits;
 use crate::text::{counted, quoted, quoted_name};
 use crate::{Error, Graph};
@@ -46,8 +46,8 @@ impl Partition<Graph> {
     /// Reads what [`to_csv`](Self::to_csv) writes, or what METIS writes: one group a line, in the order of
     /// the nodes.
     ///
-    /// The table may have been through a spreadsheet: sorted, with further columns, with another separator,
-    /// or without the leading zeros of names, if that leaves no doubt.
+    /// The table may have been through a spreadsheet: sorted, with a title, further columns or another separator,
+    /// or without the leading zeros of names, if that leaves no doubt. Groups that count from 1 are each lowered by 1.
     ///
     /// ```
     /// use equipart::{Graph, Partition};
@@ -78,18 +78,23 @@ fn needs_guard(name: &str) -> bool {
 
 fn read(graph: &Graph, input: &mut dyn Read) -> Result<Partition<Graph>, Error> {
     let document = &Document::read(input, "")?;
-    let sheet = Sheet::new(document)?;
-    let header = sheet.column("node").zip(sheet.column("group"));
-    let (names, groups) = match (header, sheet.top.len()) {
-        (Some((names, groups)), _) => (Some(names), groups),
-        (None, 1) => (None, 0),
-        (None, 2) => (Some(0), 1),
-        _ => return Err(document.error(sheet.top[0], "expected the header `node,group`")),
-    };
+    let mut finder = Finder { graph, unpadded: None };
+    // Every node must be listed, so a row that is mistaken for a header or a title can't go unnoticed.
+    let mut sheet = Sheet::new(document, Some(&is_header))?;
+    let (names, groups) = columns(&sheet)?;
+    if sheet.header == Header::Absent {
+        // pandas writes a series under `,0` or `node,0`.
+        let first = &sheet.top.names[0];
+        let is_series = matches!(&**first, "" | "node" | "id") && finder.find(first).is_none();
+        if is_series || !is_number(sheet.top.fields[groups]) {
+            sheet.header = Header::Plain;
+        }
+    }
+
     let nodes = counted(graph.node_count() as u64, "node");
-    let (mut labels, mut rows, mut finder) =
-        (vec![None; graph.node_count()], 0, Finder { graph, unpadded: None });
-    sheet.for_each(header.is_some(), true, &mut |fields| {
+    let mut labels = vec![None; graph.node_count()];
+    let mut rows = 0;
+    sheet.for_each(true, &mut |fields| {
         let field = fields[names.unwrap_or(groups)];
         let refuse = |message: String| document.error(field, message);
         let node = if names.is_some() {
@@ -104,8 +109,8 @@ fn read(graph: &Graph, input: &mut dyn Read) -> Result<Partition<Graph>, Error> 
         let label = labels.get_mut(node).ok_or_else(|| refuse(format!("the graph has only {nodes}")))?;
         let word = document.unescaped(fields[groups]);
         let group = word.strip_suffix(".0").unwrap_or(&word).parse::<usize>().map_err(|_| {
-            document
-                .error(fields[groups], format!("a group is a number from 0, but this is {}", quoted(&word)))
+            let message = format!("a group is a number from 0 or 1, but this is {}", quoted(&word));
+            document.error(fields[groups], message)
         })?;
         match label.replace(group) {
             Some(_) => Err(refuse(format!("{} is listed twice", graph.node(node)))),
@@ -116,7 +121,37 @@ fn read(graph: &Graph, input: &mut dyn Read) -> Result<Partition<Graph>, Error> 
         let message = format!("{} has no group: the file lists {rows} of {nodes}", graph.node(node));
         return Err(document.error_at_end(message));
     }
-    Partition::from_node_labels(graph, labels.into_iter().flatten())
+    let first_group = usize::from(!labels.contains(&Some(0)));
+    Partition::from_node_labels(graph, labels.into_iter().flatten().map(|group| group - first_group)).map_err(
+        |error| match error {
+            Error::SkippedGroup { group } => Error::SkippedGroup { group: group + first_group },
+            error => error,
+        },
+    )
+}
+
+fn is_header(top: &Top<'_>) -> bool {
+    let has_nodes = top.has("node") || top.has("id");
+    // One of the words beside a number is a node of that name, with its group.
+    if top.has_number() { has_nodes && top.has("group") } else { has_nodes || top.has("group") }
+}
+
+/// The column of the nodes' names, unless the rows are in the order of the nodes, and that of the groups.
+fn columns(sheet: &Sheet<'_>) -> Result<(Option<usize>, usize), Error> {
+    let column = |name| if sheet.header == Header::Absent { Ok(None) } else { sheet.column(name) };
+    // Beside `node`, which `to_csv` writes, an `id` is a number that a database gave to the row.
+    let names = match column("node")? {
+        None => column("id")?,
+        found => found,
+    };
+    match (names, column("group")?, sheet.top.fields.len()) {
+        (Some(names), Some(groups), _) => Ok((Some(names), groups)),
+        (None, _, 1) => Ok((None, 0)),
+        (Some(names), None, 2) => Ok((Some(names), 1 - names)),
+        (None, Some(groups), 2) => Ok((Some(1 - groups), groups)),
+        (None, None, 2) => Ok((Some(0), 1)),
+        _ => Err(sheet.error("expected a header that calls two of the columns `node` and `group`")),
+    }
 }
 
 /// Finds a node by its name as a table has it.
