@@ -36,10 +36,12 @@ struct Options {
 }
 
 fn main() -> Result<ExitCode, Error> {
-    let (options, mut status) = (Options::parse(), ExitCode::SUCCESS);
+    let options = Options::parse();
+    let mut status = ExitCode::SUCCESS;
     println!("family\tmedian_seconds\tlongest_seconds\tfailed");
     for (name, family) in families::FAMILIES.into_iter().filter(|family| family.0.contains(&options.filter)) {
-        let (mut times, mut failed) = (Vec::new(), 0);
+        let mut times = Vec::new();
+        let mut failed = 0;
         for draw in 0..options.draws {
             let (search, expected) =
                 family(&mut Random::new(&format!("{name} {draw} {}", options.seed)), 20)?;
@@ -47,7 +49,8 @@ fn main() -> Result<ExitCode, Error> {
             let holds = expected.holds_for(&search.time_limit(TIME_LIMIT)) == Ok(true);
             times.push(start.elapsed().as_secs_f64());
             if !holds || start.elapsed() > TIME_LIMIT {
-                (failed, status) = (failed + 1, ExitCode::FAILURE);
+                failed += 1;
+                status = ExitCode::FAILURE;
             }
         }
         times.sort_by(f64::total_cmp);

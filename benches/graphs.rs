@@ -48,7 +48,8 @@ fn main() -> Fallible {
 
 /// A square of triangles, with its nodes in a random order.
 fn write_mesh(side: usize, hubs: usize, file: &Path) -> Fallible {
-    let (random, count) = (&mut Random::new("graphs"), side * side);
+    let random = &mut Random::new("graphs");
+    let count = side * side;
     let mut places: Vec<usize> = (0..count).collect();
     for last in 1..count {
         places.swap(last, random.below(last + 1));
@@ -61,8 +62,8 @@ fn write_mesh(side: usize, hubs: usize, file: &Path) -> Fallible {
     writeln!(out, "{} {}", count + hubs, (side - 1) * (3 * side - 1) + count / HUB_SPACING * hubs)?;
     for place in places {
         for (down, right) in [(0, 1), (1, 0), (1, 1), (0, -1), (-1, 0), (-1, -1)] {
-            let (row, col) =
-                ((place / side).wrapping_add_signed(down), (place % side).wrapping_add_signed(right));
+            let row = (place / side).wrapping_add_signed(down);
+            let col = (place % side).wrapping_add_signed(right);
             if row < side && col < side {
                 write!(out, "{} ", numbers[row * side + col])?;
             }
@@ -87,9 +88,11 @@ fn split(file: &Path, threads: usize) -> Fallible {
     let search = Search::on_graph(&graph, 64).sizes(Balance::equal().rounded()).sums(Balance::any());
     let search = search.compact(threads > 0).threads(threads.max(1));
     let found = search.find()?.into_partition().ok_or("no split")?;
-    let (total, status) = (start.elapsed(), fs::read_to_string("/proc/self/status").unwrap_or_default());
+    let total = start.elapsed();
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim();
-    let (nodes, border) = (graph.node_count(), found.border_len());
+    let nodes = graph.node_count();
+    let border = found.border_len();
     let kind = if threads > 0 { format!(", compact on {threads}") } else { String::new() };
     println!(
         "{nodes} nodes{kind}: {total:.2?}, of which reading {read:.2?}; peak memory {peak}; border {border}"

@@ -118,7 +118,8 @@ fn measure(task: &Task, compact: bool, options: &Options) -> Fallible<Run> {
     let start = Instant::now();
     let outcome = task.search().compact(compact).threads(options.threads).time_limit(limit).find();
     // The peak is read before the check allocates.
-    let (seconds, peak_bytes) = (start.elapsed().as_secs_f64(), peak_bytes());
+    let seconds = start.elapsed().as_secs_f64();
+    let peak_bytes = peak_bytes();
     let (outcome, (border, deviation)) = match outcome {
         Ok(Outcome::Found(partition)) => {
             let deviation = task.check(&partition)?;
@@ -136,7 +137,8 @@ fn row(task: &Task, options: &Options) -> Fallible<String> {
     let plain = measure(task, false, options)?.seconds;
     let Run { outcome, seconds, border, deviation, .. } = measure(task, true, options)?;
     let balance = if task.by_sums { "sums" } else { "sizes" };
-    let (pins, cells) = (task.pins.len(), task.grid.cell_count());
+    let pins = task.pins.len();
+    let cells = task.grid.cell_count();
     Ok(format!("{balance}\t{pins}\t{cells}\t{outcome}\t{plain:.4}\t{seconds:.4}\t{border}\t{deviation}"))
 }
 

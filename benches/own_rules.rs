@@ -36,7 +36,8 @@ struct Options {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
-    let (random, floor) = (&mut Random::new(&options.seed), Grid::filled(20, 20, 0)?);
+    let random = &mut Random::new(&options.seed);
+    let floor = Grid::filled(20, 20, 0)?;
     let is_t = |group: &[Cell]| group.iter().any(|&cell| rules::borders(cell, group) == 1);
     let questions = [
         ("five-cells", rules::five_cells(&five_cells(random)?), Some(2)),
@@ -78,7 +79,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// It fails after a second.
 fn timed(search: &Search, most: Option<u64>) -> Result<(u64, f64), Box<dyn Error>> {
-    let (search, start) = (search.clone().time_limit(Duration::from_secs(1)), Instant::now());
+    let search = search.clone().time_limit(Duration::from_secs(1));
+    let start = Instant::now();
     let answers = match most {
         Some(most) => search.count_up_to(most)?,
         None => search.count()?.try_into()?,
@@ -105,14 +107,17 @@ fn five_cells(random: &mut Random) -> Result<Grid, Box<dyn Error>> {
 
 /// 20×20, cut again and again until the boxes are small.
 fn shikaku(random: &mut Random) -> Result<Grid, Box<dyn Error>> {
-    let (mut waiting, mut clues) = (vec![[0..20, 0..20]], HashMap::new());
+    let mut waiting = vec![[0..20, 0..20]];
+    let mut clues = HashMap::new();
     while let Some(sides) = waiting.pop() {
-        let (area, axis) = (sides[0].len() * sides[1].len(), usize::from(sides[1].len() > sides[0].len()));
+        let area = sides[0].len() * sides[1].len();
+        let axis = usize::from(sides[1].len() > sides[0].len());
         if area <= 6 + random.below(20) {
             let [row, col] = sides.map(|side| side.start + random.below(side.len()));
             clues.insert(Cell::new(row, col), area as u32);
         } else {
-            let (mut near, mut far) = (sides.clone(), sides);
+            let mut near = sides.clone();
+            let mut far = sides;
             near[axis].end = near[axis].start + 1 + random.below(near[axis].len() - 1);
             far[axis].start = near[axis].end;
             waiting.extend([near, far]);

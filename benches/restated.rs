@@ -41,7 +41,9 @@ struct Options {
 }
 
 fn main() -> Result<(), Error> {
-    let (options, mut counts, mut hard) = (Options::parse(), BTreeMap::new(), 0);
+    let options = Options::parse();
+    let mut counts = BTreeMap::new();
+    let mut hard = 0;
     for number in 0..options.questions {
         let question =
             Question::draw(&mut Random::new(&format!("{number} {}", options.seed)), options.side.into());
@@ -79,7 +81,8 @@ fn main() -> Result<(), Error> {
 fn raises(question: &Question) -> Result<Option<BTreeMap<Form, u32>>, Error> {
     let mut all = BTreeMap::new();
     for form in FORMS {
-        let (mut raises, most) = (0, all.get(&Form::Plain).map_or(HARD_FROM + 1, |plain| plain + STALL_FROM));
+        let mut raises = 0;
+        let most = all.get(&Form::Plain).map_or(HARD_FROM + 1, |plain| plain + STALL_FROM);
         let mut is_answered = None;
         while raises < most {
             is_answered = question.is_answered(form, LEAST_WORK << (2 * raises))?;

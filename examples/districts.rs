@@ -22,7 +22,8 @@ const TOLERANCE_PERCENT: f64 = 1.0;
 /// A made-up county, as `networkx.adjacency_data` would give it. Its precincts lie like bricks, round one town.
 fn dual_graph() -> String {
     let centre = |id: usize| {
-        let (row, col) = (id / COLS, id % COLS);
+        let row = id / COLS;
+        let col = id % COLS;
         (col as f64 + (row % 2) as f64 / 2.0, 0.9 * row as f64)
     };
     let distance = |id: usize, (x, y): (f64, f64)| (centre(id).0 - x).hypot(centre(id).1 - y);
@@ -56,7 +57,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     print!("{}", plan.to_csv());
     let mean = county.graph().total() as f64 / DISTRICTS as f64;
     for district in plan.groups() {
-        let (number, people, precincts) = (district.number(), district.sum(), district.len());
+        let number = district.number();
+        let people = district.sum();
+        let precincts = district.len();
         let deviation = 100.0 * (people as f64 / mean - 1.0);
         eprintln!("district {number}: {people} people ({deviation:+.2}%) in {precincts} precincts");
     }

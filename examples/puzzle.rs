@@ -57,7 +57,8 @@ fn puzzle(side: usize, seed: u64) -> Result<Partition, Error> {
         let count = Search::new(&attempt, side).count()?;
         // Taking ties too lets the digits drift off a plateau.
         if count <= answers {
-            (grid, answers) = (attempt, count);
+            grid = attempt;
+            answers = count;
         }
     }
     Partition::from_labels(&grid, layout.labels())

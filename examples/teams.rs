@@ -37,12 +37,14 @@ fn main() -> Result<(), equipart::Error> {
     // Teams have no names, so swapping two of them gives nothing new.
     let mut trios = grouping::by_sizes(&players, &[3, 3, 3])?.unlabelled();
     println!("{} ways to form three teams of three", trios.total());
-    let (mut lowest, mut fairest) = (u32::MAX, String::new());
+    let mut lowest = u32::MAX;
+    let mut fairest = String::new();
     trios.visit(|teams| {
         let ratings = teams.iter().map(|team| team.iter().map(|player| player.rating).sum::<u32>());
         let strongest = ratings.max().unwrap_or(0);
         if strongest < lowest {
-            (lowest, fairest) = (strongest, describe(teams.iter()));
+            lowest = strongest;
+            fairest = describe(teams.iter());
         }
         ControlFlow::Continue(())
     });

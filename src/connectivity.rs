@@ -153,7 +153,8 @@ impl Pieces {
 
     /// Returns whether they were apart.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
-        let (one, other) = (self.first_of(one), self.first_of(other));
+        let one = self.first_of(one);
+        let other = self.first_of(other);
         if one != other {
             self.parent[one.max(other)] = one.min(other);
             self.count -= 1;

@@ -131,9 +131,11 @@ pub mod graph;
 pub mod grid;
 pub mod grouping;
 mod input;
-mod order;
+
 pub mod partition;
 mod render;
+mod rows;
+mod runtime;
 #[cfg(feature = "serde")]
 mod serde;
 mod text;

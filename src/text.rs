@@ -83,7 +83,9 @@ pub(crate) fn error_at(text: &str, part: &str, message: impl Into<String>) -> Er
 fn line_and_column(text: &str, part: &str) -> (usize, usize) {
     let offset = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
     let before = text.get(..offset).unwrap_or_default();
-    let (mut line, mut column, mut previous) = (1, 1, ' ');
+    let mut line = 1;
+    let mut column = 1;
+    let mut previous = ' ';
     for symbol in before.strip_prefix('\u{feff}').unwrap_or(before).chars() {
         match symbol {
             '\n' if previous == '\r' => {}

@@ -7,7 +7,8 @@ use std::path::Path;
 /// Lowest first. A module belongs to the first entry that it lies within.
 const LAYERS: &[&str] = &[
     "error",
-    "order",
+    "runtime",
+    "rows",
     "text",
     "input",
     "count",
@@ -16,7 +17,6 @@ const LAYERS: &[&str] = &[
     "grid",
     "grouping",
     "tictactoe",
-    "partition::runtime",
     "graph",
     "partition::graph",
     "partition::rules",

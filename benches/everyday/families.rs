@@ -127,7 +127,8 @@ fn planted(random: &mut Random, grid: &Grid, k: usize, target: u64) -> Result<Gr
     let mut values = HashMap::new();
     for group in grown(random, grid, k) {
         let weights = group.iter().map(|&cell| u64::from(grid.get(cell).unwrap_or(0)) + 1);
-        let (total, mut before) = (weights.clone().sum::<u64>(), 0);
+        let total = weights.clone().sum::<u64>();
+        let mut before = 0;
         for (&cell, weight) in group.iter().zip(weights) {
             values.insert(cell, ((before + weight) * target / total - before * target / total) as u32);
             before += weight;
@@ -142,17 +143,20 @@ fn binomial(n: usize, chosen: usize) -> u128 {
 
 fn towns(random: &mut Random, scale: usize) -> Question {
     let land = coast(random, 6 * scale)?;
-    let (raster, k) = (people(random, &land, 1.6)?, 4 * scale);
+    let raster = people(random, &land, 1.6)?;
+    let k = 4 * scale;
     Ok((ask(&planted(random, &raster, k, 1_000_000)?, k, "any", "equal+-0.5%")?, Expected::Found))
 }
 
 fn corridor(random: &mut Random, scale: usize) -> Question {
-    let (row, k) = (digits(random, &Grid::filled(1, 400 * scale * scale, 1)?, 0, 9)?, 40 * scale);
+    let row = digits(random, &Grid::filled(1, 400 * scale * scale, 1)?, 0, 9)?;
+    let k = 40 * scale;
     Ok((ask(&planted(random, &row, k, 100_000)?, k, "any", "equal")?, Expected::Found))
 }
 
 fn maze(random: &mut Random, scale: usize) -> Question {
-    let (maze, k) = (chambers(random, 3 * scale, 1, 1, 0.0)?, 3 * scale);
+    let maze = chambers(random, 3 * scale, 1, 1, 0.0)?;
+    let k = 3 * scale;
     Ok((ask(&planted(random, &maze, k, 10_000)?, k, "any", "equal+-1%")?, Expected::Found))
 }
 
@@ -165,7 +169,8 @@ fn floor(random: &mut Random, scale: usize) -> Question {
 
 /// Robots that start side by side at a wall.
 fn docks(_: &mut Random, scale: usize) -> Question {
-    let (side, k) = (4 * scale, 2 + scale / 2);
+    let side = 4 * scale;
+    let k = 2 + scale / 2;
     let search = ask(&square(side)?, k, "equal~", "any")?;
     Ok(((0..k).fold(search, |search, robot| search.pin((0, side / 3 + robot), robot)), Expected::Found))
 }
@@ -177,7 +182,8 @@ fn loose(random: &mut Random, scale: usize) -> Question {
 
 /// One winding path, cut into runs, would give each group two marks.
 fn marks(random: &mut Random, scale: usize) -> Question {
-    let (side, k) = (12 * scale, 20 * scale);
+    let side = 12 * scale;
+    let k = 20 * scale;
     let marked: HashSet<Cell> = draw_cells(random, &square(side)?, 2 * k).into_iter().collect();
     Ok((
         ask(&Grid::from_fn(side, side, |cell| Some(marked.contains(&cell).into()))?, k, "any", "equal")?,
@@ -186,7 +192,8 @@ fn marks(random: &mut Random, scale: usize) -> Question {
 }
 
 fn minimums(random: &mut Random, scale: usize) -> Question {
-    let (field, k) = (digits(random, &square(2 * scale)?, 1000, 5000)?, 3 * scale * scale / 4);
+    let field = digits(random, &square(2 * scale)?, 1000, 5000)?;
+    let k = 3 * scale * scale / 4;
     Ok((ask(&planted(random, &field, k, 10_800)?, k, "any", "10000..=4000000000")?, Expected::Found))
 }
 
@@ -271,7 +278,8 @@ fn both_within(random: &mut Random, scale: usize) -> Question {
 
 /// Eight robots start in one of two halls. Only three fit through the door, and the other hall needs four.
 fn door(random: &mut Random, scale: usize) -> Question {
-    let (rows, wall) = (4 * scale, 2 * scale);
+    let rows = 4 * scale;
+    let wall = 2 * scale;
     let top = random.below(rows - 2);
     let halls = Grid::from_fn(rows, 2 * wall + 1, |cell| {
         (cell.col != wall || (top..top + 3).contains(&cell.row)).then_some(1)

@@ -9,7 +9,8 @@ pub fn partition(
     k: usize,
     labels: impl Iterator<Item = Option<usize>>,
 ) -> Result<(), &'static str> {
-    let (cols, area) = (grid.cols(), grid.rows() * grid.cols());
+    let cols = grid.cols();
+    let area = grid.rows() * grid.cols();
     // A cell's label is taken away when a flood reaches it.
     let mut labels: Vec<_> = labels.collect();
     if labels.len() != area || !labels.iter().all(|label| label.is_some_and(|group| group < k)) {
@@ -18,9 +19,12 @@ pub fn partition(
     let mut amounts = vec![None; k];
     for start in 0..area {
         let Some(group) = labels[start].take() else { continue };
-        let (mut size, mut sum, mut stack) = (0, 0, vec![start]);
+        let mut size = 0;
+        let mut sum = 0;
+        let mut stack = vec![start];
         while let Some(cell) = stack.pop() {
-            let (row, col) = (cell / cols, cell % cols);
+            let row = cell / cols;
+            let col = cell % cols;
             size += 1;
             sum += u64::from(grid.get((row, col)).ok_or("a hole is in a group")?);
             let sides = [

@@ -128,7 +128,8 @@ fn scattered(random: &mut Random, shape: Shape, count: usize, value: u32) -> Vec
 }
 
 fn evens(random: &mut Random, shape: Shape) -> Vec<u32> {
-    let (top, k) = (TOP_DIGIT / 2, shape.k as i64);
+    let top = TOP_DIGIT / 2;
+    let k = shape.k as i64;
     let mut halves = uniform(random, shape, top);
     let total = sum(&halves) / k * k + k / 2;
     nudge(random, &mut halves, total, top);
@@ -165,7 +166,8 @@ fn hamiltonian_path(random: &mut Random, shape: Shape) -> Vec<usize> {
     for _ in 0..(MOVES_PER_CELL * shape.area()).min(MOST_MOVES) {
         let at_start = random.below(2) == 0;
         let end = path[if at_start { 0 } else { path.len() - 1 }];
-        let (row, col) = (end / cols, end % cols);
+        let row = end / cols;
+        let col = end % cols;
         let neighbour = match random.below(4) {
             0 if row > 0 => end - cols,
             1 if col > 0 => end - 1,

@@ -33,7 +33,8 @@ impl Task<'_> {
         if !groups.iter().all(|cells| is_connected(cells, Adjacency::Four)) {
             return Err("a group is not connected");
         }
-        let (k, total) = (self.k as u64, groups.iter().map(|cells| self.amount(cells)).sum());
+        let k = self.k as u64;
+        let total = groups.iter().map(|cells| self.amount(cells)).sum();
         let miss = groups.iter().map(|cells| (k * self.amount(cells)).abs_diff(total)).fold(0, u64::max);
         let is_balanced = if self.by_sums { 200 * miss <= total } else { miss < k };
         if !is_balanced {

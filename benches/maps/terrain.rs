@@ -13,17 +13,21 @@ pub fn chambers(
     door: usize,
     loops: f64,
 ) -> Result<Grid, Error> {
-    let (pitch, side) = (width + 1, count * (width + 1) - 1);
+    let pitch = width + 1;
+    let side = count * (width + 1) - 1;
     let mut is_door = vec![false; side * side];
     // By chamber: a label that it shares with all those that it is joined to so far.
     let mut part: Vec<usize> = (0..count * count).collect();
     for wall in random.shuffled((0..2 * (count * count) as u32).collect()) {
-        let (chamber, is_below) = (wall as usize / 2, wall % 2 == 1);
-        let (row, col) = (chamber / count, chamber % count);
+        let chamber = wall as usize / 2;
+        let is_below = wall % 2 == 1;
+        let row = chamber / count;
+        let col = chamber % count;
         if 1 + if is_below { row } else { col } == count {
             continue;
         }
-        let (one, other) = (part[chamber], part[chamber + if is_below { count } else { 1 }]);
+        let one = part[chamber];
+        let other = part[chamber + if is_below { count } else { 1 }];
         if one == other && random.fraction() >= loops {
             continue;
         }
@@ -73,7 +77,8 @@ pub fn coast(random: &mut Random, side: usize) -> Result<Grid, Error> {
 pub fn people(random: &mut Random, land: &Grid, roughness: f64) -> Result<Grid, Error> {
     let towns: Vec<[f64; 4]> = (0..6).map(|_| [(); 4].map(|()| random.fraction())).collect();
     Grid::from_fn(land.rows(), land.cols(), |cell| {
-        let (y, x) = (cell.row as f64 / land.rows() as f64, cell.col as f64 / land.cols() as f64);
+        let y = cell.row as f64 / land.rows() as f64;
+        let x = cell.col as f64 / land.cols() as f64;
         let density = |&[top, left, width, peak]: &[f64; 4]| {
             (20.0 + 250.0 * peak) * (-(y - top).hypot(x - left) / (0.01 + 0.04 * width)).exp()
         };

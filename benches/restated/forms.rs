@@ -52,8 +52,10 @@ impl Question {
     pub fn draw(random: &mut Random, largest_side: usize) -> Self {
         let shape = [Shape::Grid, Shape::Mesh, Shape::Roads, Shape::Tree, Shape::Islands][random.below(5)];
         let side = 5 + random.below(largest_side - 4);
-        let (edges, k) = (edges(random, shape, side), 2 + random.below(side));
-        let (plan, top) = (grown(random, side * side, &edges, k), [9, 99, 5000][random.below(3)]);
+        let edges = edges(random, shape, side);
+        let k = 2 + random.below(side);
+        let plan = grown(random, side * side, &edges, k);
+        let top = [9, 99, 5000][random.below(3)];
         let mut values: Vec<u32> = plan.iter().map(|_| 1 + random.below(top) as u32).collect();
         let is_even = random.below(2) == 0;
         let mut sums = vec![0; k];
@@ -61,11 +63,13 @@ impl Question {
             sums[group] += u64::from(value);
         }
         if is_even {
-            let (target, mut before) = (sums.iter().sum::<u64>() / k as u64, vec![0; k]);
+            let target = sums.iter().sum::<u64>() / k as u64;
+            let mut before = vec![0; k];
             for (value, &group) in values.iter_mut().zip(&plan) {
                 let scaled = |held: u64| held * target / sums[group];
                 let after = before[group] + u64::from(*value);
-                (*value, before[group]) = ((scaled(after) - scaled(before[group])) as u32, after);
+                *value = (scaled(after) - scaled(before[group])) as u32;
+                before[group] = after;
             }
             sums.fill(target);
         }
@@ -80,7 +84,8 @@ impl Question {
         if form == Form::OneOpen {
             windows[0] = *windows[0].start()..=u64::MAX;
         }
-        let (k, rule) = (self.sums.len(), Balance::ranges(windows));
+        let k = self.sums.len();
+        let rule = Balance::ranges(windows);
         let search = match form {
             Form::Grid if self.shape != Shape::Grid => return Ok(None),
             Form::Grid => {
@@ -127,7 +132,8 @@ fn is_answered<M: equipart::partition::Map>(search: Search<M>, work: u64) -> Res
 fn edges(random: &mut Random, shape: Shape, side: usize) -> Vec<(usize, usize)> {
     let mut edges = Vec::new();
     for node in 1..side * side {
-        let (row, col) = (node / side, node % side);
+        let row = node / side;
+        let col = node % side;
         let is_shore = shape == Shape::Islands && row == side / 3;
         let mut earlier: Vec<usize> =
             [(col > 0).then(|| node - 1), (row > 0 && !is_shore).then(|| node - side)]

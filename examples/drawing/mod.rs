@@ -7,10 +7,12 @@ const CORNERS: [char; 16] = [' ', '╵', '╷', '│', '╴', '┘', '┐', '┤
 
 /// A wall around each group, and a symbol in each cell.
 pub fn outline(partition: &Partition, symbol: impl Fn(Cell) -> char) -> String {
-    let (rows, cols) = (partition.grid().rows(), partition.grid().cols());
+    let rows = partition.grid().rows();
+    let cols = partition.grid().cols();
     let mut lines = Vec::new();
     for row in 0..=rows {
-        let (mut walls, mut cells) = (String::new(), String::new());
+        let mut walls = String::new();
+        let mut cells = String::new();
         for col in 0..=cols {
             let [up, down, left, right] = walls_at(partition, row, col);
             let corner =

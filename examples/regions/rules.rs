@@ -8,7 +8,8 @@ fn without_balance(grid: &Grid, k: usize) -> Search {
 
 /// Every box whose area is in the range.
 pub fn boxes(grid: &Grid, least: usize, most: usize) -> impl Iterator<Item = Vec<Cell>> {
-    let (rows, cols) = (grid.rows(), grid.cols());
+    let rows = grid.rows();
+    let cols = grid.cols();
     let sides = (1..=rows).flat_map(move |high| (1..=cols).map(move |wide| (high, wide)));
     sides.filter(move |(high, wide)| (least..=most).contains(&(high * wide))).flat_map(move |(high, wide)| {
         let corners = (0..=rows - high).flat_map(move |top| (0..=cols - wide).map(move |left| (top, left)));
@@ -29,7 +30,8 @@ pub fn shikaku(clues: &Grid) -> Search {
 
 /// Groups of five, in which a clue says how many of its cell's sides are borders.
 pub fn five_cells(clues: &Grid) -> Search {
-    let (search, clues) = (Search::new(clues, clues.cell_count() / 5).sums(Balance::any()), clues.clone());
+    let search = Search::new(clues, clues.cell_count() / 5).sums(Balance::any());
+    let clues = clues.clone();
     search.allow(move |group| {
         group.iter().all(|&cell| [Some(0), Some(borders(cell, group))].contains(&clues.get(cell)))
     })

@@ -16,7 +16,9 @@ pub fn wants_colour() -> bool {
 
 /// The partition's text, with each group on a background.
 pub fn coloured(partition: &Partition) -> String {
-    let (backgrounds, mut labels, mut text) = (backgrounds(partition), partition.labels(), String::new());
+    let backgrounds = backgrounds(partition);
+    let mut labels = partition.labels();
+    let mut text = String::new();
     for line in partition.to_string().lines() {
         let mut rest = line;
         for label in labels.by_ref().take(partition.grid().cols()) {
@@ -38,7 +40,8 @@ fn backgrounds(partition: &Partition) -> Vec<u8> {
     let mut chosen = Vec::new();
     for (number, group) in partition.groups().enumerate() {
         let sides = group.cells().flat_map(|cell| {
-            let (row, col) = (cell.row, cell.col);
+            let row = cell.row;
+            let col = cell.col;
             [(row.wrapping_sub(1), col), (row, col.wrapping_sub(1)), (row, col + 1), (row + 1, col)]
         });
         let taken: Vec<u8> =

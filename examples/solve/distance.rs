@@ -11,8 +11,9 @@ use crate::input::bad_usage;
 const MOST_DISTANCES: usize = 1 << 25;
 
 pub fn to_pins<M: Map>(search: Search<M>, pins: &[(M::Place, usize)], k: usize) -> Result<Search<M>, Error> {
-    let (mut places, mut indices, mut sources) =
-        (Vec::new(), HashMap::new(), HashMap::<usize, Vec<usize>>::new());
+    let mut places = Vec::new();
+    let mut indices = HashMap::new();
+    let mut sources = HashMap::<usize, Vec<usize>>::new();
     let mut index_of = |place, places: &mut Vec<M::Place>| {
         *indices.entry(place).or_insert_with(|| {
             places.push(place);
@@ -41,7 +42,9 @@ pub fn to_pins<M: Map>(search: Search<M>, pins: &[(M::Place, usize)], k: usize) 
 /// A place on another island counts as further than any on this one.
 fn steps_from(sources: &[usize], neighbours: &[Vec<usize>]) -> Vec<u32> {
     let far = neighbours.len() as u32;
-    let (mut steps, mut queue, mut next) = (vec![far; neighbours.len()], sources.to_vec(), 0);
+    let mut steps = vec![far; neighbours.len()];
+    let mut queue = sources.to_vec();
+    let mut next = 0;
     for &source in sources {
         steps[source] = 0;
     }

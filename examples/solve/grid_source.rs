@@ -70,7 +70,8 @@ impl Source for Grid {
     }
 
     fn labels(&self, partition: &Partition) -> String {
-        let (cols, mut text) = (partition.grid().cols(), String::new());
+        let cols = partition.grid().cols();
+        let mut text = String::new();
         for (index, label) in partition.labels().enumerate() {
             text += &label.map_or("#".to_owned(), |group| group.to_string());
             text += match (index + 1) % cols {
@@ -91,7 +92,8 @@ impl Source for Grid {
 /// Links and walls count if both their ends are kept.
 fn with_neighbours(grid: &Grid, options: &Options, is_kept: impl Fn(Cell) -> bool) -> Result<Search, Error> {
     let pairs = |texts: &[String]| texts.iter().map(|text| grid.pair(text)).collect::<Result<Vec<_>, _>>();
-    let (mut links, mut walls) = (pairs(&options.link)?, pairs(&options.wall)?);
+    let mut links = pairs(&options.link)?;
+    let mut walls = pairs(&options.wall)?;
     if let Some(path) = &options.links {
         links.extend(input::read_table(path, ["row", "col", "row", "col"])?.into_iter().map(pair));
     }

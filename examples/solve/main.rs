@@ -50,7 +50,8 @@ const STOPPED: u8 = 3;
 const TIME_FOR_A_REASON: Duration = Duration::from_secs(1);
 
 fn main() -> ExitCode {
-    let (mut out, mut err) = (io::stdout().lock(), io::stderr());
+    let mut out = io::stdout().lock();
+    let mut err = io::stderr();
     // A person wants each line at once. A pipe wants few system calls.
     ExitCode::from(if out.is_terminal() {
         run(env::args_os(), colour::wants_colour(), &mut out, &mut err)

@@ -40,7 +40,8 @@ impl<S: Source> Printer<'_, S> {
                 let _ =
                     writeln!(summary, "group {}: size {}, sum {}", group.number(), group.len(), group.sum());
             }
-            let (len, cost) = (self.search.border_len(partition), self.search.border_cost(partition));
+            let len = self.search.border_len(partition);
+            let cost = self.search.border_cost(partition);
             let cost = if cost == len as u64 { String::new() } else { format!(", cost {cost}") };
             let _ = writeln!(summary, "border {len}{cost}");
         }

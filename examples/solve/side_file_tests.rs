@@ -11,7 +11,8 @@ fn solve(args: &[&str], bytes: impl AsRef<[u8]>) -> (u8, String, String) {
     let name = format!("equipart-side-{}-{}.csv", process::id(), FILES.fetch_add(1, Ordering::Relaxed));
     let path = env::temp_dir().join(name);
     fs::write(&path, bytes).unwrap();
-    let (mut out, mut err) = (Vec::new(), Vec::new());
+    let mut out = Vec::new();
+    let mut err = Vec::new();
     let args = args.iter().map(|&arg| if arg == "?" { path.to_str().unwrap() } else { arg });
     let status = run(["solve"].into_iter().chain(args), false, &mut out, &mut err);
     fs::remove_file(path).unwrap();

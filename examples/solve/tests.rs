@@ -11,7 +11,8 @@ const ANSWER: &str = "1a 5a 6b\n7c 9a 0b\n8c 0c 9b\n";
 
 /// The exit status, standard output and standard error.
 fn solve(args: &[&str]) -> (u8, String, String) {
-    let (mut out, mut err) = (Vec::new(), Vec::new());
+    let mut out = Vec::new();
+    let mut err = Vec::new();
     let status = run(["solve"].iter().chain(args), false, &mut out, &mut err);
     (status, String::from_utf8(out).unwrap(), String::from_utf8(err).unwrap())
 }
@@ -274,7 +275,8 @@ fn labels_are_written_as_csv() {
 #[test]
 fn labels_read_back_with_verify_and_start() {
     let path = env::temp_dir().join(format!("equipart-labels-{}.csv", process::id()));
-    let (file, long) = (path.to_str().unwrap(), "1/".repeat(12));
+    let file = path.to_str().unwrap();
+    let long = "1/".repeat(12);
     for (grid, k) in [
         ("7", "1"),
         ("1 1 1 / 1 1 1", "6"),
@@ -338,7 +340,8 @@ fn graphs_go_in_and_out_by_name() {
     assert!(towns(&[]).2.contains("node `isle`"));
     assert!(towns(&["--join-islands"]).2.contains("--position"));
     let plan = "node,group\n\"Ash, East\",1\n007,1\n7,0\nisle,0\n";
-    let (pins, links) = (file("pins.csv", "node,group\n007,1\n"), file("links.csv", "isle,7\n"));
+    let pins = file("pins.csv", "node,group\n007,1\n");
+    let links = file("links.csv", "isle,7\n");
     assert_eq!(towns(&["--join-islands", "--position", "x", "y", "--pins", &pins]), answered(plan));
     assert_eq!(
         towns(&["--links", &links, "--pin", "Ash, East,1", "--together", "Ash, East,007"]),

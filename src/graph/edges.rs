@@ -1,6 +1,6 @@
 //! Undirected edges as sorted adjacency lists.
 
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// An edge between two nodes, with its weight.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

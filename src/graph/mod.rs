@@ -12,7 +12,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::grid::{Builder, Source};
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::text::{counted, quoted_name};
 use crate::{Error, Grid};
 pub(crate) use edges::{Edge, Edges};

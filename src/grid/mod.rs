@@ -183,7 +183,8 @@ impl Grid {
 
     fn with_decimals(mut self, decimals: u32, is_rounded: bool) -> Self {
         let source = &mut Arc::make_mut(&mut self.0).source;
-        (source.decimals, source.is_rounded) = (decimals, is_rounded);
+        source.decimals = decimals;
+        source.is_rounded = is_rounded;
         self
     }
 

@@ -54,7 +54,8 @@ impl LastTwo {
         swap(leaving, entering);
         // What follows `leaving` in its group is all above what follows `entering`. Block swaps sort the two
         // runs as if they were one: they are mostly too short to repay a call to `rotate_left`.
-        let (mut higher, mut lower) = (leaving + 1..self.split, entering + 1..end);
+        let mut higher = leaving + 1..self.split;
+        let mut lower = entering + 1..end;
         let mut lower_start = lower.start;
         while !higher.is_empty() && !lower.is_empty() {
             swap(higher.start, lower.start);

@@ -11,9 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::arithmetic::product;
 use super::deal::{Deal, Descent, LastTwo};
-use super::dice::Dice;
 use super::multiset::Bin;
-use crate::order::{order_by_key, sorted_by_key};
+use crate::runtime::Random;
 
 #[derive(Clone)]
 pub(super) struct FixedSizes {
@@ -143,18 +142,19 @@ impl FixedSizes {
     }
 
     /// Shuffles the items, and then puts each group and each class in order.
-    pub fn random(&self, dice: &mut Dice) -> Deal {
+    pub fn random(&self, random: &mut Random) -> Deal {
         let mut deal = Deal::first(self.bounds.clone());
-        dice.shuffle(&mut deal.order);
+        random.shuffle(&mut deal.order);
         for head in self.parts.iter().filter(|part| part.after.is_none()) {
             let class = iter::successors(Some(head), |part| part.next.map(|next| &self.parts[next]));
             let mut groups = Vec::new();
             for part in class.clone() {
-                let group = sorted_by_key(&deal.order[part.slots.clone()], &|item| item as u64);
+                let mut group = deal.order[part.slots.clone()].to_vec();
+                group.sort_unstable();
                 groups.push(group);
             }
-            let order =
-                order_by_key(groups.len(), &|group| groups[group].first().map_or(0, |&item| item as u64));
+            let mut order: Vec<usize> = (0..groups.len()).collect();
+            order.sort_by_key(|&group| groups[group].first().copied().unwrap_or(0));
             for (at, part) in class.enumerate() {
                 deal.order[part.slots.clone()].copy_from_slice(&groups[order[at]]);
             }

@@ -6,10 +6,9 @@ use num_bigint::BigUint;
 
 use super::arithmetic::factorial;
 use super::deal::{Deal, Descent, LastTwo};
-use super::dice::Dice;
 use super::multiset::Bin;
 use super::stirling::{Countdown, stirling};
-use crate::order::order_by_key;
+use crate::runtime::Random;
 
 #[derive(Clone)]
 pub(super) struct FreeSizes {
@@ -125,22 +124,23 @@ impl FreeSizes {
         Some(deal)
     }
 
-    pub fn random(&self, dice: &mut Dice) -> Option<Deal> {
+    pub fn random(&self, random: &mut Random) -> Option<Deal> {
         if self.groups > self.items {
             return None;
         }
         if self.items / self.groups <= self.groups.ilog2() as usize {
-            return self.at(dice.below_big(&self.total()));
+            return self.at(random.exactly_below_big(&self.total()));
         }
         // With this many items, most throws leave no group empty.
         loop {
             let mut groups = vec![Vec::new(); self.groups];
             for item in 0..self.items {
-                groups[dice.below(self.groups)].push(item);
+                groups[random.exactly_below(self.groups as u64) as usize].push(item);
             }
             if groups.iter().all(|group| !group.is_empty()) {
                 if !self.is_labelled {
-                    let order = order_by_key(groups.len(), &|group| groups[group][0] as u64);
+                    let mut order: Vec<usize> = (0..groups.len()).collect();
+                    order.sort_by_key(|&group| groups[group][0]);
                     groups = order.iter().map(|&group| std::mem::take(&mut groups[group])).collect();
                 }
                 return Some(Deal::of_groups(&groups));
@@ -171,7 +171,8 @@ impl FreeSizes {
     /// Moves a group to its next choice of items, or else to the next size, and returns the first slot changed.
     /// Failing both, its items join the pool, which starts right after it.
     fn raise(&self, deal: &mut Deal, group: usize) -> Option<usize> {
-        let (start, end) = (deal.bounds[group], deal.bounds[group + 1]);
+        let start = deal.bounds[group];
+        let end = deal.bounds[group + 1];
         for slot in (start + self.forced()..end).rev() {
             let at = deal.give_back(slot);
             if self.items - at > end - slot {

@@ -8,10 +8,10 @@ use std::ops::{Bound, ControlFlow, RangeBounds};
 use num_bigint::BigUint;
 
 use super::deal::{Deal, LastTwo};
-use super::dice::Dice;
 use super::plan::Plan;
 use super::{ByValue, Groups};
 use crate::Count;
+use crate::runtime::Random;
 
 /// `nth` walks this far, and jumps any further. A jump costs about as much as a hundred steps.
 const LONGEST_WALK: usize = 64;
@@ -112,7 +112,7 @@ impl<'a, T> Groupings<'a, T> {
     /// ```
     #[must_use]
     pub fn random(&self, seed: u64) -> Option<Vec<Vec<&'a T>>> {
-        self.plan.random(&mut Dice::new(seed)).map(|deal| self.groups_of(&deal))
+        self.plan.random(&mut Random::new(seed)).map(|deal| self.groups_of(&deal))
     }
 
     /// The number of groupings, by formula. It ignores [`range`](Self::range) and the iteration so far.

@@ -34,7 +34,6 @@
 mod arithmetic;
 mod by_value;
 mod deal;
-mod dice;
 mod fixed_sizes;
 mod free_sizes;
 mod groups;

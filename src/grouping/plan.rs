@@ -3,10 +3,10 @@
 use num_bigint::BigUint;
 
 use super::deal::{Deal, LastTwo};
-use super::dice::Dice;
 use super::fixed_sizes::FixedSizes;
 use super::free_sizes::FreeSizes;
 use super::multiset::Bin;
+use crate::runtime::Random;
 
 #[derive(Clone)]
 pub(super) enum Plan {
@@ -52,10 +52,10 @@ impl Plan {
         }
     }
 
-    pub fn random(&self, dice: &mut Dice) -> Option<Deal> {
+    pub fn random(&self, random: &mut Random) -> Option<Deal> {
         match self {
-            Self::Fixed(plan) => Some(plan.random(dice)),
-            Self::Free(plan) => plan.random(dice),
+            Self::Fixed(plan) => Some(plan.random(random)),
+            Self::Free(plan) => plan.random(random),
         }
     }
 

@@ -41,7 +41,8 @@ fn by_residues(groups: usize, spare: usize) -> BigUint {
     let bits = |number: usize| u64::from(number.ilog2() + 1);
     let most_bits = (items as u64).min(spare as u64 * bits(items)) + spare as u64 * bits(groups);
     let factors = prime_factors(groups);
-    let (mut value, mut modulus) = (BigUint::ZERO, BigUint::from(1_u8));
+    let mut value = BigUint::ZERO;
+    let mut modulus = BigUint::from(1_u8);
     for prime in Prime::descending() {
         if modulus.bits() > most_bits {
             break;
@@ -70,7 +71,8 @@ fn residue(items: usize, factors: &[u32], prime: Prime) -> u64 {
     let mut powers = Vec::with_capacity(factors.len());
     powers.push(0);
     // Horner's rule puts off all divisions: `falling` ends as k!, and `sum` as k!² times the result.
-    let (mut sum, mut falling) = (0, 1);
+    let mut sum = 0;
+    let mut falling = 1;
     for (base, &factor) in (1..).zip(&factors[1..]) {
         let power = match factor {
             0 => prime.power(base, items as u64),

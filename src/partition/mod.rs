@@ -15,11 +15,12 @@ mod ops;
 mod portfolio;
 pub(crate) mod result;
 mod rules;
-pub(crate) mod runtime;
+
 mod search;
 #[cfg(test)]
 mod tests;
 
+pub use crate::runtime::{Progress, Stop};
 pub use chain::Weighting;
 pub use graph::{IntoPlace, Map, Wrap};
 pub use ops::chain::Chain;
@@ -27,7 +28,6 @@ pub use ops::list::{Iter, Partitions};
 pub use ops::sample::Sampler;
 pub use result::{Best, Group, Outcome, Partition, Reason, ReasonKind, Violation, Violations};
 pub use rules::{Balance, Measure, Objective};
-pub use runtime::{Progress, Stop};
 pub use search::Search;
 
 use crate::{Error, Grid};

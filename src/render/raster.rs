@@ -23,7 +23,8 @@ impl Partition {
     /// ```
     #[must_use]
     pub fn to_raster(&self) -> String {
-        let (rows, cols) = (self.grid().rows(), self.grid().cols());
+        let rows = self.grid().rows();
+        let cols = self.grid().cols();
         let place = self.grid().georeference().unwrap_or("xllcorner 0\nyllcorner 0\ncellsize 1\n");
         let mut text = format!("ncols {cols}\nnrows {rows}\n{place}NODATA_value {NO_DATA}\n");
         for (index, label) in self.labels().enumerate() {

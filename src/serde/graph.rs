@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::graph::Names;
 use crate::grid::Source;
 use crate::partition::graph::{Neighbourhood, Topology, on_graph};
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::{Cell, Error, Graph, Partition};
 
 #[derive(Serialize, Deserialize)]
@@ -79,7 +79,8 @@ impl StoredPartition {
         let cells = |&(one, other): &(usize, usize)| (Cell::new(0, one), Cell::new(0, other));
         let [links, walls] = [self.links, self.walls].map(|pairs| pairs.iter().map(cells).collect());
         let topology = Topology { graph: Some(self.graph.clone()), links, walls, ..Topology::default() };
-        let (values, meter) = (self.graph.values(), &Meter::default());
+        let values = self.graph.values();
+        let meter = &Meter::default();
         topology.check(values, meter).map_err(|error| on_graph(error, &self.graph))?;
         Ok(Partition::from_node_labels(&self.graph, self.groups)?
             .with_neighbourhood(Neighbourhood::unmetered(&topology, values)))

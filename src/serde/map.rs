@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crate::graph::{Edge, Edges};
 use crate::grid::Source;
 use crate::partition::graph::{BorderCosts, Neighbourhood, Topology};
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::text::{error_at, quoted};
 use crate::{Adjacency, Cell, Error, Grid, Partition, Wrap};
 
@@ -71,7 +71,9 @@ pub fn read_grid(text: &str) -> Result<Grid, Error> {
 }
 
 pub fn read_partition(text: &str) -> Result<Partition, Error> {
-    let (mut source, mut topology, meter) = (Source::default(), Topology::default(), &Meter::default());
+    let mut source = Source::default();
+    let mut topology = Topology::default();
+    let meter = &Meter::default();
     let mut costs = BTreeMap::new();
     let partition: Partition = read(text, |key, values| {
         read_source(&mut source, key, values)
@@ -92,12 +94,14 @@ fn read<T: FromStr<Err = Error>>(
     text: &str,
     mut take: impl FnMut(&str, &[&str]) -> Option<()>,
 ) -> Result<T, Error> {
-    let (mut rest, mut lines) = (text, 0);
+    let mut rest = text;
+    let mut lines = 0;
     while let Some((line, below)) = rest.split_once('\n').filter(|_| rest.starts_with(char::is_alphabetic)) {
         let words: Vec<&str> = line.split_whitespace().collect();
         take(words[0], &words[1..])
             .ok_or_else(|| error_at(text, line, format!("{} is no line of a stored map", quoted(line))))?;
-        (rest, lines) = (below, lines + 1);
+        rest = below;
+        lines += 1;
     }
     rest.parse().map_err(|error| match error {
         Error::Text { line, column, message } => Error::Text { line: line + lines, column, message },
@@ -108,7 +112,8 @@ fn read<T: FromStr<Err = Error>>(
 fn read_source(source: &mut Source, key: &str, values: &[&str]) -> Option<()> {
     match (key, values) {
         ("decimals", [decimals] | [decimals, "rounded"]) => {
-            (source.decimals, source.is_rounded) = (decimals.parse().ok()?, values.len() == 2);
+            source.decimals = decimals.parse().ok()?;
+            source.is_rounded = values.len() == 2;
         }
         (_, [number]) if PLACE_KEYS.contains(&key) && number.parse().is_ok_and(f64::is_finite) => {
             writeln!(source.georeference.get_or_insert_default(), "{key} {number}").ok()?;

@@ -44,7 +44,8 @@ impl Gaps {
 
     /// `beyond` gives the mask of the bits on the wanted side of a bit, and `first` picks the nearest bit of a word.
     fn nearest(&self, slot: u32, beyond: fn(usize) -> u64, first: fn(u64) -> u32) -> u32 {
-        let (mut level, mut at) = (0, slot as usize);
+        let mut level = 0;
+        let mut at = slot as usize;
         loop {
             let word = self.levels[level][at / BITS] & beyond(at % BITS);
             at /= BITS;
@@ -71,13 +72,15 @@ mod tests {
     #[test]
     fn agrees_with_an_ordered_set() {
         for last in [5, 64, 200, 4096, 10_000, (1 << 21) + 2] {
-            let (mut gaps, mut expected) = (Gaps::default(), BTreeSet::from([0, last]));
+            let mut gaps = Gaps::default();
+            let mut expected = BTreeSet::from([0, last]);
             gaps.insert(0);
             gaps.insert(last);
             // The second round removes what the first one added.
             for step in (0..500_u32).chain(0..500) {
                 let slot = 1 + step.wrapping_mul(0x9e37_79b1) % (last - 1);
-                let (below, above) = (expected.range(..slot).next_back(), expected.range(slot + 1..).next());
+                let below = expected.range(..slot).next_back();
+                let above = expected.range(slot + 1..).next();
                 assert_eq!(gaps.around(slot), [*below.unwrap(), *above.unwrap()]);
                 if expected.remove(&slot) {
                     gaps.remove(slot);

@@ -75,7 +75,8 @@ impl Line {
     #[inline]
     pub(super) fn cell(self, offset: i64) -> Cell {
         let (down, right) = self.direction.vector();
-        let (row, col) = (i64::from(self.row) + offset * down, i64::from(self.col) + offset * right);
+        let row = i64::from(self.row) + offset * down;
+        let col = i64::from(self.col) + offset * right;
         Cell::new(row as usize, col as usize)
     }
 
@@ -87,7 +88,8 @@ impl Line {
     /// The first and last offsets along `self` of the cells that are also in `other`, in constant time.
     fn shared_with(self, other: Self) -> Option<(i64, i64)> {
         let cross = |a: Vector, b: Vector| a.0 * b.1 - a.1 * b.0;
-        let (ours, theirs) = (self.direction.vector(), other.direction.vector());
+        let ours = self.direction.vector();
+        let theirs = other.direction.vector();
         let gap = (i64::from(other.row) - i64::from(self.row), i64::from(other.col) - i64::from(self.col));
         let (low, high) = if self.direction == other.direction {
             if cross(gap, ours) != 0 {
@@ -98,13 +100,15 @@ impl Line {
         } else {
             // Solves offset × ours = gap + their_offset × theirs. Two diagonals can cross between cells.
             let determinant = cross(ours, theirs);
-            let (offset, their_offset) = (cross(gap, theirs) / determinant, cross(gap, ours) / determinant);
+            let offset = cross(gap, theirs) / determinant;
+            let their_offset = cross(gap, ours) / determinant;
             if cross(gap, theirs) % determinant != 0 || !(0..=other.last_offset()).contains(&their_offset) {
                 return None;
             }
             (offset, offset)
         };
-        let (low, high) = (low.max(0), high.min(self.last_offset()));
+        let low = low.max(0);
+        let high = high.min(self.last_offset());
         (low <= high).then_some((low, high))
     }
 }

@@ -15,7 +15,6 @@ use smallvec::SmallVec;
 use super::gaps::Gaps;
 use super::{Board, Illegal, Line, Player};
 use crate::Cell;
-use crate::order::{order_by_key, sorted_by_key};
 
 /// The most slots, and the most looks at a mark. They bound both time and memory.
 const MAX_SLOTS: usize = 1 << 21;
@@ -67,7 +66,9 @@ pub(super) fn order(board: &Board, player: Player, len: usize) -> Result<Vec<Cel
     let mut taken = Vec::new();
     let mut last = None;
     let tangles = layout.tangles();
-    for at in order_by_key(tangles.len(), &|at| tangles[at].marks.len() as u64) {
+    let mut smallest_first: Vec<usize> = (0..tangles.len()).collect();
+    smallest_first.sort_by_key(|&at| tangles[at].marks.len());
+    for at in smallest_first {
         let Tangle { line, ref marks } = tangles[at];
         let finishers = layout.finishers(marks);
         let found = match &finishers {
@@ -103,7 +104,8 @@ pub(super) fn order(board: &Board, player: Player, len: usize) -> Result<Vec<Cel
 
 impl Layout {
     fn new(board: &Board, player: Player, len: usize) -> Result<Self, Illegal> {
-        let (mut runs, mut marks) = (Vec::new(), Vec::new());
+        let mut runs = Vec::new();
+        let mut marks = Vec::new();
         let mut numbers = FxHashMap::default();
         let mut gaps = Gaps::default();
         gaps.insert(0);
@@ -142,7 +144,8 @@ impl Layout {
         let mut is_seen = vec![false; self.runs.len()];
         let mut tangles = Vec::new();
         for start in 0..self.runs.len() {
-            let (mut waiting, mut marks) = (vec![start], Vec::new());
+            let mut waiting = vec![start];
+            let mut marks = Vec::new();
             while let Some(run) = waiting.pop() {
                 if !mem::replace(&mut is_seen[run], true) {
                     for &mark in &self.runs[run].marks {
@@ -156,7 +159,7 @@ impl Layout {
                 }
             }
             if !marks.is_empty() {
-                marks = sorted_by_key(&marks, &|mark| mark as u64);
+                marks.sort_unstable();
                 marks.dedup();
                 tangles.push(Tangle { line: self.runs[start].line, marks });
             }
@@ -166,7 +169,8 @@ impl Layout {
 
     /// If some of these marks form lines, those that are in all of them.
     fn finishers(&self, marks: &[usize]) -> Option<Vec<usize>> {
-        let (mut most, mut finishers) = (0, Vec::new());
+        let mut most = 0;
+        let mut finishers = Vec::new();
         for &mark in marks {
             let mut lines = 0;
             for &(run, _) in &self.marks[mark].places {
@@ -234,10 +238,12 @@ impl Layout {
 
     /// Takes all these marks back, and returns the order. If there is none, they stay.
     fn unwind(&mut self, marks: &[usize]) -> Result<Option<Vec<usize>>, OutOfWork> {
-        let (mut left, mut taken) = (marks.to_vec(), Vec::new());
+        let mut left = marks.to_vec();
+        let mut taken = Vec::new();
         // Sweeps clear nearly every board. Until one takes a risk, what they take back need never be undone.
         while self.sweep(&mut left, &mut taken, Effect::Harmless)? {}
-        let (core, sure) = (left.clone(), taken.len());
+        let core = left.clone();
+        let sure = taken.len();
         while self.sweep(&mut left, &mut taken, Effect::LeavesLongRun)? {}
         if !left.is_empty() {
             for &mark in &taken[sure..] {

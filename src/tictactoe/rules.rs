@@ -79,7 +79,8 @@ impl Rules {
         if self.goal.len == 0 {
             return Err(Illegal::ZeroLineLength);
         }
-        let (o, x) = (board.count(Player::O), board.count(Player::X));
+        let o = board.count(Player::O);
+        let x = board.count(Player::X);
         let lead = if self.first == Player::O { o.checked_sub(x) } else { x.checked_sub(o) };
         let last_mover = match lead {
             Some(0) => self.first.opponent(),

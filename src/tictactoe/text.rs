@@ -98,7 +98,8 @@ pub(super) fn three_by_three(rows: impl IntoIterator<Item = impl AsRef<str>>) ->
     };
     let mut rows = rows.into_iter();
     let mut marks = [[None; SIDE]; SIDE];
-    let (mut space, mut has_blanks) = (None, false);
+    let mut space = None;
+    let mut has_blanks = false;
     for (row, marks) in marks.iter_mut().enumerate() {
         let Some(text) = rows.next() else {
             return Err(wrong_shape(row, 0, &format!("found {}", counted(row as u64, "row"))));

@@ -53,7 +53,8 @@ fn no_group_wraps_round_the_edge() {
 fn a_group_may_enclose_another() {
     // The outer ring has 24 cells, and so has the 5×5 block inside it, less its centre.
     let ring = "1a 1a 1a 1a 1a 1a 1a";
-    let (block, middle) = ("1a 1b 1b 1b 1b 1b 1a", "1a 1b 1b # 1b 1b 1a");
+    let block = "1a 1b 1b 1b 1b 1b 1a";
+    let middle = "1a 1b 1b # 1b 1b 1a";
     let nested: Partition = [ring, block, block, middle, block, block, ring].join("/").parse().unwrap();
     assert_eq!(Search::new(nested.grid(), 2).verify(&nested), Ok(()));
 }

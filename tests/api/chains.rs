@@ -39,11 +39,13 @@ fn reachable(case: &Case, all: &BTreeSet<Labels>, first: &Labels) -> Vec<Labels>
         groups_of(labels, case.k).into_iter().zip((0..).map(class)).collect::<BTreeSet<_>>()
     };
     let is_step = |one: &Labels, other: &Labels| {
-        let (old, new) = (groups(one), groups(other));
+        let old = groups(one);
+        let new = groups(other);
         let changed = old.difference(&new).map(|group| &group.0).collect_vec();
         matches!(changed[..], [a, b] if a.iter().cartesian_product(b).any(|(&a, &b)| case.are_neighbours(a, b)))
     };
-    let (mut reached, mut next) = (vec![first.clone()], 0);
+    let mut reached = vec![first.clone()];
+    let mut next = 0;
     while let Some(here) = reached.get(next).cloned() {
         reached.extend(
             all.iter()
@@ -71,7 +73,8 @@ fn items(case: &Case, weighting: Weighting, count: usize) -> Vec<Labels> {
 
 /// The total variation distance from the exact distribution. An invalid item fails the test.
 fn distance(case: &Case, weighting: Weighting, count: usize) -> f64 {
-    let (all, items) = (case.partitions(), items(case, weighting, count));
+    let all = case.partitions();
+    let items = items(case, weighting, count);
     let weight = |labels: &Labels| match weighting {
         Weighting::Uniform => 1.0,
         _ => groups_of(labels, case.k).iter().map(|group| spanning_trees(case, group)).product(),
@@ -80,7 +83,8 @@ fn distance(case: &Case, weighting: Weighting, count: usize) -> f64 {
         .into_iter()
         .map(|labels| (labels.clone(), weight(&labels)))
         .collect();
-    let (seen, total) = (items.iter().counts(), weights.values().sum::<f64>());
+    let seen = items.iter().counts();
+    let total = weights.values().sum::<f64>();
     assert!(all.contains(&items[0]) && seen.keys().all(|&labels| weights.contains_key(labels)), "{case:?}");
     let share = |labels| seen.get(labels).map_or(0.0, |&times| times as f64 / count as f64);
     weights.iter().map(|(labels, weight)| (share(labels) - weight / total).abs()).sum::<f64>() / 2.0
@@ -113,7 +117,8 @@ fn both_weightings_are_exact_with_pins_layers_and_shares() {
 
 #[test]
 fn every_rule_holds_and_the_distribution_is_near() {
-    let (makers, mut tried) = ([mixed_case, world_case, side_rule_case, own_rule_case, graph_case], 0);
+    let makers = [mixed_case, world_case, side_rule_case, own_rule_case, graph_case];
+    let mut tried = 0;
     for (case, weighting) in (0..300).map(|seed| makers[seed % 5](seed as u64)).cartesian_product(WEIGHTINGS)
     {
         match case.partitions().len() {

@@ -50,6 +50,7 @@ fn a_count_converts_from_128_bits_and_to_a_float() {
 #[test]
 fn a_bare_literal_makes_a_count() {
     let five: Count = 5.into();
-    let (zero, large) = (Count::from(0), Count::from(5_000_000_000));
+    let zero = Count::from(0);
+    let large = Count::from(5_000_000_000);
     assert!(five == 5 && zero == 0 && large > five);
 }

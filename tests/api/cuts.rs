@@ -11,7 +11,8 @@ use crate::common::search_of;
 
 /// The edges of a box of nodes, each with the axis that it runs along and its place on that axis. Nodes are in a random order.
 fn lattice(sides: [usize; 3]) -> (usize, Vec<(usize, usize, [usize; 2])>) {
-    let (count, random) = (sides.iter().product(), &mut Random::new(1));
+    let count = sides.iter().product();
+    let random = &mut Random::new(1);
     let numbers = (0..count).sorted_by_cached_key(|_| random.below(1 << 30)).collect_vec();
     let node = |[x, y, z]: [usize; 3]| numbers[(x * sides[1] + y) * sides[2] + z];
     let mut edges = Vec::new();
@@ -73,7 +74,8 @@ fn a_hub_does_not_spoil_the_cut() {
 
 #[test]
 fn every_rule_holds_with_short_cuts() {
-    let (graph, random) = (mesh([30, 30, 1], |_| 1), &mut Random::new(2));
+    let graph = mesh([30, 30, 1], |_| 1);
+    let random = &mut Random::new(2);
     let layer = (0..900).map(|_| random.up_to(99) as u32).collect_vec();
     let base = Search::on_graph(&graph, 9).sizes(Balance::equal().within(3)).sums(Balance::any());
     let pair = [0, base.neighbours(0).next().unwrap()];

@@ -40,7 +40,8 @@ fn jigsaw_and_domino_layouts_differ_from_seed_to_seed() {
 #[test]
 fn the_most_groups_above_a_floor() {
     let field = Grid::from_fn(10, 10, |cell| {
-        let (r, c) = (cell.row as u32, cell.col as u32);
+        let r = cell.row as u32;
+        let c = cell.col as u32;
         Some(1 + (7 * r * r + 11 * c * c + 5 * r * c + 3 * r + c) % 40)
     });
     let ask = |k| ruled(field.as_ref().unwrap(), k, "any", "50..=9999").work_limit(WORK);

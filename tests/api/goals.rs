@@ -69,14 +69,13 @@ fn a_stop_in_find_points_to_the_imbalance() {
 
 #[test]
 fn planted_depots_are_reached_and_bounded() {
-    let (depots, handicaps) = ([(3, 4), (8, 30), (20, 18), (35, 5), (33, 36)], [0, 9, 14, 4, 7]);
+    let depots = [(3, 4), (8, 30), (20, 18), (35, 5), (33, 36)];
+    let handicaps = [0, 9, 14, 4, 7];
     let floor = ones(40, 40);
     let nearest =
         |cell| (0..5).min_by_key(|&group| 2 * steps(cell, depots[group]) + handicaps[group]).unwrap();
-    let (sizes, least) = (
-        floor.cells().counts_by(nearest),
-        floor.cells().map(|cell| u64::from(steps(cell, depots[nearest(cell)]))).sum(),
-    );
+    let sizes = floor.cells().counts_by(nearest);
+    let least = floor.cells().map(|cell| u64::from(steps(cell, depots[nearest(cell)]))).sum();
     let search = Search::new(&floor, 5)
         .sizes(Balance::each((0..5).map(|group| sizes[&group] as u64)))
         .sums(Balance::any());

@@ -44,7 +44,8 @@ fn metis_has_comments_and_empty_nodes() {
 fn metis_has_every_fmt() {
     for fmt in 0..8 {
         let part = |bit: u32, text| if fmt & bit == 0 { "" } else { text };
-        let (start, weight) = ([part(4, "9 "), part(2, "5 ")].concat(), part(1, " 7"));
+        let start = [part(4, "9 "), part(2, "5 ")].concat();
+        let weight = part(1, " 7");
         let file = metis(&format!("2 1 {fmt:03b}\n{start}2{weight}\n{start}1{weight}"));
         assert_eq!(file.as_ref().unwrap().graph().total(), if fmt & 2 == 0 { 2 } else { 10 });
         assert_eq!(edges(file), [(0, 1, if fmt & 1 == 0 { 1 } else { 7 })]);

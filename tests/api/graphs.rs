@@ -34,7 +34,8 @@ fn every_operation_agrees_with_the_oracle() {
     let mut possible = 0;
     for seed in 0..800 {
         let case = graph_case(seed);
-        let (search, expected) = (graph_search_of(&case).seed(seed), case.partitions());
+        let search = graph_search_of(&case).seed(seed);
+        let expected = case.partitions();
         match search.clone().compact(seed % 8 == 0).find().unwrap() {
             Outcome::Found(found) => {
                 assert!(expected.contains(&labels(&found)), "{case:?}");
@@ -105,10 +106,12 @@ proptest! {
             (0..2).map(|axis| u32::from(positions[one][axis].abs_diff(positions[other][axis])).pow(2)).sum::<u32>()
         };
         // Kruskal's algorithm over all pairs, after the graph's own edges.
-        let (mut island, mut lengths) = ((0..count).collect_vec(), Vec::new());
+        let mut island = (0..count).collect_vec();
+        let mut lengths = Vec::new();
         let pairs = (0..count).cartesian_product(0..count).sorted_by_key(square);
         for (index, pair) in edges.iter().copied().chain(pairs).enumerate() {
-            let (kept, merged) = (island[pair.0], island[pair.1]);
+            let kept = island[pair.0];
+            let merged = island[pair.1];
             island.iter_mut().filter(|own| **own == merged).for_each(|own| *own = kept);
             lengths.extend((kept != merged && index >= edges.len()).then(|| square(&pair)));
         }
@@ -131,7 +134,8 @@ fn the_cut_follows_the_light_edges() {
     for (light, heavy) in [(1, 10), (u32::MAX - 1, u32::MAX)] {
         let edges = (0..6).map(|node| (node, (node + 1) % 6, if node % 3 == 1 { light } else { heavy }));
         let ring = Search::on_graph(&Graph::from_weighted_edges([1; 6], edges).unwrap(), 2);
-        let (best, least) = (ring.minimize(Objective::Border).unwrap(), 2 * u64::from(light));
+        let best = ring.minimize(Objective::Border).unwrap();
+        let least = 2 * u64::from(light);
         assert_eq!((best.value(), best.bound()), (Some(least), Some(least)));
         let compact = ring.compact(true).find().unwrap().into_partition().unwrap();
         assert_eq!((compact.border_len(), compact.border_cost()), (2, least));

@@ -39,7 +39,8 @@ fn sized<'a>(
     sizes: &[usize],
     is_labelled: bool,
 ) -> (Groupings<'a, usize>, Vec<Grouping>) {
-    let (listing, mut expected) = (by_sizes(items, sizes).unwrap(), oracle(items.len(), sizes));
+    let listing = by_sizes(items, sizes).unwrap();
+    let mut expected = oracle(items.len(), sizes);
     if is_labelled {
         return (listing, expected);
     }
@@ -50,8 +51,8 @@ fn sized<'a>(
 }
 
 fn counted(items: &[usize], groups: usize, is_labelled: bool) -> (Groupings<'_, usize>, Vec<Grouping>) {
-    let (listing, mut expected) =
-        (by_count(items, groups).unwrap(), oracle(items.len(), &vec![items.len(); groups]));
+    let listing = by_count(items, groups).unwrap();
+    let mut expected = oracle(items.len(), &vec![items.len(); groups]);
     expected.retain(|groups| !groups.iter().any(Vec::is_empty) && (is_labelled || groups.is_sorted()));
     (if is_labelled { listing } else { listing.unlabelled() }, expected)
 }
@@ -239,7 +240,8 @@ proptest! {
 
 /// Listings of every kind, and whether they are unlabelled.
 fn listings<'a>(items: &'a [usize], sizes: &[usize]) -> [(Groupings<'a, usize>, bool); 4] {
-    let (fixed, free) = (by_sizes(items, sizes).unwrap(), by_count(items, sizes.len()).unwrap());
+    let fixed = by_sizes(items, sizes).unwrap();
+    let free = by_count(items, sizes.len()).unwrap();
     [(fixed.clone(), false), (fixed.unlabelled(), true), (free.clone(), false), (free.unlabelled(), true)]
 }
 

@@ -43,7 +43,8 @@ fn the_last_bridge_deal_is_the_first_reversed() {
 fn totals_past_128_bits_match_the_recurrences() {
     const ITEMS: usize = 300;
     let [mut pascal, mut stirling] = [(); 2].map(|()| vec![BigUint::ZERO; ITEMS + 1]);
-    (pascal[0], stirling[0]) = (1_u8.into(), 1_u8.into());
+    pascal[0] = 1_u8.into();
+    stirling[0] = 1_u8.into();
     for _ in 0..ITEMS {
         for at in (1..=ITEMS).rev() {
             pascal[at] = &pascal[at] + &pascal[at - 1];

@@ -47,8 +47,8 @@ fn is_exact(rule: &Rule) -> bool {
 }
 
 fn imbalance(case: &Case, groups: &[Vec<usize>]) -> u64 {
-    let (sizes, sums) =
-        (vec![1; case.values.len()], case.values.iter().map(|value| value.unwrap_or(0)).collect());
+    let sizes = vec![1; case.values.len()];
+    let sums = case.values.iter().map(|value| value.unwrap_or(0)).collect();
     let quantities =
         [(sizes, case.sizes.clone()), (sums, case.sums.clone())].into_iter().chain(case.layers.clone());
     let all = quantities.filter(|quantity| is_exact(&quantity.1)).flat_map(|(values, rule)| {
@@ -74,7 +74,8 @@ fn deviations(rule: &Rule, amounts: &[u64]) -> Vec<(u64, u64)> {
             Rule::Each(targets, _) => (targets[group].into(), 1),
             _ => (total, amounts.len() as u128),
         };
-        let (floor, ceiling) = ((part / whole) as u64, part.div_ceil(whole) as u64);
+        let floor = (part / whole) as u64;
+        let ceiling = part.div_ceil(whole) as u64;
         (amount.abs_diff(amount.clamp(floor, ceiling)), ceiling)
     };
     amounts.iter().enumerate().map(of_group).collect()
@@ -167,7 +168,8 @@ impl Trial {
             }
             _ => {}
         }
-        let (numberings, valid) = (numberings(&case), hard.partitions());
+        let numberings = numberings(&case);
+        let valid = hard.partitions();
         let mut trial = Self { seed, case, objective, start, numberings, valid, optimum: None };
         let numberings =
             &trial.numberings[..if matches!(objective, Moves | Cost) { trial.numberings.len() } else { 1 }];
@@ -177,7 +179,8 @@ impl Trial {
     }
 
     fn value(&self, labels: &[Option<usize>]) -> u64 {
-        let (case, groups) = (&self.case, groups_of(labels, self.case.k).into_iter());
+        let case = &self.case;
+        let groups = groups_of(labels, self.case.k).into_iter();
         match self.objective {
             SizeDeviation => deviation(&case.sizes, &groups.map(|cells| cells.len() as u64).collect_vec()),
             SumDeviation => deviation(&case.sums, &groups.map(|cells| sum_of(case, &cells)).collect_vec()),
@@ -195,7 +198,8 @@ impl Trial {
     }
 
     fn search(&self) -> Search {
-        let (seed, cols) = (self.seed, self.case.cols);
+        let seed = self.seed;
+        let cols = self.case.cols;
         let search = search_of(&self.case)
             .seed(seed % 3)
             .costs(move |cell, group| cost(seed, cell.row * cols + cell.col, group));
@@ -355,7 +359,8 @@ fn the_trials_are_a_real_mix() {
 #[test]
 fn find_keeps_a_valid_start_and_repairs_any_other() {
     for seed in 0..SEEDS {
-        let (trial, random) = (Trial::new(seed, Moves), &mut Random::new(seed));
+        let trial = Trial::new(seed, Moves);
+        let random = &mut Random::new(seed);
         let find = |search: Search| -> Option<Labels> {
             Some(search.work_limit(AMPLE_WORK).find().unwrap().into_partition()?.labels().collect())
         };
@@ -372,7 +377,8 @@ fn find_keeps_a_valid_start_and_repairs_any_other() {
 #[test]
 fn a_start_that_only_lacks_cells_takes_no_moves() {
     for seed in 0..4 * SEEDS {
-        let (mut trial, random) = (Trial::new(seed, Moves), &mut Random::new(seed));
+        let mut trial = Trial::new(seed, Moves);
+        let random = &mut Random::new(seed);
         let Some(labels) = trial.valid.last() else { continue };
         let mut start = vec![None; labels.len()];
         for cells in groups_of(labels, trial.case.k) {
@@ -380,7 +386,8 @@ fn a_start_that_only_lacks_cells_takes_no_moves() {
                 start[cell] = labels[cell];
             }
         }
-        (trial.start, trial.optimum) = (Some(start), Some(0));
+        trial.start = Some(start);
+        trial.optimum = Some(0);
         trial.checked(false, AMPLE_WORK);
     }
 }
@@ -427,7 +434,8 @@ fn the_largest_amounts_do_not_overflow() {
     let heavy = Grid::filled(2, 3, u32::MAX).unwrap();
     let start = plan(3, &[0, 1, 1, 0, 0, 1].map(Some));
     for (amount, compact) in [1 << 40, 1 << 63, u64::MAX].into_iter().cartesian_product([false, true]) {
-        let (rule, any) = (Balance::each([amount, 1]), Balance::any());
+        let rule = Balance::each([amount, 1]);
+        let any = Balance::any();
         let search = Search::new(&heavy, 2).start_from(&start).compact(compact).work_limit(AMPLE_WORK);
         let sizes = search.clone().sizes(rule.clone()).sums(any.clone()).minimize(SizeDeviation).unwrap();
         assert_eq!((sizes.value(), sizes.is_optimal()), (Some(amount - 5), true));
@@ -459,7 +467,8 @@ fn listing_counting_and_sampling_ignore_the_start() {
 /// A 40×40 map, and a plan of eight blocks that meets its rules.
 fn map_in_blocks() -> (Case, Labels) {
     let mut case = Case::plain(40, 40, (0..1600).map(|cell| Some(8 + cell * 3 % 5)).collect(), 8);
-    (case.sizes, case.sums) = (Rule::Any, Rule::Within(20));
+    case.sizes = Rule::Any;
+    case.sums = Rule::Within(20);
     (case, (0..1600).map(|cell| Some(cell / 400 * 2 + cell % 40 / 20)).collect())
 }
 

@@ -46,7 +46,9 @@ proptest! {
         };
         let near = Case { sums: widened(&case.sums), diagonal: true, ..case.clone() };
         let near = if case.k <= 3 { Case { sizes: widened(&case.sizes), ..near } } else { near };
-        let (valid, grid, search) = (case.partitions(), grid_of(&case), search_of(&case));
+        let valid = case.partitions();
+        let grid = grid_of(&case);
+        let search = search_of(&case);
         let near = near.partitions();
         for labels in near.iter().step_by(near.len() / 200 + 1).chain(valid.iter().take(50)) {
             let partition = Partition::from_labels(&grid, labels.iter().copied())?;

@@ -14,7 +14,8 @@ use crate::properties::every_way_of_asking_agrees;
 
 /// Holds every operation against the oracle, and returns whether there is a partition.
 pub fn check_every_operation(case: &Case, seed: u64) -> bool {
-    let (search, expected) = (search_of(case).seed(seed), case.partitions());
+    let search = search_of(case).seed(seed);
+    let expected = case.partitions();
     every_way_of_asking_agrees(case, &search.clone().compact(seed.is_multiple_of(8)))
         .unwrap_or_else(|fault| panic!("{fault}: {case:?}"));
     assert_eq!(search.count().unwrap(), expected.len() as u64, "{case:?}");
@@ -119,7 +120,9 @@ fn pieces_and_bridges_agree_with_brute_force() {
         for (via, one, other) in itertools::iproduct!(0..42, 0..42, 0..42) {
             steps[one][other] = steps[one][other].min(steps[one][via] + steps[via][other]);
         }
-        let (mut apart, mut joined, mut lengths) = (cells_of(&case), Vec::new(), Vec::new());
+        let mut apart = cells_of(&case);
+        let mut joined = Vec::new();
+        let mut lengths = Vec::new();
         joined.extend(apart.pop());
         while let Some((length, place)) = (0..apart.len())
             .flat_map(|place| joined.iter().map(move |&cell| (cell, place)))
@@ -129,8 +132,10 @@ fn pieces_and_bridges_agree_with_brute_force() {
             joined.push(apart.swap_remove(place));
             lengths.extend((length > 1).then_some(length));
         }
-        let (map, adjacency) = (grid_of(&case), adjacency_of(&case));
-        let (bridges, pieces) = (map.bridges(adjacency), components(map.cells(), adjacency));
+        let map = grid_of(&case);
+        let adjacency = adjacency_of(&case);
+        let bridges = map.bridges(adjacency);
+        let pieces = components(map.cells(), adjacency);
         let index = |cell: Cell| cell.row * 7 + cell.col;
         assert_eq!(pieces.len(), lengths.len() + 1);
         assert_eq!(Some(map.largest_piece(adjacency).cell_count()), pieces.iter().map(Vec::len).max());

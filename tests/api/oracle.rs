@@ -38,7 +38,10 @@ fn the_oracle_rounds_either_way() {
 
 #[test]
 fn plain_cases_are_a_real_mix() {
-    let (mut found, mut several, mut found_with_holes, mut subtle_nones) = (0, 0, 0, 0);
+    let mut found = 0;
+    let mut several = 0;
+    let mut found_with_holes = 0;
+    let mut subtle_nones = 0;
     for case in (0..400).map(plain_case) {
         let count = case.partitions().len();
         let values: Vec<u64> = case.values.iter().flatten().map(|&value| value.into()).collect();

@@ -79,7 +79,9 @@ proptest! {
     fn the_verifier_agrees_with_the_oracle(case in plain()) {
         // The tilings of the blank grid have the right sizes and shapes, and some have the right sums.
         let blank = Case { values: case.values.iter().map(|value| value.and(Some(0))).collect(), ..case.clone() };
-        let (valid, grid, search) = (case.partitions(), grid_of(&case), search_of(&case));
+        let valid = case.partitions();
+        let grid = grid_of(&case);
+        let search = search_of(&case);
         for labels in blank.partitions() {
             let partition = Partition::from_labels(&grid, labels.iter().copied())?;
             prop_assert_eq!(search.verify(&partition).is_ok(), valid.contains(&labels), "{:?}", partition);

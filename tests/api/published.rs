@@ -38,7 +38,8 @@ impl Entry {
 }
 
 fn entries() -> Vec<Entry> {
-    let (mut entries, mut source) = (Vec::new(), "");
+    let mut entries = Vec::new();
+    let mut source = "";
     for line in TABLE.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if line.starts_with('[') {
             source = line;

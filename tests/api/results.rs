@@ -74,7 +74,8 @@ fn a_stop_is_no_count() {
 
 #[test]
 fn counts_add_up_and_compare() {
-    let (most, one) = (Count::from(u64::MAX), Count::from(1));
+    let most = Count::from(u64::MAX);
+    let one = Count::from(1);
     let beyond: Count = [&most, &one].into_iter().sum();
     assert_eq!(beyond.to_u128(), Some(1 << 64));
     assert_eq!(&most + &one, beyond);
@@ -111,7 +112,8 @@ fn islands_are_those_of_the_search() {
 
 /// The pieces of a search, by its `neighbours` alone.
 fn piece_count(search: &Search, map: &Grid) -> usize {
-    let (mut left, mut count) = (map.cells().collect::<BTreeSet<_>>(), 0);
+    let mut left = map.cells().collect::<BTreeSet<_>>();
+    let mut count = 0;
     while let Some(first) = left.pop_first() {
         let mut waiting = vec![first];
         while let Some(cell) = waiting.pop() {

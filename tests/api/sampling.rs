@@ -30,7 +30,8 @@ fn deviations(search: &Search, draws: impl Iterator<Item = Partition>) -> f64 {
         *tally.get_mut(&drawn.labels().collect::<Vec<_>>()).expect("every draw is listed") += 1;
     }
     let squares: usize = tally.values().map(|seen| seen.abs_diff(DRAWS_PER_PARTITION).pow(2)).sum();
-    let (chi_square, freedom) = (squares as f64 / DRAWS_PER_PARTITION as f64, (tally.len() - 1) as f64);
+    let chi_square = squares as f64 / DRAWS_PER_PARTITION as f64;
+    let freedom = (tally.len() - 1) as f64;
     let variance = 2.0 / (9.0 * freedom);
     ((chi_square / freedom).cbrt() - 1.0 + variance) / variance.sqrt()
 }

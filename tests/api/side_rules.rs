@@ -47,7 +47,9 @@ fn caps_overlapping_sets_cages_and_two_resources() {
 #[test]
 fn contradictions_are_refuted_at_once_and_named() {
     let floor = || Search::new(&ones(100, 100), 100);
-    let (a, b, c) = ((3, 4), (5, 6), (7, 8));
+    let a = (3, 4);
+    let b = (5, 6);
+    let c = (7, 8);
     let marks = Grid::from_fn(100, 100, |cell| Some(u32::from(cell.row == 0))).unwrap();
     let pairs = (0..5).map(|col| (0, col)).array_combinations::<2>();
     for (search, kind, words) in [
@@ -135,7 +137,8 @@ fn open_ranges_and_decimal_shares_are_read() {
 /// The rules are read off one partition, so an answer exists, but hardly any other partition meets them.
 #[test]
 fn side_rules_guide_the_search_on_a_map() {
-    let (random, floor) = (&mut Random::new("side rules"), ones(40, 40));
+    let random = &mut Random::new("side rules");
+    let floor = ones(40, 40);
     let planted = Search::new(&floor, 5).seed(9).find().unwrap().into_partition().unwrap();
     let towns = people(random, &floor, 0.5).unwrap();
     let sums = planted
@@ -144,7 +147,8 @@ fn side_rules_guide_the_search_on_a_map() {
     let layered = ruled(&floor, 5, "equal+-2%", "any").layer(&towns, Balance::each(sums).within_percent(2.0));
     let mut paired = ruled(&floor, 5, "equal+-2%", "any");
     for _ in 0..60 {
-        let (row, col) = (random.below(35), random.below(35));
+        let row = random.below(35);
+        let col = random.below(35);
         let pair = [(row, col), (row + 5, col + random.below(6))];
         let is_one_group = planted.group_of(pair[0]) == planted.group_of(pair[1]);
         paired = if is_one_group { paired.together(pair) } else { paired.apart(pair) };

@@ -151,7 +151,8 @@ mod with_serde {
         let header = "ncols 2\nnrows 2\nxllcorner 500\nyllcorner 700.5\ncellsize 30\n";
         let read = |text: &str| Reader::new().decimals(2).read(text.as_bytes()).unwrap();
         let grids = [read(&format!("{header}1.25 1.25\n2 0.5")), read("0.3301 1")];
-        let (hexagons, pins) = (Adjacency::HexOddRows, [((0, 0), 0), ((0, 1), 1), ((1, 0), 0), ((1, 1), 1)]);
+        let hexagons = Adjacency::HexOddRows;
+        let pins = [((0, 0), 0), ((0, 1), 1), ((1, 0), 0), ((1, 1), 1)];
         let searches = [
             Search::new(&grids[0], 2).sums(Balance::any()).adjacency(hexagons).wrap(Wrap::Both).pins(pins),
             Search::new(&Grid::filled(1, 4, 1).unwrap(), 2)

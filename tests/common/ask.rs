@@ -46,7 +46,8 @@ pub fn search_of(case: &Case) -> Search {
         search.choose_from(list.iter().map(|set| set.iter().copied().map(cell)))
     });
     if !case.costs.is_empty() {
-        let (costs, cols) = (case.costs.clone(), case.cols);
+        let costs = case.costs.clone();
+        let cols = case.cols;
         search = search
             .border_costs(move |one, other| costs[one.row * cols + one.col][other.row * cols + other.col]);
     }

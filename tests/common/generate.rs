@@ -159,7 +159,8 @@ pub fn world_case(seed: u64) -> Case {
     let random = &mut Random::new(seed.rotate_left(32));
     let mut case = [mixed_case, mixed_case, one_size_case, island_case][random.below(4)](seed);
     let cells = cells_of(&case);
-    let (rows, columns) = (Tiling::Rows(random.below(2) as i64), Tiling::Columns(random.below(2) as i64));
+    let rows = Tiling::Rows(random.below(2) as i64);
+    let columns = Tiling::Columns(random.below(2) as i64);
     case.tiling = random.pick(&[Tiling::Squares, Tiling::Squares, rows, columns, Tiling::Axial]);
     case.wraps = (
         random.one_in(3) && (case.tiling != rows || case.rows.is_multiple_of(2)),
@@ -212,7 +213,8 @@ pub fn graph_case(seed: u64) -> Case {
 pub fn side_rule_case(seed: u64) -> Case {
     let random = &mut Random::new(seed.rotate_left(48));
     let mut case = [mixed_case, one_size_case, world_case][random.below(3)](seed);
-    let (cells, all) = (cells_of(&case), Vec::from_iter(case.partitions()));
+    let cells = cells_of(&case);
+    let all = Vec::from_iter(case.partitions());
     let groups =
         if all.is_empty() { grow(random, &case) } else { groups_of(&all[random.below(all.len())], case.k) };
     let ranges_near = |random: &mut Random, amounts: &[u64]| {
@@ -253,7 +255,8 @@ pub fn side_rule_case(seed: u64) -> Case {
 pub fn own_rule_case(seed: u64) -> Case {
     let random = &mut Random::new(seed.rotate_left(40));
     let mut case = [mixed_case, one_size_case, world_case, side_rule_case][random.below(4)](seed);
-    let (cells, all) = (cells_of(&case), Vec::from_iter(case.partitions()));
+    let cells = cells_of(&case);
+    let all = Vec::from_iter(case.partitions());
     let (tests, lists) = random.pick(&[(1, 0), (1, 0), (2, 0), (0, 1), (0, 1), (0, 2), (1, 1)]);
     case.refusals = (0..tests).map(|_| (3 + random.below(6), random.below(3))).collect();
     for _ in 0..lists {
@@ -305,7 +308,8 @@ pub fn planted(seed: u64, rows: usize, cols: usize, k: usize, top: u32) -> (Case
 /// A grid of zeros with 1 to `most` cells. Almost half have holes, which may cut off islands.
 fn blank_case(random: &mut Random, most: usize) -> Case {
     loop {
-        let (rows, cols) = (1 + random.below(8), 1 + random.below(8));
+        let rows = 1 + random.below(8);
+        let cols = 1 + random.below(8);
         let has_holes = random.one_in(2);
         let values: Vec<_> =
             (0..rows * cols).map(|_| (!has_holes || !random.one_in(5)).then_some(0)).collect();
@@ -366,7 +370,8 @@ fn tiling(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
     const MOST_CELLS_FLOODED: usize = 2_000_000;
 
     let Case { rows, cols, k, .. } = *case;
-    let (area, size) = (rows * cols, rows * cols / k);
+    let area = rows * cols;
+    let size = rows * cols / k;
     let along_snake = |cell: usize| match (cell / cols, cell % cols) {
         (row, col) if row % 2 == 1 => row * cols + cols - 1 - col,
         _ => cell,
@@ -397,7 +402,8 @@ fn tiling(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
 
 /// The cells above, left, right and below, where the grid has them.
 pub fn sides(case: &Case, cell: usize) -> [Option<usize>; 4] {
-    let (row, col) = (cell / case.cols, cell % case.cols);
+    let row = cell / case.cols;
+    let col = cell % case.cols;
     [
         (row > 0).then(|| cell - case.cols),
         (col > 0).then(|| cell - 1),
@@ -410,7 +416,8 @@ pub fn sides(case: &Case, cell: usize) -> [Option<usize>; 4] {
 fn flood(case: &Case, labels: &mut [usize], start: usize) -> Vec<usize> {
     const REACHED: usize = usize::MAX;
     let label = std::mem::replace(&mut labels[start], REACHED);
-    let (mut piece, mut done) = (vec![start], 0);
+    let mut piece = vec![start];
+    let mut done = 0;
     while let Some(&cell) = piece.get(done) {
         done += 1;
         for beside in sides(case, cell).into_iter().flatten() {
@@ -432,7 +439,8 @@ pub fn grow(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> =
         (0..case.k).map(|_| vec![free.swap_remove(random.below(free.len()))]).collect();
     for _ in 0..20 * free.len() {
-        let (group, cell) = (&mut groups[random.below(case.k)], random.pick(&free));
+        let group = &mut groups[random.below(case.k)];
+        let cell = random.pick(&free);
         if group.iter().any(|&member| case.are_neighbours(member, cell)) {
             group.push(cell);
             free.retain(|&other| other != cell);

@@ -240,7 +240,8 @@ impl Case {
     fn takers(&self, cells: &[usize]) -> Vec<Vec<usize>> {
         let sum_of =
             |cells: &[usize]| cells.iter().filter_map(|&cell| self.values[cell]).map(u64::from).sum();
-        let (count, total) = (cells.len() as u64, sum_of(cells));
+        let count = cells.len() as u64;
+        let total = sum_of(cells);
         let groups_of_size: Vec<Vec<usize>> = (0..=count)
             .map(|size| (0..self.k).filter(|&group| self.sizes.admits(group, self.k, size, count)).collect())
             .collect();
@@ -352,7 +353,8 @@ impl Case {
             Tiling::Axial => (2 * row, 2 * col + row),
             Tiling::Squares | Tiling::Graph => (2 * row, 2 * col),
         };
-        let (rows, cols) = (self.rows as i64, self.cols as i64);
+        let rows = self.rows as i64;
+        let cols = self.cols as i64;
         let copies = |wraps: bool| -i64::from(wraps)..=i64::from(wraps);
         let own = middle(one as i64 / cols, one as i64 % cols);
         copies(self.wraps.0).any(|down| {
@@ -392,7 +394,8 @@ impl Oracle<'_> {
     /// Tries every group that could hold the first `free` cell. `chosen` has the subset of each group,
     /// or 0 if it has none yet.
     fn extend(&self, free: usize, chosen: &mut [usize], found: &mut BTreeSet<Vec<Option<usize>>>) {
-        let (cells_left, groups_left) = (free != 0, chosen.contains(&0));
+        let cells_left = free != 0;
+        let groups_left = chosen.contains(&0);
         if !cells_left && !groups_left {
             found.insert(self.labels(chosen));
         }

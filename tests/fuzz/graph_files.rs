@@ -79,7 +79,8 @@ fn graphs() {
             _ => reader.networkx(file.as_bytes()),
         };
         let Ok(dataset) = dataset.inspect_err(|error| check_place(error, file, nodes)) else { return false };
-        let (graph, count) = (dataset.graph(), dataset.graph().node_count());
+        let graph = dataset.graph();
+        let count = dataset.graph().node_count();
         for column in dataset.columns() {
             for length in
                 [dataset.layer(column).map(|all| all.len()), dataset.text(column).map(|all| all.len())]

@@ -36,7 +36,8 @@ where
 }
 
 fn table(random: &mut Random, gaps: &[&str], entry: impl Fn(&mut Random) -> String) -> String {
-    let (cols, gap) = (random.pick(&[1, 2, 3, 3, 4, 9]), random.pick(gaps));
+    let cols = random.pick(&[1, 2, 3, 3, 4, 9]);
+    let gap = random.pick(gaps);
     let end = random.pick(&["\n", "\r\n", "\r", "/", "\n\n", " / ", ",\n"]);
     let rows = (0..=random.below(4)).map(|_| (0..cols).map(|_| entry(random)).collect::<Vec<_>>().join(gap));
     rows.collect::<Vec<_>>().join(end)
@@ -73,7 +74,8 @@ fn partitions() {
         })
     };
     fuzz_parser::<Partition>(write, |partition| {
-        let (grid, k) = (partition.grid(), partition.groups().len());
+        let grid = partition.grid();
+        let k = partition.groups().len();
         assert_eq!(partition.groups().map(|group| group.sum()).sum::<u64>(), grid.total());
         let picture = partition.to_svg();
         assert!(picture.starts_with("<svg ") && picture.trim_end().ends_with("</svg>"));
@@ -92,7 +94,8 @@ fn partitions() {
 fn balances() {
     let write = |random: &mut Random| {
         let [a, b, c] = [(); 3].map(|()| number(random, u64::MAX));
-        let (mark, gap) = (random.pick(&[':', ',']), random.pick(&["", "", " "]));
+        let mark = random.pick(&[':', ',']);
+        let gap = random.pick(&["", "", " "]);
         let target = match random.below(6) {
             0 => "any".to_owned(),
             1 => format!("{a}{gap}..={b}"),

@@ -22,8 +22,10 @@ pub fn fuzz<T: Debug>(cases: u64, generate: impl Fn(&mut Random) -> T, check: im
         run(case);
         return;
     }
-    let (start, seconds) = (Instant::now(), setting("FUZZ_SECONDS").unwrap_or(0));
-    let (mut done, mut deep) = (0, 0);
+    let start = Instant::now();
+    let seconds = setting("FUZZ_SECONDS").unwrap_or(0);
+    let mut done = 0;
+    let mut deep = 0;
     while done < cases || start.elapsed().as_secs() < seconds {
         deep += u64::from(run(done));
         done += 1;

@@ -5,7 +5,7 @@ use super::table::Ids;
 use crate::Error;
 use crate::graph::{Edge, Edges, Graph};
 use crate::input::Numbers;
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::text::{quoted, quoted_name};
 
 const MAX_WEIGHT: f64 = u32::MAX as f64;

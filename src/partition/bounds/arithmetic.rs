@@ -5,12 +5,13 @@ use num_integer::gcd;
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, Ended, cause, least_or_most};
 use crate::partition::rules::{Capacity, CheckedRules, Measure, Quantity, Window, Windows};
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::text::counted;
 
 /// The total of every quantity must be enough and not too much for k groups.
 pub fn totals(rules: &CheckedRules) -> Result<(), Cause> {
-    let (cells, k) = (rules.cell_count(), rules.k);
+    let cells = rules.cell_count();
+    let k = rules.k;
     if cells < k as u64 {
         return Err(cause!(Totals, "{} can't make {}", counted(cells, "cell"), counted(k as u64, "group"))
             .under_any_balance());
@@ -25,7 +26,9 @@ pub fn totals(rules: &CheckedRules) -> Result<(), Cause> {
 }
 
 fn total_of(quantity: &Quantity, k: usize) -> Result<(), Cause> {
-    let (measure, total, noun) = (quantity.measure, quantity.total, quantity.measure.noun());
+    let measure = quantity.measure;
+    let total = quantity.total;
+    let noun = quantity.measure.noun();
     let (entries, groups_each) = if quantity.is_shared() { (1, k) } else { (k, 1) };
     let mut capacity = Capacity::default();
     for group in 0..entries {
@@ -62,7 +65,8 @@ fn total_of(quantity: &Quantity, k: usize) -> Result<(), Cause> {
 /// The heaviest cell must fit a group of otherwise light ones, and the other way round.
 pub fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let Windows { size, sum } = problem.hull;
-    let (lightest, heaviest) = (u64::from(problem.lightest), u64::from(problem.heaviest));
+    let lightest = u64::from(problem.lightest);
+    let heaviest = u64::from(problem.heaviest);
     let (value, reach, allowed) =
         match (heaviest + (size.min - 1) * lightest, lightest + (size.max - 1) * heaviest) {
             (least, _) if least > sum.max => (heaviest, least, sum.max),
@@ -71,8 +75,9 @@ pub fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
         };
     for node in problem.graph.cells() {
         if problem.amount(node).sum == value {
-            let (cell, side, other_side) =
-                (problem.graph.site(node), least_or_most(reach > allowed), least_or_most(reach < allowed));
+            let cell = problem.graph.site(node);
+            let side = least_or_most(reach > allowed);
+            let other_side = least_or_most(reach < allowed);
             let cause = cause!(
                 ExtremeCell,
                 "the cell at {cell} holds {value}, so its group sums to {side} {reach}, but must sum to \
@@ -89,15 +94,17 @@ pub fn extremes(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 pub fn conflicts(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     for class in &problem.classes {
         meter.spend(5)?;
-        let (group, Windows { size, sum }) = (class.numbers[0], class.windows);
+        let group = class.numbers[0];
+        let Windows { size, sum } = class.windows;
         let (cells, reach, allowed) =
             match (size.min * u64::from(problem.lightest), size.max * u64::from(problem.heaviest)) {
                 (least, _) if least > sum.max => (size.min, least, sum.max),
                 (_, most) if most < sum.min => (size.max, most, sum.min),
                 _ => continue,
             };
-        let (cells, side, other_side) =
-            (counted(cells, "cell"), least_or_most(reach > allowed), least_or_most(reach < allowed));
+        let cells = counted(cells, "cell");
+        let side = least_or_most(reach > allowed);
+        let other_side = least_or_most(reach < allowed);
         return Err(cause!(
             Totals,
             "group {group} has {side} {cells}, so it sums to {side} {reach}, but must sum to {other_side} \
@@ -111,12 +118,15 @@ pub fn conflicts(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 /// If all values leave one remainder, a group's size fixes the remainder of its sum. Each window must
 /// hold such a sum, and those sums must be able to add up to the total.
 pub fn remainders(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
-    let (lightest, heaviest, step) = (problem.lightest, problem.heaviest, problem.value_step);
+    let lightest = problem.lightest;
+    let heaviest = problem.heaviest;
+    let step = problem.value_step;
     let mut capacity = Capacity::default();
     for class in &problem.classes {
         let Windows { size, sum } = class.windows;
         let modulus = if size.is_exact() && step > 0 { step } else { gcd(step, lightest).max(1) };
-        let (remainder, unit) = (lightest % modulus, u64::from(modulus));
+        let remainder = lightest % modulus;
+        let unit = u64::from(modulus);
         let wanted = size.min * u64::from(remainder) % unit;
         let first = sum.min + (wanted + unit - sum.min % unit) % unit;
         if first > sum.max {

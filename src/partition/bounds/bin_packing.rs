@@ -7,7 +7,7 @@ use crate::partition::graph::Node;
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, Ended, cause};
 use crate::partition::rules::{Measure, Window, Windows};
-use crate::partition::runtime::{Meter, Work};
+use crate::runtime::{Meter, Work};
 use crate::text::counted;
 
 /// A cell is heavy if this many such would fill a group.
@@ -38,7 +38,7 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     // Each is a value above its inverted node, so that of equal cells the first counts as the heaviest.
     let mut heavy = Vec::new();
     for node in problem.graph.nodes() {
-        let value = u64::from(problem.values[node]);
+        let value = u64::from(problem.values()[node]);
         if HEAVY_FROM * value > problem.hull.sum.min && heavy.len() < MOST_HEAVY {
             heavy.push(value << 32 | u64::from(!node.0));
         }
@@ -57,12 +57,14 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 
 /// Of j·k + 1 cells, some group holds j + 1.
 fn pigeonholes(problem: &Problem, values: &[u64]) -> Result<(), Cause> {
-    let (k, Windows { size, sum }) = (problem.k, problem.hull);
+    let k = problem.k;
+    let Windows { size, sum } = problem.hull;
     for (each, cells) in (2..=HEAVY_FROM as usize).zip((k + 1..=values.len()).step_by(k)) {
         let least: u64 = values[cells - each..cells].iter().sum();
         if least > sum.max {
             let value = problem.unscaled(values[cells - 1], 1);
-            let (least, most) = (problem.unscaled(least, size.min), problem.unscaled(sum.max, size.min));
+            let least = problem.unscaled(least, size.min);
+            let most = problem.unscaled(sum.max, size.min);
             return Err(cause!(
                 Packing,
                 "{cells} cells hold {value} or more, so one of the {k} groups has {each} of them and sums to at \
@@ -77,12 +79,15 @@ fn pigeonholes(problem: &Problem, values: &[u64]) -> Result<(), Cause> {
 fn waste(problem: &Problem, values: &[u64]) -> Result<(), Cause> {
     let Some(needed) = problem.classes.iter().map(|class| class.windows.sum.min).min() else { return Ok(()) };
     let ample = &values[..values.partition_point(|&value| value > needed).min(problem.k)];
-    let (rest, groups) = (problem.total.sum - ample.iter().sum::<u64>(), (problem.k - ample.len()) as u64);
+    let rest = problem.total.sum - ample.iter().sum::<u64>();
+    let groups = (problem.k - ample.len()) as u64;
     if rest >= groups * needed || problem.unscaled(0, 1) > 0 {
         return Ok(());
     }
-    let (cells, groups) = (counted(ample.len() as u64, "heaviest cell"), counted(groups, "group"));
-    let (rest, needed) = (problem.unscaled(rest, 0), problem.unscaled(needed, 0));
+    let cells = counted(ample.len() as u64, "heaviest cell");
+    let groups = counted(groups, "group");
+    let rest = problem.unscaled(rest, 0);
+    let needed = problem.unscaled(needed, 0);
     Err(cause!(
         Packing,
         "without the {cells}, {rest} is left for at least {groups}, but each must sum to at least {needed}"

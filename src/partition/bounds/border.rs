@@ -7,15 +7,17 @@
 
 use crate::partition::graph::{Bfs, CellGraph, ClassId, Tile};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 pub fn least_border(problem: &Problem, meter: &Meter) -> Result<u64, Stop> {
-    let (graph, mut bound) = (&problem.graph, 0);
+    let graph = &problem.graph;
+    let mut bound = 0;
     if graph.tile().is_some() {
         bound = least_twice_border(problem, meter)?.max(0).unsigned_abs().div_ceil(2);
     }
     if bound + 1 < problem.k as u64 {
-        let (mut bfs, mut pieces) = (Bfs::new(graph.len()), 0);
+        let mut bfs = Bfs::new(graph.len());
+        let mut pieces = 0;
         for first in graph.cells() {
             let sides = |node| graph.sides(node).filter(|&other| graph.is_cell(other));
             pieces += u64::from(!bfs.flood(first, sides, meter)?.is_empty());
@@ -27,7 +29,8 @@ pub fn least_border(problem: &Problem, meter: &Meter) -> Result<u64, Stop> {
 
 /// The least perimeters of all groups, less that of the map.
 pub fn least_twice_border(problem: &Problem, meter: &Meter) -> Result<i64, Stop> {
-    let (graph, mut twice) = (&problem.graph, 0_i64);
+    let graph = &problem.graph;
+    let mut twice = 0_i64;
     let count = |node| {
         twice -=
             sides_of_a_cell(graph) - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as i64;

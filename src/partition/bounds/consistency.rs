@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::partition::graph::Node;
 use crate::partition::model::{Batch, Matrix, Problem};
 use crate::partition::result::{Cause, Ended};
-use crate::partition::runtime::{Meter, Work};
+use crate::runtime::{Meter, Work};
 
 /// A cell with more candidates than this is seldom blocked by one other.
 const MOST_SUPPORTS: usize = 64;
@@ -26,7 +26,8 @@ pub fn narrow(problem: &mut Problem, memory: usize, meter: &Meter) -> Result<(),
     else {
         return Ok(());
     };
-    let (matrix, words) = (&Matrix::new(problem, Arc::clone(&all), meter)?, all.len().div_ceil(64));
+    let matrix = &Matrix::new(problem, Arc::clone(&all), meter)?;
+    let words = all.len().div_ceil(64);
     let mut filter = Filter {
         matrix,
         live: meter.filled(u64::MAX, words)?,
@@ -35,7 +36,9 @@ pub fn narrow(problem: &mut Problem, memory: usize, meter: &Meter) -> Result<(),
         known: meter.filled(0..0, all.len())?,
         suspects: Vec::new(),
     };
-    let (mut left, mut counts, mut supports) = (all.len(), meter.filled(0, problem.graph.len())?, Vec::new());
+    let mut left = all.len();
+    let mut counts = meter.filled(0, problem.graph.len())?;
+    let mut supports = Vec::new();
     let mut before = usize::MAX;
     while replace(&mut before, left) - left > left / LEAST_GAIN {
         for node in problem.graph.cells() {

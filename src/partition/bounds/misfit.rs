@@ -5,7 +5,7 @@ use crate::partition::graph::Node;
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, Ended};
 use crate::partition::rules::Amount;
-use crate::partition::runtime::{Meter, Work};
+use crate::runtime::{Meter, Work};
 
 /// A cell is heavy if this many such would overfill a group.
 const HEAVY_FROM: u64 = 16;
@@ -19,16 +19,17 @@ const LARGEST_GROUP: usize = 64;
 /// Exact cover finds such cells where groups are uniform. A test of the user's would make a stop late.
 pub fn accepts(problem: &Problem) -> bool {
     let is_sum_coarse = HEAVY_FROM * u64::from(problem.heaviest) > problem.hull.sum.max;
-    !problem.has_uniform_groups() && problem.own.is_none() && (is_sum_coarse || !problem.further.is_empty())
+    !problem.has_uniform_groups() && problem.own.is_none() && (is_sum_coarse || !problem.further().is_empty())
 }
 
 /// An error is a proof that there is no partition.
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
-    let (mut open, mut is_held) = (Vec::new(), vec![false; problem.graph.len()]);
+    let mut open = Vec::new();
+    let mut is_held = vec![false; problem.graph.len()];
     let is_heavy = |&node: &Node| {
-        let further = problem.further.iter().map(|further| (further.values[node], further.hull));
+        let further = problem.further().iter().map(|further| (further.values[node], further.hull));
         further
-            .chain([(problem.values[node], problem.hull.sum)])
+            .chain([(problem.values()[node], problem.hull.sum)])
             .any(|(value, window)| HEAVY_FROM * u64::from(value) > window.max)
     };
     meter.for_each(problem.graph.cells(), 3, |node| open.extend(Some(node).filter(is_heavy)))?;
@@ -45,7 +46,9 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
             if is_held[root] {
                 continue;
             }
-            (grower.offers, grower.is_offered[root], grower.steps_left) = (vec![root], true, steps);
+            grower.offers = vec![root];
+            grower.is_offered[root] = true;
+            grower.steps_left = steps;
             grower.group.clear();
             if !grower.may_complete(0, Amount::default()) {
                 return Err(Cause::uncoverable(problem.graph.site(root)).into());
@@ -54,7 +57,7 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
             for &node in grower.group.iter().filter(|_| grower.steps_left > 0) {
                 is_held[node] = true;
             }
-            meter.charge(100 + 5 * (1 + problem.further.len() as Work) * (steps - grower.steps_left));
+            meter.charge(100 + 5 * (1 + problem.further().len() as Work) * (steps - grower.steps_left));
             meter.pause().await?;
         }
     }
@@ -74,14 +77,16 @@ struct Grower<'a> {
 impl Grower<'_> {
     /// Whether the offers from `first` on may make the group valid. If it says so with steps left, the group now is.
     fn may_complete(&mut self, first: usize, held: Amount) -> bool {
-        let (problem, end) = (self.problem, self.offers.len());
+        let problem = self.problem;
+        let end = self.offers.len();
         for index in first..end {
-            let (node, amount) = (self.offers[index], held + problem.amount(self.offers[index]));
+            let node = self.offers[index];
+            let amount = held + problem.amount(self.offers[index]);
             self.steps_left =
                 if self.group.len() < LARGEST_GROUP { self.steps_left.saturating_sub(1) } else { 0 };
             self.group.push(node);
             let fits = amount.sum <= problem.hull.sum.max
-                && problem.further.iter().all(|further| further.sum_of(&self.group) <= further.hull.max);
+                && problem.further().iter().all(|further| further.sum_of(&self.group) <= further.hull.max);
             if self.steps_left == 0
                 || fits
                     && problem.hull.contains(amount)

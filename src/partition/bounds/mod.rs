@@ -20,7 +20,7 @@ use crate::partition::graph::CellGraph;
 use crate::partition::model::{Problem, merged, own_groups};
 use crate::partition::result::{Cause, Ended};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 
 /// The problem for the engines, or why they need not start.
 pub fn prepare(rules: &CheckedRules, memory: usize, meter: &Meter) -> Result<Problem, Ended> {
@@ -42,9 +42,12 @@ pub fn prepare_on(
     memory: usize,
     meter: &Meter,
 ) -> Result<Problem, Ended> {
-    let (graph, tightest, mut kept) = (Arc::new(graph), rules.tightest().measure, None);
+    let graph = Arc::new(graph);
+    let tightest = rules.tightest().measure;
+    let mut kept = None;
     for quantity in rules.valued() {
-        let (problem, measure) = (Problem::new(rules, quantity, &graph, meter)?, quantity.measure);
+        let problem = Problem::new(rules, quantity, &graph, meter)?;
+        let measure = quantity.measure;
         // The checks quote the user's own numbers, so they come before the values are simplified.
         check(&problem, meter).map_err(|ended| ended.map_cause(|cause| cause.about(measure)))?;
         if measure == tightest {

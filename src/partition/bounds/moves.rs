@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use crate::partition::graph::{Bfs, GroupId, Node};
 use crate::partition::model::{Costs, Problem};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Beyond this many steps, or so many nodes for each of its own, a group may gain any node of the map.
 const MOST_STEPS: usize = 8;
@@ -26,7 +26,9 @@ pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64
     let labels = meter.filled(GroupId::NONE, problem.graph.len())?;
     let mut homes = Homes { problem, bfs: Bfs::new(labels.len()), labels, meter };
     let mut groups: Vec<Vec<Node>> = meter.filled(Vec::new(), problem.k)?;
-    let (mut heaviest, mut floor, mut homeless) = (vec![1; problem.quantity_count()], 0, 0);
+    let mut heaviest = vec![1; problem.quantity_count()];
+    let mut floor = 0;
+    let mut homeless = 0;
     for node in problem.graph.cells() {
         for (heaviest, load) in heaviest.iter_mut().zip(problem.loads(node)) {
             *heaviest = load.max(*heaviest);
@@ -40,12 +42,15 @@ pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64
         }
         meter.spend(15 + 3 * costs.savings(node).len() as Work)?;
     }
-    let (classes, mut moves) = (problem.class_of_numbers(meter)?, [0; 2]);
+    let classes = problem.class_of_numbers(meter)?;
+    let mut moves = [0; 2];
     for (is_near, moves) in [false, true].into_iter().zip(&mut moves) {
-        let (mut lost, mut gained) = (0_u64, 0_u64);
+        let mut lost = 0_u64;
+        let mut gained = 0_u64;
         for (nodes, &class) in groups.iter().zip(&classes) {
             // One move can serve every quantity, so only the one that needs the most moves counts.
-            let (mut leaving, mut joining) = (0, 0);
+            let mut leaving = 0;
+            let mut joining = 0;
             for (quantity, window) in problem.windows(class).enumerate() {
                 let mut held = 0;
                 meter.for_each(nodes, 4, |&node| held += u64::from(homes.load(node, quantity)))?;
@@ -59,7 +64,8 @@ pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64
                         .max(joining);
                 }
             }
-            (lost, gained) = (lost.saturating_add(leaving), gained.saturating_add(joining));
+            lost = lost.saturating_add(leaving);
+            gained = gained.saturating_add(joining);
             meter.spend(10)?;
         }
         *moves = lost.max(gained.saturating_sub(homeless));
@@ -77,7 +83,8 @@ impl Homes<'_> {
 
     /// A group's nodes, each with the steps from its border and nearest first. Unless `is_near`, all count as on it.
     fn inside(&mut self, nodes: &[Node], is_near: bool) -> Result<Vec<(usize, Node)>, Stop> {
-        let (Self { problem, labels, bfs, meter }, mut reach) = (self, Vec::new());
+        let Self { problem, labels, bfs, meter } = self;
+        let mut reach = Vec::new();
         let is_own = |other: &Node| labels[*other] == labels[nodes[0]];
         bfs.clear();
         meter.for_each(nodes, 15, |&node| {
@@ -94,7 +101,8 @@ impl Homes<'_> {
 
     /// The same for the nodes round a group, and the steps up to which that is all of them.
     fn outside(&mut self, nodes: &[Node]) -> Result<(Vec<(usize, Node)>, usize), Stop> {
-        let (Self { problem, bfs, meter, .. }, mut reach) = (self, Vec::new());
+        let Self { problem, bfs, meter, .. } = self;
+        let mut reach = Vec::new();
         bfs.clear();
         meter.for_each(nodes, 3, |&node| _ = bfs.start(node))?;
         while let Some(node) = bfs.expand(|node| problem.graph.neighbours(node)) {
@@ -116,7 +124,9 @@ impl Homes<'_> {
         mut amount: u64,
         beyond: (usize, u32),
     ) -> Result<u64, Stop> {
-        let (mut loads, mut reach, mut steps) = (BinaryHeap::new(), reach.iter().peekable(), 0);
+        let mut loads = BinaryHeap::new();
+        let mut reach = reach.iter().peekable();
+        let mut steps = 0;
         while amount > 0 && steps < beyond.0 {
             steps += 1;
             while let Some(&(_, node)) = reach.next_if(|entry| entry.0 <= steps) {

@@ -6,7 +6,7 @@ use crate::partition::graph::{Bfs, Node};
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, Ended, cause};
 use crate::partition::rules::{CheckedRules, Measure, Quantity};
-use crate::partition::runtime::{MILLISECOND, Meter, Work};
+use crate::runtime::{MILLISECOND, Meter, Work};
 use crate::text::counted;
 
 /// The searches for distances and for cliques give up after this much work, and so much more for each cell.
@@ -32,7 +32,8 @@ pub fn check(problem: &Problem, rules: &CheckedRules, meter: &Meter) -> Result<(
         if let Some((one, other)) =
             set.iter().find_map(|&node| Some((Node(firsts.insert(unit(node).0, node.0)?), node)))
         {
-            let (one, other) = (problem.graph.site(one), problem.graph.site(other));
+            let one = problem.graph.site(one);
+            let other = problem.graph.site(other);
             let cause = cause!(
                 Apart,
                 "the cells at {one} and at {other} must be apart, but `together` or pins put them in one group"
@@ -59,7 +60,8 @@ fn roots(problem: &Problem, meter: &Meter) -> Result<Vec<Node>, Ended> {
         if let Some((one, class)) = first
             && let Some((other, _)) = pinned.find(|pin| pin.1 != class)
         {
-            let (one, other) = (problem.graph.site(one), problem.graph.site(other));
+            let one = problem.graph.site(one);
+            let other = problem.graph.site(other);
             let cause = cause!(
                 Together,
                 "the cells at {one} and at {other} must be together, but are pinned to different groups"
@@ -74,9 +76,11 @@ fn roots(problem: &Problem, meter: &Meter) -> Result<Vec<Node>, Ended> {
 
 /// `limits` has the most that any group may hold of each quantity with values.
 fn fits_a_group(problem: &Problem, rules: &CheckedRules, limits: &[u64], set: &[Node]) -> Result<(), Cause> {
-    let (count, amount) = (set.len(), problem.amount_of(set.iter().copied()));
+    let count = set.len();
+    let amount = problem.amount_of(set.iter().copied());
     let too_much = |measure: Measure, held: u64, most: u64| {
-        let (cell, noun) = ((held > most).then(|| problem.graph.site(set[0]))?, measure.noun());
+        let cell = (held > most).then(|| problem.graph.site(set[0]))?;
+        let noun = measure.noun();
         let cause = cause!(
             Together,
             "{count} cells must be together, the one at {cell} among them, which gives their group a {noun} of at least \
@@ -102,9 +106,11 @@ fn fits_a_group(problem: &Problem, rules: &CheckedRules, limits: &[u64], set: &[
 
 /// A group that holds two cells also holds a path between them.
 fn distances(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
-    let (graph, mut bfs) = (&problem.graph, Bfs::new(problem.graph.len()));
+    let graph = &problem.graph;
+    let mut bfs = Bfs::new(problem.graph.len());
     for (set, members) in (0..).zip(&problem.sets.members[..problem.sets.together]) {
-        let (mut lacking, most) = (members.iter().copied().collect::<FxHashSet<_>>(), problem.hull.size.max);
+        let mut lacking = members.iter().copied().collect::<FxHashSet<_>>();
+        let most = problem.hull.size.max;
         bfs.clear();
         bfs.start(members[0]);
         let mut is_too_far = false;
@@ -119,7 +125,8 @@ fn distances(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
             meter.spend(15)?;
         }
         if let Some(&far) = members.iter().find(|node| lacking.contains(node)) {
-            let (one, other) = (graph.site(members[0]), graph.site(far));
+            let one = graph.site(members[0]);
+            let other = graph.site(far);
             let start = format!("the cells at {one} and at {other} must be together, but");
             let cause = if is_too_far {
                 let most = counted(most, "cell");
@@ -136,7 +143,8 @@ fn distances(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 
 /// Grows a clique greedily from each cell, in the graph of those that must be apart.
 fn cliques(problem: &Problem, unit: &dyn Fn(Node) -> Node, meter: &Meter) -> Result<(), Ended> {
-    let (mut rivals, mut pairs) = (FxHashMap::<Node, Vec<Node>>::default(), FxHashSet::default());
+    let mut rivals = FxHashMap::<Node, Vec<Node>>::default();
+    let mut pairs = FxHashSet::default();
     let apart = &problem.sets.members[problem.sets.together..];
     for set in apart {
         for (one, other) in set.iter().flat_map(|&one| set.iter().map(move |&other| (one, other))) {
@@ -164,7 +172,8 @@ fn cliques(problem: &Problem, unit: &dyn Fn(Node) -> Node, meter: &Meter) -> Res
 }
 
 fn too_many_apart(problem: &Problem, one: Node, count: usize) -> Cause {
-    let (cell, groups) = (problem.graph.site(one), counted(problem.k as u64, "group"));
+    let cell = problem.graph.site(one);
+    let groups = counted(problem.k as u64, "group");
     cause!(Apart, "{count} cells, the one at {cell} among them, must all be apart, which {groups} can't do")
         .at(cell)
         .under_any_balance()

@@ -10,7 +10,7 @@ use std::iter;
 
 use crate::partition::graph::{Bfs, Node};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, Footprint, Meter, Stop, Work};
+use crate::runtime::{Budget, Footprint, Meter, Stop, Work};
 
 /// One more than the largest group.
 const SIZES: usize = 32;
@@ -68,13 +68,15 @@ struct Offer {
 
 impl<'a> BoundedSubsets<'a> {
     pub async fn new(problem: &'a Problem, is_lowland: bool, meter: &Meter) -> Result<Self, Stop> {
-        let (size, sum, top) = (problem.hull.size.max, problem.hull.sum, problem.heaviest);
+        let size = problem.hull.size.max;
+        let sum = problem.hull.sum;
+        let top = problem.heaviest;
         let value = |&value: &u32| if is_lowland { value } else { top - value } as f32;
         let upside_down = |sum: u64| (size * u64::from(top)).saturating_sub(sum) as f32;
         let mut subsets = Self {
             problem,
             size: size as usize,
-            values: problem.values.iter().map(value).collect(),
+            values: problem.values().iter().map(value).collect(),
             sums: if is_lowland {
                 (sum.min as f32, sum.max as f32)
             } else {

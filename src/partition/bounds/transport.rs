@@ -8,7 +8,7 @@
 use crate::partition::graph::Node;
 use crate::partition::model::{Costs, Problem};
 use crate::partition::rules::Window;
-use crate::partition::runtime::{Meter, Stop, Work, float};
+use crate::runtime::{Meter, Stop, Work, square};
 
 /// If the work allows fewer passes than the least, they go over a sample of the nodes.
 const PASSES: (Work, Work) = (200, 2000);
@@ -35,7 +35,8 @@ struct Dual<'a> {
 
 /// Takes about this much work beside one pass over the costs, and gives the bound. Dense costs learn their prices.
 pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Meter) -> Result<u64, Stop> {
-    let (k, quantities) = (problem.k, problem.quantity_count());
+    let k = problem.k;
+    let quantities = problem.quantity_count();
     let pass = problem.total.size * (k * (2 + quantities) + 10) as Work;
     if !costs.is_dense && pass > work / 10 {
         return Ok(0);
@@ -51,7 +52,9 @@ pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Mete
     let sample: Vec<Node> = problem.graph.cells().step_by(stride as usize).collect();
     let mut dual = Dual { problem, costs, prices: vec![0.0; windows.len()], windows, meter };
     dual.ascend(&sample, passes.min(work / (pass / stride)).max(1))?;
-    let (bound, grain, prices) = (dual.bound()?, dual.grain(&sample)?, dual.prices);
+    let bound = dual.bound()?;
+    let grain = dual.grain(&sample)?;
+    let prices = dual.prices;
     if costs.is_dense {
         costs.prices = (0..k).map(|number| prices[number..].iter().step_by(k).copied().collect()).collect();
         costs.grain = grain;
@@ -66,8 +69,11 @@ impl Dual<'_> {
     }
 
     fn ascend(&mut self, sample: &[Node], passes: Work) -> Result<(), Stop> {
-        let (problem, costs, k) = (self.problem, self.costs, self.problem.k);
-        let (mut spread, mut sampled) = (0.0, vec![0.0; problem.quantity_count()]);
+        let problem = self.problem;
+        let costs = self.costs;
+        let k = self.problem.k;
+        let mut spread = 0.0;
+        let mut sampled = vec![0.0; problem.quantity_count()];
         for &node in sample {
             let (all, most) = costs
                 .savings(node)
@@ -78,22 +84,22 @@ impl Dual<'_> {
         }
         let totals: Vec<f64> = problem.totals().map(|total| total.max(1) as f64).collect();
         // By price: its last step, whose sign is its direction.
-        let (mut steps, mut held) = (vec![0.0; self.prices.len()], vec![0.0; self.prices.len()]);
+        let mut steps = vec![0.0; self.prices.len()];
+        let mut held = vec![0.0; self.prices.len()];
         for pass in 0..passes {
             let softness = spread.max(1e-9)
                 * SOFTNESS.0
-                * float::pow(SOFTNESS.1 / SOFTNESS.0, pass as f64 / passes as f64);
+                * libm::pow(SOFTNESS.1 / SOFTNESS.0, pass as f64 / passes as f64);
             self.share_out(sample, softness, &mut held)?;
             for (index, (price, step)) in self.prices.iter_mut().zip(&mut steps).enumerate() {
-                let (total, Window { min, max }) = (totals[index / k], self.windows[index]);
+                let total = totals[index / k];
+                let Window { min, max } = self.windows[index];
                 let amount = held[index] * total / f64::max(sampled[index / k], 1.0);
                 // A price is positive only for a group at the top of its window, and negative only for one at the bottom.
-                let (least, most) = (
-                    (if *price > 0.0 { max } else { min }) as f64,
-                    (if *price < 0.0 { min } else { max }) as f64,
-                );
-                let (error, unit) =
-                    (amount - amount.clamp(least, most), softness * problem.total.size as f64 / total);
+                let least = (if *price > 0.0 { max } else { min }) as f64;
+                let most = (if *price < 0.0 { min } else { max }) as f64;
+                let error = amount - amount.clamp(least, most);
+                let unit = softness * problem.total.size as f64 / total;
                 let speed = if error * *step > 0.0 { FASTER } else { SLOWER };
                 *step = (step.abs() * speed).clamp(0.002 * unit, 0.5 * unit).copysign(error);
                 let moved = if error == 0.0 { *price } else { *price + *step };
@@ -111,7 +117,8 @@ impl Dual<'_> {
     /// What each group holds if each node is shared among those within `softness` of its cheapest.
     fn share_out(&self, sample: &[Node], softness: f64, held: &mut [f64]) -> Result<(), Stop> {
         let k = self.problem.k;
-        let (mut reduced, mut shares) = (vec![0.0; k], Vec::new());
+        let mut reduced = vec![0.0; k];
+        let mut shares = Vec::new();
         held.fill(0.0);
         for &node in sample {
             reduced.fill(0.0);
@@ -127,7 +134,7 @@ impl Dual<'_> {
                 None => shares.extend(
                     (0..k)
                         .filter(|&number| reduced[number] < dearest)
-                        .map(|number| (number, float::square(dearest - reduced[number]))),
+                        .map(|number| (number, square(dearest - reduced[number]))),
                 ),
             }
             let whole: f64 = shares.iter().map(|share| share.1).sum();
@@ -143,14 +150,15 @@ impl Dual<'_> {
 
     /// Every node pays for its cheapest group, and every group is paid back the most that its windows could bring.
     fn bound(&self) -> Result<u64, Stop> {
-        let (problem, k) = (self.problem, self.problem.k);
+        let problem = self.problem;
+        let k = self.problem.k;
         let prices: Vec<i128> =
             self.prices.iter().map(|price| (price * (1_u64 << PLACES) as f64) as i128).collect();
         let paid_back = |(&price, window): (&i128, &Window)| {
             price * i128::from(if price > 0 { window.max } else { window.min })
         };
-        let (mut bound, mut reduced) =
-            (-prices.iter().zip(&self.windows).map(paid_back).sum::<i128>(), vec![0; k]);
+        let mut bound = -prices.iter().zip(&self.windows).map(paid_back).sum::<i128>();
+        let mut reduced = vec![0; k];
         for node in problem.graph.cells() {
             reduced.fill(0);
             self.costs
@@ -170,14 +178,13 @@ impl Dual<'_> {
 
     /// The mean step in a group's cost from a node that is cheapest there to a neighbour.
     fn grain(&self, sample: &[Node]) -> Result<f64, Stop> {
-        let (mut steps, mut count) = (0.0, 0.0);
+        let mut steps = 0.0;
+        let mut count = 0.0;
         for &node in sample {
             let Some((group, _)) = self.costs.savings(node).max_by_key(|entry| entry.1) else { continue };
             for other in self.problem.graph.neighbours(node).take(8) {
-                (steps, count) = (
-                    steps + (self.costs.of(other, group) - self.costs.of(node, group)).abs() as f64,
-                    count + 1.0,
-                );
+                steps = steps + (self.costs.of(other, group) - self.costs.of(node, group)).abs() as f64;
+                count += 1.0;
             }
             self.meter.spend(50 + self.problem.k as Work)?;
         }

@@ -7,7 +7,7 @@
 
 use super::pair::GroupPair;
 use crate::partition::graph::{Bfs, CellGraph, GroupId, Node};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// A proposal gives up after this many steps of random walks for each cell of the pair, once it has drawn so many trees. A tree
 /// takes about five steps for each cell of a round pair, and far more for a long, thin one.
@@ -43,7 +43,8 @@ struct Tree<'a> {
 impl Forest {
     /// Any trees will do to begin with.
     pub fn new(graph: &CellGraph, labels: &[GroupId], meter: &Meter) -> Result<Self, Stop> {
-        let (mut bfs, mut parents) = (Bfs::new(graph.len()), meter.filled(Node::NONE, graph.len())?);
+        let mut bfs = Bfs::new(graph.len());
+        let mut parents = meter.filled(Node::NONE, graph.len())?;
         for root in graph.cells() {
             let mut known = bfs.reached().len() + usize::from(bfs.start(root));
             while let Some(node) =
@@ -78,10 +79,13 @@ impl Forest {
         };
         tree.join(edge.map(rank));
         tree.find_cuts(meter)?;
-        let (old_cuts, mut steps, mut trees) = (tree.cuts.len() as u64, 0, 0);
+        let old_cuts = tree.cuts.len() as u64;
+        let mut steps = 0;
+        let mut trees = 0;
         // A tree is independent of the steps that it takes, so giving up favours none.
         while steps < WALK_PER_CELL * pair.len() as u64 || trees < FEWEST_TREES {
-            (steps, trees) = (steps + tree.draw(random, meter)?, trees + 1);
+            steps += tree.draw(random, meter)?;
+            trees += 1;
             tree.find_cuts(meter)?;
             if tree.cuts.is_empty() {
                 continue;
@@ -116,7 +120,8 @@ impl Tree<'_> {
         self.is_inside.resize(self.parents.len(), false);
         self.order.clear();
         self.order.push(root);
-        (self.is_inside[root], self.parents[root]) = (true, Node::NONE);
+        self.is_inside[root] = true;
+        self.parents[root] = Node::NONE;
     }
 
     /// Adds the path that follows the parents from a node.
@@ -145,13 +150,16 @@ impl Tree<'_> {
 
     /// Draws a tree uniformly, by loop-erased random walks (Wilson, 1996), and gives their steps.
     fn draw(&mut self, random: &mut Random, meter: &Meter) -> Result<u64, Stop> {
-        let (arcs, len, mut steps) = (&self.pair.arcs, self.pair.len(), 0);
+        let arcs = &self.pair.arcs;
+        let len = self.pair.len();
+        let mut steps = 0;
         self.begin(Node(random.exactly_below(len as u64) as u32));
         for start in Node::range(0..len) {
             let mut node = start;
             while !self.is_inside[node] {
                 self.parents[node] = arcs.nth(node, random.exactly_below(arcs.degree(node) as u64) as usize);
-                (node, steps) = (self.parents[node], steps + 1);
+                node = self.parents[node];
+                steps += 1;
                 meter.spend(6)?;
             }
             self.add_path(start);

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use crate::partition::graph::Node;
 use crate::partition::model::{Problem, Solution};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 use forest::Forest;
 use pair::GroupPair;
 
@@ -52,16 +52,19 @@ impl Walker {
         seed: u64,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (graph, labels) = (&problem.graph, &solution.group_of);
-        let (mut members, mut cut_arcs) = (meter.filled(Vec::new(), problem.k)?, 0);
+        let graph = &problem.graph;
+        let labels = &solution.group_of;
+        let mut members = meter.filled(Vec::new(), problem.k)?;
+        let mut cut_arcs = 0;
         meter.for_each(graph.cells(), 15, |node| {
             members[labels[node]].push(node);
             cut_arcs += graph.neighbours(node).filter(|&other| labels[other] != labels[node]).count() as u64;
         })?;
         let forest =
             (weighting == Weighting::SpanningTrees).then(|| Forest::new(graph, labels, meter)).transpose()?;
-        let (ranks, random, most_listed) =
-            (meter.filled(0, graph.len())?, Random::new(!seed), uniform::MOST_LISTED);
+        let ranks = meter.filled(0, graph.len())?;
+        let random = Random::new(!seed);
+        let most_listed = uniform::MOST_LISTED;
         Ok(Self { problem, solution, members, cut_edges: cut_arcs / 2, forest, most_listed, ranks, random })
     }
 
@@ -107,7 +110,8 @@ impl Walker {
     }
 
     fn draw_cut_edge(&mut self, meter: &Meter) -> Result<[Node; 2], Stop> {
-        let (graph, labels) = (&self.problem.graph, &self.solution.group_of);
+        let graph = &self.problem.graph;
+        let labels = &self.solution.group_of;
         loop {
             let [one, other] = graph.arcs.ends(self.random.exactly_below(graph.arcs.count(graph.len())));
             if graph.is_cell(one) && graph.is_cell(other) && labels[one] != labels[other] {

@@ -3,7 +3,7 @@
 use crate::partition::graph::{Arcs, ClassId, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::rules::Window;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 pub struct GroupPair<'a> {
     pub problem: &'a Problem,
@@ -34,10 +34,8 @@ impl<'a> GroupPair<'a> {
         ranks: &mut [u32],
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (classes, mut cells) = (
-            groups.map(|group| solution.class_of[group]),
-            [&members[groups[0]][..], &members[groups[1]]].concat(),
-        );
+        let classes = groups.map(|group| solution.class_of[group]);
+        let mut cells = [&members[groups[0]][..], &members[groups[1]]].concat();
         cells.sort_unstable();
         meter.for_each(cells.iter().zip(0..), 8, |(&node, rank)| ranks[node] = rank)?;
         let sides = cells.iter().map(|&node| solution.group_of[node] == groups[1]).collect();

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::pair::GroupPair;
 use crate::partition::graph::{MultiBfs, Node, Word};
 use crate::partition::model::Candidates;
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// The most cells of a pair whose splits are listed, and the steps after which that is given up.
 pub const MOST_LISTED: usize = 36;
@@ -53,7 +53,9 @@ fn from_candidates(
     random: &mut Random,
     meter: &Meter,
 ) -> Result<Option<Vec<bool>>, Stop> {
-    let (root, mut chosen, mut count) = (pair.cells[0], None, 0);
+    let root = pair.cells[0];
+    let mut chosen = None;
+    let mut count = 0;
     for group in (candidates.first_from(root)..candidates.first_from(Node(root.0 + 1)))
         .map(|candidate| candidates.get(candidate))
     {
@@ -104,9 +106,12 @@ impl<'a> Lister<'a> {
     fn grow(&mut self, side: u64, mut offers: u64, seen: u64) {
         let pair = self.pair;
         while offers != 0 && self.steps_left > 0 && !self.meter.is_stopped() {
-            let (node, side) = (offers.first(), side | offers.lowest());
-            (offers, self.steps_left) = (offers & (offers - 1), self.steps_left - 1);
-            let (mut fits, mut is_valid) = (true, [true; 2]);
+            let node = offers.first();
+            let side = side | offers.lowest();
+            offers = offers & (offers - 1);
+            self.steps_left -= 1;
+            let mut fits = true;
+            let mut is_valid = [true; 2];
             for (held, quantity) in self.held.iter_mut().zip(&pair.quantities) {
                 *held += quantity.loads[node];
                 fits &= *held <= quantity.windows[0].max.max(quantity.windows[1].max);
@@ -132,10 +137,12 @@ impl<'a> Lister<'a> {
 
     fn leaves_one_piece(&self, side: u64) -> bool {
         let rest = !side & ((1 << self.pair.len()) - 1);
-        let (mut waiting, mut unreached) = (rest.lowest(), rest ^ rest.lowest());
+        let mut waiting = rest.lowest();
+        let mut unreached = rest ^ rest.lowest();
         while waiting != 0 && unreached != 0 {
             let new = self.neighbours[waiting.first()] & unreached;
-            (waiting, unreached) = (waiting & (waiting - 1) | new, unreached ^ new);
+            waiting = waiting & (waiting - 1) | new;
+            unreached = unreached ^ new;
         }
         rest != 0 && unreached == 0
     }
@@ -152,7 +159,8 @@ struct Stirrer<'a> {
 }
 
 fn stirred(pair: &GroupPair, ranks: &[u32], random: &mut Random, meter: &Meter) -> Result<Vec<bool>, Stop> {
-    let (sides, held) = (vec![false; pair.len()], vec![0; pair.quantities.len()]);
+    let sides = vec![false; pair.len()];
+    let held = vec![0; pair.quantities.len()];
     let mut stirrer = Stirrer { pair, sides, size: 0, held, floods: MultiBfs::new(pair.len()) };
     meter.for_each(Node::range(0..pair.len()).filter(|&node| pair.sides[node]), 5, |node| {
         stirrer.toggle(node);
@@ -199,7 +207,8 @@ impl Stirrer<'_> {
     }
 
     fn keeps_sets(&self, moved: &[Node], ranks: &[u32], meter: &Meter) -> bool {
-        let (cells, sets) = (&self.pair.cells, &self.pair.problem.sets);
+        let cells = &self.pair.cells;
+        let sets = &self.pair.problem.sets;
         moved.iter().all(|&node| {
             let is_beside = |&&member: &&Node| {
                 cells.get(ranks[member] as usize) == Some(&member)

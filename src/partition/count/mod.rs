@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::partition::model::Problem;
 use crate::partition::rules::Measure;
-use crate::partition::runtime::{Meter, Settings, Stop};
+use crate::runtime::{Meter, Settings, Stop};
 pub use sampler::{Counted, UniformSampler};
 
 /// With larger groups, regions would only take far longer than the frontier to run out of memory too.

@@ -3,7 +3,7 @@
 
 use num_bigint::BigUint;
 
-use crate::partition::runtime::{Footprint, Random};
+use crate::runtime::{Footprint, Random};
 
 pub trait PathCount:
     Clone + Default + Ord + From<u64> + Into<BigUint> + Footprint + Send + Sync + 'static
@@ -69,14 +69,7 @@ impl PathCount for BigUint {
     }
 
     fn draw_below(&self, random: &mut Random) -> Self {
-        let digits = self.bits().div_ceil(32);
-        loop {
-            let drawn =
-                Self::new((0..digits).map(|_| random.bits() as u32).collect()) >> (32 * digits - self.bits());
-            if drawn < *self {
-                return drawn;
-            }
-        }
+        random.exactly_below_big(self)
     }
 
     fn heap_bytes(&self) -> usize {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use crate::partition::model::Solution;
-use crate::partition::runtime::Random;
+use crate::runtime::Random;
 
 #[derive(Default)]
 pub struct Counted {

@@ -8,7 +8,7 @@ use super::{GroupSearch, Move, Step, backtrack};
 use crate::partition::bounds::border::{least_perimeter, least_twice_border, sides_of_a_cell};
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Costs, Problem, Solution};
-use crate::partition::runtime::{Budget, Meter, Stop, Work};
+use crate::runtime::{Budget, Meter, Stop, Work};
 
 /// Beyond this many cells it would never end.
 pub const MOST_CELLS: u64 = 400;
@@ -108,10 +108,12 @@ impl<'a> BranchAndBound<'a> {
     }
 
     fn push(&mut self, meter: &Meter) -> Prefix {
-        let (graph, depth) = (&self.problem.graph, self.prefixes.len() - 1);
+        let graph = &self.problem.graph;
+        let depth = self.prefixes.len() - 1;
         let Prefix { cost, twice_inside, end: first } = self.prefixes[depth];
         self.search.write_group(depth, &mut self.words);
-        let (class, cells) = (ClassId(self.words[first]), &self.words[first + 1..]);
+        let class = ClassId(self.words[first]);
+        let cells = &self.words[first + 1..];
         let free_sides =
             |is_free: &[bool], node| graph.sides(Node(node)).filter(|&other| is_free[other]).count() as i64;
         // The region's outline loses the sides that these cells had on it, and gains the new border.
@@ -148,7 +150,8 @@ impl<'a> BranchAndBound<'a> {
 
     /// What a group costs beyond the least, if it gets the number that suits it best, whether or not another wants that too.
     fn regret(&self, class: ClassId, cells: &[u32], meter: &Meter) -> u64 {
-        let (numbers, nodes) = (&self.problem.classes[class].numbers, cells.iter().map(|&node| Node(node)));
+        let numbers = &self.problem.classes[class].numbers;
+        let nodes = cells.iter().map(|&node| Node(node));
         let cost =
             |&number: &u32| nodes.clone().map(|node| self.costs.of(node, GroupId(number))).sum::<i64>();
         meter.charge((3 * (numbers.len() + self.problem.k) * cells.len()) as Work);

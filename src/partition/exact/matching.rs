@@ -3,7 +3,7 @@
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::result::{Cause, Ended, cause};
-use crate::partition::runtime::{Meter, Random};
+use crate::runtime::{Meter, Random};
 use crate::text::counted;
 
 /// Each of these may cost a long augmenting path later.
@@ -21,7 +21,8 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
     let mut partner = meter.filled(Node::NONE, nodes)?;
     // By node of the other colour: the root of the last search that reached it, and from where.
     let mut reached = meter.filled((Node::NONE, Node::NONE), nodes)?;
-    let (mut queue, mut random) = (Vec::new(), Random::new(seed));
+    let mut queue = Vec::new();
+    let mut random = Random::new(seed);
     // A few cells go first, so that the matching depends on the seed.
     let drawn = Node::range(0..DRAWN_ROOTS.min(nodes)).map(|_| Node::new(random.below(nodes)));
     let drawn = drawn.filter(|&node| seed != 0 && problem.graph.is_cell(node));
@@ -36,7 +37,8 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
         let mut end = 'search: loop {
             let Some(&node) = queue.get(next) else {
                 let cell = problem.graph.site(root);
-                let (cells, partners) = (queue.len(), counted(queue.len() as u64 - 1, "neighbour"));
+                let cells = queue.len();
+                let partners = counted(queue.len() as u64 - 1, "neighbour");
                 let cause = cause!(
                     Crowding,
                     "{cells} cells, the one at {cell} among them, have only {partners} to pair with"
@@ -65,7 +67,8 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
     for node in problem.graph.cells().filter(|&node| partner[node] > node) {
         let group =
             solution.add_group(class_of_pair(problem, node, partner[node], meter).unwrap_or_default());
-        (solution.group_of[node], solution.group_of[partner[node]]) = (group, group);
+        solution.group_of[node] = group;
+        solution.group_of[partner[node]] = group;
         meter.spend(10)?;
     }
     Ok(solution)

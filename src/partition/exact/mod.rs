@@ -11,7 +11,7 @@ use std::fmt;
 
 use dyn_clone::DynClone;
 
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 
 /// How far a complete search got in one slice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Nogood recording (Dechter, 1990): a bounded memory of subproblems that have no partition.
 
-use crate::partition::runtime::{Budget, Fingerprint, Footprint};
+use crate::runtime::{Budget, Fingerprint, Footprint};
 
 /// More entries would pause the search noticeably while the table grows.
 const MOST_ENTRIES: usize = 1 << 19;

@@ -11,7 +11,7 @@ use crate::partition::graph::{CellGraph, ClassId, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::result::{Cause, Ended};
 use crate::partition::rules::Measure;
-use crate::partition::runtime::{Budget, Footprint, Meter, Random, Stop, Work};
+use crate::runtime::{Budget, Footprint, Meter, Random, Stop, Work};
 
 /// The open group weighs `low`, `high`, and enough in between.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +83,8 @@ pub async fn decide(
         Err(stop) => return Err(stop.into()),
     };
     let measure = if problem.binds(Measure::Sum) { Measure::Sum } else { Measure::Size };
-    let (min, max) = (problem.hull[measure].min as i64, problem.hull[measure].max as i64);
+    let min = problem.hull[measure].min as i64;
+    let max = problem.hull[measure].max as i64;
     let mut program = TreeProgram { problem, measure, min, max, tree, intervals: Vec::new() };
     match program.fill_tables(budget, meter).await {
         Err(Stop::MemoryLimit) => return Ok(None),
@@ -97,8 +98,8 @@ pub async fn decide(
 
 /// Gives `None` if the graph has a loop.
 fn forest(graph: &CellGraph, budget: &Budget, meter: &Meter) -> Result<Option<Vec<TreeNode>>, Stop> {
-    let (mut tree, mut is_reached) =
-        (vec![TreeNode { node: Node::NONE, ..TreeNode::default() }], vec![false; graph.len()]);
+    let mut tree = vec![TreeNode { node: Node::NONE, ..TreeNode::default() }];
+    let mut is_reached = vec![false; graph.len()];
     for root in graph.nodes() {
         meter.spend(1)?;
         if !graph.is_cell(root) || std::mem::replace(&mut is_reached[root], true) {
@@ -187,7 +188,8 @@ impl TreeProgram<'_> {
 
     /// Goes down the trees, and chooses at random among the ways that the tables allow.
     fn read_off(&self, random: &mut Random, meter: &Meter) -> Result<Solution, Stop> {
-        let (mut solution, width) = (Solution::blank(self.problem, meter)?, self.max - self.min);
+        let mut solution = Solution::blank(self.problem, meter)?;
+        let width = self.max - self.min;
         let mut path = vec![Goal {
             child: self.tree[0].last_child,
             closed: self.problem.k,
@@ -196,17 +198,21 @@ impl TreeProgram<'_> {
             weight: 0,
         }];
         while let Some(goal) = path.last_mut() {
-            let (child, TreeNode { node, last_child, earlier_sibling, parent_before, .. }) =
-                (goal.child, &self.tree[goal.child]);
+            let child = goal.child;
+            let TreeNode { node, last_child, earlier_sibling, parent_before, .. } = &self.tree[goal.child];
             if child == 0 {
-                let (group, weight) = (goal.group, goal.weight);
+                let group = goal.group;
+                let weight = goal.weight;
                 path.pop();
                 if let Some(parent) = path.last_mut().filter(|parent| parent.group == group) {
-                    (parent.low, parent.weight) = (parent.low - weight, parent.weight + weight);
+                    parent.low -= weight;
+                    parent.weight += weight;
                 }
                 continue;
             }
-            let (before, mut ways, mut chosen) = (self.table(parent_before), 0, None);
+            let before = self.table(parent_before);
+            let mut ways = 0;
+            let mut chosen = None;
             for (offer, joins) in self.offers(child) {
                 let first = before.partition_point(|own| own.closed + offer.closed < goal.closed);
                 for own in before[first..].iter().take_while(|own| own.closed + offer.closed == goal.closed) {
@@ -218,7 +224,8 @@ impl TreeProgram<'_> {
                 meter.spend(30)?;
             }
             let (own, offer, joins) = chosen.expect("the parent's table came from these two");
-            (goal.child, goal.closed) = (*earlier_sibling, own.closed);
+            goal.child = *earlier_sibling;
+            goal.closed = own.closed;
             let (closed, low, group) = if joins {
                 (offer.closed, (goal.low - own.high).max(offer.low - width), goal.group)
             } else {

@@ -1,7 +1,7 @@
 //! One weighted adjacency array, for lattices, graphs and the coarse levels of local search.
 
 use super::Node;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// The edges of a graph, each as an arc from both of its ends.
 #[derive(Debug, Clone, Default)]
@@ -72,7 +72,8 @@ impl Arcs {
         let mut arcs =
             Self::with_capacity(count, count * (self.steps.len() / members.len() + 1).max(5), true);
         // The neighbours of one cluster and their weights, after a place that takes its inner edges. By cluster: its place there.
-        let (mut row, mut places) = (vec![(0, 0); count + 1], meter.filled(UNSEEN, count)?);
+        let mut row = vec![(0, 0); count + 1];
+        let mut places = meter.filled(UNSEEN, count)?;
         for (node, ends) in Node::range(0..count).zip(starts.windows(2)) {
             let mut len = 1;
             places[node] = 0;
@@ -81,7 +82,8 @@ impl Arcs {
                 for (other, weight) in self.edges(member) {
                     let other = if parents[other] == Node::NONE { node } else { parents[other] };
                     let place = places[other].min(len);
-                    (places[other], len) = (place, len + u32::from(place == len));
+                    places[other] = place;
+                    len += u32::from(place == len);
                     row[place as usize] = (other.0, row[place as usize].1 + weight);
                 }
                 meter.spend(4 + 4 * self.degree(member) as Work)?;
@@ -90,7 +92,8 @@ impl Arcs {
                 arcs.push(Node(*other), std::mem::take(weight));
                 places[*other as usize] = UNSEEN;
             }
-            (row[0].1, places[node]) = (0, UNSEEN);
+            row[0].1 = 0;
+            places[node] = UNSEEN;
             arcs.end_node();
         }
         Ok(arcs)

@@ -1,7 +1,7 @@
 //! Breadth-first search: the flood fill that every engine uses.
 
 use super::Node;
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 /// Reusable space for a search. The caller says who neighbours whom, so it also serves for one group, or
 /// for the cells that are still free.
@@ -35,7 +35,8 @@ impl Bfs {
     #[inline]
     pub fn start(&mut self, source: Node) -> bool {
         let is_new = self.reach(source);
-        (self.depth, self.depth_end) = (0, self.queue.len());
+        self.depth = 0;
+        self.depth_end = self.queue.len();
         is_new
     }
 
@@ -44,7 +45,8 @@ impl Bfs {
     pub fn expand<I: Iterator<Item = Node>>(&mut self, neighbours: impl FnOnce(Node) -> I) -> Option<Node> {
         let node = *self.queue.get(self.next)?;
         if self.next == self.depth_end {
-            (self.depth, self.depth_end) = (self.depth + 1, self.queue.len());
+            self.depth += 1;
+            self.depth_end = self.queue.len();
         }
         self.next += 1;
         for other in neighbours(node) {

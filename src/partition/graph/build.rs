@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cell_graph::Placement;
 use super::{Arcs, CellGraph, Lattice, Neighbourhood, Node, Tile};
 use crate::graph::Edges;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 use crate::{Adjacency, Cell, Grid};
 
 impl CellGraph {
@@ -36,7 +36,8 @@ impl CellGraph {
                 }
                 meter.spend(100)?;
             }
-            (arcs.weights, arcs.is_weighted) = (weights, true);
+            arcs.weights = weights;
+            arcs.is_weighted = true;
         }
         Ok(graph.with_arcs(arcs))
     }
@@ -50,9 +51,10 @@ impl CellGraph {
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let count = grid.area();
-        let (mut places, mut nodes) = (Vec::with_capacity(count), meter.filled(Node::NONE, count)?);
-        let (mut arcs, mut roots) =
-            (Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted()), 0..count as u32);
+        let mut places = Vec::with_capacity(count);
+        let mut nodes = meter.filled(Node::NONE, count)?;
+        let mut arcs = Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted());
+        let mut roots = 0..count as u32;
         for node in Node::range(0..count) {
             if places.len() == node.index()
                 && let Some(root) = roots.find(|&place| nodes[place as usize] == Node::NONE)
@@ -77,7 +79,8 @@ impl CellGraph {
 
     /// A grid as adjacency lists, with no lattice.
     pub fn listed(grid: &Grid, neighbourhood: &Neighbourhood, meter: &Meter) -> Result<Self, Stop> {
-        let (count, mut places) = (grid.cell_count(), Vec::with_capacity(grid.cell_count()));
+        let count = grid.cell_count();
+        let mut places = Vec::with_capacity(grid.cell_count());
         meter.for_each(grid.cells(), 5, |cell| places.push((cell.row * grid.cols() + cell.col) as u32))?;
         // Without holes, a node is its place. Otherwise a table is quicker than a search, unless nearly all are holes.
         let mut nodes = Vec::new();
@@ -93,7 +96,8 @@ impl CellGraph {
         let borders = neighbourhood.borders().filter(|borders| borders.is_weighted());
         let is_weighted = borders.is_some() || neighbourhood.adjacency == Adjacency::Eight;
         let degree = neighbourhood.adjacency.steps(Cell::default()).len();
-        let (mut arcs, mut found) = (Arcs::with_capacity(count, degree * count, is_weighted), Vec::new());
+        let mut arcs = Arcs::with_capacity(count, degree * count, is_weighted);
+        let mut found = Vec::new();
         for &place in &places {
             let sides =
                 neighbourhood.neighbours(grid, Cell::at_index(place as usize, grid.cols()), &mut found);
@@ -113,12 +117,14 @@ impl CellGraph {
     /// The graph of a whole map of `area` places, with one node for each of these connected sets. They are in `members`, and
     /// `starts` has where each begins, and one more.
     pub fn merged(&self, members: &[Node], starts: &[u32], area: usize, meter: &Meter) -> Result<Self, Stop> {
-        let (count, mut parents) = (starts.len() - 1, meter.filled(Node::NONE, self.len())?);
+        let count = starts.len() - 1;
+        let mut parents = meter.filled(Node::NONE, self.len())?;
         for (parent, ends) in Node::range(0..count).zip(starts.windows(2)) {
             meter
                 .for_each(&members[ends[0] as usize..ends[1] as usize], 2, |&node| parents[node] = parent)?;
         }
-        let (mut places, mut nodes) = (meter.filled(u32::MAX, count)?, meter.filled(Node::NONE, area)?);
+        let mut places = meter.filled(u32::MAX, count)?;
+        let mut nodes = meter.filled(Node::NONE, area)?;
         self.in_reading_order(meter, &mut |place, node| {
             nodes[place] = parents[node];
             places[parents[node]] = places[parents[node]].min(place as u32);
@@ -144,7 +150,8 @@ impl CellGraph {
         placement: Placement,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (adjacency, wraps) = (neighbourhood.adjacency, neighbourhood.wraps);
+        let adjacency = neighbourhood.adjacency;
+        let wraps = neighbourhood.wraps;
         let has_odd_loop = wraps.0 && grid.rows() % 2 == 1 || wraps.1 && grid.cols() % 2 == 1;
         let mut least_weight = 1;
         if let Some(borders) = neighbourhood.borders().filter(|borders| borders.is_weighted()) {
@@ -177,9 +184,11 @@ impl CellGraph {
     }
 
     fn with_arcs(mut self, arcs: Arcs) -> Self {
-        let (mut most, mut squares) = (0, 0);
+        let mut most = 0;
+        let mut squares = 0;
         for degree in arcs.starts.windows(2).map(|ends| u64::from(ends[1] - ends[0])) {
-            (most, squares) = (most.max(degree), squares + degree * degree);
+            most = most.max(degree);
+            squares += degree * degree;
         }
         (self.max_degree, self.neighbour_degree) = if arcs.starts.is_empty() {
             (arcs.steps.len(), arcs.steps.len())
@@ -193,7 +202,8 @@ impl CellGraph {
     /// by node.
     pub fn induced(&self, cells: &[Node], ranks: &[u32], meter: &Meter) -> Result<(Self, Vec<Node>), Stop> {
         let mut places = Vec::with_capacity(cells.len());
-        let (mut first, mut last) = (Cell::new(usize::MAX, usize::MAX), Cell::new(0, 0));
+        let mut first = Cell::new(usize::MAX, usize::MAX);
+        let mut last = Cell::new(0, 0);
         for cell in cells.iter().map(|&node| self.cell_of(node)) {
             first = Cell::new(first.row.min(cell.row), first.col.min(cell.col));
             last = Cell::new(last.row.max(cell.row), last.col.max(cell.col));
@@ -214,8 +224,8 @@ impl CellGraph {
             lattice.filter(|lattice| !lattice.is_too_sparse(cells.len()) && !self.arcs.is_weighted)
         {
             let mut nodes = Vec::with_capacity(cells.len());
-            (graph.placement, graph.is_cell) =
-                (Placement::Lattice(lattice), meter.filled(false, lattice.len())?);
+            graph.placement = Placement::Lattice(lattice);
+            graph.is_cell = meter.filled(false, lattice.len())?;
             for node in cells.iter().map(|&node| lattice.node_of(self.cell_of(node))) {
                 graph.is_cell[node] = true;
                 nodes.push(node);

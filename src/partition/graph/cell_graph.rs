@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Arcs, Lattice, Node, Site};
-use crate::partition::runtime::{Meter, Stop, Work};
+use super::{Arcs, Lattice, Node, Place, Site};
+use crate::runtime::{Meter, Stop, Work};
 use crate::{Cell, Graph};
 
 /// A row may have millions of cells, which is too many to visit without a look at the limits.
@@ -155,6 +155,12 @@ impl CellGraph {
         }
     }
 
+    /// The place that a node stands for. A merged node has that of its first cell.
+    #[inline]
+    pub fn place(&self, node: Node) -> Place {
+        Place::new(self.place_of(node))
+    }
+
     /// A cell as a message names it.
     pub fn site(&self, node: Node) -> Site {
         Site::new(self.cell_of(node), self.source.as_ref())
@@ -169,8 +175,8 @@ impl CellGraph {
         }
     }
 
-    /// Whether rows and columns say who is near whom. Those of a graph's nodes do not.
-    pub fn has_positions(&self) -> bool {
+    /// Whether each node is one cell of a grid, so that rows and columns say who is near whom.
+    pub fn is_grid(&self) -> bool {
         self.source.is_none() && !self.is_merged
     }
 
@@ -224,7 +230,8 @@ impl CellGraph {
         let (rows, cols) = lattice.rows_and_cols();
         for row in 0..rows {
             let (cell, step) = lattice.start_of_grid_row(row);
-            let (place, first) = (self.place_at(cell), lattice.node_of(cell).index());
+            let place = self.place_at(cell);
+            let first = lattice.node_of(cell).index();
             for start in (0..cols).step_by(COLUMNS_AT_ONCE) {
                 let end = cols.min(start + COLUMNS_AT_ONCE);
                 for col in (start..end).filter(|col| self.is_cell[first + col * step]) {

@@ -4,15 +4,17 @@
 //! (1995).
 
 use super::{Bfs, CellGraph, Node};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Distances are whole numbers, so many nodes would share a place. Each pass moves a node towards its neighbours.
 const SMOOTHING_PASSES: usize = 3;
 
 /// By node. An island covers about as much area as it has nodes.
 pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, Stop> {
-    let (len, around) = (graph.len(), |node| graph.around(node));
-    let (mut islands, mut bfs) = (Bfs::new(len), Bfs::new(len));
+    let len = graph.len();
+    let around = |node| graph.around(node);
+    let mut islands = Bfs::new(len);
+    let mut bfs = Bfs::new(len);
     let mut positions = meter.filled((0.0, 0.0), len)?;
     // By node: its distance to each of the four ends.
     let mut distances = meter.filled([0.0_f32; 4], len)?;
@@ -24,7 +26,9 @@ pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, St
             bfs.clear();
             bfs.start(end);
             while let Some(node) = bfs.expand(around) {
-                (distances[node][turn], spans[turn], end) = (bfs.depth() as f32, bfs.depth() as f32, node);
+                distances[node][turn] = bfs.depth() as f32;
+                spans[turn] = bfs.depth() as f32;
+                end = node;
                 meter.spend(10 + 2 * around(node).len() as Work)?;
             }
             if turn == 1 {

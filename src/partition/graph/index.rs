@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use crate::rows::Rows;
+
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -30,6 +32,15 @@ macro_rules! index_type {
 
         index_type!(@index $name, [T]);
         index_type!(@index $name, Vec<T>);
+
+        impl<T> Index<$name> for Rows<T> {
+            type Output = [T];
+
+            #[inline]
+            fn index(&self, id: $name) -> &[T] {
+                &self[id.index()]
+            }
+        }
     };
     (@index $name:ident, $table:ty) => {
         impl<T> Index<$name> for $table {
@@ -52,6 +63,11 @@ macro_rules! index_type {
 index_type! {
     /// A vertex of a graph: a cell, a wall of the lattice, or a set of cells on a coarse level.
     Node
+}
+
+index_type! {
+    /// A place of the user's map: a cell's index in reading order, or the number of a graph's node.
+    Place
 }
 
 index_type! {

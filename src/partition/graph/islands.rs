@@ -49,7 +49,8 @@ fn places(grid: &Grid) -> impl Iterator<Item = usize> {
 }
 
 fn islands(grid: &Grid, neighbourhood: &Neighbourhood) -> Pieces {
-    let (mut islands, mut neighbours) = (Pieces::apart(grid.area()), Vec::new());
+    let mut islands = Pieces::apart(grid.area());
+    let mut neighbours = Vec::new();
     for place in places(grid) {
         neighbourhood.neighbours(grid, Cell::at_index(place, grid.cols()), &mut neighbours);
         for &other in &neighbours {
@@ -60,7 +61,8 @@ fn islands(grid: &Grid, neighbourhood: &Neighbourhood) -> Pieces {
 }
 
 pub fn largest_piece(grid: &Grid, neighbourhood: &Neighbourhood) -> Grid {
-    let (mut islands, mut sizes) = (islands(grid, neighbourhood), vec![0_u32; grid.area()]);
+    let mut islands = islands(grid, neighbourhood);
+    let mut sizes = vec![0_u32; grid.area()];
     for place in places(grid) {
         sizes[islands.first_of(place)] += 1;
     }
@@ -103,7 +105,8 @@ struct Joiner<'a> {
 impl Joiner<'_> {
     /// Kruskal's algorithm. Islands stay apart only if walls rule out every link.
     fn join(mut self) -> Vec<(usize, usize)> {
-        let (mut crossings, mut links) = (self.crossings(), Vec::new());
+        let mut crossings = self.crossings();
+        let mut links = Vec::new();
         let count = places(self.grid).filter(|&place| self.islands.first_of(place) == place).count();
         // The cells to look for a detour from, once those beside the walls have none.
         let mut others = places(self.grid);
@@ -133,7 +136,8 @@ impl Joiner<'_> {
         // By place: the nearest cell, and the steps from it.
         let mut nearest: Vec<_> =
             (0..grid.area()).map(|place| grid.at(place).map(|_| (place as u32, 0))).collect();
-        let (mut queue, mut crossings) = (places(grid).collect::<VecDeque<_>>(), Vec::new());
+        let mut queue = places(grid).collect::<VecDeque<_>>();
+        let mut crossings = Vec::new();
         while let Some(place) = queue.pop_front() {
             let Some((shore, distance)) = nearest[place] else { continue };
             for other in neighbourhood.steps_from(grid, Cell::at_index(place, grid.cols())) {
@@ -141,7 +145,8 @@ impl Joiner<'_> {
                     queue.push_back(other);
                     (shore, distance + 1)
                 });
-                let (one, other) = (shore as usize, far_shore as usize);
+                let one = shore as usize;
+                let other = far_shore as usize;
                 if one < other && islands.first_of(one) != islands.first_of(other) {
                     crossings.push(Reverse((distance + 1 + far_distance, one, other)));
                 }

@@ -15,7 +15,7 @@
 use std::ops::Range;
 
 use super::{Arcs, Node};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 use crate::{Adjacency, Cell, Grid};
 
 /// With this many places of the bounding box for each cell, adjacency lists are smaller than a lattice.
@@ -39,7 +39,8 @@ pub struct Lattice {
 impl Lattice {
     /// The smallest one that holds the grid's cells.
     pub fn around_cells(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Result<Self, Stop> {
-        let (mut first, mut last) = (Cell::new(0, 0), Cell::new(grid.rows() - 1, grid.cols() - 1));
+        let mut first = Cell::new(0, 0);
+        let mut last = Cell::new(grid.rows() - 1, grid.cols() - 1);
         if grid.cell_count() < grid.area() {
             (first, last) = (last, first);
             for row in 0..grid.rows() {
@@ -55,7 +56,8 @@ impl Lattice {
 
     /// The one with these cells at its top left and bottom right.
     pub(super) fn between(first: Cell, last: Cell, diagonal: bool) -> Self {
-        let (rows, cols) = (last.row - first.row + 1, last.col - first.col + 1);
+        let rows = last.row - first.row + 1;
+        let cols = last.col - first.col + 1;
         Self {
             height: rows.max(cols),
             width: rows.min(cols),
@@ -139,7 +141,8 @@ impl Lattice {
 
     #[inline]
     pub(super) fn node_of(self, cell: Cell) -> Node {
-        let (row, col) = (cell.row - self.origin.row, cell.col - self.origin.col);
+        let row = cell.row - self.origin.row;
+        let col = cell.col - self.origin.col;
         if self.transposed { self.node(col, row) } else { self.node(row, col) }
     }
 

@@ -15,7 +15,7 @@ use std::iter;
 use num_traits::{ConstOne, ConstZero, PrimInt, WrappingNeg};
 
 use super::{Lattice, Node};
-use crate::partition::runtime::{Fingerprint, Footprint};
+use crate::runtime::{Fingerprint, Footprint};
 
 /// `u64` or `u128`.
 pub trait Word:

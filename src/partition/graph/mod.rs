@@ -19,7 +19,7 @@ mod neighbourhood;
 pub use arcs::Arcs;
 pub use bfs::Bfs;
 pub use cell_graph::{CellGraph, Tile};
-pub use index::{ClassId, GroupId, Node};
+pub use index::{ClassId, GroupId, Node, Place};
 pub use lattice::Lattice;
 pub use map::{IntoPlace, Map, Named, Site, in_graph_words, on_graph};
 pub use mask::{BitLayout, Word};

@@ -143,7 +143,8 @@ impl MultiBfs {
         self.queue.clear();
         self.parent.clear();
         self.waiting.clear();
-        (self.expanded, self.closed) = (0, 0);
+        self.expanded = 0;
+        self.closed = 0;
     }
 
     #[inline]

@@ -2,7 +2,6 @@
 
 use super::Neighbourhood;
 use crate::connectivity::Pieces;
-use crate::order::{float_key, sorted_by_key};
 
 const MIXED: usize = usize::MAX;
 
@@ -26,8 +25,7 @@ pub fn join(
             search(&points, point, neighbourhood, &mut shortest[point.island]);
         }
         shortest.retain(|link| link.ends != Link::NONE.ends);
-        let shortest = sorted_by_key(&shortest, &|link| (link.ends.0 as u64) << 32 | link.ends.1 as u64);
-        let shortest = sorted_by_key(&shortest, &|link| float_key(link.square));
+        shortest.sort_by(|one, other| one.square.total_cmp(&other.square).then(one.ends.cmp(&other.ends)));
         let known = links.len();
         links.extend(shortest.iter().map(|link| link.ends).filter(|&(one, other)| islands.join(one, other)));
         if links.len() == known {
@@ -63,12 +61,15 @@ fn arrange(points: &mut [Point], axis: usize) {
     if points.is_empty() {
         return;
     }
-    points.copy_from_slice(&sorted_by_key(points, &|point| float_key(point.at[axis])));
+    points.sort_by(|one, other| one.at[axis].total_cmp(&other.at[axis]));
     let corner = |pick: fn(f64, f64) -> f64| {
         [0, 1].map(|axis| points.iter().map(|point| point.at[axis]).reduce(pick).unwrap_or(0.0))
     };
-    let (low, high, middle) = (corner(f64::min), corner(f64::max), points.len() / 2);
-    (points[middle].low, points[middle].high) = (low, high);
+    let low = corner(f64::min);
+    let high = corner(f64::max);
+    let middle = points.len() / 2;
+    points[middle].low = low;
+    points[middle].high = high;
     arrange(&mut points[..middle], 1 - axis);
     arrange(&mut points[middle + 1..], 1 - axis);
 }
@@ -79,7 +80,8 @@ fn mark(points: &mut [Point], islands: &mut Pieces) -> Option<usize> {
     let island = islands.first_of(points.get(middle)?.node);
     let below = [mark(&mut points[..middle], islands), mark(&mut points[middle + 1..], islands)];
     let shared = if below.iter().flatten().all(|&other| other == island) { island } else { MIXED };
-    (points[middle].island, points[middle].shared_island) = (island, shared);
+    points[middle].island = island;
+    points[middle].shared_island = shared;
     Some(shared)
 }
 

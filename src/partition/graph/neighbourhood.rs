@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::graph::{Edge, Edges};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 use crate::{Adjacency, Cell, Error, Graph, Grid};
 
 /// Which edges of a grid are joined. See [`Search::wrap`](crate::Search::wrap) for an example.
@@ -70,7 +70,8 @@ impl Topology {
     }
 
     pub fn check(&self, grid: &Grid, meter: &Meter) -> Result<(), Error> {
-        let (wanted, fitting) = (self.wraps(), self.fitting_wraps(grid));
+        let wanted = self.wraps();
+        let fitting = self.fitting_wraps(grid);
         if wanted.0 != fitting.0 {
             return Err(Error::OddWrap { wrap: Wrap::Vertical, len: grid.rows() });
         } else if wanted.1 != fitting.1 {
@@ -135,10 +136,11 @@ impl Neighbourhood {
     }
 
     fn priced(&self, grid: &Grid, costs: &BorderCosts, meter: &Meter) -> Result<Arc<Edges>, Stop> {
-        let (mut edges, mut neighbours) = (Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut neighbours = Vec::new();
         for cell in grid.cells() {
-            let (place, sides) =
-                ((cell.row * grid.cols() + cell.col) as u32, self.neighbours(grid, cell, &mut neighbours));
+            let place = (cell.row * grid.cols() + cell.col) as u32;
+            let sides = self.neighbours(grid, cell, &mut neighbours);
             for &other in neighbours[..sides].iter().filter(|&&other| other > place) {
                 let weight = meter.call(|| costs.0(cell, Cell::at_index(other as usize, grid.cols())));
                 edges.push(Edge { ends: [place, other], weight });
@@ -175,8 +177,8 @@ impl Neighbourhood {
         } else {
             let mut neighbours = Vec::new();
             for cell in grid.cells() {
-                let (sides, own) =
-                    (self.neighbours(grid, cell, &mut neighbours), labels[cell.row * grid.cols() + cell.col]);
+                let sides = self.neighbours(grid, cell, &mut neighbours);
+                let own = labels[cell.row * grid.cols() + cell.col];
                 len += neighbours[..sides].iter().filter(|&&other| labels[other as usize] > own).count();
             }
         }
@@ -256,8 +258,11 @@ impl Neighbourhood {
     /// They come first, and the others touch it only at a corner.
     #[inline]
     pub fn neighbours(&self, grid: &Grid, cell: Cell, found: &mut Vec<u32>) -> usize {
-        let (rows, cols, mut sides) = (grid.rows(), grid.cols(), 0);
-        let (place, walls) = (cell.row * cols + cell.col, self.walls.of(cell.row * cols + cell.col));
+        let rows = grid.rows();
+        let cols = grid.cols();
+        let mut sides = 0;
+        let place = cell.row * cols + cell.col;
+        let walls = self.walls.of(cell.row * cols + cell.col);
         found.clear();
         if let (Some(_), Some(edges)) = (&self.graph, &self.borders) {
             found.extend_from_slice(edges.of(place));

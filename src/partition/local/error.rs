@@ -1,6 +1,6 @@
 //! How an attempt ends without a result.
 
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 /// An attempt came to nothing, or was stopped. Local search proves nothing, so it need not tell the two apart: after a stop,
 /// the meter refuses all further work too.

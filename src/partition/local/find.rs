@@ -11,7 +11,7 @@ use super::refine::{FINISH_CUTS, QUICK_CUTS, RESTORE_BALANCE, Refiner, refine, r
 use super::targets::Targets;
 use crate::partition::graph::GroupId;
 use crate::partition::model::{Problem, Solution};
-use crate::partition::runtime::{MILLISECOND, Meter, Random, Stop, Work};
+use crate::runtime::{MILLISECOND, Meter, Random, Stop, Work};
 
 /// With more groups, the work that is done for all of them between batches swamps the rest.
 const MOST_GROUPS: usize = 1 << 17;
@@ -42,7 +42,8 @@ pub fn accepts(problem: &Problem, finish: Finish) -> bool {
 /// Anneals until it finds a partition. Every state is connected and keeps its pins, so the first that is within all
 /// windows is an answer.
 pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter) -> Result<Solution, Stop> {
-    let (targets, random) = (&Targets::new(problem, meter)?, &mut Random::new(seed));
+    let targets = &Targets::new(problem, meter)?;
+    let random = &mut Random::new(seed);
     let cells = &Level::of_cells(problem, targets, meter)?;
     let coarsening = Coarsening { nodes_per_group: COARSEST_NODES, clustering: Clustering::Squares };
     let hierarchy = &Hierarchy::new(cells, targets, coarsening, &mut [], random, meter)?;
@@ -51,7 +52,8 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
         let mut effort = Effort::of_attempt(problem, attempt, hierarchy.top().height);
         let mut last = Refiner::Focus(effort);
         if finish == Finish::SubsetSum {
-            (effort, last) = (effort.brief(), Refiner::SubsetSum);
+            effort = effort.brief();
+            last = Refiner::SubsetSum;
         }
         let start = if effort.starts_by_cuts { initial::slanted_blocks } else { initial::grown };
         let preset = Preset::new(start, &[Refiner::MendSets, Refiner::Settle(effort)]);
@@ -72,17 +74,18 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
 
 /// A few quick tries for a solution with short borders. It has its groups in the order of [`Targets`], and its walls marked.
 pub async fn short_borders(problem: &Problem, seed: u64, meter: &Meter) -> Result<Option<Solution>, Stop> {
-    let (targets, random) = (&Targets::new(problem, meter)?, &mut Random::new(seed));
+    let targets = &Targets::new(problem, meter)?;
+    let random = &mut Random::new(seed);
     let cells = &Level::of_cells(problem, targets, meter)?;
     let mut labels = None;
-    if cells.has_positions() {
+    if cells.is_grid() {
         let cell_work = CELL_WORK + LEVEL_WORK * Work::from(problem.k.ilog2());
         let work = cell_work * problem.total.size + GROUP_WORK * problem.k as Work + 5 * MILLISECOND;
         labels =
             unless_stopped(meter.within(work, || by_straight_cuts(cells, targets, random, meter)), meter)?
                 .flatten();
     }
-    for _ in 0..if cells.has_positions() { 0 } else { DESCENTS } {
+    for _ in 0..if cells.is_grid() { 0 } else { DESCENTS } {
         let preset = Preset::new(initial::bisected, QUICK_CUTS);
         let hierarchy = &Hierarchy::new(
             cells,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::targets::Targets;
 use crate::partition::graph::{Arcs, CellGraph, GroupId, Node};
 use crate::partition::model::{Problem, Sets};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// The label of a wall.
 pub const WALL: GroupId = GroupId::NONE;
@@ -36,7 +36,8 @@ pub struct Level {
 
 impl Level {
     pub fn of_cells(problem: &Problem, targets: &Targets, meter: &Meter) -> Result<Self, Stop> {
-        let (graph, quantities) = (&problem.graph, targets.quantities);
+        let graph = &problem.graph;
+        let quantities = targets.quantities;
         let mut loads = Vec::with_capacity(graph.len() * quantities);
         let tables: Vec<&[u32]> = problem.value_tables().collect();
         meter.for_each(graph.nodes(), 2 * quantities as Work, |node| {
@@ -94,8 +95,8 @@ impl Level {
         self.pins.get(node.index()).copied().filter(|&group| group != GroupId::NONE)
     }
 
-    pub fn has_positions(&self) -> bool {
-        self.cells.as_ref().map_or(!self.positions.is_empty(), |cells| cells.has_positions())
+    pub fn is_grid(&self) -> bool {
+        self.cells.as_ref().map_or(!self.positions.is_empty(), |cells| cells.is_grid())
     }
 
     /// A node's middle, as a row and a column.
@@ -139,7 +140,8 @@ const fn contacts(is_diagonal: bool) -> [Contact; 256] {
     let mut pattern = 0;
     while pattern < 256 {
         let ring = pattern as u8;
-        let (sides, corners) = (ring & 0xaa, ring & 0x55);
+        let sides = ring & 0xaa;
+        let corners = ring & 0x55;
         let between_sides = sides.rotate_left(1) & sides.rotate_right(1);
         // With eight neighbours, two sides that meet at a corner are joined as if it were filled.
         let touching = if is_diagonal { ring | between_sides } else { sides | corners & between_sides };
@@ -156,7 +158,9 @@ impl Ring {
     #[inline(always)]
     pub fn contact(self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
         let block = &labels[node.index() - self.stride - 1..=node.index() + self.stride + 1];
-        let (above, level, below) = (&block[..3], &block[self.stride..][..3], &block[block.len() - 3..]);
+        let above = &block[..3];
+        let level = &block[self.stride..][..3];
+        let below = &block[block.len() - 3..];
         let ring = [above[0], above[1], above[2], level[2], below[2], below[1], below[0], level[0]];
         self.table[usize::from(
             ring.iter().rev().fold(0_u8, |pattern, &label| pattern << 1 | u8::from(label == group)),

@@ -7,7 +7,7 @@ use super::parts::Parts;
 use super::refine::{Refiner, badness, refine};
 use super::targets::Targets;
 use crate::partition::graph::GroupId;
-use crate::partition::runtime::{Meter, Random, Work};
+use crate::runtime::{Meter, Random, Work};
 
 /// Makes a first labelling. If one draw does not work out, another may, or one on a finer level.
 pub type Construction = fn(&Level, &Targets, &mut Random, &Meter) -> Attempted<Vec<GroupId>>;
@@ -75,7 +75,8 @@ async fn best_start<'a>(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<Parts<'a>> {
-    let (mut best, end) = (None::<(f64, Parts)>, meter.total() + preset.start_work);
+    let mut best = None::<(f64, Parts)>;
+    let end = meter.total() + preset.start_work;
     while best.is_none() || meter.total() < end {
         let (construction, refiners) = &preset.starts[random.below(preset.starts.len())];
         let Ok(labels) = construction(level, targets, random, meter) else { break };

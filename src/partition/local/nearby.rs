@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::level::Level;
 use crate::partition::graph::{GroupId, Node};
-use crate::partition::runtime::{Meter, Work};
+use crate::runtime::{Meter, Work};
 
 /// The edges that a search may look along. More finds longer ways round, and wastes more where there is none.
 const NEARBY_EDGES: usize = 250;
@@ -32,19 +32,26 @@ impl Nearby {
             self.stamp = 0;
         }
         self.stamp += 2;
-        let (group, wanted, reached) = (labels[node], self.stamp, self.stamp + 1);
-        let (mut missing, mut first) = (0, (usize::MAX, node));
+        let group = labels[node];
+        let wanted = self.stamp;
+        let reached = self.stamp + 1;
+        let mut missing = 0;
+        let mut first = (usize::MAX, node);
         for other in level.around(node).filter(|&other| labels[other] == group) {
-            (self.marks[other], missing, first) =
-                (wanted, missing + 1, first.min((level.arcs.degree(other), other)));
+            self.marks[other] = wanted;
+            missing += 1;
+            first = first.min((level.arcs.degree(other), other));
         }
         if missing <= 1 {
             return missing == 1;
         }
-        (self.marks[node], self.marks[first.1], missing) = (reached, reached, missing - 1);
+        self.marks[node] = reached;
+        self.marks[first.1] = reached;
+        missing -= 1;
         self.queue.clear();
         self.queue.push_back(first.1);
-        let (mut edges, most) = (0, NEARBY_EDGES + level.arcs.degree(node).min(MOST_EDGES_OF_A_NODE).pow(2));
+        let mut edges = 0;
+        let most = NEARBY_EDGES + level.arcs.degree(node).min(MOST_EDGES_OF_A_NODE).pow(2);
         while missing > 0
             && edges < most
             && let Some(member) = self.queue.pop_front()

@@ -4,7 +4,7 @@ use std::ops::Sub;
 
 use crate::partition::graph::GroupId;
 use crate::partition::model::{Costs, Problem};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 /// As a difference, either part may be negative.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

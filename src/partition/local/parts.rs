@@ -10,7 +10,7 @@ use super::set_tally::SetTally;
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, MultiBfs, Node};
 use crate::partition::model::Costs;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 const OFF_BORDER: u32 = u32::MAX;
 
@@ -149,7 +149,8 @@ impl<'a> Parts<'a> {
 
     #[inline]
     fn count_load(&mut self, node: Node) {
-        let (level, group) = (self.level, self.labels[node]);
+        let level = self.level;
+        let group = self.labels[node];
         for (tally, load) in self.tallies[group.index() * level.quantities..].iter_mut().zip(level.load(node))
         {
             tally.excess += load;
@@ -161,13 +162,17 @@ impl<'a> Parts<'a> {
 
     #[inline]
     fn count_border(&mut self, node: Node) {
-        let (group, mut foreign, mut cut) = (self.labels[node], 0, 0);
+        let group = self.labels[node];
+        let mut foreign = 0;
+        let mut cut = 0;
         for (other, weight) in self.level.arcs.edges(node) {
             let is_foreign = (self.labels[other] != group) & (self.labels[other] != WALL);
-            (foreign, cut) = (foreign + u32::from(is_foreign), cut + i64::from(is_foreign) * weight);
+            foreign += u32::from(is_foreign);
+            cut += i64::from(is_foreign) * weight;
         }
         if foreign > 0 {
-            (self.rims[node].foreign, self.score.border) = (foreign, self.score.border + cut);
+            self.rims[node].foreign = foreign;
+            self.score.border += cut;
             self.join_border(node);
         }
     }
@@ -242,7 +247,8 @@ impl<'a> Parts<'a> {
 
     /// What these moves together add to the faults in sets.
     pub fn added_set_faults(&mut self, flips: impl DoubleEndedIterator<Item = Flip> + Clone) -> i64 {
-        let (sets, before) = (&self.level.sets, self.sets.faults);
+        let sets = &self.level.sets;
+        let before = self.sets.faults;
         if sets.members.is_empty() {
             return 0;
         }
@@ -258,7 +264,8 @@ impl<'a> Parts<'a> {
 
     /// The same if the nodes in `moving` went to this group.
     pub fn added_set_faults_of_moving(&mut self, to: GroupId) -> i64 {
-        let (from, moving) = (self.labels[self.moving[0]], std::mem::take(&mut self.moving));
+        let from = self.labels[self.moving[0]];
+        let moving = std::mem::take(&mut self.moving);
         let added = self.added_set_faults(moving.iter().map(|&node| Flip { node, from, to }));
         self.moving = moving;
         added
@@ -266,7 +273,8 @@ impl<'a> Parts<'a> {
 
     /// Moves a node. The caller sees to it that groups end up connected.
     pub fn flip(&mut self, node: Node, to: GroupId) {
-        let (level, from) = (self.level, self.labels[node]);
+        let level = self.level;
+        let from = self.labels[node];
         self.add_load(node, from, -1);
         self.add_load(node, to, 1);
         self.leave_border(node);
@@ -275,13 +283,15 @@ impl<'a> Parts<'a> {
         let mut foreign = self.rims[node].foreign;
         for (other, weight) in level.arcs.edges(node) {
             if self.labels[other] == from {
-                (foreign, self.score.border) = (foreign + 1, self.score.border + weight);
+                foreign += 1;
+                self.score.border += weight;
                 self.rims[other].foreign += 1;
                 if self.rims[other].foreign == 1 {
                     self.join_border(other);
                 }
             } else if self.labels[other] == to {
-                (foreign, self.score.border) = (foreign - 1, self.score.border - weight);
+                foreign -= 1;
+                self.score.border -= weight;
                 self.rims[other].foreign -= 1;
                 if self.rims[other].foreign == 0 {
                     self.leave_border(other);
@@ -310,7 +320,8 @@ impl<'a> Parts<'a> {
         if !self.takers_touch(flips, meter) {
             return false;
         }
-        let (set_faults, mut is_each_safe) = (self.sets.faults, flips.len() <= MOST_SINGLE_CHECKS);
+        let set_faults = self.sets.faults;
+        let mut is_each_safe = flips.len() <= MOST_SINGLE_CHECKS;
         for flip in flips {
             is_each_safe =
                 is_each_safe && self.touches(flip.node, flip.to) && self.is_simple(flip.node, meter);
@@ -340,7 +351,8 @@ impl<'a> Parts<'a> {
 
     /// Each piece of a group that these moves have changed has a node at or next to one of them.
     fn are_connected_after(&mut self, flips: &[Flip], meter: &Meter) -> bool {
-        let (level, labels) = (self.level, &self.labels);
+        let level = self.level;
+        let labels = &self.labels;
         let mut groups = Vec::with_capacity(2 * flips.len());
         for flip in flips {
             groups.extend_from_slice(&[flip.from.0, flip.to.0]);
@@ -369,7 +381,8 @@ impl<'a> Parts<'a> {
 
     #[inline]
     fn add_load(&mut self, node: Node, group: GroupId, sign: i64) {
-        let (level, before) = (self.level, self.faults[group]);
+        let level = self.level;
+        let before = self.faults[group];
         let mut faults = before;
         for (tally, load) in self.tallies[group.index() * level.quantities..].iter_mut().zip(level.load(node))
         {
@@ -380,8 +393,8 @@ impl<'a> Parts<'a> {
         if !level.sets.of(node).is_empty() {
             faults += self.sets.add(&level.sets, node, group, sign as i32);
         }
-        (self.faults[group], self.invalid) =
-            (faults, self.invalid + usize::from(faults > 0) - usize::from(before > 0));
+        self.faults[group] = faults;
+        self.invalid = self.invalid + usize::from(faults > 0) - usize::from(before > 0);
     }
 
     #[inline]
@@ -422,7 +435,9 @@ impl<'a> Parts<'a> {
     /// Fills `moving` with the node and the parts of its group that only hang on through it. Returns whether a flood of
     /// `limit` nodes could tell, and the group would keep a connected rest with all its pins.
     pub fn gather_dangling(&mut self, node: Node, limit: usize, meter: &Meter) -> bool {
-        let (level, labels, group) = (self.level, &self.labels, self.labels[node]);
+        let level = self.level;
+        let labels = &self.labels;
+        let group = self.labels[node];
         let members = |near: Node| {
             meter.charge(8 + 2 * level.arcs.degree(near) as Work);
             level.around(near).filter(move |&other| labels[other] == group && other != node)

@@ -6,7 +6,7 @@
 use crate::partition::graph::{ClassId, GroupId};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::rules::{Capacity, Measure};
-use crate::partition::runtime::{Meter, Random, Stop};
+use crate::runtime::{Meter, Random, Stop};
 
 pub fn accepts(problem: &Problem) -> bool {
     problem.graph.is_full_rectangle()
@@ -19,7 +19,9 @@ pub fn cut(problem: &Problem, seed: u64, meter: &Meter) -> Result<Option<Solutio
     let Some(lattice) = problem.graph.lattice() else { return Ok(None) };
     let mut random = Random::new(seed);
     let mut solution = Solution::blank(problem, meter)?;
-    let (mut others, mut rest, mut sizes) = (problem.capacities().size, problem.total.size, Vec::new());
+    let mut others = problem.capacities().size;
+    let mut rest = problem.total.size;
+    let mut sizes = Vec::new();
     for (index, class) in problem.classes.iter().enumerate() {
         for _ in &class.numbers {
             others = others - Capacity::of(class.windows.size, 1);
@@ -31,8 +33,10 @@ pub fn cut(problem: &Problem, seed: u64, meter: &Meter) -> Result<Option<Solutio
             meter.spend(20)?;
         }
     }
-    let (mut group, side) = (GroupId(0), (problem.total.size as usize / problem.k).isqrt());
-    let (mut top, mut is_leftwards) = (0, random.below(2) == 0);
+    let mut group = GroupId(0);
+    let side = (problem.total.size as usize / problem.k).isqrt();
+    let mut top = 0;
+    let mut is_leftwards = random.below(2) == 0;
     while top < lattice.height {
         // With an odd height, the path can leave a band at its far bottom corner.
         let height = ((side / 2 + random.below(side + 2)) | 1).min(lattice.height - top);
@@ -52,7 +56,8 @@ pub fn cut(problem: &Problem, seed: u64, meter: &Meter) -> Result<Option<Solutio
                 visit(if is_downwards { step } else { height - 1 - step }, along);
             })?;
         }
-        (top, is_leftwards) = (top + height, !is_leftwards);
+        top += height;
+        is_leftwards = !is_leftwards;
     }
     Ok(Some(solution))
 }

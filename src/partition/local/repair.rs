@@ -13,7 +13,7 @@ use super::refine::{Refiner, mean_error, refine_now};
 use super::targets::Targets;
 use crate::partition::graph::{Bfs, GroupId, Node};
 use crate::partition::model::{Costs, Problem, Solution};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// One try at a repair, which begins with every node in its cheapest group. A valid plan comes back as it is.
 #[derive(Clone, Copy)]
@@ -40,12 +40,14 @@ impl Repair {
         costs: &Costs,
         meter: &Meter,
     ) -> Attempted<Vec<GroupId>> {
-        let (cells, random) = (&Level::of_cells(problem, targets, meter)?, &mut Random::new(self.seed));
+        let cells = &Level::of_cells(problem, targets, meter)?;
+        let random = &mut Random::new(self.seed);
         let mut numbers = Vec::with_capacity(problem.k);
         for class in &problem.classes {
             numbers.extend_from_slice(&class.numbers);
         }
-        let (costs, mut labels) = (costs.in_order(&numbers, meter)?, meter.filled(WALL, cells.span)?);
+        let costs = costs.in_order(&numbers, meter)?;
+        let mut labels = meter.filled(WALL, cells.span)?;
         for node in cells.nodes() {
             labels[node] =
                 cells.pin(node).or_else(|| costs.favourite(node, cells.load(node))).unwrap_or(FREE);
@@ -60,10 +62,12 @@ impl Repair {
         }
         // A step that fails may have piled small errors up into large ones, and is then undone before redrawing.
         let may_redraw = self.redrawing > 0;
-        let (mut kept, mut kept_error, end) = (Vec::new(), f64::INFINITY, meter.total() + self.balancing);
+        let mut kept = Vec::new();
+        let mut kept_error = f64::INFINITY;
+        let end = meter.total() + self.balancing;
         // Taut borders seldom reach narrow windows in several quantities.
         let effort = Effort::of_attempt(problem, 0, 0);
-        let is_free = !self.stays_close && !problem.further.is_empty();
+        let is_free = !self.stays_close && !problem.further().is_empty();
         let last: &[Refiner] =
             if is_free { &[Refiner::Settle(effort), Refiner::Focus(effort)] } else { &[Refiner::TautFocus] };
         for step in [&[][..], &[Refiner::MendSets, Refiner::Balance], last] {
@@ -75,7 +79,8 @@ impl Repair {
             }
             let error = if may_redraw { mean_error(&parts, meter)? } else { f64::NAN };
             if error <= kept_error / 2.0 {
-                (kept, kept_error) = (parts.labels.clone(), error);
+                kept = parts.labels.clone();
+                kept_error = error;
             }
             if !has_ended {
                 break;
@@ -98,10 +103,12 @@ fn rejoin(
     meter: &Meter,
 ) -> Result<(), Stop> {
     // Each piece is a group and a range of the search's nodes.
-    let (mut bfs, mut pieces, mut largest) =
-        (Bfs::new(labels.len()), Vec::new(), meter.filled(0..0, targets.len())?);
+    let mut bfs = Bfs::new(labels.len());
+    let mut pieces = Vec::new();
+    let mut largest = meter.filled(0..0, targets.len())?;
     for first in cells.nodes().filter(|&node| labels[node] != FREE) {
-        let (group, start) = (labels[first], bfs.reached().len());
+        let group = labels[first];
+        let start = bfs.reached().len();
         let len =
             bfs.flood(first, |node| cells.around(node).filter(|&other| labels[other] == group), meter)?.len();
         pieces.extend((len > 0).then_some((group, start..start + len)));
@@ -117,14 +124,14 @@ fn rejoin(
     let old = labels.to_vec();
     random.shuffle(&mut pieces);
     for (group, piece) in pieces {
-        let (piece, mut longest) = (&bfs.reached()[piece], i64::MAX);
+        let piece = &bfs.reached()[piece];
+        let mut longest = i64::MAX;
         // A way that is too far round would cut through so many groups that it is better to begin again from the pin.
-        let (pin, mut widest) = (
-            piece.iter().find(|&&node| cells.pin(node).is_some()),
-            4 * (cells.node_count / targets.len() + 1),
-        );
+        let pin = piece.iter().find(|&&node| cells.pin(node).is_some());
+        let mut widest = 4 * (cells.node_count / targets.len() + 1);
         if pin.is_none() {
-            (longest, widest) = ((piece.len() as f32 * random.unit()) as i64, 8 * piece.len());
+            longest = (piece.len() as f32 * random.unit()) as i64;
+            widest = 8 * piece.len();
         }
         let mut search = Dijkstra::new(*pin.unwrap_or(&piece[0]));
         while search.settled() < piece.len() + widest
@@ -155,7 +162,8 @@ fn seed_new_groups(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
-    let (mut bfs, mut new_islands) = (Bfs::new(labels.len()), Vec::new());
+    let mut bfs = Bfs::new(labels.len());
+    let mut new_islands = Vec::new();
     for first in cells.nodes().filter(|&node| labels[node] == FREE) {
         let island =
             bfs.flood(first, |node| cells.around(node).filter(|&other| cells.is_node(other)), meter)?;

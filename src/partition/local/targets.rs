@@ -3,7 +3,7 @@
 use crate::partition::graph::{ClassId, GroupId};
 use crate::partition::model::Problem;
 use crate::partition::rules::Measure;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// What one group may hold of one quantity.
 #[derive(Clone, Copy, Default)]
@@ -34,9 +34,10 @@ pub struct Targets {
 
 impl Targets {
     pub fn new(problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
-        let (quantities, totals) =
-            (problem.quantity_count(), problem.totals().map(u64::cast_signed).collect());
-        let (class_of, all) = (Vec::with_capacity(problem.k), Vec::with_capacity(problem.k * quantities));
+        let quantities = problem.quantity_count();
+        let totals = problem.totals().map(u64::cast_signed).collect();
+        let class_of = Vec::with_capacity(problem.k);
+        let all = Vec::with_capacity(problem.k * quantities);
         let mut targets = Self {
             class_of,
             unpinned: problem.unpinned_groups(),
@@ -71,9 +72,11 @@ impl Targets {
 
     /// Aims every group equally far through its window. Gives the width of all windows together.
     fn set_aims(&mut self, quantity: usize, meter: &Meter) -> Result<f64, Stop> {
-        let (mut least, mut room) = (0.0, 0.0);
+        let mut least = 0.0;
+        let mut room = 0.0;
         meter.for_each(self.all[quantity..].iter().step_by(self.quantities), 2, |target| {
-            (least, room) = (least + target.least as f64, room + target.room as f64);
+            least += target.least as f64;
+            room += target.room as f64;
         })?;
         let share = (self.totals[quantity] as f64 - least) / f64::max(room, 1.0);
         let aim = |target: &mut Target| target.aim = target.least as f64 + target.room as f64 * share;

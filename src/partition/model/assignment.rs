@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Costs, Problem, Solution};
 use crate::partition::graph::Node;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 const NONE: u32 = u32::MAX;
 
@@ -21,7 +21,8 @@ pub fn cheapest_numbers(
     let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), problem.k)?;
     meter.for_each(problem.graph.cells(), 4, |node| members[solution.group_of[node]].push(node))?;
     // By group: the numbers that save it something, and how much. By number: its place in the row that is being made.
-    let (mut rows, mut places) = (Vec::with_capacity(problem.k), meter.filled(NONE, problem.k)?);
+    let mut rows = Vec::with_capacity(problem.k);
+    let mut places = meter.filled(NONE, problem.k)?;
     let class_of_number = problem.class_of_numbers(meter)?;
     for (members, &class) in members.iter().zip(&solution.class_of) {
         let mut row: Vec<(u32, i64)> = Vec::new();
@@ -50,12 +51,16 @@ pub fn cheapest_numbers(
 /// The Hungarian method (Kuhn, 1955) on a sparse square matrix, in which a row may stay unmatched. Gives the column of
 /// each row, and the row of each column.
 fn heaviest_matching(rows: &[Vec<(u32, i64)>], meter: &Meter) -> Result<(Vec<u32>, Vec<u32>), Stop> {
-    let (mut column_of, mut row_of) = (meter.filled(NONE, rows.len())?, meter.filled(NONE, rows.len())?);
-    let (mut row_duals, mut column_duals) = (meter.filled(0, rows.len())?, meter.filled(0, rows.len())?);
+    let mut column_of = meter.filled(NONE, rows.len())?;
+    let mut row_of = meter.filled(NONE, rows.len())?;
+    let mut row_duals = meter.filled(0, rows.len())?;
+    let mut column_duals = meter.filled(0, rows.len())?;
     for root in 0..rows.len() {
         // By column: its distance, and the row before it. The column `NONE` stands for leaving a row unmatched.
-        let (mut reached, mut nearest) = (FxHashMap::default(), BinaryHeap::new());
-        let (mut row, mut distance) = (root, 0);
+        let mut reached = FxHashMap::default();
+        let mut nearest = BinaryHeap::new();
+        let mut row = root;
+        let mut distance = 0;
         let mut column = loop {
             for &(column, weight) in rows[row].iter().chain(&[(NONE, 0)]) {
                 let slack = row_duals[row] + column_duals.get(column as usize).unwrap_or(&0) - weight;

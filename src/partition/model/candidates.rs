@@ -1,7 +1,7 @@
 //! Groups that a partition could use.
 
 use crate::partition::graph::Node;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// They stand back to back, and each begins with its root: its lowest node.
 #[derive(Debug, Default)]
@@ -77,7 +77,7 @@ impl Candidates {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::partition::runtime::{Control, Limits};
+    use crate::runtime::{Control, Limits};
 
     #[test]
     fn sorting_and_filtering_a_long_list_look_at_the_limits() {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Problem;
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::result::{HOLE, Partition};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Local search keeps up to three copies of a cost.
 const BYTES_PER_ENTRY: u64 = 32;
@@ -49,7 +49,8 @@ impl Costs {
         memory: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (graph, k) = (&problem.graph, problem.k);
+        let graph = &problem.graph;
+        let k = problem.k;
         let entries = problem.total.size * k as u64;
         if entries > u64::from(u32::MAX) || entries * BYTES_PER_ENTRY > memory as u64 {
             return Err(Stop::MemoryLimit);
@@ -83,10 +84,12 @@ impl Costs {
 
     /// The moves from a plan, which has the grid's rows and columns. A cell that is a hole there costs nothing.
     pub fn of_moves(problem: &Problem, plan: &Partition, meter: &Meter) -> Result<Self, Stop> {
-        let (len, labels) = (problem.graph.len(), plan.raw_labels());
+        let len = problem.graph.len();
+        let labels = plan.raw_labels();
         let mut costs = Self { bases: meter.filled(0, len)?, starts: vec![0], ..Self::NONE };
         // By node: the old group of its first cell, and its cells in that. Only a merged node can have `others`.
-        let (mut firsts, mut others) = (meter.filled((HOLE, 0), len)?, Vec::new());
+        let mut firsts = meter.filled((HOLE, 0), len)?;
+        let mut others = Vec::new();
         problem.graph.in_reading_order(meter, &mut |place, node| {
             costs.bases[node] += i64::from(labels[place] != HOLE);
             match (labels[place], &mut firsts[node]) {
@@ -128,7 +131,8 @@ impl Costs {
         let mut costs =
             Self { starts: vec![0], is_dense: self.is_dense, prices, grain: self.grain, ..Self::NONE };
         for &node in nodes.iter().take_while(|_| !self.is_empty()) {
-            let (row, start) = (&self.savings[self.row(node)], costs.savings.len());
+            let row = &self.savings[self.row(node)];
+            let start = costs.savings.len();
             if self.is_dense {
                 costs.savings.extend(groups.iter().filter_map(|group| row.get(group.index())));
             } else {
@@ -171,7 +175,8 @@ impl Costs {
 
     #[inline]
     pub fn savings(&self, node: Node) -> impl ExactSizeIterator<Item = (GroupId, i64)> + Clone {
-        let (row, start) = (self.row(node), self.row(node).start);
+        let row = self.row(node);
+        let start = self.row(node).start;
         row.map(move |entry| {
             (
                 if self.is_dense { GroupId::new(entry - start) } else { self.groups[entry] },
@@ -237,7 +242,8 @@ impl Costs {
 
     /// What all cells cost. `labels` are by node.
     pub fn total(&self, problem: &Problem, labels: &[GroupId], meter: &Meter) -> Result<i64, Stop> {
-        let (cells, mut total) = (problem.graph.cells().take(self.bases.len()), 0);
+        let cells = problem.graph.cells().take(self.bases.len());
+        let mut total = 0;
         meter.for_each(cells, 4, |node| total += self.of(node, labels[node])).map(|()| total)
     }
 

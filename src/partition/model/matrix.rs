@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Candidates, Problem};
 use crate::partition::graph::{Node, Word};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Up to 64 candidates: those of the bits that are set, counted from `64 * word`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -37,8 +37,11 @@ pub struct Matrix {
 impl Matrix {
     pub fn new(problem: &Problem, candidates: Arc<Candidates>, meter: &Meter) -> Result<Self, Stop> {
         let nodes = problem.graph.len();
-        let (mut counts, mut starts, mut bits) = (vec![0; nodes], vec![0; nodes + 1], vec![0_u64; nodes]);
-        let (mut row_starts, mut rows) = (vec![0], Vec::new());
+        let mut counts = vec![0; nodes];
+        let mut starts = vec![0; nodes + 1];
+        let mut bits = vec![0_u64; nodes];
+        let mut row_starts = vec![0];
+        let mut rows = Vec::new();
         for first in (0..candidates.len()).step_by(64) {
             let first_entry = rows.len();
             for (bit, group) in (first..candidates.len().min(first + 64))

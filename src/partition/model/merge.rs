@@ -3,7 +3,7 @@
 use super::{Problem, subsets};
 use crate::partition::graph::{Bfs, CellGraph, Node};
 use crate::partition::rules::{CheckedRules, Measure, Quantity};
-use crate::partition::runtime::{MILLISECOND, Meter, Stop, Work};
+use crate::runtime::{MILLISECOND, Meter, Stop, Work};
 
 /// Merging loses the lattice, and may turn the size into a further quantity. It is worth that from one cell in this many.
 const LEAST_MERGED: usize = 8;
@@ -22,8 +22,10 @@ pub fn merged(
     if problem.sets.together == 0 || is_listed || rules.own.is_some() {
         return Ok(None);
     }
-    let (graph, sets, mut bfs, mut starts) =
-        (&problem.graph, &problem.sets, Bfs::new(problem.graph.len()), vec![0]);
+    let graph = &problem.graph;
+    let sets = &problem.sets;
+    let mut bfs = Bfs::new(problem.graph.len());
+    let mut starts = vec![0];
     let set_of = |node: Node| sets.of(node).first().copied().filter(|&set| sets.is_together(set));
     for first in graph.cells() {
         let set = set_of(first);
@@ -32,14 +34,16 @@ pub fn merged(
             starts.push(bfs.reached().len() as u32);
         }
     }
-    let (cells, count) = (bfs.reached().len(), starts.len() - 1);
+    let cells = bfs.reached().len();
+    let count = starts.len() - 1;
     let loses_nothing = graph.lattice().is_none() && !problem.binds(Measure::Size);
     if count == cells || (cells - count) * LEAST_MERGED < cells && !loses_nothing {
         return Ok(None);
     }
     let graph = graph.merged(bfs.reached(), &starts, rules.grid.area(), meter)?;
     for quantity in rules.valued() {
-        let (mut sums, mut heaviest) = (meter.filled(0, count)?, 0_u64);
+        let mut sums = meter.filled(0, count)?;
+        let mut heaviest = 0_u64;
         graph.in_reading_order(meter, &mut |place, node| {
             sums[node] += u64::from(quantity.at(place));
             heaviest = sums[node].max(heaviest);
@@ -59,7 +63,8 @@ fn rules_on(
     one_size: bool,
     meter: &Meter,
 ) -> Result<CheckedRules, Stop> {
-    let (mut rules, count) = (rules.clone(), graph.len() as u64);
+    let mut rules = rules.clone();
+    let count = graph.len() as u64;
     if let Some(in_nodes) = rules.quantities[0].in_units_of(rules.cell_count() / count).filter(|_| one_size) {
         rules.quantities[0] = in_nodes;
     } else {

@@ -8,7 +8,7 @@ use crate::Cell;
 use crate::partition::graph::{Bfs, Node};
 use crate::partition::result::{Cause, Ended};
 use crate::partition::rules::{CheckedRules, GroupList, OwnRules};
-use crate::partition::runtime::{MILLISECOND, Meter, Stop, Work};
+use crate::runtime::{MILLISECOND, Meter, Stop, Work};
 
 /// The most work for trying a test on every connected group. Beyond that, engines ask about the groups that they come to.
 const LISTING: Work = 2000 * MILLISECOND;
@@ -33,8 +33,9 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
     }
     problem.own = Some(Arc::clone(own));
     let Some(Some(passed)) = own.passed.get() else { return Ok(()) };
-    let (mut candidates, mut is_held, mut group) =
-        (Candidates::of_any_size(), vec![false; problem.graph.len()], Vec::new());
+    let mut candidates = Candidates::of_any_size();
+    let mut is_held = vec![false; problem.graph.len()];
+    let mut group = Vec::new();
     for places in passed.iter() {
         nodes_at(places, problem, rules, &mut group);
         if is_valid(problem, &group, meter) {
@@ -73,8 +74,8 @@ fn offered_and_allowed(
 ) -> Result<GroupList, Stop> {
     let mut passed = GroupList::with_capacity(offered.len());
     let mut group = Vec::new();
-    let (mut bfs, mut last_set) =
-        (Bfs::new(problem.graph.len()), meter.filled(usize::MAX, problem.graph.len())?);
+    let mut bfs = Bfs::new(problem.graph.len());
+    let mut last_set = meter.filled(usize::MAX, problem.graph.len())?;
     for (set, places) in offered.iter().enumerate() {
         nodes_at(places, problem, rules, &mut group);
         meter.for_each(&group, 15, |&node| last_set[node] = set)?;

@@ -11,7 +11,7 @@ use crate::partition::graph::{CellGraph, ClassId, GroupId, Node};
 use crate::partition::rules::{
     Amount, Capacities, CheckedRules, Measure, OwnRules, Pair, Quantity, Window, Windows,
 };
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Groups that are interchangeable. A pinned group is a class of its own.
 #[derive(Debug, Clone)]
@@ -52,7 +52,7 @@ pub struct Problem {
     /// The quantity that stands beside the size in every [`Pair`]. Below, its amounts are called *sums*.
     pub measure: Measure,
     /// By node, with 0 at a wall.
-    pub values: Vec<u32>,
+    values: Vec<u32>,
     /// No value is outside these.
     pub lightest: u32,
     pub heaviest: u32,
@@ -66,7 +66,7 @@ pub struct Problem {
     /// The smallest windows that hold those of every class.
     pub hull: Windows,
     /// These, the sets and the user's own rules are the *side rules*. A quantity whose rule allows everything is left out.
-    pub further: Vec<Further>,
+    further: Vec<Further>,
     pub sets: Sets,
     pub own: Option<Arc<OwnRules>>,
     /// Every valid group in the order of their roots, if the user's own rules let them be listed.
@@ -88,7 +88,8 @@ impl Problem {
         graph: &Arc<CellGraph>,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (classes, measure) = (classes(rules, valued, graph, meter)?, valued.measure);
+        let classes = classes(rules, valued, graph, meter)?;
+        let measure = valued.measure;
         let mut problem = Self {
             graph: Arc::clone(graph),
             measure,
@@ -126,7 +127,8 @@ impl Problem {
         meter: &Meter,
     ) -> Result<(Self, Vec<Node>), Stop> {
         let (graph, nodes) = self.graph.induced(cells, ranks, meter)?;
-        let (mut values, mut total) = (meter.filled(0, graph.len())?, Amount::default());
+        let mut values = meter.filled(0, graph.len())?;
+        let mut total = Amount::default();
         let copy = |(&inner, &outer): (&Node, &Node)| {
             values[inner] = self.values[outer];
             total += self.amount(outer);
@@ -195,6 +197,18 @@ impl Problem {
         Ok(())
     }
 
+    /// By node, with 0 at a wall: the values of the quantity that stands beside the size in every [`Pair`].
+    #[inline]
+    pub fn values(&self) -> &[u32] {
+        &self.values
+    }
+
+    /// The quantities that a [`Pair`] leaves out.
+    #[inline]
+    pub fn further(&self) -> &[Further] {
+        &self.further
+    }
+
     /// The number of quantities that can rule anything out, counting the size. Local search knows them only by this list.
     pub fn quantity_count(&self) -> usize {
         1 + usize::from(self.binds(Measure::Sum)) + self.further.len()
@@ -224,7 +238,8 @@ impl Problem {
 
     /// What a group of this class may hold of each.
     pub fn windows(&self, class: ClassId) -> impl Iterator<Item = Window> {
-        let (Pair { size, sum }, further) = (self.classes[class].windows, self.further.iter());
+        let Pair { size, sum } = self.classes[class].windows;
+        let further = self.further.iter();
         [size, sum]
             .into_iter()
             .take(self.quantity_count() - self.further.len())
@@ -256,7 +271,8 @@ impl Problem {
     /// anything out become 0, so no engine needs a special case for them. The arithmetic bounds have
     /// found nothing, so no window becomes empty.
     pub fn simplify(&mut self, meter: &Meter) -> Result<(), Stop> {
-        let (lightest, heaviest) = (u64::from(self.lightest), u64::from(self.heaviest));
+        let lightest = u64::from(self.lightest);
+        let heaviest = u64::from(self.heaviest);
         let sums_are_free = self.classes.iter().all(|Class { windows, .. }| {
             windows.sum.min <= windows.size.min * lightest
                 && (windows.size.max * heaviest).min(self.total.sum) <= windows.sum.max
@@ -269,7 +285,10 @@ impl Problem {
                 windows.sum = Window::ZERO;
             }
             self.values = vec![0; self.values.len()];
-            (self.lightest, self.heaviest, self.value_step, self.total.sum) = (0, 0, 0, 0);
+            self.lightest = 0;
+            self.heaviest = 0;
+            self.value_step = 0;
+            self.total.sum = 0;
         } else if self.classes.iter().all(|class| class.windows.size.is_exact()) {
             self.rescale(self.lightest, self.value_step, meter)?;
         } else {
@@ -291,8 +310,11 @@ impl Problem {
                 .divided_by(unit.into());
         }
         self.total.sum = (self.total.sum - self.total.size * u64::from(base)) / u64::from(unit);
-        (self.lightest, self.heaviest) = ((self.lightest - base) / unit, (self.heaviest - base) / unit);
-        (self.value_step, self.base, self.unit) = (self.value_step / unit, base, unit);
+        self.lightest = (self.lightest - base) / unit;
+        self.heaviest = (self.heaviest - base) / unit;
+        self.value_step = self.value_step / unit;
+        self.base = base;
+        self.unit = unit;
         Ok(())
     }
 
@@ -315,7 +337,8 @@ impl Problem {
 
     /// What the sides between cells of different groups cost.
     pub fn border_cost(&self, group_of: &[GroupId], meter: &Meter) -> Result<u64, Stop> {
-        let (graph, mut twice) = (&self.graph, 0);
+        let graph = &self.graph;
+        let mut twice = 0;
         let count = |node: Node| {
             let is_foreign = |other: Node| graph.is_cell(other) & (group_of[other] != group_of[node]);
             twice += graph
@@ -443,7 +466,9 @@ fn classes(
 ) -> Result<Vec<Class>, Stop> {
     let mut pins = meter.filled(SmallVec::new(), if rules.pins.is_empty() { 0 } else { rules.k })?;
     meter.for_each(&rules.pins, 20, |&(cell, group)| pins[group].push(graph.node_of(cell)))?;
-    let (mut free, mut pinned, mut class_of_entries) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let mut free = Vec::new();
+    let mut pinned = Vec::new();
+    let mut class_of_entries = FxHashMap::default();
     let is_listed = |quantity: &&Quantity| !quantity.is_shared();
     for group in 0..rules.k {
         let size = rules.quantity(Measure::Size).of(group).window.intersection(Window::POSITIVE);
@@ -477,7 +502,8 @@ fn inside(
     nodes: &[Node],
     meter: &Meter,
 ) -> Result<Arc<Candidates>, Stop> {
-    let (mut kept, mut group) = (Candidates::of_any_size(), Vec::new());
+    let mut kept = Candidates::of_any_size();
+    let mut group = Vec::new();
     let inner =
         |&node: &Node| (cells.get(ranks[node] as usize) == Some(&node)).then(|| nodes[ranks[node] as usize]);
     for &root in cells {

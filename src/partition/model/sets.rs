@@ -7,7 +7,7 @@ use crate::Cell;
 use crate::connectivity::Pieces;
 use crate::partition::graph::{CellGraph, Node};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 /// Those that must be together come first. They are merged where they overlap, so a node is in one of them at most.
 #[derive(Debug, Clone, Default)]
@@ -23,7 +23,8 @@ impl Sets {
     pub fn new(rules: &CheckedRules, graph: &CellGraph, meter: &Meter) -> Result<Self, Stop> {
         let mut sets = Self::default();
         if !rules.together.is_empty() {
-            let (mut merged, mut places) = (Pieces::apart(graph.len()), FxHashMap::default());
+            let mut merged = Pieces::apart(graph.len());
+            let mut places = FxHashMap::default();
             let cells = || rules.together.iter().flat_map(|set| set.iter().map(|&cell| (cell, set[0])));
             let node = |cell: Cell| graph.node_of(cell).index();
             meter.for_each(cells(), 40, |(cell, first)| _ = merged.join(node(cell), node(first)))?;
@@ -50,7 +51,8 @@ impl Sets {
         len: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (mut sets, mut places) = (Self::default(), FxHashMap::default());
+        let mut sets = Self::default();
+        let mut places = FxHashMap::default();
         for are_together in [true, false].into_iter().filter(|_| !self.members.is_empty()) {
             sets.together = sets.members.len();
             for (outer, inner) in nodes.clone() {
@@ -67,7 +69,8 @@ impl Sets {
     /// `set` is a known one, or the next.
     fn add(&mut self, set: usize, node: Node, len: usize) {
         if self.entries.is_empty() {
-            (self.entries, self.lists) = (vec![0; len], vec![SmallVec::new()]);
+            self.entries = vec![0; len];
+            self.lists = vec![SmallVec::new()];
         }
         if self.entries[node] == 0 {
             self.entries[node] = self.lists.len() as u32;

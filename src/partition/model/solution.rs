@@ -6,7 +6,7 @@ use super::Problem;
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::result::{Cause, HOLE, Partition};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 /// A solution, or why there is none.
 pub type Verdict = Result<Solution, Cause>;

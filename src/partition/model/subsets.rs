@@ -7,7 +7,7 @@
 use super::Problem;
 use crate::partition::graph::{Bfs, Node};
 use crate::partition::rules::Windows;
-use crate::partition::runtime::{Meter, Stop, Work, float};
+use crate::runtime::{Meter, Stop, Work};
 
 /// The largest group that can be listed.
 pub const LARGEST: usize = 64;
@@ -28,7 +28,8 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
     if problem.hull.size.max > LARGEST as u64 {
         return None;
     }
-    let (cells, size) = (problem.total.size as f64, problem.hull.size.max as f64);
+    let cells = problem.total.size as f64;
+    let size = problem.hull.size.max as f64;
     // Polyominoes, or their like with more neighbours, for each cell, less those that would stick out of the grid.
     let (factor, growth) = match problem.graph.neighbour_degree() {
         ..=4 => (0.317, 4.06),
@@ -36,8 +37,8 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
     };
     let fit = |side: usize| (1.0 - 0.37 * (size - 1.0) / side as f64).max(0.15);
     let inside = problem.graph.lattice().map_or(0.1, |lattice| fit(lattice.width) * fit(lattice.height));
-    let shapes = cells * factor * float::pow(growth, size) / size * inside;
-    let shapes = shapes.min(float::pow(1.8, cells));
+    let shapes = cells * factor * libm::pow(growth, size) / size * inside;
+    let shapes = shapes.min(libm::pow(1.8, cells));
     // Sums spread about normally, and values about evenly over their range.
     let spread = f64::from(problem.heaviest - problem.lightest) / 3.0 * size.sqrt();
     let sums = (problem.hull.sum.max - problem.hull.sum.min + 1) as f64;
@@ -100,18 +101,19 @@ impl<'a> Subsets<'a> {
         self.bound_sums(root);
         meter.charge(10 * self.nearby.len() as Work);
         self.offers[0] = root;
-        self.offer_values[0] = self.problem.values[root].into();
+        self.offer_values[0] = self.problem.values()[root].into();
         self.choices.push(Choice { next_offer: 0, offers_end: 1, sum: 0 });
     }
 
     /// Bounds what the cells within reach of `root` can add.
     fn bound_sums(&mut self, root: Node) {
-        let (problem, reach) = (self.problem, self.problem.hull.size.max as usize - 1);
+        let problem = self.problem;
+        let reach = self.problem.hull.size.max as usize - 1;
         self.nearby.clear();
         let is_open = |node: &Node| !self.blocked[*node];
         if let Some(lattice) = problem.graph.lattice() {
             for row in lattice.rows_within(root, reach) {
-                self.nearby.extend(Node::range(row).filter(is_open).map(|node| problem.values[node]));
+                self.nearby.extend(Node::range(row).filter(is_open).map(|node| problem.values()[node]));
             }
         } else {
             let bfs = self.bfs.get_or_insert_with(|| Bfs::new(problem.graph.len()));
@@ -120,7 +122,7 @@ impl<'a> Subsets<'a> {
             while let Some(node) = bfs.expand(|node| problem.graph.around(node).filter(is_open))
                 && bfs.depth() <= reach
             {
-                self.nearby.extend((node != root).then(|| problem.values[node]));
+                self.nearby.extend((node != root).then(|| problem.values()[node]));
             }
         }
         self.nearby.sort_unstable();
@@ -136,7 +138,8 @@ impl<'a> Subsets<'a> {
     /// Returns whether that was all of them.
     pub fn resume(&mut self, meter: &Meter, mut emit: impl FnMut(&[Node], u64)) -> bool {
         let Windows { size: sizes, sum: sums } = self.problem.hull;
-        let (smallest, largest) = (sizes.min as usize, (sizes.max as usize).min(self.least.len()));
+        let smallest = sizes.min as usize;
+        let largest = (sizes.max as usize).min(self.least.len());
         if largest < smallest {
             self.choices.clear();
         }
@@ -180,7 +183,7 @@ impl<'a> Subsets<'a> {
         for other in self.problem.graph.around(node) {
             // Written either way and kept only if new, which spares an unpredictable branch.
             self.offers[end] = other;
-            self.offer_values[end] = self.problem.values[other].into();
+            self.offer_values[end] = self.problem.values()[other].into();
             end += usize::from(!self.blocked[other]);
             self.blocked[other] = true;
         }
@@ -190,7 +193,8 @@ impl<'a> Subsets<'a> {
     /// Most shapes differ only in their last two cells, so these are chosen without any bookkeeping.
     #[inline]
     fn add_last_two(&mut self, meter: &Meter, emit: &mut impl FnMut(&[Node], u64)) {
-        let (problem, size) = (self.problem, self.choices.len());
+        let problem = self.problem;
+        let size = self.choices.len();
         let Choice { next_offer, offers_end, sum } = self.choices[size - 1];
         let Windows { size: sizes, sum: sums } = problem.hull;
         let offers = &self.offers[next_offer..offers_end];
@@ -215,7 +219,7 @@ impl<'a> Subsets<'a> {
                 }
             }
             for last in problem.graph.around(node) {
-                let value = problem.values[last].into();
+                let value = problem.values()[last].into();
                 if fits(value) && !self.blocked[last] {
                     self.group[size] = last;
                     emit(&self.group[..=size], sum + value);

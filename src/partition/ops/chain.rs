@@ -11,7 +11,7 @@ use crate::partition::graph::{CellGraph, Map};
 use crate::partition::model::{Numbering, Solution};
 use crate::partition::result::{Ended, Partition};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Control, Meter, Settings, Stop};
+use crate::runtime::{Control, Meter, Settings, Stop};
 use crate::{Error, Grid};
 
 /// The iterator of [`Search::chain`](crate::Search::chain). It is empty if there is no partition. Otherwise it ends only at a limit
@@ -68,8 +68,8 @@ impl Walk {
             ),
         };
         let Ok(problem) = Ended::split(prepared)?.map(Arc::new) else { return Ok(None) };
-        let (numbering, solution) =
-            (Numbering::new(rules, &problem, &meter)?, Solution::of(&first, &problem, &meter)?);
+        let numbering = Numbering::new(rules, &problem, &meter)?;
+        let solution = Solution::of(&first, &problem, &meter)?;
         let walker = Walker::new(problem, solution, weighting, settings.seed, &meter)?;
         let mut control = meter.into_control();
         control.forget_progress();

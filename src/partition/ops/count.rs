@@ -7,8 +7,8 @@ use num_bigint::BigUint;
 use crate::partition::model::Problem;
 use crate::partition::result::Ended;
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{MILLISECOND, Meter, Settings, Stop, Work};
 use crate::partition::{bounds, count, portfolio};
+use crate::runtime::{MILLISECOND, Meter, Settings, Stop, Work};
 
 /// How long the engines of `find` may look for a proof that there is nothing to count. They refute
 /// grids that are far too large for a count.

@@ -8,8 +8,8 @@ use crate::partition::local::{Improver, Repair, usual_work};
 use crate::partition::model::{Costs, Numbering, Problem, Solution, cheapest_numbers};
 use crate::partition::result::{Ended, Outcome, Partition, Reason, Violations, violations};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Meter, Settings, Stop};
 use crate::partition::{bounds, portfolio};
+use crate::runtime::{Meter, Settings, Stop};
 
 /// The repairs of a start that are tried before the engines begin afresh.
 const REPAIRS: u64 = 4;
@@ -98,7 +98,8 @@ impl Solved {
     ) -> Result<(), Error> {
         let mut improver = Improver::new(&self.problem, &self.solution, &self.costs, settings, meter)?;
         let is_minimizing = meter.control().value_and_bound.is_some();
-        let (can_stop, mut is_better) = (meter.control().can_stop(), false);
+        let can_stop = meter.control().can_stop();
+        let mut is_better = false;
         while improver.fraction() < 1.0 {
             if !is_minimizing {
                 meter.control().value_and_bound = Some((improver.border(), improver.least_border));

@@ -11,7 +11,7 @@ use crate::partition::graph::Map;
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::Partition;
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Meter, Random, Settings, Stop};
+use crate::runtime::{Meter, Random, Settings, Stop};
 
 /// The iterator of [`Search::sampler`](crate::Search::sampler): independent draws, in which every
 /// partition has exactly the same chance. It never ends, unless there is no partition at all.
@@ -77,6 +77,7 @@ impl<M> fmt::Debug for Sampler<M> {
 pub fn draws(rules: &CheckedRules, settings: Settings, meter: &Meter) -> Result<Option<Draws>, Stop> {
     let Some(problem) = unrefuted(rules, settings, meter)? else { return Ok(None) };
     let Some(sampler) = count::count(&problem, true, settings, meter)?.sampler else { return Ok(None) };
-    let (numbering, solution) = (Numbering::new(rules, &problem, meter)?, Solution::blank(&problem, meter)?);
+    let numbering = Numbering::new(rules, &problem, meter)?;
+    let solution = Solution::blank(&problem, meter)?;
     Ok(Some(Draws { problem, sampler, numbering, solution, random: Random::new(settings.seed) }))
 }

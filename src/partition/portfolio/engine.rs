@@ -8,7 +8,7 @@ use crate::partition::local::find::{self, Finish};
 use crate::partition::local::{divide, path};
 use crate::partition::model::{Matrix, Problem, Solution};
 use crate::partition::result::Ended;
-use crate::partition::runtime::{Budget, Meter, Settings};
+use crate::runtime::{Budget, Meter, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
@@ -44,7 +44,7 @@ impl Engine {
         let problem = &*lane.problem;
         match self {
             Self::Path => path::accepts(problem),
-            Self::Blocks => !problem.has_pins() || !problem.graph.has_positions(),
+            Self::Blocks => !problem.has_pins() || !problem.graph.is_grid(),
             Self::Matching => matching::accepts(problem),
             Self::Cover => cover::listing_cost(problem).is_some(),
             Self::Anneal => find::accepts(problem, Finish::Focus),
@@ -65,7 +65,9 @@ impl Engine {
 
     /// Gives `None` if the engine has nothing more to try.
     pub async fn run(self, lane: &Lane, meter: &Meter) -> Result<Option<Solution>, Ended> {
-        let (problem, seed, budget) = (&lane.problem, lane.seed(), &lane.budget());
+        let problem = &lane.problem;
+        let seed = lane.seed();
+        let budget = &lane.budget();
         // Each is boxed, so that a search pays only for the state of the engines that it starts.
         let anneal = |finish, seed| Box::pin(find::anneal(problem, finish, seed, meter));
         Ok(match self {

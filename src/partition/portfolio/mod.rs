@@ -10,7 +10,7 @@ use std::task::Poll;
 
 use crate::partition::model::{Problem, Solution, Verdict};
 use crate::partition::result::{Cause, Ended};
-use crate::partition::runtime::{MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel};
+use crate::runtime::{MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel};
 
 #[cfg(test)]
 pub use engine::Engine;
@@ -22,7 +22,8 @@ const WORKERS_AFTER: Work = MILLISECOND / 2;
 
 /// Runs the engines until one has the answer.
 pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Result<Solution, Ended> {
-    let (lane, verdict) = (&Lane::first(problem, settings), OnceLock::new());
+    let lane = &Lane::first(problem, settings);
+    let verdict = OnceLock::new();
     let mut schedule = Schedule::new(lane, meter);
     let alone_until = if settings.threads > 1 { meter.total() + WORKERS_AFTER } else { Work::MAX };
     schedule.run(&verdict, alone_until)?;

@@ -5,7 +5,7 @@ use crate::partition::exact::{backtrack, cover};
 use crate::partition::local::divide;
 use crate::partition::model::Problem;
 use crate::partition::rules::{Measure, Windows};
-use crate::partition::runtime::{MILLISECOND, Settings, Work};
+use crate::runtime::{MILLISECOND, Settings, Work};
 
 /// From this many cells in a group, annealing finds answers often enough to get turns beside exact
 /// cover, and from `ANNEAL_LEADS_FROM` it goes first.
@@ -62,7 +62,8 @@ pub struct Allotment {
 /// The engines of one thread. The first lane always has one that is sure to answer, and the others only those that
 /// depend on the seed.
 pub fn plan(lane: &Lane) -> Vec<Allotment> {
-    let (problem, mut plan) = (&*lane.problem, Vec::new());
+    let problem = &*lane.problem;
+    let mut plan = Vec::new();
     let mut add = |engine: Engine, share, delay| {
         if (lane.index == 0 || engine.is_randomized()) && engine.accepts(lane) {
             plan.push(Allotment { engine, share, delay });
@@ -94,8 +95,8 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         add(Engine::Divide, FALLBACK, MILLISECOND);
         return plan;
     }
-    let (is_wanted, is_graph) =
-        (lane.settings.compact || problem.own.is_some(), !problem.graph.has_positions());
+    let is_wanted = lane.settings.compact || problem.own.is_some();
+    let is_graph = !problem.graph.is_grid();
     let blocks_lead = (is_wanted || is_graph && one_is_loose(problem)) && !is_starlike(problem);
     let blocks = if blocks_lead { FIRST_CHOICE } else { SECOND_CHOICE };
     // On a large graph, the first step of some other engines takes a good part of what `Blocks` needs in all.
@@ -178,8 +179,9 @@ fn one_is_loose(problem: &Problem) -> bool {
 
 /// The share and the delay of dividing, and the work that it does before annealing starts.
 fn dividing_turn(problem: &Problem) -> (f64, Work, Work) {
-    let (Windows { size, sum }, one_is_loose) = (problem.hull, one_is_loose(problem));
-    if !problem.further.is_empty() {
+    let Windows { size, sum } = problem.hull;
+    let one_is_loose = one_is_loose(problem);
+    if !problem.further().is_empty() {
         // A sweep seldom meets several windows at once, but where loops are few, annealing can hardly move.
         (if has_few_loops(problem) { 2.0 * SECOND_CHOICE } else { 3.0 * FALLBACK }, 0, 0)
     } else if one_is_loose && problem.pinned_classes().count() < 2 {
@@ -202,6 +204,5 @@ fn has_few_loops(problem: &Problem) -> bool {
 /// Whether one node touches most others. No cut is then short, and looking for one only upsets the balance.
 fn is_starlike(problem: &Problem) -> bool {
     let graph = &problem.graph;
-    !graph.has_positions()
-        && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(LARGE_GRAPH))
+    !graph.is_grid() && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(LARGE_GRAPH))
 }

@@ -3,7 +3,7 @@
 use super::{Outcome, Partition};
 use crate::Grid;
 use crate::partition::graph::Map;
-use crate::partition::runtime::Stop;
+use crate::runtime::Stop;
 
 /// The answer of [`Search::minimize`](crate::Search::minimize).
 ///

@@ -198,7 +198,8 @@ impl<M: Map> Partition<M> {
     /// The same as a copy.
     #[inline]
     pub(crate) fn copied_on<N: Map>(&self, map: &N) -> Partition<N> {
-        let (neighbourhood, labels) = (self.neighbourhood.clone(), self.labels.clone());
+        let neighbourhood = self.neighbourhood.clone();
+        let labels = self.labels.clone();
         Partition {
             map: map.clone(),
             neighbourhood,

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::Cell;
 use crate::partition::graph::{Site, in_graph_words};
 use crate::partition::rules::{CheckedRules, Measure, Pair, Quantity};
-use crate::partition::runtime::Stop;
+use crate::runtime::Stop;
 use crate::text::counted;
 
 /// Why no partition exists. Its `Display` is a sentence that a person can check.
@@ -156,7 +156,7 @@ pub fn least_or_most(is_least: bool) -> &'static str {
 
 impl Reason {
     pub(crate) fn new(mut cause: Cause, rules: &CheckedRules) -> Self {
-        if rules.neighbourhood.graph.is_some() {
+        if rules.is_on_graph() {
             cause.sentence = in_graph_words(&cause.sentence);
         }
         // People who set one rule forget that the other still holds.

@@ -77,7 +77,8 @@ impl FromStr for Partition {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let first = rows(text).next().unwrap_or_default();
-        let (row_count, mut cols) = (rows(text).count(), entries(first).count());
+        let row_count = rows(text).count();
+        let mut cols = entries(first).count();
         let mut builder = Builder::with_capacity(area(row_count, cols)?);
         let mut labels = Vec::new();
         for row in rows(text) {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{HOLE, Partition, Violation};
 use crate::partition::graph::Neighbourhood;
 use crate::partition::rules::{CheckedRules, Quantity};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 use crate::{Adjacency, Cell};
 
 /// Every rule that `partition` breaks.
@@ -20,7 +20,8 @@ pub fn violations(
     if *partition.grid() != rules.grid {
         return Ok(vec![Violation::DifferentGrid]);
     }
-    let (mut broken, count) = (Vec::new(), partition.groups().len());
+    let mut broken = Vec::new();
+    let count = partition.groups().len();
     if count != rules.k {
         broken.push(Violation::GroupCount { expected: rules.k, found: count });
     }
@@ -37,9 +38,12 @@ pub fn violations(
         for (quantity, amounts) in
             rules.quantities.iter().zip(&amounts).filter(|pair| group < rules.k || pair.0.is_shared())
         {
-            let (window, found, measure) = (quantity.of(group).window, amounts[group], quantity.measure);
+            let window = quantity.of(group).window;
+            let found = amounts[group];
+            let measure = quantity.measure;
             if !(window.min..=window.max).contains(&found) {
-                let (allowed, cells) = (window.min..=window.max, members.cells().collect());
+                let allowed = window.min..=window.max;
+                let cells = members.cells().collect();
                 broken.push(Violation::Unbalanced { group, measure, found, allowed, cells });
             }
         }
@@ -66,7 +70,8 @@ pub fn violations(
 
 /// By group: how much of a quantity it holds.
 pub fn amounts(quantity: &Quantity, partition: &Partition, meter: &Meter) -> Result<Vec<u64>, Stop> {
-    let (mut amounts, mut place) = (meter.filled(0, partition.groups().len())?, 0);
+    let mut amounts = meter.filled(0, partition.groups().len())?;
+    let mut place = 0;
     for chunk in partition.raw_labels().chunks(1 << 12) {
         for run in chunk.chunk_by(u32::eq) {
             if run[0] != HOLE {
@@ -110,7 +115,8 @@ fn pieces_of_split_groups(
     neighbourhood: &Neighbourhood,
     meter: &Meter,
 ) -> Result<Vec<Vec<Vec<Cell>>>, Stop> {
-    let (labels, cols) = (partition.raw_labels(), partition.grid().cols());
+    let labels = partition.raw_labels();
+    let cols = partition.grid().cols();
     let mut forest = if neighbourhood.is_plain() {
         join_runs(labels, cols, neighbourhood.adjacency, meter)?
     } else {
@@ -120,7 +126,8 @@ fn pieces_of_split_groups(
         return Ok(Vec::new());
     }
     // By the first place of a piece: its index among its group's.
-    let (mut pieces, mut indices) = (vec![Vec::new(); partition.groups().len()], vec![0; labels.len()]);
+    let mut pieces = vec![Vec::new(); partition.groups().len()];
+    let mut indices = vec![0; labels.len()];
     for (place, &label) in labels.iter().enumerate().filter(|pair| *pair.1 != HOLE) {
         let (own, first): (&mut Vec<Vec<Cell>>, _) = (&mut pieces[label as usize], forest.root(place));
         if first == place {
@@ -158,7 +165,8 @@ impl Forest {
 
     #[inline]
     fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.root(one), self.root(other));
+        let one = self.root(one);
+        let other = self.root(other);
         self.parents[one.max(other)] = one.min(other) as u32;
         self.pieces -= usize::from(one != other);
     }
@@ -169,7 +177,9 @@ fn join_neighbours(
     neighbourhood: &Neighbourhood,
     meter: &Meter,
 ) -> Result<Forest, Stop> {
-    let (grid, labels, mut neighbours) = (partition.grid(), partition.raw_labels(), Vec::new());
+    let grid = partition.grid();
+    let labels = partition.raw_labels();
+    let mut neighbours = Vec::new();
     let mut forest = Forest { parents: Vec::with_capacity(labels.len()), pieces: 0 };
     for (place, &label) in labels.iter().enumerate() {
         forest.add(place..place + 1, label);

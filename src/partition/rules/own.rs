@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use crate::partition::runtime::{Fingerprint, Meter, Work};
+use crate::runtime::{Fingerprint, Meter, Work};
 use crate::{Cell, Error, Grid};
 
 /// It is given a group's cells in reading order.
@@ -87,7 +87,8 @@ impl OwnRules {
         lists: &[Arc<[Vec<Cell>]>],
         meter: &Meter,
     ) -> Result<Option<Arc<Self>>, Error> {
-        let (mut offered, mut places) = (None::<GroupList>, Vec::new());
+        let mut offered = None::<GroupList>;
+        let mut places = Vec::new();
         for list in lists {
             let mut kept = GroupList::with_capacity(list.len());
             for set in list.iter() {

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::balance::Quota;
 use super::{Balance, Measure, Window};
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::{Error, Grid};
 
 /// The size, the sum or a layer.
@@ -33,7 +33,8 @@ impl Quantity {
         meter: &Meter,
     ) -> Result<Self, Error> {
         let equal = &Balance::equal();
-        let (is_default, rule) = (rule.is_none(), rule.unwrap_or(equal));
+        let is_default = rule.is_none();
+        let rule = rule.unwrap_or(equal);
         let values = (measure != Measure::Size).then(|| grid.clone());
         let total = values.as_ref().map_or(grid.cell_count() as u64, Grid::total);
         let quotas = rule.quotas(measure, total, k, meter)?;
@@ -87,7 +88,9 @@ impl Quantity {
             *window =
                 if self.is_exact { near(group, *target) } else { near(group, *target).intersection(*window) };
         }
-        (self.is_default, self.is_equal, self.is_exact) = (false, false, false);
+        self.is_default = false;
+        self.is_equal = false;
+        self.is_exact = false;
     }
 
     /// Whether some share of the total is outside some group's window.

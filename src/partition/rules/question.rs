@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Balance, GroupTest, Measure, OwnRules, Quantity};
 use crate::grid::Builder;
-use crate::partition::graph::{Neighbourhood, Topology, on_graph};
-use crate::partition::runtime::Meter;
+use crate::partition::graph::{Neighbourhood, Place, Site, Topology, on_graph};
+use crate::runtime::Meter;
 use crate::{Cell, Error, Grid};
 
 /// The rules as the user gave them.
@@ -97,7 +97,8 @@ impl Question {
     /// The pins without repeats.
     fn checked_pins(&self, meter: &Meter) -> Result<Vec<(Cell, usize)>, Error> {
         // By place: its entry in `pins`.
-        let (mut firsts, mut pins) = (FxHashMap::<u32, u32>::default(), Vec::with_capacity(self.pins.len()));
+        let mut firsts = FxHashMap::<u32, u32>::default();
+        let mut pins = Vec::with_capacity(self.pins.len());
         firsts.reserve(self.pins.len());
         for &(cell, group) in &self.pins {
             let place = self.grid.place_for(cell, "pin")?;
@@ -132,7 +133,8 @@ impl Question {
         meter: &Meter,
     ) -> Result<Vec<Arc<[Cell]>>, Error> {
         // By place: the last set that it was seen in.
-        let (mut checked, mut seen) = (Vec::new(), FxHashMap::<u32, u32>::default());
+        let mut checked = Vec::new();
+        let mut seen = FxHashMap::<u32, u32>::default();
         for (set, number) in sets.iter().zip(0..) {
             let mut cells = Vec::new();
             for &cell in set {
@@ -199,6 +201,16 @@ impl CheckedRules {
             apart,
             own,
         })
+    }
+
+    /// A place as a message names it.
+    pub fn site(&self, place: Place) -> Site {
+        Site::new(Cell::at_index(place.index(), self.grid.cols()), self.neighbourhood.graph.as_ref())
+    }
+
+    /// Whether the user's map is a graph, whose places are called nodes.
+    pub fn is_on_graph(&self) -> bool {
+        self.neighbourhood.graph.is_some()
     }
 
     pub fn cell_count(&self) -> u64 {

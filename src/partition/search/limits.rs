@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Search;
-use crate::partition::runtime::Progress;
+use crate::runtime::Progress;
 
 /// Each thread needs working memory of its own, so an absurd count must not be taken at its word.
 const MOST_THREADS: usize = 64;

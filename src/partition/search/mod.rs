@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use crate::partition::graph::{IntoPlace, Map};
 use crate::partition::result::Partition;
 use crate::partition::rules::{Balance, GroupTest, Question};
-use crate::partition::runtime::{Limits, Settings};
+use crate::runtime::{Limits, Settings};
 use crate::{Cell, Graph, Grid};
 
 /// A question about the partitions of a grid or a graph, with its rules and limits.

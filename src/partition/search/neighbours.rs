@@ -7,7 +7,7 @@ use super::Search;
 use crate::partition::graph::{BorderCosts, IntoPlace, Map, Neighbourhood, Wrap, islands};
 use crate::partition::result::Partition;
 use crate::partition::rules::Question;
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::{Adjacency, Cell, Error, Grid};
 
 impl Search {
@@ -119,7 +119,9 @@ impl<M: Map> Search<M> {
         &self,
         place: P,
     ) -> impl ExactSizeIterator<Item = M::Place> + Clone + fmt::Debug + use<M, P> {
-        let (grid, cell, mut found) = (&self.question.grid, place.into_cell(), Vec::new());
+        let grid = &self.question.grid;
+        let cell = place.into_cell();
+        let mut found = Vec::new();
         if grid.get(cell).is_some() {
             self.question.neighbourhood().neighbours(grid, cell, &mut found);
         }

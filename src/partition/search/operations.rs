@@ -11,7 +11,7 @@ use crate::partition::ops::sample::{self, Sampler};
 use crate::partition::ops::{count, find, minimize};
 use crate::partition::result::{Best, Outcome, Partition, Violation, Violations, violations};
 use crate::partition::rules::{CheckedRules, Objective, Question};
-use crate::partition::runtime::{Control, Meter};
+use crate::runtime::{Control, Meter};
 use crate::{Cell, Count, Error, Graph};
 
 impl<M: Map> Search<M> {
@@ -89,7 +89,8 @@ impl<M: Map> Search<M> {
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense. A `Break` is not an error.
     pub fn for_each(&self, mut visit: impl FnMut(&Partition<M>) -> ControlFlow<()>) -> Result<(), Error> {
-        let ((rules, meter), mut copy) = (self.start()?, None);
+        let (rules, meter) = self.start()?;
+        let mut copy = None;
         Listing::new(rules, self.settings)
             .for_each(&meter, |partition| visit(partition.lent_on(&self.map, &mut copy)))
     }
@@ -128,7 +129,8 @@ impl<M: Map> Search<M> {
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense.
     pub fn count_up_to(&self, most: u64) -> Result<u64, Error> {
-        let ((rules, meter), mut count) = (self.start()?, 0);
+        let (rules, meter) = self.start()?;
+        let mut count = 0;
         if most > 0 {
             Listing::new(rules, self.settings).for_each(&meter, |_| {
                 count += 1;

@@ -9,7 +9,7 @@ use crate::partition::bounds::bottleneck::Argument;
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, Outcome, ReasonKind};
 use crate::partition::rules::Measure;
-use crate::partition::runtime::{Budget, Meter};
+use crate::runtime::{Budget, Meter};
 use crate::{Cell, Grid, Search};
 
 fn proof(argument: Argument, problem: &Problem) -> Option<Cause> {
@@ -22,10 +22,13 @@ fn proof(argument: Argument, problem: &Problem) -> Option<Cause> {
 fn corridors(random: &mut Random, width: usize, k: usize, size: usize) -> Case {
     let mut case = Case::plain(width, width, vec![None; width * width], k);
     case.diagonal = random.one_in(4);
-    let (top, slack) = (random.pick(&[0, 1, 9, u32::MAX]), random.pick(&[0, 0, 1, size]));
-    let (mut groups, mut taken) = (Vec::<Vec<usize>>::new(), Vec::new());
+    let top = random.pick(&[0, 1, 9, u32::MAX]);
+    let slack = random.pick(&[0, 0, 1, size]);
+    let mut groups = Vec::<Vec<usize>>::new();
+    let mut taken = Vec::new();
     while groups.len() < k {
-        let (mut group, size) = (Vec::new(), size - random.below(slack.min(size - 1) + 1));
+        let mut group = Vec::new();
+        let size = size - random.below(slack.min(size - 1) + 1);
         for _ in 0..30 * size {
             let from = if group.is_empty() { &taken } else { &group[group.len().saturating_sub(4)..] };
             let is_island = from.is_empty() || (group.is_empty() && random.one_in(40));
@@ -43,7 +46,8 @@ fn corridors(random: &mut Random, width: usize, k: usize, size: usize) -> Case {
     let sums = groups.iter().map(sum_of).collect();
     case.sizes = rule_met_by(random, groups.iter().map(|group| group.len() as u64).collect());
     case.sums = rule_met_by(random, sums);
-    let (is_all_pinned, most_pins) = (random.one_in(2), random.pick(&[1, 1, 3]));
+    let is_all_pinned = random.one_in(2);
+    let most_pins = random.pick(&[1, 1, 3]);
     for (number, group) in groups.iter_mut().enumerate() {
         let pins = if is_all_pinned || random.one_in(4) { 1 + random.below(most_pins) } else { 0 };
         for _ in 0..pins.min(group.len()) {
@@ -68,7 +72,8 @@ fn disturbed_corridors(seed: u64) -> Case {
     let mut case = corridors(random, 5, k, size);
     let is_pinned = |case: &Case, cell| case.pins.iter().any(|pin| pin.0 == cell);
     for _ in 0..4 {
-        let (one, other) = (random.below(25), random.below(25));
+        let one = random.below(25);
+        let other = random.below(25);
         if !is_pinned(&case, one) && !is_pinned(&case, other) && random.one_in(2) {
             case.values.swap(one, other);
         } else if case.values[one].is_some() && !is_pinned(&case, one) && !case.pins.is_empty() {
@@ -102,7 +107,8 @@ fn every_argument_fires_and_only_where_the_oracle_has_nothing() {
 fn no_argument_rejects_a_planted_map() {
     for seed in 0..1500 {
         let random = &mut Random::new(seed);
-        let (k, size) = (2 + random.below(11), 2 + random.below(14));
+        let k = 2 + random.below(11);
+        let size = 2 + random.below(14);
         let case = corridors(random, 24, k, size);
         let problem = problem_of(&search(&case)).unwrap();
         for argument in Argument::all() {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use super::trials;
 use crate::partition::chain::{Walker, Weighting};
 use crate::partition::portfolio;
-use crate::partition::runtime::{Meter, Settings};
+use crate::runtime::{Meter, Settings};
 
 /// On small maps every pair's splits are listed, so the public tests never come to this.
 #[test]
 fn moving_a_few_nodes_at_a_time_is_uniform_too() {
-    let (meter, mut distances) = (&Meter::default(), Vec::new());
+    let meter = &Meter::default();
+    let mut distances = Vec::new();
     for trial in trials().filter(|trial| (3..=10).contains(&trial.expected.len())).step_by(12) {
         let solution = portfolio::decide(&trial.problem, Settings::default(), meter).unwrap();
         let mut walker =

@@ -10,7 +10,7 @@ use crate::Error;
 
 use crate::partition::portfolio::{Engine, Lane};
 use crate::partition::result::Outcome;
-use crate::partition::runtime::{Meter, Settings, Stop};
+use crate::runtime::{Meter, Settings, Stop};
 
 fn lane(trial: &Trial) -> Lane {
     Lane::first(&trial.problem, Settings::default())
@@ -110,7 +110,8 @@ fn forest(seed: u64) -> Case {
     let mut case = Case::plain(5, 5, vec![None; 25], 1 + random.below(5));
     let top = random.pick(&[1, 3, 9, 40]);
     for _ in 0..60 {
-        let (cell, cells) = (random.below(25), case.values.iter().flatten().count());
+        let cell = random.below(25);
+        let cells = case.values.iter().flatten().count();
         let touching =
             (0..25).filter(|&other| case.values[other].is_some() && case.are_neighbours(cell, other)).count();
         if cells < 14
@@ -131,7 +132,8 @@ fn forest(seed: u64) -> Case {
 
 #[test]
 fn the_tree_program_decides_every_forest_as_the_oracle_does() {
-    let (mut found, mut refuted) = (0, 0);
+    let mut found = 0;
+    let mut refuted = 0;
     let trials = (0..4000).map(forest).filter_map(|case| Trial::new(case.clone(), case.partitions(), false));
     for trial in trials.filter(|trial| Engine::Tree.accepts(&lane(trial))) {
         let labels = verdict_of(Engine::Tree, &trial, 100).unwrap().ok();
@@ -170,7 +172,8 @@ fn no_engine_rejects_a_planted_grid() {
 
 #[test]
 fn a_stop_at_any_poll_is_never_an_answer() {
-    let (mut stopped, mut found) = (0, 0);
+    let mut stopped = 0;
+    let mut found = 0;
     let cases = [(6, 6, 9), (9, 3, 9), (12, 12, 9), (12, 36, 9), (12, 4, 9999), (30, 3, 9), (90, 9, 9)];
     for (seed, (side, k, largest)) in cases.into_iter().enumerate() {
         let case = generate::planted(seed as u64, side, side, k, largest).0;

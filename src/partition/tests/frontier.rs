@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::{Trial, problem_of, trials};
 use crate::partition::count::{Counted, frontier};
-use crate::partition::runtime::{Meter, Settings, Stop};
+use crate::runtime::{Meter, Settings, Stop};
 use crate::{Grid, Search};
 
 fn counted(trial: &Trial, wants_sampler: bool) -> Option<Counted> {
@@ -15,7 +15,8 @@ fn counted(trial: &Trial, wants_sampler: bool) -> Option<Counted> {
 
 #[test]
 fn it_counts_what_the_oracle_lists() {
-    let (mut several, mut without_rows) = (0, 0);
+    let mut several = 0;
+    let mut without_rows = 0;
     for trial in trials() {
         let Some(counted) = counted(trial, false) else { continue };
         assert_eq!(counted.count, trial.expected.len().into(), "{:?}", trial.case);
@@ -37,7 +38,8 @@ fn it_draws_all_that_the_oracle_lists_and_nothing_else() {
 
 #[test]
 fn a_count_goes_on_in_wider_types_when_it_overflows() {
-    let (meter, one) = (&Meter::default(), BigUint::from(1_u8));
+    let meter = &Meter::default();
+    let one = BigUint::from(1_u8);
     for cols in [80, 150, 200] {
         let problem = problem_of(&Search::new(&Grid::filled(2, cols, 1).unwrap(), cols)).unwrap();
         let order = frontier::order(&problem, meter).unwrap().unwrap();

@@ -14,7 +14,7 @@ use crate::partition::ops::list::{Finder, Lister, Listing};
 use crate::partition::portfolio;
 use crate::partition::result::Cause;
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Budget, Meter, Settings, Work};
+use crate::runtime::{Budget, Meter, Settings, Work};
 use crate::{Error, Grid, Search};
 
 /// What `lister` gives, sorted.
@@ -57,7 +57,8 @@ fn a_walk_lists_the_oracles_set_with_every_brancher_and_any_memory() {
 
 #[test]
 fn a_first_result_that_breaks_a_rule_is_an_error() {
-    let (meter, search) = (&Meter::default(), Search::new(&Grid::filled(1, 4, 1).unwrap(), 2));
+    let meter = &Meter::default();
+    let search = Search::new(&Grid::filled(1, 4, 1).unwrap(), 2);
     let problem = problem_of(&search).unwrap();
     let mut alternating = Solution::blank(&problem, meter).unwrap();
     let groups = [(); 2].map(|()| alternating.add_group(ClassId(0)));
@@ -121,7 +122,8 @@ fn a_slow_visitor_gets_no_result_past_the_time_limit() {
 #[test]
 fn exact_cover_lists_the_oracles_set() {
     let meter = &Meter::default();
-    let (mut found, mut none) = (0, 0);
+    let mut found = 0;
+    let mut none = 0;
     for trial in trials().filter(|trial| cover::listing_cost(&trial.problem).is_some()) {
         match cover_lister(trial, meter) {
             Ok(lister) => assert_lists(trial, lister, meter),
@@ -134,7 +136,8 @@ fn exact_cover_lists_the_oracles_set() {
 
 #[test]
 fn both_listers_agree_past_the_oracles_reach() {
-    let (meter, mut compared) = (&Meter::default(), 0);
+    let meter = &Meter::default();
+    let mut compared = 0;
     for trial in loosened_trials() {
         let brancher =
             brancher::choose(&trial.problem, Order::Corner, Work::MAX, &Budget::new(PLENTY), meter).unwrap();
@@ -151,14 +154,17 @@ fn both_listers_agree_past_the_oracles_reach() {
 
 #[test]
 fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
-    let (meter, mut helped) = (&Meter::default(), 0);
+    let meter = &Meter::default();
+    let mut helped = 0;
     for trial in trials().filter(|trial| (3..40).contains(&trial.expected.len())).step_by(5) {
-        let (problem, settings) = (&trial.problem, Settings::default());
+        let problem = &trial.problem;
+        let settings = Settings::default();
         let first = portfolio::decide(problem, settings, meter).unwrap();
         let mut lister = Lister::new(&trial.rules.grid, problem, &first, settings, meter).unwrap();
         let first = find::verified(&trial.rules, problem, &first, &Costs::NONE, meter).unwrap().partition;
         let mut numbering = Numbering::new(&trial.rules, problem, meter).unwrap();
-        let (mut finder, mut all) = (Finder::new(&first, 0, 0, settings), vec![first]);
+        let mut finder = Finder::new(&first, 0, 0, settings);
+        let mut all = vec![first];
         // The two take turns, as if the lister were slow.
         loop {
             finder.note_idle_turn();

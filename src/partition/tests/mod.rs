@@ -28,7 +28,7 @@ use crate::partition::graph::CellGraph;
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::{Cause, Ended};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Meter, Random};
+use crate::runtime::{Meter, Random};
 use crate::{Adjacency, Graph, Grid, Wrap};
 use ask::search_of as search;
 use oracle::Case;
@@ -53,7 +53,8 @@ impl Trial {
     fn new(case: Case, expected: BTreeSet<Labels>, is_listed: bool) -> Option<Self> {
         let is_graph = case.tiling == oracle::Tiling::Graph;
         let question = if is_graph { ask::graph_search_of(&case).question } else { search(&case).question };
-        let (meter, rules) = (&Meter::default(), CheckedRules::new(&question, &Meter::default()).unwrap());
+        let meter = &Meter::default();
+        let rules = CheckedRules::new(&question, &Meter::default()).unwrap();
         // Without memory for a list, the engines must ask the user's own rules themselves.
         let mut problem =
             verdict(bounds::prepare(&rules, if case.k.is_multiple_of(2) { PLENTY } else { 0 }, meter));
@@ -79,7 +80,9 @@ impl Trial {
 
     /// How often each partition comes up in this many draws.
     fn draws(&self, sampler: &dyn UniformSampler, draws: usize) -> BTreeMap<Labels, usize> {
-        let (meter, random, mut seen) = (&Meter::default(), &mut Random::new(1), BTreeMap::new());
+        let meter = &Meter::default();
+        let random = &mut Random::new(1);
+        let mut seen = BTreeMap::new();
         let mut solution = Solution::blank(&self.problem, meter).unwrap();
         for _ in 0..draws {
             sampler.draw(random, &mut solution);
@@ -96,7 +99,8 @@ pub(super) fn verdict<T>(result: Result<T, Ended>) -> Result<T, Cause> {
 
 /// The problem of a search that no refutation settles.
 fn problem_of(search: &Search) -> Option<Arc<Problem>> {
-    let (meter, rules) = (&Meter::default(), CheckedRules::new(&search.question, &Meter::default()).unwrap());
+    let meter = &Meter::default();
+    let rules = CheckedRules::new(&search.question, &Meter::default()).unwrap();
     verdict(bounds::prepare(&rules, PLENTY, meter)).ok().map(Arc::new)
 }
 

@@ -2,7 +2,7 @@
 
 use super::problem_of;
 use crate::partition::portfolio::{Lane, plan};
-use crate::partition::runtime::{Meter, Settings};
+use crate::runtime::{Meter, Settings};
 use crate::{Grid, Outcome, Search};
 
 #[test]
@@ -18,8 +18,8 @@ fn more_threads_take_no_memory_from_a_proof() {
 
 #[test]
 fn another_thread_does_not_repeat_the_first() {
-    let (stripes, meter) =
-        (Grid::from_fn(8, 8, |cell| Some(cell.col as u32 % 2)).unwrap(), &Meter::default());
+    let stripes = Grid::from_fn(8, 8, |cell| Some(cell.col as u32 % 2)).unwrap();
+    let meter = &Meter::default();
     for k in [4, 16] {
         let settings = Settings { threads: 2, ..Settings::default() };
         let first = Lane::first(&problem_of(&Search::new(&stripes, k)).unwrap(), settings);

@@ -4,7 +4,7 @@ use super::{PLENTY, argument_of, generate, search, verdict};
 use crate::partition::bounds;
 use crate::partition::result::{Reason, ReasonKind};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 
 #[test]
 fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {

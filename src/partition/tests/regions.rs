@@ -7,7 +7,7 @@ use crate::partition::count::regions::{self, Brancher, MemoSearch, Order};
 use crate::partition::exact::backtrack;
 use crate::partition::model::Problem;
 use crate::partition::rules::Balance;
-use crate::partition::runtime::{Budget, Meter, Settings};
+use crate::runtime::{Budget, Meter, Settings};
 use crate::{Grid, Search};
 
 /// Each way to cut up a small graph.
@@ -21,7 +21,8 @@ pub(super) fn branchers(problem: &Arc<Problem>, meter: &Meter) -> Vec<Brancher> 
 }
 
 fn count(search: &Search, memory: usize) -> Option<BigUint> {
-    let (meter, problem) = (&Meter::default(), problem_of(search).unwrap());
+    let meter = &Meter::default();
+    let problem = problem_of(search).unwrap();
     regions::count(&problem, false, Settings { memory, ..Settings::default() }, meter)
         .ok()
         .map(|counted| counted.count)
@@ -61,7 +62,8 @@ fn draws_are_in_the_oracles_set_and_reach_all_of_a_small_one() {
 fn draws_are_even() {
     const EACH: usize = 100;
     let meter = &Meter::default();
-    let (mut chi_square, mut freedom) = (0.0, 0.0_f64);
+    let mut chi_square = 0.0;
+    let mut freedom = 0.0_f64;
     for trial in
         trials().filter(|trial| trial.case.k >= 4 && (20..100).contains(&trial.expected.len())).take(8)
     {

@@ -4,7 +4,7 @@ use bitvec::vec::BitVec;
 
 use crate::partition::graph::{Neighbourhood, Topology};
 use crate::partition::result::Partition;
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 use crate::{Adjacency, Cell};
 
 /// For each group, the others that it touches.
@@ -17,7 +17,8 @@ impl Contacts {
     /// Sweeps the grid in reading order. Going group by group would need less memory, but would miss the
     /// cache at every cell of a scattered group.
     pub fn new(partition: &Partition, topology: &Topology) -> Self {
-        let (grid, labels) = (partition.grid(), partition.raw_labels());
+        let grid = partition.grid();
+        let labels = partition.raw_labels();
         let neighbourhood = Meter::unlimited(|meter| Neighbourhood::new(&as_seen(topology), grid, meter));
         let mut near = Vec::new();
         let mut find_others = |index: usize, others: &mut Vec<u32>| {
@@ -31,7 +32,8 @@ impl Contacts {
             }
         };
 
-        let (mut starts, mut found) = (vec![0; partition.groups().len() + 1], Vec::new());
+        let mut starts = vec![0; partition.groups().len() + 1];
+        let mut found = Vec::new();
         let mut is_on_border: BitVec = BitVec::repeat(false, grid.area());
         for index in (0..grid.area()).filter(|&index| grid.at(index).is_some()) {
             find_others(index, &mut found);
@@ -55,7 +57,8 @@ impl Contacts {
     }
 
     fn without_repeats(mut self) -> Self {
-        let (mut last_seen_by, mut kept) = (vec![u32::MAX; self.group_count()], 0);
+        let mut last_seen_by = vec![u32::MAX; self.group_count()];
+        let mut kept = 0;
         for group in 0..self.group_count() {
             let list = self.starts[group]..self.starts[group + 1];
             self.starts[group] = kept;

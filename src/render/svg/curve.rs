@@ -18,7 +18,8 @@ pub(super) struct Curve {
 impl Curve {
     /// A long link bends, or it would hide the shorter ones along its way. `one` is the earlier cell.
     pub fn new(frame: Frame, (one, other): (Cell, Cell)) -> Self {
-        let (start, end) = (frame.centre(one), frame.centre(other));
+        let start = frame.centre(one);
+        let end = frame.centre(other);
         let run = (end.0 - start.0, end.1 - start.1);
         let is_short = one.row.abs_diff(other.row).max(one.col.abs_diff(other.col)) == 1;
         // Upwards, or to the right of an upright link.
@@ -29,12 +30,15 @@ impl Curve {
         };
         let leave = |centre: Spot| {
             let aim = control(start, end);
-            let (x, y) = (aim.0 - centre.0, aim.1 - centre.1);
-            let (across, down) = (x.abs() / frame.cell_width(), y.abs() / frame.cell_height());
+            let x = aim.0 - centre.0;
+            let y = aim.1 - centre.1;
+            let across = x.abs() / frame.cell_width();
+            let down = y.abs() / frame.cell_height();
             let share = INSET / (across * across + down * down).sqrt();
             (centre.0 + share * x, centre.1 + share * y)
         };
-        let (from, to) = (leave(start), leave(end));
+        let from = leave(start);
+        let to = leave(end);
         Self { from, control: control(from, to), to }
     }
 
@@ -50,7 +54,9 @@ impl Curve {
 impl fmt::Display for Curve {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let pixels = |(x, y)| (Px(x), Px(y));
-        let (from, control, to) = (pixels(self.from), pixels(self.control), pixels(self.to));
+        let from = pixels(self.from);
+        let control = pixels(self.control);
+        let to = pixels(self.to);
         write!(f, "M{} {}Q{} {} {} {}", from.0, from.1, control.0, control.1, to.0, to.1)
     }
 }

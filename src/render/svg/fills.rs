@@ -92,7 +92,8 @@ fn colours(count: usize) -> Vec<Colour> {
             colours.push(Colour(u32::from_be_bytes([0, tone(red), tone(green), tone(blue)])));
         }
     }
-    let (planned, mut number) = (colours.len(), 0_u32);
+    let planned = colours.len();
+    let mut number = 0_u32;
     while colours.len() < count {
         number += 1;
         // An odd factor permutes the numbers of 21 bits. Each channel takes seven, and stays light.
@@ -114,7 +115,8 @@ fn peeling_order(contacts: &Contacts) -> Vec<u32> {
     let mut left: Vec<u32> = (0..contacts.group_count() as u32).rev().collect();
     let mut degrees: Vec<u32> = left.iter().rev().map(|&group| contacts.of(group).len() as u32).collect();
     let mut order = Vec::with_capacity(left.len());
-    let (mut limit, mut peeled) = (PALETTE.len() as u32 - 1, 0);
+    let mut limit = PALETTE.len() as u32 - 1;
+    let mut peeled = 0;
     // A group outlasts fewer rounds than it has neighbours, so all rounds together take linear time.
     while !left.is_empty() {
         order.extend(left.iter().filter(|&&group| degrees[group as usize] <= limit));

@@ -47,14 +47,17 @@ pub(super) struct Frame {
 impl Frame {
     pub fn new(grid: &Grid, tiling: Tiling) -> Self {
         let (across, down) = tiling.extent(grid.rows(), grid.cols());
-        let (across, down, span) = (across as f64, down as f64, tiling.size().0.min(tiling.size().1) as f64);
+        let across = across as f64;
+        let down = down as f64;
+        let span = tiling.size().0.min(tiling.size().1) as f64;
         let largest = (0..grid.area()).filter_map(|index| grid.at(index)).max().unwrap_or(0);
         // One character more, for the space on both sides.
         let value_width = (unscaled(largest.into(), grid.decimals()).len() + 1) as f64 * CHAR_WIDTH;
         let side = FULL_CELL.max(value_width * GOOD_FONT).min(MAX_SIDE * span / across.max(down));
         // Whole pixels keep lines sharp.
         let side = if side >= 8.0 { side.floor() } else { side };
-        let (unit, font) = (side / span, (0.38 * side).min(side / value_width));
+        let unit = side / span;
+        let font = (0.38 * side).min(side / value_width);
         let stretch = |units: f64| (MIN_SIDE / (units * unit)).ceil();
         Self {
             tiling,
@@ -85,7 +88,8 @@ impl Frame {
 
     /// In units. The corner after the last is the first.
     pub fn corner(self, cell: Cell, corner: usize) -> Point {
-        let (corners, (left, top)) = (self.tiling.corners(), self.tiling.origin(cell));
+        let corners = self.tiling.corners();
+        let (left, top) = self.tiling.origin(cell);
         let (x, y) = corners.get(corner).unwrap_or(&corners[0]);
         ((left + x) * self.stretch.0, (top + y) * self.stretch.1)
     }

@@ -42,7 +42,8 @@ impl<'a> Legend<'a> {
         names: &Names,
         rules: &[Option<&str>],
     ) -> Self {
-        let (mut entries, mut notes) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut notes = Vec::new();
         for group in partition.groups().take(MAX_LISTED) {
             entries.push(entry(group, partition.grid().decimals(), graph, names));
         }
@@ -84,7 +85,8 @@ impl fmt::Display for Legend<'_> {
         for (group, entry) in self.entries.iter().enumerate() {
             let x = Px((group % self.columns) as f64 * self.column_width);
             let y = Px((group / self.columns) as f64 * LINE);
-            let (fill, name) = (self.fills.of(group), Letters(group));
+            let fill = self.fills.of(group);
+            let name = Letters(group);
             write!(f, r#"<g transform="translate({x} {y})">"#)?;
             write!(f, r#"<rect width="26" height="19" rx="3" fill="{fill}" stroke="{INK}"/>"#)?;
             write!(f, r#"<text x="13" y="14" font-weight="bold" text-anchor="middle">{name}</text>"#)?;
@@ -116,18 +118,22 @@ fn unlisted(partition: &Partition) -> Option<String> {
     for (index, label) in partition.labels().enumerate() {
         if let Some(group) = label.and_then(|group| group.checked_sub(MAX_LISTED)) {
             let [size, sum] = &mut amounts[group];
-            (*size, *sum) = (*size + 1, *sum + u64::from(partition.grid().at(index)?));
+            *size += 1;
+            *sum += u64::from(partition.grid().at(index)?);
         }
     }
     let range = |which: usize, decimals: u32| {
-        let (mut min, mut max) = (u64::MAX, 0);
+        let mut min = u64::MAX;
+        let mut max = 0;
         for both in &amounts {
-            (min, max) = (min.min(both[which]), max.max(both[which]));
+            min = min.min(both[which]);
+            max = max.max(both[which]);
         }
         let least = unscaled(min, decimals);
         if min == max { least } else { format!("{least} to {}", unscaled(max, decimals)) }
     };
-    let (sizes, sums) = (range(0, 0), range(1, partition.grid().decimals()));
+    let sizes = range(0, 0);
+    let sums = range(1, partition.grid().decimals());
     Some(format!("Not listed: {}, of size {sizes} and sum {sums}.", counted(count as u64, "more group")))
 }
 

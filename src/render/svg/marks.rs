@@ -48,7 +48,8 @@ impl Marks {
         let topology = &scene.topology;
 
         for pair in &topology.links {
-            let (curve, is_walled) = (Curve::new(frame, *pair), topology.walls.binary_search(pair).is_ok());
+            let curve = Curve::new(frame, *pair);
+            let is_walled = topology.walls.binary_search(pair).is_ok();
             let group = partition.group_of(pair.0).filter(|&group| partition.group_of(pair.1) == Some(group));
             marks.add_link(&curve, group.filter(|_| !is_walled).map(|group| fills.of(group)))?;
             if is_walled {
@@ -62,7 +63,8 @@ impl Marks {
         }
         for &(cell, group) in &scene.pins {
             // At the top right of the cell. The name and the value leave that free.
-            let ((x, y), side) = (frame.centre(cell), frame.cell_side());
+            let (x, y) = frame.centre(cell);
+            let side = frame.cell_side();
             let radius = (0.095 * side).clamp(3.0, 6.0);
             marks.pins.add((x + 0.26 * side, y - 0.1 * side), radius, fills.of_pin(group))?;
         }

@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::frame::{CHAR_WIDTH, Frame, HALO, MAX_LISTED, Px, Spot};
 use crate::Cell;
-use crate::order::sorted_by_key;
 use crate::partition::result::{Group, Letters, Partition};
 
 /// The font size of a name in the middle of a group.
@@ -31,10 +30,13 @@ struct Name {
 impl Names {
     /// A small name in the top corner of each of these cells, clear of its value. In a square, that is the left one.
     pub fn in_corners(partition: &Partition, frame: Frame, cells: &[Cell]) -> Self {
-        let (half, is_centred) = (frame.cell_side() / 2.0, frame.tiling.has_hexagons());
+        let half = frame.cell_side() / 2.0;
+        let is_centred = frame.tiling.has_hexagons();
         let font = (half / 2.0).clamp(8.0, 12.0);
         let mut placed = Vec::new();
-        for cell in sorted_by_key(cells, &|cell| partition.group_of(cell).unwrap_or(0) as u64) {
+        let mut cells = cells.to_vec();
+        cells.sort_by_key(|&cell| partition.group_of(cell));
+        for cell in cells {
             let Some(group) = partition.group_of(cell) else { continue };
             let (x, y) = frame.centre(cell);
             let x = if is_centred { x } else { x - half + font / 3.0 };
@@ -59,7 +61,8 @@ impl Names {
         let mut placed: Vec<Name> = Vec::new();
         for group in partition.groups().take(named) {
             let Some((x, y)) = spot_of(group) else { continue };
-            let (group, y) = (group.number(), y + 0.3 * FONT);
+            let group = group.number();
+            let y = y + 0.3 * FONT;
             let is_clear = |other: &Name| {
                 (other.y - y).abs() >= FONT
                     || (other.x - x).abs() >= half_width(group) + half_width(other.group)
@@ -106,7 +109,8 @@ impl fmt::Display for Names {
 
 /// For each cell, the side of the largest square of one label that has it at the bottom right.
 fn square_sides(partition: &Partition) -> Vec<u16> {
-    let (labels, cols) = (partition.raw_labels(), partition.grid().cols());
+    let labels = partition.raw_labels();
+    let cols = partition.grid().cols();
     let mut sides = vec![1; labels.len()];
     for index in (cols..labels.len()).filter(|index| index % cols > 0) {
         let side = |other: usize| if labels[other] == labels[index] { sides[other] } else { 0 };
@@ -123,6 +127,7 @@ fn middle(group: Group<'_>, sides: &[u16], cols: usize, frame: Frame) -> Spot {
     let index = largest.nth(largest.clone().count() / 2).copied().unwrap_or(0);
     let corner = Cell::at_index(index as usize, cols);
     let back = usize::from(side) - 1;
-    let (first, last) = (frame.centre(Cell::new(corner.row - back, corner.col - back)), frame.centre(corner));
+    let first = frame.centre(Cell::new(corner.row - back, corner.col - back));
+    let last = frame.centre(corner);
     (f64::midpoint(first.0, last.0), f64::midpoint(first.1, last.1))
 }

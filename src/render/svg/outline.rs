@@ -27,8 +27,11 @@ pub(super) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(partition: &'a Partition, frame: Frame) -> Self {
-        let (grid, labels) = (partition.grid(), partition.raw_labels());
-        let (rows, cols, drawn) = (grid.rows(), grid.cols(), BitVec::repeat(false, grid.area()));
+        let grid = partition.grid();
+        let labels = partition.raw_labels();
+        let rows = grid.rows();
+        let cols = grid.cols();
+        let drawn = BitVec::repeat(false, grid.area());
         Self { labels, rows, cols, frame, drawn, length: 0.0, piece_starts: Vec::new() }
     }
 
@@ -60,8 +63,11 @@ impl<'a> Tracer<'a> {
     fn walk(&mut self, out: &mut String, label: u32, start: Cell) -> Result<(f64, bool), fmt::Error> {
         let sides = self.frame.tiling.corners().len();
         let turned = |side: usize, by: usize| if side + by < sides { side + by } else { side + by - sides };
-        let (mut cell, mut side, mut corner) = (start, 0, self.frame.corner(start, 0));
-        let (mut length, mut right_turns) = (0.0, 0);
+        let mut cell = start;
+        let mut side = 0;
+        let mut corner = self.frame.corner(start, 0);
+        let mut length = 0.0;
+        let mut right_turns = 0;
         write!(out, "M{} {}", corner.0, corner.1)?;
         loop {
             if side == 0 {
@@ -71,14 +77,16 @@ impl<'a> Tracer<'a> {
             side = turned(side, 1);
             // Swings left round the corner, for as long as the group goes on.
             while let Some(next) = self.inside(label, cell, side) {
-                (cell, side) = (next, turned(side, sides / 2 + 1));
+                cell = next;
+                side = turned(side, sides / 2 + 1);
             }
             if side == heading {
                 continue;
             }
             right_turns += if side == turned(heading, 1) { 1 } else { -1 };
             let line = Line(corner, self.frame.corner(cell, side));
-            (corner, length) = (line.1, length + line.length());
+            corner = line.1;
+            length += line.length();
             if (cell, side) == (start, 0) {
                 out.push('z');
                 return Ok((length, right_turns > 0));
@@ -91,9 +99,11 @@ impl<'a> Tracer<'a> {
     pub fn write_inner_sides(&self, out: &mut String) -> fmt::Result {
         let half = self.frame.tiling.corners().len() / 2;
         for (index, &label) in self.labels.iter().enumerate().filter(|&(_, &label)| label != HOLE) {
-            let (cell, mut pen) = (Cell::at_index(index, self.cols), None);
+            let cell = Cell::at_index(index, self.cols);
+            let mut pen = None;
             for side in (0..half).filter(|&side| self.inside(label, cell, side).is_some()) {
-                let (from, to) = (self.frame.corner(cell, side), self.frame.corner(cell, side + 1));
+                let from = self.frame.corner(cell, side);
+                let to = self.frame.corner(cell, side + 1);
                 if pen.replace(to) != Some(from) {
                     write!(out, "M{} {}", from.0, from.1)?;
                 }

@@ -18,8 +18,8 @@ pub(super) struct Page<'a> {
 
 impl Page<'_> {
     pub fn open(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (width, height) =
-            (self.width(), (self.legend_top() + self.legend.height() + MARGIN / 2.0).ceil());
+        let width = self.width();
+        let height = (self.legend_top() + self.legend.height() + MARGIN / 2.0).ceil();
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}""#)?;
         writeln!(f, r#" viewBox="0 0 {width} {height}" role="img" font-family="sans-serif" fill="{INK}">"#)?;
         writeln!(f, "<title>{} in {}</title>", self.subject, counted(self.group_count as u64, "group"))?;
@@ -30,7 +30,8 @@ impl Page<'_> {
     }
 
     pub fn close(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (left, top) = (((self.width() - self.legend.width()) / 2.0).floor(), self.legend_top().floor());
+        let left = ((self.width() - self.legend.width()) / 2.0).floor();
+        let top = self.legend_top().floor();
         writeln!(f, "</g>")?;
         writeln!(f, r#"<g class="legend" transform="translate({left} {top})">"#)?;
         writeln!(f, "{}</g>\n</svg>", self.legend)

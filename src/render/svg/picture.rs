@@ -46,7 +46,8 @@ impl<'a> Picture<'a> {
         let fills = Fills::new(&Contacts::new(partition, &scene.topology));
         let mut tracer = Tracer::new(partition, frame);
         let paths = group_paths(partition, &fills, &mut tracer)?;
-        let (mut holes, mut inner_sides) = (String::new(), String::new());
+        let mut holes = String::new();
+        let mut inner_sides = String::new();
         if frame.tiling != Tiling::Squares {
             tracer.trace(slice::from_mut(&mut holes), &|label| (label == HOLE).then_some(0))?;
             if frame.cell_side() >= MIN_RULED_CELL {
@@ -62,7 +63,8 @@ impl<'a> Picture<'a> {
             Some(_) => Names::in_corners(partition, frame, &tracer.piece_starts),
             None => Names::in_middles(partition, frame),
         };
-        let (marks, wrap) = (Marks::new(partition, scene, frame, &fills)?, scene.topology.wrap);
+        let marks = Marks::new(partition, scene, frame, &fills)?;
+        let wrap = scene.topology.wrap;
         Ok(Self { partition, frame, fills, paths, holes, inner_sides, border, names, marks, wrap })
     }
 
@@ -75,13 +77,15 @@ impl<'a> Picture<'a> {
         // A pattern is scaled with the shape that it fills.
         let scale = if is_plain { 1.0 } else { self.frame.unit as f32 };
         // Pictures in one page share their ids, so patterns that differ must not have the same.
-        let (id, side) = (format!("equipart-hole-{scale}"), 6.0 / scale);
+        let id = format!("equipart-hole-{scale}");
+        let side = 6.0 / scale;
         write!(f, r#"<pattern id="{id}" width="{side}" height="{side}" viewBox="0 0 6 6""#)?;
         f.write_str(
             r##" patternUnits="userSpaceOnUse"><path d="M-1 4l5-5M2 7l5-5" stroke="#c4c8d0"/></pattern>"##,
         )?;
         if is_plain {
-            let (width, height) = (Px(self.frame.width), Px(self.frame.height));
+            let width = Px(self.frame.width);
+            let height = Px(self.frame.height);
             writeln!(f, r#"<rect width="{width}" height="{height}" fill="url(#{id})"/>"#)
         } else {
             writeln!(f, r#"<path transform="scale({scale})" fill="url(#{id})" d="{}"/>"#, self.holes)
@@ -90,14 +94,16 @@ impl<'a> Picture<'a> {
 
     fn write_groups(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let unit = self.frame.unit;
-        let (scale, border) = (unit as f32, (self.border / unit) as f32);
+        let scale = unit as f32;
+        let border = (self.border / unit) as f32;
         write!(f, r#"<g transform="scale({scale})" stroke="{INK}" stroke-width="{border}""#)?;
         writeln!(f, r#" stroke-linejoin="round">"#)?;
         writeln!(f, "{}</g>", self.paths)
     }
 
     fn write_rules(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (frame, grid) = (self.frame, self.partition.grid());
+        let frame = self.frame;
+        let grid = self.partition.grid();
         if frame.cell_side() < MIN_RULED_CELL || grid.area() == 1 {
             return Ok(());
         }
@@ -134,7 +140,8 @@ impl<'a> Picture<'a> {
 
 impl fmt::Display for Picture<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (frame, grid) = (self.frame, self.partition.grid());
+        let frame = self.frame;
+        let grid = self.partition.grid();
         let joined = self.wrap.map(|wrap| match wrap {
             Wrap::Horizontal => "The left edge joins the right.",
             Wrap::Vertical => "The top edge joins the bottom.",
@@ -164,7 +171,8 @@ impl fmt::Display for Picture<'_> {
 fn group_paths(partition: &Partition, fills: &Fills, tracer: &mut Tracer<'_>) -> Result<String, fmt::Error> {
     let groups_per_path = partition.groups().len().div_ceil(MAX_PATHS);
     // For each path its fill, and its group if it has only one.
-    let (mut heads, mut path_of) = (Vec::new(), vec![0; partition.groups().len()]);
+    let mut heads = Vec::new();
+    let mut path_of = vec![0; partition.groups().len()];
     for (fill, numbers) in fills.with_groups() {
         for batch in numbers.chunks(groups_per_path) {
             for &number in batch {

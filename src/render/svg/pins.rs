@@ -12,9 +12,12 @@ pub(super) struct Pins(Paths);
 
 impl Pins {
     pub fn add(&mut self, tip: Spot, radius: f64, fill: Colour) -> fmt::Result {
-        let (x, y) = (Px(tip.0), Px(tip.1));
-        let (half, chord, rise, radius) =
-            (Px(0.87 * radius), Px(1.74 * radius), Px(1.5 * radius), Px(radius));
+        let x = Px(tip.0);
+        let y = Px(tip.1);
+        let half = Px(0.87 * radius);
+        let chord = Px(1.74 * radius);
+        let rise = Px(1.5 * radius);
+        let radius = Px(radius);
         write!(self.0.of(fill), "M{x} {y}l-{half} -{rise}a{radius} {radius} 0 1 1 {chord} 0z")
     }
 

@@ -1,6 +1,5 @@
 //! The part of a search's rules that a picture of one grid can show.
 
-use crate::order::sorted_by_key;
 use crate::partition::graph::{Neighbourhood, Topology};
 use crate::{Cell, Grid};
 
@@ -13,9 +12,10 @@ pub(super) struct Scene {
 
 impl Scene {
     pub fn new(grid: &Grid, neighbourhood: &Neighbourhood, pins: &[(Cell, usize)]) -> Self {
-        let mut pins = sorted_by_key(pins, &|(_, group)| group as u64);
+        let mut pins = pins.to_vec();
+        pins.sort_by_key(|&(_, group)| group);
         pins.retain(|&(cell, _)| grid.get(cell).is_some());
-        pins = sorted_by_key(&pins, &|(cell, _)| (cell.row * grid.cols() + cell.col) as u64);
+        pins.sort_by_key(|&(cell, _)| cell);
         pins.dedup();
         Self { topology: neighbourhood.topology(grid), pins }
     }

@@ -56,7 +56,8 @@ impl Tiling {
 
     /// The top left of the box round a cell.
     pub fn origin(self, cell: Cell) -> Point {
-        let (row, col) = (cell.row as i64, cell.col as i64);
+        let row = cell.row as i64;
+        let col = cell.col as i64;
         match self {
             Self::Squares => (col, row),
             Self::Rows(shifted) => (14 * col + 7 * i64::from(cell.row % 2 == shifted), 12 * row),

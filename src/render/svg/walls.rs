@@ -13,7 +13,8 @@ pub(super) fn between(
     frame: Frame,
     (one, other): (Cell, Cell),
 ) -> Vec<[Spot; 2]> {
-    let (wraps, mut strokes) = (topology.wraps(), Vec::new());
+    let wraps = topology.wraps();
+    let mut strokes = Vec::new();
     let moved = |from: usize, step: isize, len: usize, wraps: bool| {
         let to = from as isize + step;
         (if wraps { to.rem_euclid(len as isize) } else { to }) as usize

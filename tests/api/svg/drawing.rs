@@ -49,7 +49,8 @@ impl Path<'_> {
             cross(x, y, start.1);
         }
         crossings.sort_unstable();
-        let (mut cells, mut winding) = (Vec::new(), 0);
+        let mut cells = Vec::new();
+        let mut winding = 0;
         for pair in crossings.windows(2) {
             let (row, from, direction) = pair[0];
             winding += direction;

@@ -62,7 +62,8 @@ proptest! {
         let svg = plan.to_svg();
         assert_on_the_page(&svg);
         assert_eq!(Search::on_graph(&graph, k).to_svg(&plan), svg);
-        let (discs, legend) = (discs(&svg), legend(&svg));
+        let discs = discs(&svg);
+        let legend = legend(&svg);
         assert!(discs.iter().map(|disc| disc.1).eq(plan.node_labels().map(|group| legend[group].0)));
         assert!(discs.iter().array_combinations().all(|[one, other]| distance(one.0, other.0) > 5.0));
         for (one, other, _) in graph.edges() {
@@ -105,7 +106,8 @@ fn equal_positions_are_drawn() {
 #[test]
 fn the_layout_unfolds_a_lattice() {
     for side in [5, 30] {
-        let (graph, svg) = (lattice(side), runs(&lattice(side), 3).to_svg());
+        let graph = lattice(side);
+        let svg = runs(&lattice(side), 3).to_svg();
         let discs = discs(&svg);
         let lengths = graph.edges().map(|(one, other, _)| distance(discs[one].0, discs[other].0));
         let (shortest, longest) = lengths.minmax().into_option().unwrap();

@@ -36,7 +36,8 @@ fn names_of(partition: &Partition) -> Vec<String> {
 /// Paints the picture, checks it against the partition, and returns the number of fills.
 fn check_fills(partition: &Partition) -> usize {
     let svg = partition.to_svg();
-    let (rows, cols) = (partition.grid().rows(), partition.grid().cols());
+    let rows = partition.grid().rows();
+    let cols = partition.grid().cols();
     let mut painted = vec![vec![None; cols]; rows];
     for path in paths(&svg) {
         for (row, col) in path.cells() {
@@ -45,7 +46,8 @@ fn check_fills(partition: &Partition) -> usize {
     }
     let mut fill_of = HashMap::new();
     for (row, col) in itertools::iproduct!(0..rows, 0..cols) {
-        let (group, fill) = (partition.group_of((row, col)), painted[row][col]);
+        let group = partition.group_of((row, col));
+        let fill = painted[row][col];
         assert_eq!(group.is_some(), fill.is_some());
         assert_eq!(*fill_of.entry(group).or_insert(fill), fill);
         for near in itertools::iproduct!(row..rows.min(row + 2), col.saturating_sub(1)..cols.min(col + 2)) {
@@ -72,8 +74,10 @@ proptest! {
 
     #[test]
     fn each_path_outlines_its_group(partition in labellings()) {
-        let (svg, names) = (partition.to_svg(), names_of(&partition));
-        let (paths, legend) = (paths(&svg), legend(&svg));
+        let svg = partition.to_svg();
+        let names = names_of(&partition);
+        let paths = paths(&svg);
+        let legend = legend(&svg);
         assert_eq!((paths.len(), legend.len()), (names.len(), names.len()));
         for ((group, name), entry) in partition.groups().zip(&names).zip(legend) {
             let path = paths.iter().find(|path| path.name == Some(name)).unwrap();
@@ -92,11 +96,13 @@ proptest! {
     #[test]
     fn values_and_names_stand_on_their_cells(partition in labellings()) {
         prop_assume!(partition.grid().total() > 0);
-        let (svg, grid) = (partition.to_svg(), partition.grid());
+        let svg = partition.to_svg();
+        let grid = partition.grid();
         let shown = texts(&svg, "values").into_iter().map(|(cell, text)| (cell.into(), text.parse().ok()));
         assert!(shown.eq(grid.cells().map(|cell| (cell, grid.get(cell)))));
 
-        let (mut named, mut pieces) = (texts(&svg, "names"), Vec::new());
+        let mut named = texts(&svg, "names");
+        let mut pieces = Vec::new();
         let names = names_of(&partition);
         for (group, name) in partition.groups().zip(&names) {
             let found = equipart::connectivity::components(group.cells(), equipart::Adjacency::Four);

@@ -84,9 +84,11 @@ proptest! {
     #[test]
     fn hexagons_share_a_side_with_their_neighbours(partition in labellings(), layout in 0..5_usize) {
         prop_assume!(partition.grid().total() > 0);
-        let (adjacency, grid) = (HEXAGONS[layout], partition.grid());
+        let adjacency = HEXAGONS[layout];
+        let grid = partition.grid();
         let svg = search_of(&partition).adjacency(adjacency).to_svg(&partition);
-        let (values, mut pieces) = (spots(&svg, "values"), 0);
+        let values = spots(&svg, "values");
+        let mut pieces = 0;
         for (group, name) in partition.groups().zip(names_of(&partition)) {
             let sides = sides(&svg, &name);
             let touch = |&(one, other): &(Cell, Cell)| one < other && is_connected([one, other], adjacency);
@@ -146,7 +148,8 @@ fn a_wall_stands_where_its_cells_meet() {
         strokes.iter().map(in_half_cells).collect_vec()
     };
     let four = search_of(&partition);
-    let (eight, torus) = (four.clone().adjacency(Adjacency::Eight), four.clone().wrap(Wrap::Both));
+    let eight = four.clone().adjacency(Adjacency::Eight);
+    let torus = four.clone().wrap(Wrap::Both);
     assert_eq!(middles(&four, ((0, 1), (0, 0))), [[2, 1]]);
     assert_eq!(middles(&eight, ((0, 0), (1, 1))), [[2, 2]]);
     assert_eq!(middles(&torus, ((1, 0), (1, 2))), [[0, 3], [6, 3]]);

@@ -10,7 +10,9 @@ use crate::common::generate::Random;
 fn playing_agrees_with_checking() {
     let mut random = Random::new(1);
     for _ in 0..200 {
-        let (rows, cols, len) = (1 + random.below(9), 1 + random.below(9), 1 + random.below(5));
+        let rows = 1 + random.below(9);
+        let cols = 1 + random.below(9);
+        let len = 1 + random.below(5);
         let first = random.pick(&[Player::O, Player::X]);
         let rules = Rules::new().first(first).in_a_row(len).exactly(random.one_in(2));
         let start = rules.check(&Board::from_fn(rows, cols, |_| None).unwrap()).unwrap();

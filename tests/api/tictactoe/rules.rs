@@ -107,7 +107,8 @@ fn checking_allocates_nothing() {
 
 /// Plays at random until the game ends, and then perhaps a few moves more. Gives the last mover too.
 fn play(game: &Game, random: &mut Random) -> (Marks, Player) {
-    let (mut marks, mut last_mover) = (game.empty(), other(game.first));
+    let mut marks = game.empty();
+    let mut last_mover = other(game.first);
     let mut free: Vec<usize> = (0..marks.len()).collect();
     let mut extra_moves = random.below(12).saturating_sub(3);
     let stop_at = if random.below(5) == 0 { random.below(free.len()) } else { 0 };

@@ -49,7 +49,9 @@ impl Settings {
             let top = 1 << random.up_to(bits);
             random.up_to(top)
         };
-        let (bytes, micros, clone_after) = (up_to_bits(23), up_to_bits(14), up_to_bits(8));
+        let bytes = up_to_bits(23);
+        let micros = up_to_bits(14);
+        let clone_after = up_to_bits(8);
         Self {
             seed: random.up_to(u64::MAX - 1),
             threads: random.pick(&[1, 1, 1, 1, 1, 1, 1, 0, 2, 5]),
@@ -87,7 +89,8 @@ impl Settings {
 
     /// Up to `most` results each from `for_each`, an iterator, and a clone of that from midway.
     pub fn listings(&self, case: &Case, most: usize) -> Vec<Listed> {
-        let (call, mut visited) = (self.call(case), Listed::default());
+        let call = self.call(case);
+        let mut visited = Listed::default();
         let result = call.search.for_each(|partition| {
             assert!(visited.seen.len() < most, "a visit after a `Break`");
             visited.add(partition);
@@ -95,12 +98,14 @@ impl Settings {
         });
         visited.is_whole = call.answer(result).is_some() && visited.seen.len() < most;
 
-        let (call, mut listed) = (self.call(case), Listed::default());
+        let call = self.call(case);
+        let mut listed = Listed::default();
         let mut results = call.search.iter().unwrap();
         if !call.read(&mut results, &mut listed, self.clone_after.min(most)) {
             return vec![visited, listed];
         }
-        let (mut twin, mut twin_listed) = (results.clone(), listed.clone());
+        let mut twin = results.clone();
+        let mut twin_listed = listed.clone();
         let reports = call.reports.load(Ordering::Relaxed);
         call.read(&mut results, &mut listed, most);
         drop(results);

@@ -89,7 +89,9 @@ fn dressed(random: &mut Random, mut case: Case, mut labels: Labels) -> (Case, La
 
 /// A tiny grid, with a number of groups, rules and pins that need not make sense.
 pub fn absurd(random: &mut Random) -> Search {
-    let (rows, cols, holes) = (1 + random.below(3), 1 + random.below(3), random.pick(&[1, 3, 99, 99]));
+    let rows = 1 + random.below(3);
+    let cols = 1 + random.below(3);
+    let holes = random.pick(&[1, 3, 99, 99]);
     let value = |_| (!random.one_in(holes)).then(|| random.pick(&[0, 0, 1, u32::MAX]));
     let grid = Grid::from_fn(rows, cols, value).unwrap();
     let number = |random: &mut Random| if random.one_in(3) { random.pick(&EDGES) } else { random.up_to(4) };
@@ -163,7 +165,8 @@ fn distort(random: &mut Random, case: &mut Case) {
 
 /// A rule of any form, often with extreme numbers, that these amounts meet or nearly meet.
 fn any_rule_near(random: &mut Random, amounts: &[u64]) -> Rule {
-    let (min, max) = (*amounts.iter().min().unwrap(), *amounts.iter().max().unwrap());
+    let min = *amounts.iter().min().unwrap();
+    let max = *amounts.iter().max().unwrap();
     let target = match random.below(10) {
         0..=3 => return rule_near(random, amounts),
         4 => return Rule::Between(random.pick(&[0, max.min(1), min, max]), random.pick(&EDGES).max(max)),

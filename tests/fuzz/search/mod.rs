@@ -57,7 +57,8 @@ fn check_the_verifier(case: &Case, expected: &BTreeSet<Labels>, random: &mut Ran
         });
         first_cells.filter(|pin| !case.pins.contains(pin)).chain(case.pins.iter().copied()).collect()
     };
-    let (grid, search) = (grid_of(case), search_of(case));
+    let grid = grid_of(case);
+    let search = search_of(case);
     for labels in expected.iter().step_by(expected.len() / 2 + 1) {
         assert_eq!(search.verify(&Partition::from_labels(&grid, labels.iter().copied()).unwrap()), Ok(()));
         let mut moved = labels.clone();
@@ -80,7 +81,8 @@ fn larger_searches_agree_with_each_other() {
         let mut tally = Tally::default();
         tally.at_least("the planted partition", usize::from(is_valid(case, planted)));
         for (case, settings) in [(case, one), (&shapes::transposed(case), other)] {
-            let (found, draws) = (settings.find(case).map(BTreeSet::from_iter), settings.draws(case));
+            let found = settings.find(case).map(BTreeSet::from_iter);
+            let draws = settings.draws(case);
             let as_listing = |seen: BTreeSet<Labels>| Listed { is_whole: seen.is_empty(), seen };
             let mut results = settings.listings(case, MOST_LISTED);
             results.extend(found.into_iter().chain(draws).map(as_listing));

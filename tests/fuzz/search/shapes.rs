@@ -10,7 +10,8 @@ fn between(random: &mut Random, [least, most]: [usize; 2]) -> usize {
 
 /// A full rectangle, tiled by groups of one size.
 pub fn rectangle(random: &mut Random, rows: [usize; 2], cols: [usize; 2]) -> (Case, Labels) {
-    let (rows, cols) = (between(random, rows), between(random, cols));
+    let rows = between(random, rows);
+    let cols = between(random, cols);
     let divisors: Vec<usize> = (2..=rows * cols).filter(|&k| (rows * cols).is_multiple_of(k)).collect();
     let k = random.pick(&divisors);
     let (case, labels) = planted(random.up_to(u64::MAX - 1), rows, cols, k, 0);
@@ -22,13 +23,17 @@ pub fn rectangle(random: &mut Random, rows: [usize; 2], cols: [usize; 2]) -> (Ca
 
 /// Groups that wander over a board and mostly touch. What they don't reach is holes.
 pub fn scattered(random: &mut Random, extent: [usize; 2]) -> (Case, Labels) {
-    let (rows, cols) = (between(random, extent), between(random, extent));
+    let rows = between(random, extent);
+    let cols = between(random, extent);
     let mut labels = vec![None; rows * cols];
-    let (size, spread, mut k) = (between(random, [2, 9]), random.pick(&[0, 0, 0, 2]), 0);
+    let size = between(random, [2, 9]);
+    let spread = random.pick(&[0, 0, 0, 2]);
+    let mut k = 0;
     let mut taken = vec![random.below(labels.len())];
     let step = |random: &mut Random, from: &[usize]| {
         let cell = from[from.len() - 1 - random.below(from.len().min(4))];
-        let (row, col) = (cell / cols, cell % cols);
+        let row = cell / cols;
+        let col = cell % cols;
         let (row, col) = random.pick(&[
             (row + 1, col),
             (row.wrapping_sub(1), col),
@@ -39,7 +44,8 @@ pub fn scattered(random: &mut Random, extent: [usize; 2]) -> (Case, Labels) {
     };
     for _ in 0..between(random, [3, 3 * extent[1]]) {
         let start = if random.one_in(8) { random.below(labels.len()) } else { step(random, &taken) };
-        let (mut group, size) = (vec![start], size + random.below(spread + 1));
+        let mut group = vec![start];
+        let size = size + random.below(spread + 1);
         for _ in 0..20 * size {
             let cell = step(random, &group);
             if group.len() < size && labels[cell].is_none() && !group.contains(&cell) {
@@ -59,14 +65,17 @@ pub fn scattered(random: &mut Random, extent: [usize; 2]) -> (Case, Labels) {
 
 /// Groups of any size that spread between holes, and through the doors of walls.
 pub fn territories(random: &mut Random) -> (Case, Labels) {
-    let (rows, cols) = (between(random, [1, 36]), between(random, [8, 36]));
-    let (holes, wall) = (random.pick(&[3, 4, 10, 10_000]), random.pick(&[4, 9, 99, 99]));
+    let rows = between(random, [1, 36]);
+    let cols = between(random, [8, 36]);
+    let holes = random.pick(&[3, 4, 10, 10_000]);
+    let wall = random.pick(&[4, 9, 99, 99]);
     let is_wall = |cell: usize| (cell / cols % wall == 3 || cell % cols % wall == 3) && wall < 99;
     let is_open: Vec<bool> = (0..rows * cols)
         .map(|cell| if is_wall(cell) { random.one_in(5) } else { !random.one_in(holes) })
         .collect();
     let mut case = Case::plain(rows, cols, Vec::new(), 0);
-    let (mut labels, mut frontier) = (vec![None; rows * cols], Vec::new());
+    let mut labels = vec![None; rows * cols];
+    let mut frontier = Vec::new();
     for _ in 0..random.pick(&[1, 2, 2, 3, 4, 6, 12, 40, 100]) {
         let seed = random.below(labels.len());
         if labels[seed].is_none() {

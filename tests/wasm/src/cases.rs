@@ -125,7 +125,8 @@ fn improving() -> Vec<Case> {
 }
 
 fn counting() -> Vec<Case> {
-    let (blank, digits) = (Search::new(&ones(6, 6), 6), Search::new(&planted(8, 8, (2, 2), 2), 16));
+    let blank = Search::new(&ones(6, 6), 6);
+    let digits = Search::new(&planted(8, 8, (2, 2), 2), 16);
     vec![
         to_the_end("a count by frontiers", blank.clone(), count),
         to_the_end("a count by regions", digits.clone(), count),
@@ -158,7 +159,8 @@ fn listing() -> Vec<Case> {
         within(25_000_000, "a listing of large groups", rounded(&noise(14, 14, 9), 4), listed),
         within(0, "groupings", Search::new(&ones(1, 1), 1), |_| {
             let items: Vec<u32> = (0..90).collect();
-            let (free, fixed) = (grouping::by_count(&items, 7)?, grouping::by_sizes(&items, &[50, 20, 20])?);
+            let free = grouping::by_count(&items, 7)?;
+            let fixed = grouping::by_sizes(&items, &[50, 20, 20])?;
             Ok(format!("{:?}", [free, fixed].map(|all| (all.total(), all.random(5), all.at(1 << 100)))))
         }),
     ]
@@ -198,7 +200,8 @@ fn samples(search: &Search) -> Result<String, Error> {
 
 /// How many results come before the limit, and some of them.
 fn listed(search: &Search) -> Result<String, Error> {
-    let (mut count, mut some) = (0_u32, String::new());
+    let mut count = 0_u32;
+    let mut some = String::new();
     let end = search.for_each(|partition| {
         count += 1;
         if count.is_power_of_two() {

@@ -9,7 +9,7 @@ use super::pieces::{Filling, GroupSupply, Piece};
 use crate::partition::graph::Node;
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, Ended, cause};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 use crate::text::counted;
 
 /// A cell may need a [`DfsFrame`], a [`Split`] and a [`Piece`].
@@ -21,12 +21,15 @@ pub fn bytes(problem: &Problem) -> u64 {
 
 /// Tries every articulation point and every pin.
 pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
-    let (graph, supply) = (&problem.graph, GroupSupply::of(problem));
+    let graph = &problem.graph;
+    let supply = GroupSupply::of(problem);
     let mut dfs = Dfs { problem, supply: &supply, order: vec![0; graph.len()], clock: 0, splits: Vec::new() };
-    let (mut all, mut islands) = (Filling::default(), Vec::new());
+    let mut all = Filling::default();
+    let mut islands = Vec::new();
     for root in graph.nodes() {
         if graph.is_cell(root) && dfs.order[root] == 0 {
-            let (first, island) = (dfs.splits.len(), dfs.explore(root, meter)?);
+            let first = dfs.splits.len();
+            let island = dfs.explore(root, meter)?;
             all = all + supply.fill(island);
             islands.push((island, first..dfs.splits.len()));
         }
@@ -72,7 +75,8 @@ struct Dfs<'a> {
 impl Dfs<'_> {
     /// Records the splits of the island at `root`, and gives that island.
     fn explore(&mut self, root: Node, meter: &Meter) -> Result<Piece, Stop> {
-        let (problem, mut path) = (self.problem, Vec::new());
+        let problem = self.problem;
+        let mut path = Vec::new();
         let mut frame = self.enter(root);
         loop {
             let node = frame.split.node;
@@ -119,7 +123,8 @@ fn judge(problem: &Problem, node: Node, filling: Filling) -> Result<(), Cause> {
         .pin(node)
         .map_or(problem.hull, |class| problem.classes[class].windows)
         .map(|window| window.max);
-    let (k, groups) = (problem.k, filling.groups);
+    let k = problem.k;
+    let groups = filling.groups;
     let end = if left.size > room.size {
         format!(
             "and whole groups within a piece leave the group through that cell at least {} cells to cover, \
@@ -135,6 +140,7 @@ fn judge(problem: &Problem, node: Node, filling: Filling) -> Result<(), Cause> {
     } else {
         return Ok(());
     };
-    let (cell, pieces) = (problem.graph.site(node), counted(filling.pieces.into(), "piece"));
+    let cell = problem.graph.site(node);
+    let pieces = counted(filling.pieces.into(), "piece");
     Err(cause!(Bottleneck, "without the cell at {cell}, the grid is in {pieces}, {end}").at(cell))
 }

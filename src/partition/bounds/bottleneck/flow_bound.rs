@@ -18,14 +18,15 @@ use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, cause};
 use crate::partition::rules::{Measure, Window};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 use crate::text::counted;
 
 /// In place of what a cell can pass on, if no pinned group gets there.
 const UNREACHED: u64 = u64::MAX;
 
 pub fn bytes(problem: &Problem) -> u64 {
-    let (nodes, links) = (problem.graph.len(), links(problem));
+    let nodes = problem.graph.len();
+    let links = links(problem);
     // The heap is smaller than the network, and gone before that is made.
     8 * nodes as u64 + Network::bytes(2 * nodes + problem.classes.len(), links)
 }
@@ -105,7 +106,8 @@ impl Relaxation<'_> {
         let mut onward = meter.filled(UNREACHED, problem.graph.len())?;
         let mut heap = BinaryHeap::with_capacity(problem.total.size as usize);
         for class in self.problem.pinned_classes() {
-            let (pins, mut room) = (&problem.classes[class].pins, self.window(class).max);
+            let pins = &problem.classes[class].pins;
+            let mut room = self.window(class).max;
             for &pin in pins {
                 room = room.saturating_sub(self.weight(pin));
                 meter.spend(3)?;
@@ -176,7 +178,9 @@ impl Relaxation<'_> {
     fn check_groups(&self, network: &mut Network) -> Result<(), Ended> {
         let Some(stuck) = self.first(network, self.sources(), 1)? else { return Ok(()) };
         network.side_of(stuck, self.meter)?;
-        let (mut groups, mut needed, mut unsent) = (0, 0, 0);
+        let mut groups = 0;
+        let mut needed = 0;
+        let mut unsent = 0;
         for class in self.problem.pinned_classes() {
             if network.is_on_side(self.source(class)) {
                 groups += 1;
@@ -186,7 +190,8 @@ impl Relaxation<'_> {
             self.meter.spend(5)?;
         }
         let class = &self.problem.classes[self.problem.unpinned_classes + stuck - self.sources().start];
-        let (cell, group) = (self.problem.graph.site(class.pins[0]), class.numbers[0]);
+        let cell = self.problem.graph.site(class.pins[0]);
+        let group = class.numbers[0];
         let others = if groups > 1 {
             format!("and {} near it ", counted(groups - 1, "other pinned group"))
         } else {
@@ -212,7 +217,10 @@ impl Relaxation<'_> {
         let Self { problem, meter, .. } = *self;
         let Some(unserved) = self.first(network, 0..self.sources().start, -1)? else { return Ok(()) };
         network.side_of(unserved, meter)?;
-        let (mut region, mut lacking, mut entrances, mut pinned) = (0, 0, 0, 0);
+        let mut region = 0;
+        let mut lacking = 0;
+        let mut entrances = 0;
+        let mut pinned = 0;
         for node in problem.graph.nodes() {
             if network.is_on_side(inlet(node)) {
                 region += 1;
@@ -233,8 +241,9 @@ impl Relaxation<'_> {
             _ => "can't take all of its value".to_owned(),
         };
         let cell = problem.graph.site(Node::new(unserved / 2));
-        let (region, pinned, entrances) =
-            (counted(region, "cell"), counted(pinned, "group"), counted(entrances, "entrance"));
+        let region = counted(region, "cell");
+        let pinned = counted(pinned, "group");
+        let entrances = counted(entrances, "entrance");
         Err(cause!(
             Bottleneck,
             "every group is pinned, but a region of {region} around {cell} has the pins of {pinned} and \

@@ -1,7 +1,7 @@
 //! A maximum flow from vertices with a surplus to vertices with a need, by shortest augmenting paths
 //! (Edmonds and Karp, 1972), with capacity scaling.
 
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// More than any grid's total, and small enough that adding such a total can't overflow.
 pub const UNLIMITED: u64 = 1 << 62;
@@ -129,7 +129,8 @@ impl Network {
     #[inline]
     fn reach(&mut self, index: usize, via: u32) {
         let vertex = &mut self.vertices[index];
-        (vertex.via, vertex.wanted) = (via, vertex.balance.min(0).unsigned_abs());
+        vertex.via = via;
+        vertex.wanted = vertex.balance.min(0).unsigned_abs();
         self.reached.push(index as u32);
     }
 
@@ -166,7 +167,8 @@ impl Network {
         let mut handed_out = 0;
         for &vertex in &self.reached[roots..] {
             let Vertex { via, wanted, .. } = self.vertices[vertex as usize];
-            let (arc, back) = (via as usize, via as usize ^ 1);
+            let arc = via as usize;
+            let back = via as usize ^ 1;
             let parent = &mut self.vertices[self.arcs[back].to as usize];
             let is_from_root = parent.via == ROOT;
             let sent = wanted.min(parent.balance.max(0) as u64);

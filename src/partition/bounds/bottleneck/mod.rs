@@ -11,7 +11,7 @@ mod pins;
 use crate::partition::model::Problem;
 use crate::partition::result::Ended;
 use crate::partition::rules::Measure;
-use crate::partition::runtime::{Budget, Meter};
+use crate::runtime::{Budget, Meter};
 
 /// One argument. Each is sound on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -29,7 +29,7 @@ impl Piece {
         Self {
             size: 1,
             pinned: class.is_some().into(),
-            sum: problem.values[node].into(),
+            sum: problem.values()[node].into(),
             pinned_room: class.map_or(0, |class| class.windows.size.max),
         }
     }
@@ -89,7 +89,8 @@ impl GroupSupply {
 
     pub fn fill(&self, piece: Piece) -> Filling {
         let Piece { sum, pinned_room: mut room, .. } = piece;
-        let (size, mut groups) = (u64::from(piece.size), u64::from(piece.pinned));
+        let size = u64::from(piece.size);
+        let mut groups = u64::from(piece.pinned);
         let mut largest = Amount::default();
         if groups > 0 {
             largest = self.hull.map(|window| window.max);

@@ -4,7 +4,7 @@ use crate::partition::graph::{Bfs, ClassId, Node};
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, cause};
 use crate::partition::rules::Amount;
-use crate::partition::runtime::{Meter, Work};
+use crate::runtime::{Meter, Work};
 use crate::text::counted;
 
 /// A group must be able to join its pins, and to grow to its least size and sum.
@@ -14,10 +14,12 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
         meter.charge(30 + 2 * bfs.reached().len() as Work);
         meter.pause().await?;
         let class = &problem.classes[id];
-        let (pins, most) = (class.pins.len() as u64, class.windows.size.max);
+        let pins = class.pins.len() as u64;
+        let most = class.windows.size.max;
         if pins > most {
-            let (cell, group, most) =
-                (problem.graph.site(class.pins[0]), class.numbers[0], counted(most, "cell"));
+            let group = class.numbers[0];
+            let most = counted(most, "cell");
+            let cell = problem.graph.site(class.pins[0]);
             return Err(cause!(
                 Pins,
                 "group {group} has {pins} pins, one of them at {cell}, but at most {most}"
@@ -36,20 +38,27 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 
 /// Spreads from one pin of a class until the group has all that it needs. Gives the furthest pin.
 fn spread(problem: &Problem, id: ClassId, start: Node, bfs: &mut Bfs, meter: &Meter) -> Result<Node, Ended> {
-    let (graph, class) = (&problem.graph, &problem.classes[id]);
-    let (group, windows) = (class.numbers[0] as usize, class.windows);
+    let graph = &problem.graph;
+    let class = &problem.classes[id];
+    let group = class.numbers[0] as usize;
+    let windows = class.windows;
     let open_neighbours =
         |node| graph.neighbours(node).filter(|&other| problem.pin(other).is_none_or(|owner| owner == id));
-    let (mut reached, mut pins, mut furthest) = (Amount::default(), 0, start);
+    let mut reached = Amount::default();
+    let mut pins = 0;
+    let mut furthest = start;
     bfs.clear();
     bfs.start(start);
     while let Some(node) = bfs.expand(open_neighbours) {
         reached += problem.amount(node);
         if problem.pin(node).is_some() {
-            (pins, furthest) = (pins + 1, node);
-            let (path, most) = (bfs.depth() as u64 + 1, windows.size.max);
+            pins += 1;
+            furthest = node;
+            let path = bfs.depth() as u64 + 1;
+            let most = windows.size.max;
             if path > most {
-                let (cell, other) = (graph.site(start), graph.site(node));
+                let cell = graph.site(start);
+                let other = graph.site(node);
                 return Err(cause!(
                     Pins,
                     "the shortest path between the pins of group {group} at {cell} and at {other} has {path} \

@@ -41,7 +41,9 @@ impl Island {
 
     /// No choice of groups fills this island and leaves the others a possible rest.
     pub fn unfillable(&self, graph: &CellGraph) -> Cause {
-        let (cell, cells, sum) = (graph.site(self.first), counted(self.amount.size, "cell"), self.amount.sum);
+        let cells = counted(self.amount.size, "cell");
+        let cell = graph.site(self.first);
+        let sum = self.amount.sum;
         let given = if self.pinned > 0 {
             format!(", given the {} pinned on it", counted(self.pinned, "group"))
         } else {

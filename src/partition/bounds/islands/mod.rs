@@ -7,7 +7,7 @@ use crate::partition::graph::{Bfs, Node};
 use crate::partition::model::Problem;
 use crate::partition::result::{Cause, Ended, cause, least_or_most};
 use crate::partition::rules::{Measure, Pair, Window, Windows};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 use crate::text::counted;
 use island::Island;
 
@@ -24,13 +24,15 @@ pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let mut demand = Demand::new(problem, meter)?;
     // Pins on two islands are the plainest reason, so other reasons wait until all pins are seen. Of
     // those, the smallest island's is the most use: one stray cell makes the mainland fail too.
-    let (mut islands, mut smallest_failure) = (0, None::<(u64, Cause)>);
+    let mut islands = 0;
+    let mut smallest_failure = None::<(u64, Cause)>;
     for start in graph.nodes() {
         meter.spend(1)?;
         if !graph.is_cell(start) || bfs.has_reached(start) {
             continue;
         }
-        let (mut island, mut dark) = (Island { first: start, ..Island::default() }, 0);
+        let mut island = Island { first: start, ..Island::default() };
+        let mut dark = 0;
         for &node in bfs.flood(start, |node| graph.neighbours(node), meter)? {
             island.amount += problem.amount(node);
             if graph.has_chessboard_colours() {
@@ -40,8 +42,9 @@ pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
             if let Some(class) = problem.pin(node) {
                 let (home, pin) = *first_pins[class].get_or_insert((start, node));
                 if home != start {
-                    let (group, first, cell) =
-                        (problem.classes[class].numbers[0], graph.site(pin), graph.site(node));
+                    let group = problem.classes[class].numbers[0];
+                    let first = graph.site(pin);
+                    let cell = graph.site(node);
                     let cause = cause!(
                         Island,
                         "group {group} is pinned at {first} and at {cell}, which are on different islands"
@@ -61,9 +64,11 @@ pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
         }
         meter.charge(300);
     }
-    let (k, held) = (problem.k as u64, demand.groups);
+    let k = problem.k as u64;
+    let held = demand.groups;
     let miscount = |groups: u64| {
-        let (pieces, side) = (counted(islands, "piece"), least_or_most(groups > k));
+        let pieces = counted(islands, "piece");
+        let side = least_or_most(groups > k);
         cause!(Island, "the grid is in {pieces}, which hold {side} {}, not {k}", counted(groups, "group"))
     };
     if islands > k {
@@ -116,8 +121,9 @@ impl<'a> Demand<'a> {
         let free = self.problem.unpinned_groups() as u64;
         self.without_pins += u64::from(island.pinned == 0);
         if self.problem.has_pins() && self.without_pins > free {
-            let (cell, bare, groups) =
-                (self.problem.graph.site(island.first), free + 1, counted(free, "unpinned group"));
+            let cell = self.problem.graph.site(island.first);
+            let bare = free + 1;
+            let groups = counted(free, "unpinned group");
             let cause = match free {
                 0 => cause!(
                     Island,
@@ -147,7 +153,8 @@ impl<'a> Demand<'a> {
 
     /// How many groups an island without pins can hold.
     fn groups_alone(&self, island: &Island) -> Result<Window, Cause> {
-        let (Island { first, amount, .. }, hull) = (*island, self.unpinned_hull.unwrap_or(self.problem.hull));
+        let Island { first, amount, .. } = *island;
+        let hull = self.unpinned_hull.unwrap_or(self.problem.hull);
         let groups = hull.groups_in(amount);
         if !groups.is_empty() {
             return Ok(groups);
@@ -155,7 +162,9 @@ impl<'a> Demand<'a> {
         let fails = |&measure: &Measure| {
             hull[measure].parts_of(amount[measure]).intersection(Window::POSITIVE).is_empty()
         };
-        let (cell, cells, sum) = (self.problem.graph.site(first), counted(amount.size, "cell"), amount.sum);
+        let cells = counted(amount.size, "cell");
+        let cell = self.problem.graph.site(first);
+        let sum = amount.sum;
         let cause =
             cause!(Island, "the island at {cell}, with {cells} and a sum of {sum}, can't hold whole groups");
         Err(Measure::PAIR.into_iter().find(fails).into_iter().fold(cause.at(cell), Cause::on))
@@ -168,8 +177,9 @@ impl<'a> Demand<'a> {
             if let Some(bound) = island.taken[measure].exceeded_by(total)
                 && (bound > u128::from(total) || self.unpinned_hull.is_none())
             {
-                let (cell, noun, groups) =
-                    (self.problem.graph.site(island.first), measure.noun(), counted(island.pinned, "group"));
+                let cell = self.problem.graph.site(island.first);
+                let noun = measure.noun();
+                let groups = counted(island.pinned, "group");
                 let (side, end) = if bound > u128::from(total) {
                     ("at least", "")
                 } else {
@@ -198,10 +208,12 @@ impl<'a> Demand<'a> {
     fn check_room(&self, meter: &Meter) -> Result<(), Ended> {
         for class in &self.problem.classes[..self.problem.unpinned_classes] {
             for measure in Measure::PAIR {
-                let (needed, (room, first)) = (class.windows[measure].min, self.roomiest[measure]);
+                let needed = class.windows[measure].min;
+                let (room, first) = self.roomiest[measure];
                 if needed > room {
-                    let (group, noun, cell) =
-                        (class.numbers[0], measure.noun(), self.problem.graph.site(first));
+                    let group = class.numbers[0];
+                    let noun = measure.noun();
+                    let cell = self.problem.graph.site(first);
                     let cause = cause!(
                         Island,
                         "group {group} needs a {noun} of at least {needed}, but no island has room for more \
@@ -219,8 +231,10 @@ impl<'a> Demand<'a> {
 /// The groups on an island, which has this many `dark` cells, must make up the difference between its
 /// chessboard colours.
 fn check_colours(problem: &Problem, island: &Island, dark: u64) -> Result<(), Cause> {
-    let (cells, size) = (island.amount.size, problem.hull.size);
-    let (fewer, more) = (dark.min(cells - dark), dark.max(cells - dark));
+    let cells = island.amount.size;
+    let size = problem.hull.size;
+    let fewer = dark.min(cells - dark);
+    let more = dark.max(cells - dark);
     // The excess does not grow steadily with the size, but it does in steps of two.
     let excess = colour_excess(size.max).max(colour_excess((size.max - 1).max(size.min)));
     if problem.graph.has_chessboard_colours()

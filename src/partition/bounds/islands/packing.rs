@@ -6,7 +6,7 @@ use super::island::Island;
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, cause};
 use crate::partition::rules::{Capacities, Windows};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// With more islands, or unpinned groups, the search would seldom finish. It recurses once for each group.
 pub const MOST_ISLANDS: usize = 64;
@@ -23,8 +23,8 @@ pub fn check(problem: &Problem, islands: &[Island], meter: &Meter) -> Result<(),
         return Ok(());
     }
     // Large groups have the fewest places to go, so they come first.
-    let (mut groups, least) =
-        (Vec::<Windows>::new(), |windows: &Windows| (windows.size.min, windows.sum.min));
+    let mut groups = Vec::<Windows>::new();
+    let least = |windows: &Windows| (windows.size.min, windows.sum.min);
     for class in classes {
         let place = groups.partition_point(|other| least(other) >= least(&class.windows));
         for _ in &class.numbers {
@@ -46,7 +46,8 @@ pub fn check(problem: &Problem, islands: &[Island], meter: &Meter) -> Result<(),
     if whole == Packed::Unknown {
         return Ok(());
     }
-    let (cell, count) = (problem.graph.site(islands[0].first), islands.len());
+    let cell = problem.graph.site(islands[0].first);
+    let count = islands.len();
     let cause = cause!(
         Island,
         "the groups can't be dealt out to fill all {count} islands at once, the one at {cell} among them"

@@ -12,7 +12,7 @@ use super::signature::{Frontier, Signature, Transition};
 use super::transfer::Permutation;
 use crate::partition::model::Problem;
 use crate::partition::rules::Amount;
-use crate::partition::runtime::{Footprint, Meter};
+use crate::runtime::{Footprint, Meter};
 
 /// The number of a signature that no partition passes through.
 const NONE: u32 = u32::MAX;

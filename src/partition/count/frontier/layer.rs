@@ -8,7 +8,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use super::packing::PackedKey;
 use crate::partition::count::path_count::PathCount;
-use crate::partition::runtime::{Footprint, OutOfMemory, Stop, bytes_of};
+use crate::runtime::{Footprint, OutOfMemory, Stop, bytes_of};
 
 /// Why a layer could not be made.
 #[derive(Debug, Clone, Copy)]
@@ -88,7 +88,8 @@ impl<K: PackedKey, W: PathCount> Layer<K, W> {
         self.segments.reserve_exact(segments.len());
         self.pages.reserve_exact(pages.len());
         for segment in segments {
-            let (signature, next) = (segment.signature as usize, self.segments.len() as u32);
+            let signature = segment.signature as usize;
+            let next = self.segments.len() as u32;
             self.extents.resize(self.extents.len().max(signature + 1), 0..0);
             let extent = &mut self.extents[signature];
             *extent = if extent.end == 0 { next } else { extent.start }..next + 1;

@@ -7,7 +7,7 @@ use super::layer::PAGE;
 use super::packing::{PackedKey, Packing, Span};
 use super::transfer::Transfer;
 use crate::partition::count::path_count::PathCount;
-use crate::partition::runtime::{Meter, Stop, Work, bytes_of};
+use crate::runtime::{Meter, Stop, Work, bytes_of};
 
 /// A table with more places than this misses the cache.
 const CACHED_PLACES: usize = 1 << 17;
@@ -49,7 +49,8 @@ impl<K: PackedKey, W: PathCount> Merger<K, W> {
         packing: &Packing<K>,
     ) {
         self.passed.resize(PAGE, 0);
-        let (passed, mut count) = (&mut self.passed[..PAGE], 0);
+        let passed = &mut self.passed[..PAGE];
+        let mut count = 0;
         // No branch, because which states pass is as good as random.
         for (index, &(key, _)) in segment.iter().enumerate() {
             passed[count % PAGE] = index as u32;
@@ -74,7 +75,8 @@ impl<K: PackedKey, W: PathCount> Merger<K, W> {
             self.table.resize(table_len.min(self.table.len() + CACHED_PLACES), 0);
             meter.spend(table_len.min(CACHED_PLACES) as Work / 4)?;
         }
-        let (gathered, mut has_overflowed) = (take(&mut self.len), false);
+        let gathered = take(&mut self.len);
+        let mut has_overflowed = false;
         for start in (0..gathered).step_by(BATCH) {
             let end = gathered.min(start + BATCH);
             has_overflowed |= self.add_batch(start, end);
@@ -84,13 +86,16 @@ impl<K: PackedKey, W: PathCount> Merger<K, W> {
     }
 
     fn add_batch(&mut self, start: usize, end: usize) -> bool {
-        let (table, states) = (&mut self.table[..], &mut self.states[..end]);
-        let (shift, mask) = (64 - table.len().ilog2(), table.len() - 1);
+        let table = &mut self.table[..];
+        let states = &mut self.states[..end];
+        let shift = 64 - table.len().ilog2();
+        let mask = table.len() - 1;
         let home = |key: K| (key.scrambled() >> shift) as usize;
         if table.len() > CACHED_PLACES {
             black_box(states[start..].iter().fold(0, |all, state| all | table[home(state.0) & mask]));
         }
-        let (mut len, mut has_overflowed) = (self.len, false);
+        let mut len = self.len;
+        let mut has_overflowed = false;
         for index in start..end {
             let key = states[index].0;
             let mut place = home(key);

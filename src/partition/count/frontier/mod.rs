@@ -25,7 +25,7 @@ use num_bigint::BigUint;
 use super::path_count::PathCount;
 use super::sampler::Counted;
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, Meter, Settings, Stop};
+use crate::runtime::{Budget, Meter, Settings, Stop};
 use layer::Failure;
 use order::SweepOrder;
 use packing::{PackedKey, Packing, Widths};
@@ -53,7 +53,8 @@ pub fn count(
     settings: Settings,
     meter: &Meter,
 ) -> Result<Counted, Stop> {
-    let (widths, budget) = (Widths::of(problem, order.places), &Budget::new(settings.memory));
+    let widths = Widths::of(problem, order.places);
+    let budget = &Budget::new(settings.memory);
     meter.control().set_fraction(0.0);
     let wide = Packing::<u128>::new(problem, widths);
     let plan = if widths.total() <= u64::BITS as usize {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::partition::graph::{Bfs, CellGraph, Lattice, Node};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Pieces and slots are numbered from 1, in four bits each.
 pub const MOST_PLACES: usize = 15;
@@ -70,7 +70,8 @@ impl SweepOrder {
     /// 0 1 2 ?
     /// ```
     fn by_rows(problem: &Problem, lattice: Lattice, meter: &Meter) -> Result<Self, Stop> {
-        let (width, is_symmetric) = (lattice.width, is_symmetric(problem, lattice, meter)?);
+        let width = lattice.width;
+        let is_symmetric = is_symmetric(problem, lattice, meter)?;
         let rank = vec![0; problem.graph.len()];
         let mut order = Self {
             columns: width,
@@ -81,7 +82,8 @@ impl SweepOrder {
         };
         let corner = u16::from(lattice.diagonal) << width;
         for step in 0..lattice.height * width {
-            let (x, node) = (step % width, lattice.node(step / width, step % width));
+            let x = step % width;
+            let node = lattice.node(step / width, step % width);
             let advance = Advance {
                 from: x,
                 to: (x + 1) % width,
@@ -103,9 +105,11 @@ impl SweepOrder {
     fn greedy(graph: &CellGraph, most_places: usize, meter: &Meter) -> Result<Option<Self>, Stop> {
         let (roots, behind) = subtree_sizes(graph, meter)?;
         let mut order = Self { rank: meter.filled(u32::MAX, graph.len())?, ..Self::default() };
-        let (mut roots, mut columns) = (roots.into_iter(), FxHashMap::from_iter([(0_u16, 0)]));
+        let mut roots = roots.into_iter();
+        let mut columns = FxHashMap::from_iter([(0_u16, 0)]);
         // By place: its cell, that cell's neighbours that are not done, and how many at the start of its list are.
-        let (mut frontier, mut taken) = ([(Node::NONE, 0, 0); MOST_PLACES], 0_u16);
+        let mut frontier = [(Node::NONE, 0, 0); MOST_PLACES];
+        let mut taken = 0_u16;
         loop {
             let is_waiting = |node: &Node| order.rank[*node] == u32::MAX;
             for (node, _, passed) in frontier.iter_mut().filter(|entry| entry.1 > 0) {
@@ -132,18 +136,20 @@ impl SweepOrder {
             };
             let next = held().flat_map(candidates).min_by_key(score);
             let Some(node) = next.or_else(|| roots.next()) else { break };
-            let (touching, degree) =
-                (touching(node).fold(0, |all, place| all | 1 << place), waiting(node).count());
+            let touching = touching(node).fold(0, |all, place| all | 1 << place);
+            let degree = waiting(node).count();
             let mut leaving = 0;
             for place in held() {
                 frontier[place].1 -= usize::from(touching >> place & 1);
                 leaving |= u16::from(frontier[place].1 == 0) << place;
             }
-            let (from, place) = (columns[&taken], (taken ^ leaving).trailing_ones() as usize);
+            let from = columns[&taken];
+            let place = (taken ^ leaving).trailing_ones() as usize;
             if place >= most_places {
                 return Ok(None);
             }
-            (frontier[place], taken) = ((node, degree, 0), (taken ^ leaving) | 1 << place);
+            frontier[place] = (node, degree, 0);
+            taken = (taken ^ leaving) | 1 << place;
             order.places = order.places.max(place + 1);
             let count = columns.len();
             let to = *columns.entry(taken).or_insert(count);
@@ -181,7 +187,9 @@ fn places_of(lattice: Lattice) -> usize {
 
 /// A first cell of each island, and by node the size of its subtree in a breadth-first search from there.
 fn subtree_sizes(graph: &CellGraph, meter: &Meter) -> Result<(Vec<Node>, Vec<u32>), Stop> {
-    let (mut bfs, mut roots, mut sizes) = (Bfs::new(graph.len()), Vec::new(), vec![0; graph.len()]);
+    let mut bfs = Bfs::new(graph.len());
+    let mut roots = Vec::new();
+    let mut sizes = vec![0; graph.len()];
     let mut from_children = vec![0; graph.len()];
     for root in graph.nodes() {
         meter.spend(1)?;
@@ -202,7 +210,7 @@ fn subtree_sizes(graph: &CellGraph, meter: &Meter) -> Result<(Vec<Node>, Vec<u32
 
 /// Whether every row reads the same from both ends.
 fn is_symmetric(problem: &Problem, lattice: Lattice, meter: &Meter) -> Result<bool, Stop> {
-    let content = |node: Node| (problem.graph.is_cell(node), problem.values[node]);
+    let content = |node: Node| (problem.graph.is_cell(node), problem.values()[node]);
     for row in (0..lattice.height).map(|y| (0..lattice.width).map(move |x| lattice.node(y, x))) {
         meter.spend(4 * row.len() as Work)?;
         if !row.clone().map(content).eq(row.rev().map(content)) {

@@ -12,7 +12,7 @@
 use crate::partition::graph::Word;
 use crate::partition::model::Problem;
 use crate::partition::rules::Amount;
-use crate::partition::runtime::Footprint;
+use crate::runtime::Footprint;
 
 pub trait PackedKey: Word + Default + From<u64> {
     /// A multiplicative hash, whose high bits are the well mixed ones.

@@ -10,7 +10,7 @@ use super::order::SweepOrder;
 use super::packing::{PackedKey, Packing, Span};
 use super::transfer::{CellSteps, Permutation, Transfer};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, Meter, Stop, Work, bytes_of};
+use crate::runtime::{Budget, Meter, Stop, Work, bytes_of};
 
 /// Bytes for each layer, whatever it holds.
 const LAYER_BYTES: usize = 128;
@@ -86,7 +86,8 @@ impl SweepPlan<u64> {
     /// The same plan for keys of 128 bits, whose fields lie where they did.
     pub fn widened(self, packing: Packing<u128>, meter: &Meter) -> Result<SweepPlan<u128>, Stop> {
         let Self { problem, order, inlets, mut bytes, .. } = self;
-        let (mut spans, mut permutations) = (Vec::new(), Vec::new());
+        let mut spans = Vec::new();
+        let mut permutations = Vec::new();
         for layer in self.spans {
             bytes += bytes_of(&layer);
             meter.spend(20 + 2 * layer.len() as Work)?;
@@ -111,8 +112,8 @@ impl<K: PackedKey> LayerStep<'_, K> {
         signature: usize,
         span: Span<K>,
     ) -> impl Iterator<Item = (usize, Span<K>, Transfer<'_, K>)> {
-        let (Inlets { edges, starts, .. }, SweepPlan { packing, permutations, .. }) =
-            (self.inlets, self.plan);
+        let Inlets { edges, starts, .. } = self.inlets;
+        let SweepPlan { packing, permutations, .. } = self.plan;
         let edges = edges[starts[signature] as usize..starts[signature + 1] as usize].iter();
         let is_live = |edge: &&Edge| self.before.get(edge.from as usize).is_some_and(|span| !span.is_empty());
         edges.filter(is_live).flat_map(move |edge| {
@@ -130,10 +131,13 @@ fn reachable<K: PackedKey>(
     budget: &Budget,
     meter: &Meter,
 ) -> Result<Vec<Vec<Span<K>>>, Stop> {
-    let (packing, order) = (automaton.packing, automaton.order);
-    let (mut spans, mut bytes) = (vec![vec![Span::only(K::ZERO)]], 0);
+    let packing = automaton.packing;
+    let order = automaton.order;
+    let mut spans = vec![vec![Span::only(K::ZERO)]];
+    let mut bytes = 0;
     for (layer, &(node, stage)) in order.steps.iter().enumerate() {
-        let (steps, stage) = (CellSteps::at(problem, &packing, order, node), stage as usize);
+        let steps = CellSteps::at(problem, &packing, order, node);
+        let stage = stage as usize;
         let mut next = Vec::new();
         for (signature, &span) in spans[layer].iter().enumerate().filter(|(_, span)| !span.is_empty()) {
             automaton.expand(stage, signature, meter);
@@ -185,7 +189,8 @@ fn narrow<K: PackedKey>(
     for (layer, before) in earlier.iter_mut().enumerate().rev() {
         let (node, stage) = automaton.order.steps[layer];
         let stage = stage as usize;
-        let (stage, is_useful) = (&automaton.stages[stage], &mut is_useful[stage]);
+        let is_useful = &mut is_useful[stage];
+        let stage = &automaton.stages[stage];
         let steps = CellSteps::at(problem, packing, automaton.order, node);
         for (signature, span) in before.iter_mut().enumerate().filter(|(_, span)| !span.is_empty()) {
             let reached = std::mem::replace(span, Span::EMPTY);
@@ -221,7 +226,8 @@ impl Inlets {
         targets: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (mut starts, mut last_uses) = (vec![0; targets + 2], vec![0; sources]);
+        let mut starts = vec![0; targets + 2];
+        let mut last_uses = vec![0; sources];
         let useful =
             || stage.edges.iter().zip(is_useful).filter_map(|(&edge, &is_useful)| is_useful.then_some(edge));
         for edge in useful() {

@@ -52,7 +52,8 @@ fn simplified(mut list: PlaceList) -> PlaceList {
     loop {
         let mut kept = 0;
         for place in 0..list.len() {
-            let (this, before) = (list[place], list[kept.max(1) - 1]);
+            let this = list[place];
+            let before = list[kept.max(1) - 1];
             if kept == 0 || this.0 != before.0 {
                 list[kept] = this;
                 kept += 1;
@@ -77,9 +78,11 @@ fn simplified(mut list: PlaceList) -> PlaceList {
 /// that every group needs is under the other.
 pub fn bridges(signature: Signature, x: usize) -> [u8; 16] {
     let Places { mut pieces, slots } = signature.places();
-    let (mut bridges, mut last_place) = ([0; 16], [None; 16]);
+    let mut bridges = [0; 16];
+    let mut last_place = [None; 16];
     // The bytes of each are its cells and its two ends, so that the shortest sorts first.
-    let (mut gaps, mut count) = ([0_u32; 16], 0);
+    let mut gaps = [0_u32; 16];
+    let mut count = 0;
     for (place, slot) in (0..).zip(slots).filter(|&(_, slot)| slot != 0) {
         let last = last_place[usize::from(slot)].replace(place);
         if let Some(last) = last.filter(|&last| pieces[usize::from(last)] != pieces[usize::from(place)]) {
@@ -92,7 +95,8 @@ pub fn bridges(signature: Signature, x: usize) -> [u8; 16] {
     gaps[..count].sort_unstable();
     for gap in &gaps[..count] {
         let [_, cells, left, right] = gap.to_be_bytes();
-        let (one, other) = (pieces[usize::from(left)], pieces[usize::from(right)]);
+        let one = pieces[usize::from(left)];
+        let other = pieces[usize::from(right)];
         if one != other {
             bridges[usize::from(slots[usize::from(left)])] += cells;
             pieces = pieces.map(|piece| if piece == one { other } else { piece });

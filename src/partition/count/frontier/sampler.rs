@@ -9,7 +9,7 @@ use crate::partition::count::path_count::PathCount;
 use crate::partition::count::sampler::UniformSampler;
 use crate::partition::graph::{ClassId, GroupId};
 use crate::partition::model::Solution;
-use crate::partition::runtime::Random;
+use crate::runtime::Random;
 
 pub struct LayerSampler<K, W> {
     pub plan: SweepPlan<K>,
@@ -21,7 +21,8 @@ pub struct LayerSampler<K, W> {
 impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
     /// The transitions of the partition with this index, from the last cell to the first, each with its class.
     fn path(&self, mut index: W) -> Vec<(Transition, ClassId)> {
-        let (mut signature, mut key) = (0, self.plan.packing.last);
+        let mut signature = 0;
+        let mut key = self.plan.packing.last;
         let mut path = Vec::with_capacity(self.layers.len());
         for (number, layer) in self.layers.iter().enumerate().rev().skip(1) {
             let step = self.plan.layer_step(number);
@@ -32,7 +33,8 @@ impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
                 let chosen =
                     if is_certain { Some(span.least) } else { self.choose(layer, source, span, &mut index) };
                 if let Some(chosen) = chosen {
-                    (signature, key) = (source, chosen);
+                    signature = source;
+                    key = chosen;
                     path.push((transfer.permutation.transition, transfer.class));
                     break;
                 }
@@ -65,7 +67,8 @@ impl<K: PackedKey, W: PathCount> UniformSampler for LayerSampler<K, W> {
 
 /// Gives each cell its group, from the transitions of a partition, last cell first.
 fn write_path(order: &SweepOrder, path: &[(Transition, ClassId)], solution: &mut Solution) {
-    let (mut group_in, mut is_mirrored) = ([GroupId::NONE; MOST_PLACES + 1], false);
+    let mut group_in = [GroupId::NONE; MOST_PLACES + 1];
+    let mut is_mirrored = false;
     solution.class_of.clear();
     for (place, &(transition, class)) in path.iter().rev().enumerate() {
         let before = group_in;

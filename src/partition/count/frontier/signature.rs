@@ -83,16 +83,21 @@ impl Frontier {
         advance: Advance,
         mut visit: impl FnMut(Signature, Transition),
     ) {
-        let (before, x) = (signature.places(), advance.place);
+        let before = signature.places();
+        let x = advance.place;
         let mut after = before;
         for place in u64::from(advance.leaving).ones() {
-            (after.pieces[place], after.slots[place]) = (0, 0);
+            after.pieces[place] = 0;
+            after.slots[place] = 0;
         }
         if let Some(place) = advance.displaced_to {
-            (after.pieces[place], after.slots[place]) = (before.pieces[x], before.slots[x]);
+            after.pieces[place] = before.pieces[x];
+            after.slots[place] = before.slots[x];
         }
         // Sets of pieces, as bits. Bit 0 is the blank.
-        let (mut pieces_of, mut staying, mut touching) = ([0_u32; 17], 1, 0);
+        let mut pieces_of = [0_u32; 17];
+        let mut staying = 1;
+        let mut touching = 0;
         for place in 0..self.places {
             pieces_of[usize::from(before.slots[place])] |= 1 << before.pieces[place];
             staying |= 1 << after.pieces[place];
@@ -122,7 +127,8 @@ impl Frontier {
             }
             let mut next = after;
             next.pieces = next.pieces.map(|piece| if joined >> piece & 1 == 1 { JOINED } else { piece });
-            (next.pieces[x], next.slots[x]) = (JOINED, slot);
+            next.pieces[x] = JOINED;
+            next.slots[x] = slot;
             emit(&next, Action::Grow, slot);
             if joined == own {
                 next.slots = next.slots.map(|other| if other == slot { 0 } else { other });
@@ -149,7 +155,8 @@ impl Frontier {
     /// Of two mirror images, the one with more groups on the right is kept. That measured a sixth fewer
     /// states at the peak than an arbitrary choice.
     fn preference(self, signature: Signature) -> (u32, u128) {
-        let (mut seen, mut score) = (1_u32, 0);
+        let mut seen = 1_u32;
+        let mut score = 0;
         for &slot in signature.places().slots[..self.width].iter().rev() {
             seen |= 1 << slot;
             score += seen.count_ones();
@@ -158,8 +165,11 @@ impl Frontier {
     }
 
     fn renumber(self, places: &Places) -> (Signature, [u8; 17]) {
-        let (mut piece_numbers, mut slot_numbers) = ([0; 17], [0; 17]);
-        let (mut pieces, mut slots, mut bytes) = (0, 0, [0; 16]);
+        let mut piece_numbers = [0; 17];
+        let mut slot_numbers = [0; 17];
+        let mut pieces = 0;
+        let mut slots = 0;
+        let mut bytes = [0; 16];
         let number = |numbers: &mut [u8; 17], count: &mut u8, old: u8| {
             let is_first = u8::from(numbers[usize::from(old)] == 0);
             *count += is_first;

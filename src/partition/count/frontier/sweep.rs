@@ -9,7 +9,7 @@ use super::packing::PackedKey;
 use super::plan::SweepPlan;
 use super::worker::{Job, PagePool, ReadPage, Worker};
 use crate::partition::count::path_count::PathCount;
-use crate::partition::runtime::{Budget, Meter, Settings, Stop, Work, in_parallel};
+use crate::runtime::{Budget, Meter, Settings, Stop, Work, in_parallel};
 
 /// After a layer with fewer pages, the next is done before another thread would be of help.
 const SHARED_FROM: usize = 4;
@@ -34,7 +34,8 @@ pub fn layers<K: PackedKey, W: PathCount>(
     let workers = (0..settings.threads).map(|_| Mutex::default()).collect();
     let budget = &Budget::new(settings.memory);
     let mut sweep = Sweep { plan, keeps_all, budget, workers, spare: Vec::new(), meter };
-    let (mut layers, mut layer) = (Vec::new(), Layer::first());
+    let mut layers = Vec::new();
+    let mut layer = Layer::first();
     sweep.budget.take(plan.bytes + layer.index_bytes() + page_bytes(&layer.page(0)))?;
     let signatures_before = signatures_before(plan, meter)?;
     let signatures = signatures_before[plan.spans.len() - 1];
@@ -61,7 +62,8 @@ pub fn layers<K: PackedKey, W: PathCount>(
 
 /// By layer: the signatures with states in the layers before it. They are the best estimate of the work.
 fn signatures_before<K: PackedKey>(plan: &SweepPlan<K>, meter: &Meter) -> Result<Vec<f64>, Stop> {
-    let (mut before, mut total) = (vec![0.0], 0.0);
+    let mut before = vec![0.0];
+    let mut total = 0.0;
     for spans in &plan.spans[1..] {
         total += spans.iter().filter(|span| !span.is_empty()).count() as f64;
         before.push(total);
@@ -108,7 +110,8 @@ impl<'a, K: PackedKey, W: PathCount> Sweep<'a, K, W> {
     }
 
     fn run(&mut self, job: &Job<'_, K, W>, report: &dyn Fn(f64)) -> Result<Layer<K, W>, Failure> {
-        let (lanes, first_failure) = (job.positions.len(), OnceLock::new());
+        let lanes = job.positions.len();
+        let first_failure = OnceLock::new();
         let work = |lane: usize, report: &dyn Fn(f64), meter: &Meter| {
             let mut worker = self.workers[lane].lock().unwrap_or_else(PoisonError::into_inner);
             if let Err(failure) = worker.run(job, lane, report, meter) {

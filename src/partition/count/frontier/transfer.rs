@@ -8,7 +8,7 @@ use super::signature::{Action, NO_SLOT, Transition};
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::Problem;
 use crate::partition::rules::{Window, Windows};
-use crate::partition::runtime::{Footprint, Work};
+use crate::runtime::{Footprint, Work};
 
 /// One way to give a cell to a group, in the fields of slot 0.
 #[derive(Clone, Copy)]
@@ -41,7 +41,9 @@ impl<K: PackedKey> CellSteps<K> {
             };
             return Self { grow: Some(nothing), close: SmallVec::new(), cost: 50 };
         }
-        let (amount, pin, free) = (problem.amount(node), problem.pin(node), problem.unpinned_classes);
+        let amount = problem.amount(node);
+        let pin = problem.pin(node);
+        let free = problem.unpinned_classes;
         // A group is tagged at its first pin. Pins are in no particular order within their class.
         let tag_of = |class: ClassId| (class.index() + 1).saturating_sub(free);
         let pins = |class: ClassId| problem.classes[class].pins.iter().map(|&pin| order.rank[pin]);
@@ -161,7 +163,8 @@ pub struct Transfer<'a, K> {
 impl<'a, K: PackedKey> Transfer<'a, K> {
     #[inline]
     fn new(permutation: &'a Permutation<K>, step: &CellStep<K>, packing: &Packing<K>) -> Self {
-        let (own, (from, to)) = (permutation.own, permutation.starts);
+        let own = permutation.own;
+        let (from, to) = permutation.starts;
         let most = (packing.ceiling & !own | step.allowed.most << from & own) - step.closed;
         let added =
             if permutation.transition.action == Action::Close { step.closed } else { step.added << to };
@@ -194,7 +197,8 @@ impl<'a, K: PackedKey> Transfer<'a, K> {
     /// Exactly the keys that are allowed, and go into a span.
     #[inline]
     pub fn preimage(&self, span: Span<K>, packing: &Packing<K>) -> Option<Span<K>> {
-        let (permutation, least) = (self.permutation, packing.excess(span.least, self.added));
+        let permutation = self.permutation;
+        let least = packing.excess(span.least, self.added);
         if !packing.covers(span.most, self.added) || least & !permutation.image != K::ZERO {
             return None;
         }

@@ -10,7 +10,7 @@ use super::merge::Merger;
 use super::packing::PackedKey;
 use super::plan::SweepPlan;
 use crate::partition::count::path_count::PathCount;
-use crate::partition::runtime::{Budget, Meter, Stop, Work};
+use crate::runtime::{Budget, Meter, Stop, Work};
 
 /// A signature's states are sorted in parts of this length, if at all. Longer ones would delay a stop.
 const SORTED_PART: usize = 1 << 16;
@@ -79,7 +79,8 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
         report: &dyn Fn(f64),
         meter: &Meter,
     ) -> Result<(), Failure> {
-        let (step, spans) = (job.plan.layer_step(job.index), &job.plan.spans[job.index + 1]);
+        let step = job.plan.layer_step(job.index);
+        let spans = &job.plan.spans[job.index + 1];
         let mut sources = Vec::new();
         loop {
             let signature = job.next_signature.fetch_add(1, SeqCst);
@@ -142,7 +143,8 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
                 }
                 let number = self.pages.len() - 1;
                 let page = &mut self.pages[number];
-                let (start, len) = (page.len(), rest.len().min(PAGE - page.len()));
+                let start = page.len();
+                let len = rest.len().min(PAGE - page.len());
                 let states;
                 (states, rest) = rest.split_at_mut(len);
                 let ends = (states[0].0, states[len - 1].0);

@@ -7,7 +7,7 @@ use super::catalogue_search::CatalogueSearch;
 use crate::partition::exact::{GroupSearch, backtrack};
 use crate::partition::graph::BitLayout;
 use crate::partition::model::{Problem, subsets};
-use crate::partition::runtime::{Budget, Meter, Stop, Work};
+use crate::runtime::{Budget, Meter, Stop, Work};
 
 /// With fewer groups, each is used too seldom to be worth a place in a catalogue.
 const FEWEST_GROUPS: usize = 4;

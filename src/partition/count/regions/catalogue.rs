@@ -7,7 +7,7 @@ use crate::partition::graph::{BitLayout, ClassId, Lattice, Node, Word};
 use crate::partition::model::Problem;
 use crate::partition::model::subsets::Subsets;
 use crate::partition::rules::{Amount, Window};
-use crate::partition::runtime::{Budget, Footprint, Meter, OutOfMemory, Stop, Work};
+use crate::runtime::{Budget, Footprint, Meter, OutOfMemory, Stop, Work};
 
 /// Groups that are listed in a row share most of their cells, so one test can rule out a run of
 /// this many, and another a run of such runs.
@@ -93,10 +93,12 @@ impl<W: Word> Catalogue<W> {
     }
 
     fn list(&mut self, budget: &Budget, meter: &Meter) -> Result<(), Stop> {
-        let (problem, bit_layout) = (Arc::clone(&self.problem), self.bit_layout);
+        let problem = Arc::clone(&self.problem);
+        let bit_layout = self.bit_layout;
         let mut subsets = Subsets::new(&problem, meter)?;
         for root in self.stages.clone().into_iter().flat_map(|stage| bit_layout.nodes(stage)) {
-            let (first, mut is_done) = (self.masks.len(), false);
+            let first = self.masks.len();
+            let mut is_done = false;
             subsets.start(root, meter);
             while !is_done {
                 let mut added = Ok(());
@@ -114,7 +116,8 @@ impl<W: Word> Catalogue<W> {
     }
 
     fn add(&mut self, nodes: &[Node], sum: u64, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
-        let (problem, amount) = (&*self.problem, Amount { size: nodes.len() as u64, sum });
+        let problem = &*self.problem;
+        let amount = Amount { size: nodes.len() as u64, sum };
         meter.charge(30 + 5 * problem.unpinned_classes as Work);
         let mask = nodes.iter().fold(W::ZERO, |mask, &node| mask | self.bit_layout.bit(node));
         if problem.k > 1
@@ -137,7 +140,8 @@ impl<W: Word> Catalogue<W> {
         if problem.hull.size.min > 1 && region & !self.bit_layout.around(region) != W::ZERO {
             return None;
         }
-        let (mut rest, mut held) = (region, Window::ZERO);
+        let mut rest = region;
+        let mut held = Window::ZERO;
         let mut smallest = (usize::MAX, region);
         while rest != W::ZERO {
             meter.charge(W::BITS as Work / 2);

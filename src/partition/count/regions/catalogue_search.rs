@@ -8,7 +8,7 @@ use crate::partition::exact::{GroupSearch, Move};
 use crate::partition::graph::{ClassId, Word};
 use crate::partition::model::Remaining;
 use crate::partition::rules::Amount;
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 
 #[derive(Debug, Clone)]
 pub struct CatalogueSearch<W> {
@@ -60,8 +60,8 @@ impl<W: Word> GroupSearch for CatalogueSearch<W> {
             if self.remaining.groups == 1 {
                 return Move::Complete;
             }
-            let (region, sum) =
-                (branch.region ^ catalogue.masks[group], self.remaining.rest.sum - amount.sum);
+            let region = branch.region ^ catalogue.masks[group];
+            let sum = self.remaining.rest.sum - amount.sum;
             if let Some(piece) = catalogue.next_piece(region, sum, self.remaining.groups - 1, meter) {
                 self.remaining.place(&catalogue.problem, class, amount);
                 let groups = catalogue.groups_in(piece);
@@ -86,7 +86,8 @@ impl<W: Word> GroupSearch for CatalogueSearch<W> {
     }
 
     fn write_group(&self, depth: usize, words: &mut Vec<u32>) {
-        let (catalogue, group) = (&*self.catalogue, self.branches[depth].next - 1);
+        let catalogue = &*self.catalogue;
+        let group = self.branches[depth].next - 1;
         words.push(catalogue.entries[group].class.0);
         words.extend(catalogue.bit_layout.nodes(catalogue.masks[group]).map(|node| node.0));
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::key_table::{Entry, KeyTable};
 use super::memo::{EMPTY, MemoSearch, RegionId};
-use crate::partition::runtime::{Budget, Footprint, Meter, OutOfMemory, Work};
+use crate::runtime::{Budget, Footprint, Meter, OutOfMemory, Work};
 
 /// Gives groups a form that is short enough for an edge.
 pub trait GroupStore {

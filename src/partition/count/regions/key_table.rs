@@ -12,7 +12,7 @@ use std::num::NonZeroU32;
 
 use hashbrown::HashTable;
 
-use crate::partition::runtime::{Budget, Fingerprint, Footprint, Meter, OutOfMemory, Work};
+use crate::runtime::{Budget, Fingerprint, Footprint, Meter, OutOfMemory, Work};
 
 /// Shards grow one at a time, so that growing needs little spare memory and makes no long pause.
 const SHARD_BITS: u32 = 6;
@@ -64,7 +64,8 @@ impl KeyTable {
     ) -> Result<Entry, OutOfMemory> {
         meter.charge(50 + 2 * key.len() as Work);
         let hash = key.fingerprint();
-        let (index, tag) = ((hash >> (64 - SHARD_BITS)) as u32, (hash >> (32 - SHARD_BITS)) as u32);
+        let index = (hash >> (64 - SHARD_BITS)) as u32;
+        let tag = (hash >> (32 - SHARD_BITS)) as u32;
         let shard = &mut self.shards[index as usize];
         let found = shard
             .index

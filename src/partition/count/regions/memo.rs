@@ -3,7 +3,7 @@
 use super::brancher::Brancher;
 use super::key_table::{Entry, KeyTable};
 use crate::partition::exact::Move;
-use crate::partition::runtime::{Budget, Meter, OutOfMemory, Stop};
+use crate::runtime::{Budget, Meter, OutOfMemory, Stop};
 
 /// The number that a caller gave to a *live* region: one that has a partition.
 pub type RegionId = u32;
@@ -43,7 +43,8 @@ pub struct MemoSearch {
 impl MemoSearch {
     /// It begins in the region of all cells.
     pub fn new(brancher: Brancher, memory: usize) -> Self {
-        let (budget, regions) = (Budget::new(memory), KeyTable::new());
+        let budget = Budget::new(memory);
+        let regions = KeyTable::new();
         Self { brancher, budget, regions, open: Vec::new(), depth: 0, words: Vec::new(), fraction: 0.0 }
     }
 
@@ -108,7 +109,9 @@ impl MemoSearch {
 
     /// Forgets every region, also those that it is in, and goes on with a new budget.
     pub fn forget(&mut self, memory: usize) {
-        (self.regions, self.open, self.budget) = (KeyTable::new(), Vec::new(), Budget::new(memory));
+        self.regions = KeyTable::new();
+        self.open = Vec::new();
+        self.budget = Budget::new(memory);
     }
 
     /// Reports progress, and looks at the limits, after a [`MemoEvent::Pause`].

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::sampler::Counted;
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
+use crate::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
 pub use brancher::Brancher;
 pub use catalogue::Order;
 pub use dag::{GroupStore, RegionDag};

@@ -11,7 +11,7 @@ use super::tally::{keep, work_of};
 use crate::partition::count::path_count::PathCount;
 use crate::partition::count::sampler::{Counted, UniformSampler};
 use crate::partition::model::Solution;
-use crate::partition::runtime::{Meter, Random, Stop};
+use crate::runtime::{Meter, Random, Stop};
 
 struct DagSampler {
     dag: RegionDag<Entry>,
@@ -23,7 +23,8 @@ struct DagSampler {
 
 /// Builds the graph, and counts the paths from each of its regions.
 pub fn build(mut memo: MemoSearch, meter: &Meter) -> Result<Counted, Stop> {
-    let (mut dag, mut groups) = (RegionDag::new(), KeyTable::new());
+    let mut dag = RegionDag::new();
+    let mut groups = KeyTable::new();
     dag.open(&memo.budget)?;
     let root = loop {
         match memo.advance(meter)? {

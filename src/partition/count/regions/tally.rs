@@ -4,12 +4,13 @@ use num_bigint::BigUint;
 
 use super::memo::{MemoEvent, MemoSearch, RegionId};
 use crate::partition::count::path_count::PathCount;
-use crate::partition::runtime::{Budget, Meter, Stop, Work};
+use crate::runtime::{Budget, Meter, Stop, Work};
 
 pub fn tally(mut memo: MemoSearch, meter: &Meter) -> Result<BigUint, Stop> {
     let mut weights = vec![BigUint::from(1_u8)];
     // The partitions so far of the current region, and of those around it.
-    let (mut sum, mut outer_sums) = (BigUint::ZERO, Vec::new());
+    let mut sum = BigUint::ZERO;
+    let mut outer_sums = Vec::new();
     loop {
         match memo.advance(meter)? {
             MemoEvent::Enter => memo.budget.push(&mut outer_sums, std::mem::take(&mut sum))?,

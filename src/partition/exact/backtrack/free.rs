@@ -3,7 +3,7 @@
 use crate::partition::exact::nogood_cache::NogoodCache;
 use crate::partition::graph::{BitLayout, CellGraph, Lattice, MultiBfs, Node, Word};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, Meter, Work};
+use crate::runtime::{Budget, Meter, Work};
 
 /// The words of an [`ArrayMask`] that a nogood can hold. More would remember wider grids, in fewer entries.
 const KEY_WORDS: usize = 6;
@@ -31,7 +31,8 @@ pub struct Extent {
 impl FreeCells {
     /// No cells yet. They come in the order of their nodes. The budget is for the nogoods.
     pub fn new(problem: &Problem, budget: &Budget) -> Self {
-        let (graph, lattice) = (&problem.graph, problem.graph.lattice());
+        let graph = &problem.graph;
+        let lattice = problem.graph.lattice();
         if let Some(layout) = BitLayout::of::<u128>(lattice) {
             Self::Word(WordMask::of_lattice(graph, layout, budget))
         } else if lattice.is_none() && problem.total.size <= u64::from(u128::BITS) {
@@ -209,10 +210,12 @@ impl WordMask {
         if let Some(layout) = self.layout {
             return layout.first_piece(region);
         }
-        let (mut waiting, mut unreached) = (region.lowest(), region ^ region.lowest());
+        let mut waiting = region.lowest();
+        let mut unreached = region ^ region.lowest();
         while waiting != W::ZERO && unreached != W::ZERO {
             let new = narrowed(self.neighbours[waiting.first()]) & unreached;
-            (waiting, unreached) = (waiting ^ waiting.lowest() | new, unreached ^ new);
+            waiting = waiting ^ waiting.lowest() | new;
+            unreached = unreached ^ new;
         }
         region ^ unreached
     }

@@ -8,7 +8,7 @@ use crate::partition::exact::{GroupSearch, Move};
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Candidates, Problem, Remaining};
 use crate::partition::rules::Amount;
-use crate::partition::runtime::{Budget, Meter, Stop, Work};
+use crate::runtime::{Budget, Meter, Stop, Work};
 
 #[derive(Clone)]
 pub struct ListSearch {
@@ -33,8 +33,9 @@ impl ListSearch {
     pub fn new(problem: &Arc<Problem>, candidates: &Arc<Candidates>, meter: &Meter) -> Result<Self, Stop> {
         let mut free = FreeCells::new(problem, &Budget::new(0));
         meter.for_each(problem.graph.cells(), 2, |node| free.toggle(node))?;
-        let (problem, candidates, remaining) =
-            (Arc::clone(problem), Arc::clone(candidates), Remaining::new(problem));
+        let candidates = Arc::clone(candidates);
+        let remaining = Remaining::new(problem);
+        let problem = Arc::clone(problem);
         let mut search = Self { problem, candidates, free, remaining, choices: Vec::new() };
         search.open(Extent { first: Node(0), last_taken: Node(0) });
         Ok(search)
@@ -79,7 +80,8 @@ impl GroupSearch for ListSearch {
                         free.toggle(node);
                     }
                     remaining.place(problem, class, amount);
-                    (choice.placed, choice.next_class) = (Some((class, amount)), ClassId(class.0 + 1));
+                    choice.placed = Some((class, amount));
+                    choice.next_class = ClassId(class.0 + 1);
                     if remaining.groups == 0 {
                         return Move::Complete;
                     }
@@ -89,7 +91,8 @@ impl GroupSearch for ListSearch {
                     return Move::Enter;
                 }
             }
-            (choice.untried.start, choice.next_class) = (choice.untried.start + 1, ClassId(0));
+            choice.untried.start += 1;
+            choice.next_class = ClassId(0);
         }
         choices.pop();
         Move::Leave

@@ -13,7 +13,7 @@ use crate::partition::graph::Node;
 use crate::partition::model::{Problem, Solution};
 use crate::partition::result::{Cause, Ended};
 use crate::partition::rules::Measure;
-use crate::partition::runtime::{Budget, Meter, Stop, Work};
+use crate::runtime::{Budget, Meter, Stop, Work};
 use free::FreeCells;
 use from_list::ListSearch;
 use search::Backtracker;
@@ -48,7 +48,8 @@ pub async fn decide(problem: &Arc<Problem>, budget: &Budget, meter: &Meter) -> R
             Move::Complete => break,
         }
     }
-    let (mut solution, mut words) = (Solution::blank(problem, meter)?, Vec::new());
+    let mut solution = Solution::blank(problem, meter)?;
+    let mut words = Vec::new();
     for depth in 0..problem.k {
         words.clear();
         search.write_group(depth, &mut words);
@@ -69,7 +70,7 @@ pub fn search(problem: &Arc<Problem>, meter: &Meter) -> Result<Box<dyn GroupSear
 fn heaviest_first(problem: &Problem) -> Vec<Node> {
     let mut order: Vec<Node> = Vec::new();
     for node in problem.graph.cells() {
-        order.insert(order.partition_point(|&other| problem.values[other] >= problem.values[node]), node);
+        order.insert(order.partition_point(|&other| problem.values()[other] >= problem.values()[node]), node);
     }
     order
 }

@@ -21,8 +21,8 @@ pub struct SideTally {
 impl SideTally {
     pub fn new(problem: &Problem) -> Self {
         Self {
-            sums: vec![0; problem.k * problem.further.len()],
-            rests: problem.further.iter().map(|layer| layer.total).collect(),
+            sums: vec![0; problem.k * problem.further().len()],
+            rests: problem.further().iter().map(|layer| layer.total).collect(),
             held: FxHashMap::default(),
             lacking: vec![0; problem.k],
         }
@@ -31,7 +31,7 @@ impl SideTally {
     /// Whether a group that has `room` for further cells may take this one, with `others` groups to follow.
     pub fn may_take(&self, problem: &Problem, group: usize, node: Node, room: u64, others: u64) -> bool {
         let mut layers =
-            problem.further.iter().zip(&self.sums[group * problem.further.len()..]).zip(&self.rests);
+            problem.further().iter().zip(&self.sums[group * problem.further().len()..]).zip(&self.rests);
         let fits = layers.all(|((layer, sum), rest)| {
             let value = u64::from(layer.values[node]);
             sum + value <= layer.hull.max && rest - value >= layer.hull.min.saturating_mul(others)
@@ -56,7 +56,7 @@ impl SideTally {
 
     pub fn may_close(&self, problem: &Problem, group: usize, class: ClassId, others: u64) -> bool {
         let mut layers =
-            problem.further.iter().zip(&self.sums[group * problem.further.len()..]).zip(&self.rests);
+            problem.further().iter().zip(&self.sums[group * problem.further().len()..]).zip(&self.rests);
         self.lacking[group] == 0
             && layers.all(|((layer, &sum), &rest)| {
                 layer.windows[class].contains(sum) && rest <= layer.hull.max.saturating_mul(others)
@@ -64,8 +64,8 @@ impl SideTally {
     }
 
     pub fn take(&mut self, problem: &Problem, group: usize, node: Node) {
-        for (index, layer) in problem.further.iter().enumerate() {
-            self.sums[group * problem.further.len() + index] += u64::from(layer.values[node]);
+        for (index, layer) in problem.further().iter().enumerate() {
+            self.sums[group * problem.further().len() + index] += u64::from(layer.values[node]);
             self.rests[index] -= u64::from(layer.values[node]);
         }
         for &set in problem.sets.of(node) {
@@ -80,8 +80,8 @@ impl SideTally {
     }
 
     pub fn give_back(&mut self, problem: &Problem, group: usize, node: Node) {
-        for (index, layer) in problem.further.iter().enumerate() {
-            self.sums[group * problem.further.len() + index] -= u64::from(layer.values[node]);
+        for (index, layer) in problem.further().iter().enumerate() {
+            self.sums[group * problem.further().len() + index] -= u64::from(layer.values[node]);
             self.rests[index] += u64::from(layer.values[node]);
         }
         for &set in problem.sets.of(node) {

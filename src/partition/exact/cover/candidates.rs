@@ -5,7 +5,7 @@ use crate::partition::model::subsets::Subsets;
 use crate::partition::model::{Candidates, Problem};
 use crate::partition::result::{Cause, Ended};
 use crate::partition::rules::Amount;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Lists uniform groups, or gives `None` if there are more than `most`.
 pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Option<Candidates>, Ended> {
@@ -65,9 +65,11 @@ struct Pockets<'a> {
 
 impl<'a> Pockets<'a> {
     fn new(graph: &'a CellGraph, meter: &Meter) -> Result<Self, Stop> {
-        let (mut is_on_edge, mut stamps) = (vec![false; graph.len()], meter.filled(u32::MAX, graph.len())?);
+        let mut is_on_edge = vec![false; graph.len()];
+        let mut stamps = meter.filled(u32::MAX, graph.len())?;
         for node in graph.cells() {
-            (is_on_edge[node], stamps[node]) = (graph.neighbours(node).count() < graph.max_degree(), 0);
+            is_on_edge[node] = graph.neighbours(node).count() < graph.max_degree();
+            stamps[node] = 0;
             meter.spend(6)?;
         }
         Ok(Self { graph, is_on_edge, stamps, stamp: 0, queue: Vec::new() })

@@ -3,7 +3,7 @@
 //! constraints", 2004).
 
 use crate::partition::graph::Node;
-use crate::partition::runtime::{Meter, Work};
+use crate::runtime::{Meter, Work};
 
 /// What one dead end adds to a cell's weight, which starts near 1. More chases the latest failure,
 /// less trusts the counts.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::conflict_set::ConflictSet;
 use crate::partition::graph::Node;
 use crate::partition::model::{Batch, Matrix};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 #[derive(Debug, Clone)]
 pub struct LiveCandidates {
@@ -45,7 +45,8 @@ pub struct Checkpoint {
 
 impl LiveCandidates {
     pub fn new(matrix: Arc<Matrix>, meter: &Meter) -> Result<Self, Stop> {
-        let (nodes, words) = (matrix.counts.len(), matrix.candidates.len().div_ceil(64));
+        let nodes = matrix.counts.len();
+        let words = matrix.candidates.len().div_ceil(64);
         Ok(Self {
             words: vec![u64::MAX; words],
             counts: matrix.counts.clone(),
@@ -79,7 +80,8 @@ impl LiveCandidates {
             let column = matrix.column(node);
             work += 2 * column.len();
             for &Batch { word, bits } in column {
-                let (bits, gone) = (bits & self.words[word as usize], &mut self.gone[word as usize]);
+                let bits = bits & self.words[word as usize];
+                let gone = &mut self.gone[word as usize];
                 self.hit_words[hit_count] = word;
                 hit_count += usize::from((*gone == 0) & (bits != 0));
                 *gone |= bits;
@@ -97,8 +99,8 @@ impl LiveCandidates {
             self.words[word as usize] ^= batch.bits;
             self.removed.push(batch);
             // Many candidates are counted a cell at a time, and few a candidate at a time.
-            let (row, entries) =
-                (matrix.row(word as usize), batch.bits.count_ones() as usize * matrix.candidates.size);
+            let row = matrix.row(word as usize);
+            let entries = batch.bits.count_ones() as usize * matrix.candidates.size;
             work += 15 + 2 * entries.min(2 * row.len());
             if entries > 2 * row.len() {
                 for &(node, bits) in row {

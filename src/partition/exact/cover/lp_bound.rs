@@ -10,7 +10,7 @@ use std::array::from_fn;
 
 use crate::partition::graph::Node;
 use crate::partition::model::{Matrix, Problem};
-use crate::partition::runtime::{Meter, Stop, Work, float};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Going past each correction speeds convergence, up to a factor of 2.
 const OVERSHOOT: f32 = 1.6;
@@ -84,10 +84,10 @@ impl<'a> LpBound<'a> {
                 totals = from_fn(|lane| totals[lane] + weights[lane] * mask[lane]);
             }
         }
-        let error = float::ln(totals.iter().sum::<f32>().into()).clamp(-20.0, 20.0) as f32;
+        let error = libm::log(totals.iter().sum::<f32>().into()).clamp(-20.0, 20.0) as f32;
         let change = -error * if error.abs() < 1.0 { OVERSHOOT } else { 1.0 };
         self.logs[node] += change;
-        let factor = float::exp(change.into()) as f32;
+        let factor = libm::exp(change.into()) as f32;
         let factors = MASKS.map(|mask| mask.map(|bit| bit * factor + (1.0 - bit)));
         for batch in column {
             for (nibble, weights) in self.weights[batch.word as usize].iter_mut().enumerate() {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use super::Step;
 use crate::partition::model::{Matrix, Problem, Solution, subsets};
 use crate::partition::result::{Cause, Ended, cause};
-use crate::partition::runtime::{Budget, Meter, Work};
+use crate::runtime::{Budget, Meter, Work};
 use lp_bound::LpBound;
 pub use search::CoverSearch;
 
@@ -80,9 +80,11 @@ pub async fn decide(
     let mut cover = CoverSearch::new(problem, Arc::clone(&matrix), seed, meter)?;
     cover.remember(budget);
     let mut lp = None;
-    let (mut patience, mut rounds) = ((problem.k / 2 + 75) as f64, 0);
+    let mut patience = (problem.k / 2 + 75) as f64;
+    let mut rounds = 0;
     // The search goes first and gets twice the work, because most grids need no scaling.
-    let (mut credit, round_cost) = (0, LpBound::round_cost(&matrix));
+    let mut credit = 0;
+    let round_cost = LpBound::round_cost(&matrix);
     loop {
         let before = meter.total();
         let step = cover.advance(meter);
@@ -102,7 +104,8 @@ pub async fn decide(
                 return Err(cause!(Crowding, "the valid groups can't cover every cell exactly once, even if they are taken in fractions").into());
             }
             cover.guide(&lp.logs, &lp.difficulties(meter)?);
-            (credit, rounds) = (0, if lp.has_converged { MOST_ROUNDS } else { rounds + 1 });
+            credit = 0;
+            rounds = if lp.has_converged { MOST_ROUNDS } else { rounds + 1 };
         }
         if is_lp_turn && rounds == 1 || cover.dead_ends as f64 > patience {
             patience *= RESTART_GROWTH;

@@ -8,7 +8,7 @@ use crate::partition::exact::Step;
 use crate::partition::graph::Node;
 use crate::partition::model::{Candidates, Matrix, Problem};
 use crate::partition::result::{Cause, Ended, cause};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 /// After listing the groups of this many cells, it tries to cover them.
 const STAGES: [usize; 7] = [1, 3, 6, 10, 15, 21, 28];

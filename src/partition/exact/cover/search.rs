@@ -14,7 +14,7 @@ use crate::partition::exact::Step;
 use crate::partition::exact::nogood_cache::NogoodCache;
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Matrix, Problem, Remaining, Solution};
-use crate::partition::runtime::{Budget, Footprint, Meter, Random, Stop, Work};
+use crate::runtime::{Budget, Footprint, Meter, Random, Stop, Work};
 
 /// The `group_of` a wall, and of a cell that no group covers yet.
 const WALL: GroupId = GroupId::NONE;
@@ -132,7 +132,8 @@ impl CoverSearch {
 
     /// Lets the search, which has not begun, try the groups of `solution` first. Others that differ little come soon after it.
     pub fn start_at(&mut self, solution: &Solution, meter: &Meter) -> Result<(), Stop> {
-        let (matrix, mut sizes) = (&self.live.matrix, meter.filled(0, self.problem.k)?);
+        let matrix = &self.live.matrix;
+        let mut sizes = meter.filled(0, self.problem.k)?;
         meter.for_each(self.problem.graph.cells(), 2, |node| sizes[solution.group_of[node]] += 1)?;
         meter.for_each(0..matrix.candidates.len(), 5, |candidate| {
             let nodes = matrix.candidates.get(candidate);
@@ -164,7 +165,8 @@ impl CoverSearch {
     }
 
     fn known_dead_end(&self, meter: &Meter) -> Option<ConflictSet> {
-        let (nogoods, depth) = (self.nogoods.as_ref()?, self.levels.len());
+        let nogoods = self.nogoods.as_ref()?;
+        let depth = self.levels.len();
         meter.charge((30 + depth * self.live.matrix.candidates.size) as Work);
         nogoods.contains(&self.covered(0..depth)).then(|| ConflictSet::all_below(depth))
     }
@@ -188,7 +190,8 @@ impl CoverSearch {
             meter.charge(40);
             match std::mem::replace(&mut self.next, CoverPhase::Finished) {
                 CoverPhase::Branch => {
-                    let (group_of, counts) = (&self.solution.group_of, &self.live.counts);
+                    let group_of = &self.solution.group_of;
+                    let counts = &self.live.counts;
                     let count = |node: Node| (group_of[node] == FREE).then(|| counts[node]);
                     let Some(node) = self.dom_wdeg.next(count, meter) else {
                         self.next = CoverPhase::Jump(ConflictSet::all_below(self.levels.len()));
@@ -216,7 +219,8 @@ impl CoverSearch {
         self.options.extend(self.live.covering(node).map(|candidate| candidate as u64));
         let options = &mut self.options[start..];
         if options.len() > 1 {
-            let (group_of, graph) = (&mut self.solution.group_of, &self.problem.graph);
+            let group_of = &mut self.solution.group_of;
+            let graph = &self.problem.graph;
             for option in options.iter_mut() {
                 let candidate = *option as u32;
                 let group = self.live.matrix.candidates.get(candidate as usize);
@@ -228,8 +232,8 @@ impl CoverSearch {
                         - self.rewards[node];
                 }
                 if let Some(remaining) = &self.remaining {
-                    let (size, mean) =
-                        (group.len() as f32, remaining.rest.size as f32 / remaining.groups as f32);
+                    let size = group.len() as f32;
+                    let mean = remaining.rest.size as f32 / remaining.groups as f32;
                     cost = cost * (mean / size).sqrt() + SIZE_PULL * (size - mean).abs() / mean.sqrt();
                 }
                 assign(group_of, group, FREE);
@@ -239,7 +243,8 @@ impl CoverSearch {
             meter.charge((options.len() * (30 + 5 * self.live.matrix.candidates.size)) as Work);
         }
         meter.charge(self.live.matrix.column(node).len() as Work);
-        let (untried, checkpoint) = (start..self.options.len(), self.live.checkpoint());
+        let untried = start..self.options.len();
+        let checkpoint = self.live.checkpoint();
         self.levels.push(Decision {
             node,
             untried,
@@ -256,7 +261,8 @@ impl CoverSearch {
         let depth = self.levels.len() - 1;
         let level = &mut self.levels[depth];
         let Some(option) = level.untried.clone().next() else {
-            let (node, mut conflicts) = (level.node, std::mem::take(&mut level.conflicts));
+            let node = level.node;
+            let mut conflicts = std::mem::take(&mut level.conflicts);
             self.note_failure(node, &mut conflicts);
             let covered = self.nogoods.is_some().then(|| self.covered(conflicts.levels()));
             if let Some((nogoods, covered)) = self.nogoods.as_mut().zip(covered) {
@@ -266,7 +272,8 @@ impl CoverSearch {
             return;
         };
         let candidate = self.options[option] as u32 as usize;
-        let (problem, group) = (&*self.problem, self.live.matrix.candidates.get(candidate));
+        let problem = &*self.problem;
+        let group = self.live.matrix.candidates.get(candidate);
         let class = if let Some(remaining) = &mut self.remaining {
             let amount = problem.amount_of(group.iter().copied());
             meter.charge((100 + 15 * group.len() + 2 * problem.unpinned_classes) as Work);
@@ -281,8 +288,9 @@ impl CoverSearch {
                 is_allowed
             });
             let Some(class) = allowed else {
-                (level.untried.start, level.next_class, self.next) =
-                    (option + 1, ClassId(0), CoverPhase::TryNext);
+                level.untried.start = option + 1;
+                level.next_class = ClassId(0);
+                self.next = CoverPhase::TryNext;
                 return;
             };
             remaining.place(problem, class, amount);
@@ -309,7 +317,8 @@ impl CoverSearch {
     /// The conflict set, if the group at `depth` has just left a recently failed cell without candidates.
     /// Most dead ends repeat a recent one, and this finds them without updating any counts.
     fn repeated_conflict(&mut self, depth: usize, meter: &Meter) -> Option<ConflictSet> {
-        let (live, group_of) = (&self.live, &self.solution.group_of);
+        let live = &self.live;
+        let group_of = &self.solution.group_of;
         let is_blocked = |candidate: usize| {
             meter.charge(10);
             live.matrix.candidates.get(candidate).iter().any(|&node| group_of[node] != FREE)

@@ -1,11 +1,12 @@
 //! The fractional bound alone. In a whole search, small grids are decided before it gets a turn.
 
 use super::{LpBound, Matrix, candidates, listing_cost};
-use crate::partition::runtime::Meter;
 use crate::partition::tests::{Trial, planted_trials, trials};
+use crate::runtime::Meter;
 
 fn is_refuted(trial: &Trial) -> bool {
-    let (problem, meter) = (&*trial.problem, &Meter::default());
+    let problem = &*trial.problem;
+    let meter = &Meter::default();
     if problem.own.is_some() || listing_cost(problem).is_none_or(|cost| cost >= 3_000_000) {
         return false;
     }

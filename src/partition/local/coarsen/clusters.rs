@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::level::Level;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// What no cluster may pass.
 #[derive(Clone, Copy)]
@@ -54,7 +54,8 @@ impl Clusters {
     }
 
     pub fn contract(&self, fine: &Level, keeps_sets: bool, meter: &Meter) -> Result<Level, Stop> {
-        let (count, quantities) = (self.len(), fine.quantities);
+        let count = self.len();
+        let quantities = fine.quantities;
         let mut level = Level {
             height: fine.height + 1,
             span: count,
@@ -83,12 +84,14 @@ impl Clusters {
 
 fn middle(fine: &Level, members: &[Node]) -> (f32, f32) {
     // Relative to the first member, so that no precision is lost far from the corner.
-    let (origin, mut moment, mut size) =
-        (fine.position(members[0]), (0.0, 0.0), fine.load(members[0])[0] as f32);
+    let origin = fine.position(members[0]);
+    let mut moment = (0.0, 0.0);
+    let mut size = fine.load(members[0])[0] as f32;
     for &member in &members[1..] {
-        let ((y, x), cells) = (fine.position(member), fine.load(member)[0] as f32);
-        (moment, size) =
-            ((moment.0 + (y - origin.0) * cells, moment.1 + (x - origin.1) * cells), size + cells);
+        let (y, x) = fine.position(member);
+        let cells = fine.load(member)[0] as f32;
+        moment = (moment.0 + (y - origin.0) * cells, moment.1 + (x - origin.1) * cells);
+        size += cells;
     }
     (origin.0 + moment.0 / size, origin.1 + moment.1 / size)
 }

@@ -4,7 +4,7 @@
 use super::clusters::{Clusters, Limits};
 use crate::partition::graph::Node;
 use crate::partition::local::level::Level;
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// Nodes are visited in a scattered order within runs of this many, which keeps each run in the cache.
 const RUN: usize = 1024;
@@ -14,8 +14,8 @@ const ALONE: f32 = 2.0;
 
 pub fn cluster(fine: &Level, limits: Limits, random: &mut Random, meter: &Meter) -> Result<Clusters, Stop> {
     // By node: the one that stands for its cluster. By that one: the number of members, and their bulk.
-    let (mut leaders, mut sizes) =
-        (Node::range(0..fine.span).collect::<Vec<_>>(), meter.filled(1, fine.span)?);
+    let mut leaders = Node::range(0..fine.span).collect::<Vec<_>>();
+    let mut sizes = meter.filled(1, fine.span)?;
     let (mut bulks, mean_bulk) = bulks(fine, limits, meter)?;
     let mut order: Vec<usize> = (0..RUN.min(fine.span)).collect();
     random.shuffle(&mut order);
@@ -28,9 +28,12 @@ pub fn cluster(fine: &Level, limits: Limits, random: &mut Random, meter: &Meter)
                 continue;
             }
             // A rating above a leader. Positive floats are ordered like their bits, and a maximum needs no branch.
-            let (mut best, mut noise, room) = (0, random.bits(), 1.0 - bulks[node]);
+            let mut best = 0;
+            let mut noise = random.bits();
+            let room = 1.0 - bulks[node];
             for (other, weight) in fine.arcs.edges(node) {
-                let (leader, tie) = (leaders[other], weight as f32);
+                let leader = leaders[other];
+                let tie = weight as f32;
                 noise = noise.rotate_left(7);
                 let rating =
                     (tie * tie / (bulks[leader] + 0.5 * mean_bulk)).to_bits() + 1 + (noise as u32 >> 12);
@@ -39,7 +42,9 @@ pub fn cluster(fine: &Level, limits: Limits, random: &mut Random, meter: &Meter)
             }
             if best >> 32 > 0 {
                 let leader = Node(best as u32);
-                (leaders[node], sizes[node], sizes[leader]) = (leader, 0, sizes[leader] + 1);
+                leaders[node] = leader;
+                sizes[leader] += 1;
+                sizes[node] = 0;
                 bulks[leader] += bulks[node];
             }
             meter.spend(25 + 6 * fine.arcs.degree(node) as Work)?;
@@ -51,7 +56,8 @@ pub fn cluster(fine: &Level, limits: Limits, random: &mut Random, meter: &Meter)
 /// By node: the greatest share that it holds of what a cluster may. Then the mean of those.
 fn bulks(fine: &Level, limits: Limits, meter: &Meter) -> Result<(Vec<f32>, f32), Stop> {
     let scales: Vec<f32> = limits.heaviest.iter().map(|&heaviest| 1.0 / (heaviest as f32 + 0.5)).collect();
-    let (mut bulks, mut total) = (Vec::with_capacity(fine.span), 0.0);
+    let mut bulks = Vec::with_capacity(fine.span);
+    let mut total = 0.0;
     for load in fine.loads.chunks(fine.quantities) {
         let bulk = load.iter().zip(&scales).map(|(&load, scale)| load as f32 * scale).fold(0.0, f32::max);
         bulks.push(if load[0] == 0 { ALONE } else { bulk });
@@ -67,7 +73,8 @@ fn bulks(fine: &Level, limits: Limits, meter: &Meter) -> Result<(Vec<f32>, f32),
 
 /// Numbers the clusters in the order of their leaders. `sizes` is 0 for every other node, and at a wall.
 fn gathered(mut leaders: Vec<Node>, mut sizes: Vec<u32>, meter: &Meter) -> Result<Clusters, Stop> {
-    let (mut starts, mut end) = (Vec::new(), 0);
+    let mut starts = Vec::new();
+    let mut end = 0;
     for size in &mut sizes {
         if *size > 0 {
             end += std::mem::replace(size, starts.len() as u32);
@@ -77,7 +84,8 @@ fn gathered(mut leaders: Vec<Node>, mut sizes: Vec<u32>, meter: &Meter) -> Resul
         }
         meter.spend(3)?;
     }
-    let (numbers, mut members) = (sizes, meter.filled(Node::NONE, end as usize)?);
+    let numbers = sizes;
+    let mut members = meter.filled(Node::NONE, end as usize)?;
     // Filling each cluster from its end leaves `starts` at the beginnings.
     for node in Node::range(0..leaders.len()).rev() {
         let cluster = Node(numbers[leaders[node]]);

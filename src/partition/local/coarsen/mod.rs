@@ -10,7 +10,7 @@ use super::level::{Level, WALL};
 use super::parts::Parts;
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, Node};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 use clusters::Limits;
 
 /// A level that keeps more than this share of the nodes is not worth having.
@@ -57,18 +57,19 @@ impl<'a> Hierarchy<'a> {
         random: &mut Random,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (mut hierarchy, enough) =
-            (Self { cells, coarser: Vec::new() }, plan.nodes_per_group as u64 * targets.len() as u64);
+        let mut hierarchy = Self { cells, coarser: Vec::new() };
+        let enough = plan.nodes_per_group as u64 * targets.len() as u64;
         let times = if plan.clustering == Clustering::Edges { HEAVIEST_BY_EDGES } else { HEAVIEST_CLUSTER };
         let heaviest: Vec<i64> = targets.totals.iter().map(|&total| times * total / enough as i64).collect();
         let offset = [0; 2].map(|_| {
             if plan.clustering == Clustering::ShiftedSquares { random.below(256) as f32 } else { 0.0 }
         });
-        let by_squares = plan.clustering != Clustering::Edges && cells.has_positions();
+        let by_squares = plan.clustering != Clustering::Edges && cells.is_grid();
         let is_vast = plan.clustering == Clustering::Squares && cells.node_count as u64 >= VAST * enough;
         let first_side: u64 = if is_vast { 4 } else { 2 };
         while hierarchy.top().node_count as u64 >= enough {
-            let (fine, limits) = (hierarchy.top(), Limits { heaviest: &heaviest, labellings });
+            let fine = hierarchy.top();
+            let limits = Limits { heaviest: &heaviest, labellings };
             let clusters = if by_squares {
                 squares::cluster(fine, limits, (first_side << fine.height) as f32, offset, meter)?
             } else {
@@ -102,10 +103,10 @@ impl<'a> Hierarchy<'a> {
 
     /// The groups of a coarse level, on the level below it.
     pub fn project<'p>(&'p self, coarse: &Parts<'p>, meter: &Meter) -> Result<Parts<'p>, Stop> {
-        let (level, parents) =
-            (self.level(coarse.level.height - 1), &self.coarser[coarse.level.height - 1].1);
-        let (mut labels, mut is_inner) =
-            (Vec::with_capacity(parents.len()), Vec::with_capacity(parents.len()));
+        let level = self.level(coarse.level.height - 1);
+        let parents = &self.coarser[coarse.level.height - 1].1;
+        let mut labels = Vec::with_capacity(parents.len());
+        let mut is_inner = Vec::with_capacity(parents.len());
         for chunk in parents.chunks(1 << 13) {
             labels.extend(chunk.iter().map(|&node| coarse.labels.get(node.index()).copied().unwrap_or(WALL)));
             is_inner.extend(chunk.iter().map(|&node| node == Node::NONE || !coarse.is_on_border(node)));

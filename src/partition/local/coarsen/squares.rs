@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::clusters::{Clusters, Limits};
 use crate::partition::graph::Node;
 use crate::partition::local::level::Level;
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 /// Bounds the squares that one crowd of pins keeps fine, and so the memory for them.
 const MOST_REACH: u64 = 32;
@@ -29,8 +29,9 @@ impl Squares {
     /// The more groups are pinned in a square, the more ways out it needs, and the farther that reaches.
     fn near_pins(self, fine: &Level, meter: &Meter) -> Result<FxHashMap<u64, u32>, Stop> {
         // By square: the group of its latest pin, and how often that has changed.
-        let (mut latest, mut crowds, mut near) =
-            (FxHashMap::<u64, u32>::default(), FxHashMap::<u64, u32>::default(), FxHashMap::default());
+        let mut latest = FxHashMap::<u64, u32>::default();
+        let mut crowds = FxHashMap::<u64, u32>::default();
+        let mut near = FxHashMap::default();
         for node in Node::range(0..fine.pins.len()) {
             meter.spend(1)?;
             let Some(group) = fine.pin(node) else { continue };
@@ -40,7 +41,9 @@ impl Squares {
             }
             let crowd = crowds.get(&square).map_or(1, |crowd| crowd + 1);
             crowds.insert(square, crowd);
-            let (row, col, reach) = (square >> 32, square & 0xffff_ffff, 2 * u64::from(crowd) - 1);
+            let row = square >> 32;
+            let col = square & 0xffff_ffff;
+            let reach = 2 * u64::from(crowd) - 1;
             for row in (row.saturating_sub(reach)..=row + reach).filter(|_| reach <= MOST_REACH) {
                 meter.for_each(col.saturating_sub(reach)..=col + reach, 15, |col| {
                     _ = near.insert(row << 32 | col, 0);
@@ -61,15 +64,17 @@ pub fn cluster(
 ) -> Result<Clusters, Stop> {
     let squares = Squares { scale: 1.0 / side, offset };
     let kept_fine = squares.near_pins(fine, meter)?;
-    let (mut parents, mut members) =
-        (meter.filled(Node::NONE, fine.span)?, Vec::with_capacity(fine.node_count));
-    let (mut starts, mut held) = (vec![0], vec![0; fine.quantities]);
+    let mut parents = meter.filled(Node::NONE, fine.span)?;
+    let mut members = Vec::with_capacity(fine.node_count);
+    let mut starts = vec![0];
+    let mut held = vec![0; fine.quantities];
     for first in fine.nodes() {
         if parents[first] != Node::NONE {
             continue;
         }
-        let (cluster, square, mut next) =
-            (Node::new(starts.len() - 1), squares.at(fine.position(first)), members.len());
+        let cluster = Node::new(starts.len() - 1);
+        let square = squares.at(fine.position(first));
+        let mut next = members.len();
         let may_grow = kept_fine.is_empty() || !kept_fine.contains_key(&square);
         parents[first] = cluster;
         members.push(first);

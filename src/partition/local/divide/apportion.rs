@@ -4,12 +4,11 @@
 
 use std::ops::Add;
 
-use crate::order::sorted_by_key;
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::local::targets::Targets;
 use crate::partition::model::Problem;
 use crate::partition::rules::{Amount, Capacities, Capacity, Measure, Pair, Window, Windows};
-use crate::partition::runtime::{Meter, Random, Stop, float};
+use crate::runtime::{Meter, Random, Stop, square};
 
 /// What a cut with all groups but one on one side costs, against one that uses up all the slack.
 const LOPSIDED_COST: f64 = 0.5;
@@ -130,19 +129,21 @@ impl<'a> Apportion<'a> {
 
     /// Begins with a part, and puts its unpinned groups first.
     pub fn load(&mut self, cells: &[Node], groups: &mut [GroupId], meter: &Meter) -> Result<(), Stop> {
-        let (problem, mut whole, mut squares) = (self.problem, Side::default(), 0.0);
-        let mut further = vec![Held::default(); problem.further.len()];
+        let problem = self.problem;
+        let mut whole = Side::default();
+        let mut squares = 0.0;
+        let mut further = vec![Held::default(); problem.further().len()];
         for &node in cells {
             self.add(&mut whole, &mut further, node);
-            squares += float::square(problem.values[node].into());
+            squares += square(problem.values()[node].into());
             meter.spend(2)?;
         }
         if whole.pinned > 0 {
-            let sorted = sorted_by_key(groups, &|group| group.0.into());
-            groups.copy_from_slice(&sorted);
+            groups.sort_unstable();
         }
-        (self.whole, self.groups, self.typical_value) =
-            (whole, groups.len(), squares / whole.amount.sum.max(1) as f64);
+        self.whole = whole;
+        self.groups = groups.len();
+        self.typical_value = squares / whole.amount.sum.max(1) as f64;
         self.whole_further = further;
         self.prefixes.clear();
         meter.spend(300)?;
@@ -166,7 +167,8 @@ impl<'a> Apportion<'a> {
     pub fn windows_of_first(&self, count: usize) -> Windows {
         let (spreads, own) = self.prefixes[count];
         Pair::from_fn(|measure| {
-            let (total, fill) = (self.whole.amount[measure], self.fill[measure]);
+            let total = self.whole.amount[measure];
+            let fill = self.fill[measure];
             let leftover = (self.capacities[measure] - own[measure]).leftover(total);
             let own = Window::new(own[measure].least as u64, own[measure].most.min(total.into()) as u64);
             let valid = own.intersection(leftover);
@@ -198,17 +200,19 @@ impl<'a> Apportion<'a> {
         let (mut spreads, mut held) = Default::default();
         self.prefixes.clear();
         self.prefixes.push((spreads, held));
-        self.further_prefixes = vec![Capacity::default(); self.problem.further.len()];
+        self.further_prefixes = vec![Capacity::default(); self.problem.further().len()];
         for &group in &*unpinned {
-            for further in &self.problem.further {
-                let before = self.further_prefixes[self.further_prefixes.len() - self.problem.further.len()];
+            for further in self.problem.further() {
+                let before =
+                    self.further_prefixes[self.further_prefixes.len() - self.problem.further().len()];
                 self.further_prefixes
                     .push(before + Capacity::of(further.windows[self.targets.class_of[group]], 1));
             }
             let windows = self.windows(group);
             let own = windows
                 .map(|window| Spread { least: window.min as f64, room: (window.max - window.min) as f64 });
-            (spreads, held) = (own.zip(spreads, Spread::plus), held + windows.times(1));
+            spreads = own.zip(spreads, Spread::plus);
+            held += windows.times(1);
             self.prefixes.push((spreads, held));
             meter.spend(15)?;
         }
@@ -223,7 +227,7 @@ impl<'a> Apportion<'a> {
     #[inline]
     pub fn add(&self, side: &mut Side, further: &mut [Held], node: Node) {
         side.amount += self.problem.amount(node);
-        for (held, quantity) in further.iter_mut().zip(&self.problem.further) {
+        for (held, quantity) in further.iter_mut().zip(self.problem.further()) {
             held.amount += u64::from(quantity.values[node]);
             if let Some(group) = self.group_rooted_at(node) {
                 held.taken = held.taken + Capacity::of(quantity.windows[self.targets.class_of[group]], 1);
@@ -237,7 +241,8 @@ impl<'a> Apportion<'a> {
     #[cold]
     fn add_pin(&self, side: &mut Side, node: Node, id: ClassId) {
         let problem = self.problem;
-        let (class, tag) = (&problem.classes[id], Random::new(id.0.into()).bits() | 1);
+        let class = &problem.classes[id];
+        let tag = Random::new(id.0.into()).bits() | 1;
         side.tags = side.tags.wrapping_add(tag);
         if class.pins[0] == node {
             side.tags = side.tags.wrapping_sub(tag.wrapping_mul(class.pins.len() as u64));
@@ -250,7 +255,8 @@ impl<'a> Apportion<'a> {
     /// that the side takes.
     #[inline]
     pub fn judge(&self, side: &Side, further: &[Held], mut most_cost: f64) -> Option<(f64, usize)> {
-        let (lead, unpinned) = (self.lead, self.prefixes.len() - 1);
+        let lead = self.lead;
+        let unpinned = self.prefixes.len() - 1;
         let pinned = if side.pinned > 0 { side.taken.map(Spread::of) } else { Pair::default() };
         let wanted = side.amount[lead] as i64 as f64 - pinned[lead].at(self.fill[lead]);
         let mut below = ((wanted * self.density) as usize).min(unpinned);
@@ -276,7 +282,7 @@ impl<'a> Apportion<'a> {
             let mut cost = LOPSIDED_COST * lopsided * lopsided;
             if cost < most_cost {
                 let used = self.slack_used(side.amount, spreads, groups);
-                cost += float::square(if further.is_empty() {
+                cost += square(if further.is_empty() {
                     used
                 } else {
                     used.max(self.further_slack_used(further, side.pinned, groups))
@@ -286,7 +292,8 @@ impl<'a> Apportion<'a> {
                     && own.holds(side.amount)
                     && (self.capacities - own).holds(self.whole.amount - side.amount)
                 {
-                    (most_cost, best) = (cost, Some((cost, groups - side.pinned)));
+                    most_cost = cost;
+                    best = Some((cost, groups - side.pinned));
                 }
             }
         }
@@ -296,7 +303,8 @@ impl<'a> Apportion<'a> {
     /// The largest share of its way to the end of its windows that a side with several groups has gone.
     fn slack_used(&self, amount: Amount, spreads: Pair<Spread>, groups: usize) -> f64 {
         let used = |measure: Measure| {
-            let (all, fill) = (self.spreads[measure], self.fill[measure]);
+            let all = self.spreads[measure];
+            let fill = self.fill[measure];
             if self.problem.binds(measure) {
                 self.share_used(amount[measure], spreads[measure], all, fill, groups)
             } else {
@@ -309,7 +317,8 @@ impl<'a> Apportion<'a> {
     /// The same for the further quantities. It is infinite if the groups of a side can't hold one of them.
     #[cold]
     fn further_slack_used(&self, further: &[Held], pinned: usize, groups: usize) -> f64 {
-        let (count, mut most) = (further.len(), 0.0);
+        let count = further.len();
+        let mut most = 0.0;
         for (index, (side, whole)) in further.iter().zip(&self.whole_further).enumerate() {
             let own = self.further_prefixes[(groups - pinned) * count + index] + side.taken;
             let all = self.further_prefixes[self.further_prefixes.len() - count + index] + whole.taken;
@@ -340,7 +349,7 @@ impl<'a> Apportion<'a> {
         let pair =
             groups.iter().fold(Capacities::default(), |all, &group| all + self.windows(group).times(1));
         pair.holds(self.problem.amount_of(cells.iter().copied()))
-            && self.problem.further.iter().all(|further| {
+            && self.problem.further().iter().all(|further| {
                 let each = classes.clone().map(|class| Capacity::of(further.windows[class], 1));
                 each.fold(Capacity::default(), Capacity::add).holds(further.sum_of(cells))
             })
@@ -358,7 +367,8 @@ impl<'a> Apportion<'a> {
         if self.whole.pinned > 0 {
             let mut pinned = Vec::new();
             meter.for_each(cells, 2, |&node| pinned.extend(self.group_rooted_at(node)))?;
-            taken.append(&mut sorted_by_key(&pinned, &|group| group.0.into()));
+            pinned.sort_unstable();
+            taken.append(&mut pinned);
             groups.retain(|group| taken[unpinned..].binary_search(group).is_err());
         }
         Ok(taken)

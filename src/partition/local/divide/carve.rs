@@ -7,7 +7,7 @@
 use crate::partition::graph::{Node, Word};
 use crate::partition::model::Problem;
 use crate::partition::rules::{Amount, Windows};
-use crate::partition::runtime::{Meter, Random, Work};
+use crate::runtime::{Meter, Random, Work};
 
 /// A part must fit one mask.
 pub const MOST_CELLS: usize = 128;
@@ -56,7 +56,7 @@ impl Carver {
         let bit = |other: Node| 1_u128.checked_shl(places[other]).unwrap_or(0);
         self.neighbours = self.cells.iter().map(|&node| problem.graph.around(node).map(bit).sum()).collect();
         self.all = u128::MAX >> (MOST_CELLS - part.len());
-        self.values = self.cells.iter().map(|&node| problem.values[node].into()).collect();
+        self.values = self.cells.iter().map(|&node| problem.values()[node].into()).collect();
         self.extremes = self
             .values
             .iter()
@@ -90,7 +90,8 @@ impl Carver {
         let most = windows.sum.max.checked_sub(windows.size.min.saturating_sub(size) * self.extremes.0)?;
         while offers != 0 && self.steps_left > 0 {
             self.steps_left -= 1;
-            let (cell, group) = (offers.first(), group | offers.lowest());
+            let cell = offers.first();
+            let group = group | offers.lowest();
             offers &= offers - 1;
             let amount = Amount { size, sum: held.sum + self.values[cell] };
             if !(least..=most).contains(&amount.sum) {
@@ -110,10 +111,12 @@ impl Carver {
     }
 
     fn is_one_piece(&mut self, cells: u128) -> bool {
-        let (mut waiting, mut unreached) = (cells.lowest(), cells ^ cells.lowest());
+        let mut waiting = cells.lowest();
+        let mut unreached = cells ^ cells.lowest();
         while waiting != 0 && unreached != 0 {
             let new = self.neighbours[waiting.first()] & unreached;
-            (waiting, unreached) = (waiting & (waiting - 1) | new, unreached ^ new);
+            waiting = waiting & (waiting - 1) | new;
+            unreached = unreached ^ new;
             self.steps_left = self.steps_left.saturating_sub(1);
         }
         unreached == 0

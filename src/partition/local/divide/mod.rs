@@ -19,7 +19,7 @@ use super::refine::{RESTORE_BALANCE, refine};
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::model::{Problem, Solution};
-use crate::partition::runtime::{Meter, Random, Stop, Work, float, luby};
+use crate::runtime::{Meter, Random, Stop, Work, luby};
 
 use apportion::Apportion;
 use carve::Carver;
@@ -146,7 +146,8 @@ impl<'a> Divider<'a> {
 
     /// Divides each island as far as it goes, and then repairs for `effort` times as long.
     async fn attempt(&mut self, level: &Level, effort: Work) -> Attempted<()> {
-        let (meter, start) = (self.meter, self.meter.total());
+        let meter = self.meter;
+        let start = self.meter.total();
         let mut waiting = self.islands(level)?;
         self.stuck.clear();
         while let Some(mut part) = waiting.pop() {
@@ -179,10 +180,11 @@ impl<'a> Divider<'a> {
     }
 
     fn islands(&mut self, level: &Level) -> Attempted<Vec<Part>> {
-        let (islands, mut parts) =
-            (islands::allot(level, self.targets, &mut self.random, self.meter)?, Vec::new());
+        let islands = islands::allot(level, self.targets, &mut self.random, self.meter)?;
+        let mut parts = Vec::new();
         for island in islands.list {
-            let (cells, mut groups) = (islands.nodes[island.nodes].to_vec(), island.unpinned_groups);
+            let cells = islands.nodes[island.nodes].to_vec();
+            let mut groups = island.unpinned_groups;
             self.meter.for_each(&cells, 2, |&node| groups.extend(self.apportion.group_rooted_at(node)))?;
             parts.push(Part { cells, groups, ..Part::default() });
         }
@@ -200,7 +202,8 @@ impl<'a> Divider<'a> {
         self.parts[centre].failures += 1;
         self.meter.for_each(&self.parts[centre].cells, 4, |&node| self.weights[node] += WEIGHT_STEP)?;
         // Usually few neighbours join it, and ever more if those don't help.
-        let (mut members, mut union) = (vec![centre], self.parts[centre].clone());
+        let mut members = vec![centre];
+        let mut union = self.parts[centre].clone();
         for _ in 0..=self.random.below(2 + luby(union.failures as u64 / 4 + 1) as usize) {
             self.add_neighbour(&mut members, &mut union)?;
         }
@@ -217,10 +220,12 @@ impl<'a> Divider<'a> {
         if part.faults() == 0 {
             return 0.0;
         }
-        let (mut weighted, mut total) = (0.0, 0.0);
+        let mut weighted = 0.0;
+        let mut total = 0.0;
         for &node in &part.cells {
-            let value = f64::from(self.problem.values[node]) + 1.0;
-            (weighted, total) = (weighted + value * f64::from(self.weights[node]), total + value);
+            let value = f64::from(self.problem.values()[node]) + 1.0;
+            weighted += value * f64::from(self.weights[node]);
+            total += value;
         }
         self.meter.charge(3 * part.cells.len() as Work);
         part.faults() as f64 * weighted / total
@@ -251,7 +256,8 @@ impl<'a> Divider<'a> {
 
     /// Merges neighbours into a part until its groups can add up to it, and then divides it as far as it goes.
     async fn merge_until_balanced(&mut self, first: GroupId) -> Attempted<()> {
-        let (mut members, mut union) = (vec![first], self.parts[first].clone());
+        let mut members = vec![first];
+        let mut union = self.parts[first].clone();
         if union.groups.is_empty() {
             return Ok(());
         }
@@ -268,7 +274,9 @@ impl<'a> Divider<'a> {
     /// Cuts the `union` of the `members` as far as it goes. Returns whether the pieces take their place, which they do
     /// unless what is stuck has more than `most_penalty`.
     async fn replace(&mut self, members: Vec<GroupId>, union: Part, most_penalty: f64) -> Result<bool, Stop> {
-        let (mut waiting, mut done, mut penalty) = (vec![union], Vec::new(), 0.0);
+        let mut waiting = vec![union];
+        let mut done = Vec::new();
+        let mut penalty = 0.0;
         while let Some(mut part) = waiting.pop() {
             if let Some(other) = self.bisect(&mut part).await? {
                 waiting.extend([other, part]);
@@ -295,7 +303,7 @@ impl<'a> Divider<'a> {
         self.apportion.load(&part.cells, &mut part.groups, self.meter)?;
         let may_carve = self.apportion.has_rare_sums()
             && part.cells.len() <= carve::MOST_CELLS
-            && self.problem.further.is_empty();
+            && self.problem.further().is_empty();
         let further = if self.apportion.sizes_lead() && !may_carve { self.apportion.rarity() } else { 0.0 };
         let cut = match self.cut_by_sweeps(part, (FEWEST_SWEEPS + further).min(MOST_SWEEPS) as usize).await? {
             None if may_carve => self.carve(part)?.map(|cells| (cells, 1)),
@@ -313,7 +321,8 @@ impl<'a> Divider<'a> {
         sweeps: usize,
     ) -> Result<Option<(Vec<Node>, usize)>, Stop> {
         let Self { sweep, apportion, random, meter, .. } = self;
-        let (extent, mut cut) = (sweep.load(&part.cells, meter)?, None);
+        let extent = sweep.load(&part.cells, meter)?;
+        let mut cut = None;
         for turn in 0..sweeps {
             apportion.deal(&mut part.groups, random, meter)?;
             sweep.order(
@@ -340,9 +349,9 @@ impl<'a> Divider<'a> {
         let Self { sweep, apportion, carver, random, meter, problem, .. } = self;
         let problem = *problem;
         for turn in 0..CARVINGS {
-            let (sin, cos) = float::sin_cos(TAU * random.unit());
+            let (sin, cos) = libm::sincosf(TAU * random.unit());
             let score = |&&node: &&Node| match sweep.position(node) {
-                _ if turn % 2 == 0 && !apportion.sizes_lead() => problem.values[node].into(),
+                _ if turn % 2 == 0 && !apportion.sizes_lead() => problem.values()[node].into(),
                 (y, x) => (16.0 * (y * sin + x * cos)) as i64,
             };
             let Some(&root) = part.cells.iter().max_by_key(score) else { break };

@@ -11,7 +11,7 @@ use super::apportion::{Apportion, Held, Side};
 use crate::partition::graph::{CellGraph, Node, embedding};
 use crate::partition::model::Problem;
 use crate::partition::rules::Window;
-use crate::partition::runtime::{Meter, Random, Stop, float};
+use crate::runtime::{Meter, Random, Stop};
 
 /// In `rank`: a node outside the part, one whose turn has not come, and one that touched no earlier cell at
 /// its turn.
@@ -53,10 +53,11 @@ impl Direction {
             quarter = (quarter & 2)
                 + usize::from(extent.height * (1.0 + random.unit()) > extent.width * (1.0 + random.unit()));
         }
-        let along = float::sin_cos(TAU / 4.0 * (quarter as f32 + random.unit() - 0.5));
+        let along = libm::sincosf(TAU / 4.0 * (quarter as f32 + random.unit() - 0.5));
         let noise = 1.0 + side * random.unit() * (sweep as f32 / 8.0).min(2.0);
         let across = extent.height * along.1.abs() + extent.width * along.0.abs();
-        let (wave, frequency) = (0.5 * across * random.unit(), (0.5 + 1.5 * random.unit()) / across);
+        let wave = 0.5 * across * random.unit();
+        let frequency = (0.5 + 1.5 * random.unit()) / across;
         Self { extent, along, wave, frequency, phase: 2.0 + random.unit(), noise }
     }
 
@@ -77,13 +78,15 @@ impl Direction {
 
     /// The most that [`depth`](Self::depth) is from 0.
     fn reach(self) -> f32 {
-        let (Extent { height, width, .. }, (y, x)) = (self.extent, self.along);
+        let Extent { height, width, .. } = self.extent;
+        let (y, x) = self.along;
         (height * y.abs() + width * x.abs() + self.wave + self.noise) / 2.0
     }
 
     #[inline]
     fn depth(self, (y, x): (f32, f32), random: &mut Random) -> f32 {
-        let (y, x) = (y - self.extent.middle.0, x - self.extent.middle.1);
+        let y = y - self.extent.middle.0;
+        let x = x - self.extent.middle.1;
         let turns = (y * self.along.1 - x * self.along.0) * self.frequency + self.phase;
         let zigzag = (2.0 * (turns - turns as i32 as f32) - 1.0).abs();
         let wave = zigzag * zigzag * (3.0 - 2.0 * zigzag) - 0.5;
@@ -116,9 +119,10 @@ pub struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     pub fn new(problem: &'a Problem, meter: &Meter) -> Result<Self, Stop> {
-        let (graph, values) = (&*problem.graph, &problem.values[..]);
+        let graph = &*problem.graph;
+        let values = problem.values();
         let mut positions = Vec::new();
-        if !graph.has_positions() {
+        if !graph.is_grid() {
             positions = embedding::positions(graph, meter)?;
         }
         let rank = meter.filled(OUTSIDE, graph.len())?;
@@ -136,7 +140,7 @@ impl<'a> Sweep<'a> {
             joined: Vec::new(),
             components,
             further: Vec::new(),
-            further_count: problem.further.len(),
+            further_count: problem.further().len(),
         })
     }
 
@@ -147,7 +151,8 @@ impl<'a> Sweep<'a> {
 
     /// Begins with a part, which must end with [`split_off`](Self::split_off).
     pub fn load(&mut self, cells: &[Node], meter: &Meter) -> Result<Extent, Stop> {
-        let (mut first, mut last) = ((f32::MAX, f32::MAX), (0.0, 0.0));
+        let mut first = (f32::MAX, f32::MAX);
+        let mut last = (0.0, 0.0);
         for &node in cells {
             let (y, x) = self.position(node);
             first = (if y < first.0 { y } else { first.0 }, if x < first.1 { x } else { first.1 });
@@ -171,7 +176,10 @@ impl<'a> Sweep<'a> {
         self.sort(cells, direction, random, meter)?;
         let Self { graph, values, rank, order, sorted, too_heavy, .. } = self;
         // The neighbours of the cells before `expanded`, and the first `passed` of that one's, are not overdue.
-        let (mut overdue, mut sum, mut expanded, mut passed) = (0, 0, 0, 0);
+        let mut overdue = 0;
+        let mut sum = 0;
+        let mut expanded = 0;
+        let mut passed = 0;
         let mut turns = sorted[..cells.len()].iter();
         order.clear();
         loop {
@@ -185,15 +193,19 @@ impl<'a> Sweep<'a> {
                 let rest = (passed..graph.around(order[expanded]).len())
                     .map(|index| graph.arcs.nth(order[expanded], index));
                 let Some((late, index)) = rest.zip(passed..).find(|(other, _)| is_late(other)) else {
-                    (expanded, passed) = (expanded + 1, 0);
+                    expanded += 1;
+                    passed = 0;
                     continue;
                 };
-                (overdue, passed) = (overdue - 1, index + 1);
+                overdue -= 1;
+                passed = index + 1;
                 late
             } else if let Some(&node) = turns.next() {
-                (expanded, passed) = (order.len(), 0);
+                expanded = order.len();
+                passed = 0;
                 if !order.is_empty() && !graph.around(node).any(|other| rank[other] < OVERDUE) {
-                    (rank[node], overdue) = (OVERDUE, overdue + 1);
+                    rank[node] = OVERDUE;
+                    overdue += 1;
                     continue;
                 }
                 node
@@ -225,7 +237,8 @@ impl<'a> Sweep<'a> {
     ) -> Result<(), Stop> {
         // A straight sweep gets a bucket for each place of the box, unless that is mostly empty.
         let count = ((direction.extent.height * direction.extent.width) as usize + 2).min(3 * cells.len());
-        let (reach, scale) = (direction.reach(), count as f32 / (2.0 * direction.reach()));
+        let reach = direction.reach();
+        let scale = count as f32 / (2.0 * direction.reach());
         self.buckets.clear();
         self.starts.clear();
         meter.grow(&mut self.starts, 0, count + 1)?;
@@ -256,7 +269,8 @@ impl<'a> Sweep<'a> {
     ) -> Result<Option<(Node, usize)>, Stop> {
         meter.grow(&mut self.joined, 0, self.order.len())?;
         let Self { graph, rank, order, joined, components, further, .. } = self;
-        let (mut best, count) = (None, self.further_count);
+        let mut best = None;
+        let count = self.further_count;
         components.clear();
         further.clear();
         for (place, &node) in order.iter().enumerate().skip(1).rev() {
@@ -287,7 +301,8 @@ impl<'a> Sweep<'a> {
             let held = &mut further[joined[place] as usize * count..][..count];
             apportion.add(side, held, node);
             if let Some((cost, groups)) = apportion.judge(side, held, most_cost) {
-                (most_cost, best) = (cost, Some((node, groups)));
+                most_cost = cost;
+                best = Some((node, groups));
                 if cost < GOOD_COST {
                     break;
                 }
@@ -304,7 +319,9 @@ impl<'a> Sweep<'a> {
         cut: Option<Node>,
         meter: &Meter,
     ) -> Result<Vec<Node>, Stop> {
-        let (graph, rank, mut side) = (self.graph, &mut self.rank, Vec::from_iter(cut));
+        let graph = self.graph;
+        let rank = &mut self.rank;
+        let mut side = Vec::from_iter(cut);
         let later = cut.map_or(0..0, |first| std::mem::replace(&mut rank[first], OUTSIDE)..OVERDUE);
         let mut next = 0;
         while let Some(&node) = side.get(next) {

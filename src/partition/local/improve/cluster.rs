@@ -13,7 +13,7 @@ use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::objective::Score;
 use crate::partition::local::targets::Targets;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
-use crate::partition::runtime::{Budget, Meter, Random, Stop, Work};
+use crate::runtime::{Budget, Meter, Random, Stop, Work};
 
 /// What branch and bound may remember of one cluster.
 const REGIONS_BYTES: usize = 1 << 20;
@@ -64,8 +64,8 @@ impl<'a> Deal<'a> {
         random: &mut Random,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (places, ranks) =
-            (meter.filled((0, GroupId::NONE), problem.k)?, meter.filled(0, problem.graph.len())?);
+        let places = meter.filled((0, GroupId::NONE), problem.k)?;
+        let ranks = meter.filled(0, problem.graph.len())?;
         let mut deal = Self { problem, solution, costs, clusters: Vec::new(), places, ranks };
         // A small rest would make a poor cluster.
         if problem.k <= most_groups * 3 / 2 {
@@ -99,12 +99,14 @@ impl<'a> Deal<'a> {
         let mut seeds = VecDeque::from([GroupId::new(random.below(neighbours.len()))]);
         let mut others = GroupId::range(0..neighbours.len());
         while let Some(seed) = seeds.pop_front().or_else(|| others.next()) {
-            let (mut count, mut queue) = (0, VecDeque::from([seed]));
+            let mut count = 0;
+            let mut queue = VecDeque::from([seed]);
             while count < most_groups
                 && let Some(group) = queue.pop_front()
             {
                 if self.places[group].1 == GroupId::NONE {
-                    (self.places[group], count) = ((self.clusters.len() as u32, GroupId(0)), count + 1);
+                    self.places[group] = (self.clusters.len() as u32, GroupId(0));
+                    count += 1;
                     let (before, after) = neighbours[group].split_at(random.below(neighbours[group].len()));
                     queue.extend(
                         after.iter().chain(before).filter(|&&other| self.places[other].1 == GroupId::NONE),
@@ -137,7 +139,8 @@ impl<'a> Deal<'a> {
         let mut given = meter.filled(WALL, problem.graph.len())?;
         let mut outers = meter.filled(Node::NONE, problem.graph.len())?;
         meter.for_each(cells.iter().zip(nodes), 3, |(&outer, &node)| {
-            (given[node], outers[node]) = (self.places[self.solution.group_of[outer]].1, outer);
+            given[node] = self.places[self.solution.group_of[outer]].1;
+            outers[node] = outer;
         })?;
         let costs = &self.costs.restricted(&outers, groups, &inner, meter)?;
         let before = Score::of(problem, &given, costs, meter)?;
@@ -168,7 +171,9 @@ fn among_candidates(
     work: Work,
     meter: &Meter,
 ) -> Attempted<(Score, Vec<GroupId>)> {
-    let (problem, end, mut best) = (&Arc::new(problem.clone()), meter.total() + work, (before, None));
+    let problem = &Arc::new(problem.clone());
+    let end = meter.total() + work;
+    let mut best = (before, None);
     let mut search = BranchAndBound::new(problem, costs, Budget::new(REGIONS_BYTES), meter)?.ok_or(GaveUp)?;
     while meter.total() < end {
         // Among equal costs, a shorter border is still better.

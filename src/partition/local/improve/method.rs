@@ -14,7 +14,7 @@ use crate::partition::local::refine::{
 };
 use crate::partition::local::targets::Targets;
 use crate::partition::model::Costs;
-use crate::partition::runtime::{Meter, Random, Work};
+use crate::runtime::{Meter, Random, Work};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -82,7 +82,7 @@ impl<'a> Attempt<'a> {
             Method::Multilevel => self.descend(Vec::new())?,
             Method::Tighten => self.tighten(vec![parts.labels])?,
             Method::Combine => self.combine(parts)?,
-            Method::Restart if !self.cells.has_positions() => {
+            Method::Restart if !self.cells.is_grid() => {
                 self.least.border *= 2;
                 self.tighten(Vec::new())?;
             }
@@ -131,7 +131,7 @@ impl<'a> Attempt<'a> {
                 ..heats.cooling(first, sweeps)
             })]
         };
-        let cuts = if cells.pins.is_empty() && cells.has_positions() { 3 } else { 0 };
+        let cuts = if cells.pins.is_empty() && cells.is_grid() { 3 } else { 0 };
         let mut starts = vec![(initial::grown as Construction, brief(heats.grown)); 2];
         starts.resize(2 + cuts, (initial::slanted_blocks, brief(heats.hot)));
         let start_work = (IMPROVING.starts_share * self.work as f64) as Work;
@@ -146,7 +146,8 @@ impl<'a> Attempt<'a> {
         let Self { cells, targets, meter, .. } = *self;
         let coarsening = for_bisection(cells.node_count, targets.len());
         let hierarchy = &Hierarchy::new(cells, targets, coarsening, &mut [], &mut self.random, meter)?;
-        let (top, preset) = (Top::of(hierarchy), &Preset::new(initial::bisected, QUICK_CUTS));
+        let top = Top::of(hierarchy);
+        let preset = &Preset::new(initial::bisected, QUICK_CUTS);
         let new = meter.finish(descend(hierarchy, top, targets, preset, &mut self.random, meter))?;
         match new.score.border as f64 / old.score.border as f64 {
             ratio if ratio > IMPROVING.worst_partner => Ok(()),
@@ -179,7 +180,8 @@ impl<'a> Attempt<'a> {
     fn offer(&mut self, parts: &mut Parts, finish: &[Refiner]) -> Attempted<()> {
         refine_now(parts, finish, &mut self.random, self.meter)?;
         if parts.is_valid() && parts.score <= self.least {
-            (self.least, self.best) = (parts.score, Some(parts.labels.clone()));
+            self.least = parts.score;
+            self.best = Some(parts.labels.clone());
             self.meter.spend(parts.labels.len() as Work / 4)?;
         }
         Ok(())

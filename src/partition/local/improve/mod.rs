@@ -14,13 +14,12 @@ use super::find;
 use super::level::WALL;
 use super::objective::Score;
 use super::params::{BALANCE, IMPROVING};
-use crate::order::{order_by_key, sorted_by_key};
 use crate::partition::bounds::border::least_border;
 use crate::partition::exact::branch_and_bound::MOST_CELLS;
 use crate::partition::graph::GroupId;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::partition::rules::Measure;
-use crate::partition::runtime::{Meter, Random, Settings, Stop, Work, float, in_parallel, luby};
+use crate::runtime::{Meter, Random, Settings, Stop, Work, in_parallel, luby};
 use cluster::{Deal, Improvement, Job};
 use method::Method;
 
@@ -29,8 +28,9 @@ const COPY_WORK_PER_CELL: Work = 40;
 
 /// The most work that it takes, on all threads together.
 pub fn usual_work(problem: &Problem) -> Work {
-    let (cells, levels) = (problem.total.size, Work::from(problem.k.ilog2()));
-    let (usual, of_large) = if problem.graph.has_positions() {
+    let cells = problem.total.size;
+    let levels = Work::from(problem.k.ilog2());
+    let (usual, of_large) = if problem.graph.is_grid() {
         (IMPROVING.work, cells * IMPROVING.work_per_cell)
     } else {
         let per_arc = IMPROVING.work_per_arc + IMPROVING.work_per_arc_and_level * levels * levels;
@@ -95,11 +95,7 @@ impl Improver {
             spent: 0,
             milestone: (score, 0),
             rounds: 0,
-            may_start_afresh: if problem.graph.has_positions() {
-                !problem.has_pins()
-            } else {
-                !settings.compact
-            },
+            may_start_afresh: if problem.graph.is_grid() { !problem.has_pins() } else { !settings.compact },
             restarts: 0,
             idle_rounds: 0,
             threads: settings.threads,
@@ -109,7 +105,8 @@ impl Improver {
 
     /// How much it has done, from 0 to 1, of what is worth the wait to a caller who set no limit.
     pub fn fraction(&self) -> f64 {
-        let (work, idle) = (usual_work(&self.problem) as f64, (self.spent - self.milestone.1) as f64);
+        let work = usual_work(&self.problem) as f64;
+        let idle = (self.spent - self.milestone.1) as f64;
         if self.least <= (Score { cost: 0, border: self.least_border as i64 }) {
             return 1.0;
         }
@@ -135,7 +132,8 @@ impl Improver {
         } else {
             self.solve_clusters(restarts, meter)?;
         }
-        (self.rounds, self.restarts) = (self.rounds + 1, self.restarts + u64::from(restarts));
+        self.rounds += 1;
+        self.restarts += u64::from(restarts);
         self.idle_rounds =
             if restarts || self.score.is_well_below(before) { 0 } else { self.idle_rounds + 1 };
         if self.score.is_well_below(self.milestone.0) {
@@ -158,16 +156,19 @@ impl Improver {
         {
             let score = Score::of(&self.problem, &fresh.group_of, &self.costs, meter)?;
             if score < self.score {
-                (self.solution, self.score) = (fresh, score);
+                self.solution = fresh;
+                self.score = score;
             }
         }
         Ok(())
     }
 
     fn solve_clusters(&mut self, restarts: bool, meter: &Meter) -> Result<(), Stop> {
-        let (problem, start, cells) = (&*self.problem, meter.total(), self.problem.total.size);
+        let problem = &*self.problem;
+        let start = meter.total();
+        let cells = self.problem.total.size;
         // Small clusters improve more often, and large ones can change the layout.
-        let drawn = 2.0 * float::pow(IMPROVING.most_groups as f64 / 2.0, self.random.unit().into());
+        let drawn = 2.0 * libm::pow(IMPROVING.most_groups as f64 / 2.0, self.random.unit().into());
         let most_groups = if restarts { problem.k } else { evened(drawn as usize, problem, self.threads) };
         let deal = Deal::new(problem, &self.solution, &self.costs, most_groups, &mut self.random, meter)?;
         // Early rounds are quick, so that a time limit finds decent shapes.
@@ -180,10 +181,10 @@ impl Improver {
         } else {
             (usual_work(problem) / IMPROVING.longest_try / cells) << self.idle_rounds.min(10)
         };
-        let open: Vec<usize> =
+        let mut open: Vec<usize> =
             (0..deal.clusters.len()).filter(|&cluster| deal.clusters[cluster].groups.len() > 1).collect();
         // With the largest first, the threads end at about the same time.
-        let open = sorted_by_key(&open, &|cluster| !(deal.clusters[cluster].cells.len() as u64));
+        open.sort_by_key(|&cluster| std::cmp::Reverse(deal.clusters[cluster].cells.len()));
         let mut jobs = Vec::new();
         // Methods differ in length, so with few jobs for each thread one of them would wait.
         let common = (self.threads > 1 && open.len() < IMPROVING.few_jobs * self.threads)
@@ -205,7 +206,8 @@ impl Improver {
         self.spent += meter.total() - start + 1000 + COPY_WORK_PER_CELL * cells;
         let (improvements, work) = run(&deal, &jobs, self.threads, meter)?;
         // By cluster: the most that was saved on it.
-        let (clusters, mut gains) = (deal.clusters, vec![None; problem.k]);
+        let clusters = deal.clusters;
+        let mut gains = vec![None; problem.k];
         for (job, Improvement { labels, gain }) in
             jobs.iter().zip(improvements).filter_map(|(job, found)| Some((job, found.into_inner()?)))
         {
@@ -235,8 +237,7 @@ fn draw_method(problem: &Problem, costs: &Costs, random: &mut Random) -> Method 
     let graph = &problem.graph;
     let methods: &[Method] = if !costs.is_empty() {
         &[Polish]
-    } else if !graph.has_positions() || !graph.is_full_rectangle() && random.unit() < IMPROVING.share_by_edges
-    {
+    } else if !graph.is_grid() || !graph.is_full_rectangle() && random.unit() < IMPROVING.share_by_edges {
         &[Tighten, Combine, Combine, Combine, Polish]
     } else if problem.unpinned_groups() > 1 {
         &[Cuts, Cuts, Cuts, Polish, Polish, Polish, VCycle, Multilevel, Multilevel, Multilevel]
@@ -254,9 +255,11 @@ fn run(
     meter: &Meter,
 ) -> Result<(Vec<OnceLock<Improvement>>, Work), Stop> {
     let found: Vec<_> = jobs.iter().map(|_| OnceLock::new()).collect();
-    let (taken, spent) = (AtomicUsize::new(0), AtomicU64::new(0));
+    let taken = AtomicUsize::new(0);
+    let spent = AtomicU64::new(0);
     let work = |meter: &Meter| loop {
-        let (index, start) = (taken.fetch_add(1, Ordering::Relaxed), meter.total());
+        let index = taken.fetch_add(1, Ordering::Relaxed);
+        let start = meter.total();
         let Some(&job) = jobs.get(index) else { return Ok(()) };
         if let Ok(Some(improvement)) = meter.within(job.limit, || deal.solve(job, meter)) {
             found[index].get_or_init(|| improvement);
@@ -272,8 +275,9 @@ fn run(
 
 /// The same solution with its groups in the order of their classes, and its walls marked.
 fn by_class(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<Solution, Stop> {
-    let (order, mut renamed) =
-        (order_by_key(problem.k, &|group| solution.class_of[group].0.into()), vec![WALL; problem.k]);
+    let mut order: Vec<usize> = (0..problem.k).collect();
+    order.sort_by_key(|&group| solution.class_of[group]);
+    let mut renamed = vec![WALL; problem.k];
     for (new, &old) in GroupId::range(0..problem.k).zip(&order) {
         renamed[old] = new;
     }

@@ -12,7 +12,7 @@ use crate::partition::local::multilevel::{Preset, Top, descend};
 use crate::partition::local::params::BISECTION;
 use crate::partition::local::refine::{Refiner, badness};
 use crate::partition::local::targets::{Target, Targets};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 pub fn by_halves(
     level: &Level,
@@ -21,7 +21,8 @@ pub fn by_halves(
     meter: &Meter,
 ) -> Attempted<Vec<GroupId>> {
     let islands = islands::allot(level, targets, random, meter)?;
-    let (mut labels, mut ranks) = (meter.filled(WALL, level.span)?, meter.filled(0, level.span)?);
+    let mut labels = meter.filled(WALL, level.span)?;
+    let mut ranks = meter.filled(0, level.span)?;
     let mut waiting: Vec<(Vec<Node>, &[GroupId])> = Vec::new();
     for island in &islands.list {
         waiting.push((islands.nodes[island.nodes.clone()].to_vec(), &island.unpinned_groups));
@@ -34,8 +35,8 @@ pub fn by_halves(
             continue;
         }
         meter.for_each(nodes.iter().zip(0..), 2, |(&node, rank)| ranks[node] = rank)?;
-        let (part, (first, second)) =
-            (&induced(level, &nodes, &ranks, meter)?, groups.split_at(groups.len() / 2));
+        let part = &induced(level, &nodes, &ranks, meter)?;
+        let (first, second) = groups.split_at(groups.len() / 2);
         let halves = &of_halves(part, targets, [first, second], meter)?;
         let is_minor = targets.len() > BISECTION.many_groups && 3 * groups.len() < targets.len();
         let sides = best_bisection(
@@ -81,7 +82,8 @@ fn best_bisection(
 
 /// The level of some connected nodes alone, without pins or sets.
 fn induced(level: &Level, nodes: &[Node], ranks: &[u32], meter: &Meter) -> Result<Level, Stop> {
-    let (count, quantities) = (nodes.len(), level.quantities);
+    let count = nodes.len();
+    let quantities = level.quantities;
     let mut loads = Vec::with_capacity(count * quantities);
     meter.for_each(nodes, 4, |&node| loads.extend_from_slice(level.load(node)))?;
     let arcs = Arc::new(level.arcs.induced(nodes, ranks, meter)?);
@@ -106,8 +108,8 @@ fn of_halves(
         };
         let aims = halves.map(|groups| sum(groups, |target| target.aim) + 1e-9);
         for (half, groups) in halves.into_iter().enumerate() {
-            let (aim, share) =
-                (total as f64 * aims[half] / (aims[0] + aims[1]), 1.0 / f64::from(groups.len().ilog2() + 1));
+            let aim = total as f64 * aims[half] / (aims[0] + aims[1]);
+            let share = 1.0 / f64::from(groups.len().ilog2() + 1);
             let least = aim - share * (aim - sum(groups, |target| target.least as f64)).max(0.0);
             let most =
                 aim + share * (sum(groups, |target| (target.least + target.room) as f64) - aim).max(0.0);

@@ -13,7 +13,7 @@ use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::targets::Targets;
-use crate::partition::runtime::{Meter, Random, Stop, Work, float};
+use crate::runtime::{Meter, Random, Stop, Work, square};
 
 /// The directions tried for a cut that must balance two quantities.
 const ANGLES: usize = 24;
@@ -94,10 +94,12 @@ pub fn by_straight_cuts(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<Vec<GroupId>> {
-    let (leading, second) = (targets.lead, targets.second().unwrap_or(0));
+    let leading = targets.lead;
+    let second = targets.second().unwrap_or(0);
     let mut points = Vec::with_capacity(level.node_count);
     for &node in &islands.nodes {
-        let (load, position) = (level.load(node), level.position(node));
+        let load = level.load(node);
+        let position = level.position(node);
         points.push(Point {
             node,
             position,
@@ -106,14 +108,17 @@ pub fn by_straight_cuts(
         });
         meter.spend(8)?;
     }
-    let (aims_before, grain) =
-        (vec![(0.0, 0.0)], (targets.totals[0] as f32 / level.node_count as f32).sqrt());
+    let aims_before = vec![(0.0, 0.0)];
+    let grain = (targets.totals[0] as f32 / level.node_count as f32).sqrt();
     let mut bisector = Bisector { aims_before, slices: Vec::new(), grain, style, random, meter };
-    let (mut order, mut waiting, mut rest) = (Vec::new(), Vec::new(), &mut points[..]);
+    let mut order = Vec::new();
+    let mut waiting = Vec::new();
+    let mut rest = &mut points[..];
     for island in &islands.list {
         let first = order.len();
         for &group in &island.unpinned_groups {
-            let (before, aim) = (bisector.aims_before[order.len()], targets.of(group));
+            let before = bisector.aims_before[order.len()];
+            let aim = targets.of(group);
             bisector.aims_before.push((before.0 + aim[leading].aim, before.1 + aim[second].aim));
             order.push(group);
             meter.spend(5)?;
@@ -155,7 +160,7 @@ impl Bisector<'_> {
         let mut best = None;
         for step in 0..if is_slanted { ANGLES } else { 2 } {
             let (y, x) = if is_slanted {
-                float::sin_cos((step as f32 + turn) * PI / ANGLES as f32)
+                libm::sincosf((step as f32 + turn) * PI / ANGLES as f32)
             } else {
                 [(1.0, 0.0), (0.0, 1.0)][step]
             };
@@ -166,11 +171,13 @@ impl Bisector<'_> {
     }
 
     fn slice(&mut self, points: &[Point], along: (f32, f32)) -> Result<Slicing, Stop> {
-        let (mut slicing, mut near, mut far) = (Slicing { along, ..Slicing::default() }, f32::MAX, f32::MIN);
+        let mut slicing = Slicing { along, ..Slicing::default() };
+        let mut near = f32::MAX;
+        let mut far = f32::MIN;
         for chunk in points.chunks(1 << 12) {
             for depth in chunk.iter().map(|point| slicing.depth(point)) {
-                (near, far) =
-                    (if depth < near { depth } else { near }, if depth > far { depth } else { far });
+                near = if depth < near { depth } else { near };
+                far = if depth > far { depth } else { far };
             }
             self.meter.spend(20 + chunk.len() as Work)?;
         }
@@ -188,7 +195,7 @@ impl Bisector<'_> {
             }
             self.meter.spend(20 + 3 * chunk.len() as Work)?;
         }
-        let measure = |slice: &mut Mass| slice.widths = float::square(slice.cells) * f64::from(slicing.scale);
+        let measure = |slice: &mut Mass| slice.widths = square(slice.cells) * f64::from(slicing.scale);
         self.meter.for_each(&mut self.slices, 2, measure)?;
         Ok(slicing)
     }
@@ -203,17 +210,21 @@ impl Bisector<'_> {
         let mut total = Mass::default();
         self.meter.for_each(&self.slices, 3, |&slice| total = total + slice)?;
         let noise = self.style.noise * (total.cells / groups.len() as f64).sqrt();
-        let (mut passed, mut slice) = (Mass::default(), 0);
+        let mut passed = Mass::default();
+        let mut slice = 0;
         for group in groups.start + 1..groups.end {
             let share = self.share(groups, group);
             let wanted = share.0 * total.weights.0;
             while slice + 1 < slicing.count && passed.weights.0 + self.slices[slice].weights.0 <= wanted - 0.5
             {
-                (passed, slice) = (passed + self.slices[slice], slice + 1);
+                passed = passed + self.slices[slice];
+                slice += 1;
             }
-            let (crossed, lacking) = (self.slices[slice], wanted - passed.weights.0);
+            let crossed = self.slices[slice];
+            let lacking = wanted - passed.weights.0;
             let part = (lacking / crossed.weights.0.max(1e-9)).clamp(0.0, 1.0);
-            let (near, counts) = (passed + crossed.times(part), (group - groups.start, groups.end - group));
+            let near = passed + crossed.times(part);
+            let counts = (group - groups.start, groups.end - group);
             let evenness = counts.0.min(counts.1) as f64 / groups.len() as f64;
             let cost = if self.style.is_slanted {
                 let imbalance = (near.weights.1 / total.weights.1.max(1e-9) - share.1).abs();
@@ -253,7 +264,8 @@ impl Slicing {
 impl Cut {
     /// Returns the number of points on that side.
     fn put_near_side_first(self, points: &mut [Point], meter: &Meter) -> Result<usize, Stop> {
-        let (mut near, mut crossed) = (0, 0);
+        let mut near = 0;
+        let mut crossed = 0;
         for place in 0..points.len() {
             let slice = self.slicing.of(&points[place]);
             if slice <= self.slice {
@@ -298,13 +310,16 @@ impl Mass {
     /// The border within a rectangle of this area and mean width, in the best bands of this many blocks.
     fn border_for(self, groups: usize) -> f64 {
         let width = (self.widths / self.cells.max(1.0)).max(1e-3);
-        let (height, count) = (self.cells / width, groups as f64);
+        let height = self.cells / width;
+        let count = groups as f64;
         let in_bands = |width: f64, height: f64| {
             let ideal = (count * height / width).sqrt().min(count) as usize;
             let lengths = [ideal, ideal + 1].map(|bands| {
-                let (bands, groups) = (bands.clamp(1, groups) as u64, groups as u64);
+                let bands = bands.clamp(1, groups) as u64;
+                let groups = groups as u64;
                 // A band of c blocks is c / `count` of the height, and is cut c − 1 times.
-                let (each, fuller) = (groups / bands, groups % bands);
+                let each = groups / bands;
+                let fuller = groups % bands;
                 let cuts = bands * each * (each - 1) + 2 * fuller * each;
                 (bands - 1) as f64 * width + cuts as f64 * height / count
             });

@@ -8,7 +8,7 @@ use crate::partition::graph::{Bfs, GroupId, Node};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::targets::Targets;
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// The label of a node that no group has yet.
 pub const FREE: GroupId = GroupId(u32::MAX - 1);
@@ -89,10 +89,12 @@ impl<'a> Growth<'a> {
         labels: Vec<GroupId>,
         meter: &Meter,
     ) -> Attempted<Vec<GroupId>> {
-        let (mut bfs, mut largest) = (Bfs::new(level.span), vec![0..0; targets.len()]);
+        let mut bfs = Bfs::new(level.span);
+        let mut largest = vec![0..0; targets.len()];
         for first in level.nodes() {
             meter.spend(1)?;
-            let (start, group) = (bfs.reached().len(), labels[first]);
+            let start = bfs.reached().len();
+            let group = labels[first];
             if bfs.has_reached(first) || group == FREE {
                 continue;
             }

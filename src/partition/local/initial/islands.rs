@@ -7,7 +7,7 @@ use crate::partition::graph::{Bfs, GroupId, Node};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::Level;
 use crate::partition::local::targets::Targets;
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// The exchanges tried, for each group, before the choice is given up.
 const EXCHANGES: u64 = 200;
@@ -102,7 +102,9 @@ fn components(level: &Level, targets: &Targets, meter: &Meter) -> Result<Islands
         meter.for_each(level.nodes(), 2, |node| nodes.push(node))?;
         return Ok(Islands { list: vec![Island { nodes: 0..nodes.len(), ..Island::default() }], nodes });
     }
-    let (mut bfs, mut list, mut is_placed) = (Bfs::new(level.span), Vec::new(), vec![false; targets.len()]);
+    let mut bfs = Bfs::new(level.span);
+    let mut list = Vec::new();
+    let mut is_placed = vec![false; targets.len()];
     for first in level.nodes() {
         meter.spend(1)?;
         if bfs.has_reached(first) {
@@ -135,8 +137,8 @@ fn components(level: &Level, targets: &Targets, meter: &Meter) -> Result<Islands
 
 /// Moves and swaps groups between islands until all of them fit.
 fn exchange(islands: &mut [Island], targets: &Targets, random: &mut Random, meter: &Meter) -> Attempted<()> {
-    let (mut suspects, mut tries) =
-        ((0..islands.len()).collect::<Vec<_>>(), EXCHANGES * targets.unpinned as u64 + islands.len() as u64);
+    let mut suspects = (0..islands.len()).collect::<Vec<_>>();
+    let mut tries = EXCHANGES * targets.unpinned as u64 + islands.len() as u64;
     while !suspects.is_empty() {
         meter.spend(100)?;
         let place = random.below(suspects.len());
@@ -147,8 +149,8 @@ fn exchange(islands: &mut [Island], targets: &Targets, random: &mut Random, mete
         tries = tries.checked_sub(1).ok_or(GaveUp)?;
         let partner = random.below(islands.len());
         let Ok([one, other]) = islands.get_disjoint_mut([suspects[place], partner]) else { continue };
-        let (before, partner_did_fit) =
-            (one.mismatch(targets) + other.mismatch(targets), other.mismatch(targets) == 0.0);
+        let before = one.mismatch(targets) + other.mismatch(targets);
+        let partner_did_fit = other.mismatch(targets) == 0.0;
         let [given, taken] = [&mut *one, &mut *other].map(|island| {
             let is_giving = random.below(3) > 0;
             is_giving.then(|| island.take(targets, random.below(island.unpinned_groups.len()))).flatten()

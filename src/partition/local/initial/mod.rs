@@ -12,7 +12,7 @@ use super::error::Attempted;
 use super::level::Level;
 use super::targets::Targets;
 use crate::partition::graph::GroupId;
-use crate::partition::runtime::{Meter, Random};
+use crate::runtime::{Meter, Random};
 use cuts::Style;
 pub use growing::grown;
 
@@ -55,7 +55,7 @@ fn straight(
     random: &mut Random,
     meter: &Meter,
 ) -> Labels {
-    if !level.pins.is_empty() || !level.has_positions() {
+    if !level.pins.is_empty() || !level.is_grid() {
         return grown(level, targets, random, meter);
     }
     let islands = islands::allot(level, targets, random, meter)?;

@@ -7,7 +7,7 @@ use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::dijkstra::Dijkstra;
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::WALL;
-use crate::partition::runtime::{Meter, Random, Stop};
+use crate::runtime::{Meter, Random, Stop};
 
 /// What a step of a path costs, before noise. A step beside another group costs more, because it may
 /// wall that group in.
@@ -17,8 +17,10 @@ const STEP_BESIDE_OTHERS: i64 = 24;
 impl Growth<'_> {
     /// `distances` gets the steps to the nearest pin. Gives up if some group's pins are not joined.
     pub fn plant_pins(&mut self, distances: &mut [u32], random: &mut Random, meter: &Meter) -> Attempted<()> {
-        let (level, targets) = (self.level, self.targets);
-        let (mut pins, mut queue) = (meter.filled(Vec::new(), targets.len())?, VecDeque::new());
+        let level = self.level;
+        let targets = self.targets;
+        let mut pins = meter.filled(Vec::new(), targets.len())?;
+        let mut queue = VecDeque::new();
         for node in level.nodes() {
             if let Some(group) = level.pin(node) {
                 self.take(node, group);
@@ -52,7 +54,8 @@ impl Growth<'_> {
         random: &mut Random,
         meter: &Meter,
     ) -> Attempted<()> {
-        let (level, noise) = (self.level, 1 << random.below(8));
+        let level = self.level;
+        let noise = 1 << random.below(8);
         is_joined[pins[0]] = true;
         for &pin in &pins[1..] {
             let mut search = Dijkstra::new(pin);

@@ -2,7 +2,7 @@
 
 use super::refiners::Weights;
 use crate::partition::local::coarsen::{Clustering, Coarsening};
-use crate::partition::runtime::Work;
+use crate::runtime::Work;
 
 /// Losses are in typical cut edges.
 #[derive(Clone, Copy)]

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use super::refiners::{MoveMix, Weights};
 use crate::partition::local::parts::Parts;
 use crate::partition::model::Problem;
-use crate::partition::runtime::float;
 
 /// Levels are added until a group has fewer nodes than this.
 pub const COARSEST_NODES: usize = 180;
@@ -141,14 +140,14 @@ impl Effort {
     pub fn of_attempt(problem: &Problem, attempt: usize, height: usize) -> Self {
         let size = problem.total.size as usize / problem.k;
         let style = match size {
-            LARGE.. if !problem.further.is_empty() => &LARGE_GROUPS_WITH_LAYERS,
+            LARGE.. if !problem.further().is_empty() => &LARGE_GROUPS_WITH_LAYERS,
             LARGE.. => &LARGE_GROUPS,
             _ if problem.k > MANY => &MANY_GROUPS,
             _ if problem.heaviest > WIDE => &WIDE_VALUES,
             _ => &SMALL_GROUPS,
         };
         let starts_by_cuts = if size >= LARGE { attempt % 4 != 2 } else { size >= 16 && attempt % 2 == 1 };
-        let factor = float::pow(GROWTH, attempt as f64).min(MOST_EFFORT);
+        let factor = libm::pow(GROWTH, attempt as f64).min(MOST_EFFORT);
         Self { style, factor, top: height.saturating_sub((attempt + 1) / 3), starts_by_cuts }
     }
 
@@ -172,8 +171,9 @@ pub struct Settling {
 }
 
 pub fn settling(parts: &Parts, &Effort { style, factor, top, .. }: &Effort) -> Settling {
-    let (most, below_top, is_finest) =
-        ((1000.0 * factor) as usize, top - parts.level.height, parts.level.height == 0);
+    let most = (1000.0 * factor) as usize;
+    let below_top = top - parts.level.height;
+    let is_finest = parts.level.height == 0;
     let is_large = parts.targets.totals[0] as usize >= LARGE * parts.targets.len();
     Settling {
         weights: Weights {
@@ -214,7 +214,7 @@ pub fn focus(parts: &Parts, &Effort { style, factor, .. }: &Effort, spread: f64)
     Focus {
         first: style.first,
         last: Weights {
-            flat: style.last.flat + style.flat_per_spread * float::ln(spread.max(1.0)),
+            flat: style.last.flat + style.flat_per_spread * libm::log(spread.max(1.0)),
             ..style.last
         },
         mix: style.mix,
@@ -232,7 +232,8 @@ const TAUT_RAMP: f64 = 200.0;
 
 /// `coarseness` is the step that an amount moves in, for the width of its window.
 pub fn taut_focus(parts: &Parts, coarseness: f64) -> Focus {
-    let (rarity, groups) = (float::ln(1.0 + coarseness), parts.targets.groups());
+    let rarity = libm::log(1.0 + coarseness);
+    let groups = parts.targets.groups();
     let border = parts.borders.iter().map(Vec::len).sum::<usize>() as f64 / parts.targets.len() as f64;
     let ramp = TAUT_RAMP
         * (1.0 + rarity)

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::refiners::{MoveMix, Weights};
 use crate::partition::local::level::Level;
 use crate::partition::local::targets::Targets;
-use crate::partition::runtime::{MILLISECOND, Random, Work, float};
+use crate::runtime::{MILLISECOND, Random, Work};
 
 pub struct Improving {
     /// The work for a map. Tiny ones get less, by the square of their cells, and large ones more.
@@ -151,7 +151,7 @@ impl Heats {
     pub fn draw(cells: &Level, targets: &Targets, random: &mut Random) -> Self {
         let mut heats = if targets.second().is_some() { TWO_QUANTITIES } else { ONE_QUANTITY };
         if cells.ring.is_none() {
-            let heat = float::pow(MOST_HEAT, random.unit().into());
+            let heat = libm::pow(MOST_HEAT, random.unit().into());
             for first in [&mut heats.grown, &mut heats.hot, &mut heats.warm] {
                 first.border /= heat;
             }

@@ -2,8 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use crate::partition::runtime::float;
-
 /// The weights of the energy's terms.
 #[derive(Debug, Clone, Copy)]
 pub struct Weights {
@@ -21,7 +19,7 @@ pub struct Weights {
 impl Weights {
     /// A share of the way to `last`.
     pub fn towards(&self, last: &Self, share: f64) -> Self {
-        let geometric = |from: f64, to: f64| from * float::pow(to / from, share);
+        let geometric = |from: f64, to: f64| from * libm::pow(to / from, share);
         Self {
             border: geometric(self.border, last.border),
             corner: self.corner,

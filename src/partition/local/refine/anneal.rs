@@ -5,7 +5,7 @@ use super::moves::Annealer;
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::params::{COOLING, Cooling, Settling, Weights};
 use crate::partition::local::parts::Parts;
-use crate::partition::runtime::{Meter, Random, Stop, Work, float};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// The most proposals between two pauses.
 const BATCH: usize = 5000;
@@ -17,14 +17,15 @@ pub async fn settle(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
-    let (level, energy) = (
-        parts.level,
-        Energy::new(parts, parts.level.quantities > 2 || !parts.level.sets.members.is_empty(), meter)?,
-    );
-    let (is_finest, mut annealer) =
-        (level.height == 0, Annealer::new(parts, energy, plan.mix, random, meter));
+    let level = parts.level;
+    let energy =
+        Energy::new(parts, parts.level.quantities > 2 || !parts.level.sets.members.is_empty(), meter)?;
+    let is_finest = level.height == 0;
+    let mut annealer = Annealer::new(parts, energy, plan.mix, random, meter);
     annealer.energy.set_weights(annealer.parts, &plan.weights, meter);
-    let (mut error, mut to_beat, mut last_progress) = (2.0 * plan.settled_error, f64::INFINITY, 0);
+    let mut error = 2.0 * plan.settled_error;
+    let mut to_beat = f64::INFINITY;
+    let mut last_progress = 0;
     for sweep in 0..*plan.sweeps.end() {
         let proposals = 4 * annealer.active_border();
         for made in (0..proposals).step_by(BATCH) {
@@ -39,7 +40,8 @@ pub async fn settle(
             return Ok(());
         }
         if sweep >= *plan.sweeps.start() && error < to_beat {
-            (to_beat, last_progress) = (0.9 * error, sweep);
+            to_beat = 0.9 * error;
+            last_progress = sweep;
         } else if sweep > last_progress + plan.patience {
             break;
         }
@@ -49,7 +51,7 @@ pub async fn settle(
 
 /// Shortens the borders by cooling, and cools again for as long as that brings large errors down.
 pub fn cool(parts: &mut Parts, plan: &Cooling, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let sweeps = (plan.sweeps * float::pow(COOLING.coarser_effort, parts.level.height as f64))
+    let sweeps = (plan.sweeps * libm::pow(COOLING.coarser_effort, parts.level.height as f64))
         .min(plan.most_sweeps) as usize;
     let energy = Energy::new(parts, true, meter)?;
     let annealer = &mut Annealer::new(parts, energy, COOLING.mix, random, meter);

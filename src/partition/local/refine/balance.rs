@@ -16,7 +16,7 @@ use crate::partition::local::dijkstra::Dijkstra;
 use crate::partition::local::level::WALL;
 use crate::partition::local::params::BALANCE;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// Costs are whole numbers, in this many parts of a typical cut edge.
 const RESOLUTION: f64 = 16.0;
@@ -48,7 +48,8 @@ pub fn by_paths(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result
     if parts.is_valid() || parts.sets.faults > 0 {
         return Ok(());
     }
-    let (crossings, scale) = (meter.filled(None, parts.targets.len())?, RESOLUTION / parts.grain());
+    let crossings = meter.filled(None, parts.targets.len())?;
+    let scale = RESOLUTION / parts.grain();
     let mut balancer = Balancer { parts, crossings, blocked: Vec::new(), scale, random, meter };
     if balancer.needs_exchanges() {
         balancer.settle_inwards()?;
@@ -61,8 +62,8 @@ impl Balancer<'_, '_> {
         let mut waiting: Vec<GroupId> =
             self.parts.targets.groups().filter(|&group| self.error(group) != 0).collect();
         self.random.shuffle(&mut waiting);
-        let (mut failures, mut waiting) =
-            (BALANCE.failures_per_group * (waiting.len() + 2), VecDeque::from(waiting));
+        let mut failures = BALANCE.failures_per_group * (waiting.len() + 2);
+        let mut waiting = VecDeque::from(waiting);
         while let Some(group) = waiting.pop_front().filter(|_| failures > 0) {
             self.meter.spend(10)?;
             let error = self.error(group);
@@ -88,7 +89,8 @@ impl Balancer<'_, '_> {
 
     /// Whether most groups miss a window that is far narrower than a node is heavy.
     fn needs_exchanges(&self) -> bool {
-        let (parts, targets) = (&*self.parts, self.parts.targets);
+        let parts = &*self.parts;
+        let targets = self.parts.targets;
         let is_narrow =
             |group| BALANCE.narrow_from * parts.tallies_of(group)[targets.lead].room < self.mean_load();
         let missed = targets.groups().filter(|&group| self.error(group) != 0 && is_narrow(group)).count();
@@ -98,14 +100,15 @@ impl Balancer<'_, '_> {
     /// Goes backwards through a breadth-first search of the groups, so that each has a neighbour that is still to come.
     fn settle_inwards(&mut self) -> Result<(), Stop> {
         // Here the groups are the nodes.
-        let (count, mut bfs) = (self.parts.targets.len(), Bfs::new(self.parts.targets.len()));
+        let count = self.parts.targets.len();
+        let mut bfs = Bfs::new(self.parts.targets.len());
         let neighbours = |group: Node| {
             self.meter.charge(20 * self.parts.borders[group].len() as Work);
             self.parts.neighbours_of(GroupId(group.0)).map(|other| Node(other.0))
         };
         let order = bfs.flood(Node::new(self.random.below(count)), neighbours, self.meter)?;
-        let (mut is_settled, tallies) =
-            (vec![false; count], order.iter().map(|group| self.parts.tallies_of(GroupId(group.0))[1]));
+        let mut is_settled = vec![false; count];
+        let tallies = order.iter().map(|group| self.parts.tallies_of(GroupId(group.0))[1]);
         let (mut excess, mut room) =
             tallies.fold((0, 0), |(excess, room), tally| (excess + tally.excess, room + tally.room));
         for group in order[1..].iter().rev().map(|group| GroupId(group.0)) {
@@ -123,7 +126,8 @@ impl Balancer<'_, '_> {
             }
             // What it ends with must leave the others an amount that they can hold.
             let own = self.parts.tallies_of(group)[1];
-            let (least, most) = ((excess - room + own.room).clamp(0, own.room), excess.clamp(0, own.room));
+            let least = (excess - room + own.room).clamp(0, own.room);
+            let most = excess.clamp(0, own.room);
             if !(least..=most).contains(&own.excess) {
                 self.exchange(
                     &|other| !is_settled[other],
@@ -131,7 +135,8 @@ impl Balancer<'_, '_> {
                     &Wanted { size: None, sum: least - own.excess..=most - own.excess },
                 )?;
             }
-            (excess, room) = (excess - self.parts.tallies_of(group)[1].excess, room - own.room);
+            excess -= self.parts.tallies_of(group)[1].excess;
+            room -= own.room;
         }
         Ok(())
     }
@@ -151,14 +156,17 @@ impl Balancer<'_, '_> {
     /// the most. It is empty if none can do anything.
     fn path_from(&mut self, start: GroupId, error: i64) -> Result<Vec<GroupId>, Stop> {
         // Here the groups are the nodes.
-        let (mut search, mut end, mut most_spare) = (Dijkstra::new(Node(start.0)), start, 0);
+        let mut search = Dijkstra::new(Node(start.0));
+        let mut end = start;
+        let mut most_spare = 0;
         while let Some(group) = search.next().map(|node| GroupId(node.0)) {
             let spare = self.spare(group, error.signum());
             if spare >= error.abs() || self.error(group).signum() == -error.signum() {
                 end = group;
                 break;
             } else if spare > most_spare {
-                (end, most_spare) = (group, spare);
+                end = group;
+                most_spare = spare;
             }
             if self.crossings[group].is_none() {
                 self.crossings[group] = Some(self.crossings_of(group)?);
@@ -181,7 +189,8 @@ impl Balancer<'_, '_> {
     }
 
     fn crossings_of(&mut self, group: GroupId) -> Result<Vec<Crossing>, Stop> {
-        let (level, mut crossings) = (self.parts.level, Vec::<Crossing>::new());
+        let level = self.parts.level;
+        let mut crossings = Vec::<Crossing>::new();
         for index in 0..self.parts.borders[group].len() {
             let node = self.parts.borders[group][index];
             for outside in level.around(node) {
@@ -220,8 +229,10 @@ impl Balancer<'_, '_> {
 
     /// What a move adds to the border. Leaving home costs more the lighter the node is, since more such must then move.
     fn cost(&self, node: Node, to: GroupId) -> i64 {
-        let (parts, from) = (&*self.parts, self.parts.labels[node]);
-        let (level, lead) = (parts.level, parts.targets.lead);
+        let parts = &*self.parts;
+        let from = self.parts.labels[node];
+        let level = parts.level;
+        let lead = parts.targets.lead;
         if !parts.is_movable(node)
             || level.sets.of(node).first().is_some_and(|&set| level.sets.is_together(set))
         {
@@ -244,7 +255,8 @@ impl Balancer<'_, '_> {
             return Ok(0);
         }
         let (giver, taker) = if sign > 0 { (group, next) } else { (next, group) };
-        let (before, most) = (self.spare(taker, -1), self.spare(group, -sign).max(amount));
+        let before = self.spare(taker, -1);
+        let most = self.spare(group, -sign).max(amount);
         let mut moved = self.transfer(giver, taker, amount, most)?;
         if moved < amount && self.parts.targets.lead == 1 && self.parts.level.height == 0 {
             self.exchange(
@@ -257,7 +269,8 @@ impl Balancer<'_, '_> {
         if moved == 0 {
             self.blocked.push((giver, taker));
         }
-        (self.crossings[group], self.crossings[next]) = (None, None);
+        self.crossings[group] = None;
+        self.crossings[next] = None;
         Ok(moved.min(-self.spare(next, sign)))
     }
 
@@ -282,9 +295,12 @@ impl Balancer<'_, '_> {
 
     /// Moves the cheapest nodes until they weigh `least`, but no more than `most`, and returns their weight.
     fn transfer(&mut self, from: GroupId, to: GroupId, least: i64, most: i64) -> Result<i64, Stop> {
-        let (level, lead) = (self.parts.level, self.parts.targets.lead);
+        let level = self.parts.level;
+        let lead = self.parts.targets.lead;
         // A cost, a turn and a node. Among equals the earliest goes first, so that the border advances a line at a time.
-        let (mut cheapest, mut turn, mut moved) = (BinaryHeap::new(), Node(0), 0);
+        let mut cheapest = BinaryHeap::new();
+        let mut turn = Node(0);
+        let mut moved = 0;
         let mut fresh = self.parts.borders[from].clone();
         loop {
             for node in fresh.drain(..) {

@@ -7,7 +7,7 @@
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::params::{ENERGY, Weights};
 use crate::partition::local::parts::Parts;
-use crate::partition::runtime::{Meter, Stop, Work, float};
+use crate::runtime::{Meter, Stop, Work, square};
 
 /// The nodes that a level's typical loads are taken from.
 const SAMPLE: usize = 4096;
@@ -42,7 +42,8 @@ impl Energy {
     /// If it `fits_borders`, each group's units are those of its own border: a town's group moves far heavier nodes than a
     /// rural group does.
     pub fn new(parts: &Parts, fits_borders: bool, meter: &Meter) -> Result<Self, Stop> {
-        let (level, targets) = (parts.level, parts.targets);
+        let level = parts.level;
+        let targets = parts.targets;
         let sample: Vec<Node> = Node::range(0..level.span)
             .step_by(level.node_count / SAMPLE + 1)
             .filter(|&node| level.is_node(node))
@@ -62,7 +63,8 @@ impl Energy {
             meter.spend(10 + 3 * (border.len() * units.len()) as Work)?;
         }
         meter.spend(300 + 3 * (sample.len() * units.len()) as Work)?;
-        let (extra_penalties, penalties) = (vec![0.0; targets.len()], vec![0.0; targets.len()]);
+        let extra_penalties = vec![0.0; targets.len()];
+        let penalties = vec![0.0; targets.len()];
         Ok(Self {
             terms,
             units,
@@ -80,11 +82,12 @@ impl Energy {
     pub fn set_weights(&mut self, parts: &Parts, weights: &Weights, meter: &Meter) {
         self.border =
             weights.border / self.grain / if parts.costs.is_empty() { 1.0 } else { ENERGY.move_length };
-        (self.corner, self.cost, self.flat) =
-            (self.border * self.grain * weights.corner, weights.border, weights.flat);
+        self.corner = self.border * self.grain * weights.corner;
+        self.cost = weights.border;
+        self.flat = weights.flat;
         for (group, own) in parts.targets.groups().zip(self.terms.chunks_mut(self.units.len())) {
             for (quantity, term) in own.iter_mut().enumerate() {
-                term.weight = weights.of(quantity, self.units.len()) / float::square(term.unit);
+                term.weight = weights.of(quantity, self.units.len()) / square(term.unit);
             }
             self.penalties[group] =
                 penalty(parts, own, group, |_| 0, self.flat + self.extra_penalties[group]);
@@ -158,8 +161,8 @@ impl Energy {
 
     /// How far a group is above its window, in typical nodes.
     fn error(&self, parts: &Parts, group: GroupId, quantity: usize) -> f64 {
-        let (tallies, term) =
-            (parts.tallies_of(group), self.terms[group.index() * self.units.len() + quantity]);
+        let tallies = parts.tallies_of(group);
+        let term = self.terms[group.index() * self.units.len() + quantity];
         let excess = tallies[quantity].excess as f64 - term.drift * tallies[0].error_with(0) as f64;
         outside(excess, tallies[quantity].room as f64) / term.unit
     }
@@ -186,13 +189,14 @@ impl Energy {
 fn penalty(parts: &Parts, terms: &[Term], group: GroupId, added: impl Fn(usize) -> i64, flat: f64) -> f64 {
     let tallies = &parts.tallies[group.index() * terms.len()..][..terms.len()];
     let size_error = tallies[0].error_with(added(0));
-    let (mut squares, mut is_valid) = (terms[0].weight * float::square(size_error as f64), size_error == 0);
+    let mut squares = terms[0].weight * square(size_error as f64);
+    let mut is_valid = size_error == 0;
     for quantity in 1..terms.len() {
-        let (excess, room, term) =
-            (tallies[quantity].excess + added(quantity), tallies[quantity].room, terms[quantity]);
+        let excess = tallies[quantity].excess + added(quantity);
+        let room = tallies[quantity].room;
+        let term = terms[quantity];
         is_valid &= excess as u64 <= room as u64;
-        squares +=
-            term.weight * float::square(outside(excess as f64 - term.drift * size_error as f64, room as f64));
+        squares += term.weight * square(outside(excess as f64 - term.drift * size_error as f64, room as f64));
     }
     squares + f64::from(u8::from(!is_valid)) * flat
 }

@@ -11,7 +11,7 @@ use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::level::WALL;
 use crate::partition::local::params::Flows;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 const OUTSIDE: u32 = u32::MAX;
 
@@ -45,8 +45,8 @@ struct Front {
 pub fn refine(parts: &mut Parts, plan: &Flows, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let mut energy = Energy::new(parts, true, meter)?;
     energy.set_weights(parts, &plan.weights, meter);
-    let (places, mut groups) =
-        (meter.filled(OUTSIDE, parts.labels.len())?, parts.targets.groups().collect::<Vec<_>>());
+    let places = meter.filled(OUTSIDE, parts.labels.len())?;
+    let mut groups = parts.targets.groups().collect::<Vec<_>>();
     let end = meter.total()
         + plan.work_per_arc * ((parts.level.mean_degree() + 2) * parts.level.node_count) as Work;
     let mut cutter = Cutter {
@@ -73,7 +73,8 @@ pub fn refine(parts: &mut Parts, plan: &Flows, random: &mut Random, meter: &Mete
 impl Cutter<'_, '_> {
     /// Each later group that this one touches, above a node that touches it, ascending.
     fn contacts(&self, group: GroupId) -> Result<Vec<u64>, Stop> {
-        let (parts, mut contacts) = (&*self.parts, Vec::new());
+        let parts = &*self.parts;
+        let mut contacts = Vec::new();
         for &node in parts.borders[group].iter().filter(|&&node| !parts.is_hub(node)) {
             for other in parts.level.around(node).map(|other| parts.labels[other]) {
                 let contact = u64::from(other.0) << 32 | u64::from(node.0);
@@ -88,7 +89,8 @@ impl Cutter<'_, '_> {
     }
 
     fn recut(&mut self, pair: Pair, contact: &[u64]) -> Result<(), Stop> {
-        let (level, nodes) = (self.parts.level, contact.iter().map(|&word| Node(word as u32)));
+        let level = self.parts.level;
+        let nodes = contact.iter().map(|&word| Node(word as u32));
         self.widen(pair[0], &mut nodes.clone())?;
         self.split = self.corridor.len();
         self.widen(pair[1], &mut nodes.flat_map(|node| level.around(node)))?;
@@ -105,14 +107,17 @@ impl Cutter<'_, '_> {
     /// Adds a group's part of the corridor, breadth first.
     fn widen(&mut self, group: GroupId, seeds: &mut dyn Iterator<Item = Node>) -> Result<(), Stop> {
         let Self { parts, corridor, places, plan, meter, .. } = self;
-        let (level, lead, mut next) = (parts.level, parts.targets.lead, corridor.len());
+        let level = parts.level;
+        let lead = parts.targets.lead;
+        let mut next = corridor.len();
         let held = parts.targets.of(group)[lead].least + parts.tallies_of(group)[lead].excess;
         let mut room = (plan.share * held as f64) as i64;
         let mut add = |node: Node, corridor: &mut Vec<Node>| {
             let is_free =
                 parts.labels[node] == group && places[node] == OUTSIDE && level.load(node)[lead] <= room;
             if is_free && parts.is_movable(node) && level.sets.of(node).is_empty() {
-                (places[node], room) = (corridor.len() as u32, room - level.load(node)[lead]);
+                places[node] = corridor.len() as u32;
+                room -= level.load(node)[lead];
                 corridor.push(node);
             }
             room > 0
@@ -131,11 +136,14 @@ impl Cutter<'_, '_> {
 
     /// Makes the network, and gives the weight of the present cut through it.
     fn build(&mut self, pair: Pair) -> Result<i64, Stop> {
-        let (labels, arcs, mut border) = (&self.parts.labels, &self.parts.level.arcs, 0);
+        let labels = &self.parts.labels;
+        let arcs = &self.parts.level.arcs;
+        let mut border = 0;
         self.network.reset(&mut self.corridor.iter().map(|&node| arcs.degree(node)));
         for (place, &node) in (0..).zip(&self.corridor) {
             for (other, weight) in arcs.edges(node) {
-                let (other_place, group) = (self.places[other], labels[other]);
+                let other_place = self.places[other];
+                let group = labels[other];
                 if other_place < place {
                     self.network.add_edge(place, other_place, weight);
                 } else if other_place == OUTSIDE && pair.contains(&group) {
@@ -152,16 +160,19 @@ impl Cutter<'_, '_> {
 
     /// The moves to the cut of least energy that it finds.
     fn best_cut(&mut self, pair: Pair, border: i64) -> Result<Vec<Flip>, Stop> {
-        let (lead, mut fronts) = (self.parts.targets.lead, [Front::default(), Front::default()]);
-        let (mut flips, mut best_gain) = (Vec::new(), -1e-9);
-        let (relief, wanted) =
-            (self.energy.penalty_of(pair[0]) + self.energy.penalty_of(pair[1]), self.fair_load(pair));
+        let lead = self.parts.targets.lead;
+        let mut fronts = [Front::default(), Front::default()];
+        let mut flips = Vec::new();
+        let mut best_gain = -1e-9;
+        let relief = self.energy.penalty_of(pair[0]) + self.energy.penalty_of(pair[1]);
+        let wanted = self.fair_load(pair);
         for _ in 0..=self.plan.piercings {
             let most = border + ((relief - best_gain) / self.energy.border).min(border as f64).floor() as i64;
             if !self.network.maximize(most, self.meter)? {
                 break;
             }
-            let (saved, mut best) = (self.energy.border * (border - self.network.flow) as f64, None);
+            let saved = self.energy.border * (border - self.network.flow) as f64;
+            let mut best = None;
             let mut grown = 0..2;
             grown.clone().for_each(|side| self.restart(side, &mut fronts[side]));
             let (side, pierced) = loop {
@@ -170,7 +181,8 @@ impl Cutter<'_, '_> {
                     let gain = saved
                         - self.energy.change(self.parts, pair[1 - side], pair[side], &fronts[side].load);
                     if gain > best_gain {
-                        (best_gain, best) = (gain + 1e-12, Some((side, fronts[side].counted)));
+                        best_gain = gain + 1e-12;
+                        best = Some((side, fronts[side].counted));
                     }
                 }
                 let lacks = [0, 1].map(|side| SIGNS[side] as f64 * wanted - fronts[side].load[lead] as f64);
@@ -199,7 +211,8 @@ impl Cutter<'_, '_> {
 
     /// What the first group should get from the second, for both to be as far from their aims.
     fn fair_load(&self, pair: Pair) -> f64 {
-        let (parts, lead) = (&*self.parts, self.parts.targets.lead);
+        let parts = &*self.parts;
+        let lead = self.parts.targets.lead;
         let above = |group| {
             (parts.targets.of(group)[lead].least + parts.tallies_of(group)[lead].excess) as f64
                 - parts.targets.aim(group)

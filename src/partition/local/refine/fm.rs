@@ -11,7 +11,7 @@ use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::level::WALL;
 use crate::partition::local::params::Fm;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// Gains are in this many parts of a typical cut edge, so that the queue can go by whole numbers.
 const RESOLUTION: f64 = 64.0;
@@ -50,12 +50,14 @@ struct Searcher<'s, 'a> {
 pub fn refine(parts: &mut Parts, plan: &Fm, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let mut energy = Energy::new(parts, true, meter)?;
     energy.set_weights(parts, &plan.weights, meter);
-    let (marks, per_energy) =
-        (meter.filled(Mark::default(), parts.labels.len())?, RESOLUTION / plan.weights.border);
+    let marks = meter.filled(Mark::default(), parts.labels.len())?;
+    let per_energy = RESOLUTION / plan.weights.border;
     let mut seeds: Vec<Node> = parts.borders.concat();
     let end = meter.total() + plan.work_per_arc * ((parts.level.mean_degree() + 2) * seeds.len()) as Work;
-    let (per_border, queue, log, ties) =
-        (per_energy * energy.border, BinaryHeap::new(), Vec::new(), Vec::new());
+    let per_border = per_energy * energy.border;
+    let queue = BinaryHeap::new();
+    let log = Vec::new();
+    let ties = Vec::new();
     let mut searcher = Searcher {
         parts,
         energy,
@@ -80,7 +82,9 @@ pub fn refine(parts: &mut Parts, plan: &Fm, random: &mut Random, meter: &Meter) 
 impl Searcher<'_, '_> {
     /// Starts from each seed that no search of this round has moved. Gives the nodes near what has changed.
     fn round(&mut self, seeds: &[Node], end: Work) -> Result<Vec<Node>, Stop> {
-        let (before, mut changed, mut seeds) = (self.search, Vec::new(), seeds.iter());
+        let before = self.search;
+        let mut changed = Vec::new();
+        let mut seeds = seeds.iter();
         let mut batch = Vec::new();
         while seeds.len() > 0 && self.meter.total() < end {
             batch.clear();
@@ -125,16 +129,23 @@ impl Searcher<'_, '_> {
         for &seed in seeds {
             self.enqueue(seed, self.bound(seed));
         }
-        let (mut gain, mut best_gain, mut kept, mut squares) = (0.0, 0.0, 0, 0.0);
+        let mut gain = 0.0;
+        let mut best_gain = 0.0;
+        let mut kept = 0;
+        let mut squares = 0.0;
         while let Some((flip, step)) = self.best_move(is_careful) {
             self.shift(flip, true);
             self.log.push(flip);
-            (gain, squares) = (gain + step, squares + step * step);
+            gain += step;
+            squares += step * step;
             if gain > best_gain + LEAST_GAIN {
-                (best_gain, kept, squares) = (gain, self.log.len(), 0.0);
+                best_gain = gain;
+                kept = self.log.len();
+                squares = 0.0;
             }
             // As a random walk, the gain has little chance to come back once it is this far down (Osipov and Sanders, 2010).
-            let (steps, loss) = (self.log.len() - kept, best_gain - gain);
+            let steps = self.log.len() - kept;
+            let loss = best_gain - gain;
             let is_hopeless =
                 steps > self.plan.least_steps && loss * loss > self.plan.patience * squares / steps as f64;
             if is_hopeless || steps > self.plan.most_steps || self.meter.spend(0).is_err() {
@@ -184,7 +195,9 @@ impl Searcher<'_, '_> {
     }
 
     fn best_move_of(&mut self, node: Node) -> Option<(Flip, f64)> {
-        let (parts, from, mut inside) = (&*self.parts, self.parts.labels[node], 0);
+        let parts = &*self.parts;
+        let from = self.parts.labels[node];
+        let mut inside = 0;
         self.ties.clear();
         for (other, weight) in parts.level.arcs.edges(node) {
             let group = parts.labels[other];
@@ -221,7 +234,8 @@ impl Searcher<'_, '_> {
     #[inline]
     fn learn_pull(&mut self, node: Node) {
         if self.marks[node].moved_in == 0 {
-            let (labels, arcs) = (&self.parts.labels, &self.parts.level.arcs);
+            let labels = &self.parts.labels;
+            let arcs = &self.parts.level.arcs;
             let sign = |group: GroupId| i64::from(group != WALL) - 2 * i64::from(group == labels[node]);
             self.marks[node].pull =
                 arcs.edges(node).map(|(other, weight)| sign(labels[other]) * weight).sum();
@@ -240,7 +254,8 @@ impl Searcher<'_, '_> {
     /// Also brings the pulls up to date. If it `spreads`, the nodes that the move leaves behind join the queue.
     #[inline]
     fn shift(&mut self, flip: Flip, spreads: bool) {
-        let (level, Flip { node, from, to }) = (self.parts.level, flip);
+        let level = self.parts.level;
+        let Flip { node, from, to } = flip;
         self.relabel(flip);
         self.marks[node].moved_in = self.search;
         for (other, weight) in level.arcs.edges(node) {

@@ -10,7 +10,7 @@ use super::moves::Annealer;
 use crate::partition::graph::{Bfs, GroupId, Node};
 use crate::partition::local::params::{self, BREAKOUT, Effort, Focus};
 use crate::partition::local::parts::Parts;
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// The most proposals between two changes of focus.
 const BATCH: usize = 5000;
@@ -118,7 +118,8 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// Raises the penalty away from the sink, and for groups that stay invalid, so that a hard spot gets rid of its error.
     fn set_extra_penalties(&mut self, middle: f64) {
-        let (Annealer { parts, energy, .. }, plan) = (&mut self.annealer, &self.plan);
+        let Annealer { parts, energy, .. } = &mut self.annealer;
+        let plan = &self.plan;
         for group in parts.targets.groups() {
             let bias = (plan.sink_slope * (self.distances[group] - middle))
                 .clamp(-plan.most_sink_bias, plan.most_sink_bias);
@@ -144,11 +145,14 @@ struct Sink {
 impl Sink {
     /// One in the middle part of the map.
     fn draw(parts: &Parts, random: &mut Random, meter: &Meter) -> Result<Self, Stop> {
-        let (level, groups) = (parts.level, parts.targets.len() as f32);
-        if level.has_positions() {
-            let (mut low, mut high) = ((f32::MAX, f32::MAX), (0.0_f32, 0.0_f32));
+        let level = parts.level;
+        let groups = parts.targets.len() as f32;
+        if level.is_grid() {
+            let mut low = (f32::MAX, f32::MAX);
+            let mut high = (0.0_f32, 0.0_f32);
             for (y, x) in parts.borders.iter().flatten().map(|&node| level.position(node)) {
-                (low, high) = ((low.0.min(y), low.1.min(x)), (high.0.max(y), high.1.max(x)));
+                low = (low.0.min(y), low.1.min(x));
+                high = (high.0.max(y), high.1.max(x));
                 meter.spend(5)?;
             }
             let mut inside = |low: f32, high: f32| low + (high - low) * (0.3 + 0.4 * random.unit());
@@ -160,7 +164,8 @@ impl Sink {
             });
         }
         // A graph is numbered breadth first, so its middle numbers lie halfway across it.
-        let (mut bfs, mut steps) = (Bfs::new(level.span), meter.filled(0, level.span)?);
+        let mut bfs = Bfs::new(level.span);
+        let mut steps = meter.filled(0, level.span)?;
         bfs.start(Node::new((level.span as f32 * (0.4 + 0.2 * random.unit())) as usize));
         while let Some(node) = bfs.expand(|node| level.around(node)) {
             steps[node] = bfs.depth() as u32;
@@ -171,13 +176,18 @@ impl Sink {
 
     /// From a few nodes of a group's border, in widths of a group.
     fn distance(&self, parts: &Parts, group: GroupId) -> f64 {
-        let (border, mut y, mut x, mut count) = (&parts.borders[group], 0.0, 0.0, 0.0);
+        let border = &parts.borders[group];
+        let mut y = 0.0;
+        let mut x = 0.0;
+        let mut count = 0.0;
         for &node in border.iter().step_by(border.len() / 5 + 1) {
             let position = self
                 .steps
                 .get(node.index())
                 .map_or_else(|| parts.level.position(node), |&steps| (steps as f32, 0.0));
-            (y, x, count) = (y + position.0 - self.position.0, x + position.1 - self.position.1, count + 1.0);
+            y = y + position.0 - self.position.0;
+            x = x + position.1 - self.position.1;
+            count += 1.0;
         }
         f64::from((y * y + x * x).sqrt() / self.width / f32::max(count, 1.0))
     }

@@ -5,7 +5,7 @@ use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::dijkstra::Dijkstra;
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::Parts;
-use crate::partition::runtime::{Meter, Random, Stop};
+use crate::runtime::{Meter, Random, Stop};
 
 /// The passes over the broken sets that may bring no progress.
 const IDLE_PASSES: usize = 6;
@@ -19,7 +19,8 @@ const FLOOD_LIMIT: usize = 1 << 13;
 
 /// Groups may lose their balance, and some sets may stay broken.
 pub fn mend(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let (mut fewest, mut idle) = (i64::MAX, 0);
+    let mut fewest = i64::MAX;
+    let mut idle = 0;
     while parts.sets.faults > 0 && idle < IDLE_PASSES {
         let mut order: Vec<u32> = (0..parts.level.sets.members.len() as u32).collect();
         random.shuffle(&mut order);
@@ -32,7 +33,8 @@ pub fn mend(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(),
 }
 
 fn mend_set(parts: &mut Parts, set: u32, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let (level, sets) = (parts.level, &parts.level.sets);
+    let level = parts.level;
+    let sets = &parts.level.sets;
     let mut members = sets.members[set as usize].clone();
     random.shuffle(&mut members);
     let anchor = members.iter().copied().find(|&node| level.pin(node).is_some()).unwrap_or(members[0]);
@@ -63,7 +65,8 @@ fn reach_for(
     random: &mut Random,
     meter: &Meter,
 ) -> Result<(), Stop> {
-    let (level, mut search) = (parts.level, Dijkstra::new(goal));
+    let level = parts.level;
+    let mut search = Dijkstra::new(goal);
     let start = loop {
         let Some(node) = search.next() else { return Ok(()) };
         meter.spend(400)?;

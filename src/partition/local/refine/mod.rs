@@ -14,7 +14,7 @@ mod subset_sum;
 use super::error::Attempted;
 use super::params::{self, Cooling, Effort, Flows, Fm};
 use super::parts::Parts;
-use crate::partition::runtime::{Meter, Random};
+use crate::runtime::{Meter, Random};
 pub use energy::{badness, mean_error};
 
 #[derive(Clone, Copy)]

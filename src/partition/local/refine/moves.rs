@@ -5,7 +5,7 @@ use crate::partition::graph::GroupId;
 use crate::partition::local::level::WALL;
 use crate::partition::local::params::{ENERGY, MOVES, MoveMix};
 use crate::partition::local::parts::{Flip, Parts};
-use crate::partition::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// The turns that each group has in a sweep.
 const SWEEP_ROUNDS: usize = 8;
@@ -42,7 +42,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
         random: &'s mut Random,
         meter: &'s Meter,
     ) -> Self {
-        let (level, active) = (parts.level, parts.targets.groups().collect());
+        let level = parts.level;
+        let active = parts.targets.groups().collect();
         let beyond_lattice = if level.ring.is_some() { 0 } else { 2 * level.mean_degree() };
         let weighing =
             (3 + 6 * level.quantities + beyond_lattice + 30 * usize::from(!level.sets.members.is_empty()))
@@ -88,7 +89,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
     /// A node of this group, and a group that it touches.
     #[inline]
     fn draw_from(&mut self, from: GroupId) -> Option<Flip> {
-        let (parts, bits) = (&*self.parts, self.random.bits());
+        let parts = &*self.parts;
+        let bits = self.random.bits();
         let node = *parts.borders[from]
             .get(among(parts.borders[from].len(), bits))
             .filter(|&&node| parts.is_movable(node))?;
@@ -101,8 +103,10 @@ impl<'s, 'a> Annealer<'s, 'a> {
     /// An edge at the border of an active group, which both gives and takes.
     #[inline]
     fn draw(&mut self) -> Option<Flip> {
-        let (parts, bits) = (&*self.parts, self.random.bits());
-        let (border, arcs) = (&parts.borders[self.active[among(self.active.len(), bits)]], &parts.level.arcs);
+        let parts = &*self.parts;
+        let bits = self.random.bits();
+        let border = &parts.borders[self.active[among(self.active.len(), bits)]];
+        let arcs = &parts.level.arcs;
         let inside = *border.get(among(border.len(), bits >> 24))?;
         let outside = arcs.nth(inside, among(arcs.degree(inside), bits >> 48 << 9));
         if parts.labels[outside] == parts.labels[inside] || parts.labels[outside] == WALL {
@@ -114,8 +118,10 @@ impl<'s, 'a> Annealer<'s, 'a> {
 
     fn consider(&mut self, flip: Flip) {
         let Flip { node, from, to } = flip;
-        let (dice, mix) = (self.random.bits() as u32, self.mix);
-        let (roll, glance) = (dice & 0xff, self.glance(flip));
+        let dice = self.random.bits() as u32;
+        let mix = self.mix;
+        let roll = dice & 0xff;
+        let glance = self.glance(flip);
         self.meter.charge(10);
         if glance.is_simple == Some(false) && roll >= mix.flood {
             return;
@@ -148,7 +154,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
     #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
     #[inline(always)]
     fn glance(&self, flip: Flip) -> Glance {
-        let (parts, energy) = (&*self.parts, &self.energy);
+        let parts = &*self.parts;
+        let energy = &self.energy;
         let costs = if parts.costs.is_empty() {
             0.0
         } else {
@@ -160,10 +167,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
                 is_simple: None,
             };
         };
-        let (old, new) = (
-            ring.contact(&parts.labels, flip.node, flip.from),
-            ring.contact(&parts.labels, flip.node, flip.to),
-        );
+        let old = ring.contact(&parts.labels, flip.node, flip.from);
+        let new = ring.contact(&parts.labels, flip.node, flip.to);
         let border = if parts.level.arcs.is_weighted {
             parts.added_border(flip) as f64
         } else {
@@ -210,7 +215,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
     fn swap(&mut self, given: Flip, allowance: f64, dice: u32) {
         let Flip { node, from, to } = given;
         let len = self.parts.borders[to].len();
-        let (mut place, mut partner) = (among(len, dice.into()), None);
+        let mut place = among(len, dice.into());
+        let mut partner = None;
         self.parts.labels[node] = to;
         for _ in 0..len.min(MOVES.swap_scan) {
             let taken = Flip { node: self.parts.borders[to][place], from: to, to: from };

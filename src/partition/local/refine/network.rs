@@ -1,6 +1,6 @@
 //! A flow network with undirected edges, in which any node may be tied to the source or the sink.
 
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -133,9 +133,11 @@ impl Network {
     }
 
     fn spread(&mut self, side: usize, mut next: usize, meter: &Meter) -> Result<(), Stop> {
-        let (reached, distances) = (&mut self.reached[side], &mut self.distances[side][..]);
+        let reached = &mut self.reached[side];
+        let distances = &mut self.distances[side][..];
         while let Some(&node) = reached.get(next) {
-            let ([start, end], distance) = (self.spans[node as usize], distances[node as usize] + 1);
+            let [start, end] = self.spans[node as usize];
+            let distance = distances[node as usize] + 1;
             for arc in &self.arcs[start as usize..end as usize] {
                 if distances[arc.head as usize] == UNREACHED
                     && if side == 0 { arc.residual } else { self.arcs[arc.reverse as usize].residual } > 0
@@ -152,11 +154,13 @@ impl Network {
 
     /// Sends what it can to this node along one shortest path from the source, which it finds backwards.
     fn augment(&mut self, last: u32, meter: &Meter) -> bool {
-        let (distances, mut node) = (&mut self.distances[0], last as usize);
+        let distances = &mut self.distances[0];
+        let mut node = last as usize;
         self.path.clear();
         while self.supplies[node] <= 0 {
-            let (wanted, end, mut cursor) =
-                (distances[node].wrapping_sub(1), self.spans[node][1], self.cursors[node]);
+            let wanted = distances[node].wrapping_sub(1);
+            let end = self.spans[node][1];
+            let mut cursor = self.cursors[node];
             let leads_back = |arc: Arc| {
                 distances[arc.head as usize] == wanted && self.arcs[arc.reverse as usize].residual > 0
             };

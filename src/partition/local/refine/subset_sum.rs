@@ -10,7 +10,7 @@ use crate::partition::graph::{Bfs, GroupId, Node, Word};
 use crate::partition::local::level::WALL;
 use crate::partition::local::params::SUBSET_SUM;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::partition::runtime::{Meter, Random, Stop, Work, float};
+use crate::runtime::{Meter, Random, Stop, Work};
 
 /// A penalty so high that no move disturbs a frozen group.
 const FROZEN: f64 = 1e9;
@@ -28,20 +28,25 @@ pub struct Wanted {
 
 /// Makes one group valid at a time, and freezes it while the others carry on. The last group is then valid too.
 pub async fn one_by_one(parts: &mut Parts<'_>, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let (energy, most_retreats) =
-        (Energy::new(parts, false, meter)?, SUBSET_SUM.retreats + parts.targets.len());
+    let energy = Energy::new(parts, false, meter)?;
+    let most_retreats = SUBSET_SUM.retreats + parts.targets.len();
     let annealer = &mut Annealer::new(parts, energy, SUBSET_SUM.mix, random, meter);
-    let (mut frozen, mut tries, mut retreats) = (Vec::new(), 0, 0);
+    let mut frozen = Vec::new();
+    let mut tries = 0;
+    let mut retreats = 0;
     while retreats < most_retreats && !annealer.parts.is_valid() {
         let mut sweeps = 6;
         tries += 1;
         if let Some(group) = outermost(annealer)
             && make_valid(annealer, group)?
         {
-            (annealer.energy.extra_penalties[group], tries) = (FROZEN, 0);
+            annealer.energy.extra_penalties[group] = FROZEN;
+            tries = 0;
             frozen.push(group);
         } else if tries == SUBSET_SUM.tries {
-            (tries, retreats, sweeps) = (0, retreats + 1, 18);
+            tries = 0;
+            retreats += 1;
+            sweeps = 18;
             for group in frozen.drain(frozen.len().saturating_sub(if retreats % 4 == 0 { 2 } else { 1 })..) {
                 annealer.energy.extra_penalties[group] = 0.0;
             }
@@ -63,7 +68,8 @@ fn is_frozen(energy: &Energy, group: GroupId) -> bool {
 /// An unfrozen group that touches few others, and without which they all still touch.
 fn outermost(Annealer { parts, energy, random, meter, .. }: &mut Annealer) -> Option<GroupId> {
     // Here the groups are the nodes.
-    let (mut links, mut ranked) = (vec![Vec::new(); parts.targets.len()], Vec::new());
+    let mut links = vec![Vec::new(); parts.targets.len()];
+    let mut ranked = Vec::new();
     for group in parts.targets.groups().filter(|&group| !is_frozen(energy, group)) {
         let mut contacts = 0;
         for other in parts.neighbours_of(group).filter(|&other| !is_frozen(energy, other)) {
@@ -97,7 +103,7 @@ fn make_valid(
 ) -> Result<bool, Stop> {
     let [size, sum, ..] = *parts.tallies_of(group) else { return Ok(false) };
     let mut flips = border_flips(parts, group, &|other| !is_frozen(energy, other), random, meter)?;
-    let bits = float::ln(energy.units[1] / (sum.room / 2 + 1) as f64).max(0.0) * LOG2_E;
+    let bits = libm::log(energy.units[1] / (sum.room / 2 + 1) as f64).max(0.0) * LOG2_E;
     flips.truncate(((bits + SUBSET_SUM.spare_flips) as usize).min(SUBSET_SUM.most_flips));
     // The middle of the windows leaves the most room for the last groups.
     let wanted = Wanted {
@@ -168,8 +174,10 @@ pub fn exchange(
     });
     meter.spend(12 * (one.len() + other.len()) as Work)?;
     let base = wanted.size.unwrap_or(0).clamp(-64, 64) * size_in_key;
-    let (least, most) = (base + wanted.sum.start(), base + wanted.sum.end());
-    let (mut matches, mut first) = (Vec::new(), other.len());
+    let least = base + wanted.sum.start();
+    let most = base + wanted.sum.end();
+    let mut matches = Vec::new();
+    let mut first = other.len();
     for &(sum, subset) in &one {
         while first > 0 && sum + other[first - 1].0 >= least {
             first -= 1;
@@ -189,7 +197,8 @@ pub fn exchange(
 
 /// The subsets without a further flip and with it, still in ascending order.
 fn merged_with(subsets: &[(i64, u64)], key: i64, bit: usize, most: u32) -> Vec<(i64, u64)> {
-    let (mut merged, mut without) = (Vec::with_capacity(2 * subsets.len()), 0);
+    let mut merged = Vec::with_capacity(2 * subsets.len());
+    let mut without = 0;
     for &(sum, subset) in subsets.iter().filter(|subset| subset.1.count_ones() < most) {
         while let Some(&lower) = subsets.get(without).filter(|lower| lower.0 <= sum + key) {
             merged.push(lower);
@@ -203,7 +212,8 @@ fn merged_with(subsets: &[(i64, u64)], key: i64, bit: usize, most: u32) -> Vec<(
 
 /// Makes all the flips or none. They are tried in turn, each when it keeps every group connected.
 fn flip_all(parts: &mut Parts, mut flips: Vec<Flip>, meter: &Meter) -> bool {
-    let (mut done, mut next) = (0, 0);
+    let mut done = 0;
+    let mut next = 0;
     while let Some(&Flip { node, to, .. }) = flips.get(next) {
         meter.charge(20);
         if parts.touches(node, to) && parts.is_simple(node, meter) {

@@ -9,7 +9,7 @@ use super::writer::LabelWriter;
 use crate::partition::count::regions::{Brancher, EMPTY, MemoEvent, MemoSearch, RegionDag, RegionId};
 use crate::partition::exact::Step;
 use crate::partition::result::Partition;
-use crate::partition::runtime::{Meter, OutOfMemory};
+use crate::runtime::{Meter, OutOfMemory};
 
 #[derive(Debug, Clone)]
 pub struct DagWalk<P: LabelWriter> {
@@ -80,7 +80,8 @@ impl<P: LabelWriter> DagWalk<P> {
     #[expect(clippy::inline_always, reason = "a call costs a tenth of a result")]
     fn walk_on(&mut self, labels: &mut [u32], meter: &Meter) -> bool {
         let Some((depth, places)) = self.walk.last_mut() else { return false };
-        let (depth, edge) = (*depth, self.dag.edge(places.start));
+        let depth = *depth;
+        let edge = self.dag.edge(places.start);
         places.start += 1;
         if places.start == places.end {
             self.walk.pop();

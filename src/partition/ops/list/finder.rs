@@ -13,7 +13,7 @@ use crate::partition::ops::find;
 use crate::partition::portfolio;
 use crate::partition::result::{Ended, Partition};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Work, bytes_of, luby};
+use crate::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Work, bytes_of, luby};
 
 /// A lister that has given this many results needs no more help. On a grid of up to `SMALL_GRID` places it
 /// does not get lost, and keeping many would slow it.
@@ -95,7 +95,8 @@ impl Finder {
         meter: &Meter,
     ) -> Result<bool, Error> {
         self.attempts += 1;
-        let (start, seed) = (meter.total(), Random::new(settings.seed ^ self.attempts << 32).bits());
+        let start = meter.total();
+        let seed = Random::new(settings.seed ^ self.attempts << 32).bits();
         let patience =
             luby(self.attempts) * (4 * self.usual_work + SHORTEST_TURN + 1000 * problem.total.size);
         let verdict = meter.within(patience, || {

@@ -5,7 +5,7 @@ use std::iter::FusedIterator;
 use super::Listing;
 use crate::partition::graph::Map;
 use crate::partition::result::Partition;
-use crate::partition::runtime::{Control, Meter};
+use crate::runtime::{Control, Meter};
 use crate::{Error, Grid};
 
 /// The iterator of [`Search::iter`](crate::Search::iter). It ends after one `Err`.

@@ -11,7 +11,7 @@ use crate::partition::exact::cover::{self, CoverSearch};
 use crate::partition::graph::BitLayout;
 use crate::partition::model::{Numbering, Problem, Solution, subsets};
 use crate::partition::result::{Ended, Partition};
-use crate::partition::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
+use crate::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
 
 /// The most set-up that a listing accepts before its second result.
 const LONGEST_SET_UP: Work = 2000 * MILLISECOND;
@@ -62,7 +62,8 @@ impl Lister {
         memory: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let (k, memory) = (problem.k, memory.min(MOST_DAG_BYTES));
+        let k = problem.k;
+        let memory = memory.min(MOST_DAG_BYTES);
         let is_in_order = brancher.is_in_reading_order();
         Ok(if is_in_order && MaskWriter::<u64>::accepts(grid, problem) {
             Self::Walk64(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter)?, k, memory)))

@@ -12,7 +12,7 @@ use crate::partition::model::{Costs, Numbering, Problem, Solution};
 use crate::partition::ops::find::{self, Solved};
 use crate::partition::result::Partition;
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Meter, Settings, Work};
+use crate::runtime::{Meter, Settings, Work};
 
 /// The results that may pass between two looks at the clock, which cost as much as a result each.
 const BURST: usize = 64;
@@ -90,7 +90,8 @@ impl Listing {
         meter: &Meter,
         mut visit: impl FnMut(&Partition) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let (mut burst, mut before) = (0, meter.control().elapsed());
+        let mut burst = 0;
+        let mut before = meter.control().elapsed();
         while let Some(partition) = self.next(meter)? {
             if visit(partition).is_break() {
                 break;

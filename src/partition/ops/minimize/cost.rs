@@ -9,7 +9,7 @@ use crate::partition::exact::Step;
 use crate::partition::exact::branch_and_bound::BranchAndBound;
 use crate::partition::local::{Improver, Repair, usual_work};
 use crate::partition::model::Costs;
-use crate::partition::runtime::{Budget, Meter, Random, Settings, Work, float};
+use crate::runtime::{Budget, Meter, Random, Settings, Work, square};
 
 /// The work of branch and bound for each unit of local search. Its share falls with the cells beyond `PROVES_UP_TO`,
 /// as its chance to finish does.
@@ -21,7 +21,8 @@ const REPAIR_SHARE: f64 = 0.3;
 
 /// Ends when the value is proved.
 pub fn minimize(best: &mut Incumbent<'_>, settings: Settings, meter: &Meter) -> Result<(), Error> {
-    let (problem, mut costs) = (&Arc::clone(&best.solved.problem), Costs::NONE);
+    let problem = &Arc::clone(&best.solved.problem);
+    let mut costs = Costs::NONE;
     if matches!(best.goal, Goal::Costs) {
         best.raise_bound(moves::least_cost(problem, &best.solved.costs, meter)?, meter);
         if best.is_optimal() {
@@ -32,14 +33,18 @@ pub fn minimize(best: &mut Incumbent<'_>, settings: Settings, meter: &Meter) -> 
         best.raise_bound(bound, meter);
         costs.clone_from(&best.solved.costs);
     }
-    let (costs, mut random, mut repair_credit) = (&costs, Random::new(settings.seed), 1.0);
+    let costs = &costs;
+    let mut random = Random::new(settings.seed);
+    let mut repair_credit = 1.0;
     let mut improver = Improver::new(problem, &best.solved.solution, costs, settings, meter)?;
     best.raise_bound(if costs.is_empty() { improver.least_border } else { 0 }, meter);
     let mut proof = BranchAndBound::new(problem, costs, Budget::new(settings.memory / 8), meter)?;
-    let share = PROOF_SHARE * float::square((PROVES_UP_TO / problem.total.size as f64).min(1.0));
+    let share = PROOF_SHARE * square((PROVES_UP_TO / problem.total.size as f64).min(1.0));
     while !best.is_optimal() {
         while !costs.is_empty() && repair_credit > 0.0 && !best.is_optimal() {
-            let (began, value, work) = (meter.total(), best.value, usual_work(problem) / 4);
+            let began = meter.total();
+            let value = best.value;
+            let work = usual_work(problem) / 4;
             let repair = Repair { stays_close: true, balancing: work, redrawing: 0, seed: random.bits() };
             if let Some(solution) = repair.run(problem, costs, meter)? {
                 best.offer(&solution, meter)?;

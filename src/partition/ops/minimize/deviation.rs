@@ -11,8 +11,8 @@ use crate::Error;
 use crate::partition::local::{Repair, usual_work};
 use crate::partition::model::Costs;
 use crate::partition::result::Ended;
-use crate::partition::runtime::{MILLISECOND, Meter, Random, Settings, Work, float};
 use crate::partition::{bounds, portfolio};
+use crate::runtime::{MILLISECOND, Meter, Random, Settings, Work};
 
 /// The budget of a probe in the first pass.
 const FIRST_WORK: Work = MILLISECOND / 2;
@@ -65,7 +65,8 @@ pub fn minimize(
     let mut prober = Prober::new(best, evenness, 0, settings, meter);
     meter.within(work, || -> Result<(), Error> {
         while !prober.is_done() {
-            let (value, began) = (prober.value(), meter.total());
+            let value = prober.value();
+            let began = meter.total();
             prober.pass()?;
             // The worst may be stuck for good, without a proof of that.
             if prober.value() == value && !prober.is_done() {
@@ -91,7 +92,8 @@ fn even_out(
     meter: &Meter,
 ) -> Result<(), Error> {
     for rank in 1..best.deviations.len() {
-        let (mut prober, mut idle) = (Prober::new(best, evenness, rank, settings, meter), 0);
+        let mut prober = Prober::new(best, evenness, rank, settings, meter);
+        let mut idle = 0;
         while !prober.is_done() && idle < IDLE_PASSES {
             let value = prober.value();
             prober.pass()?;
@@ -137,13 +139,14 @@ impl<'p, 'a> Prober<'p, 'a> {
     /// Closes a share of the gap at a time: more after each success, and less after each failure.
     fn lower_value(&mut self) -> Result<(), Error> {
         while !self.is_done() {
-            let (value, bound) = (self.value(), self.bound);
+            let value = self.value();
+            let bound = self.bound;
             let most = bound.saturating_add(((value - bound) as f64 * self.kept_gap) as u64).min(value - 1);
             let is_decided = self.probe(most, true)?;
             if self.bound > bound {
                 break;
             } else if is_decided {
-                self.kept_gap = float::pow(self.kept_gap, 1.3).max(KEPT_GAP.0);
+                self.kept_gap = libm::pow(self.kept_gap, 1.3).max(KEPT_GAP.0);
             } else if self.kept_gap < KEPT_GAP.1 && most + 1 < value {
                 self.kept_gap = self.kept_gap.sqrt();
             } else {
@@ -166,7 +169,8 @@ impl<'p, 'a> Prober<'p, 'a> {
     /// Returns whether it could tell if a partition has at most this deviation. If it `repairs`, the best partition
     /// gets the first try, since most of its groups are valid already.
     fn probe(&mut self, most: u64, repairs: bool) -> Result<bool, Error> {
-        let (best, meter) = (&*self.best, self.meter);
+        let best = &*self.best;
+        let meter = self.meter;
         let rules = self.evenness.rules(
             most,
             &best.deviations[..self.rank],
@@ -179,13 +183,17 @@ impl<'p, 'a> Prober<'p, 'a> {
             return Ok(true);
         };
         let settings = Settings { seed: self.random.bits(), natural_shapes: false, ..self.settings };
-        let (mut repaired, mut afresh) = (None, self.work);
+        let mut repaired = None;
+        let mut afresh = self.work;
         let stays_close = !best.solved.costs.is_empty();
         if repairs && (stays_close || problem.total.size >= REPAIRS_FROM) {
-            let (mut balancing, mut redrawing) = (BALANCING_EFFORT * self.work, REDRAWING_EFFORT * self.work);
+            let mut balancing = BALANCING_EFFORT * self.work;
+            let mut redrawing = REDRAWING_EFFORT * self.work;
             // With several quantities, a layout that can't be repaired has the wrong shares of their peaks.
-            if !problem.further.is_empty() {
-                (balancing, afresh, redrawing) = (2 * balancing, redrawing, 0);
+            if !problem.further().is_empty() {
+                balancing = 2 * balancing;
+                afresh = redrawing;
+                redrawing = 0;
             }
             let repair = Repair { stays_close, balancing, redrawing, seed: settings.seed };
             repaired = repair.run(&problem, &Costs::of_moves(&problem, &best.partition, meter)?, meter)?;

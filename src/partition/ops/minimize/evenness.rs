@@ -1,9 +1,8 @@
 //! How far groups are from their targets, and the rules that hold them nearer.
 
-use crate::order::sorted_by_key;
 use crate::partition::result::{Partition, amounts};
 use crate::partition::rules::{CheckedRules, Measure, Window};
-use crate::partition::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work};
 
 const MILLION: u128 = 1_000_000;
 
@@ -71,13 +70,15 @@ impl<'a> Evenness<'a> {
             )?;
         }
         meter.spend(30 * all.len() as Work)?;
-        Ok(sorted_by_key(&all, &|deviation| !deviation.value))
+        all.sort_by_key(|deviation| std::cmp::Reverse(deviation.value));
+        Ok(all)
     }
 
     /// The rules under which no deviation is above `most`, but for those that are `held`. These may not grow, and if they
     /// `keep_amounts` not change at all.
     pub fn rules(&self, most: u64, held: &[Deviation], keep_amounts: bool) -> CheckedRules {
-        let (mut rules, k) = (self.rules.clone(), self.rules.k);
+        let mut rules = self.rules.clone();
+        let k = self.rules.k;
         let mut by_place = vec![None; if held.is_empty() { 0 } else { self.measures.len() * k }];
         for deviation in held {
             by_place[deviation.place] = Some(deviation);

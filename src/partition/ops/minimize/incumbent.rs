@@ -9,7 +9,7 @@ use crate::partition::model::{Costs, Numbering, Problem, Solution};
 use crate::partition::ops::find::Solved;
 use crate::partition::result::{Ended, Partition};
 use crate::partition::rules::CheckedRules;
-use crate::partition::runtime::{Meter, Settings, Stop};
+use crate::runtime::{Meter, Settings, Stop};
 
 /// What is minimized.
 pub enum Goal<'a> {
@@ -55,7 +55,9 @@ impl<'a> Incumbent<'a> {
         let [new, old] =
             [&deviations, &self.deviations].map(|all| all.iter().map(|deviation| deviation.value));
         if value <= self.value && new.le(old) {
-            (self.partition, self.value, self.deviations) = (partition, value, deviations);
+            self.partition = partition;
+            self.value = value;
+            self.deviations = deviations;
             self.raise_bound(0, meter);
         }
         Ok(())
@@ -81,8 +83,9 @@ impl<'a> Incumbent<'a> {
         settings: Settings,
         meter: &Meter,
     ) -> Result<(), Error> {
-        let (mut rules, mut problem, mut costs) =
-            (self.solved.rules.clone(), Arc::clone(&self.solved.problem), Costs::NONE);
+        let mut rules = self.solved.rules.clone();
+        let mut problem = Arc::clone(&self.solved.problem);
+        let mut costs = Costs::NONE;
         if let Goal::Evenness(evenness) = self.goal {
             rules = evenness.rules(0, &self.deviations, false);
             let Ok(narrower) = Ended::split(bounds::prepare(&rules, settings.memory, meter))? else {

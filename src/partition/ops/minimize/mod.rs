@@ -11,7 +11,7 @@ use crate::Error;
 use crate::partition::local::usual_work;
 use crate::partition::result::{Best, Outcome, Partition};
 use crate::partition::rules::{CheckedRules, Measure, Objective};
-use crate::partition::runtime::{MILLISECOND, Meter, Settings, Stop, Work};
+use crate::runtime::{MILLISECOND, Meter, Settings, Stop, Work};
 use evenness::Evenness;
 use incumbent::{Goal, Incumbent};
 

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Target, Tolerance};
 use crate::partition::rules::{Balance, Measure, Window};
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 use crate::{Error, Grid};
 
 /// What one rule asks of one group.
@@ -46,7 +46,8 @@ impl Balance {
             Target::Each(amounts) => self.tolerance.listed(amounts, |amount| (amount.into(), 1), meter)?,
             Target::Between(span) => for_all(span.window()),
             Target::Ranges(spans) => {
-                let (mut entries, mut quotas) = (FxHashMap::default(), SmallVec::with_capacity(k));
+                let mut entries = FxHashMap::default();
+                let mut quotas = SmallVec::with_capacity(k);
                 for (window, index) in spans.iter().map(|span| span.window()).zip(0..) {
                     quotas.push(Quota {
                         window,
@@ -128,7 +129,8 @@ impl Tolerance {
         target_of: impl Fn(u64) -> (u128, u128),
         meter: &Meter,
     ) -> Result<SmallVec<[Quota; 1]>, Stop> {
-        let (mut known, mut quotas) = (FxHashMap::default(), SmallVec::with_capacity(entries.len()));
+        let mut known = FxHashMap::default();
+        let mut quotas = SmallVec::with_capacity(entries.len());
         for &entry in entries {
             quotas.push(*known.entry(entry).or_insert_with(|| {
                 meter.charge(300);

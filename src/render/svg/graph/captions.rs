@@ -50,13 +50,16 @@ impl Captions {
         let named = if discs.are_few && discs.radius >= MIN_RADIUS { graph.node_count() } else { 0 };
         for node in 0..named {
             let name = caption(graph, node);
-            let ((x, y), gap) = (discs.centres[node], discs.radii[node] + 1.0);
+            let (x, y) = discs.centres[node];
+            let gap = discs.radii[node] + 1.0;
             let reach = (text_width(&name) * FONT / 2.0, FONT / 2.0);
-            let (across, down) = (gap + reach.0, gap + reach.1);
+            let across = gap + reach.0;
+            let down = gap + reach.1;
             let sides = [(x, y + down), (x, y - down), (x + across, y), (x - across, y)];
             let is_free = |patch: &Patch| !taken.iter().any(|other| other.overlaps(patch));
             if let Some(patch) = sides.iter().map(|&middle| Patch { middle, reach }).find(is_free) {
-                let (x, y) = (Px(patch.middle.0), Px(patch.middle.1 + 0.35 * FONT));
+                let x = Px(patch.middle.0);
+                let y = Px(patch.middle.1 + 0.35 * FONT);
                 writeln!(texts, r#"<text x="{x}" y="{y}">{}</text>"#, Escaped(&name))?;
                 taken.push(patch);
             }

@@ -27,7 +27,8 @@ pub(super) struct Discs {
 impl Discs {
     /// Nodes are `name_spacing` apart, if the page allows it.
     pub fn new(graph: &Graph, edges: &Edges, name_spacing: f64) -> Self {
-        let (len, are_few) = (graph.node_count(), graph.node_count() <= FEW_NODES);
+        let len = graph.node_count();
+        let are_few = graph.node_count() <= FEW_NODES;
         let given =
             graph.positions().and_then(|positions| fitted(positions.iter().map(|&[x, y]| (x, -y)).collect()));
         let spots = given.or_else(|| fitted(layout(len, edges))).unwrap_or_else(|| vec![(0.0, 0.0); len]);

@@ -6,10 +6,9 @@
 use std::ops::Range;
 
 use crate::graph::Edges;
-use crate::order::order_by_key;
 use crate::partition::graph::{Bfs, Node};
-use crate::partition::runtime::float::square;
 use crate::render::svg::frame::Spot;
+use crate::runtime::square;
 
 /// How many distances from a pivot to a node are kept. More give a truer layout, and take longer.
 const DISTANCES: usize = 250_000;
@@ -26,8 +25,11 @@ const GAP: f64 = 1.0;
 
 /// By node.
 pub(super) fn layout(len: usize, edges: &Edges) -> Vec<Spot> {
-    let (mut seen, mut bfs) = (Bfs::new(len), Bfs::new(len));
-    let (mut spots, mut steps, mut islands) = (vec![(0.0, 0.0); len], vec![0.0; len], Vec::new());
+    let mut seen = Bfs::new(len);
+    let mut bfs = Bfs::new(len);
+    let mut spots = vec![(0.0, 0.0); len];
+    let mut steps = vec![0.0; len];
+    let mut islands = Vec::new();
     for first in Node::range(0..len) {
         let start = seen.reached().len();
         if seen.start(first) {
@@ -59,8 +61,10 @@ impl<'a> Island<'a> {
     /// Each pivot is the node farthest from those before. `bfs` and `steps` are space for the whole graph.
     fn new(nodes: &'a [Node], edges: &Edges, bfs: &mut Bfs, steps: &mut [f32]) -> Self {
         let count = (DISTANCES / steps.len()).max(MIN_PIVOTS).min(nodes.len());
-        let (mut pivots, mut distances) = (Vec::new(), vec![0.0; count * nodes.len()]);
-        let (mut nearest, mut farthest) = (vec![f32::MAX; nodes.len()], nodes.len() - 1);
+        let mut pivots = Vec::new();
+        let mut distances = vec![0.0; count * nodes.len()];
+        let mut nearest = vec![f32::MAX; nodes.len()];
+        let mut farthest = nodes.len() - 1;
         for pivot in 0..count {
             pivots.push(nodes[farthest]);
             bfs.clear();
@@ -86,7 +90,8 @@ impl<'a> Island<'a> {
     fn scale_classically(&self, spots: &mut [Spot]) {
         let (across, first) = self.axis(&[]);
         let (down, _) = self.axis(&first);
-        let (mut wanted, mut drawn) = (0.0, f64::MIN_POSITIVE);
+        let mut wanted = 0.0;
+        let mut drawn = f64::MIN_POSITIVE;
         let last = self.nodes.len() - 1;
         for (row, distances) in self.rows().enumerate() {
             wanted += square(distances[0].into());
@@ -95,7 +100,8 @@ impl<'a> Island<'a> {
         let scale = wanted.sqrt() / drawn.sqrt();
         for (row, &node) in self.nodes.iter().enumerate() {
             // Nodes with the same distances must start apart, or smoothing could not part them.
-            let (x, y) = (0.1 * scatter(2 * row), 0.1 * scatter(2 * row + 1));
+            let x = 0.1 * scatter(2 * row);
+            let y = 0.1 * scatter(2 * row + 1);
             spots[node] = (scale * across[row] + x, scale * down[row] + y);
         }
     }
@@ -136,9 +142,12 @@ impl<'a> Island<'a> {
     fn smooth(&self, edges: &Edges, spots: &mut [Spot]) {
         let nodes_per_pivot = self.nodes.len() as f64 / self.pivots.len() as f64;
         for (&node, row) in self.nodes.iter().zip(self.rows()) {
-            let (own, mut sum, mut total) = (spots[node], (0.0, 0.0), 0.0);
+            let own = spots[node];
+            let mut sum = (0.0, 0.0);
+            let mut total = 0.0;
             let mut pull = |other: Node, steps: f64, count: f64| {
-                let (from, weight) = (spots[other], count / square(steps));
+                let from = spots[other];
+                let weight = count / square(steps);
                 let share = steps / distance(own, from).max(1e-9);
                 sum.0 += weight * (from.0 + share * (own.0 - from.0));
                 sum.1 += weight * (from.1 + share * (own.1 - from.1));
@@ -161,7 +170,8 @@ impl<'a> Island<'a> {
 /// Puts the islands in rows, the tallest first, so that all of them make a box a little wider than high.
 /// Each island is a range of `all_nodes`.
 fn pack(all_nodes: &[Node], islands: &[Range<usize>], spots: &mut [Spot]) {
-    let (mut boxes, mut area) = (Vec::new(), 0.0);
+    let mut boxes = Vec::new();
+    let mut area = 0.0;
     for island in islands {
         let nodes = &all_nodes[island.clone()];
         let (near, far) = bounds(&mut nodes.iter().map(|&node| spots[node]));
@@ -169,20 +179,26 @@ fn pack(all_nodes: &[Node], islands: &[Range<usize>], spots: &mut [Spot]) {
         area += size.0 * size.1;
         boxes.push((nodes, near, size));
     }
-    let tallest_first = order_by_key(boxes.len(), &|at| {
+    let mut tallest_first: Vec<usize> = (0..boxes.len()).collect();
+    tallest_first.sort_by_key(|&at| {
         let (_, _, (_, height)) = boxes[at];
         !height.to_bits()
     });
-    let (width, mut left, mut top, mut bottom) = (1.5 * f64::sqrt(area), 0.0, 0.0, 0.0_f64);
+    let width = 1.5 * f64::sqrt(area);
+    let mut left = 0.0;
+    let mut top = 0.0;
+    let mut bottom = 0.0_f64;
     for at in tallest_first {
         let (nodes, near, size) = boxes[at];
         if left + size.0 > width {
-            (left, top) = (0.0, bottom);
+            left = 0.0;
+            top = bottom;
         }
         for &node in nodes {
             spots[node] = (spots[node].0 - near.0 + left, spots[node].1 - near.1 + top);
         }
-        (left, bottom) = (left + size.0, bottom.max(top + size.1));
+        left += size.0;
+        bottom = bottom.max(top + size.1);
     }
 }
 

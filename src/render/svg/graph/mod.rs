@@ -64,7 +64,8 @@ impl<'a> GraphPicture<'a> {
         let mut pins = Pins::default();
         for &(cell, group) in &scene.pins {
             // At the top right of the disc, since a letter may be at the top left.
-            let ((x, y), shift) = (discs.centres[cell.col], 0.6 * discs.radii[cell.col]);
+            let (x, y) = discs.centres[cell.col];
+            let shift = 0.6 * discs.radii[cell.col];
             pins.add((x + shift, y - shift), PIN_RADIUS, fills.of_pin(group))?;
             taken.push(Patch::square((x + shift, y - shift - 2.0 * PIN_RADIUS), PIN_RADIUS));
         }
@@ -85,10 +86,14 @@ impl<'a> GraphPicture<'a> {
 
     /// One path for each fill, and one for the cut edges, because there may be millions.
     fn write_edges(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut inner, mut cut) = (Paths::default(), String::new());
+        let mut inner = Paths::default();
+        let mut cut = String::new();
         for edge in self.edges.iter() {
-            let (one, other) = (edge.ends[0] as usize, edge.ends[1] as usize);
-            let (from, to, group) = (self.discs.centres[one], self.discs.centres[other], self.group(one));
+            let one = edge.ends[0] as usize;
+            let other = edge.ends[1] as usize;
+            let from = self.discs.centres[one];
+            let to = self.discs.centres[other];
+            let group = self.group(one);
             let path = if group == self.group(other) { inner.of(self.fills.of(group)) } else { &mut cut };
             write!(path, "M{} {}L{} {}", Px(from.0), Px(from.1), Px(to.0), Px(to.1))?;
         }
@@ -107,9 +112,13 @@ impl<'a> GraphPicture<'a> {
     fn write_discs(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, r#"<g stroke="{INK}" stroke-width="{}">"#, Px((0.08 * self.discs.radius).min(1.5)))?;
         for (node, (&(x, y), &radius)) in self.discs.centres.iter().zip(&self.discs.radii).enumerate() {
-            let (x, y, radius, group) = (Px(x), Px(y), Px(radius), self.group(node));
+            let x = Px(x);
+            let y = Px(y);
+            let radius = Px(radius);
+            let group = self.group(node);
             write!(f, r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="{}">"#, self.fills.of(group))?;
-            let (name, value) = (self.graph.name(node).unwrap_or_default(), self.value(node));
+            let name = self.graph.name(node).unwrap_or_default();
+            let value = self.value(node);
             writeln!(f, "<title>{}: {value}, in {}</title></circle>", Escaped(&name), Letters(group))?;
         }
         writeln!(f, "</g>")
@@ -146,7 +155,9 @@ impl<'a> GraphPicture<'a> {
             let value = self.value(node);
             let font = font_in(self.discs.radii[node], &value).min(usual);
             if font >= MIN_FONT {
-                let (x, y, font) = (Px(x), Px(y + 0.35 * font), Px(font));
+                let x = Px(x);
+                let y = Px(y + 0.35 * font);
+                let font = Px(font);
                 writeln!(f, r#"<text x="{x}" y="{y}" font-size="{font}">{value}</text>"#)?;
             }
         }
@@ -191,7 +202,8 @@ fn letter_spot(group: Group<'_>, discs: &Discs) -> Spot {
         nodes().fold((0.0, 0.0), |sum, node| (sum.0 + discs.centres[node].0, sum.1 + discs.centres[node].1));
     let centroid = (sum.0 / group.len() as f64, sum.1 / group.len() as f64);
     let node = nodes().min_by_key(|&node| distance(discs.centres[node], centroid).to_bits()).unwrap_or(0);
-    let ((x, y), radius) = (discs.centres[node], discs.radii[node]);
+    let (x, y) = discs.centres[node];
+    let radius = discs.radii[node];
     let shift = if radius < LETTER_REACH { 0.0 } else { 0.7 * (radius + LETTER_REACH) };
     (x - shift, y - shift)
 }

@@ -19,7 +19,7 @@ use crate::partition::exact::{GroupSearch, Move};
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Problem, Remaining};
 use crate::partition::rules::{Amount, Windows};
-use crate::partition::runtime::{Meter, Stop, Work, float};
+use crate::runtime::{Meter, Stop, Work};
 
 /// In `offer_at`, `NONE` is a free cell not yet offered, and `BLOCKED` a wall or a cell of a closed group.
 const NONE: u32 = u32::MAX;
@@ -132,7 +132,9 @@ impl Backtracker {
     }
 
     fn narrow_windows(&mut self) {
-        let (hull, rest, others) = (self.problem.hull, self.remaining.rest, self.remaining.groups as u64 - 1);
+        let hull = self.problem.hull;
+        let rest = self.remaining.rest;
+        let others = self.remaining.groups as u64 - 1;
         self.windows = hull.zip(rest, |window, rest| window.leaving_room(rest, others));
     }
 
@@ -219,11 +221,13 @@ impl Backtracker {
     /// Closes the growing group if it can, and returns whether that completes a partition.
     fn close(&mut self, from_class: usize, meter: &Meter) -> bool {
         self.next = Phase::Grow;
-        let (problem, amount) = (&*self.problem, self.growing.amount);
+        let problem = &*self.problem;
+        let amount = self.growing.amount;
         let classes = self.possible_classes();
         meter.charge(classes.len() as Work);
         let mut classes = ClassId::range(classes.start.max(from_class)..classes.end);
-        let (depth, others) = (self.closed.len(), self.remaining.groups as u64 - 1);
+        let depth = self.closed.len();
+        let others = self.remaining.groups as u64 - 1;
         let meets_side_rules =
             |class| self.side.as_ref().is_none_or(|side| side.may_close(problem, depth, class, others));
         let Some(class) =
@@ -369,7 +373,7 @@ impl GroupSearch for Backtracker {
         let size = self.closed.first().unwrap_or(&self.growing).amount.size as usize;
         let picks = &self.picks[..size.min(PICKS_IN_FRACTION)];
         // The anchor, at offer 0, is no choice.
-        let share = |offer: u32| float::pow(0.5, offer.into());
+        let share = |offer: u32| libm::pow(0.5, offer.into());
         let declined = picks.windows(2).map(|pair| share(pair[0].offer) - share(pair[1].offer - 1));
         declined.sum()
     }

@@ -4,7 +4,7 @@ use super::Backtracker;
 
 use crate::partition::graph::Node;
 use crate::partition::rules::{Amount, Window};
-use crate::partition::runtime::Meter;
+use crate::runtime::Meter;
 
 /// The sizes at which a group is worth a flood after each cell. Smaller groups close soon anyway,
 /// and for larger ones the floods would take quadratic time.
@@ -14,12 +14,15 @@ impl Backtracker {
     /// Whether the growing group, with this cell, can still reach its sum and keep to its pins and the side rules.
     #[inline]
     pub(super) fn may_join(&self, node: Node) -> bool {
-        let (problem, group, windows) = (&*self.problem, &self.growing, self.windows);
+        let problem = &*self.problem;
+        let group = &self.growing;
+        let windows = self.windows;
         let Amount { size, sum } = group.amount + problem.amount(node);
         let least = sum + windows.size.min.saturating_sub(size) * u64::from(problem.lightest);
         let most = sum + (windows.size.max - size) * u64::from(problem.heaviest);
         let keeps_pins = group.pins == 0 || problem.pin(node).is_none_or(|class| class == group.pinned_class);
-        let (room, others) = (windows.size.max - group.amount.size, self.remaining.groups as u64 - 1);
+        let room = windows.size.max - group.amount.size;
+        let others = self.remaining.groups as u64 - 1;
         least <= windows.sum.max
             && most >= windows.sum.min
             && keeps_pins
@@ -36,12 +39,13 @@ impl Backtracker {
         if others == 0 || !FLOOD_WHILE_GROWING.contains(self.windows.size.max) {
             return true;
         }
-        let (least, first_offer) =
-            (self.problem.hull.map(|window| window.min), self.growing.first_offer as usize);
+        let least = self.problem.hull.map(|window| window.min);
+        let first_offer = self.growing.first_offer as usize;
         let mut rest = self.remaining.rest - self.growing.amount;
         let mut declined_in_rest = (self.cursor - first_offer) as u64 - self.growing.amount.size;
         // A piece with a declined cell needs a group of its own. Any other may yet be swallowed.
-        let (mut needed, mut room) = (0, 0);
+        let mut needed = 0;
+        let mut room = 0;
         let mut fits = |piece: Amount, declined: u64| {
             let groups = (piece.size / least.size).min(piece.sum.checked_div(least.sum).unwrap_or(u64::MAX));
             needed += u64::from(declined > 0);
@@ -49,7 +53,8 @@ impl Backtracker {
             declined == 0 || groups > 0
         };
         let all_fit = self.free.all_pieces(&self.problem, &self.offers[first_offer..], meter, &mut |piece| {
-            let (mut amount, mut declined) = (Amount::default(), 0);
+            let mut amount = Amount::default();
+            let mut declined = 0;
             for node in piece {
                 amount += self.problem.amount(node);
                 declined += u64::from((self.offer_at[node] as usize) < self.cursor);

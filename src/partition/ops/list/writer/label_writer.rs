@@ -2,7 +2,7 @@
 
 use crate::partition::count::regions::GroupStore;
 use crate::partition::graph::CellGraph;
-use crate::partition::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop};
 
 /// Its methods get the labels as it last left them. These are right after [`finish`](Self::finish).
 pub trait LabelWriter: GroupStore {

@@ -8,7 +8,7 @@ use crate::Grid;
 use crate::partition::count::regions::{Entry, GroupStore, KeyTable};
 use crate::partition::graph::{ClassId, Word};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, Meter, OutOfMemory, Stop, Work};
+use crate::runtime::{Budget, Meter, OutOfMemory, Stop, Work};
 
 #[derive(Debug, Clone)]
 pub struct ListWriter {
@@ -49,7 +49,8 @@ impl ListWriter {
             firsts: vec![0; grid.area().div_ceil(64)],
             depth_at: meter.filled(0, grid.area())?,
         };
-        let (used_of_class, mut copies) = (vec![0; problem.classes.len()], Vec::new());
+        let used_of_class = vec![0; problem.classes.len()];
+        let mut copies = Vec::new();
         problem.graph.in_reading_order(meter, &mut |place, node| {
             copies.extend(Some((place as u32, stack.index_of[node])).filter(|pair| pair.0 != pair.1));
         })?;
@@ -64,7 +65,8 @@ impl Stack {
         for gone in self.groups.drain(depth..) {
             self.firsts[gone.first / 64] ^= 1 << (gone.first % 64);
         }
-        let (start, mut first) = (self.groups.last().map_or(0, |below| below.cells.end), usize::MAX);
+        let start = self.groups.last().map_or(0, |below| below.cells.end);
+        let mut first = usize::MAX;
         let indices = group[1..].iter().map(|&node| self.index_of[node as usize]);
         self.indices.truncate(start);
         self.indices.extend(indices.inspect(|&index| first = first.min(index as usize)));

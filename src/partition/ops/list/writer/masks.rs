@@ -6,7 +6,7 @@ use crate::Grid;
 use crate::partition::count::regions::GroupStore;
 use crate::partition::graph::{Node, Word};
 use crate::partition::model::Problem;
-use crate::partition::runtime::{Budget, Meter, OutOfMemory, Stop, Work};
+use crate::runtime::{Budget, Meter, OutOfMemory, Stop, Work};
 
 #[derive(Debug, Clone)]
 pub struct MaskWriter<W> {
@@ -84,6 +84,7 @@ impl<W: Word> LabelWriter for MaskWriter<W> {
         for index in (group & !this.shown | last & !next.shown).ones() {
             labels[index] = depth as u32 + u32::from(last >> index & W::ONE != W::ZERO);
         }
-        (this.shown, next.shown) = (group, last);
+        this.shown = group;
+        next.shown = last;
     }
 }

@@ -1,4 +1,4 @@
-//! Time and work limits, progress and cancelling. This is the only place that reads the clock.
+//! The settings of a call, its time and work limits, progress and cancelling. This is the only place that reads the clock.
 
 use std::fmt;
 use std::ops::ControlFlow;
@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-// The standard clock, but for browsers, where that one panics.
 use web_time::Instant;
 
-use super::OutOfMemory;
+use crate::runtime::OutOfMemory;
+
+// The standard clock, but for browsers, where that one panics.
 
 /// An amount of counted work. One unit takes very roughly a nanosecond.
 pub type Work = u64;
@@ -195,7 +196,8 @@ impl Control {
     }
 
     pub fn forget_progress(&mut self) {
-        (self.fraction, self.value_and_bound) = (None, None);
+        self.fraction = None;
+        self.value_and_bound = None;
     }
 
     /// Says that the work begins again in another way. Its progress fills what is left of the whole.
@@ -233,5 +235,24 @@ impl Control {
             self.next_report = self.elapsed() + self.limits.report_every;
         }
         Ok(())
+    }
+}
+
+/// What steers a search, without changing which partitions are valid.
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    pub seed: u64,
+    pub memory: usize,
+    /// At least 1.
+    pub threads: usize,
+    /// Whether `find` also shortens the borders.
+    pub compact: bool,
+    /// Whether a seed is worth some time for irregular shapes, where regular ones are there at once.
+    pub natural_shapes: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 0, memory: 1 << 30, threads: 1, compact: false, natural_shapes: true }
     }
 }

@@ -23,8 +23,8 @@ pub fn in_parallel(
     other: &(dyn Fn(usize, &Meter) + Sync),
     own: &mut dyn FnMut(&Workers) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let (workers, halt) =
-        (&Workers { running: 0.into(), caller: thread::current() }, Arc::new(AtomicBool::new(false)));
+    let workers = &Workers { running: 0.into(), caller: thread::current() };
+    let halt = Arc::new(AtomicBool::new(false));
     thread::scope(|scope| {
         let mut handles = Vec::new();
         for number in 1..threads {

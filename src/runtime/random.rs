@@ -1,5 +1,6 @@
 //! Seeded random choices that are the same on every platform.
 
+use num_bigint::BigUint;
 use rand_core::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -33,9 +34,22 @@ impl Random {
         }
     }
 
+    /// A number of any size below `bound`, which is not 0, each with exactly the same chance.
+    pub fn exactly_below_big(&mut self, bound: &BigUint) -> BigUint {
+        let digits = bound.bits().div_ceil(32);
+        loop {
+            let bits = BigUint::new((0..digits).map(|_| self.bits() as u32).collect());
+            let drawn = bits >> (32 * digits - bound.bits());
+            if drawn < *bound {
+                return drawn;
+            }
+        }
+    }
+
+    /// Every order has exactly the same chance.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
-            items.swap(last, self.below(last + 1));
+            items.swap(last, self.exactly_below(last as u64 + 1) as usize);
         }
     }
 

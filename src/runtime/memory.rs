@@ -1,4 +1,4 @@
-//! The one way in which tables and caches keep to the memory limit.
+//! Budgets, by which the tables and caches that grow during a search keep to the memory limit.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -105,7 +105,8 @@ impl Budget {
 
     #[cold]
     fn grow<T: Footprint>(&self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
-        let (old, needed) = (items.capacity(), items.len() + more);
+        let old = items.capacity();
+        let needed = items.len() + more;
         // The old block may live on while the new one fills, so all of the new one must fit.
         let most = (self.left() / item_bytes::<T>()).min(u32::MAX as usize - 2);
         let new = needed.max(old + old / 2).max(FIRST_CAPACITY).min(most);

@@ -162,7 +162,8 @@ impl Meter {
 
     /// Runs an engine alone, to its end.
     pub fn finish<T>(&self, engine: impl Future<Output = T>) -> T {
-        let (mut engine, turn_end) = (pin!(engine), self.slice_end.get());
+        let mut engine = pin!(engine);
+        let turn_end = self.slice_end.get();
         let was_turn_over = self.is_turn_over.get();
         loop {
             if let Poll::Ready(result) = self.resume(engine.as_mut()) {
@@ -199,7 +200,8 @@ impl Meter {
 
     /// Runs `task` on the clock, but without counting its work.
     pub fn uncounted<T>(&self, task: impl FnOnce() -> T) -> T {
-        let (total, limit) = (self.total(), self.control().limits.work.take());
+        let total = self.total();
+        let limit = self.control().limits.work.take();
         let result = task();
         self.control().limits.work = limit;
         self.total.set(total);
@@ -232,15 +234,9 @@ impl Meter {
     /// Adds copies of `value` until there are at least `len` items.
     pub fn grow<T: Clone>(&self, items: &mut Vec<T>, value: T, len: usize) -> Result<(), Stop> {
         items.reserve(len.saturating_sub(items.len()));
-        self.in_steps(items.len(), len, &mut |end| items.resize(end, value.clone()))
-    }
-
-    /// Calls `reach` with ever greater ends, up to `last`.
-    fn in_steps(&self, mut end: usize, last: usize, reach: &mut dyn FnMut(usize)) -> Result<(), Stop> {
-        while end < last {
-            let step = (last - end).min(1 << 14);
-            end += step;
-            reach(end);
+        while items.len() < len {
+            let step = (len - items.len()).min(1 << 14);
+            items.resize(items.len() + step, value.clone());
             self.spend(step as Work)?;
         }
         Ok(())

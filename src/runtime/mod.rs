@@ -1,0 +1,23 @@
+//! What every search runs on: counted work, limits, memory, threads, random numbers, and a hash that is the same on
+//! every platform. It knows nothing of grids.
+
+mod control;
+pub mod cost;
+mod fingerprint;
+mod memory;
+mod meter;
+mod random;
+mod workers;
+
+pub use control::{Control, Limits, MILLISECOND, Progress, Settings, Stop, Work};
+pub use fingerprint::Fingerprint;
+pub use memory::{Budget, Footprint, OutOfMemory, bytes_of};
+pub use meter::Meter;
+pub use random::{Random, luby};
+pub use workers::{OnDrop, in_parallel};
+
+/// Unlike `powi`, this gives the same bits on every platform.
+#[inline]
+pub fn square(x: f64) -> f64 {
+    x * x
+}
