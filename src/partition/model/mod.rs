@@ -17,7 +17,8 @@ pub use candidates::Candidates;
 pub use costs::Costs;
 pub use matrix::{Batch, Matrix};
 pub use merge::merged;
-pub use problem::Problem;
+#[allow(unused_imports)]
+pub use problem::{NodeQuantity, Problem};
 pub use remaining::Remaining;
 pub use sets::Sets;
 pub use solution::{Numbering, Solution, Verdict};

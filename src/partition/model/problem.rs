@@ -1,4 +1,11 @@
-//! The graph, the quantities, and the classes of groups with their windows.
+//! The question in the form that engines work on: a graph, a list of quantities, and classes of groups.
+//!
+//! A *quantity* gives each node a value, and each class a window that the sum of a group's values must lie in. The size is
+//! the quantity in which every cell has the value 1. Code that treats all quantities alike loops over
+//! [`Problem::quantities`].
+//!
+//! The inner loops of the exact searches keep only a [`Pair`] at hand: the size, and the one other quantity that is held most
+//! tightly. That one is called the *paired* quantity, and its amounts are called *sums*, even if the user gave it as a layer.
 
 use std::sync::Arc;
 
@@ -16,72 +23,88 @@ use crate::runtime::{Meter, Stop, Work};
 /// Groups that are interchangeable. A pinned group is a class of its own.
 #[derive(Debug, Clone)]
 pub struct Class {
+    /// The sizes and sums that a group of this class may have.
     pub windows: Windows,
-    /// The numbers that users know its groups by, ascending.
+    /// The numbers that users know the groups of this class by, ascending.
     pub numbers: Vec<u32>,
-    /// The cells that are pinned to its one group.
+    /// The cells that are pinned to the one group of this class. An unpinned class has none.
     pub pins: SmallVec<[Node; 4]>,
 }
 
-/// A quantity beyond the size and the one that binds most.
+/// The size, the sum or a layer, with its values by node and its windows by class.
 #[derive(Debug, Clone)]
-pub struct Further {
-    /// By node, with 0 at a wall.
+pub struct NodeQuantity {
+    /// The value of each node, with 0 at a wall. The size needs no table and leaves this empty, so code that may be given
+    /// the size calls [`value`](Self::value).
     pub values: Vec<u32>,
     pub total: u64,
-    /// By class. None reaches past the total.
+    /// What a group of each class may hold. No window reaches past the total.
     pub windows: Vec<Window>,
+    /// The smallest window that holds the windows of all classes.
     pub hull: Window,
 }
 
-impl Further {
+impl NodeQuantity {
     fn new(values: Vec<u32>, total: u64, windows: impl Iterator<Item = Window>) -> Self {
         let windows: Vec<Window> = windows.map(|window| window.intersection(Window::new(0, total))).collect();
-        Self { values, total, hull: windows.iter().copied().fold(windows[0], Window::hull), windows }
+        let hull = windows.iter().copied().reduce(Window::hull).unwrap_or(Window::ZERO);
+        Self { values, total, windows, hull }
+    }
+
+    /// What a cell holds of this quantity.
+    #[inline]
+    pub fn value(&self, node: Node) -> u32 {
+        self.values.get(node.index()).copied().unwrap_or(1)
     }
 
     pub fn sum_of(&self, nodes: &[Node]) -> u64 {
-        nodes.iter().map(|&node| u64::from(self.values[node])).sum()
+        nodes.iter().map(|&node| u64::from(self.value(node))).sum()
     }
 }
 
-/// What engines work on. Equal size and sum is one class with windows of width zero.
+/// What engines work on. Equal size and equal sum is one class, whose windows hold one number each.
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub graph: Arc<CellGraph>,
-    /// The quantity that stands beside the size in every [`Pair`]. Below, its amounts are called *sums*.
-    pub measure: Measure,
-    /// By node, with 0 at a wall.
-    values: Vec<u32>,
-    /// No value is outside these.
-    pub lightest: u32,
-    pub heaviest: u32,
-    /// The greatest common divisor of the differences between values: 0 if all are the same.
-    pub value_step: u32,
-    pub total: Amount,
     pub k: usize,
-    /// Those without pins come first.
+    /// The classes without pins come first.
     pub classes: Vec<Class>,
     pub unpinned_classes: usize,
-    /// The smallest windows that hold those of every class.
+    /// The first two quantities. They stand in the struct itself, so that inner loops reach the values with one load.
+    paired: Pair<NodeQuantity>,
+    /// The other quantities whose rules can bind. These, the sets and the user's own rules are the *side rules*.
+    further: Vec<NodeQuantity>,
+    /// Which of the user's quantities is the paired one.
+    pub measure: Measure,
+    /// The number of cells, and the total of the paired quantity.
+    pub total: Amount,
+    /// The smallest windows for size and sum that hold the windows of all classes.
     pub hull: Windows,
-    /// These, the sets and the user's own rules are the *side rules*. A quantity whose rule allows everything is left out.
-    further: Vec<Further>,
+    /// No cell has a value below `lightest` or above `heaviest` in the paired quantity.
+    pub lightest: u32,
+    pub heaviest: u32,
+    /// The greatest common divisor of the differences between those values, or 0 if all cells have one value.
+    pub value_step: u32,
     pub sets: Sets,
     pub own: Option<Arc<OwnRules>>,
-    /// Every valid group in the order of their roots, if the user's own rules let them be listed.
+    /// All valid groups in the order of their lowest nodes, if the user's own rules let them be listed.
     pub candidates: Option<Arc<Candidates>>,
     sizes_bind: bool,
-    /// What was taken off every value, and what it was then divided by.
+    /// The user's value of a cell is `base + unit * value`.
     base: u32,
     unit: u32,
-    /// By node: the class that it is pinned to. Empty if there are no pins.
+    /// The class that each node is pinned to, or `NONE`. The table is empty if there are no pins.
     pin_at: Vec<ClassId>,
 }
 
+/// The size and a quantity with these values, as yet without windows. [`Problem::tighten`] adds those.
+fn paired_with(values: Vec<u32>) -> Pair<NodeQuantity> {
+    Pair { size: Vec::new(), sum: values }.map(|values| NodeQuantity::new(values, 0, std::iter::empty()))
+}
+
 impl Problem {
-    /// The problem for the size and one other quantity, without the side rules. The windows of the rules are not empty,
-    /// and can add up to the totals.
+    /// The problem for the size and the quantity `valued`, without the side rules. The caller has checked that no window of
+    /// the rules is empty, and that the windows can add up to the totals.
     pub fn new(
         rules: &CheckedRules,
         valued: &Quantity,
@@ -93,7 +116,7 @@ impl Problem {
         let mut problem = Self {
             graph: Arc::clone(graph),
             measure,
-            values: vec![0; graph.len()],
+            paired: paired_with(vec![0; graph.len()]),
             further: Vec::new(),
             sets: Sets::default(),
             own: None,
@@ -117,8 +140,11 @@ impl Problem {
         Ok(problem)
     }
 
-    /// The problem of a few groups alone, with its node for each of their cells. `classes` has an entry for
-    /// each group, ascending, and they are numbered in that order. The cells can be divided among these groups, and `ranks` has each one's index among them, by node.
+    /// The problem of dividing some `cells` among a few groups, which the caller knows to be possible. Also gives the node that
+    /// each of the cells has in that problem.
+    ///
+    /// `ranks[node]` is the index of a node in `cells`. `classes` has the class of each group, ascending, and the groups are
+    /// numbered in that order.
     pub fn restricted(
         &self,
         cells: &[Node],
@@ -130,7 +156,7 @@ impl Problem {
         let mut values = meter.filled(0, graph.len())?;
         let mut total = Amount::default();
         let copy = |(&inner, &outer): (&Node, &Node)| {
-            values[inner] = self.values[outer];
+            values[inner] = self.paired.sum.values[outer];
             total += self.amount(outer);
         };
         meter.for_each(nodes.iter().zip(cells), 2, copy)?;
@@ -147,10 +173,10 @@ impl Problem {
             let mut values = meter.filled(0, graph.len())?;
             meter.for_each(pairs.clone(), 3, |(outer, inner)| values[inner] = quantity.values[outer])?;
             let windows = classes.chunk_by(ClassId::eq).map(|same| quantity.windows[same[0]]);
-            further.push(Further::new(values, quantity.sum_of(cells), windows));
+            further.push(NodeQuantity::new(values, quantity.sum_of(cells), windows));
         }
         let mut problem = Self {
-            values,
+            paired: paired_with(values),
             further,
             sets: self.sets.restricted(&pairs, graph.len(), meter)?,
             own: self.own.clone(),
@@ -173,9 +199,11 @@ impl Problem {
     }
 
     fn read_values(&mut self, quantity: &Quantity, meter: &Meter) -> Result<(), Stop> {
-        self.graph.inlined_in_reading_order(meter, |place, node| self.values[node] += quantity.at(place))?;
+        self.graph.inlined_in_reading_order(meter, |place, node| {
+            self.paired.sum.values[node] += quantity.at(place)
+        })?;
         let mut first = None;
-        meter.for_each(self.graph.cells().map(|node| self.values[node]), 1, |value| {
+        meter.for_each(self.graph.cells().map(|node| self.paired.sum.values[node]), 1, |value| {
             self.lightest = self.lightest.min(value);
             self.heaviest = self.heaviest.max(value);
             if self.value_step != 1 {
@@ -192,58 +220,54 @@ impl Problem {
             let windows = self.classes.iter().map(|class| quantity.of(class.numbers[0] as usize).window);
             let mut values = meter.filled(0, self.graph.len())?;
             self.graph.in_reading_order(meter, &mut |place, node| values[node] += quantity.at(place))?;
-            self.further.push(Further::new(values, quantity.total, windows));
+            self.further.push(NodeQuantity::new(values, quantity.total, windows));
         }
         Ok(())
     }
 
-    /// By node, with 0 at a wall: the values of the quantity that stands beside the size in every [`Pair`].
+    /// The value of each node in the paired quantity, with 0 at a wall.
     #[inline]
     pub fn values(&self) -> &[u32] {
-        &self.values
+        &self.paired.sum.values
     }
 
     /// The quantities that a [`Pair`] leaves out.
     #[inline]
-    pub fn further(&self) -> &[Further] {
+    pub fn further(&self) -> &[NodeQuantity] {
         &self.further
     }
 
-    /// The number of quantities that can rule anything out, counting the size. Local search knows them only by this list.
+    /// The size, then the paired quantity if it can rule anything out, and then the further quantities.
+    #[inline]
+    pub fn quantities(&self) -> impl Iterator<Item = &NodeQuantity> + Clone {
+        let paired = if self.binds(Measure::Sum) { 2 } else { 1 };
+        [&self.paired.size, &self.paired.sum].into_iter().take(paired).chain(&self.further)
+    }
+
+    /// The number of [`quantities`](Self::quantities).
     pub fn quantity_count(&self) -> usize {
         1 + usize::from(self.binds(Measure::Sum)) + self.further.len()
     }
 
-    /// What a cell holds of each of those.
+    /// What a cell holds of each quantity.
     #[inline]
     pub fn loads(&self, node: Node) -> impl Iterator<Item = u32> {
-        let further = self.further.iter().map(move |further| further.values[node]);
-        [1, self.values[node]].into_iter().take(self.quantity_count() - self.further.len()).chain(further)
+        self.quantities().map(move |quantity| quantity.value(node))
     }
 
-    /// By node: the values of each but the size.
+    /// The values by node of each quantity but the size.
     pub fn value_tables(&self) -> impl Iterator<Item = &[u32]> {
-        let further = self.further.iter().map(|further| &further.values[..]);
-        self.binds(Measure::Sum).then_some(&self.values[..]).into_iter().chain(further)
+        self.quantities().skip(1).map(|quantity| &quantity.values[..])
     }
 
-    /// What the whole map holds of each.
+    /// What the whole map holds of each quantity.
     pub fn totals(&self) -> impl Iterator<Item = u64> {
-        let further = self.further.iter().map(|further| further.total);
-        [self.total.size, self.total.sum]
-            .into_iter()
-            .take(self.quantity_count() - self.further.len())
-            .chain(further)
+        self.quantities().map(|quantity| quantity.total)
     }
 
-    /// What a group of this class may hold of each.
+    /// What a group of this class may hold of each quantity.
     pub fn windows(&self, class: ClassId) -> impl Iterator<Item = Window> {
-        let Pair { size, sum } = self.classes[class].windows;
-        let further = self.further.iter();
-        [size, sum]
-            .into_iter()
-            .take(self.quantity_count() - self.further.len())
-            .chain(further.map(move |further| further.windows[class]))
+        self.quantities().map(move |quantity| quantity.windows[class])
     }
 
     fn mark_pins(&mut self, meter: &Meter) -> Result<(), Stop> {
@@ -256,13 +280,18 @@ impl Problem {
         Ok(())
     }
 
-    /// Narrows each class's windows to what the other groups can leave it.
+    /// Narrows each class's windows to what the other groups can leave it, and copies them to the first two quantities.
     fn tighten(&mut self) {
         let all = self.capacities();
         for Class { windows, .. } in &mut self.classes {
             *windows = windows.zip((all - windows.times(1)).leftover(self.total), Window::intersection);
         }
-        self.hull = self.classes.iter().fold(self.classes[0].windows, |hull, class| hull.hull(class.windows));
+        for measure in Measure::PAIR {
+            let values = std::mem::take(&mut self.paired[measure].values);
+            let windows = self.classes.iter().map(|class| class.windows[measure]);
+            self.paired[measure] = NodeQuantity::new(values, self.total[measure], windows);
+            self.hull[measure] = self.paired[measure].hull;
+        }
         let any_size = Window::new(1, self.total.size + 1 - self.k as u64);
         self.sizes_bind = self.classes.iter().any(|class| class.windows.size != any_size);
     }
@@ -284,7 +313,7 @@ impl Problem {
                 }
                 windows.sum = Window::ZERO;
             }
-            self.values = vec![0; self.values.len()];
+            self.paired.sum.values = vec![0; self.graph.len()];
             self.lightest = 0;
             self.heaviest = 0;
             self.value_step = 0;
@@ -303,7 +332,7 @@ impl Problem {
         if (base, unit) == (0, 1) {
             return Ok(());
         }
-        meter.for_each(&mut self.values, 3, |value| *value = value.saturating_sub(base) / unit)?;
+        meter.for_each(&mut self.paired.sum.values, 3, |value| *value = value.saturating_sub(base) / unit)?;
         for Class { windows, .. } in &mut self.classes {
             let floor = windows.size.min * u64::from(base);
             windows.sum = Window::new(windows.sum.min.saturating_sub(floor), windows.sum.max - floor)
@@ -312,7 +341,7 @@ impl Problem {
         self.total.sum = (self.total.sum - self.total.size * u64::from(base)) / u64::from(unit);
         self.lightest = (self.lightest - base) / unit;
         self.heaviest = (self.heaviest - base) / unit;
-        self.value_step = self.value_step / unit;
+        self.value_step /= unit;
         self.base = base;
         self.unit = unit;
         Ok(())
@@ -327,7 +356,7 @@ impl Problem {
 
     #[inline]
     pub fn amount(&self, node: Node) -> Amount {
-        Amount { size: 1, sum: self.values[node].into() }
+        Amount { size: 1, sum: self.paired.sum.values[node].into() }
     }
 
     #[inline]
@@ -335,7 +364,7 @@ impl Problem {
         nodes.into_iter().fold(Amount::default(), |amount, node| amount + self.amount(node))
     }
 
-    /// What the sides between cells of different groups cost.
+    /// The total weight of the edges between cells of different groups.
     pub fn border_cost(&self, group_of: &[GroupId], meter: &Meter) -> Result<u64, Stop> {
         let graph = &self.graph;
         let mut twice = 0;
@@ -372,6 +401,7 @@ impl Problem {
         ClassId::range(self.unpinned_classes..self.classes.len())
     }
 
+    /// The class of each group, by the group's number.
     pub fn class_of_numbers(&self, meter: &Meter) -> Result<Vec<ClassId>, Stop> {
         let mut class_of = meter.filled(ClassId::NONE, self.k)?;
         for (id, class) in ClassId::range(0..self.classes.len()).zip(&self.classes) {
@@ -391,7 +421,7 @@ impl Problem {
         if measure == Measure::Size { self.sizes_bind } else { self.total[measure] > 0 }
     }
 
-    /// A value, or the sum of this many, in the user's own units.
+    /// Turns the `sum` of this many `cells` back into the user's own units.
     pub fn unscaled(&self, sum: u64, cells: u64) -> u64 {
         u64::from(self.base) * cells + u64::from(self.unit) * sum
     }
@@ -433,7 +463,7 @@ impl Problem {
         self.own.as_ref().is_none_or(|own| own.admit(&self.places_of(group), meter))
     }
 
-    /// The same for every group. `labels` are by node.
+    /// Whether every group meets the user's own rules. `labels` has the group of each node.
     pub fn admits_all(&self, labels: &[GroupId], meter: &Meter) -> Result<bool, Stop> {
         if self.own.is_none() {
             return Ok(true);
@@ -449,7 +479,7 @@ impl Problem {
         Ok(true)
     }
 
-    /// Ascending.
+    /// The places of these nodes, ascending.
     pub fn places_of(&self, group: &[Node]) -> SmallVec<[u32; 32]> {
         let mut places: SmallVec<[u32; 32]> =
             group.iter().map(|&node| self.graph.place_of(node) as u32).collect();
@@ -458,6 +488,7 @@ impl Problem {
     }
 }
 
+/// Sorts the groups into classes. Unpinned groups share a class if their entries are the same in every list of the rules.
 fn classes(
     rules: &CheckedRules,
     valued: &Quantity,
@@ -494,7 +525,7 @@ fn classes(
     Ok(free)
 }
 
-/// The candidates that lie within some `cells`, which have these `nodes` on a graph of their own.
+/// The candidates that lie within some `cells`, renumbered for a graph in which `cells[i]` is `nodes[i]`.
 fn inside(
     all: &Candidates,
     cells: &[Node],
