@@ -1,112 +1,111 @@
-//! Forest recombination (after Autry, Carter, Herschlag, Hunter and Mattingly, 2023).
+//! Proposals for the weighting by spanning trees: forest recombination (after Autry, Carter, Herschlag, Hunter and Mattingly,
+//! 2023).
 //!
-//! The state has a spanning tree of each group, and all valid forests are equally likely, which weights each partition by its
-//! numbers of trees. The drawn edge joins two trees into one. A new tree of the pair is drawn uniformly until it has an edge that
-//! splits it validly, and one such edge is cut. So the odds of a step need only the valid cuts of the two trees, and no
-//! determinant.
+//! The state has a spanning tree of each group. The chain makes all valid forests equally likely, which weights each partition by
+//! the product of its groups' numbers of trees. A step joins two trees by the drawn edge, and counts the *valid cuts* of the result:
+//! the edges whose removal leaves two valid groups. It then draws uniform trees of the pair until one has a valid cut, and cuts there.
+//!
+//! ```text
+//! old trees    joined     new tree    cut
+//! a─a─a        o─o─o      o─o o       a─a b
+//!                  │      │ │ │       │   │
+//! b─b─b        o─o─o      o o─o       a b─b
+//! ```
+//!
+//! So the odds of a step need only the numbers of valid cuts of two trees, and no determinant. A tree takes about five steps of a
+//! random walk for each cell of a round pair, and far more for a long, thin one.
 
-use super::pair::GroupPair;
+use super::pair::{GroupPair, Side};
 use crate::partition::graph::{Bfs, CellGraph, GroupId, Node};
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// A proposal gives up after this many steps of random walks for each cell of the pair, once it has drawn so many trees. A tree
-/// takes about five steps for each cell of a round pair, and far more for a long, thin one.
+/// A proposal gives up once it has walked this many steps for each cell of the pair, and has drawn `FEWEST_TREES` trees. More
+/// would split hard pairs more often, and waste more on pairs that have no other split.
 const WALK_PER_CELL: u64 = 2000;
 const FEWEST_TREES: usize = 10;
 
+/// The measured work of one step of a random walk.
+const WALK_STEP_WORK: Work = 6;
+
+/// A spanning tree of each group.
 #[derive(Clone)]
 pub struct Forest {
-    /// By node. A root has none.
+    /// The parent of each cell, or [`Node::NONE`] for a root.
     parents: Vec<Node>,
 }
 
-pub struct Redrawn {
-    pub sides: Vec<bool>,
-    /// The two new trees, on the pair's own nodes.
+/// A proposed split, with a spanning tree of each side.
+pub struct ForestSplit {
+    pub sides: Vec<Side>,
+    /// The parent of each node of the pair, or [`Node::NONE`] for the two roots.
     pub parents: Vec<Node>,
-    /// The valid cuts of the new tree, and of the old.
-    pub odds: [u64; 2],
-}
-
-/// A spanning tree of a pair.
-struct Tree<'a> {
-    pair: &'a GroupPair<'a>,
-    parents: Vec<Node>,
-    /// The nodes that are in it so far, each after its parent.
-    order: Vec<Node>,
-    is_inside: Vec<bool>,
-    /// Each is the top of a subtree, and the group that can take that.
-    cuts: Vec<(Node, bool)>,
-    sums: Vec<u64>,
+    /// The number of valid cuts of the tree that was drawn.
+    pub new_cuts: u64,
+    /// The number of valid cuts of the two old trees, joined by the drawn edge.
+    pub old_cuts: u64,
 }
 
 impl Forest {
-    /// Any trees will do to begin with.
+    /// Takes breadth-first trees, since a chain may begin in any state.
     pub fn new(graph: &CellGraph, labels: &[GroupId], meter: &Meter) -> Result<Self, Stop> {
         let mut bfs = Bfs::new(graph.len());
         let mut parents = meter.filled(Node::NONE, graph.len())?;
         for root in graph.cells() {
+            let in_group = |node| graph.neighbours(node).filter(|&other| labels[other] == labels[root]);
             let mut known = bfs.reached().len() + usize::from(bfs.start(root));
-            while let Some(node) =
-                bfs.expand(|node| graph.neighbours(node).filter(|&other| labels[other] == labels[root]))
-            {
+            while let Some(node) = bfs.expand(in_group) {
                 bfs.reached()[known..].iter().for_each(|&child| parents[child] = node);
                 known = bfs.reached().len();
-                meter.spend(20)?;
+                meter.spend(cost::VISIT + cost::TOUCH)?;
             }
         }
         Ok(Self { parents })
     }
 
-    /// Gives `None` if it gives up. `ranks` has each cell's index in the pair.
-    pub fn redraw(
+    /// Draws a new split of the groups at the ends of `edge`, or gives up with `None`.
+    pub fn propose(
         &self,
         pair: &GroupPair,
         edge: [Node; 2],
-        ranks: &[u32],
         random: &mut Random,
         meter: &Meter,
-    ) -> Result<Option<Redrawn>, Stop> {
-        let rank = |node: Node| ranks.get(node.index()).map_or(Node::NONE, |&rank| Node(rank));
-        let parents = pair.cells.iter().map(|&cell| rank(self.parents[cell])).collect();
-        let mut tree = Tree {
+    ) -> Result<Option<ForestSplit>, Stop> {
+        let mut tree = PairTree {
             pair,
-            parents,
+            parents: pair.cells.iter().map(|&cell| pair.node_of(self.parents[cell])).collect(),
             order: Vec::new(),
             is_inside: Vec::new(),
             cuts: Vec::new(),
             sums: Vec::new(),
         };
-        tree.join(edge.map(rank));
+        tree.join(edge.map(|cell| pair.node_of(cell)));
         tree.find_cuts(meter)?;
         let old_cuts = tree.cuts.len() as u64;
         let mut steps = 0;
         let mut trees = 0;
-        // A tree is independent of the steps that it takes, so giving up favours none.
+        // A tree is independent of the number of steps that it took, so giving up favours no tree.
         while steps < WALK_PER_CELL * pair.len() as u64 || trees < FEWEST_TREES {
             steps += tree.draw(random, meter)?;
             trees += 1;
             tree.find_cuts(meter)?;
-            if tree.cuts.is_empty() {
+            let new_cuts = tree.cuts.len() as u64;
+            if new_cuts == 0 {
                 continue;
             }
-            let (top, taker) = tree.cuts[random.exactly_below(tree.cuts.len() as u64) as usize];
-            let mut sides = vec![!taker; pair.len()];
+            let TreeCut { top, taker } = tree.cuts[random.exactly_below(new_cuts) as usize];
+            let mut sides = vec![taker.other(); pair.len()];
             for &node in &tree.order[1..] {
                 sides[node] = if node == top { taker } else { sides[tree.parents[node]] };
             }
             if pair.meets_side_rules(&sides, meter) {
                 tree.parents[top] = Node::NONE;
-                return Ok(Some(Redrawn {
-                    sides,
-                    parents: tree.parents,
-                    odds: [tree.cuts.len() as u64, old_cuts],
-                }));
+                return Ok(Some(ForestSplit { sides, parents: tree.parents, new_cuts, old_cuts }));
             }
         }
         Ok(None)
     }
 
+    /// Takes over the trees of an accepted [`ForestSplit`].
     pub fn replace(&mut self, pair: &GroupPair, parents: &[Node]) {
         for (&cell, parent) in pair.cells.iter().zip(parents) {
             self.parents[cell] = pair.cells.get(parent.index()).copied().unwrap_or(Node::NONE);
@@ -114,7 +113,28 @@ impl Forest {
     }
 }
 
-impl Tree<'_> {
+/// A spanning tree of a pair.
+struct PairTree<'a> {
+    pair: &'a GroupPair<'a>,
+    parents: Vec<Node>,
+    /// The nodes that are in the tree so far, each after its parent.
+    order: Vec<Node>,
+    is_inside: Vec<bool>,
+    /// The valid cuts, after [`find_cuts`](Self::find_cuts).
+    cuts: Vec<TreeCut>,
+    /// Scratch space for what each node's subtree holds of one quantity.
+    sums: Vec<u64>,
+}
+
+/// Cutting the edge from `top` to its parent gives the subtree of `top` to the group `taker`.
+#[derive(Clone, Copy)]
+struct TreeCut {
+    top: Node,
+    taker: Side,
+}
+
+impl PairTree<'_> {
+    /// Makes the tree hold `root` alone.
     fn begin(&mut self, root: Node) {
         self.is_inside.clear();
         self.is_inside.resize(self.parents.len(), false);
@@ -124,7 +144,7 @@ impl Tree<'_> {
         self.parents[root] = Node::NONE;
     }
 
-    /// Adds the path that follows the parents from a node.
+    /// Adds the path that follows the parents from a node until it meets the tree.
     #[inline]
     fn add_path(&mut self, mut node: Node) {
         let first = self.order.len();
@@ -135,11 +155,13 @@ impl Tree<'_> {
         self.order[first..].reverse();
     }
 
-    /// Makes one tree of two, by hanging the second end's from the first end.
+    /// Makes one tree of the two in `parents`. The second end of the edge becomes the root of its tree, and a child of the first end.
     fn join(&mut self, [mut above, mut node]: [Node; 2]) {
         let mut root = above;
         while node != Node::NONE {
-            (above, node) = (node, std::mem::replace(&mut self.parents[node], above));
+            let old_parent = std::mem::replace(&mut self.parents[node], above);
+            above = node;
+            node = old_parent;
         }
         while self.parents[root] != Node::NONE {
             root = self.parents[root];
@@ -148,7 +170,7 @@ impl Tree<'_> {
         Node::range(0..self.parents.len()).for_each(|node| self.add_path(node));
     }
 
-    /// Draws a tree uniformly, by loop-erased random walks (Wilson, 1996), and gives their steps.
+    /// Draws a tree uniformly, by loop-erased random walks (Wilson, 1996), and gives the number of their steps.
     fn draw(&mut self, random: &mut Random, meter: &Meter) -> Result<u64, Stop> {
         let arcs = &self.pair.arcs;
         let len = self.pair.len();
@@ -157,21 +179,24 @@ impl Tree<'_> {
         for start in Node::range(0..len) {
             let mut node = start;
             while !self.is_inside[node] {
+                // A later visit overwrites the parent, which erases the loop.
                 self.parents[node] = arcs.nth(node, random.exactly_below(arcs.degree(node) as u64) as usize);
                 node = self.parents[node];
                 steps += 1;
-                meter.spend(6)?;
+                meter.spend(WALK_STEP_WORK)?;
             }
             self.add_path(start);
         }
         Ok(steps)
     }
 
+    /// Begins with every edge as a cut, and lets each quantity strike out those that it does not allow.
     fn find_cuts(&mut self, meter: &Meter) -> Result<(), Stop> {
         let Self { pair, parents, order, cuts, sums, .. } = self;
+        let pass = cost::times(order.len(), cost::TOUCH);
         cuts.clear();
         for &taker in pair.takers() {
-            cuts.extend(order[1..].iter().map(|&top| (top, taker)));
+            cuts.extend(order[1..].iter().map(|&top| TreeCut { top, taker }));
         }
         for quantity in &pair.quantities {
             if cuts.is_empty() {
@@ -181,9 +206,9 @@ impl Tree<'_> {
             for &node in order[1..].iter().rev() {
                 sums[parents[node]] += sums[node];
             }
-            cuts.retain(|&(top, taker)| quantity.windows[usize::from(taker)].contains(sums[top]));
-            meter.spend(5 * order.len() as Work)?;
+            cuts.retain(|cut| quantity.windows[cut.taker as usize].contains(sums[cut.top]));
+            meter.spend(pass)?;
         }
-        meter.spend(5 * order.len() as Work)
+        meter.spend(pass)
     }
 }

@@ -1,8 +1,19 @@
 //! Markov chains over the valid partitions, with an exact stationary distribution.
 //!
-//! A step draws a cut edge, proposes a new split of the two groups at its ends, and accepts that by the Metropolis-Hastings
-//! rule, in whole numbers. A proposal may give up, but only after an amount of work that depends on the pair's cells and classes
-//! alone. The same pair comes up in the reverse step, so that chance cancels.
+//! A step draws a *cut edge*, which is an edge between two groups. It proposes a new split of those two groups, and accepts that
+//! by the Metropolis-Hastings rule, in whole numbers. Here the edge is between `a` and `b`, and `c` stays as it is:
+//!
+//! ```text
+//! a a a      a a b
+//! b b b  ->  a b b
+//! c c c      c c c
+//! ```
+//!
+//! Every state is a valid partition, and a step takes time that depends on the two groups, not on the map. A proposal may give up,
+//! but only after an amount of work that depends on the pair's cells and classes alone. The same pair comes up in the reverse
+//! step, so the chance of giving up cancels.
+//!
+//! Each weighting has its own proposal: `forest.rs` and `uniform.rs`.
 
 mod forest;
 mod pair;
@@ -10,11 +21,11 @@ mod uniform;
 
 use std::sync::Arc;
 
-use crate::partition::graph::Node;
+use crate::partition::graph::{CellGraph, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, cost};
 use forest::Forest;
-use pair::GroupPair;
+use pair::{GroupPair, Side};
 
 /// How often a [chain](crate::Search::chain) visits each valid partition in the long run. See [`Chain`](crate::partition::Chain)
 /// for an example.
@@ -28,20 +39,30 @@ pub enum Weighting {
     Uniform,
 }
 
+/// The state of a chain.
 #[derive(Clone)]
 pub struct Walker {
     pub problem: Arc<Problem>,
     pub solution: Solution,
-    /// By group.
+    /// The cells of each group.
     members: Vec<Vec<Node>>,
     cut_edges: u64,
-    /// A spanning tree of each group, for that weighting.
+    /// A spanning tree of each group, if the weighting is by spanning trees.
     forest: Option<Forest>,
-    /// The most cells of a pair whose splits are all listed, for the other.
+    /// The most cells of a pair whose splits the uniform weighting lists. Tests lower it, to force the walk.
     pub most_listed: usize,
-    /// By node: its index in the last pair that it was in.
+    /// Scratch space in which each [`GroupPair`] numbers its cells.
     ranks: Vec<u32>,
     random: Random,
+}
+
+/// A new split of a pair. Its chance of acceptance has the factor `new_weight / old_weight`.
+struct Proposal {
+    sides: Vec<Side>,
+    /// The spanning trees of the two sides, or nothing if the chain keeps no forest.
+    parents: Vec<Node>,
+    new_weight: u64,
+    old_weight: u64,
 }
 
 impl Walker {
@@ -56,12 +77,14 @@ impl Walker {
         let labels = &solution.group_of;
         let mut members = meter.filled(Vec::new(), problem.k)?;
         let mut cut_arcs = 0;
-        meter.for_each(graph.cells(), 15, |node| {
+        meter.for_each(graph.cells(), cost::VISIT, |node| {
             members[labels[node]].push(node);
-            cut_arcs += graph.neighbours(node).filter(|&other| labels[other] != labels[node]).count() as u64;
+            cut_arcs += cut_edges_at(graph, labels, node);
         })?;
-        let forest =
-            (weighting == Weighting::SpanningTrees).then(|| Forest::new(graph, labels, meter)).transpose()?;
+        let forest = match weighting {
+            Weighting::SpanningTrees => Some(Forest::new(graph, labels, meter)?),
+            Weighting::Uniform => None,
+        };
         let ranks = meter.filled(0, graph.len())?;
         let random = Random::new(!seed);
         let most_listed = uniform::MOST_LISTED;
@@ -70,7 +93,17 @@ impl Walker {
 
     /// Takes as many steps as there are groups.
     pub fn advance(&mut self, meter: &Meter) -> Result<(), Stop> {
-        (0..self.problem.k).try_for_each(|_| if self.cut_edges > 0 { self.step(meter) } else { Ok(()) })
+        for _ in 0..self.problem.k {
+            if self.cut_edges > 0 {
+                self.step(meter)?;
+            }
+        }
+        let graph = &self.problem.graph;
+        debug_assert_eq!(
+            2 * self.cut_edges,
+            graph.cells().map(|node| cut_edges_at(graph, &self.solution.group_of, node)).sum::<u64>()
+        );
+        Ok(())
     }
 
     fn step(&mut self, meter: &Meter) -> Result<(), Stop> {
@@ -79,22 +112,26 @@ impl Walker {
         let pair =
             &GroupPair::new(&self.problem, &self.solution, groups, &self.members, &mut self.ranks, meter)?;
         let old_inside = pair.cut_edges(&pair.sides);
-        let (sides, tree, odds) = if let Some(forest) = &self.forest {
-            let Some(redrawn) = forest.redraw(pair, edge, &self.ranks, &mut self.random, meter)? else {
-                return Ok(());
-            };
-            (redrawn.sides, redrawn.parents, redrawn.odds)
+        let proposal = if let Some(forest) = &self.forest {
+            forest.propose(pair, edge, &mut self.random, meter)?.map(|split| Proposal {
+                sides: split.sides,
+                parents: split.parents,
+                new_weight: split.new_cuts,
+                old_weight: split.old_cuts,
+            })
         } else {
-            let Some(sides) = uniform::redraw(pair, self.most_listed, &self.ranks, &mut self.random, meter)?
-            else {
-                return Ok(());
-            };
-            // Any edge between the two groups would have drawn them.
-            let odds = [pair.cut_edges(&sides), old_inside];
-            (sides, Vec::new(), odds)
+            // Any edge between the two groups would have drawn this pair.
+            uniform::propose(pair, self.most_listed, &mut self.random, meter)?.map(|sides| Proposal {
+                new_weight: pair.cut_edges(&sides),
+                old_weight: old_inside,
+                sides,
+                parents: Vec::new(),
+            })
         };
+        let Some(Proposal { sides, parents, new_weight, old_weight }) = proposal else { return Ok(()) };
         let cut_edges = self.cut_edges - old_inside + pair.cut_edges(&sides);
-        if self.random.exactly_below(odds[1] * cut_edges) < odds[0] * self.cut_edges {
+        // The edge was drawn among the old cut edges, and the reverse step would draw one among the new.
+        if self.random.exactly_below(old_weight * cut_edges) < new_weight * self.cut_edges {
             self.cut_edges = cut_edges;
             for (group, cells) in groups.into_iter().zip(pair.groups(&sides)) {
                 for &node in &cells {
@@ -103,12 +140,13 @@ impl Walker {
                 self.members[group] = cells;
             }
             if let Some(forest) = &mut self.forest {
-                forest.replace(pair, &tree);
+                forest.replace(pair, &parents);
             }
         }
-        meter.spend(100 + 30 * sides.len() as Work)
+        meter.spend(cost::ALLOCATION + cost::sort(sides.len()))
     }
 
+    /// Draws edges uniformly until one is a cut edge.
     fn draw_cut_edge(&mut self, meter: &Meter) -> Result<[Node; 2], Stop> {
         let graph = &self.problem.graph;
         let labels = &self.solution.group_of;
@@ -117,7 +155,11 @@ impl Walker {
             if graph.is_cell(one) && graph.is_cell(other) && labels[one] != labels[other] {
                 return Ok([one, other]);
             }
-            meter.spend(30)?;
+            meter.spend(2 * cost::VISIT)?;
         }
     }
+}
+
+fn cut_edges_at(graph: &CellGraph, labels: &[GroupId], node: Node) -> u64 {
+    graph.neighbours(node).filter(|&other| labels[other] != labels[node]).count() as u64
 }

@@ -1,115 +1,147 @@
-//! Two neighbouring groups, as a graph of their own. A *split* says for each of its nodes whether it is in the second group.
+//! Two neighbouring groups as a graph of their own, which is all that a proposal sees.
+//!
+//! Here a *cell* is a node of the problem's graph, and a *node* is one of the pair's own graph. A *split* gives each node a [`Side`].
 
 use crate::partition::graph::{Arcs, ClassId, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::rules::Window;
-use crate::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, cost};
+
+/// One of the two groups of a pair. As a number, it indexes the arrays that have an entry for each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    First,
+    Second,
+}
+
+impl Side {
+    #[inline]
+    pub fn other(self) -> Self {
+        if self == Self::First { Self::Second } else { Self::First }
+    }
+}
 
 pub struct GroupPair<'a> {
     pub problem: &'a Problem,
     classes: [ClassId; 2],
-    /// Ascending, so that nothing about them depends on the present split.
+    /// The cell of each node. They ascend, so that the numbers of the nodes don't depend on the present split.
     pub cells: Vec<Node>,
+    /// The node of each cell. The entries of cells outside the pair are left over from earlier pairs.
+    ranks: &'a [u32],
     pub arcs: Arcs,
-    pub sides: Vec<bool>,
-    /// Those that can rule out a split. Pins count as one.
-    pub quantities: Vec<Shared>,
+    /// The present split.
+    pub sides: Vec<Side>,
+    /// The quantities that can rule out a split. The pins are expressed as one more quantity.
+    pub quantities: Vec<SharedQuantity>,
 }
 
-/// A quantity that the two groups share.
-pub struct Shared {
-    /// By node.
+/// A quantity that the two groups divide between them.
+pub struct SharedQuantity {
+    /// What each node holds of the quantity.
     pub loads: Vec<u64>,
-    /// What each group may hold, if it is to leave the other a valid rest.
+    /// For each side, what its group may hold so that the other group is within its window too.
     pub windows: [Window; 2],
 }
 
 impl<'a> GroupPair<'a> {
-    /// `ranks` gets each cell's index.
+    /// `members` has the cells of every group, and `ranks` is scratch space with an entry for every cell of the problem.
     pub fn new(
         problem: &'a Problem,
         solution: &Solution,
         groups: [GroupId; 2],
         members: &[Vec<Node>],
-        ranks: &mut [u32],
+        ranks: &'a mut [u32],
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let classes = groups.map(|group| solution.class_of[group]);
         let mut cells = [&members[groups[0]][..], &members[groups[1]]].concat();
         cells.sort_unstable();
-        meter.for_each(cells.iter().zip(0..), 8, |(&node, rank)| ranks[node] = rank)?;
-        let sides = cells.iter().map(|&node| solution.group_of[node] == groups[1]).collect();
-        let mut pair = Self {
-            problem,
-            classes,
-            arcs: problem.graph.arcs.induced(&cells, ranks, meter)?,
-            cells,
-            sides,
-            quantities: Vec::new(),
-        };
-        for (quantity, (first, second)) in
-            problem.windows(classes[0]).zip(problem.windows(classes[1])).enumerate()
-        {
-            pair.share(
-                &|node| problem.loads(node).nth(quantity).unwrap_or(0).into(),
-                [first, second],
-                quantity == 0,
-            );
-            meter.spend(50 + 5 * pair.cells.len() as Work)?;
+        meter
+            .for_each(cells.iter().zip(0..), cost::TOUCH + cost::SCAN, |(&cell, rank)| ranks[cell] = rank)?;
+        let side_of =
+            |&cell: &Node| if solution.group_of[cell] == groups[0] { Side::First } else { Side::Second };
+        let sides = cells.iter().map(side_of).collect();
+        let arcs = problem.graph.arcs.induced(&cells, ranks, meter)?;
+        let mut pair = Self { problem, classes, cells, ranks, arcs, sides, quantities: Vec::new() };
+        let windows = problem.windows(classes[0]).zip(problem.windows(classes[1]));
+        for (quantity, windows) in windows.enumerate() {
+            let load = |cell| problem.loads(cell).nth(quantity).unwrap_or(0).into();
+            // Quantity 0 is the size, and no split leaves a side without cells.
+            pair.add_quantity(load, windows.into(), u64::from(quantity == 0));
+            meter.spend(cost::HASH + cost::times(pair.len(), cost::TOUCH))?;
         }
-        // A pin of the second group outweighs all those of the first.
+        // A pin of the second group outweighs all those of the first, so a side has the right weight only with the right pins.
         let weight = |class: ClassId| if class == classes[0] { 1 } else { 1 << 32 };
         let pins = classes.map(|class| weight(class) * problem.classes[class].pins.len() as u64);
-        pair.share(&|node| problem.pin(node).map_or(0, weight), pins.map(|all| Window::new(all, all)), false);
+        pair.add_quantity(
+            |cell| problem.pin(cell).map_or(0, weight),
+            pins.map(|all| Window::new(all, all)),
+            0,
+        );
         Ok(pair)
     }
 
-    fn share(&mut self, load: &dyn Fn(Node) -> u64, own: [Window; 2], is_size: bool) {
-        let loads: Vec<u64> = self.cells.iter().map(|&node| load(node)).collect();
+    /// Keeps a quantity, unless every split meets the groups' `own` windows. A side of any split holds at least `least`.
+    fn add_quantity(&mut self, load: impl Fn(Node) -> u64, own: [Window; 2], least: u64) {
+        let loads: Vec<u64> = self.cells.iter().map(|&cell| load(cell)).collect();
         let total: u64 = loads.iter().sum();
         let left_by = |other: Window| Window::new(total.saturating_sub(other.max), total - other.min);
         let windows = [own[0].intersection(left_by(own[1])), own[1].intersection(left_by(own[0]))];
-        // No split leaves a side empty.
-        if windows != [Window::new(is_size.into(), total - u64::from(is_size)); 2] {
-            self.quantities.push(Shared { loads, windows });
+        if windows != [Window::new(least, total - least); 2] {
+            self.quantities.push(SharedQuantity { loads, windows });
         }
     }
 
+    /// The number of nodes.
     pub fn len(&self) -> usize {
         self.cells.len()
     }
 
-    /// The groups that one piece of a split can be. If they are interchangeable, it makes no difference.
-    pub fn takers(&self) -> &'static [bool] {
-        if self.classes[0] == self.classes[1] { &[false] } else { &[false, true] }
+    #[inline]
+    pub fn contains(&self, cell: Node) -> bool {
+        self.cells.get(self.ranks[cell] as usize) == Some(&cell)
     }
 
-    pub fn cut_edges(&self, sides: &[bool]) -> u64 {
-        let first = Node::range(0..self.len()).filter(|&node| !sides[node]);
-        first.map(|node| self.arcs.around(node).filter(|&other| sides[other]).count() as u64).sum()
+    /// The node of one of the pair's cells. [`Node::NONE`] stays as it is.
+    #[inline]
+    pub fn node_of(&self, cell: Node) -> Node {
+        self.ranks.get(cell.index()).map_or(Node::NONE, |&rank| Node(rank))
     }
 
-    /// The cells of each, ascending.
-    pub fn groups(&self, sides: &[bool]) -> [Vec<Node>; 2] {
+    /// The sides to try for one piece of a split. If the groups are interchangeable, both would give the same partition.
+    pub fn takers(&self) -> &'static [Side] {
+        if self.classes[0] == self.classes[1] { &[Side::First] } else { &[Side::First, Side::Second] }
+    }
+
+    /// The number of edges between the two groups of a split.
+    pub fn cut_edges(&self, sides: &[Side]) -> u64 {
+        let first = Node::range(0..self.len()).filter(|&node| sides[node] == Side::First);
+        let cut_at =
+            |node| self.arcs.around(node).filter(|&other| sides[other] == Side::Second).count() as u64;
+        first.map(cut_at).sum()
+    }
+
+    /// The cells of each group of a split, ascending.
+    pub fn groups(&self, sides: &[Side]) -> [Vec<Node>; 2] {
         let mut groups = [Vec::new(), Vec::new()];
         for (&cell, &side) in self.cells.iter().zip(sides) {
-            groups[usize::from(side)].push(cell);
+            groups[side as usize].push(cell);
         }
         groups
     }
 
     /// Whether a split into connected groups meets every rule.
-    pub fn is_valid(&self, sides: &[bool], meter: &Meter) -> bool {
-        meter.charge(200 + 30 * self.len() as Work);
+    pub fn is_valid(&self, sides: &[Side], meter: &Meter) -> bool {
+        meter.charge(2 * (cost::ALLOCATION + cost::times(self.len(), cost::VISIT)));
         self.groups(sides).iter().zip(self.classes).all(|(group, own)| {
-            self.problem
-                .classes_of(group, self.problem.amount_of(group.iter().copied()), meter)
-                .any(|class| class == own)
+            let amount = self.problem.amount_of(group.iter().copied());
+            self.problem.classes_of(group, amount, meter).any(|class| class == own)
         })
     }
 
-    /// The same for one that is known to keep the quantities within their windows.
-    pub fn meets_side_rules(&self, sides: &[bool], meter: &Meter) -> bool {
-        self.problem.own.is_none() && self.problem.sets.members.is_empty() || self.is_valid(sides, meter)
+    /// Whether a split that keeps the quantities within their windows also meets the sets and the user's own rules.
+    pub fn meets_side_rules(&self, sides: &[Side], meter: &Meter) -> bool {
+        let has_none = self.problem.own.is_none() && self.problem.sets.members.is_empty();
+        has_none || self.is_valid(sides, meter)
     }
 }

@@ -1,196 +1,207 @@
-//! Proposals that are as likely from any split of a pair to another as back.
+//! Proposals for the uniform weighting. Each is as likely to lead from one split of a pair to another as back.
 //!
-//! If the valid splits can be listed, one is drawn. Otherwise a few nodes at a time change sides.
+//! If the valid splits of the pair can be listed, one of them is drawn. Two groups of three cells on these six have three:
+//!
+//! ```text
+//! a a a    a a b    a b b
+//! b b b    a b b    a a b
+//! ```
+//!
+//! Otherwise a random walk moves a few nodes at a time to the other side, and undoes each move that breaks a rule. The nodes are
+//! drawn without a look at the split, so a move and its reverse have the same chance.
+//!
+//! Which way is taken depends only on the pair's cells and classes. A listing visits at most [`LISTING_STEPS`] sets, and a walk
+//! makes at most [`TRIES_PER_CELL`] tries for each cell.
 
 use smallvec::SmallVec;
 
-use super::pair::GroupPair;
-use crate::partition::graph::{MultiBfs, Node, Word};
+use super::pair::{GroupPair, Side};
+use crate::partition::graph::{Growth, MaskGraph, MultiBfs, Node};
 use crate::partition::model::Candidates;
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// The most cells of a pair whose splits are listed, and the steps after which that is given up.
+/// The most cells of a pair whose splits are listed. A listing mixes better than a walk, but takes exponential time.
 pub const MOST_LISTED: usize = 36;
-const LISTING_STEPS: u64 = 40_000;
 
-/// The tries to move nodes, for each cell of the pair and at most.
-const TRIES_PER_CELL: usize = 8;
-const MOST_TRIES: usize = 1 << 16;
-
-/// How many nodes a try moves. An exact size takes two, and an exact sum as well often more.
-const MOVED: [usize; 8] = [1, 1, 2, 2, 2, 2, 3, 4];
-
-/// Gives `None` if the split stays as it is. `ranks` has each cell's index in the pair.
-pub fn redraw(
+/// Draws a valid split, or gives `None` if the pair keeps the one that it has.
+pub fn propose(
     pair: &GroupPair,
     most_listed: usize,
-    ranks: &[u32],
     random: &mut Random,
     meter: &Meter,
-) -> Result<Option<Vec<bool>>, Stop> {
+) -> Result<Option<Vec<Side>>, Stop> {
     if let Some(candidates) = &pair.problem.candidates {
-        return from_candidates(pair, candidates, ranks, random, meter);
+        return draw_from_candidates(pair, candidates, random, meter);
     }
     if pair.len() <= most_listed
-        && let Some(splits) = Lister::splits(pair, meter)
+        && let Some(splits) = list_splits(pair, meter)
     {
         let drawn = splits.get(random.exactly_below(splits.len() as u64) as usize);
-        return Ok(drawn.map(|&(mask, taker)| sides_of(pair, mask, taker)));
+        return Ok(drawn.map(|split| split.sides(pair)));
     }
-    let sides = stirred(pair, ranks, random, meter)?;
+    let sides = Stirrer::new(pair, meter)?.walk(random, meter)?;
     Ok(pair.meets_side_rules(&sides, meter).then_some(sides))
 }
 
-fn sides_of(pair: &GroupPair, mask: u64, taker: bool) -> Vec<bool> {
-    (0..pair.len()).map(|node| (mask >> node & 1 == 1) == taker).collect()
-}
-
-/// Every candidate is connected, so a split is valid if both of its sides are candidates of their classes.
-fn from_candidates(
+/// Draws among the splits in which both groups are candidates, by trying each candidate through the pair's first cell.
+fn draw_from_candidates(
     pair: &GroupPair,
     candidates: &Candidates,
-    ranks: &[u32],
     random: &mut Random,
     meter: &Meter,
-) -> Result<Option<Vec<bool>>, Stop> {
+) -> Result<Option<Vec<Side>>, Stop> {
     let root = pair.cells[0];
     let mut chosen = None;
     let mut count = 0;
-    for group in (candidates.first_from(root)..candidates.first_from(Node(root.0 + 1)))
-        .map(|candidate| candidates.get(candidate))
-    {
-        let is_inside = group.len() < pair.len()
-            && group.iter().all(|&node| pair.cells.get(ranks[node] as usize) == Some(&node));
-        for &taker in pair.takers().iter().filter(|_| is_inside) {
-            let mut sides = vec![!taker; pair.len()];
-            for &node in group {
-                sides[ranks[node] as usize] = taker;
+    for candidate in candidates.first_from(root)..candidates.first_from(Node(root.0 + 1)) {
+        let group = candidates.get(candidate);
+        meter.spend(cost::VISIT + cost::times(group.len(), cost::SCAN))?;
+        if group.len() >= pair.len() || !group.iter().all(|&cell| pair.contains(cell)) {
+            continue;
+        }
+        for &taker in pair.takers() {
+            let mut sides = vec![taker.other(); pair.len()];
+            for &cell in group {
+                sides[pair.node_of(cell)] = taker;
             }
             if pair.is_valid(&sides, meter) {
                 count += 1;
-                chosen = if random.exactly_below(count) == 0 { Some(sides) } else { chosen };
+                if random.exactly_below(count) == 0 {
+                    chosen = Some(sides);
+                }
             }
         }
-        meter.spend(10 + 2 * group.len() as Work)?;
     }
     Ok(chosen)
 }
 
-/// Grows the side of the first node in every way, on bitmasks.
-struct Lister<'a> {
-    pair: &'a GroupPair<'a>,
-    neighbours: Vec<u64>,
-    /// By quantity.
-    held: Vec<u64>,
-    /// Each is that side, and the group that takes it.
-    splits: Vec<(u64, bool)>,
-    steps_left: u64,
-    meter: &'a Meter,
+/// A listing gives up after visiting this many sets. More would list larger pairs, and waste more on those where it fails.
+const LISTING_STEPS: u64 = 40_000;
+
+/// The measured work of visiting one set.
+const LISTING_STEP_WORK: Work = 25;
+
+/// A split in which the group `taker` has the nodes of `mask`, and the other group has the rest.
+#[derive(Clone, Copy)]
+struct MaskSplit {
+    mask: u64,
+    taker: Side,
 }
 
-impl<'a> Lister<'a> {
-    /// The valid ones, unless it runs out of steps.
-    fn splits(pair: &'a GroupPair, meter: &'a Meter) -> Option<Vec<(u64, bool)>> {
-        let neighbours = Node::range(0..pair.len())
-            .map(|node| pair.arcs.around(node).map(|other| 1 << other.0).sum())
-            .collect();
-        let held = vec![0; pair.quantities.len()];
-        let mut lister =
-            Self { pair, neighbours, held, splits: Vec::new(), steps_left: LISTING_STEPS, meter };
-        lister.grow(0, 1, 1);
-        meter.charge(25 * (LISTING_STEPS - lister.steps_left));
-        (lister.steps_left > 0).then_some(lister.splits)
-    }
-
-    /// Adds each of the `offers` in turn. `seen` are the nodes that were ever offered.
-    fn grow(&mut self, side: u64, mut offers: u64, seen: u64) {
-        let pair = self.pair;
-        while offers != 0 && self.steps_left > 0 && !self.meter.is_stopped() {
-            let node = offers.first();
-            let side = side | offers.lowest();
-            offers = offers & (offers - 1);
-            self.steps_left -= 1;
-            let mut fits = true;
-            let mut is_valid = [true; 2];
-            for (held, quantity) in self.held.iter_mut().zip(&pair.quantities) {
-                *held += quantity.loads[node];
-                fits &= *held <= quantity.windows[0].max.max(quantity.windows[1].max);
-                is_valid = [0, 1].map(|taker| is_valid[taker] & quantity.windows[taker].contains(*held));
-            }
-            for &taker in pair.takers().iter().filter(|&&taker| is_valid[usize::from(taker)]) {
-                let has_rules = pair.problem.has_side_rules();
-                if self.leaves_one_piece(side)
-                    && (!has_rules || pair.meets_side_rules(&sides_of(pair, side, taker), self.meter))
-                {
-                    self.splits.push((side, taker));
-                }
-            }
-            if fits {
-                self.grow(side, offers | self.neighbours[node] & !seen, seen | self.neighbours[node]);
-            }
-            self.held
-                .iter_mut()
-                .zip(&pair.quantities)
-                .for_each(|(held, quantity)| *held -= quantity.loads[node]);
-        }
-    }
-
-    fn leaves_one_piece(&self, side: u64) -> bool {
-        let rest = !side & ((1 << self.pair.len()) - 1);
-        let mut waiting = rest.lowest();
-        let mut unreached = rest ^ rest.lowest();
-        while waiting != 0 && unreached != 0 {
-            let new = self.neighbours[waiting.first()] & unreached;
-            waiting = waiting & (waiting - 1) | new;
-            unreached = unreached ^ new;
-        }
-        rest != 0 && unreached == 0
+impl MaskSplit {
+    fn sides(self, pair: &GroupPair) -> Vec<Side> {
+        let side_of = |node| if self.mask >> node & 1 == 1 { self.taker } else { self.taker.other() };
+        (0..pair.len()).map(side_of).collect()
     }
 }
 
-/// A walk among the splits that meet every rule but the user's own.
+/// Lists the valid splits by growing the group of the first node in every way. Gives `None` if that takes too many steps.
+fn list_splits(pair: &GroupPair, meter: &Meter) -> Option<Vec<MaskSplit>> {
+    let neighbours = |node| pair.arcs.around(node).map(|other| 1 << other.0).sum();
+    let graph = MaskGraph::<u64>::new(Node::range(0..pair.len()).map(neighbours));
+    let has_side_rules = pair.problem.has_side_rules();
+    // Row n has what the first n nodes of the growing set hold of each quantity.
+    let width = pair.quantities.len();
+    let mut held = vec![0; (pair.len() + 1) * width];
+    let mut splits = Vec::new();
+    let mut steps = 0;
+    let gave_up = graph.grow_subsets(0, |mask, node, row| {
+        steps += 1;
+        if steps == LISTING_STEPS || meter.is_stopped() {
+            return Growth::Finish(());
+        }
+        let mut may_grow = true;
+        let mut suits = [true; 2];
+        for (index, quantity) in pair.quantities.iter().enumerate() {
+            let amount = held[row * width + index] + quantity.loads[node];
+            held[(row + 1) * width + index] = amount;
+            may_grow &= amount <= quantity.windows[0].max.max(quantity.windows[1].max);
+            suits = [0, 1].map(|side| suits[side] & quantity.windows[side].contains(amount));
+        }
+        let rest = graph.nodes() ^ mask;
+        for &taker in pair.takers() {
+            let split = MaskSplit { mask, taker };
+            if suits[taker as usize]
+                && rest != 0
+                && graph.is_connected(rest)
+                && (!has_side_rules || pair.meets_side_rules(&split.sides(pair), meter))
+            {
+                splits.push(split);
+            }
+        }
+        if may_grow { Growth::Extend(row + 1) } else { Growth::Prune }
+    });
+    meter.charge(LISTING_STEP_WORK * steps);
+    gave_up.is_none().then_some(splits)
+}
+
+/// A walk tries this many moves for each cell of the pair, up to `MOST_TRIES` in all. Longer walks get further from the old
+/// split, and make a step slower.
+const TRIES_PER_CELL: usize = 8;
+const MOST_TRIES: usize = 1 << 16;
+
+/// The measured work of one try, besides its test of connectivity.
+const TRY_WORK: Work = 40;
+
+/// A try draws the number of nodes to move from this list. Keeping an exact size takes two, and an exact sum often more.
+const MOVED: [usize; 8] = [1, 1, 2, 2, 2, 2, 3, 4];
+
+/// A random walk among the splits that meet every rule but the user's own.
 struct Stirrer<'a> {
     pair: &'a GroupPair<'a>,
-    sides: Vec<bool>,
-    /// Those of the second group.
+    sides: Vec<Side>,
+    /// The number of nodes in the second group.
     size: usize,
+    /// What the second group holds of each of the pair's quantities.
     held: Vec<u64>,
     floods: MultiBfs,
 }
 
-fn stirred(pair: &GroupPair, ranks: &[u32], random: &mut Random, meter: &Meter) -> Result<Vec<bool>, Stop> {
-    let sides = vec![false; pair.len()];
-    let held = vec![0; pair.quantities.len()];
-    let mut stirrer = Stirrer { pair, sides, size: 0, held, floods: MultiBfs::new(pair.len()) };
-    meter.for_each(Node::range(0..pair.len()).filter(|&node| pair.sides[node]), 5, |node| {
-        stirrer.toggle(node);
-    })?;
-    let tries = (TRIES_PER_CELL * pair.len()).min(MOST_TRIES);
-    // A test of the user's is asked only at the end, and is likelier to pass after a short walk.
-    let halvings = if pair.problem.own.is_some() { random.below(tries.ilog2() as usize) } else { 0 };
-    for _ in 0..tries >> halvings {
-        let count = MOVED[random.below(MOVED.len())];
-        let moved: SmallVec<[Node; 4]> =
-            (0..count).map(|_| Node(random.exactly_below(pair.len() as u64) as u32)).collect();
-        if (1..count).all(|index| !moved[..index].contains(&moved[index])) {
-            moved.iter().for_each(|&node| stirrer.toggle(node));
-            if !(stirrer.is_balanced()
-                && stirrer.keeps_sets(&moved, ranks, meter)
-                && stirrer.is_connected(&moved, meter))
-            {
-                moved.iter().for_each(|&node| stirrer.toggle(node));
-            }
-        }
-        meter.spend(40)?;
+impl<'a> Stirrer<'a> {
+    /// Starts at the pair's present split.
+    fn new(pair: &'a GroupPair, meter: &Meter) -> Result<Self, Stop> {
+        let mut stirrer = Self {
+            pair,
+            sides: vec![Side::First; pair.len()],
+            size: 0,
+            held: vec![0; pair.quantities.len()],
+            floods: MultiBfs::new(pair.len()),
+        };
+        let second = Node::range(0..pair.len()).filter(|&node| pair.sides[node] == Side::Second);
+        meter.for_each(second, cost::TOUCH, |node| stirrer.toggle(node))?;
+        Ok(stirrer)
     }
-    Ok(stirrer.sides)
-}
 
-impl Stirrer<'_> {
+    /// Gives the split at which the walk ends.
+    fn walk(mut self, random: &mut Random, meter: &Meter) -> Result<Vec<Side>, Stop> {
+        let nodes = self.pair.len();
+        let mut tries = (TRIES_PER_CELL * nodes).min(MOST_TRIES);
+        if self.pair.problem.own.is_some() {
+            // The user's test is asked only at the end, and is likelier to pass after a short walk.
+            tries >>= random.below(tries.ilog2() as usize);
+        }
+        for _ in 0..tries {
+            let count = MOVED[random.below(MOVED.len())];
+            let moved: SmallVec<[Node; 4]> =
+                (0..count).map(|_| Node(random.exactly_below(nodes as u64) as u32)).collect();
+            let are_distinct = (1..count).all(|index| !moved[..index].contains(&moved[index]));
+            if are_distinct {
+                moved.iter().for_each(|&node| self.toggle(node));
+                if !(self.is_balanced() && self.keeps_sets(&moved, meter) && self.is_connected(&moved, meter))
+                {
+                    moved.iter().for_each(|&node| self.toggle(node));
+                }
+            }
+            meter.spend(TRY_WORK)?;
+        }
+        Ok(self.sides)
+    }
+
+    /// Moves a node to the other group.
     #[inline]
     fn toggle(&mut self, node: Node) {
-        self.sides[node] ^= true;
-        let sign = if self.sides[node] { 1 } else { -1 };
+        self.sides[node] = self.sides[node].other();
+        let sign = if self.sides[node] == Side::Second { 1 } else { -1 };
         self.size = self.size.wrapping_add_signed(sign as isize);
         for (held, quantity) in self.held.iter_mut().zip(&self.pair.quantities) {
             *held = held.wrapping_add_signed(sign * quantity.loads[node] as i64);
@@ -198,48 +209,41 @@ impl Stirrer<'_> {
     }
 
     fn is_balanced(&self) -> bool {
+        let mut amounts = self.held.iter().zip(&self.pair.quantities);
         (1..self.pair.len()).contains(&self.size)
-            && self
-                .held
-                .iter()
-                .zip(&self.pair.quantities)
-                .all(|(&held, quantity)| quantity.windows[1].contains(held))
+            && amounts.all(|(&held, quantity)| quantity.windows[Side::Second as usize].contains(held))
     }
 
-    fn keeps_sets(&self, moved: &[Node], ranks: &[u32], meter: &Meter) -> bool {
-        let cells = &self.pair.cells;
-        let sets = &self.pair.problem.sets;
+    /// Whether the moved nodes keep the rules on cells that must be together or apart.
+    fn keeps_sets(&self, moved: &[Node], meter: &Meter) -> bool {
+        let pair = self.pair;
+        let sets = &pair.problem.sets;
         moved.iter().all(|&node| {
-            let is_beside = |&&member: &&Node| {
-                cells.get(ranks[member] as usize) == Some(&member)
-                    && self.sides[ranks[member] as usize] == self.sides[node]
-            };
-            sets.of(cells[node]).iter().all(|&set| {
+            let shares_group =
+                |&&cell: &&Node| pair.contains(cell) && self.sides[pair.node_of(cell)] == self.sides[node];
+            sets.of(pair.cells[node]).iter().all(|&set| {
                 let members = &sets.members[set as usize];
-                meter.charge(3 * members.len() as Work);
-                sets.faults(set, members.iter().filter(is_beside).count() as u32) == 0
+                meter.charge(cost::times(members.len(), cost::SCAN));
+                sets.faults(set, members.iter().filter(shares_group).count() as u32) == 0
             })
         })
     }
 
-    /// Each piece of a group has a node at or next to a moved one, unless the group only gained nodes that don't touch it.
+    /// Whether both groups are still connected. Every piece of a group has a moved node or a neighbour of one, so floods from
+    /// those nodes decide it. The exception is a group that only gained nodes which don't touch it, and that is tested first.
     fn is_connected(&mut self, moved: &[Node], meter: &Meter) -> bool {
         let Self { pair, sides, size, floods, .. } = self;
-        [(false, pair.len() - *size), (true, *size)].into_iter().all(|(side, size)| {
-            let members = |near: Node| {
-                meter.charge(8 + 3 * pair.arcs.degree(near) as Work);
-                pair.arcs.around(near).filter(|&other| sides[other] == side)
+        [(Side::First, pair.len() - *size), (Side::Second, *size)].into_iter().all(|(side, size)| {
+            let members_around = |node: Node| {
+                meter.charge(cost::edges(pair.arcs.degree(node)));
+                pair.arcs.around(node).filter(|&other| sides[other] == side)
             };
             let gained = moved.iter().copied().filter(|&node| sides[node] == side);
-            let mut near = moved.iter().flat_map(|&node| members(node));
-            if gained.clone().count() < size && near.all(|node| moved.contains(&node)) {
+            let near = || moved.iter().flat_map(|&node| members_around(node));
+            if gained.clone().count() < size && near().all(|node| moved.contains(&node)) {
                 return false;
             }
-            floods.spread(
-                moved.iter().flat_map(|&node| members(node)).chain(gained),
-                pair.len() + 1,
-                members,
-            );
+            floods.spread(near().chain(gained), pair.len() + 1, members_around);
             floods.is_whole()
         })
     }

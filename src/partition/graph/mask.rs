@@ -115,3 +115,113 @@ impl BitLayout {
         }
     }
 }
+
+/// A graph whose nodes fit one word. Node i is bit i, so a set of nodes is a mask.
+#[derive(Debug, Clone)]
+pub struct MaskGraph<W> {
+    /// For each node, the set of its neighbours.
+    neighbours: Vec<W>,
+}
+
+/// What [`MaskGraph::grow_subsets`] does after it has shown a set to its visitor.
+pub enum Growth<S, T> {
+    /// Go on to the larger sets that grow from this one, and pass this state to the visits of those with one more node.
+    Extend(S),
+    /// Leave out the larger sets that grow from this one.
+    Prune,
+    /// End the enumeration with this result.
+    Finish(T),
+}
+
+impl<W: Word> MaskGraph<W> {
+    /// Takes the set of neighbours of each node. There is at least one node, and at most one for each bit of `W`.
+    pub fn new(neighbours: impl IntoIterator<Item = W>) -> Self {
+        Self { neighbours: neighbours.into_iter().collect() }
+    }
+
+    /// The set of all nodes.
+    #[inline]
+    pub fn nodes(&self) -> W {
+        !W::ZERO >> (W::BITS - self.neighbours.len())
+    }
+
+    /// The connected piece of `region` that holds its lowest node.
+    #[inline]
+    pub fn first_piece(&self, region: W) -> W {
+        let mut waiting = region.lowest();
+        let mut unreached = region ^ waiting;
+        while waiting != W::ZERO && unreached != W::ZERO {
+            let new = self.neighbours[waiting.first()] & unreached;
+            waiting = (waiting ^ waiting.lowest()) | new;
+            unreached = unreached ^ new;
+        }
+        region ^ unreached
+    }
+
+    /// Whether `region` is in one piece. The empty set counts as connected.
+    #[inline]
+    pub fn is_connected(&self, region: W) -> bool {
+        self.first_piece(region) == region
+    }
+
+    /// Visits each connected set that holds node 0 exactly once, by adding one node at a time (Redelmeier, 1981).
+    ///
+    /// `visit` gets the set, the node that was added last, and the state that it gave for the set without that node. For the
+    /// set of node 0 alone, that state is `empty`. The result is `None` if `visit` never asks to finish.
+    pub fn grow_subsets<S: Copy, T>(
+        &self,
+        empty: S,
+        mut visit: impl FnMut(W, usize, S) -> Growth<S, T>,
+    ) -> Option<T> {
+        self.grow(W::ZERO, W::ONE, W::ONE, empty, &mut visit)
+    }
+
+    /// Adds each of the `offers` to `set` in turn. A node in `seen` has been offered before and is not offered again, so a node
+    /// that this loop has passed stays out of all later sets. That is why no set comes twice.
+    fn grow<S: Copy, T>(
+        &self,
+        set: W,
+        mut offers: W,
+        seen: W,
+        state: S,
+        visit: &mut impl FnMut(W, usize, S) -> Growth<S, T>,
+    ) -> Option<T> {
+        while offers != W::ZERO {
+            let node = offers.first();
+            let grown = set | offers.lowest();
+            offers = offers ^ offers.lowest();
+            match visit(grown, node, state) {
+                Growth::Extend(state) => {
+                    let new = self.neighbours[node] & !seen;
+                    if let Some(result) = self.grow(grown, offers | new, seen | new, state, visit) {
+                        return Some(result);
+                    }
+                }
+                Growth::Prune => {}
+                Growth::Finish(result) => return Some(result),
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_connected_set_through_the_first_node_is_visited_once() {
+        // A grid of two rows of three.
+        let graph = MaskGraph::new([0b001_010_u64, 0b010_101, 0b100_010, 0b010_001, 0b101_010, 0b010_100]);
+        let mut sets = Vec::new();
+        graph.grow_subsets(0, |set, node, before| {
+            assert_eq!(set, before | 1 << node);
+            sets.push(set);
+            Growth::<u64, ()>::Extend(set)
+        });
+        sets.sort_unstable();
+        let expected: Vec<u64> = (1..64).step_by(2).filter(|&set| graph.is_connected(set)).collect();
+        assert_eq!(sets, expected);
+        assert_eq!(sets.len(), 19);
+    }
+}

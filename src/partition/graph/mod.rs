@@ -22,6 +22,6 @@ pub use cell_graph::{CellGraph, Tile};
 pub use index::{ClassId, GroupId, Node, Place};
 pub use lattice::Lattice;
 pub use map::{IntoPlace, Map, Named, Site, in_graph_words, on_graph};
-pub use mask::{BitLayout, Word};
+pub use mask::{BitLayout, Growth, MaskGraph, Word};
 pub use multi_bfs::MultiBfs;
 pub use neighbourhood::{BorderCosts, Neighbourhood, Topology, Wrap};
