@@ -121,6 +121,7 @@
 //! - [`tictactoe`] tells whether a game can reach a board, of any size, and plays on from it.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 // These keep results the same on every platform. `.clippy.toml` has the list.
 #![cfg_attr(not(test), warn(clippy::disallowed_methods, clippy::iter_over_hash_type))]
 
@@ -130,8 +131,8 @@ mod error;
 pub mod graph;
 pub mod grid;
 pub mod grouping;
+#[cfg(feature = "files")]
 mod input;
-
 pub mod partition;
 mod render;
 mod rows;
@@ -158,14 +159,14 @@ struct Readme;
 /// [Graph files]: graph::Reader
 /// [Performance]: crate#limits
 ///
-#[cfg(any(doc, doctest))]
+#[cfg(all(any(doc, doctest), feature = "files"))]
 #[doc = include_str!("../docs/guide.md")]
 pub mod guide {}
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "files"))]
 #[doc = include_str!("../docs/formats.md")]
 struct Formats;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "files"))]
 #[doc = include_str!("../docs/graph-files.md")]
 struct GraphFiles;

@@ -11,66 +11,18 @@ const MOST_WRITTEN_DECIMALS: u32 = 20;
 
 /// The rows of `text`, trimmed. A line break or `/` ends a row, and blank rows are skipped.
 pub(crate) fn rows(text: &str) -> impl Iterator<Item = &str> + Clone {
-    Rows(untrimmed_rows(text))
-}
-
-#[derive(Clone)]
-struct Rows<'a>(Parts<'a>);
-
-impl<'a> Iterator for Rows<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        loop {
-            let row = self.0.next()?.trim();
-            if !row.is_empty() {
-                return Some(row);
-            }
-        }
-    }
+    untrimmed_rows(text).map(str::trim).filter(|row| !row.is_empty())
 }
 
 /// The rows of `text` as they stand, blank ones included.
-pub(crate) fn untrimmed_rows(text: &str) -> Parts<'_> {
-    split_at_any(text.strip_prefix('\u{feff}').unwrap_or(text), b"\n\r/")
+pub(crate) fn untrimmed_rows(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.strip_prefix('\u{feff}').unwrap_or(text).split(['\n', '\r', '/'])
 }
 
-/// Where the first of these ASCII characters is. Unlike the methods of `str`, this is compiled once for all sets.
-pub(crate) fn find_any(text: &str, symbols: &[u8]) -> Option<usize> {
-    text.bytes().position(|byte| symbols.contains(&byte))
-}
-
-/// Whether `text` has one of these ASCII characters.
-pub(crate) fn contains_any(text: &str, symbols: &[u8]) -> bool {
-    find_any(text, symbols).is_some()
-}
-
-/// What stands before and after the first of these ASCII characters.
-pub(crate) fn split_once_at_any<'a>(text: &'a str, symbols: &[u8]) -> Option<(&'a str, &'a str)> {
-    let at = find_any(text, symbols)?;
-    Some((&text[..at], &text[at + 1..]))
-}
-
-/// The parts of `text` between any of these ASCII characters, empty ones included.
-pub(crate) fn split_at_any<'a>(text: &'a str, symbols: &'static [u8]) -> Parts<'a> {
-    Parts { rest: Some(text), symbols }
-}
-
-#[derive(Clone)]
-pub(crate) struct Parts<'a> {
-    rest: Option<&'a str>,
-    symbols: &'static [u8],
-}
-
-impl<'a> Iterator for Parts<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        let text = self.rest.take()?;
-        let Some((part, rest)) = split_once_at_any(text, self.symbols) else { return Some(text) };
-        self.rest = Some(rest);
-        Some(part)
-    }
+/// Whether `word` has nothing but ASCII digits. That is true of an empty word too.
+#[inline]
+pub(crate) fn is_digits(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// An error at the start of `part`, which must be a slice of `text`.

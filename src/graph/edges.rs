@@ -67,6 +67,7 @@ impl Edges {
     }
 
     /// From lists that are already ascending and symmetric, without loops or repeats. `weights` may be empty.
+    #[cfg(feature = "files")]
     pub fn from_lists(starts: Vec<u32>, mut others: Vec<u32>, mut weights: Vec<u32>) -> Self {
         if others.is_empty() {
             return Self::default();

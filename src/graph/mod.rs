@@ -2,6 +2,7 @@
 
 mod edges;
 mod node;
+#[cfg(feature = "files")]
 mod reader;
 
 use std::borrow::{Borrow, Cow};
@@ -18,7 +19,9 @@ use crate::{Error, Grid};
 pub(crate) use edges::{Edge, Edges};
 pub(crate) use node::Names;
 pub use node::Node;
+#[cfg(feature = "files")]
 pub use reader::{Dataset, Reader};
+#[cfg(feature = "files")]
 pub(crate) use reader::{Document, Header, Sheet, Top, is_number};
 
 /// An undirected graph with a `u32` value on each node, and a `u32` weight on each edge. Nodes are numbered from 0, and
@@ -214,6 +217,7 @@ impl Graph {
     }
 
     /// Edges and names that a reader has checked, in place of its own.
+    #[cfg(feature = "files")]
     fn with_parts(mut self, edges: Edges, names: Names) -> Self {
         let contents = Arc::make_mut(&mut self.0);
         contents.edges = Arc::new(edges);
@@ -222,6 +226,7 @@ impl Graph {
     }
 
     /// Says how a reader scaled the values and the weights.
+    #[cfg(any(feature = "files", feature = "serde"))]
     pub(crate) fn with_scales(mut self, source: Source, weight_decimals: u32) -> Self {
         let contents = Arc::make_mut(&mut self.0);
         contents.values = contents.values.clone().with_source(source);

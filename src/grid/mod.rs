@@ -1,6 +1,7 @@
 //! Rectangles of numbers, with holes.
 
 mod cell;
+#[cfg(feature = "files")]
 mod reader;
 mod source;
 mod text;
@@ -12,8 +13,10 @@ use std::sync::Arc;
 use bitvec::vec::BitVec;
 
 use crate::Error;
+#[cfg(feature = "files")]
 pub use crate::input::DecimalMark;
 pub use cell::Cell;
+#[cfg(feature = "files")]
 pub use reader::{Blanks, Reader};
 pub(crate) use source::Source;
 pub(crate) use text::parse_value;
@@ -181,6 +184,7 @@ impl Grid {
         self.0.source.georeference.as_deref()
     }
 
+    #[cfg(feature = "files")]
     fn with_decimals(mut self, decimals: u32, is_rounded: bool) -> Self {
         let source = &mut Arc::make_mut(&mut self.0).source;
         source.decimals = decimals;
@@ -188,6 +192,7 @@ impl Grid {
         self
     }
 
+    #[cfg(feature = "files")]
     fn with_georeference(mut self, lines: Option<String>) -> Self {
         Arc::make_mut(&mut self.0).source.georeference = lines;
         self

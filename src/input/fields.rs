@@ -2,7 +2,8 @@
 //!
 //! A quote that is never closed is an ordinary character, so that it can't swallow the rest of a file.
 
-use super::number::{DecimalMark, Number, is_digits};
+use super::number::{DecimalMark, Number};
+use crate::text::is_digits;
 
 /// The most bytes that may stand between two quotes.
 pub(super) const MAX_QUOTED: usize = 1 << 20;

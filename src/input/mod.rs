@@ -8,8 +8,9 @@ mod lines;
 mod number;
 mod scale;
 
+pub(crate) use crate::text::is_digits;
 pub(crate) use fields::{Kind, Records, Separator, has_word, is_missing, is_one_of, kind, records, unquoted};
 pub(crate) use lines::{Line, Lines};
 pub use number::DecimalMark;
-pub(crate) use number::{Number, is_digits};
+pub(crate) use number::Number;
 pub(crate) use scale::Numbers;

@@ -1,5 +1,7 @@
 //! Decimal numbers, read and scaled on their digits.
 
+use crate::text::is_digits;
+
 /// The significant digits that are kept: ten for a `u32`, and the rest for what rounding drops.
 const KEPT_DIGITS: i64 = 30;
 
@@ -140,11 +142,6 @@ fn parse_exponent(word: &str) -> Option<i64> {
     let (negative, digits) = signed(word);
     let size = digits.parse().unwrap_or(MAX_EXPONENT).min(MAX_EXPONENT);
     (!digits.is_empty() && is_digits(digits)).then_some(if negative { -size } else { size })
-}
-
-/// True of an empty word too.
-pub(crate) fn is_digits(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether `whole` is digits in threes, with one kind of separator between them.

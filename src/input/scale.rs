@@ -3,9 +3,9 @@
 use super::fields::Separator;
 use super::lines::Line;
 use super::number::DecimalMark::{self, Comma, Point};
-use super::number::{DRIFT_UNIT, Number, is_digits};
+use super::number::{DRIFT_UNIT, Number};
 use crate::Error;
-use crate::text::quoted;
+use crate::text::{is_digits, quoted};
 
 /// Rounding may move the total by one part in this many.
 const TOLERANCE: i128 = 1000;

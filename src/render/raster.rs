@@ -13,12 +13,14 @@ impl Partition {
     /// it in a GIS. Otherwise its corner is at (0, 0), and its cell size is 1.
     ///
     /// ```
+    /// # #[cfg(feature = "files")] {
     /// use equipart::{grid::Reader, partition};
     ///
     /// let header = "ncols 3\nnrows 1\nxllcorner 10.5\nyllcorner 20\ncellsize 30\nNODATA_value -9999\n";
     /// let grid = Reader::new().read(format!("{header}7 7 -9999\n").as_bytes())?;
     /// let found = partition(&grid, 2)?.expect("one cell each");
     /// assert_eq!(found.to_raster(), format!("{header}0 1 -9999\n"));
+    /// # }
     /// # Ok::<(), equipart::Error>(())
     /// ```
     #[must_use]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::{Board, Player};
 use crate::Error;
-use crate::text::{characters, contains_any, counted, error_at, quoted, ragged, untrimmed_rows};
+use crate::text::{characters, counted, error_at, quoted, ragged, untrimmed_rows};
 
 /// The rows, and the columns, of the usual board.
 const SIDE: usize = 3;
@@ -83,7 +83,7 @@ impl FromStr for Board {
 
         let (rows, cols) = match (rows.count(), cols) {
             // A board of one row prints with none of these characters, and must parse back.
-            (1, 9) if !text.contains('/') && contains_any(text, b"ox-_ ") => (SIDE, SIDE),
+            (1, 9) if !text.contains('/') && text.contains(['o', 'x', '-', '_', ' ']) => (SIDE, SIDE),
             shape => shape,
         };
         Self::from_fn(rows, cols, |cell| marks[cell.row * cols + cell.col])
