@@ -7,6 +7,7 @@ mod bfs;
 mod build;
 mod cell_graph;
 pub mod embedding;
+pub mod flow;
 mod index;
 pub mod islands;
 mod lattice;

@@ -190,6 +190,12 @@ impl<'a> Parts<'a> {
         &self.tallies[group.index() * self.level.quantities..][..self.level.quantities]
     }
 
+    /// What a group holds of the leading quantity.
+    pub fn leading_amount(&self, group: GroupId) -> i64 {
+        let lead = self.targets.lead;
+        self.targets.of(group)[lead].least + self.tallies_of(group)[lead].excess
+    }
+
     #[inline]
     pub fn is_valid(&self) -> bool {
         self.invalid == 0

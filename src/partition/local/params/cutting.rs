@@ -24,18 +24,6 @@ pub struct Fm {
     pub work_per_arc: Work,
 }
 
-#[derive(Clone, Copy)]
-pub struct Flows {
-    pub weights: Weights,
-    /// The corridor reaches this many edges into a group, and takes at most this share of it.
-    pub depth: usize,
-    pub share: f64,
-    /// How often a cut may be found again for the sake of balance.
-    pub piercings: usize,
-    /// It ends after this much for each edge of the level.
-    pub work_per_arc: Work,
-}
-
 const fn errors(weight: f64) -> Weights {
     Weights { border: 1.0, corner: 0.0, size: weight, sum: weight, flat: 0.0 }
 }
@@ -72,9 +60,6 @@ const BISECTING: Fm = Fm {
     patience: 6.0,
     ..QUICK_FM
 };
-
-pub const FLOWS: Flows =
-    Flows { weights: errors(0.2), depth: 3, share: 0.3, piercings: 4, work_per_arc: 500 };
 
 /// These come after the last level. In the second, no gain in border is worth leaving a window.
 pub const STIFF_FM: Fm = Fm { weights: errors(2.0), rounds: 1, ..QUICK_FM };

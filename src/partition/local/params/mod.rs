@@ -7,9 +7,7 @@ mod finding;
 mod improving;
 mod refiners;
 
-pub use cutting::{
-    BISECTION, BY_EDGES, FLOWS, Flows, Fm, QUICK_FM, STIFF_FM, STRICT_FM, THOROUGH_FM, for_bisection,
-};
+pub use cutting::{BISECTION, BY_EDGES, Fm, QUICK_FM, STIFF_FM, STRICT_FM, THOROUGH_FM, for_bisection};
 pub use finding::{COARSEST_NODES, Effort, Focus, Settling, focus, settling, taut_focus};
 pub use improving::{COOLING, Cooling, Heats, IMPROVING};
 pub use refiners::{BALANCE, BREAKOUT, ENERGY, MOVES, MoveMix, SUBSET_SUM, Weights};

@@ -1,287 +1,369 @@
 //! Redraws the border between two groups as a minimum cut through a corridor around it (Sanders and Schulz, 2011).
 //!
-//! If that cut upsets the balance, the side that is short takes a further node and the cut is found again, as in
-//! Hamann and Strasser, "Graph bisection with Pareto optimization", 2018.
+//! The *corridor* is the nodes of both groups that lie near their border. The rest of one group is the source of a flow,
+//! and the rest of the other its sink, so a minimum cut is the shortest border that stays within the corridor.
+//!
+//! ```text
+//! a [a a b] b       a a b b b
+//! a [a b b] b   →   a a b b b       The border falls from 5 edges to 3.
+//! a [a a b] b       a a b b b
+//! ```
+//!
+//! That cut may upset the balance. Then the side that is short *pierces* it: it takes one further node for good, and the
+//! cut is found again (Hamann and Strasser, 2018). Of all these cuts the one of least [`Energy`] is taken, unless it
+//! would leave a group in pieces. Unlike FM, this moves a long stretch of border at once. It takes a few flows for each
+//! two groups that touch.
 
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use super::energy::Energy;
-use super::network::{Network, SIGNS};
+use crate::partition::graph::flow::{FlowNetwork, Terminal};
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::level::WALL;
-use crate::partition::local::params::Flows;
+use crate::partition::local::params::Weights;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
+/// What errors in the balance weigh against the border. Later refiners mend small ones cheaply.
+const WEIGHTS: Weights = Weights { border: 1.0, corner: 0.0, size: 0.2, sum: 0.2, flat: 0.0 };
+
+/// The corridor reaches this many edges into a group, and takes at most this share of it. A wider one finds shorter cuts,
+/// but more of them are out of balance.
+const DEPTH: usize = 3;
+const SHARE: f64 = 0.3;
+
+/// How often a flow may be raised again after a piercing.
+const PIERCINGS: usize = 4;
+
+/// No further pair of groups is begun after this much work for each arc of the level.
+const WORK_PER_ARC: Work = 500;
+
+/// Gains below this may be errors of rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// The vertex of a node that is not in the corridor.
 const OUTSIDE: u32 = u32::MAX;
 
-/// The two groups. The first is on the side of the source.
-type Pair = [GroupId; 2];
-
-struct Cutter<'s, 'a> {
-    parts: &'s mut Parts<'a>,
-    energy: Energy,
-    plan: &'s Flows,
-    network: Network,
-    /// The nodes that may change sides: those of the first group, nearest to the border first, and from `split` the other's.
-    corridor: Vec<Node>,
-    split: usize,
-    /// By node: its index in the corridor.
-    places: Vec<u32>,
-    meter: &'s Meter,
-}
-
-/// The cut around what one side reaches.
-#[derive(Default)]
-struct Front {
-    /// How many of the reached nodes are accounted for.
-    counted: usize,
-    /// By quantity: what this cut would bring the side's group.
-    load: Vec<i64>,
-    /// The nodes just beyond it, by how deep they lie in that group.
-    beyond: BinaryHeap<(i64, u32)>,
-}
-
-pub fn refine(parts: &mut Parts, plan: &Flows, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+pub fn refine(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let mut energy = Energy::new(parts, true, meter)?;
-    energy.set_weights(parts, &plan.weights, meter);
-    let places = meter.filled(OUTSIDE, parts.labels.len())?;
-    let mut groups = parts.targets.groups().collect::<Vec<_>>();
-    let end = meter.total()
-        + plan.work_per_arc * ((parts.level.mean_degree() + 2) * parts.level.node_count) as Work;
-    let mut cutter = Cutter {
+    energy.set_weights(parts, &WEIGHTS, meter);
+    let level = parts.level;
+    let end = meter.total() + cost::times((level.mean_degree() + 2) * level.node_count, WORK_PER_ARC);
+    let mut groups: Vec<GroupId> = parts.targets.groups().collect();
+    random.shuffle(&mut groups);
+    let mut corridor = Corridor {
+        vertices: meter.filled(OUTSIDE, parts.labels.len())?,
         parts,
         energy,
-        plan,
-        network: Network::default(),
-        corridor: Vec::new(),
-        split: 0,
-        places,
+        groups: [WALL; 2],
+        nodes: Vec::new(),
+        source_count: 0,
+        network: FlowNetwork::default(),
         meter,
     };
-    random.shuffle(&mut groups);
     for group in groups {
-        for contact in cutter.contacts(group)?.chunk_by(|one, other| one >> 32 == other >> 32) {
+        let contacts = contacts(corridor.parts, group, meter)?;
+        for border in contacts.chunk_by(|one, next| one.other == next.other) {
             if meter.total() < end {
-                cutter.recut([group, GroupId((contact[0] >> 32) as u32)], contact)?;
+                corridor.redraw(group, border)?;
             }
         }
     }
     Ok(())
 }
 
-impl Cutter<'_, '_> {
-    /// Each later group that this one touches, above a node that touches it, ascending.
-    fn contacts(&self, group: GroupId) -> Result<Vec<u64>, Stop> {
-        let parts = &*self.parts;
-        let mut contacts = Vec::new();
-        for &node in parts.borders[group].iter().filter(|&&node| !parts.is_hub(node)) {
-            for other in parts.level.around(node).map(|other| parts.labels[other]) {
-                let contact = u64::from(other.0) << 32 | u64::from(node.0);
-                if other > group && other != WALL && contacts.last() != Some(&contact) {
-                    contacts.push(contact);
-                }
-            }
-            self.meter.spend(15 + 2 * parts.level.arcs.degree(node) as Work)?;
-        }
-        contacts.sort_unstable();
-        Ok(contacts)
-    }
+/// A node of one group that touches another group.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Contact {
+    other: GroupId,
+    node: Node,
+}
 
-    fn recut(&mut self, pair: Pair, contact: &[u64]) -> Result<(), Stop> {
+/// A group's contacts with groups that have higher numbers, so that each pair comes up once. They are sorted.
+fn contacts(parts: &Parts, group: GroupId, meter: &Meter) -> Result<Vec<Contact>, Stop> {
+    let mut contacts = Vec::new();
+    for &node in parts.borders[group].iter().filter(|&&node| !parts.is_hub(node)) {
+        for other in parts.level.around(node).map(|other| parts.labels[other]) {
+            let contact = Contact { other, node };
+            if other > group && other != WALL && contacts.last() != Some(&contact) {
+                contacts.push(contact);
+            }
+        }
+        meter.spend(cost::edges(parts.level.arcs.degree(node)))?;
+    }
+    contacts.sort_unstable();
+    Ok(contacts)
+}
+
+struct Corridor<'s, 'a> {
+    parts: &'s mut Parts<'a>,
+    energy: Energy,
+    /// The group of the source, and that of the sink.
+    groups: [GroupId; 2],
+    /// The node of each vertex of the network. The first `source_count` are in the source's group. In each group, those
+    /// nearest to the border come first.
+    nodes: Vec<Node>,
+    source_count: usize,
+    /// The vertex of each node of the level, or [`OUTSIDE`].
+    vertices: Vec<u32>,
+    network: FlowNetwork,
+    meter: &'s Meter,
+}
+
+/// The cut that runs round what one terminal reaches.
+#[derive(Default)]
+struct Cut {
+    /// How many of the reached vertices are counted in `load`.
+    counted: usize,
+    /// What the terminal's group would gain of each quantity by this cut.
+    load: Vec<i64>,
+    /// The vertices just beyond the cut, each after its priority for piercing.
+    beyond: BinaryHeap<(i64, u32)>,
+}
+
+/// The best cut so far, as the moves that make it.
+struct BestCut {
+    gain: f64,
+    flips: Vec<Flip>,
+}
+
+impl Corridor<'_, '_> {
+    /// Redraws the border that these contacts of `group` lie on, if that lowers the energy.
+    fn redraw(&mut self, group: GroupId, border: &[Contact]) -> Result<(), Stop> {
         let level = self.parts.level;
-        let nodes = contact.iter().map(|&word| Node(word as u32));
-        self.widen(pair[0], &mut nodes.clone())?;
-        self.split = self.corridor.len();
-        self.widen(pair[1], &mut nodes.flat_map(|node| level.around(node)))?;
-        let border = self.build(pair)?;
-        let flips = self.best_cut(pair, border)?;
-        self.corridor.drain(..).for_each(|node| self.places[node] = OUTSIDE);
+        let near_side = border.iter().map(|contact| contact.node);
+        self.groups = [group, border[0].other];
+        self.add_nodes(group, near_side.clone())?;
+        self.source_count = self.nodes.len();
+        self.add_nodes(border[0].other, near_side.flat_map(|node| level.around(node)))?;
+        let old_border = self.build_network()?;
+        let flips = self.best_cut(old_border)?;
+        for node in self.nodes.drain(..) {
+            self.vertices[node] = OUTSIDE;
+        }
         if !flips.is_empty() {
             self.parts.try_flips(&flips, self.meter);
-            self.energy.refresh(self.parts, pair);
+            self.energy.refresh(self.parts, self.groups);
         }
         Ok(())
     }
 
-    /// Adds a group's part of the corridor, breadth first.
-    fn widen(&mut self, group: GroupId, seeds: &mut dyn Iterator<Item = Node>) -> Result<(), Stop> {
-        let Self { parts, corridor, places, plan, meter, .. } = self;
-        let level = parts.level;
-        let lead = parts.targets.lead;
-        let mut next = corridor.len();
-        let held = parts.targets.of(group)[lead].least + parts.tallies_of(group)[lead].excess;
-        let mut room = (plan.share * held as f64) as i64;
-        let mut add = |node: Node, corridor: &mut Vec<Node>| {
-            let is_free =
-                parts.labels[node] == group && places[node] == OUTSIDE && level.load(node)[lead] <= room;
-            if is_free && parts.is_movable(node) && level.sets.of(node).is_empty() {
-                places[node] = corridor.len() as u32;
-                room -= level.load(node)[lead];
-                corridor.push(node);
-            }
-            room > 0
-        };
-        let mut has_room = true;
-        seeds.for_each(|seed| has_room = add(seed, corridor));
-        for _ in 1..plan.depth {
-            for index in std::mem::replace(&mut next, corridor.len())..corridor.len() {
-                let node = corridor[index];
-                has_room = has_room && level.around(node).all(|other| add(other, corridor));
-                meter.spend(6 + 3 * level.arcs.degree(node) as Work)?;
+    /// Adds a group's part of the corridor, breadth first from those seeds that are in the group.
+    fn add_nodes(&mut self, group: GroupId, seeds: impl Iterator<Item = Node>) -> Result<(), Stop> {
+        let level = self.parts.level;
+        let mut next = self.nodes.len();
+        let mut room = (SHARE * self.parts.leading_amount(group) as f64) as i64;
+        for seed in seeds {
+            self.try_add(seed, group, &mut room);
+        }
+        for _ in 1..DEPTH {
+            let end = self.nodes.len();
+            while next < end && room > 0 {
+                let node = self.nodes[next];
+                for other in level.around(node) {
+                    self.try_add(other, group, &mut room);
+                }
+                next += 1;
+                self.meter.spend(cost::edges(level.arcs.degree(node)))?;
             }
         }
         Ok(())
     }
 
-    /// Makes the network, and gives the weight of the present cut through it.
-    fn build(&mut self, pair: Pair) -> Result<i64, Stop> {
+    #[inline]
+    fn try_add(&mut self, node: Node, group: GroupId, room: &mut i64) {
+        let parts = &*self.parts;
+        if parts.labels[node] != group || self.vertices[node] != OUTSIDE {
+            return;
+        }
+        let load = parts.level.load(node)[parts.targets.lead];
+        if load <= *room && parts.is_movable(node) && parts.level.sets.of(node).is_empty() {
+            self.vertices[node] = self.nodes.len() as u32;
+            self.nodes.push(node);
+            *room -= load;
+        }
+    }
+
+    /// Makes the network of the corridor, and gives the weight of the present border through it.
+    fn build_network(&mut self) -> Result<i64, Stop> {
         let labels = &self.parts.labels;
         let arcs = &self.parts.level.arcs;
         let mut border = 0;
-        self.network.reset(&mut self.corridor.iter().map(|&node| arcs.degree(node)));
-        for (place, &node) in (0..).zip(&self.corridor) {
+        self.network.reset(self.nodes.iter().map(|&node| arcs.degree(node)), self.meter)?;
+        for (vertex, &node) in (0..).zip(&self.nodes) {
             for (other, weight) in arcs.edges(node) {
-                let other_place = self.places[other];
                 let group = labels[other];
-                if other_place < place {
-                    self.network.add_edge(place, other_place, weight);
-                } else if other_place == OUTSIDE && pair.contains(&group) {
-                    self.network.tie(place, usize::from(group == pair[1]), weight);
+                if self.vertices[other] < vertex {
+                    self.network.join(vertex, self.vertices[other], weight, weight);
+                } else if self.vertices[other] == OUTSIDE && self.groups.contains(&group) {
+                    let terminal = if group == self.groups[0] { Terminal::Source } else { Terminal::Sink };
+                    self.network.tie(vertex, terminal, weight);
                 } else {
                     continue;
                 }
                 border += i64::from(group != labels[node]) * weight;
             }
-            self.meter.spend(10 + 6 * arcs.degree(node) as Work)?;
+            self.meter.spend(cost::edges(2 * arcs.degree(node)))?;
         }
         Ok(border)
     }
 
-    /// The moves to the cut of least energy that it finds.
-    fn best_cut(&mut self, pair: Pair, border: i64) -> Result<Vec<Flip>, Stop> {
-        let lead = self.parts.targets.lead;
-        let mut fronts = [Front::default(), Front::default()];
-        let mut flips = Vec::new();
-        let mut best_gain = -1e-9;
-        let relief = self.energy.penalty_of(pair[0]) + self.energy.penalty_of(pair[1]);
-        let wanted = self.fair_load(pair);
-        for _ in 0..=self.plan.piercings {
-            let most = border + ((relief - best_gain) / self.energy.border).min(border as f64).floor() as i64;
-            if !self.network.maximize(most, self.meter)? {
+    /// The moves to the cut of least energy that it finds. A cut as good as the old one is taken too, since it may lead on.
+    fn best_cut(&mut self, old_border: i64) -> Result<Vec<Flip>, Stop> {
+        let mut cuts = [Cut::default(), Cut::default()];
+        let mut best = BestCut { gain: -ROUNDING, flips: Vec::new() };
+        // A cut that made both groups valid would save this much beside its border.
+        let relief: f64 = self.groups.iter().map(|&group| self.energy.penalty_of(group)).sum();
+        for _ in 0..=PIERCINGS {
+            let affordable = ((relief - best.gain) / self.energy.border).min(old_border as f64).floor();
+            if !self.network.maximize(old_border + affordable as i64, self.meter)? {
                 break;
             }
-            let saved = self.energy.border * (border - self.network.flow) as f64;
-            let mut best = None;
-            let mut grown = 0..2;
-            grown.clone().for_each(|side| self.restart(side, &mut fronts[side]));
-            let (side, pierced) = loop {
-                for side in grown {
-                    self.count(side, &mut fronts[side])?;
-                    let gain = saved
-                        - self.energy.change(self.parts, pair[1 - side], pair[side], &fronts[side].load);
-                    if gain > best_gain {
-                        best_gain = gain + 1e-12;
-                        best = Some((side, fronts[side].counted));
-                    }
-                }
-                let lacks = [0, 1].map(|side| SIGNS[side] as f64 * wanted - fronts[side].load[lead] as f64);
-                let side = usize::from(lacks[1] > lacks[0]);
-                match self.next_beyond(side, &mut fronts[side]).filter(|_| lacks[side] > 0.0) {
-                    Some(node) if !self.network.has_reached(1 - side, node) => {
-                        self.network.extend(side, node, self.meter)?;
-                    }
-                    pierced => break (side, pierced),
-                }
-                grown = side..side + 1;
+            let saved = self.energy.border * (old_border - self.network.flow()) as f64;
+            let Some((terminal, pierced)) = self.try_minimum_cuts(&mut cuts, saved, &mut best)? else {
+                break;
             };
-            if let Some((side, count)) = best {
-                flips = self.flips(pair, side, count);
+            if saved + relief <= best.gain + ROUNDING {
+                break;
             }
-            let Some(pierced) = pierced.filter(|_| saved + relief > best_gain + 1e-9) else { break };
-            for index in 0..self.network.reached[side].len() {
-                self.network.fix(self.network.reached[side][index], side);
+            for index in 0..self.network.reached(terminal).len() {
+                self.network.fix(self.network.reached(terminal)[index], terminal);
             }
-            if !self.network.fix(pierced, side) {
+            if !self.network.fix(pierced, terminal) {
                 break;
             }
         }
-        Ok(flips)
+        Ok(best.flips)
     }
 
-    /// What the first group should get from the second, for both to be as far from their aims.
-    fn fair_load(&self, pair: Pair) -> f64 {
-        let parts = &*self.parts;
+    /// Goes through the minimum cuts of the present flow, which all save the same border, towards the balance. If that
+    /// takes a longer cut, it gives the terminal that is short and the vertex to pierce.
+    fn try_minimum_cuts(
+        &mut self,
+        cuts: &mut [Cut; 2],
+        saved: f64,
+        best: &mut BestCut,
+    ) -> Result<Option<(Terminal, u32)>, Stop> {
         let lead = self.parts.targets.lead;
-        let above = |group| {
-            (parts.targets.of(group)[lead].least + parts.tallies_of(group)[lead].excess) as f64
-                - parts.targets.aim(group)
-        };
-        (above(pair[1]) - above(pair[0])) / 2.0
-    }
-
-    /// Makes it the cut that gives the whole corridor to the other side.
-    fn restart(&self, side: usize, front: &mut Front) {
-        front.counted = 0;
-        front.beyond.clear();
-        front.load.clear();
-        front.load.resize(self.parts.level.quantities, 0);
-        let own = if side == 0 { 0..self.split } else { self.split..self.corridor.len() };
-        for &node in &self.corridor[own] {
-            front.load.iter_mut().zip(self.parts.level.load(node)).for_each(|(held, load)| *held -= load);
+        let fair_load = self.fair_load();
+        let mut winner = None;
+        let mut grown = &Terminal::BOTH[..];
+        for terminal in Terminal::BOTH {
+            self.empty_side(terminal, &mut cuts[terminal.index()]);
         }
-    }
-
-    /// Takes in the nodes that a side has newly reached.
-    fn count(&self, side: usize, front: &mut Front) -> Result<(), Stop> {
-        for &place in &self.network.reached[side][front.counted..] {
-            let load = self.parts.level.load(self.corridor[place as usize]);
-            front.load.iter_mut().zip(load).for_each(|(held, load)| *held += load);
-            for other in self.network.around(place).filter(|&other| !self.network.has_reached(side, other)) {
-                front.beyond.push((self.priority(side, other), other));
+        let piercing = loop {
+            for &terminal in grown {
+                let cut = &mut cuts[terminal.index()];
+                self.count_reached(terminal, cut)?;
+                let giver = self.groups[terminal.opposite().index()];
+                let gain =
+                    saved - self.energy.change(self.parts, giver, self.groups[terminal.index()], &cut.load);
+                if gain > best.gain {
+                    best.gain = gain + ROUNDING / 1000.0;
+                    winner = Some((terminal, cut.counted));
+                }
             }
-            self.meter.spend(25)?;
+            let lack = |terminal: Terminal| {
+                terminal.sign() as f64 * fair_load - cuts[terminal.index()].load[lead] as f64
+            };
+            let short =
+                if lack(Terminal::Sink) > lack(Terminal::Source) { Terminal::Sink } else { Terminal::Source };
+            if lack(short) <= 0.0 {
+                break None;
+            }
+            let Some(vertex) = self.next_beyond(short, &mut cuts[short.index()]) else { break None };
+            if self.network.has_reached(short.opposite(), vertex) {
+                break Some((short, vertex));
+            }
+            self.network.extend(short, vertex, self.meter)?;
+            grown = &Terminal::BOTH[short.index()..=short.index()];
+        };
+        if let Some((terminal, count)) = winner {
+            best.flips = self.flips(terminal, count);
         }
-        front.counted = self.network.reached[side].len();
+        Ok(piercing)
+    }
+
+    /// What the source's group should get from the sink's, for both to be equally far from their aims.
+    fn fair_load(&self) -> f64 {
+        let [source, sink] =
+            self.groups.map(|group| self.parts.leading_amount(group) as f64 - self.parts.targets.aim(group));
+        (sink - source) / 2.0
+    }
+
+    /// The vertices that are in a terminal's group now.
+    fn own_vertices(&self, terminal: Terminal) -> Range<usize> {
+        match terminal {
+            Terminal::Source => 0..self.source_count,
+            Terminal::Sink => self.source_count..self.nodes.len(),
+        }
+    }
+
+    /// Makes `cut` the one that leaves a terminal nothing of the corridor.
+    fn empty_side(&self, terminal: Terminal, cut: &mut Cut) {
+        cut.counted = 0;
+        cut.beyond.clear();
+        cut.load.clear();
+        cut.load.resize(self.parts.level.quantities, 0);
+        for &node in &self.nodes[self.own_vertices(terminal)] {
+            cut.load.iter_mut().zip(self.parts.level.load(node)).for_each(|(held, load)| *held -= load);
+        }
+    }
+
+    /// Moves `cut` past the vertices that its terminal has newly reached.
+    fn count_reached(&self, terminal: Terminal, cut: &mut Cut) -> Result<(), Stop> {
+        let reached = self.network.reached(terminal);
+        for &vertex in &reached[cut.counted..] {
+            let load = self.parts.level.load(self.nodes[vertex as usize]);
+            cut.load.iter_mut().zip(load).for_each(|(held, load)| *held += load);
+            for other in
+                self.network.around(vertex).filter(|&other| !self.network.has_reached(terminal, other))
+            {
+                cut.beyond.push((self.priority(terminal, other), other));
+            }
+            self.meter.spend(2 * cost::VISIT)?;
+        }
+        cut.counted = reached.len();
         Ok(())
     }
 
-    /// A node that the other side does not reach comes first, since taking it leaves the cut as short.
-    fn priority(&self, side: usize, place: u32) -> i64 {
-        let depth = if (place as usize) < self.split {
-            i64::from(place)
-        } else {
-            self.split as i64 - 1 - i64::from(place)
-        };
-        SIGNS[side] * depth - (i64::from(self.network.has_reached(1 - side, place)) << 32)
+    /// A vertex that the other terminal does not reach comes first, since taking it leaves the cut as short. Then come
+    /// those that lie deepest in the terminal's own group.
+    fn priority(&self, terminal: Terminal, vertex: u32) -> i64 {
+        let split = self.source_count as i64;
+        let depth_in_source =
+            if i64::from(vertex) < split { i64::from(vertex) } else { split - 1 - i64::from(vertex) };
+        let lengthens_cut = self.network.has_reached(terminal.opposite(), vertex);
+        terminal.sign() * depth_in_source - if lengthens_cut { i64::from(u32::MAX) } else { 0 }
     }
 
-    fn next_beyond(&self, side: usize, front: &mut Front) -> Option<u32> {
-        while let Some((priority, place)) = front.beyond.pop() {
-            if self.network.has_reached(side, place) {
+    /// The vertex that a terminal should take next.
+    fn next_beyond(&self, terminal: Terminal, cut: &mut Cut) -> Option<u32> {
+        while let Some((priority, vertex)) = cut.beyond.pop() {
+            if self.network.has_reached(terminal, vertex) {
                 continue;
             }
-            if priority == self.priority(side, place) {
-                return Some(place);
+            if priority == self.priority(terminal, vertex) {
+                return Some(vertex);
             }
-            front.beyond.push((self.priority(side, place), place));
+            cut.beyond.push((self.priority(terminal, vertex), vertex));
         }
-        // The side may reach no node at all.
-        let own = if side == 0 { 0..self.split } else { self.split..self.corridor.len() };
+        // The terminal may reach no vertex at all.
+        let own = self.own_vertices(terminal);
         self.meter.charge(own.len() as Work / 4);
-        own.rev().map(|place| place as u32).find(|&place| !self.network.has_reached(side, place))
+        own.rev().map(|vertex| vertex as u32).find(|&vertex| !self.network.has_reached(terminal, vertex))
     }
 
-    /// The moves that give a side the first `count` nodes that it reached, and the other side the rest.
-    fn flips(&self, pair: Pair, side: usize, count: usize) -> Vec<Flip> {
-        let mut groups = vec![pair[1 - side]; self.corridor.len()];
-        self.network.reached[side][..count].iter().for_each(|&place| groups[place as usize] = pair[side]);
-        self.meter.charge(4 * groups.len() as Work);
-        let flips = self.corridor.iter().zip(groups).map(|(&node, to)| Flip {
-            node,
-            from: self.parts.labels[node],
-            to,
-        });
+    /// The moves that give a terminal's group the first `count` vertices that it reached, and the other group the rest.
+    fn flips(&self, terminal: Terminal, count: usize) -> Vec<Flip> {
+        let mut labels = vec![self.groups[terminal.opposite().index()]; self.nodes.len()];
+        for &vertex in &self.network.reached(terminal)[..count] {
+            labels[vertex as usize] = self.groups[terminal.index()];
+        }
+        self.meter.charge(cost::times(labels.len(), cost::TOUCH));
+        let flips =
+            self.nodes.iter().zip(labels).map(|(&node, to)| Flip { node, from: self.parts.labels[node], to });
         flips.filter(|flip| flip.from != flip.to).collect()
     }
 }

@@ -8,11 +8,10 @@ mod fm;
 mod focus;
 mod mend_sets;
 mod moves;
-mod network;
 mod subset_sum;
 
 use super::error::Attempted;
-use super::params::{self, Cooling, Effort, Flows, Fm};
+use super::params::{self, Cooling, Effort, Fm};
 use super::parts::Parts;
 use crate::runtime::{Meter, Random};
 pub use energy::{badness, mean_error};
@@ -28,7 +27,7 @@ pub enum Refiner {
     /// Shortens the borders by many small searches that may climb out of a local minimum.
     Fm(Fm),
     /// Shortens the border between each two groups by a minimum cut.
-    Flows(Flows),
+    Flows,
     /// Brings every group within its window for the leading quantity, along the cheapest paths of groups.
     Balance,
     /// Anneals around the invalid groups until there are none.
@@ -44,7 +43,7 @@ pub const RESTORE_BALANCE: &[Refiner] = &[Refiner::MendSets, Refiner::Balance, R
 
 /// These shorten a cut on each level, and then make the groups valid.
 pub const QUICK_CUTS: &[Refiner] = &[Refiner::Fm(params::QUICK_FM)];
-pub const THOROUGH_CUTS: &[Refiner] = &[Refiner::Fm(params::THOROUGH_FM), Refiner::Flows(params::FLOWS)];
+pub const THOROUGH_CUTS: &[Refiner] = &[Refiner::Fm(params::THOROUGH_FM), Refiner::Flows];
 pub const FINISH_CUTS: &[Refiner] = &[
     Refiner::MendSets,
     Refiner::Fm(params::STIFF_FM),
@@ -68,7 +67,7 @@ pub async fn refine(
             }
             Refiner::Cool(cooling) => anneal::cool(parts, cooling, random, meter)?,
             Refiner::Fm(plan) => fm::refine(parts, plan, random, meter)?,
-            Refiner::Flows(plan) => flow::refine(parts, plan, random, meter)?,
+            Refiner::Flows => flow::refine(parts, random, meter)?,
             Refiner::Balance => balance::by_paths(parts, random, meter)?,
             Refiner::Focus(effort) => focus::until_valid(parts, Some(effort), random, meter).await?,
             Refiner::TautFocus => focus::until_valid(parts, None, random, meter).await?,
