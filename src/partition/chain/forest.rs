@@ -15,7 +15,7 @@
 //! So the odds of a step need only the numbers of valid cuts of two trees, and no determinant. A tree takes about five steps of a
 //! random walk for each cell of a round pair, and far more for a long, thin one.
 
-use super::pair::{GroupPair, Side};
+use super::pair::{GroupPair, PairSide};
 use crate::partition::graph::{Bfs, CellGraph, GroupId, Node};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
@@ -29,14 +29,14 @@ const WALK_STEP_WORK: Work = 6;
 
 /// A spanning tree of each group.
 #[derive(Clone)]
-pub struct Forest {
+pub struct SpanningForest {
     /// The parent of each cell, or [`Node::NONE`] for a root.
     parents: Vec<Node>,
 }
 
 /// A proposed split, with a spanning tree of each side.
 pub struct ForestSplit {
-    pub sides: Vec<Side>,
+    pub sides: Vec<PairSide>,
     /// The parent of each node of the pair, or [`Node::NONE`] for the two roots.
     pub parents: Vec<Node>,
     /// The number of valid cuts of the tree that was drawn.
@@ -45,7 +45,7 @@ pub struct ForestSplit {
     pub old_cuts: u64,
 }
 
-impl Forest {
+impl SpanningForest {
     /// Takes breadth-first trees, since a chain may begin in any state.
     pub fn new(graph: &CellGraph, labels: &[GroupId], meter: &Meter) -> Result<Self, Stop> {
         let mut bfs = Bfs::new(graph.len());
@@ -130,7 +130,7 @@ struct PairTree<'a> {
 #[derive(Clone, Copy)]
 struct TreeCut {
     top: Node,
-    taker: Side,
+    taker: PairSide,
 }
 
 impl PairTree<'_> {

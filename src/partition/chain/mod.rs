@@ -24,8 +24,8 @@ use std::sync::Arc;
 use crate::partition::graph::{CellGraph, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::runtime::{Meter, Random, Stop, cost};
-use forest::Forest;
-use pair::{GroupPair, Side};
+use forest::SpanningForest;
+use pair::{GroupPair, PairSide};
 
 /// How often a [chain](crate::Search::chain) visits each valid partition in the long run. See [`Chain`](crate::partition::Chain)
 /// for an example.
@@ -48,7 +48,7 @@ pub struct Walker {
     members: Vec<Vec<Node>>,
     cut_edges: u64,
     /// A spanning tree of each group, if the weighting is by spanning trees.
-    forest: Option<Forest>,
+    forest: Option<SpanningForest>,
     /// The most cells of a pair whose splits the uniform weighting lists. Tests lower it, to force the walk.
     pub most_listed: usize,
     /// Scratch space in which each [`GroupPair`] numbers its cells.
@@ -58,7 +58,7 @@ pub struct Walker {
 
 /// A new split of a pair. Its chance of acceptance has the factor `new_weight / old_weight`.
 struct Proposal {
-    sides: Vec<Side>,
+    sides: Vec<PairSide>,
     /// The spanning trees of the two sides, or nothing if the chain keeps no forest.
     parents: Vec<Node>,
     new_weight: u64,
@@ -82,7 +82,7 @@ impl Walker {
             cut_arcs += cut_edges_at(graph, labels, node);
         })?;
         let forest = match weighting {
-            Weighting::SpanningTrees => Some(Forest::new(graph, labels, meter)?),
+            Weighting::SpanningTrees => Some(SpanningForest::new(graph, labels, meter)?),
             Weighting::Uniform => None,
         };
         let ranks = meter.filled(0, graph.len())?;

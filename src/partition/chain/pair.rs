@@ -1,6 +1,6 @@
 //! Two neighbouring groups as a graph of their own, which is all that a proposal sees.
 //!
-//! Here a *cell* is a node of the problem's graph, and a *node* is one of the pair's own graph. A *split* gives each node a [`Side`].
+//! Here a *cell* is a node of the problem's graph, and a *node* is one of the pair's own graph. A *split* gives each node a [`PairSide`].
 
 use crate::partition::graph::{Arcs, ClassId, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
@@ -9,12 +9,12 @@ use crate::runtime::{Meter, Stop, cost};
 
 /// One of the two groups of a pair. As a number, it indexes the arrays that have an entry for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum PairSide {
     First,
     Second,
 }
 
-impl Side {
+impl PairSide {
     #[inline]
     pub fn other(self) -> Self {
         if self == Self::First { Self::Second } else { Self::First }
@@ -30,7 +30,7 @@ pub struct GroupPair<'a> {
     ranks: &'a [u32],
     pub arcs: Arcs,
     /// The present split.
-    pub sides: Vec<Side>,
+    pub sides: Vec<PairSide>,
     /// The quantities that can rule out a split. The pins are expressed as one more quantity.
     pub quantities: Vec<SharedQuantity>,
 }
@@ -58,8 +58,9 @@ impl<'a> GroupPair<'a> {
         cells.sort_unstable();
         meter
             .for_each(cells.iter().zip(0..), cost::TOUCH + cost::SCAN, |(&cell, rank)| ranks[cell] = rank)?;
-        let side_of =
-            |&cell: &Node| if solution.group_of[cell] == groups[0] { Side::First } else { Side::Second };
+        let side_of = |&cell: &Node| {
+            if solution.group_of[cell] == groups[0] { PairSide::First } else { PairSide::Second }
+        };
         let sides = cells.iter().map(side_of).collect();
         let arcs = problem.graph.arcs.induced(&cells, ranks, meter)?;
         let mut pair = Self { problem, classes, cells, ranks, arcs, sides, quantities: Vec::new() };
@@ -109,20 +110,24 @@ impl<'a> GroupPair<'a> {
     }
 
     /// The sides to try for one piece of a split. If the groups are interchangeable, both would give the same partition.
-    pub fn takers(&self) -> &'static [Side] {
-        if self.classes[0] == self.classes[1] { &[Side::First] } else { &[Side::First, Side::Second] }
+    pub fn takers(&self) -> &'static [PairSide] {
+        if self.classes[0] == self.classes[1] {
+            &[PairSide::First]
+        } else {
+            &[PairSide::First, PairSide::Second]
+        }
     }
 
     /// The number of edges between the two groups of a split.
-    pub fn cut_edges(&self, sides: &[Side]) -> u64 {
-        let first = Node::range(0..self.len()).filter(|&node| sides[node] == Side::First);
+    pub fn cut_edges(&self, sides: &[PairSide]) -> u64 {
+        let first = Node::range(0..self.len()).filter(|&node| sides[node] == PairSide::First);
         let cut_at =
-            |node| self.arcs.around(node).filter(|&other| sides[other] == Side::Second).count() as u64;
+            |node| self.arcs.around(node).filter(|&other| sides[other] == PairSide::Second).count() as u64;
         first.map(cut_at).sum()
     }
 
     /// The cells of each group of a split, ascending.
-    pub fn groups(&self, sides: &[Side]) -> [Vec<Node>; 2] {
+    pub fn groups(&self, sides: &[PairSide]) -> [Vec<Node>; 2] {
         let mut groups = [Vec::new(), Vec::new()];
         for (&cell, &side) in self.cells.iter().zip(sides) {
             groups[side as usize].push(cell);
@@ -131,7 +136,7 @@ impl<'a> GroupPair<'a> {
     }
 
     /// Whether a split into connected groups meets every rule.
-    pub fn is_valid(&self, sides: &[Side], meter: &Meter) -> bool {
+    pub fn is_valid(&self, sides: &[PairSide], meter: &Meter) -> bool {
         meter.charge(2 * (cost::ALLOCATION + cost::times(self.len(), cost::VISIT)));
         self.groups(sides).iter().zip(self.classes).all(|(group, own)| {
             let amount = self.problem.amount_of(group.iter().copied());
@@ -140,7 +145,7 @@ impl<'a> GroupPair<'a> {
     }
 
     /// Whether a split that keeps the quantities within their windows also meets the sets and the user's own rules.
-    pub fn meets_side_rules(&self, sides: &[Side], meter: &Meter) -> bool {
+    pub fn meets_side_rules(&self, sides: &[PairSide], meter: &Meter) -> bool {
         let has_none = self.problem.own.is_none() && self.problem.sets.members.is_empty();
         has_none || self.is_valid(sides, meter)
     }

@@ -15,7 +15,7 @@
 
 use smallvec::SmallVec;
 
-use super::pair::{GroupPair, Side};
+use super::pair::{GroupPair, PairSide};
 use crate::partition::graph::{Growth, MaskGraph, MultiBfs, Node};
 use crate::partition::model::Candidates;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
@@ -29,7 +29,7 @@ pub fn propose(
     most_listed: usize,
     random: &mut Random,
     meter: &Meter,
-) -> Result<Option<Vec<Side>>, Stop> {
+) -> Result<Option<Vec<PairSide>>, Stop> {
     if let Some(candidates) = &pair.problem.candidates {
         return draw_from_candidates(pair, candidates, random, meter);
     }
@@ -49,7 +49,7 @@ fn draw_from_candidates(
     candidates: &Candidates,
     random: &mut Random,
     meter: &Meter,
-) -> Result<Option<Vec<Side>>, Stop> {
+) -> Result<Option<Vec<PairSide>>, Stop> {
     let root = pair.cells[0];
     let mut chosen = None;
     let mut count = 0;
@@ -85,11 +85,11 @@ const LISTING_STEP_WORK: Work = 25;
 #[derive(Clone, Copy)]
 struct MaskSplit {
     mask: u64,
-    taker: Side,
+    taker: PairSide,
 }
 
 impl MaskSplit {
-    fn sides(self, pair: &GroupPair) -> Vec<Side> {
+    fn sides(self, pair: &GroupPair) -> Vec<PairSide> {
         let side_of = |node| if self.mask >> node & 1 == 1 { self.taker } else { self.taker.other() };
         (0..pair.len()).map(side_of).collect()
     }
@@ -149,7 +149,7 @@ const MOVED: [usize; 8] = [1, 1, 2, 2, 2, 2, 3, 4];
 /// A random walk among the splits that meet every rule but the user's own.
 struct Stirrer<'a> {
     pair: &'a GroupPair<'a>,
-    sides: Vec<Side>,
+    sides: Vec<PairSide>,
     /// The number of nodes in the second group.
     size: usize,
     /// What the second group holds of each of the pair's quantities.
@@ -162,18 +162,18 @@ impl<'a> Stirrer<'a> {
     fn new(pair: &'a GroupPair, meter: &Meter) -> Result<Self, Stop> {
         let mut stirrer = Self {
             pair,
-            sides: vec![Side::First; pair.len()],
+            sides: vec![PairSide::First; pair.len()],
             size: 0,
             held: vec![0; pair.quantities.len()],
             floods: MultiBfs::new(pair.len()),
         };
-        let second = Node::range(0..pair.len()).filter(|&node| pair.sides[node] == Side::Second);
+        let second = Node::range(0..pair.len()).filter(|&node| pair.sides[node] == PairSide::Second);
         meter.for_each(second, cost::TOUCH, |node| stirrer.toggle(node))?;
         Ok(stirrer)
     }
 
     /// Gives the split at which the walk ends.
-    fn walk(mut self, random: &mut Random, meter: &Meter) -> Result<Vec<Side>, Stop> {
+    fn walk(mut self, random: &mut Random, meter: &Meter) -> Result<Vec<PairSide>, Stop> {
         let nodes = self.pair.len();
         let mut tries = (TRIES_PER_CELL * nodes).min(MOST_TRIES);
         if self.pair.problem.own.is_some() {
@@ -201,7 +201,7 @@ impl<'a> Stirrer<'a> {
     #[inline]
     fn toggle(&mut self, node: Node) {
         self.sides[node] = self.sides[node].other();
-        let sign = if self.sides[node] == Side::Second { 1 } else { -1 };
+        let sign = if self.sides[node] == PairSide::Second { 1 } else { -1 };
         self.size = self.size.wrapping_add_signed(sign as isize);
         for (held, quantity) in self.held.iter_mut().zip(&self.pair.quantities) {
             *held = held.wrapping_add_signed(sign * quantity.loads[node] as i64);
@@ -211,7 +211,7 @@ impl<'a> Stirrer<'a> {
     fn is_balanced(&self) -> bool {
         let mut amounts = self.held.iter().zip(&self.pair.quantities);
         (1..self.pair.len()).contains(&self.size)
-            && amounts.all(|(&held, quantity)| quantity.windows[Side::Second as usize].contains(held))
+            && amounts.all(|(&held, quantity)| quantity.windows[PairSide::Second as usize].contains(held))
     }
 
     /// Whether the moved nodes keep the rules on cells that must be together or apart.
@@ -233,7 +233,7 @@ impl<'a> Stirrer<'a> {
     /// those nodes decide it. The exception is a group that only gained nodes which don't touch it, and that is tested first.
     fn is_connected(&mut self, moved: &[Node], meter: &Meter) -> bool {
         let Self { pair, sides, size, floods, .. } = self;
-        [(Side::First, pair.len() - *size), (Side::Second, *size)].into_iter().all(|(side, size)| {
+        [(PairSide::First, pair.len() - *size), (PairSide::Second, *size)].into_iter().all(|(side, size)| {
             let members_around = |node: Node| {
                 meter.charge(cost::edges(pair.arcs.degree(node)));
                 pair.arcs.around(node).filter(|&other| sides[other] == side)

@@ -3,29 +3,30 @@
 pub mod frontier;
 mod path_count;
 pub mod regions;
-mod sampler;
 
 use std::sync::Arc;
 
 use crate::partition::model::Problem;
 use crate::partition::rules::Measure;
 use crate::runtime::{Meter, Settings, Stop};
-pub use sampler::{Counted, UniformSampler};
+pub use path_count::{Counted, Purpose, UniformSampler};
 
-/// With larger groups, regions would only take far longer than the frontier to run out of memory too.
+/// Regions take over from a frontier that ran out of memory only for groups of up to this many cells. With larger groups they
+/// would run out of memory too, and take far longer to do so.
 const TINY_GROUPS: u64 = 4;
 
+/// From this many places in a frontier that is no row of a lattice, regions count pairs sooner than the frontier does.
 const WIDE_FRONTIER: usize = 13;
 
 /// Counts by the method that suits the problem, and by the other if the first runs out of memory.
 #[inline]
 pub fn count(
     problem: &Arc<Problem>,
-    wants_sampler: bool,
+    purpose: Purpose,
     settings: Settings,
     meter: &Meter,
 ) -> Result<Counted, Stop> {
-    let by_regions = || regions::count(problem, wants_sampler, settings, meter);
+    let by_regions = || regions::count(problem, purpose, settings, meter);
     let Some(order) = frontier::order(problem, meter)? else { return by_regions() };
     // Pairs leave few regions, while a wide frontier without planarity has very many signatures.
     let suits_pairs = problem.hull.size.max <= 2 && order.lattice.is_none() && order.places >= WIDE_FRONTIER;
@@ -37,7 +38,7 @@ pub fn count(
             counted => return counted,
         }
     }
-    match frontier::count(problem, order, wants_sampler, settings, meter) {
+    match frontier::count(problem, order, purpose, settings, meter) {
         Err(Stop::MemoryLimit) if !regions_lead && problem.hull.size.max <= TINY_GROUPS => {
             meter.control().start_over();
             by_regions()

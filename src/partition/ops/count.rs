@@ -31,5 +31,5 @@ pub fn unrefuted(
 #[inline]
 pub fn count(rules: &CheckedRules, settings: Settings, meter: &Meter) -> Result<BigUint, Stop> {
     let Some(problem) = unrefuted(rules, settings, meter)? else { return Ok(BigUint::ZERO) };
-    Ok(count::count(&problem, false, settings, meter)?.count)
+    Ok(count::count(&problem, count::Purpose::Count, settings, meter)?.count)
 }

@@ -76,7 +76,9 @@ impl<M> fmt::Debug for Sampler<M> {
 #[inline]
 pub fn draws(rules: &CheckedRules, settings: Settings, meter: &Meter) -> Result<Option<Draws>, Stop> {
     let Some(problem) = unrefuted(rules, settings, meter)? else { return Ok(None) };
-    let Some(sampler) = count::count(&problem, true, settings, meter)?.sampler else { return Ok(None) };
+    let Some(sampler) = count::count(&problem, count::Purpose::Sample, settings, meter)?.sampler else {
+        return Ok(None);
+    };
     let numbering = Numbering::new(rules, &problem, meter)?;
     let solution = Solution::blank(&problem, meter)?;
     Ok(Some(Draws { problem, sampler, numbering, solution, random: Random::new(settings.seed) }))

@@ -3,14 +3,14 @@
 use num_bigint::BigUint;
 
 use super::{Trial, problem_of, trials};
-use crate::partition::count::{Counted, frontier};
+use crate::partition::count::{Counted, Purpose, frontier};
 use crate::runtime::{Meter, Settings, Stop};
 use crate::{Grid, Search};
 
-fn counted(trial: &Trial, wants_sampler: bool) -> Option<Counted> {
+fn counted(trial: &Trial, purpose: Purpose) -> Option<Counted> {
     let meter = &Meter::default();
     let order = frontier::order(&trial.problem, meter).unwrap()?;
-    Some(frontier::count(&trial.problem, order, wants_sampler, Settings::default(), meter).unwrap())
+    Some(frontier::count(&trial.problem, order, purpose, Settings::default(), meter).unwrap())
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn it_counts_what_the_oracle_lists() {
     let mut several = 0;
     let mut without_rows = 0;
     for trial in trials() {
-        let Some(counted) = counted(trial, false) else { continue };
+        let Some(counted) = counted(trial, Purpose::Count) else { continue };
         assert_eq!(counted.count, trial.expected.len().into(), "{:?}", trial.case);
         several += usize::from(trial.expected.len() > 1);
         without_rows += usize::from(trial.expected.len() > 1 && trial.problem.graph.lattice().is_none());
@@ -29,7 +29,7 @@ fn it_counts_what_the_oracle_lists() {
 #[test]
 fn it_draws_all_that_the_oracle_lists_and_nothing_else() {
     for trial in trials().filter(|trial| trial.expected.len() <= 12) {
-        let Some(Counted { sampler, .. }) = counted(trial, true) else { continue };
+        let Some(Counted { sampler, .. }) = counted(trial, Purpose::Sample) else { continue };
         let drawn =
             sampler.map(|sampler| trial.draws(&*sampler, 16 * trial.expected.len() + 1)).unwrap_or_default();
         assert!(drawn.keys().eq(&trial.expected), "{:?}", trial.case);
@@ -43,7 +43,7 @@ fn a_count_goes_on_in_wider_types_when_it_overflows() {
     for cols in [80, 150, 200] {
         let problem = problem_of(&Search::new(&Grid::filled(2, cols, 1).unwrap(), cols)).unwrap();
         let order = frontier::order(&problem, meter).unwrap().unwrap();
-        let counted = frontier::count(&problem, order, false, Settings::default(), meter).unwrap();
+        let counted = frontier::count(&problem, order, Purpose::Count, Settings::default(), meter).unwrap();
         let (fibonacci, _) =
             (0..cols).fold((one.clone(), one.clone()), |(this, next), _| (next.clone(), this + next));
         assert_eq!(counted.count, fibonacci);

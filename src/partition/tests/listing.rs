@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::regions::branchers;
 use super::{Labels, PLENTY, Trial, loosened_trials, problem_of, trials, verdict};
-use crate::partition::count::regions::{Brancher, Order, brancher};
-use crate::partition::exact::{Step, cover};
+use crate::partition::count::regions::{CellOrder, group_search};
+use crate::partition::exact::{GroupSearch, Step, cover};
 use crate::partition::graph::ClassId;
 use crate::partition::model::{Costs, Numbering, Solution};
 use crate::partition::ops::find;
@@ -33,7 +33,7 @@ fn assert_lists(trial: &Trial, lister: Lister, meter: &Meter) {
     assert!(listed(trial, lister, meter).iter().eq(&trial.expected), "{:?}", trial.case);
 }
 
-fn dag_walk(trial: &Trial, brancher: Brancher, memory: usize, meter: &Meter) -> Lister {
+fn dag_walk(trial: &Trial, brancher: Box<dyn GroupSearch>, memory: usize, meter: &Meter) -> Lister {
     Lister::dag_walk(&trial.rules.grid, &trial.problem, brancher, memory, meter).unwrap()
 }
 
@@ -140,7 +140,7 @@ fn both_listers_agree_past_the_oracles_reach() {
     let mut compared = 0;
     for trial in loosened_trials() {
         let brancher =
-            brancher::choose(&trial.problem, Order::Corner, Work::MAX, &Budget::new(PLENTY), meter).unwrap();
+            group_search(&trial.problem, CellOrder::Corner, Work::MAX, &Budget::new(PLENTY), meter).unwrap();
         let all = listed(&trial, dag_walk(&trial, brancher, PLENTY, meter), meter);
         // Pins fix some numbers, and the other groups keep their reading order.
         assert!(trial.expected.iter().all(|planted| all.contains(planted)), "{:?}", trial.case);

@@ -3,18 +3,19 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use super::{PLENTY, problem_of, trials};
-use crate::partition::count::regions::{self, Brancher, MemoSearch, Order};
-use crate::partition::exact::backtrack;
+use crate::partition::count::Purpose;
+use crate::partition::count::regions::{self, CellOrder, MemoSearch};
+use crate::partition::exact::{GroupSearch, backtrack};
 use crate::partition::model::Problem;
 use crate::partition::rules::Balance;
 use crate::runtime::{Budget, Meter, Settings};
 use crate::{Grid, Search};
 
 /// Each way to cut up a small graph.
-pub(super) fn branchers(problem: &Arc<Problem>, meter: &Meter) -> Vec<Brancher> {
+pub(super) fn branchers(problem: &Arc<Problem>, meter: &Meter) -> Vec<Box<dyn GroupSearch>> {
     let from_catalogue =
-        |order| regions::brancher::from_catalogue(problem, order, &Budget::new(PLENTY), meter).unwrap();
-    let catalogues = [Order::Reading, Order::Corner].into_iter().filter_map(from_catalogue);
+        |order| regions::search_in_catalogue(problem, order, &Budget::new(PLENTY), meter).unwrap();
+    let catalogues = [CellOrder::Reading, CellOrder::Corner].into_iter().filter_map(from_catalogue);
     let all: Vec<_> = catalogues.chain([backtrack::search(problem, meter).unwrap()]).collect();
     assert_eq!(all.len(), if problem.graph.lattice().is_some() { 3 } else { 1 });
     all
@@ -23,7 +24,7 @@ pub(super) fn branchers(problem: &Arc<Problem>, meter: &Meter) -> Vec<Brancher> 
 fn count(search: &Search, memory: usize) -> Option<BigUint> {
     let meter = &Meter::default();
     let problem = problem_of(search).unwrap();
-    regions::count(&problem, false, Settings { memory, ..Settings::default() }, meter)
+    regions::count(&problem, Purpose::Count, Settings { memory, ..Settings::default() }, meter)
         .ok()
         .map(|counted| counted.count)
 }
@@ -48,7 +49,7 @@ fn draws_are_in_the_oracles_set_and_reach_all_of_a_small_one() {
     let meter = &Meter::default();
     for (index, trial) in trials().enumerate() {
         let brancher = branchers(&trial.problem, meter).into_iter().cycle().nth(index % 3).unwrap();
-        let paths = regions::sampler::build(MemoSearch::new(brancher, PLENTY), meter).unwrap().sampler;
+        let paths = regions::build_sampler(MemoSearch::new(brancher, PLENTY), meter).unwrap().sampler;
         assert_eq!(paths.is_none(), trial.expected.is_empty(), "{:?}", trial.case);
         let Some(paths) = paths else { continue };
         let is_small = trial.expected.len() <= 8;
@@ -67,8 +68,10 @@ fn draws_are_even() {
     for trial in
         trials().filter(|trial| trial.case.k >= 4 && (20..100).contains(&trial.expected.len())).take(8)
     {
-        let sampler =
-            regions::count(&trial.problem, true, Settings::default(), meter).unwrap().sampler.unwrap();
+        let sampler = regions::count(&trial.problem, Purpose::Sample, Settings::default(), meter)
+            .unwrap()
+            .sampler
+            .unwrap();
         let seen = trial.draws(&*sampler, EACH * trial.expected.len());
         assert!(seen.keys().eq(&trial.expected), "{:?}", trial.case);
         chi_square +=

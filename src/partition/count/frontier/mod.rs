@@ -1,36 +1,40 @@
-//! Frontier-based search, or the transfer-matrix method: counts cell by cell, keeping only what the rest of
-//! the grid can see of the cells done so far (Kawahara, Horiyama, Hotta and Minato, "Generating all patterns
-//! of graph partitions within a disparity bound", 2017).
+//! Frontier-based search, or the transfer-matrix method (Kawahara, Horiyama, Hotta and Minato, "Generating all patterns of graph
+//! partitions within a disparity bound", 2017).
 //!
-//! A *state* is a signature (`signature.rs`) and a key of amounts (`packing.rs`). Each partition is
-//! exactly one path through the states, so the ways to the last state are the count.
+//! The cells are given to groups one at a time, in a fixed order. The *frontier* is the cells that are done and still have
+//! neighbours that are not. The rest of the grid can see only the frontier, so all ways to do the first cells that look alike there
+//! are merged into one *state*, with the number of ways to reach it. The states after one cell are a *layer*.
+//!
+//! ```text
+//! a B A      The capitals are the frontier, and `?` is the next cell. From left to right:
+//! A ? .        signature   pieces 1 2 3, of the groups 1 2 1
+//! . . .        key         the first group has 3 cells, the second has 1, and no group is closed
+//! ```
+//!
+//! A state is a *signature*, which says how the frontier's cells are connected and grouped (`signature.rs`), and a *key*, which
+//! packs what each open group holds (`keys.rs`). `plan.rs` bounds the keys of each signature, and `sweep.rs` makes the layers.
+//!
+//! A cell is committed to its group at once, and a group is closed at its last cell. So each partition is exactly one path through
+//! the states, and the ways to the last state are the count. Time is linear in the number of cells, and exponential in the length
+//! of the frontier.
 
-mod automaton;
-mod layer;
-mod merge;
-mod order;
-mod packing;
+mod keys;
 mod plan;
-mod planarity;
-mod sampler;
 mod signature;
 mod sweep;
-mod transfer;
-mod worker;
 
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::path_count::PathCount;
-use super::sampler::Counted;
-use crate::partition::model::Problem;
-use crate::runtime::{Budget, Meter, Settings, Stop};
-use layer::Failure;
-use order::SweepOrder;
-use packing::{PackedKey, Packing, Widths};
+use super::path_count::{Counted, PathCount, Purpose, UniformSampler};
+use crate::partition::graph::{ClassId, GroupId};
+use crate::partition::model::{Problem, Solution};
+use crate::runtime::{Budget, Meter, Random, Settings, Stop};
+use keys::{KeySpan, PackedKey, Packing, Widths};
 use plan::SweepPlan;
-use sampler::LayerSampler;
+use signature::{Action, MOST_PLACES, NO_SLOT, SweepOrder, SweepStep, Transition};
+use sweep::{Failure, StateLayer};
 
 /// The order to count in, if this method accepts the problem: it has no side rules, its frontier is short, and its
 /// amounts fit a key.
@@ -49,7 +53,7 @@ pub fn order(problem: &Problem, meter: &Meter) -> Result<Option<SweepOrder>, Sto
 pub fn count(
     problem: &Arc<Problem>,
     order: SweepOrder,
-    wants_sampler: bool,
+    purpose: Purpose,
     settings: Settings,
     meter: &Meter,
 ) -> Result<Counted, Stop> {
@@ -59,23 +63,24 @@ pub fn count(
     let wide = Packing::<u128>::new(problem, widths);
     let plan = if widths.total() <= u64::BITS as usize {
         let plan = SweepPlan::new(problem, order, Packing::<u64>::new(problem, widths), budget, meter)?;
-        match sweep_in::<u64, u64>(plan, wants_sampler, settings, meter)? {
+        match sweep_in::<u64, u64>(plan, purpose, settings, meter)? {
             Swept::Counted(counted) => return Ok(counted),
             Swept::Overflowed(plan) => plan.widened(wide, meter)?,
         }
     } else {
         SweepPlan::new(problem, order, wide, budget, meter)?
     };
-    let plan = match sweep_in::<u128, u128>(plan, wants_sampler, settings, meter)? {
+    let plan = match sweep_in::<u128, u128>(plan, purpose, settings, meter)? {
         Swept::Counted(counted) => return Ok(counted),
         Swept::Overflowed(plan) => *plan,
     };
-    match sweep_in::<u128, BigUint>(plan, wants_sampler, settings, meter)? {
+    match sweep_in::<u128, BigUint>(plan, purpose, settings, meter)? {
         Swept::Counted(counted) => Ok(counted),
         Swept::Overflowed(_) => unreachable!("a big integer holds any count"),
     }
 }
 
+/// How a sweep with counts of one width ended.
 enum Swept<K> {
     Counted(Counted),
     /// The plan comes back, for a sweep with wider counts.
@@ -84,7 +89,7 @@ enum Swept<K> {
 
 fn sweep_in<K: PackedKey, W: PathCount>(
     plan: SweepPlan<K>,
-    wants_sampler: bool,
+    purpose: Purpose,
     settings: Settings,
     meter: &Meter,
 ) -> Result<Swept<K>, Stop> {
@@ -92,7 +97,7 @@ fn sweep_in<K: PackedKey, W: PathCount>(
         return Ok(Swept::Counted(Counted::default()));
     }
     meter.control().start_over();
-    let layers = match sweep::layers::<K, W>(&plan, wants_sampler, settings, meter) {
+    let layers = match sweep::layers::<K, W>(&plan, purpose, settings, meter) {
         Ok(layers) => layers,
         Err(Failure::Overflow) => return Ok(Swept::Overflowed(Box::new(plan))),
         Err(Failure::Stopped(stop)) => return Err(stop),
@@ -103,6 +108,103 @@ fn sweep_in<K: PackedKey, W: PathCount>(
         return Ok(Swept::Counted(Counted::default()));
     };
     let count = total.clone().into();
-    let sampler = wants_sampler.then(|| Arc::new(LayerSampler { plan, layers, total }) as _);
+    let sampler: Option<Arc<dyn UniformSampler>> = match purpose {
+        Purpose::Count => None,
+        Purpose::Sample => Some(Arc::new(LayerSampler { plan, layers, total })),
+    };
     Ok(Swept::Counted(Counted { count, sampler }))
+}
+
+/// Draws a partition by walking back through the layers, and takes each step in proportion to the ways that lead through it.
+struct LayerSampler<K, W> {
+    plan: SweepPlan<K>,
+    layers: Vec<StateLayer<K, W>>,
+    /// The number of ways to the last state, which is not 0.
+    total: W,
+}
+
+impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
+    /// The transitions of the partition with this index, from the last cell to the first, each with its class.
+    fn path(&self, mut index: W) -> Vec<(Transition, ClassId)> {
+        let mut signature = 0;
+        let mut key = self.plan.packing.last;
+        let mut path = Vec::with_capacity(self.layers.len());
+        for (number, layer) in self.layers.iter().enumerate().rev().skip(1) {
+            let step = self.plan.layer_step(number);
+            let mut sources = step.sources(signature, KeySpan::only(key)).peekable();
+            while let Some((source, span, transfer)) = sources.next() {
+                // Looking a state up misses the cache, and the last candidate needs no look.
+                let is_certain = span.least == span.most && sources.peek().is_none();
+                let chosen =
+                    if is_certain { Some(span.least) } else { self.choose(layer, source, span, &mut index) };
+                if let Some(chosen) = chosen {
+                    signature = source;
+                    key = chosen;
+                    path.push((transfer.permutation.transition, transfer.class));
+                    break;
+                }
+            }
+        }
+        path
+    }
+
+    /// Goes through the states of `signature` whose keys are in `span`, and takes their ways off `index`. Gives the key of the first
+    /// state that has more ways than are left of `index`.
+    fn choose(
+        &self,
+        layer: &StateLayer<K, W>,
+        signature: usize,
+        span: KeySpan<K>,
+        index: &mut W,
+    ) -> Option<K> {
+        for segment in layer.segments_of(signature) {
+            if segment.first_key > span.most || segment.last_key < span.least {
+                continue;
+            }
+            let page = layer.page(segment.page);
+            let states = &page[segment.range()];
+            let first = states.partition_point(|(key, _)| *key < span.least);
+            for (key, ways) in states[first..].iter().take_while(|(key, _)| *key <= span.most) {
+                if self.plan.packing.contains(span, *key) && !index.take_off(ways) {
+                    return Some(*key);
+                }
+            }
+        }
+        None
+    }
+}
+
+impl<K: PackedKey, W: PathCount> UniformSampler for LayerSampler<K, W> {
+    fn draw(&self, random: &mut Random, solution: &mut Solution) {
+        write_path(&self.plan.order, &self.path(self.total.draw_below(random)), solution);
+    }
+}
+
+/// Gives each cell its group. The `path` has the transitions of a partition, from the last cell to the first.
+fn write_path(order: &SweepOrder, path: &[(Transition, ClassId)], solution: &mut Solution) {
+    // The group in each slot.
+    let mut group_in = [GroupId::NONE; MOST_PLACES + 1];
+    let mut is_mirrored = false;
+    solution.class_of.clear();
+    for (place, &(transition, class)) in path.iter().rev().enumerate() {
+        let before = group_in;
+        for (from, to) in transition.kept_slots() {
+            group_in[to] = before[from];
+        }
+        if transition.action != Action::Skip {
+            let mut group = before[usize::from(transition.from)];
+            if transition.from == NO_SLOT {
+                group = solution.add_group(ClassId::NONE);
+            }
+            // The group's last cell comes last, and tells the class.
+            solution.class_of[group] = class;
+            group_in[usize::from(transition.to)] = group;
+            let SweepStep { mut node, .. } = order.steps[place];
+            if is_mirrored && let Some(lattice) = order.lattice {
+                node = lattice.mirrored(node);
+            }
+            solution.group_of[node] = group;
+        }
+        is_mirrored ^= transition.mirrors;
+    }
 }

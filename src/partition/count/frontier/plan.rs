@@ -1,40 +1,51 @@
-//! Bounds the keys of each signature at each cell, before any state is made.
+//! Makes the signatures and the edges between them, and bounds the keys of each signature at each cell, before any state is made.
 //!
 //! A pass forwards finds the span of keys that can be reached, and a pass backwards narrows it to those
-//! from which the rest of the grid might be finished. Most signatures are then left with nothing.
+//! from which the rest of the grid might be finished. Most signatures are then left with no keys. All
+//! pruning by amounts, pins and classes during the sweep is then one test of whether a key is in a span.
 
+use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::automaton::{Automaton, Edge, Stage};
-use super::order::SweepOrder;
-use super::packing::{PackedKey, Packing, Span};
-use super::transfer::{CellSteps, Permutation, Transfer};
-use crate::partition::model::Problem;
-use crate::runtime::{Budget, Meter, Stop, Work, bytes_of};
+use rustc_hash::FxHashMap;
 
-/// Bytes for each layer, whatever it holds.
+use super::keys::{CellSteps, KeySpan, PackedKey, Packing, Permutation, Transfer};
+use super::signature::{self, Frontier, Planarity, Signature, SweepOrder, SweepStep, Transition};
+use crate::partition::model::Problem;
+use crate::partition::rules::Amount;
+use crate::rows::Rows;
+use crate::runtime::{Budget, Footprint, Meter, Stop, Work, bytes_of, cost};
+
+/// The measured work of mapping a span through one transfer, and of making one successor of a signature.
+const TRANSFER_WORK: Work = 20;
+const SUCCESSOR_WORK: Work = 150;
+
+/// The bytes that the plan takes for each layer, besides the layer's spans.
 const LAYER_BYTES: usize = 128;
 
 /// The share of a long count's progress that planning stands for.
 const PLAN_SHARE: f64 = 0.1;
 
-/// Layer n is the states after n steps of the order.
+/// All that a sweep needs to make each layer from the one before. Layer n is the states after n steps of the order.
 pub struct SweepPlan<K> {
     pub problem: Arc<Problem>,
     pub order: SweepOrder,
     pub packing: Packing<K>,
-    /// By layer and signature. Signatures past the end have none.
-    pub spans: Vec<Vec<Span<K>>>,
+    /// For each layer and signature, the keys that may lie on a partition's path. A signature past the end of a list has none.
+    pub spans: Vec<Vec<KeySpan<K>>>,
     permutations: Vec<Permutation<K>>,
+    /// The useful edges of each advance of the order.
     inlets: Vec<Inlets>,
+    /// The memory that the plan takes.
     pub bytes: usize,
 }
 
-/// The edges of a stage, by the signature that they lead to.
+/// The useful edges of one advance.
 pub struct Inlets {
-    edges: Vec<Edge>,
-    starts: Vec<u32>,
-    /// By signature before the stage: the last signature that it leads to.
+    /// For each signature after the advance, the edges that lead to it.
+    edges: Rows<SignatureEdge>,
+    /// For each signature before the advance, the last signature that it leads to.
     pub last_uses: Vec<u32>,
 }
 
@@ -43,7 +54,8 @@ pub struct LayerStep<'a, K> {
     plan: &'a SweepPlan<K>,
     pub inlets: &'a Inlets,
     pub steps: CellSteps<K>,
-    before: &'a [Span<K>],
+    /// The spans of the layer before the step.
+    before: &'a [KeySpan<K>],
 }
 
 impl<K: PackedKey> SweepPlan<K> {
@@ -63,7 +75,7 @@ impl<K: PackedKey> SweepPlan<K> {
             let [sources, targets] =
                 [advance.from, advance.to].map(|column| automaton.columns[column].ceilings.len());
             let stage = Inlets::new(stage, is_useful, sources, targets, meter)?;
-            bytes += bytes_of(&stage.edges) + bytes_of(&stage.starts) + bytes_of(&stage.last_uses);
+            bytes += bytes_of(stage.edges.items()) + u32::BYTES * (targets + 2) + bytes_of(&stage.last_uses);
             inlets.push(stage);
         }
         bytes += 2 * bytes_of(&automaton.permutations);
@@ -72,10 +84,10 @@ impl<K: PackedKey> SweepPlan<K> {
     }
 
     pub fn layer_step(&self, layer: usize) -> LayerStep<'_, K> {
-        let (node, stage) = self.order.steps[layer];
+        let SweepStep { node, advance } = self.order.steps[layer];
         LayerStep {
             plan: self,
-            inlets: &self.inlets[stage as usize],
+            inlets: &self.inlets[advance as usize],
             steps: CellSteps::at(&self.problem, &self.packing, &self.order, node),
             before: &self.spans[layer],
         }
@@ -83,21 +95,24 @@ impl<K: PackedKey> SweepPlan<K> {
 }
 
 impl SweepPlan<u64> {
-    /// The same plan for keys of 128 bits, whose fields lie where they did.
+    /// Converts the plan to keys of 128 bits. Every field stays at its bits.
     pub fn widened(self, packing: Packing<u128>, meter: &Meter) -> Result<SweepPlan<u128>, Stop> {
         let Self { problem, order, inlets, mut bytes, .. } = self;
         let mut spans = Vec::new();
         let mut permutations = Vec::new();
         for layer in self.spans {
             bytes += bytes_of(&layer);
-            meter.spend(20 + 2 * layer.len() as Work)?;
+            meter.spend(cost::VISIT + cost::times(layer.len(), cost::SCAN))?;
             spans.push(
-                layer.iter().map(|span| Span { least: span.least.into(), most: span.most.into() }).collect(),
+                layer
+                    .iter()
+                    .map(|span| KeySpan { least: span.least.into(), most: span.most.into() })
+                    .collect(),
             );
         }
         for permutation in &self.permutations {
             permutations.push(Permutation::new(permutation.transition, &packing));
-            meter.spend(100)?;
+            meter.spend(cost::ALLOCATION)?;
         }
         bytes += 2 * (bytes_of(&permutations) - bytes_of(&self.permutations));
         Ok(SweepPlan { problem, order, packing, spans, permutations, inlets, bytes })
@@ -105,17 +120,18 @@ impl SweepPlan<u64> {
 }
 
 impl<K: PackedKey> LayerStep<'_, K> {
-    /// Every way into a span of a signature: the signature before, its keys that go there, and how.
+    /// Every way into the keys `span` of `signature`. Each is a signature of the layer before, those of its keys that lead into
+    /// the span, and the transfer that maps them.
     #[inline]
     pub fn sources(
         &self,
         signature: usize,
-        span: Span<K>,
-    ) -> impl Iterator<Item = (usize, Span<K>, Transfer<'_, K>)> {
-        let Inlets { edges, starts, .. } = self.inlets;
+        span: KeySpan<K>,
+    ) -> impl Iterator<Item = (usize, KeySpan<K>, Transfer<'_, K>)> {
         let SweepPlan { packing, permutations, .. } = self.plan;
-        let edges = edges[starts[signature] as usize..starts[signature + 1] as usize].iter();
-        let is_live = |edge: &&Edge| self.before.get(edge.from as usize).is_some_and(|span| !span.is_empty());
+        let edges = self.inlets.edges[signature].iter();
+        let is_live =
+            |edge: &&SignatureEdge| self.before.get(edge.from as usize).is_some_and(|span| !span.is_empty());
         edges.filter(is_live).flat_map(move |edge| {
             let transfers = self.steps.transfers(&permutations[edge.permutation as usize], packing);
             transfers.filter_map(move |transfer| {
@@ -125,19 +141,20 @@ impl<K: PackedKey> LayerStep<'_, K> {
     }
 }
 
+/// The pass forwards: for each layer and signature, a span that holds every key which can be reached.
 fn reachable<K: PackedKey>(
     problem: &Problem,
     automaton: &mut Automaton<'_, K>,
     budget: &Budget,
     meter: &Meter,
-) -> Result<Vec<Vec<Span<K>>>, Stop> {
+) -> Result<Vec<Vec<KeySpan<K>>>, Stop> {
     let packing = automaton.packing;
     let order = automaton.order;
-    let mut spans = vec![vec![Span::only(K::ZERO)]];
+    let mut spans = vec![vec![KeySpan::only(K::ZERO)]];
     let mut bytes = 0;
-    for (layer, &(node, stage)) in order.steps.iter().enumerate() {
+    for (layer, &SweepStep { node, advance }) in order.steps.iter().enumerate() {
         let steps = CellSteps::at(problem, &packing, order, node);
-        let stage = stage as usize;
+        let stage = advance as usize;
         let mut next = Vec::new();
         for (signature, &span) in spans[layer].iter().enumerate().filter(|(_, span)| !span.is_empty()) {
             automaton.expand(stage, signature, meter);
@@ -145,7 +162,7 @@ fn reachable<K: PackedKey>(
                 return Err(Stop::MemoryLimit);
             }
             let ceilings = &automaton.columns[order.advances[stage].to].ceilings;
-            next.resize(ceilings.len(), Span::EMPTY);
+            next.resize(ceilings.len(), KeySpan::EMPTY);
             let stage = &automaton.stages[stage];
             for edge in &stage.edges[stage.edges_from(signature)] {
                 for transfer in steps.transfers(&automaton.permutations[edge.permutation as usize], &packing)
@@ -156,10 +173,10 @@ fn reachable<K: PackedKey>(
                     {
                         packing.widen(&mut next[edge.to as usize], image);
                     }
-                    meter.charge(20);
+                    meter.charge(TRANSFER_WORK);
                 }
             }
-            meter.spend(10)?;
+            meter.spend(2 * cost::TOUCH)?;
         }
         next.shrink_to_fit();
         bytes += LAYER_BYTES + bytes_of(&next);
@@ -170,30 +187,31 @@ fn reachable<K: PackedKey>(
     Ok(spans)
 }
 
-/// Gives, by stage and edge, whether the edge is of use in any layer.
+/// The pass backwards: narrows each span to the keys that lead into a span of the next layer. Gives, for each edge of each
+/// stage, whether any key takes it in any layer.
 fn narrow<K: PackedKey>(
     problem: &Problem,
     automaton: &Automaton<'_, K>,
-    spans: &mut [Vec<Span<K>>],
+    spans: &mut [Vec<KeySpan<K>>],
     meter: &Meter,
 ) -> Result<Vec<Vec<bool>>, Stop> {
     let mut is_useful: Vec<Vec<bool>> =
         automaton.stages.iter().map(|stage| vec![false; stage.edges.len()]).collect();
     let packing = &automaton.packing;
     let Some((last, earlier)) = spans.split_last_mut() else { return Ok(is_useful) };
-    last.truncate(usize::from(
-        last.first().is_some_and(|&blank| !blank.is_empty() && packing.contains(blank, packing.last)),
-    ));
-    last.fill(Span::only(packing.last));
+    // Only one state ends a partition: the blank signature, with every group closed.
+    let can_end =
+        last.first().is_some_and(|&blank| !blank.is_empty() && packing.contains(blank, packing.last));
+    last.truncate(usize::from(can_end));
+    last.fill(KeySpan::only(packing.last));
     let mut after = &*last;
     for (layer, before) in earlier.iter_mut().enumerate().rev() {
-        let (node, stage) = automaton.order.steps[layer];
-        let stage = stage as usize;
-        let is_useful = &mut is_useful[stage];
-        let stage = &automaton.stages[stage];
+        let SweepStep { node, advance } = automaton.order.steps[layer];
+        let is_useful = &mut is_useful[advance as usize];
+        let stage = &automaton.stages[advance as usize];
         let steps = CellSteps::at(problem, packing, automaton.order, node);
         for (signature, span) in before.iter_mut().enumerate().filter(|(_, span)| !span.is_empty()) {
-            let reached = std::mem::replace(span, Span::EMPTY);
+            let reached = std::mem::replace(span, KeySpan::EMPTY);
             for place in stage.edges_from(signature) {
                 let edge = stage.edges[place];
                 let Some(&goal) = after.get(edge.to as usize).filter(|goal| !goal.is_empty()) else {
@@ -205,10 +223,10 @@ fn narrow<K: PackedKey>(
                         packing.widen(span, useful);
                         is_useful[place] = true;
                     }
-                    meter.charge(20);
+                    meter.charge(TRANSFER_WORK);
                 }
             }
-            meter.spend(10)?;
+            meter.spend(2 * cost::TOUCH)?;
         }
         before.truncate(before.iter().rposition(|span| !span.is_empty()).map_or(0, |last| last + 1));
         before.shrink_to_fit();
@@ -226,25 +244,163 @@ impl Inlets {
         targets: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let mut starts = vec![0; targets + 2];
-        let mut last_uses = vec![0; sources];
         let useful =
-            || stage.edges.iter().zip(is_useful).filter_map(|(&edge, &is_useful)| is_useful.then_some(edge));
-        for edge in useful() {
-            starts[edge.to as usize + 2] += 1;
+            stage.edges.iter().zip(is_useful).filter(|(_, is_useful)| **is_useful).map(|(&edge, _)| edge);
+        let mut last_uses = vec![0; sources];
+        meter.for_each(useful.clone(), cost::SCAN, |edge| {
             last_uses[edge.from as usize] = edge.to.max(last_uses[edge.from as usize]);
-            meter.spend(3)?;
+        })?;
+        let edges = Rows::grouped(targets, useful.map(|edge| (edge.to as usize, edge)), meter)?;
+        Ok(Self { edges, last_uses })
+    }
+}
+
+/// The bytes that the automaton takes for each signature, edge and permutation, with room for its containers to grow.
+const SIGNATURE_BYTES: usize = 160;
+const EDGE_BYTES: usize = 40;
+const PERMUTATION_BYTES: usize = 500;
+
+/// A step from one signature to another. The fields are indices into the two columns and the list of permutations.
+#[derive(Clone, Copy, Default)]
+struct SignatureEdge {
+    from: u32,
+    to: u32,
+    permutation: u32,
+}
+
+impl Footprint for SignatureEdge {
+    const BYTES: usize = 12;
+}
+
+/// The signatures of one column of the order.
+#[derive(Default)]
+struct SignatureColumn<K> {
+    /// The index of each entry of `signatures`.
+    numbers: FxHashMap<Signature, u32>,
+    signatures: Vec<Signature>,
+    /// For each signature, the most that its groups may hold, given the cells that they still need.
+    ceilings: Vec<K>,
+}
+
+/// The edges of one advance.
+#[derive(Default)]
+struct Stage {
+    edges: Vec<SignatureEdge>,
+    /// For each signature that has been expanded, where its edges are in `edges`.
+    outgoing: Vec<Option<Range<u32>>>,
+}
+
+impl Stage {
+    /// The indices in `edges` of the edges from a signature.
+    #[inline]
+    fn edges_from(&self, signature: usize) -> Range<usize> {
+        self.outgoing[signature].as_ref().map_or(0..0, |range| range.start as usize..range.end as usize)
+    }
+}
+
+/// The signatures of each column and the edges between them. They are made when first reached, and shared by all layers.
+struct Automaton<'a, K> {
+    order: &'a SweepOrder,
+    frontier: Frontier,
+    packing: Packing<K>,
+    /// The most that any group may hold.
+    largest: Amount,
+    most_tag: usize,
+    columns: Vec<SignatureColumn<K>>,
+    /// A stage for each advance of the order.
+    stages: Vec<Stage>,
+    permutations: Vec<Permutation<K>>,
+    permutation_numbers: FxHashMap<Transition, u32>,
+    planarity: Planarity,
+    bytes: usize,
+}
+
+impl<'a, K: PackedKey> Automaton<'a, K> {
+    /// Signature 0 of every column is the blank one.
+    fn new(problem: &Problem, order: &'a SweepOrder, packing: Packing<K>) -> Self {
+        let mut automaton = Self {
+            order,
+            frontier: Frontier {
+                places: order.places,
+                k: problem.k,
+                width: order.lattice.map_or(0, |lattice| lattice.width),
+            },
+            packing,
+            largest: problem.hull.map(|window| window.max),
+            most_tag: problem.classes.len() - problem.unpinned_classes,
+            columns: (0..order.columns).map(|_| SignatureColumn::default()).collect(),
+            stages: order.advances.iter().map(|_| Stage::default()).collect(),
+            permutations: Vec::new(),
+            permutation_numbers: FxHashMap::default(),
+            planarity: Planarity::default(),
+            bytes: 0,
+        };
+        for column in 0..order.columns {
+            automaton.number(Signature::default(), column);
         }
-        for signature in 1..starts.len() {
-            starts[signature] += starts[signature - 1];
+        automaton
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes + self.planarity.bytes()
+    }
+
+    /// Makes the edges from a signature, if they are not there yet.
+    #[inline]
+    fn expand(&mut self, stage: usize, from: usize, meter: &Meter) {
+        let advance = self.order.advances[stage];
+        if self.stages[stage].outgoing.get(from).is_some_and(Option::is_some) {
+            return;
         }
-        let mut edges = meter.filled(Edge::default(), starts[targets + 1] as usize)?;
-        for edge in useful() {
-            let next = &mut starts[edge.to as usize + 1];
-            edges[*next as usize] = edge;
-            *next += 1;
-            meter.spend(5)?;
+        let start = self.stages[stage].edges.len() as u32;
+        self.frontier.successors(
+            self.columns[advance.from].signatures[from],
+            advance,
+            |signature, transition| {
+                meter.charge(SUCCESSOR_WORK);
+                let Some(to) = self.number(signature, advance.to) else { return };
+                let permutation = *self.permutation_numbers.entry(transition).or_insert_with(|| {
+                    self.permutations.push(Permutation::new(transition, &self.packing));
+                    self.bytes += PERMUTATION_BYTES;
+                    self.permutations.len() as u32 - 1
+                });
+                self.stages[stage].edges.push(SignatureEdge { from: from as u32, to, permutation });
+                self.bytes += EDGE_BYTES;
+            },
+        );
+        let Stage { edges, outgoing } = &mut self.stages[stage];
+        outgoing.resize(outgoing.len().max(from + 1), None);
+        outgoing[from] = Some(start..edges.len() as u32);
+    }
+
+    /// A signature's number in column `x`, or `None` if one of its groups could never be closed.
+    fn number(&mut self, signature: Signature, x: usize) -> Option<u32> {
+        let column = &mut self.columns[x];
+        let vacancy = match column.numbers.entry(signature) {
+            Entry::Occupied(known) => return Some(*known.get()),
+            Entry::Vacant(vacancy) => vacancy,
+        };
+        let groups = signature.open_groups();
+        let pieces = signature.pieces();
+        let has_gaps = pieces > groups && self.order.lattice.is_some_and(|lattice| !lattice.diagonal);
+        let bridges = if has_gaps { signature::bridges(signature, x) } else { [0; 16] };
+        let mut ceiling = self.packing.last;
+        for (slot, &bridge) in bridges[1..=groups].iter().enumerate() {
+            // An open group holds at least one cell, and needs room for its bridges and for a last cell.
+            let size = self.largest.size.saturating_sub(1 + u64::from(bridge));
+            if size == 0 {
+                return None;
+            }
+            let most = self.packing.fields(Amount { size, ..self.largest }, self.most_tag);
+            ceiling = ceiling | most << self.packing.start(slot);
         }
-        Ok(Self { edges, starts, last_uses })
+        // It takes two groups in pieces to make a crossing.
+        if has_gaps && pieces > groups + 1 && !self.planarity.allows(signature) {
+            return None;
+        }
+        column.signatures.push(signature);
+        column.ceilings.push(ceiling);
+        self.bytes += SIGNATURE_BYTES;
+        Some(*vacancy.insert(column.signatures.len() as u32 - 1))
     }
 }

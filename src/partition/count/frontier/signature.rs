@@ -1,10 +1,278 @@
-//! What the rest of the grid needs to know about the cells done so far, amounts aside.
+//! The shape of the frontier: the order in which the cells are done, and the signatures that each cell can lead to.
 //!
-//! Each place of the frontier holds the *piece* that its cell is connected to so far, and the *slot* of that
-//! piece's group. A group is closed with its last cell, and its places are then blank, like those of holes.
+//! Each cell of the frontier is in one of a few numbered *places*. Time grows exponentially with their number, which is the
+//! order's vertex separation.
+//!
+//! A [`Signature`] is all that the rest of the grid needs to know about the cells that are done, amounts aside. For each place it has
+//! the *piece* that the cell is connected to so far, and the *slot*, which is the number of that piece's group among the open groups.
+//! A group is closed with its last cell, and its places are then blank, like those of holes.
 
-use super::order::{Advance, MOST_PLACES};
-use crate::partition::graph::Word;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::partition::graph::{Bfs, CellGraph, Lattice, Node, Word};
+use crate::partition::model::Problem;
+use crate::runtime::{Meter, Stop, cost};
+
+/// A signature numbers its pieces and slots from 1 in four bits each, so a frontier can have at most this many places.
+pub const MOST_PLACES: usize = 15;
+
+/// A greedy order must save this many places to be preferred to the order by rows, which can prune by planarity and symmetry.
+const LATTICE_BONUS: usize = 3;
+
+/// The greedy order looks at this many neighbours of each cell of the frontier. Looking at all would take quadratic time round a hub.
+const MOST_CANDIDATES: usize = 32;
+
+/// What doing one node does to the frontier. A set of places has one bit for each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Advance {
+    /// The column before the node. A *column* is a layout of the frontier, and all steps in one column share their signatures.
+    pub from: usize,
+    /// The column after the node.
+    pub to: usize,
+    /// Whether the node is a cell and not a hole.
+    pub is_cell: bool,
+    /// The place that the node takes.
+    pub place: usize,
+    /// The places of the node's neighbours.
+    pub touching: u16,
+    /// The places whose cells leave the frontier or move.
+    pub leaving: u16,
+    /// The new place of the cell that had the node's place, if that cell stays in the frontier.
+    pub displaced_to: Option<usize>,
+    /// Whether the rest of the grid is its own mirror image, so that mirrored signatures can be merged.
+    pub may_mirror: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct SweepStep {
+    pub node: Node,
+    /// The index of the node's entry in [`SweepOrder::advances`].
+    pub advance: u32,
+}
+
+/// The order in which the nodes are done.
+#[derive(Default)]
+pub struct SweepOrder {
+    pub steps: Vec<SweepStep>,
+    /// The different advances that the steps make.
+    pub advances: Vec<Advance>,
+    pub columns: usize,
+    pub places: usize,
+    /// The lattice, if the order goes along its rows. The order's columns are then those of the lattice.
+    pub lattice: Option<Lattice>,
+    /// The index of each node in `steps`.
+    pub rank: Vec<u32>,
+    /// The index of each entry of `advances`.
+    numbers: FxHashMap<Advance, u32>,
+}
+
+/// A cell in the frontier of the greedy order.
+#[derive(Clone, Copy)]
+struct FrontierCell {
+    node: Node,
+    /// The number of its neighbours that are not done.
+    waiting: usize,
+    /// The number of neighbours at the start of its list that are known to be done.
+    passed: usize,
+}
+
+impl SweepOrder {
+    /// The order by rows or the greedy order, whichever is better. Gives `None` if both need too many places.
+    pub fn of(problem: &Problem, meter: &Meter) -> Result<Option<Self>, Stop> {
+        let graph = &problem.graph;
+        let lattice = graph.lattice().filter(|lattice| places_of(*lattice) <= MOST_PLACES);
+        let to_beat = lattice.map_or(MOST_PLACES, |lattice| places_of(lattice).saturating_sub(LATTICE_BONUS));
+        if !graph.is_full_rectangle()
+            && let Some(order) = Self::greedy(graph, to_beat, meter)?
+        {
+            return Ok(Some(order));
+        }
+        lattice.map(|lattice| Self::by_rows(problem, lattice, meter)).transpose()
+    }
+
+    /// The frontier is the last cell done in each column and, with eight neighbours, the corner cell `c`:
+    ///
+    /// ```text
+    /// . . c 3 4      places 0 to 4 are the columns; the next cell goes under place 3
+    /// 0 1 2 ?
+    /// ```
+    fn by_rows(problem: &Problem, lattice: Lattice, meter: &Meter) -> Result<Self, Stop> {
+        let width = lattice.width;
+        let is_symmetric = is_symmetric(problem, lattice, meter)?;
+        let rank = vec![0; problem.graph.len()];
+        let mut order = Self {
+            columns: width,
+            places: places_of(lattice),
+            lattice: Some(lattice),
+            rank,
+            ..Self::default()
+        };
+        let corner = u16::from(lattice.diagonal) << width;
+        for step in 0..lattice.height * width {
+            let x = step % width;
+            let node = lattice.node(step / width, step % width);
+            let advance = Advance {
+                from: x,
+                to: (x + 1) % width,
+                is_cell: problem.graph.is_cell(node),
+                place: x,
+                touching: 1 << x | 1 << x >> 1 | u16::from(lattice.diagonal) << (x + 1) | corner,
+                leaving: 1 << x | corner,
+                displaced_to: (lattice.diagonal && x + 1 < width).then_some(width),
+                may_mirror: is_symmetric && x + 1 == width,
+            };
+            order.push(node, advance);
+            meter.spend(cost::HASH)?;
+        }
+        Ok(order)
+    }
+
+    /// Always does next the neighbour of the frontier that leaves the smallest frontier. Gives `None` if that takes more than
+    /// `most_places`.
+    fn greedy(graph: &CellGraph, most_places: usize, meter: &Meter) -> Result<Option<Self>, Stop> {
+        let (roots, behind) = subtree_sizes(graph, meter)?;
+        let mut order = Self { rank: meter.filled(u32::MAX, graph.len())?, ..Self::default() };
+        let mut roots = roots.into_iter();
+        // Each set of taken places is one column.
+        let mut columns = FxHashMap::from_iter([(0_u16, 0)]);
+        let mut frontier = [FrontierCell { node: Node::NONE, waiting: 0, passed: 0 }; MOST_PLACES];
+        let mut taken = 0_u16;
+        while let Some(node) =
+            order.best_next(graph, &mut frontier, taken, &behind, meter).or_else(|| roots.next())
+        {
+            let touching =
+                places_around(graph, node, &frontier, taken).fold(0, |all, place| all | 1 << place);
+            let mut leaving = 0;
+            for place in u64::from(taken).ones() {
+                frontier[place].waiting -= usize::from(touching >> place & 1);
+                leaving |= u16::from(frontier[place].waiting == 0) << place;
+            }
+            let from = columns[&taken];
+            let place = (taken ^ leaving).trailing_ones() as usize;
+            if place >= most_places {
+                return Ok(None);
+            }
+            let waiting = graph.neighbours(node).filter(|&other| !order.has(other)).count();
+            frontier[place] = FrontierCell { node, waiting, passed: 0 };
+            taken = (taken ^ leaving) | 1 << place;
+            order.places = order.places.max(place + 1);
+            let count = columns.len();
+            let to = *columns.entry(taken).or_insert(count);
+            order.push(
+                node,
+                Advance {
+                    from,
+                    to,
+                    is_cell: true,
+                    place,
+                    touching,
+                    leaving,
+                    displaced_to: None,
+                    may_mirror: false,
+                },
+            );
+            meter.spend(3 * cost::HASH)?;
+        }
+        Ok(Some(Self { columns: columns.len(), ..order }))
+    }
+
+    /// The waiting neighbour of the frontier that makes it grow least. Of equals it takes the one with the fewest cells `behind` it,
+    /// which gives a tree a frontier of logarithmic size.
+    fn best_next(
+        &self,
+        graph: &CellGraph,
+        frontier: &mut [FrontierCell],
+        taken: u16,
+        behind: &[u32],
+        meter: &Meter,
+    ) -> Option<Node> {
+        let is_waiting = |node: Node| graph.is_cell(node) && !self.has(node);
+        for cell in frontier.iter_mut().filter(|cell| cell.waiting > 0) {
+            while !is_waiting(graph.arcs.nth(cell.node, cell.passed)) {
+                cell.passed += 1;
+            }
+        }
+        let candidates = |place: usize| {
+            let FrontierCell { node, passed, .. } = frontier[place];
+            let rest = (passed..graph.around(node).len()).map(move |index| graph.arcs.nth(node, index));
+            rest.take(MOST_CANDIDATES).filter(|&other| is_waiting(other))
+        };
+        u64::from(taken).ones().flat_map(candidates).min_by_key(|&node| {
+            meter.charge(3 * cost::VISIT);
+            let freed = places_around(graph, node, frontier, taken)
+                .filter(|&place| frontier[place].waiting == 1)
+                .count();
+            let stays = graph.neighbours(node).any(is_waiting);
+            (isize::from(stays) - freed as isize, behind[node])
+        })
+    }
+
+    /// Whether the greedy order has done this node.
+    fn has(&self, node: Node) -> bool {
+        self.rank[node] != u32::MAX
+    }
+
+    fn push(&mut self, node: Node, advance: Advance) {
+        let number = *self.numbers.entry(advance).or_insert_with(|| {
+            self.advances.push(advance);
+            self.advances.len() as u32 - 1
+        });
+        self.rank[node] = self.steps.len() as u32;
+        self.steps.push(SweepStep { node, advance: number });
+    }
+}
+
+/// Those of the `taken` places that hold a neighbour of `node`.
+fn places_around(
+    graph: &CellGraph,
+    node: Node,
+    frontier: &[FrontierCell],
+    taken: u16,
+) -> impl Iterator<Item = usize> {
+    u64::from(taken)
+        .ones()
+        .filter(move |&place| graph.around(node).any(|other| other == frontier[place].node))
+}
+
+fn places_of(lattice: Lattice) -> usize {
+    lattice.width + usize::from(lattice.diagonal)
+}
+
+/// A first cell of each island, and for each node the size of its subtree in a breadth-first search from there.
+fn subtree_sizes(graph: &CellGraph, meter: &Meter) -> Result<(Vec<Node>, Vec<u32>), Stop> {
+    let mut bfs = Bfs::new(graph.len());
+    let mut roots = Vec::new();
+    let mut sizes = vec![0; graph.len()];
+    let mut from_children = vec![0; graph.len()];
+    for root in graph.nodes() {
+        meter.spend(cost::SCAN)?;
+        if graph.is_cell(root) && !bfs.has_reached(root) {
+            roots.push(root);
+            // This goes from the last cell that was reached to the first, so a neighbour without a size yet can serve as the parent.
+            for &node in bfs.flood(root, |node| graph.neighbours(node), meter)?.iter().rev() {
+                sizes[node] = from_children[node] + 1;
+                if let Some(parent) = graph.neighbours(node).find(|&other| sizes[other] == 0) {
+                    from_children[parent] += sizes[node];
+                }
+                meter.spend(cost::VISIT)?;
+            }
+        }
+    }
+    Ok((roots, sizes))
+}
+
+/// Whether every row reads the same from both ends.
+fn is_symmetric(problem: &Problem, lattice: Lattice, meter: &Meter) -> Result<bool, Stop> {
+    let content = |node: Node| (problem.graph.is_cell(node), problem.values()[node]);
+    for row in (0..lattice.height).map(|y| (0..lattice.width).map(move |x| lattice.node(y, x))) {
+        meter.spend(cost::times(row.len(), cost::TOUCH))?;
+        if !row.clone().map(content).eq(row.rev().map(content)) {
+            return Ok(false);
+        }
+    }
+    Ok(!problem.has_pins())
+}
 
 /// Stands for no slot in a [`Transition`].
 pub const NO_SLOT: u8 = 15;
@@ -12,7 +280,13 @@ pub const NO_SLOT: u8 = 15;
 /// The number of the piece that takes the new cell, until the pieces are numbered again.
 const JOINED: u8 = 16;
 
-/// A byte for each place: the piece, and above it the slot. Both are numbered as they first appear.
+/// Byte i describes place i, and is 0 if the place is blank. Pieces and slots are numbered from 1 as they first appear, so
+/// frontiers that look alike have one signature.
+///
+/// ```text
+/// bit   7 6 5 4   3 2 1 0
+///       slot      piece
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Signature(u128);
 
@@ -20,10 +294,11 @@ pub struct Signature(u128);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Transition {
     pub action: Action,
-    /// The slot of the cell's group before, unless the group is new, and after, unless it is closed.
+    /// The slot of the cell's group before the step, or [`NO_SLOT`] if the cell begins a new group.
     pub from: u8,
+    /// The slot of the cell's group after the step, or [`NO_SLOT`] if the group is closed.
     pub to: u8,
-    /// Four bits for each slot: where it goes.
+    /// Bits 4s to 4s + 3 hold the new number of slot s, or [`NO_SLOT`].
     slots: u64,
     /// Whether the rest of the grid is seen in a mirror from here on.
     pub mirrors: bool,
@@ -33,6 +308,7 @@ pub struct Transition {
 pub enum Action {
     /// The cell is a hole.
     Skip,
+    /// The cell joins a group that stays open.
     Grow,
     /// The cell is its group's last.
     Close,
@@ -46,27 +322,30 @@ impl Transition {
     }
 }
 
+/// An unpacked signature: the piece and the slot of each place.
 #[derive(Clone, Copy)]
-pub struct Places {
-    pub pieces: [u8; 16],
-    pub slots: [u8; 16],
+struct Places {
+    pieces: [u8; 16],
+    slots: [u8; 16],
 }
 
 impl Signature {
-    /// The open groups, and their pieces.
-    pub fn counts(self) -> (usize, usize) {
-        let Places { pieces, slots } = self.places();
-        [slots, pieces].map(|numbers| numbers.into_iter().fold(0, u8::max).into()).into()
+    pub fn open_groups(self) -> usize {
+        self.places().slots.into_iter().fold(0, u8::max).into()
+    }
+
+    pub fn pieces(self) -> usize {
+        self.places().pieces.into_iter().fold(0, u8::max).into()
     }
 
     #[inline]
-    pub fn places(self) -> Places {
+    fn places(self) -> Places {
         let bytes = self.0.to_le_bytes();
         Places { pieces: bytes.map(|byte| byte & 15), slots: bytes.map(|byte| byte >> 4) }
     }
 }
 
-/// The rules that signatures can see.
+/// What it takes to find the successors of a signature.
 #[derive(Clone, Copy)]
 pub struct Frontier {
     pub places: usize,
@@ -94,7 +373,7 @@ impl Frontier {
             after.pieces[place] = before.pieces[x];
             after.slots[place] = before.slots[x];
         }
-        // Sets of pieces, as bits. Bit 0 is the blank.
+        // These are sets of pieces, with one bit for each piece and bit 0 for the blank. `pieces_of` has the pieces of each slot.
         let mut pieces_of = [0_u32; 17];
         let mut staying = 1;
         let mut touching = 0;
@@ -119,7 +398,9 @@ impl Frontier {
             }
             return;
         }
-        for slot in 1..=open + u8::from(usize::from(open) < self.k) {
+        // The cell joins an open group, or begins a new one in the next slot.
+        let last_slot = if usize::from(open) < self.k { open + 1 } else { open };
+        for slot in 1..=last_slot {
             let own = pieces_of[usize::from(slot)];
             let joined = own & touching;
             if leaving & !joined != 0 {
@@ -130,6 +411,7 @@ impl Frontier {
             next.pieces[x] = JOINED;
             next.slots[x] = slot;
             emit(&next, Action::Grow, slot);
+            // A group can be closed only if this cell joins all its pieces.
             if joined == own {
                 next.slots = next.slots.map(|other| if other == slot { 0 } else { other });
                 emit(&next, Action::Close, slot);
@@ -164,6 +446,7 @@ impl Frontier {
         (score, signature.0)
     }
 
+    /// Numbers the pieces and slots as they first appear. Gives the signature, and the new number of each slot.
     fn renumber(self, places: &Places) -> (Signature, [u8; 17]) {
         let mut piece_numbers = [0; 17];
         let mut slot_numbers = [0; 17];
@@ -182,4 +465,113 @@ impl Frontier {
         }
         (Signature(u128::from_le_bytes(bytes)), slot_numbers)
     }
+}
+
+/// The places that are not blank, each as its slot and its piece.
+type PlaceList = SmallVec<[(u8, u8); 16]>;
+
+/// The bytes of each list that [`Planarity`] remembers, with room for the table to grow.
+const ENTRY_BYTES: usize = 168;
+
+/// Tells whether the pieces of each group can still be joined below the frontier. With four neighbours paths can't cross, so four
+/// pieces of the groups `a b a b` can't be. The answers are remembered, since few different lists are left after [`simplified`].
+#[derive(Default)]
+pub struct Planarity(FxHashMap<PlaceList, bool>);
+
+impl Planarity {
+    pub fn allows(&mut self, signature: Signature) -> bool {
+        let Places { pieces, slots } = signature.places();
+        self.is_joinable(slots.into_iter().zip(pieces).filter(|&(slot, _)| slot != 0).collect())
+    }
+
+    pub fn bytes(&self) -> usize {
+        ENTRY_BYTES * self.0.len()
+    }
+
+    /// Each recursive call drops a place, so the depth is below 16.
+    fn is_joinable(&mut self, list: PlaceList) -> bool {
+        let list = simplified(list);
+        if list.is_empty() {
+            return true;
+        }
+        if let Some(&known) = self.0.get(&list) {
+            return known;
+        }
+        // A path may pass under a place whose piece can be reached at another.
+        let is_spare = |&place: &usize| list.iter().filter(|&&other| other == list[place]).count() > 1;
+        let is_joinable = (0..list.len()).filter(is_spare).any(|place| {
+            let mut rest = list.clone();
+            rest.remove(place);
+            self.is_joinable(rest)
+        });
+        self.0.insert(list, is_joinable);
+        is_joinable
+    }
+}
+
+/// Joins neighbouring places of one group, and drops the groups that are in one piece. Neither step can block another group.
+fn simplified(mut list: PlaceList) -> PlaceList {
+    loop {
+        let mut kept = 0;
+        for place in 0..list.len() {
+            let this = list[place];
+            let before = list[kept.max(1) - 1];
+            let is_same_slot = kept > 0 && this.0 == before.0;
+            if !is_same_slot {
+                list[kept] = this;
+                kept += 1;
+            } else if this != before {
+                list.iter_mut().filter(|other| **other == this).for_each(|other| *other = before);
+            }
+        }
+        list.truncate(kept);
+        let mut pieces_of = [0_u16; 16];
+        for &(slot, piece) in &list {
+            pieces_of[usize::from(slot)] |= 1 << piece;
+        }
+        list.retain(|&mut (slot, _)| !pieces_of[usize::from(slot)].is_power_of_two());
+        if list.len() == kept || list.is_empty() {
+            return list;
+        }
+    }
+}
+
+/// Two places of one group that are in different pieces, with no place of that group between them. Shorter gaps sort first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct PieceGap {
+    /// The fewest cells that join the two places.
+    cells: u8,
+    left: u8,
+    right: u8,
+}
+
+/// For each slot, counted from 1, the fewest cells that bridge the gaps between its pieces, if column `x` is next.
+/// Joining two columns takes a cell under each column between them, and under one of them. The last cell
+/// that every group needs is under the other.
+pub fn bridges(signature: Signature, x: usize) -> [u8; 16] {
+    let Places { mut pieces, slots } = signature.places();
+    let mut bridges = [0; 16];
+    let mut last_place = [None; 16];
+    let mut gaps = [PieceGap::default(); 16];
+    let mut count = 0;
+    for (place, slot) in (0..).zip(slots).filter(|&(_, slot)| slot != 0) {
+        let last = last_place[usize::from(slot)].replace(place);
+        if let Some(last) = last.filter(|&last| pieces[usize::from(last)] != pieces[usize::from(place)]) {
+            // The cell just done can be reached from its side.
+            let cells = place - last - u8::from(usize::from(last) + 1 == x);
+            gaps[count] = PieceGap { cells, left: last, right: place };
+            count += 1;
+        }
+    }
+    gaps[..count].sort_unstable();
+    // The shortest gaps that join all pieces are a minimum spanning tree.
+    for &PieceGap { cells, left, right } in &gaps[..count] {
+        let one = pieces[usize::from(left)];
+        let other = pieces[usize::from(right)];
+        if one != other {
+            bridges[usize::from(slots[usize::from(left)])] += cells;
+            pieces = pieces.map(|piece| if piece == one { other } else { piece });
+        }
+    }
+    bridges
 }

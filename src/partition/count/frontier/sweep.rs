@@ -1,41 +1,61 @@
 //! Makes each layer of states from the one before, on several threads and within the memory limit.
+//!
+//! A worker takes the next signature of the new layer, gathers its states from the signatures that lead to it, adds up the ways to
+//! equal keys, and appends the result to its own pages. No two workers write the same signature, so the result does not depend on
+//! the threads.
+//!
+//! ```text
+//! page 0                               page 1
+//! | signature 0 | signature 1 | sig... | ...nature 2 | signature 5 |       |
+//!   a segment     a segment     two segments of one signature
+//! ```
+//!
+//! A plain count writes the new layer into the pages of the old one, as soon as no signature is left that reads them. With an
+//! allocation for each signature instead, threads spent a tenth of their time in the kernel, and held a third more memory.
 
+use std::cmp::Reverse;
+use std::hint::black_box;
 use std::mem::take;
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
-use super::layer::{Failure, Layer, Page, page_bytes};
-use super::packing::PackedKey;
+use super::keys::{KeySpan, PackedKey, Packing, Transfer};
 use super::plan::SweepPlan;
-use super::worker::{Job, PagePool, ReadPage, Worker};
-use crate::partition::count::path_count::PathCount;
-use crate::runtime::{Budget, Meter, Settings, Stop, Work, in_parallel};
+use crate::partition::count::path_count::{PathCount, Purpose};
+use crate::runtime::{
+    Budget, Footprint, Meter, OutOfMemory, Settings, Stop, Work, bytes_of, cost, in_parallel,
+};
 
-/// After a layer with fewer pages, the next is done before another thread would be of help.
+/// Threads share the work only after a layer with this many pages. A smaller one is done before another thread has started.
 const SHARED_FROM: usize = 4;
 
-struct Sweep<'a, K, W> {
+struct FrontierSweep<'a, K, W> {
     plan: &'a SweepPlan<K>,
+    /// Whether every layer is kept and sorted, for a sampler.
     keeps_all: bool,
     budget: &'a Budget,
-    /// The caller's first.
+    /// A worker for each thread. The first runs on the caller's thread.
     workers: Vec<Mutex<Worker<K, W>>>,
-    spare: Vec<Page<K, W>>,
+    /// Pages whose states are no longer needed.
+    spare: Vec<StatePage<K, W>>,
     meter: &'a Meter,
 }
 
-/// The last layer, and if `keeps_all` those before it, with their segments sorted.
+/// For a count, gives the last layer alone. For sampling, gives all layers, with the states of each segment sorted by key.
 pub fn layers<K: PackedKey, W: PathCount>(
     plan: &SweepPlan<K>,
-    keeps_all: bool,
+    purpose: Purpose,
     settings: Settings,
     meter: &Meter,
-) -> Result<Vec<Layer<K, W>>, Failure> {
+) -> Result<Vec<StateLayer<K, W>>, Failure> {
+    let keeps_all = purpose == Purpose::Sample;
     let workers = (0..settings.threads).map(|_| Mutex::default()).collect();
     let budget = &Budget::new(settings.memory);
-    let mut sweep = Sweep { plan, keeps_all, budget, workers, spare: Vec::new(), meter };
+    let mut sweep = FrontierSweep { plan, keeps_all, budget, workers, spare: Vec::new(), meter };
     let mut layers = Vec::new();
-    let mut layer = Layer::first();
+    let mut layer = StateLayer::first();
     sweep.budget.take(plan.bytes + layer.index_bytes() + page_bytes(&layer.page(0)))?;
     let signatures_before = signatures_before(plan, meter)?;
     let signatures = signatures_before[plan.spans.len() - 1];
@@ -44,7 +64,7 @@ pub fn layers<K: PackedKey, W: PathCount>(
             |share: f64| meter.control().set_fraction((ends[0] + share * (ends[1] - ends[0])) / signatures);
         let job = sweep.job(index, layer)?;
         layer = sweep.run(&job, &report)?;
-        let Job { before, pool, .. } = job;
+        let LayerJob { before, pool, .. } = job;
         let PagePool { spare, in_use } = pool.into_inner().unwrap_or_else(PoisonError::into_inner);
         sweep.spare = spare;
         for page in in_use {
@@ -60,44 +80,33 @@ pub fn layers<K: PackedKey, W: PathCount>(
     Ok(layers)
 }
 
-/// By layer: the signatures with states in the layers before it. They are the best estimate of the work.
+/// For each layer, how many signatures may have states in the layers up to it. That is the best estimate of the work so far.
 fn signatures_before<K: PackedKey>(plan: &SweepPlan<K>, meter: &Meter) -> Result<Vec<f64>, Stop> {
     let mut before = vec![0.0];
     let mut total = 0.0;
     for spans in &plan.spans[1..] {
         total += spans.iter().filter(|span| !span.is_empty()).count() as f64;
         before.push(total);
-        meter.spend(5 + spans.len() as Work)?;
+        meter.spend(cost::TOUCH + cost::times(spans.len(), cost::SCAN))?;
     }
     Ok(before)
 }
 
-/// The pages, from the last signature that reads each.
-fn latest_first(last_uses: &[u32]) -> Vec<ReadPage> {
-    let mut keys: Vec<u64> =
-        (0..last_uses.len()).map(|page| u64::from(!last_uses[page]) << 32 | page as u64).collect();
-    keys.sort_unstable();
-    keys.iter()
-        .map(|&key| ReadPage { number: key as u32, last_use: last_uses[key as u32 as usize] })
-        .collect()
-}
-
-impl<'a, K: PackedKey, W: PathCount> Sweep<'a, K, W> {
-    fn job(&mut self, index: usize, before: Layer<K, W>) -> Result<Job<'a, K, W>, Stop> {
+impl<'a, K: PackedKey, W: PathCount> FrontierSweep<'a, K, W> {
+    fn job(&mut self, index: usize, before: StateLayer<K, W>) -> Result<LayerJob<'a, K, W>, Stop> {
         let step = self.plan.layer_step(index);
         let mut in_use = Vec::new();
         if !self.keeps_all {
-            let mut last_uses = vec![0; before.page_count()];
-            for segment in &before.segments {
-                let last_use = &mut last_uses[segment.page as usize];
-                *last_use = step.inlets.last_uses[segment.signature as usize].max(*last_use);
-                self.meter.spend(3)?;
-            }
-            in_use = latest_first(&last_uses);
+            in_use.extend((0..before.page_count() as u32).map(|number| ReadPage { number, last_use: 0 }));
+            self.meter.for_each(&before.segments, cost::SCAN, |segment| {
+                let page = &mut in_use[segment.page as usize];
+                page.last_use = page.last_use.max(step.inlets.last_uses[segment.signature as usize]);
+            })?;
+            in_use.sort_by_key(|page| Reverse(page.last_use));
         }
-        self.meter.spend(500 + 2 * step.steps.cost)?;
+        self.meter.spend(5 * cost::ALLOCATION + 2 * step.steps.cost)?;
         let lanes = if before.page_count() < SHARED_FROM { 1 } else { self.workers.len() };
-        Ok(Job {
+        Ok(LayerJob {
             plan: self.plan,
             before,
             index,
@@ -109,7 +118,8 @@ impl<'a, K: PackedKey, W: PathCount> Sweep<'a, K, W> {
         })
     }
 
-    fn run(&mut self, job: &Job<'_, K, W>, report: &dyn Fn(f64)) -> Result<Layer<K, W>, Failure> {
+    /// Lets the workers do a job, and joins their pages into the new layer.
+    fn run(&mut self, job: &LayerJob<'_, K, W>, report: &dyn Fn(f64)) -> Result<StateLayer<K, W>, Failure> {
         let lanes = job.positions.len();
         let first_failure = OnceLock::new();
         let work = |lane: usize, report: &dyn Fn(f64), meter: &Meter| {
@@ -129,13 +139,412 @@ impl<'a, K: PackedKey, W: PathCount> Sweep<'a, K, W> {
         if let Some(failure) = first_failure.into_inner() {
             return Err(failure);
         }
-        let mut after = Layer::default();
+        let mut after = StateLayer::default();
         for worker in &mut self.workers[..lanes] {
             let worker = worker.get_mut().unwrap_or_else(PoisonError::into_inner);
-            self.meter.spend(10 * worker.segments.len() as Work)?;
+            self.meter.spend(cost::times(worker.segments.len(), 2 * cost::TOUCH))?;
             after.append(take(&mut worker.pages), take(&mut worker.segments));
         }
         self.budget.take(after.index_bytes())?;
         Ok(after)
+    }
+}
+
+/// The measured work of gathering from one segment, and of gathering, merging and storing one state.
+const SEGMENT_WORK: Work = 80;
+const GATHER_WORK: Work = 5;
+const MERGE_WORK: Work = 10;
+const STORE_WORK: Work = 3;
+
+/// For a sampler, a signature's states are sorted in parts of this length. Longer ones would delay a stop.
+const SORTED_PART: usize = 1 << 16;
+
+/// What the workers share while they make one layer.
+struct LayerJob<'a, K, W> {
+    plan: &'a SweepPlan<K>,
+    /// The layer that the new one is made from.
+    before: StateLayer<K, W>,
+    /// The number of the layer `before`.
+    index: usize,
+    /// Whether the states of each segment must be sorted by key.
+    sorts: bool,
+    budget: &'a Budget,
+    /// The first signature of the new layer that no worker has taken.
+    next_signature: AtomicUsize,
+    /// For each worker, the signature that it is making. It has finished all that it took before.
+    positions: Vec<AtomicUsize>,
+    pool: Mutex<PagePool<K, W>>,
+}
+
+/// A page of the layer before, and the last signature that reads it.
+#[derive(Clone, Copy)]
+struct ReadPage {
+    number: u32,
+    last_use: u32,
+}
+
+/// The pages that workers may write to, now or later.
+struct PagePool<K, W> {
+    spare: Vec<StatePage<K, W>>,
+    /// The pages of the layer before that have not been taken over. The one that will be free first is last.
+    in_use: Vec<ReadPage>,
+}
+
+impl<K: PackedKey, W: PathCount> LayerJob<'_, K, W> {
+    /// An empty page. It has no capacity, unless one could be used again.
+    fn blank_page(&self) -> StatePage<K, W> {
+        let finished = self.positions.iter().map(|position| position.load(SeqCst)).min().unwrap_or(0);
+        let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        let used_up = pool.in_use.pop_if(|page| (page.last_use as usize) < finished);
+        let mut page = used_up
+            .map(|page| self.before.take_page(page.number as usize))
+            .or_else(|| pool.spare.pop())
+            .unwrap_or_default();
+        self.budget.give_back(page_bytes(&page));
+        page.clear();
+        page
+    }
+}
+
+/// Makes the states of one signature after another.
+#[derive(Default)]
+struct Worker<K, W> {
+    merger: Merger<K, W>,
+    /// The bytes that have been taken from the budget for the merger.
+    claimed: usize,
+    /// The worker's part of the new layer. The last page is taken from the budget only once it is finished.
+    pages: Vec<StatePage<K, W>>,
+    segments: Vec<Segment<K>>,
+}
+
+impl<K: PackedKey, W: PathCount> Worker<K, W> {
+    /// Works until no signature is left, and tells `report` the share of the signatures that are taken.
+    fn run(
+        &mut self,
+        job: &LayerJob<'_, K, W>,
+        lane: usize,
+        report: &dyn Fn(f64),
+        meter: &Meter,
+    ) -> Result<(), Failure> {
+        let step = job.plan.layer_step(job.index);
+        let spans = &job.plan.spans[job.index + 1];
+        let mut sources = Vec::new();
+        loop {
+            let signature = job.next_signature.fetch_add(1, SeqCst);
+            job.positions[lane].store(signature, SeqCst);
+            let Some(&span) = spans.get(signature) else { break };
+            meter.spend(2 * cost::TOUCH)?;
+            if span.is_empty() {
+                continue;
+            }
+            // `for_each` runs the nested iterators as plain loops, where `extend` would resume them for each item.
+            step.sources(signature, span).for_each(|source| sources.push(source));
+            let is_one_to_one = matches!(sources[..], [(_, span, transfer)] if transfer.is_one_to_one(span));
+            for (source, span, transfer) in sources.drain(..) {
+                for segment in job.before.segments_of(source) {
+                    self.merger.gather(
+                        &job.before.page(segment.page)[segment.range()],
+                        span,
+                        &transfer,
+                        &job.plan.packing,
+                    );
+                    self.reserve_for_merger(job.budget)?;
+                    meter.spend(SEGMENT_WORK + GATHER_WORK * Work::from(segment.len))?;
+                }
+            }
+            if !is_one_to_one && self.merger.add_up(meter)? {
+                return Err(Failure::Overflow);
+            }
+            self.store(job, signature, meter)?;
+            meter.charge(step.steps.cost);
+            report(signature as f64 / spans.len() as f64);
+        }
+        Ok(job.budget.take(self.pages.last().map_or(0, page_bytes))?)
+    }
+
+    #[inline]
+    fn reserve_for_merger(&mut self, budget: &Budget) -> Result<(), Failure> {
+        if self.merger.len >= (u32::MAX / 2) as usize {
+            return Err(Stop::MemoryLimit.into());
+        }
+        let bytes = self.merger.bytes();
+        if bytes > self.claimed {
+            budget.take(bytes - self.claimed)?;
+            self.claimed = bytes;
+        }
+        Ok(())
+    }
+
+    /// Moves the merger's states to the pages.
+    fn store(&mut self, job: &LayerJob<'_, K, W>, signature: usize, meter: &Meter) -> Result<(), Failure> {
+        for mut rest in self.merger.finish().chunks_mut(SORTED_PART) {
+            if job.sorts {
+                #[expect(clippy::disallowed_methods, reason = "no two states have one key")]
+                rest.sort_unstable_by_key(|state| state.0);
+                meter.charge(cost::sort(rest.len()));
+            }
+            while !rest.is_empty() {
+                if self.pages.last().is_none_or(|page| page.len() == PAGE) {
+                    job.budget.take(self.pages.last().map_or(0, page_bytes))?;
+                    self.pages.push(job.blank_page());
+                }
+                let number = self.pages.len() - 1;
+                let page = &mut self.pages[number];
+                let start = page.len();
+                let len = rest.len().min(PAGE - page.len());
+                let (states, later) = rest.split_at_mut(len);
+                rest = later;
+                let first_key = states[0].0;
+                let last_key = states[len - 1].0;
+                // Only the first page starts small, for the sake of layers with few states.
+                let capacity = if number == 0 { (start + len).next_power_of_two() } else { PAGE };
+                page.reserve_exact(capacity - start);
+                page.extend(states.iter_mut().map(take));
+                self.segments.push(Segment {
+                    signature: signature as u32,
+                    page: number as u32,
+                    start: start as u16,
+                    len: len as u16,
+                    first_key,
+                    last_key,
+                });
+                meter.spend(cost::VISIT + cost::times(len, STORE_WORK))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A hash table with more places than this misses the cache, so its places are fetched ahead and it is kept denser.
+const CACHED_PLACES: usize = 1 << 17;
+
+/// The places of this many states are fetched together, so that their cache misses overlap.
+const BATCH: usize = 256;
+
+/// Gathers the states of one signature, and adds up the ways to equal keys. It has a hash table of its own, which is refilled for
+/// each signature and fetches places ahead. With `hashbrown`, counting 8×8 takes 10 to 15% longer.
+#[derive(Default)]
+struct Merger<K, W> {
+    /// The first `len` entries are the gathered states. The others are left over, and spare the cost of growing again.
+    states: Vec<(K, W)>,
+    len: usize,
+    /// A hash table with open addressing. An entry is 0 if it is empty, and otherwise one more than an index into `states`.
+    table: Vec<u32>,
+    /// Scratch space for the indices of those states of a segment that are gathered.
+    passed: Vec<u32>,
+}
+
+impl<K: PackedKey, W: PathCount> Merger<K, W> {
+    /// A small table is sparse, because a collision costs a wrongly predicted branch.
+    fn table_len(&self) -> usize {
+        (self.len + self.len / 2 + self.len.min(CACHED_PLACES) * 3 / 2).next_power_of_two().max(2)
+    }
+
+    /// The bytes that the merger needs to merge what it has gathered.
+    fn bytes(&self) -> usize {
+        let heap_bytes = self.states[..self.len].last().map_or(0, |(_, ways)| ways.heap_bytes());
+        bytes_of(&self.states) + self.len * heap_bytes + 4 * self.table_len().max(self.table.len())
+    }
+
+    /// Takes in those states of a segment whose keys are in `span`.
+    fn gather(&mut self, segment: &[(K, W)], span: KeySpan<K>, transfer: &Transfer<K>, packing: &Packing<K>) {
+        self.passed.resize(PAGE, 0);
+        let passed = &mut self.passed[..PAGE];
+        let mut count = 0;
+        // Each index is written, and kept only if its state passes. A branch would be mispredicted half of the time.
+        for (index, &(key, _)) in segment.iter().enumerate() {
+            passed[count % PAGE] = index as u32;
+            count += usize::from(packing.contains(span, key));
+        }
+        if self.states.len() < self.len + count {
+            self.states.resize(self.len + count, Default::default());
+        }
+        for (state, &index) in self.states[self.len..].iter_mut().zip(&passed[..count]) {
+            let (key, ways) = &segment[index as usize];
+            *state = (transfer.apply(*key), ways.clone());
+        }
+        self.len += count;
+    }
+
+    /// Leaves one state for each key, and returns whether the sum of its ways overflowed for any.
+    fn add_up(&mut self, meter: &Meter) -> Result<bool, Stop> {
+        let table_len = self.table_len();
+        self.table.clear();
+        self.table.reserve_exact(table_len);
+        while self.table.len() < table_len {
+            self.table.resize(table_len.min(self.table.len() + CACHED_PLACES), 0);
+            meter.spend(table_len.min(CACHED_PLACES) as Work / 4)?;
+        }
+        let gathered = take(&mut self.len);
+        let mut has_overflowed = false;
+        for start in (0..gathered).step_by(BATCH) {
+            let end = gathered.min(start + BATCH);
+            has_overflowed |= self.add_batch(start, end);
+            meter.spend(cost::times(end - start, MERGE_WORK))?;
+        }
+        Ok(has_overflowed)
+    }
+
+    /// Merges `states[start..end]` into the first `len` states, and returns whether a sum overflowed.
+    fn add_batch(&mut self, start: usize, end: usize) -> bool {
+        let table = &mut self.table[..];
+        let states = &mut self.states[..end];
+        let shift = 64 - table.len().ilog2();
+        let mask = table.len() - 1;
+        let home = |key: K| (key.scrambled() >> shift) as usize;
+        if table.len() > CACHED_PLACES {
+            black_box(states[start..].iter().fold(0, |all, state| all | table[home(state.0) & mask]));
+        }
+        let mut len = self.len;
+        let mut has_overflowed = false;
+        for index in start..end {
+            let key = states[index].0;
+            let mut place = home(key);
+            loop {
+                let Some(known) = (table[place & mask] as usize).checked_sub(1) else {
+                    states.swap(len, index);
+                    len += 1;
+                    table[place & mask] = len as u32;
+                    break;
+                };
+                if states[known].0 == key {
+                    let ways = take(&mut states[index].1);
+                    has_overflowed |= states[known].1.add_overflows(&ways);
+                    break;
+                }
+                place += 1;
+            }
+        }
+        self.len = len;
+        has_overflowed
+    }
+
+    /// The states, for the caller to move away. The merger is then ready for the next signature.
+    fn finish(&mut self) -> &mut [(K, W)] {
+        &mut self.states[..take(&mut self.len)]
+    }
+}
+
+/// Why a layer could not be made.
+#[derive(Debug, Clone, Copy)]
+pub enum Failure {
+    /// A count needs a wider type.
+    Overflow,
+    Stopped(Stop),
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+impl From<OutOfMemory> for Failure {
+    fn from(OutOfMemory: OutOfMemory) -> Self {
+        Self::Stopped(Stop::MemoryLimit)
+    }
+}
+
+/// The most states in a page. Larger pages make fewer segments, and can be used again less soon.
+const PAGE: usize = 1 << 12;
+
+/// The bytes of a layer's index: a fixed part, a part for each page, and a part for each signature with room to grow.
+const INDEX_BYTES: usize = 72;
+const PAGE_ENTRY_BYTES: usize = 40;
+const EXTENT_BYTES: usize = 12;
+
+/// A list of states, each as its key and the number of ways to reach it.
+pub type StatePage<K, W> = Vec<(K, W)>;
+
+fn page_bytes<K: PackedKey, W: PathCount>(page: &StatePage<K, W>) -> usize {
+    page.capacity() * <(K, W)>::BYTES + page.iter().map(|(_, ways)| ways.heap_bytes()).sum::<usize>()
+}
+
+/// Some states of one signature, side by side in one page.
+#[derive(Clone, Copy)]
+pub struct Segment<K> {
+    pub signature: u32,
+    pub page: u32,
+    pub start: u16,
+    pub len: u16,
+    /// If the layer is sorted, all keys of the segment lie between these two.
+    pub first_key: K,
+    pub last_key: K,
+}
+
+impl<K: Footprint> Footprint for Segment<K> {
+    const BYTES: usize = 16 + 2 * K::BYTES;
+}
+
+impl<K> Segment<K> {
+    pub fn range(&self) -> Range<usize> {
+        self.start.into()..usize::from(self.start) + usize::from(self.len)
+    }
+}
+
+/// The states after one cell.
+#[derive(Default)]
+pub struct StateLayer<K, W> {
+    pages: Vec<RwLock<StatePage<K, W>>>,
+    pub segments: Vec<Segment<K>>,
+    /// For each signature, where its segments are in `segments`.
+    extents: Vec<Range<u32>>,
+}
+
+impl<K: PackedKey, W: PathCount> StateLayer<K, W> {
+    /// The layer before the first cell.
+    fn first() -> Self {
+        let mut layer = Self::default();
+        let segment =
+            Segment { signature: 0, page: 0, start: 0, len: 1, first_key: K::ZERO, last_key: K::ZERO };
+        layer.append(vec![vec![(K::ZERO, W::from(1))]], vec![segment]);
+        layer
+    }
+
+    /// Adds one worker's pages and segments. The segments of each signature follow one another.
+    fn append(&mut self, pages: Vec<StatePage<K, W>>, segments: Vec<Segment<K>>) {
+        self.segments.reserve_exact(segments.len());
+        self.pages.reserve_exact(pages.len());
+        for segment in segments {
+            let signature = segment.signature as usize;
+            let next = self.segments.len() as u32;
+            self.extents.resize(self.extents.len().max(signature + 1), 0..0);
+            let extent = &mut self.extents[signature];
+            if extent.end == 0 {
+                extent.start = next;
+            }
+            extent.end = next + 1;
+            self.segments.push(Segment { page: segment.page + self.pages.len() as u32, ..segment });
+        }
+        self.pages.extend(pages.into_iter().map(RwLock::new));
+    }
+
+    #[inline]
+    pub fn segments_of(&self, signature: usize) -> &[Segment<K>] {
+        self.extents
+            .get(signature)
+            .map_or(&[], |extent| &self.segments[extent.start as usize..extent.end as usize])
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    #[inline]
+    pub fn page(&self, page: u32) -> RwLockReadGuard<'_, StatePage<K, W>> {
+        self.pages[page as usize].read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes a page out of the layer, and leaves an empty one in its place.
+    fn take_page(&self, page: usize) -> StatePage<K, W> {
+        std::mem::take(&mut self.pages[page].write().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The bytes that the layer takes besides its pages.
+    fn index_bytes(&self) -> usize {
+        INDEX_BYTES
+            + PAGE_ENTRY_BYTES * self.pages.len()
+            + bytes_of(&self.segments)
+            + EXTENT_BYTES * self.extents.len()
     }
 }

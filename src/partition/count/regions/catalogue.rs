@@ -1,33 +1,86 @@
-//! Every valid group of a small grid, as a mask, listed under its first cell.
+//! A search that picks its groups from a *catalogue*: every valid group of a grid that fits one word, as a mask.
+//!
+//! The cells have a fixed order, and each group is listed under its first cell. The first cell of a region can only be covered by
+//! a group of that cell's list, and such a group fits if `mask & !region == 0`. With groups of three cells:
+//!
+//! ```text
+//! region      listed under its first cell
+//! - o o       . x x     . x x     . x .
+//! - o o       . x .     . . x     x x .      the last one does not fit
+//! - o o       . . .     . . .     . . .
+//! ```
+//!
+//! Listing takes time in proportion to the connected sets of a group's size. After that a group costs one test, where backtracking
+//! would grow it cell by cell again in every region.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::partition::exact::{GroupSearch, Move};
 use crate::partition::graph::{BitLayout, ClassId, Lattice, Node, Word};
-use crate::partition::model::Problem;
 use crate::partition::model::subsets::Subsets;
+use crate::partition::model::{Problem, Remaining};
 use crate::partition::rules::{Amount, Window};
-use crate::runtime::{Budget, Footprint, Meter, OutOfMemory, Stop, Work};
+use crate::runtime::{Budget, Footprint, Meter, OutOfMemory, Stop, Work, cost};
 
-/// Groups that are listed in a row share most of their cells, so one test can rule out a run of
-/// this many, and another a run of such runs.
+/// Groups that are listed one after another share most of their cells. So one test of the shared cells can rule out a *short run*
+/// of this many groups, and another a *long run* of this many short runs. Longer runs share fewer cells.
 const RUN: usize = 8;
+
+/// The measured work of testing one run, and of testing whether a region has a cell without free neighbours.
+const RUN_WORK: Work = 6;
+const LONE_CELL_WORK: Work = 10;
 
 /// Which free cell the next group must hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    /// The first in the grid's reading order.
+pub enum CellOrder {
+    /// The first free cell in the grid's reading order, which numbers the groups as users see them.
     Reading,
-    /// The cell of the smallest piece that is nearest the top left corner. This makes fewer regions.
+    /// In the smallest piece of the free cells, the cell that is nearest the top left corner. This leaves fewer different regions.
     Corner,
 }
 
-/// A group as one of a class. It is listed once for each class that it suits.
+/// Makes the catalogue and a search over it, and takes its bytes from the budget. Gives `None` if the graph is no lattice that
+/// fits 128 bits, or the catalogue needs more than half of the budget.
+pub fn search_in_catalogue(
+    problem: &Arc<Problem>,
+    order: CellOrder,
+    budget: &Budget,
+    meter: &Meter,
+) -> Result<Option<Box<dyn GroupSearch>>, Stop> {
+    let Some(lattice) = problem.graph.lattice() else { return Ok(None) };
+    let half = budget.left() / 2;
+    let own = &Budget::new(half);
+    let search = if let Some(layout) = BitLayout::of::<u64>(Some(lattice)) {
+        Catalogue::<u64>::new(problem, lattice, layout, order, own, meter).map(CatalogueSearch::boxed)
+    } else if let Some(layout) = BitLayout::of::<u128>(Some(lattice)) {
+        Catalogue::<u128>::new(problem, lattice, layout, order, own, meter).map(CatalogueSearch::boxed)
+    } else {
+        return Ok(None);
+    };
+    match search {
+        Ok(search) => {
+            budget.take(half - own.left())?;
+            Ok(Some(search))
+        }
+        Err(Stop::MemoryLimit) => Ok(None),
+        Err(stop) => Err(stop),
+    }
+}
+
+/// The amount and the class of a listed group. A group is listed once for each class that it suits.
 #[derive(Debug, Clone, Copy)]
-pub struct CatalogueEntry {
-    pub size: u32,
-    pub sum: u64,
-    pub class: ClassId,
+struct CatalogueEntry {
+    size: u32,
+    sum: u64,
+    class: ClassId,
+}
+
+impl CatalogueEntry {
+    #[inline]
+    fn amount(self) -> Amount {
+        Amount { size: self.size.into(), sum: self.sum }
+    }
 }
 
 impl Footprint for CatalogueEntry {
@@ -35,43 +88,46 @@ impl Footprint for CatalogueEntry {
 }
 
 #[derive(Debug)]
-pub struct Catalogue<W> {
-    pub problem: Arc<Problem>,
-    pub bit_layout: BitLayout,
-    pub cells: W,
-    pub masks: Vec<W>,
-    pub entries: Vec<CatalogueEntry>,
-    pub order: Order,
-    /// The cells come in the order of these sets, and within one by node.
+struct Catalogue<W> {
+    problem: Arc<Problem>,
+    bit_layout: BitLayout,
+    /// The set of all cells.
+    cells: W,
+    /// The cells of each listed group. They stand apart from the `entries`, so that a scan reads nothing else.
+    masks: Vec<W>,
+    entries: Vec<CatalogueEntry>,
+    order: CellOrder,
+    /// The order of the cells, as sets such as diagonals or columns. Within one set, the lower bit comes first.
     stages: Vec<W>,
-    /// By bit: the groups whose first cell it is.
+    /// For each bit, the listed groups whose first cell it is.
     groups_at: Vec<Range<usize>>,
-    /// The cells that all groups of a run share.
+    /// For each short run, the cells that all its groups share.
     short_runs: Vec<W>,
+    /// For each long run, the cells that all its groups share.
     long_runs: Vec<W>,
-    /// By size: how many groups a piece can hold. This rules most pieces out without a division.
+    /// For each number of cells, how many groups a piece of that size can hold. This rules most pieces out without a division.
     groups_of_size: Vec<Window>,
 }
 
 impl<W: Word> Catalogue<W> {
-    /// [`Subsets`] can list the problem's groups. It ends with [`Stop::MemoryLimit`] if they don't fit the budget.
-    pub fn new(
+    /// The problem must be one whose groups [`Subsets`] can list. Gives [`Stop::MemoryLimit`] if they don't fit the budget.
+    fn new(
         problem: &Arc<Problem>,
         lattice: Lattice,
         bit_layout: BitLayout,
-        order: Order,
+        order: CellOrder,
         budget: &Budget,
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let mut stages = vec![W::ZERO; lattice.height + lattice.width];
         for node in problem.graph.cells() {
             let (y, x) = lattice.position(node);
-            let stage = &mut stages[match order {
-                Order::Corner => y + x,
-                Order::Reading if lattice.transposed => x,
-                Order::Reading => 0,
-            }];
-            *stage = *stage | bit_layout.bit(node);
+            let stage = match order {
+                CellOrder::Corner => y + x,
+                CellOrder::Reading if lattice.transposed => x,
+                CellOrder::Reading => 0,
+            };
+            stages[stage] = stages[stage] | bit_layout.bit(node);
         }
         let mut catalogue = Self {
             problem: Arc::clone(problem),
@@ -115,10 +171,11 @@ impl<W: Word> Catalogue<W> {
         Ok(())
     }
 
+    /// Lists a group, unless the cells outside it can't hold the other groups.
     fn add(&mut self, nodes: &[Node], sum: u64, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
         let problem = &*self.problem;
         let amount = Amount { size: nodes.len() as u64, sum };
-        meter.charge(30 + 5 * problem.unpinned_classes as Work);
+        meter.charge(2 * cost::VISIT + cost::times(problem.unpinned_classes, cost::TOUCH));
         let mask = nodes.iter().fold(W::ZERO, |mask, &node| mask | self.bit_layout.bit(node));
         if problem.k > 1
             && self.next_piece(self.cells ^ mask, problem.total.sum - sum, problem.k - 1, meter).is_none()
@@ -132,11 +189,12 @@ impl<W: Word> Catalogue<W> {
         Ok(())
     }
 
-    /// The cells of `region` to go on in, unless its pieces can't hold this many groups.
+    /// The part of `region` in which the next group must begin: all of it, or its smallest piece for [`CellOrder::Corner`].
+    /// Gives `None` if the pieces of the region, whose values add up to `sum`, can't hold this many groups.
     #[inline]
-    pub fn next_piece(&self, region: W, mut sum: u64, groups: usize, meter: &Meter) -> Option<W> {
+    fn next_piece(&self, region: W, mut sum: u64, groups: usize, meter: &Meter) -> Option<W> {
         let problem = &*self.problem;
-        meter.charge(10);
+        meter.charge(LONE_CELL_WORK);
         if problem.hull.size.min > 1 && region & !self.bit_layout.around(region) != W::ZERO {
             return None;
         }
@@ -167,23 +225,26 @@ impl<W: Word> Catalogue<W> {
             held = held + own;
             smallest = smallest.min((size, piece));
         }
-        held.contains(groups as u64).then_some(if self.order == Order::Corner { smallest.1 } else { region })
+        if !held.contains(groups as u64) {
+            return None;
+        }
+        Some(if self.order == CellOrder::Corner { smallest.1 } else { region })
     }
 
     /// The groups that begin at the first cell of `piece`.
     #[inline]
-    pub fn groups_in(&self, piece: W) -> Range<usize> {
+    fn groups_in(&self, piece: W) -> Range<usize> {
         let first = self.stages.iter().map(|&stage| stage & piece).find(|&cells| cells != W::ZERO);
         first.map_or(0..0, |cells| self.groups_at[cells.first()].clone())
     }
 
     /// The first of these groups that lies within `region`.
     #[inline]
-    pub fn first_within(&self, region: W, groups: Range<usize>, meter: &Meter) -> Option<usize> {
+    fn first_within(&self, region: W, groups: Range<usize>, meter: &Meter) -> Option<usize> {
         let fits = |cells: W| cells & !region == W::ZERO;
         let mut next = groups.start;
         while next < groups.end {
-            meter.charge(6);
+            meter.charge(RUN_WORK);
             let run = if fits(self.long_runs[next / (RUN * RUN)]) { RUN } else { RUN * RUN };
             let end = (next / run + 1) * run;
             if run == RUN
@@ -198,12 +259,107 @@ impl<W: Word> Catalogue<W> {
     }
 }
 
+/// For each run of [`RUN`] masks, the cells that all of them have.
 fn shared_cells<W: Word>(masks: &[W], budget: &Budget, meter: &Meter) -> Result<Vec<W>, Stop> {
     let mut shared = Vec::new();
     budget.reserve(&mut shared, masks.len().div_ceil(RUN))?;
     for run in masks.chunks(RUN) {
         shared.push(run.iter().fold(!W::ZERO, |cells, &mask| cells & mask));
-        meter.spend(2 * RUN as Work)?;
+        meter.spend(cost::times(RUN, cost::SCAN))?;
     }
     Ok(shared)
+}
+
+#[derive(Debug, Clone)]
+struct CatalogueSearch<W> {
+    catalogue: Arc<Catalogue<W>>,
+    /// The groups that are left for the region of the last branch.
+    remaining: Remaining,
+    branches: Vec<Branch<W>>,
+}
+
+/// The choice of the group to cut off one region.
+#[derive(Debug, Clone)]
+struct Branch<W> {
+    region: W,
+    /// The listed groups that begin at the cell which must be covered.
+    groups: Range<usize>,
+    /// The next of the `groups` to try. The group before it is the one that is cut off now.
+    next: usize,
+}
+
+impl<W: Word> CatalogueSearch<W> {
+    fn boxed(catalogue: Catalogue<W>) -> Box<dyn GroupSearch> {
+        let groups = catalogue.groups_in(catalogue.cells);
+        let branches = vec![Branch { region: catalogue.cells, next: groups.start, groups }];
+        Box::new(Self {
+            remaining: Remaining::new(&catalogue.problem),
+            catalogue: Arc::new(catalogue),
+            branches,
+        })
+    }
+}
+
+impl<W: Word> GroupSearch for CatalogueSearch<W> {
+    fn is_in_reading_order(&self) -> bool {
+        self.catalogue.order == CellOrder::Reading
+    }
+
+    fn next_move(&mut self, meter: &Meter) -> Move {
+        let catalogue = &*self.catalogue;
+        let Some(branch) = self.branches.last_mut() else { return Move::Leave };
+        while !meter.is_due() {
+            let Some(group) = catalogue.first_within(branch.region, branch.next..branch.groups.end, meter)
+            else {
+                self.skip();
+                return Move::Leave;
+            };
+            branch.next = group + 1;
+            let class = catalogue.entries[group].class;
+            let amount = catalogue.entries[group].amount();
+            if !self.remaining.allows(&catalogue.problem, class, amount) {
+                continue;
+            }
+            if self.remaining.groups == 1 {
+                return Move::Complete;
+            }
+            let region = branch.region ^ catalogue.masks[group];
+            let sum = self.remaining.rest.sum - amount.sum;
+            if let Some(piece) = catalogue.next_piece(region, sum, self.remaining.groups - 1, meter) {
+                self.remaining.place(&catalogue.problem, class, amount);
+                let groups = catalogue.groups_in(piece);
+                self.branches.push(Branch { region, next: groups.start, groups });
+                return Move::Enter;
+            }
+        }
+        Move::Pause
+    }
+
+    fn skip(&mut self) {
+        self.branches.pop();
+        if let Some(branch) = self.branches.last() {
+            let entry = self.catalogue.entries[branch.next - 1];
+            self.remaining.unplace(&self.catalogue.problem, entry.class, entry.amount());
+        }
+    }
+
+    fn write_region(&self, key: &mut Vec<u32>) {
+        self.remaining.write_to(key);
+        self.branches.last().map_or(W::ZERO, |branch| branch.region).write_to(key);
+    }
+
+    fn write_group(&self, depth: usize, words: &mut Vec<u32>) {
+        let catalogue = &*self.catalogue;
+        let group = self.branches[depth].next - 1;
+        words.push(catalogue.entries[group].class.0);
+        words.extend(catalogue.bit_layout.nodes(catalogue.masks[group]).map(|node| node.0));
+    }
+
+    /// Supposes that each group of a region leads to the same work.
+    fn fraction(&self) -> f64 {
+        self.branches.iter().rev().fold(0.0, |of_current, branch| {
+            let done = (branch.next - branch.groups.start).saturating_sub(1);
+            (done as f64 + of_current) / branch.groups.len().max(1) as f64
+        })
+    }
 }

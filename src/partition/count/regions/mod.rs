@@ -1,48 +1,176 @@
-//! Memoized search over regions: cut off the group of one free cell in every way, and remember what came
-//! of the cells that are left (as in Nishino and others, "Dancing with decision diagrams", 2017). It
-//! accepts every problem.
+//! Counting by a memoized search over regions (as in Nishino and others, "Dancing with decision diagrams", 2017). It accepts
+//! every problem.
+//!
+//! A *region* is the set of cells that no group has taken yet. The search cuts the group of one free cell off a region in every
+//! valid way, and adds up the counts of the regions that are left. Different groups often leave the same region, which is then
+//! searched only once. With groups of two cells, both of these starts leave the same region:
+//!
+//! ```text
+//! a a . .      a b . .
+//! b b . .      a b . .
+//! . . . .      . . . .
+//! ```
+//!
+//! A region is looked up under a key that holds all its cells and the groups that are left for it, so no two are ever confused.
+//! Time and memory grow with the number of different regions, which is small if the groups are small or sums rule most of them out.
 
-pub mod brancher;
 mod catalogue;
-mod catalogue_search;
-mod dag;
-mod key_table;
 mod memo;
-pub mod sampler;
-mod tally;
 
 use std::sync::Arc;
 
-use super::sampler::Counted;
-use crate::partition::model::Problem;
-use crate::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
-pub use brancher::Brancher;
-pub use catalogue::Order;
-pub use dag::{GroupStore, RegionDag};
-pub use key_table::{Entry, KeyTable};
-pub use memo::{EMPTY, MemoEvent, MemoSearch, RegionId};
-pub use tally::tally;
+use num_bigint::BigUint;
 
-/// The most that a count spends on listing the valid groups.
+use super::path_count::{Counted, PathCount, Purpose, UniformSampler};
+use crate::partition::exact::{GroupSearch, backtrack};
+use crate::partition::model::{Problem, Solution, subsets};
+use crate::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Stop, Work, cost};
+pub use catalogue::{CellOrder, search_in_catalogue};
+pub use memo::{EMPTY, GroupStore, KeyId, KeyTable, MemoEvent, MemoSearch, RegionDag, RegionId};
+
+/// The most work that a count spends on listing the valid groups.
 const LONGEST_SET_UP: Work = 60_000 * MILLISECOND;
 
-/// Whether the valid groups are likely few enough to list.
-pub fn is_promising(problem: &Problem) -> bool {
-    brancher::has_few_groups(problem, LONGEST_SET_UP)
-}
+/// With fewer groups in a partition, each valid group is used too seldom to be worth a place in a catalogue.
+const FEWEST_GROUPS: usize = 4;
+
+/// A catalogue of more groups takes longer to scan than the groups take to grow.
+const LONGEST_CATALOGUE: f64 = 6e6;
 
 pub fn count(
     problem: &Arc<Problem>,
-    wants_sampler: bool,
+    purpose: Purpose,
     settings: Settings,
     meter: &Meter,
 ) -> Result<Counted, Stop> {
     let budget = Budget::new(settings.memory);
-    let brancher = brancher::choose(problem, Order::Corner, LONGEST_SET_UP, &budget, meter)?;
-    let memo = MemoSearch::new(brancher, budget.left());
-    if wants_sampler {
-        sampler::build(memo, meter)
-    } else {
-        Ok(Counted { count: tally(memo, meter)?, sampler: None })
+    let search = group_search(problem, CellOrder::Corner, LONGEST_SET_UP, &budget, meter)?;
+    let memo = MemoSearch::new(search, budget.left());
+    match purpose {
+        Purpose::Count => Ok(Counted { count: tally(memo, meter)?, sampler: None }),
+        Purpose::Sample => build_sampler(memo, meter),
+    }
+}
+
+/// Whether the valid groups are likely few enough to list.
+pub fn is_promising(problem: &Problem) -> bool {
+    has_few_groups(problem, LONGEST_SET_UP)
+}
+
+/// Whether the valid groups are likely few enough to list with `patience` units of work.
+fn has_few_groups(problem: &Problem, patience: Work) -> bool {
+    subsets::estimate(problem).is_some_and(|all| all.groups < LONGEST_CATALOGUE && all.cost <= patience)
+}
+
+/// The search that cuts groups off a region. It picks them from a catalogue if that pays, fits the budget, and takes about
+/// `patience` at most to make. Otherwise it grows them by backtracking.
+pub fn group_search(
+    problem: &Arc<Problem>,
+    order: CellOrder,
+    patience: Work,
+    budget: &Budget,
+    meter: &Meter,
+) -> Result<Box<dyn GroupSearch>, Stop> {
+    if problem.k >= FEWEST_GROUPS
+        && problem.candidates.is_none()
+        && has_few_groups(problem, patience)
+        && let Some(search) = search_in_catalogue(problem, order, budget, meter)?
+    {
+        return Ok(search);
+    }
+    backtrack::search(problem, meter)
+}
+
+/// Counts the partitions, and keeps only one number for each region that has any.
+pub fn tally(mut memo: MemoSearch, meter: &Meter) -> Result<BigUint, Stop> {
+    // The count of each region, by its id. The empty region has one partition, into no groups.
+    let mut counts = vec![BigUint::from(1_u8)];
+    // The partitions found so far of the current region, and of the regions that it was cut from.
+    let mut sum = BigUint::ZERO;
+    let mut outer_sums = Vec::new();
+    loop {
+        match memo.advance(meter)? {
+            MemoEvent::Enter => memo.budget.push(&mut outer_sums, std::mem::take(&mut sum))?,
+            MemoEvent::Reach(region) => sum += &counts[region as usize],
+            MemoEvent::Leave => {
+                let Some(outer) = outer_sums.pop() else { return Ok(sum) };
+                let count = std::mem::replace(&mut sum, outer);
+                sum += &count;
+                let is_kept = count != BigUint::ZERO && memo.remembers();
+                let region = if is_kept { Some(keep(count, &mut counts, &memo.budget)?) } else { None };
+                memo.settle(region);
+            }
+            MemoEvent::Pause => memo.pause(meter)?,
+        }
+        meter.charge(addition_work(&sum));
+    }
+}
+
+/// Stores the number of partitions of the next live region, and gives that region's id.
+fn keep(count: BigUint, counts: &mut Vec<BigUint>, budget: &Budget) -> Result<RegionId, Stop> {
+    budget.take(count.heap_bytes())?;
+    budget.push(counts, count)?;
+    Ok(counts.len() as RegionId - 1)
+}
+
+/// The work of an addition that gives this sum.
+fn addition_work(sum: &BigUint) -> Work {
+    cost::VISIT + sum.bits() / 32
+}
+
+/// Draws a partition as a path through the DAG of live regions.
+struct DagSampler {
+    dag: RegionDag<KeyId>,
+    /// The groups that the edges of the DAG stand for.
+    groups: KeyTable,
+    /// The region of all cells.
+    root: RegionId,
+    /// The number of partitions of each region.
+    counts: Vec<BigUint>,
+}
+
+/// Builds the DAG of live regions, and counts the paths from each of them.
+pub fn build_sampler(mut memo: MemoSearch, meter: &Meter) -> Result<Counted, Stop> {
+    let mut dag = RegionDag::new();
+    let mut groups = KeyTable::new();
+    dag.open(&memo.budget)?;
+    let root = loop {
+        match memo.advance(meter)? {
+            MemoEvent::Enter => dag.open(&memo.budget)?,
+            MemoEvent::Reach(region) => dag.link(region, &mut groups, &mut memo, meter)?,
+            MemoEvent::Leave if memo.depth() == 0 => break dag.store(&memo.budget, meter)?,
+            MemoEvent::Leave => dag.close(&mut groups, &mut memo, meter)?,
+            MemoEvent::Pause => memo.pause(meter)?,
+        }
+    };
+    let Some(root) = root else { return Ok(Counted::default()) };
+    let mut counts = vec![BigUint::from(1_u8)];
+    for region in 1..=root {
+        let mut count = BigUint::ZERO;
+        for place in dag.edges_of(region) {
+            count += &counts[dag.edge(place).rest as usize];
+            meter.spend(addition_work(&count))?;
+        }
+        keep(count, &mut counts, &memo.budget)?;
+    }
+    let count = counts[root as usize].clone();
+    Ok(Counted { count, sampler: Some(Arc::new(DagSampler { dag, groups, root, counts })) })
+}
+
+impl UniformSampler for DagSampler {
+    /// Draws the index of a path. The edges of a region take consecutive ranges of indices, as long as the counts behind them.
+    fn draw(&self, random: &mut Random, solution: &mut Solution) {
+        let mut index = self.counts[self.root as usize].draw_below(random);
+        let mut region = self.root;
+        solution.class_of.clear();
+        while region != EMPTY {
+            let mut place = self.dag.edges_of(region).start;
+            while index.take_off(&self.counts[self.dag.edge(place).rest as usize]) {
+                place += 1;
+            }
+            let edge = self.dag.edge(place);
+            solution.add_written_group(self.groups.key(edge.group));
+            region = edge.rest;
+        }
     }
 }

@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use super::writer::LabelWriter;
-use crate::partition::count::regions::{Brancher, EMPTY, MemoEvent, MemoSearch, RegionDag, RegionId};
-use crate::partition::exact::Step;
+use crate::partition::count::regions::{EMPTY, MemoEvent, MemoSearch, RegionDag, RegionId};
+use crate::partition::exact::{GroupSearch, Step};
 use crate::partition::result::Partition;
 use crate::runtime::{Meter, OutOfMemory};
 
@@ -30,7 +30,7 @@ pub struct DagWalk<P: LabelWriter> {
 }
 
 impl<P: LabelWriter> DagWalk<P> {
-    pub fn new(brancher: Brancher, writer: P, k: usize, memory: usize) -> Self {
+    pub fn new(brancher: Box<dyn GroupSearch>, writer: P, k: usize, memory: usize) -> Self {
         Self {
             memo: MemoSearch::new(brancher, memory),
             dag: RegionDag::new(),

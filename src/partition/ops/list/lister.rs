@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::dag_walk::DagWalk;
 use super::writer::{ListWriter, MaskWriter};
 use crate::Grid;
-use crate::partition::count::regions::{Brancher, Order, brancher};
-use crate::partition::exact::Step;
+use crate::partition::count::regions::{CellOrder, group_search};
 use crate::partition::exact::cover::{self, CoverSearch};
+use crate::partition::exact::{GroupSearch, Step};
 use crate::partition::graph::BitLayout;
 use crate::partition::model::{Numbering, Problem, Solution, subsets};
 use crate::partition::result::{Ended, Partition};
@@ -51,14 +51,14 @@ impl Lister {
             cover.start_at(first, meter)?;
             return Ok(Self::Cover(cover));
         }
-        let brancher = brancher::choose(problem, order(grid, problem), LONGEST_SET_UP, budget, meter)?;
+        let brancher = group_search(problem, order(grid, problem), LONGEST_SET_UP, budget, meter)?;
         Self::dag_walk(grid, problem, brancher, budget.left(), meter)
     }
 
     pub fn dag_walk(
         grid: &Grid,
         problem: &Arc<Problem>,
-        brancher: Brancher,
+        brancher: Box<dyn GroupSearch>,
         memory: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
@@ -127,11 +127,11 @@ impl Lister {
 
 /// Reading order makes more regions, and far more along long rows. It pays where results stream, and
 /// numbering them would cost more than finding them.
-fn order(grid: &Grid, problem: &Problem) -> Order {
+fn order(grid: &Grid, problem: &Problem) -> CellOrder {
     let has_short_rows = problem
         .graph
         .lattice()
         .is_none_or(|lattice| !lattice.transposed || 2 * lattice.height <= 3 * lattice.width);
     let streams = problem.heaviest == 0 && MaskWriter::<u128>::accepts(grid, problem);
-    if streams && has_short_rows { Order::Reading } else { Order::Corner }
+    if streams && has_short_rows { CellOrder::Reading } else { CellOrder::Corner }
 }

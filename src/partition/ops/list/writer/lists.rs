@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::label_writer::{LabelWriter, indices};
 use crate::Grid;
-use crate::partition::count::regions::{Entry, GroupStore, KeyTable};
+use crate::partition::count::regions::{GroupStore, KeyId, KeyTable};
 use crate::partition::graph::{ClassId, Word};
 use crate::partition::model::Problem;
 use crate::runtime::{Budget, Meter, OutOfMemory, Stop, Work};
@@ -82,9 +82,9 @@ impl Stack {
 }
 
 impl GroupStore for ListWriter {
-    type Group = Entry;
+    type Group = KeyId;
 
-    fn keep(&mut self, group: &[u32], budget: &Budget, meter: &Meter) -> Result<Entry, OutOfMemory> {
+    fn keep(&mut self, group: &[u32], budget: &Budget, meter: &Meter) -> Result<KeyId, OutOfMemory> {
         self.kept.keep(group, budget, meter)
     }
 }
@@ -95,7 +95,7 @@ impl LabelWriter for ListWriter {
     }
 
     #[inline]
-    fn put(&mut self, depth: usize, group: Entry, _: &mut [u32], meter: &Meter) {
+    fn put(&mut self, depth: usize, group: KeyId, _: &mut [u32], meter: &Meter) {
         self.stack.put(depth, self.kept.key(group), meter);
     }
 
