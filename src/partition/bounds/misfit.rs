@@ -3,7 +3,7 @@
 
 use crate::partition::graph::Node;
 use crate::partition::model::Problem;
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Amount;
 use crate::runtime::{Meter, Work};
 
@@ -51,7 +51,7 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
             grower.steps_left = steps;
             grower.group.clear();
             if !grower.may_complete(0, Amount::default()) {
-                return Err(Cause::uncoverable(problem.graph.site(root)).into());
+                return Err(Proof::Uncoverable { at: problem.graph.place(root) }.into());
             }
             grower.is_offered[root] = false;
             for &node in grower.group.iter().filter(|_| grower.steps_left > 0) {

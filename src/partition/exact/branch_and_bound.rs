@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{GroupSearch, Move, Step, backtrack};
-use crate::partition::bounds::border::{least_perimeter, least_twice_border, sides_of_a_cell};
+use crate::partition::bounds::objective::{least_perimeter, least_twice_border, sides_of_a_cell};
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Costs, Problem, Solution};
 use crate::runtime::{Budget, Meter, Stop, Work};

@@ -2,9 +2,8 @@
 
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Problem, Solution};
-use crate::partition::result::{Cause, Ended, cause};
+use crate::partition::result::{Ended, Proof};
 use crate::runtime::{Meter, Random};
-use crate::text::counted;
 
 /// Each of these may cost a long augmenting path later.
 const DRAWN_ROOTS: usize = 16;
@@ -36,14 +35,14 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
         let mut next = 0;
         let mut end = 'search: loop {
             let Some(&node) = queue.get(next) else {
-                let cell = problem.graph.site(root);
+                let at = problem.graph.place(root);
                 let cells = queue.len();
-                let partners = counted(queue.len() as u64 - 1, "neighbour");
-                let cause = cause!(
-                    Crowding,
-                    "{cells} cells, the one at {cell} among them, have only {partners} to pair with"
-                );
-                return Err(if cells == 1 { Cause::uncoverable(cell) } else { cause.at(cell) }.into());
+                return Err(if cells == 1 {
+                    Proof::Uncoverable { at }
+                } else {
+                    Proof::TooFewPartners { at, cells }
+                }
+                .into());
             };
             next += 1;
             for other in problem.graph.neighbours(node) {

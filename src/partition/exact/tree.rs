@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use crate::partition::graph::{CellGraph, ClassId, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Measure;
 use crate::runtime::{Budget, Footprint, Meter, Random, Stop, Work};
 
@@ -91,7 +91,7 @@ pub async fn decide(
         filled => filled?,
     }
     if !program.table(&program.tree[0].table).iter().any(|interval| interval.closed == problem.k) {
-        return Err(Cause::exhausted().into());
+        return Err(Proof::Exhausted.into());
     }
     Ok(Some(program.read_off(&mut Random::new(seed), meter)?))
 }

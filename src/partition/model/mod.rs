@@ -2,6 +2,7 @@
 
 mod assignment;
 mod candidates;
+mod consistency;
 mod costs;
 mod matrix;
 mod merge;

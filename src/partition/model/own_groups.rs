@@ -6,7 +6,7 @@ use super::subsets::{self, Subsets};
 use super::{Candidates, Problem};
 use crate::Cell;
 use crate::partition::graph::{Bfs, Node};
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{CheckedRules, GroupList, OwnRules};
 use crate::runtime::{MILLISECOND, Meter, Stop, Work};
 
@@ -48,10 +48,10 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
         meter.spend(100 + 25 * group.len() as Work)?;
     }
     if let Some(node) = problem.graph.cells().find(|&node| !is_held[node]) {
-        return Err(Cause::uncoverable(problem.graph.site(node)).into());
+        return Err(Proof::Uncoverable { at: problem.graph.place(node) }.into());
     }
     problem.candidates = Some(Arc::new(candidates.by_roots(meter)?));
-    Ok(())
+    super::consistency::narrow(problem, memory, meter)
 }
 
 fn nodes_at(places: &[u32], problem: &Problem, rules: &CheckedRules, nodes: &mut Vec<Node>) {

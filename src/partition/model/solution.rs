@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::Problem;
 use crate::partition::graph::{ClassId, GroupId, Node};
-use crate::partition::result::{Cause, HOLE, Partition};
+use crate::partition::result::{HOLE, Partition, Proof};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Stop};
 
 /// A solution, or why there is none.
-pub type Verdict = Result<Solution, Cause>;
+pub type Verdict = Result<Solution, Proof>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Solution {

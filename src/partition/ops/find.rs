@@ -80,7 +80,7 @@ impl Solved {
         };
         Ok(match Ended::split(solve())? {
             Ok((problem, solution, costs)) => Ok(Self { rules, problem, solution, costs }),
-            Err(cause) => Err(Reason::new(cause, &rules)),
+            Err(proof) => Err(Reason::new(&proof, &rules)),
         })
     }
 

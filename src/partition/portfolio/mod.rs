@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
 use crate::partition::model::{Problem, Solution, Verdict};
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::runtime::{MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel};
 
 #[cfg(test)]
@@ -37,8 +37,8 @@ pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Resu
         })?;
     }
     let verdict = verdict.into_inner().expect("the first lane has an engine that is sure to answer");
-    let verdict = verdict.map_err(|cause| cause.on_sums_of(problem.measure));
-    Ok(if problem.graph.is_merged() { verdict.map_err(Cause::on_merged_cells) } else { verdict }?)
+    let verdict = verdict.map_err(|proof| proof.on_sums_of(problem.measure));
+    Ok(if problem.graph.is_merged() { verdict.map_err(Proof::on_merged_cells) } else { verdict }?)
 }
 
 /// The engines of one thread, under stride scheduling.

@@ -7,12 +7,12 @@ use super::oracle::{Case, Rule};
 use super::{PLENTY, argument_of, problem_of, search, verdict};
 use crate::partition::bounds::bottleneck::Argument;
 use crate::partition::model::Problem;
-use crate::partition::result::{Cause, Outcome, ReasonKind};
+use crate::partition::result::{Outcome, Proof, ReasonKind};
 use crate::partition::rules::Measure;
 use crate::runtime::{Budget, Meter};
 use crate::{Cell, Grid, Search};
 
-fn proof(argument: Argument, problem: &Problem) -> Option<Cause> {
+fn proof(argument: Argument, problem: &Problem) -> Option<Proof> {
     let meter = &Meter::default();
     verdict(meter.finish(argument.check(problem, &Budget::new(PLENTY), meter))).err()
 }
@@ -90,10 +90,12 @@ fn every_argument_fires_and_only_where_the_oracle_has_nothing() {
     let mut fired = BTreeMap::<String, usize>::new();
     for case in (0..6000).flat_map(|seed| [generate::mixed_case(seed), disturbed_corridors(seed)]) {
         let Some(problem) = problem_of(&search(&case)) else { continue };
-        let proofs: Vec<_> =
-            Argument::all().filter_map(|argument| Some((argument, proof(argument, &problem)?))).collect();
-        if let Some((_, proof)) = proofs.first() {
-            assert!(case.partitions().is_empty(), "{proof}: {proofs:?} {case:?}");
+        let proofs: Vec<_> = Argument::ALL
+            .into_iter()
+            .filter_map(|argument| Some((argument, proof(argument, &problem)?)))
+            .collect();
+        if !proofs.is_empty() {
+            assert!(case.partitions().is_empty(), "{proofs:?} {case:?}");
         }
         for (argument, proof) in proofs {
             *fired.entry(format!("{argument:?}: {}", argument_of(&proof))).or_default() += 1;
@@ -111,7 +113,7 @@ fn no_argument_rejects_a_planted_map() {
         let size = 2 + random.below(14);
         let case = corridors(random, 24, k, size);
         let problem = problem_of(&search(&case)).unwrap();
-        for argument in Argument::all() {
+        for argument in Argument::ALL {
             assert_eq!(proof(argument, &problem), None, "{case:?}");
         }
     }

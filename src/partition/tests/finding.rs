@@ -28,7 +28,7 @@ fn verdict_of(engine: Engine, trial: &Trial, slices: usize) -> Option<Result<Lab
     Some(
         verdict(ended)
             .transpose()?
-            .map_err(|cause| cause.to_string())
+            .map_err(|proof| format!("{proof:?}"))
             .map(|solution| trial.labels(&solution)),
     )
 }

@@ -12,7 +12,7 @@ use crate::partition::model::{Costs, Numbering, Solution};
 use crate::partition::ops::find;
 use crate::partition::ops::list::{Finder, Lister, Listing};
 use crate::partition::portfolio;
-use crate::partition::result::Cause;
+use crate::partition::result::Proof;
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Budget, Meter, Settings, Work};
 use crate::{Error, Grid, Search};
@@ -37,7 +37,7 @@ fn dag_walk(trial: &Trial, brancher: Box<dyn GroupSearch>, memory: usize, meter:
     Lister::dag_walk(&trial.rules.grid, &trial.problem, brancher, memory, meter).unwrap()
 }
 
-fn cover_lister(trial: &Trial, meter: &Meter) -> Result<Lister, Cause> {
+fn cover_lister(trial: &Trial, meter: &Meter) -> Result<Lister, Proof> {
     let matrix = verdict(meter.finish(cover::matrix(&trial.problem, &Budget::new(PLENTY), meter)))?.unwrap();
     Ok(Lister::Cover(Box::new(cover::CoverSearch::new(&trial.problem, matrix, 0, meter).unwrap())))
 }
@@ -127,7 +127,7 @@ fn exact_cover_lists_the_oracles_set() {
     for trial in trials().filter(|trial| cover::listing_cost(&trial.problem).is_some()) {
         match cover_lister(trial, meter) {
             Ok(lister) => assert_lists(trial, lister, meter),
-            Err(cause) => assert!(trial.expected.is_empty(), "{cause}: {:?}", trial.case),
+            Err(proof) => assert!(trial.expected.is_empty(), "{proof:?}: {:?}", trial.case),
         }
         *(if trial.expected.is_empty() { &mut none } else { &mut found }) += 1;
     }

@@ -26,7 +26,7 @@ use crate::partition::bounds;
 use crate::partition::count::UniformSampler;
 use crate::partition::graph::CellGraph;
 use crate::partition::model::{Numbering, Problem, Solution};
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Random};
 use crate::{Adjacency, Graph, Grid, Wrap};
@@ -65,7 +65,7 @@ impl Trial {
         match problem {
             Ok(problem) => Some(Self { case, rules, problem: Arc::new(problem), expected }),
             Err(proof) => {
-                assert!(expected.is_empty(), "{proof}: {case:?}");
+                assert!(expected.is_empty(), "{proof:?}: {case:?}");
                 None
             }
         }
@@ -93,7 +93,7 @@ impl Trial {
 }
 
 /// The answer or the proof of something that had no limits.
-pub(super) fn verdict<T>(result: Result<T, Ended>) -> Result<T, Cause> {
+pub(super) fn verdict<T>(result: Result<T, Ended>) -> Result<T, Proof> {
     Ended::split(result).unwrap()
 }
 
@@ -152,13 +152,7 @@ fn loosened_trials() -> impl Iterator<Item = Trial> {
     })
 }
 
-/// What tells one argument from another: its sentence without numbers or plurals.
-fn argument_of(cause: &Cause) -> String {
-    let sentence = cause.to_string();
-    sentence
-        .split(' ')
-        .filter(|word| word.starts_with(char::is_alphabetic))
-        .map(|word| word.trim_end_matches([',', 's']))
-        .collect::<Vec<_>>()
-        .join(" ")
+/// What tells one argument from another: its proof without the numbers.
+fn argument_of(proof: &Proof) -> String {
+    format!("{proof:?}").replace(char::is_numeric, "")
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::{GroupSearch, Move};
 use crate::partition::graph::Node;
 use crate::partition::model::{Problem, Solution};
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Measure;
 use crate::runtime::{Budget, Meter, Stop, Work};
 use free::FreeCells;
@@ -42,7 +42,7 @@ pub async fn decide(problem: &Arc<Problem>, budget: &Budget, meter: &Meter) -> R
     loop {
         match search.next_move(meter) {
             Move::Enter => depth += 1,
-            Move::Leave if depth == 0 => return Err(Cause::exhausted().into()),
+            Move::Leave if depth == 0 => return Err(Proof::Exhausted.into()),
             Move::Leave => depth -= 1,
             Move::Pause => meter.pause().await?,
             Move::Complete => break,

@@ -3,7 +3,7 @@
 use crate::partition::graph::{CellGraph, Node};
 use crate::partition::model::subsets::Subsets;
 use crate::partition::model::{Candidates, Problem};
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Amount;
 use crate::runtime::{Meter, Stop, Work};
 
@@ -36,7 +36,7 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
             }
         }
         if !is_held[root] {
-            return Err(Cause::uncoverable(problem.graph.site(root)).into());
+            return Err(Proof::Uncoverable { at: problem.graph.place(root) }.into());
         }
     }
     Ok(Some(candidates))

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::Step;
 use crate::partition::model::{Matrix, Problem, Solution, subsets};
-use crate::partition::result::{Cause, Ended, cause};
+use crate::partition::result::{Ended, Proof};
 use crate::runtime::{Budget, Meter, Work};
 use lp_bound::LpBound;
 pub use search::CoverSearch;
@@ -91,7 +91,7 @@ pub async fn decide(
         credit += meter.total() - before;
         match step {
             Step::Found => return Ok(cover.solution().clone()),
-            Step::Exhausted => return Err(Cause::exhausted().into()),
+            Step::Exhausted => return Err(Proof::Exhausted.into()),
             Step::Paused => meter.pause().await?,
         }
         let is_lp_turn = rounds < MOST_ROUNDS && cover.dead_ends > 0 && credit >= 2 * round_cost;
@@ -101,7 +101,7 @@ pub async fn decide(
                 None => lp.insert(LpBound::new(problem, &matrix, meter)?),
             };
             if lp.improve(meter)? {
-                return Err(cause!(Crowding, "the valid groups can't cover every cell exactly once, even if they are taken in fractions").into());
+                return Err(Proof::NoFractionalCover.into());
             }
             cover.guide(&lp.logs, &lp.difficulties(meter)?);
             credit = 0;

@@ -7,7 +7,7 @@ use crate::partition::bounds::sum_bound::BoundedSubsets;
 use crate::partition::exact::Step;
 use crate::partition::graph::Node;
 use crate::partition::model::{Candidates, Matrix, Problem};
-use crate::partition::result::{Cause, Ended, cause};
+use crate::partition::result::{Ended, Proof};
 use crate::runtime::{Meter, Stop};
 
 /// After listing the groups of this many cells, it tries to cover them.
@@ -22,9 +22,9 @@ pub async fn refute(problem: &Arc<Problem>, meter: &Meter) -> Result<(), Ended> 
             if !subsets.list(root, meter).await? {
                 break;
             }
-            let cell = problem.graph.site(roots[0]);
+            let at = problem.graph.place(roots[0]);
             if subsets.found.is_empty() {
-                return Err(Cause::uncoverable(cell).into());
+                return Err(Proof::Uncoverable { at }.into());
             } else if !STAGES.contains(&count) {
                 continue;
             }
@@ -38,12 +38,7 @@ pub async fn refute(problem: &Arc<Problem>, meter: &Meter) -> Result<(), Ended> 
                 }
             };
             if step == Step::Exhausted {
-                let cause = cause!(
-                    Crowding,
-                    "the valid groups through the {count} cells nearest to {cell} can't cover them all \
-                     without overlap"
-                );
-                return Err(cause.at(cell).into());
+                return Err(Proof::CrowdedRegion { at, cells: count }.into());
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::method::{Attempt, Method};
-use crate::partition::bounds::border::least_border;
+use crate::partition::bounds::objective::least_border;
 use crate::partition::exact::Step;
 use crate::partition::exact::branch_and_bound::BranchAndBound;
 use crate::partition::graph::{ClassId, GroupId, Node};

@@ -14,7 +14,7 @@ use super::find;
 use super::level::WALL;
 use super::objective::Score;
 use super::params::{BALANCE, IMPROVING};
-use crate::partition::bounds::border::least_border;
+use crate::partition::bounds::objective::least_border;
 use crate::partition::exact::branch_and_bound::MOST_CELLS;
 use crate::partition::graph::GroupId;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};

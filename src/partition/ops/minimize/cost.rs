@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::incumbent::{Goal, Incumbent};
 use crate::Error;
-use crate::partition::bounds::{moves, transport};
+use crate::partition::bounds::objective::{moves, transport};
 use crate::partition::exact::Step;
 use crate::partition::exact::branch_and_bound::BranchAndBound;
 use crate::partition::local::{Improver, Repair, usual_work};

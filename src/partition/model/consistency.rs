@@ -6,9 +6,9 @@ use std::mem::{replace, take};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::{Batch, Matrix, Problem};
 use crate::partition::graph::Node;
-use crate::partition::model::{Batch, Matrix, Problem};
-use crate::partition::result::{Cause, Ended};
+use crate::partition::result::{Ended, Proof};
 use crate::runtime::{Meter, Work};
 
 /// A cell with more candidates than this is seldom blocked by one other.
@@ -46,7 +46,7 @@ pub fn narrow(problem: &mut Problem, memory: usize, meter: &Meter) -> Result<(),
             supports.extend(matrix.covering(node, &filter.live).take(MOST_SUPPORTS + 1));
             meter.spend((5 + 2 * supports.len() + matrix.column(node).len()) as Work)?;
             if supports.is_empty() {
-                return Err(Cause::exhausted().into());
+                return Err(Proof::Exhausted.into());
             } else if replace(&mut counts[node], supports.len()) != supports.len()
                 && supports.len() <= MOST_SUPPORTS
             {

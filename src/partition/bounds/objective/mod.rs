@@ -5,6 +5,9 @@
 //! groups' perimeters add up to the map's own, plus twice the border. Also, each cut side adds at most
 //! one group. A side that costs nothing counts as a wall in both arguments.
 
+pub mod moves;
+pub mod transport;
+
 use crate::partition::graph::{Bfs, CellGraph, ClassId, Tile};
 use crate::partition::model::Problem;
 use crate::runtime::{Meter, Stop};

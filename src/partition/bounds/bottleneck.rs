@@ -1,0 +1,465 @@
+//! Proofs from the narrow places and the pins of a map. This engine never finds a partition.
+//!
+//! It has three arguments. Each relaxes the question, so that whatever it rules out is no partition.
+//!
+//! **Pins.** A breadth-first search from a group's pin, with the pins of other groups as walls, must reach the group's other
+//! pins within its size, and enough cells and value. That takes up to one pass over the map for each pinned group.
+//!
+//! **Articulation points.** Take out one cell. One group passes through it, and every other group lies whole within one of the
+//! pieces that are left. So the pieces must have room for k − 1 groups, and whatever those can't cover must fit into the one.
+//! One depth-first search tries all cells (Hopcroft and Tarjan, 1973).
+//!
+//! ```text
+//! # 1 #     Two groups of 2 or 3 cells: without the centre there are four pieces of one cell.
+//! 1 1 1     None of those holds a whole group, so the group through the centre must take all five.
+//! # 1 #
+//! ```
+//!
+//! **Flow**, after the single-commodity flow of Shirabe ("A model of contiguity for spatial unit allocation", 2005). Join each
+//! cell of a pinned group to a pin by a tree, and send the cell its weight (1, or its value) along that tree. A cell then passes
+//! on no more than its group can still hold after the path to it. The flow forgets which group is which. If even so it can't give
+//! each pinned group its least amount, or serve every cell where all groups are pinned, no partition can. That takes one or two
+//! maximum flows in a network with two vertices for each cell:
+//!
+//! ```text
+//! group ──► inlet of a pin ──(limited)──► outlet ──► inlets of the unpinned neighbours
+//! ```
+
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use super::islands::{Filling, GroupSupply, Piece};
+use super::max_flow::{Network, UNLIMITED};
+use crate::partition::graph::{Bfs, ClassId, Node};
+use crate::partition::model::Problem;
+use crate::partition::result::{Ended, Lack, Proof};
+use crate::partition::rules::{Amount, Measure, Window};
+use crate::runtime::{Budget, Meter, Stop, cost};
+
+/// One of the engine's arguments. Each is sound on its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Argument {
+    Pins,
+    Articulation,
+    Flow(Measure),
+}
+
+impl Argument {
+    /// The cheap arguments come first. Their reasons are also the easiest to check.
+    pub const ALL: [Self; 4] =
+        [Self::Pins, Self::Articulation, Self::Flow(Measure::Size), Self::Flow(Measure::Sum)];
+
+    fn accepts(self, problem: &Problem, budget: &Budget) -> bool {
+        match self {
+            Self::Pins => problem.has_pins(),
+            Self::Articulation => !problem.graph.is_open() && budget.has(articulation_bytes(problem)),
+            Self::Flow(measure) => {
+                problem.has_pins() && problem.total[measure] > 0 && budget.has(flow_bytes(problem))
+            }
+        }
+    }
+
+    pub async fn check(self, problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Ended> {
+        match self {
+            _ if !self.accepts(problem, budget) => Ok(()),
+            Self::Pins => check_pins(problem, meter).await,
+            Self::Articulation => check_articulation_points(problem, meter),
+            Self::Flow(measure) => Relaxation { problem, measure, meter }.check().await,
+        }
+    }
+}
+
+/// Whether the problem has pins or may have narrow places.
+pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
+    Argument::ALL.iter().any(|argument| argument.accepts(problem, budget))
+}
+
+/// Tries all arguments, and ends with a proof if one of them shows that there is no partition.
+pub async fn check(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Ended> {
+    for argument in Argument::ALL {
+        argument.check(problem, budget, meter).await?;
+        meter.pause().await?;
+    }
+    Ok(())
+}
+
+/// Each pinned group must be able to join its pins, and to grow to its least size and sum.
+async fn check_pins(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
+    let mut bfs = Bfs::new(problem.graph.len());
+    for id in problem.pinned_classes() {
+        meter.charge(2 * cost::VISIT + cost::times(bfs.reached().len(), cost::SCAN));
+        meter.pause().await?;
+        let class = &problem.classes[id];
+        let pins = class.pins.len() as u64;
+        let most = class.windows.size.max;
+        if pins > most {
+            let at = problem.graph.place(class.pins[0]);
+            return Err(Proof::TooManyPins { at, group: class.numbers[0], pins, most }.into());
+        }
+        let furthest = spread(problem, id, class.pins[0], &mut bfs, meter)?;
+        // The first pin may lie between two that are too far from each other.
+        if pins > 2 {
+            spread(problem, id, furthest, &mut bfs, meter)?;
+        }
+    }
+    Ok(())
+}
+
+/// Spreads from one pin of a class until the group has all that it needs. Gives the furthest pin.
+fn spread(problem: &Problem, id: ClassId, start: Node, bfs: &mut Bfs, meter: &Meter) -> Result<Node, Ended> {
+    let graph = &problem.graph;
+    let class = &problem.classes[id];
+    let group = class.numbers[0];
+    let size = class.windows.size;
+    let at = graph.place(start);
+    let open_neighbours =
+        |node| graph.neighbours(node).filter(|&other| problem.pin(other).is_none_or(|owner| owner == id));
+    let mut reached = Amount::default();
+    let mut pins = 0;
+    let mut furthest = start;
+    bfs.clear();
+    bfs.start(start);
+    while let Some(node) = bfs.expand(open_neighbours) {
+        reached += problem.amount(node);
+        if problem.pin(node).is_some() {
+            pins += 1;
+            furthest = node;
+            let path = bfs.depth() as u64 + 1;
+            if path > size.max {
+                return Err(
+                    Proof::PinsTooFar { at, other: graph.place(node), group, path, most: size.max }.into()
+                );
+            }
+        }
+        if pins == class.pins.len() && reached.size >= size.min && reached.sum >= class.windows.sum.min {
+            return Ok(furthest);
+        }
+        meter.spend(cost::VISIT + cost::TOUCH)?;
+    }
+    if let Some(&lost) = class.pins.iter().find(|&&pin| !bfs.has_reached(pin)) {
+        return Err(Proof::PinsCutOff { at, other: graph.place(lost), group }.into());
+    }
+    let measure = if reached.size < size.min { Measure::Size } else { Measure::Sum };
+    Err(Proof::PinWalledIn { at, group, lack: lack(problem, measure, size.min, reached.size) }.into())
+}
+
+/// How a proof states that too little of the size, or of the paired quantity, is available.
+fn lack(problem: &Problem, measure: Measure, needed: u64, available: u64) -> Lack {
+    if measure == Measure::Size { Lack::Cells { needed, available } } else { Lack::Value(problem.measure) }
+}
+
+/// The bytes of a [`DfsFrame`], a [`Split`] and a [`Piece`], all of which one cell may need.
+const BYTES_PER_CELL: u64 = 168;
+
+fn articulation_bytes(problem: &Problem) -> u64 {
+    4 * problem.graph.len() as u64 + BYTES_PER_CELL * problem.total.size
+}
+
+/// Takes out each articulation point in turn, and each pin.
+fn check_articulation_points(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
+    let graph = &problem.graph;
+    let supply = GroupSupply::of(problem, meter)?;
+    let mut dfs = Dfs { problem, supply: &supply, order: vec![0; graph.len()], clock: 0, splits: Vec::new() };
+    let mut all = Filling::default();
+    let mut islands = Vec::new();
+    for root in graph.nodes() {
+        if graph.is_cell(root) && dfs.order[root] == 0 {
+            let first = dfs.splits.len();
+            let island = dfs.explore(root, meter)?;
+            all = all + supply.fill(island);
+            islands.push((island, first..dfs.splits.len()));
+        }
+        meter.spend(cost::SCAN)?;
+    }
+    for (island, splits) in islands {
+        for split in &dfs.splits[splits] {
+            // The pieces are the other islands, the part of this island before the cell, and the dead ends behind it.
+            let filling = all - supply.fill(island) + supply.fill(island - split.behind) + split.filling;
+            check_split(problem, split.node, filling)?;
+            meter.spend(3 * cost::VISIT)?;
+        }
+    }
+    Ok(())
+}
+
+/// The group through `node` must make up for what whole groups can't do in the pieces round it.
+fn check_split(problem: &Problem, node: Node, filling: Filling) -> Result<(), Proof> {
+    let left = filling.left + problem.amount(node);
+    let windows = problem.pin(node).map_or(problem.hull, |class| problem.classes[class].windows);
+    let pieces = filling.pieces.into();
+    if let Some(measure) = Measure::PAIR.into_iter().find(|&measure| left[measure] > windows[measure].max) {
+        let lack = lack(problem, measure, left.size, windows.size.max);
+        return Err(Proof::CutLeavesTooMuch { at: problem.graph.place(node), pieces, lack });
+    } else if filling.groups as usize + 1 < problem.k {
+        return Err(Proof::CutHoldsTooFew {
+            at: problem.graph.place(node),
+            pieces,
+            groups: filling.groups.into(),
+        });
+    }
+    Ok(())
+}
+
+/// A cell, and its *dead ends*: the pieces that taking it out would cut off from the root of the search.
+#[derive(Clone, Copy)]
+struct Split {
+    node: Node,
+    /// The dead ends and the cell itself, as one piece.
+    behind: Piece,
+    /// The best that whole groups can do in the dead ends.
+    filling: Filling,
+}
+
+/// A cell on the path from the root of the depth-first search.
+struct DfsFrame {
+    split: Split,
+    next_neighbour: u32,
+    /// The lowest `order` of any neighbour of the cell's subtree.
+    low: u32,
+    subtree: Piece,
+}
+
+struct Dfs<'a> {
+    problem: &'a Problem,
+    supply: &'a GroupSupply<'a>,
+    /// The search numbers the nodes from 1 as it reaches them. A node that it has not reached has 0.
+    order: Vec<u32>,
+    clock: u32,
+    splits: Vec<Split>,
+}
+
+impl Dfs<'_> {
+    /// Records the splits of the island at `root`, and gives that island.
+    fn explore(&mut self, root: Node, meter: &Meter) -> Result<Piece, Stop> {
+        let problem = self.problem;
+        let mut path = Vec::new();
+        let mut frame = self.enter(root);
+        loop {
+            let node = frame.split.node;
+            if (frame.next_neighbour as usize) < problem.graph.around(node).len() {
+                let other = problem.graph.arcs.nth(node, frame.next_neighbour as usize);
+                frame.next_neighbour += 1;
+                if self.order[other] > 0 {
+                    frame.low = frame.low.min(self.order[other]);
+                } else if problem.graph.is_cell(other) {
+                    path.push(std::mem::replace(&mut frame, self.enter(other)));
+                    meter.spend(cost::VISIT + cost::TOUCH)?;
+                }
+                continue;
+            }
+            if frame.split.filling.pieces > 0 || problem.pin(node).is_some() {
+                self.splits.push(frame.split);
+            }
+            let Some(mut parent) = path.pop() else { return Ok(frame.subtree) };
+            parent.low = parent.low.min(frame.low);
+            parent.subtree = parent.subtree + frame.subtree;
+            if frame.low >= self.order[parent.split.node] {
+                parent.split.behind = parent.split.behind + frame.subtree;
+                parent.split.filling = parent.split.filling + self.supply.fill(frame.subtree);
+            }
+            frame = parent;
+            meter.spend(cost::VISIT + cost::TOUCH)?;
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, node: Node) -> DfsFrame {
+        self.clock += 1;
+        self.order[node] = self.clock;
+        let cell = Piece::of_cell(self.problem, node);
+        let split = Split { node, behind: cell, filling: Filling::default() };
+        DfsFrame { split, next_neighbour: 0, low: self.clock, subtree: cell }
+    }
+}
+
+/// Stands for the amount that a cell can pass on, if no pinned group gets to that cell.
+const UNREACHED: u64 = u64::MAX;
+
+/// The heap of [`Relaxation::onward`] is left out. It is smaller than the network, and gone before that is made.
+fn flow_bytes(problem: &Problem) -> u64 {
+    let nodes = problem.graph.len();
+    8 * nodes as u64 + Network::bytes(2 * nodes + problem.classes.len(), links(problem))
+}
+
+/// The most arcs that the network has: one to each neighbour, one through each cell, and one to each pin.
+fn links(problem: &Problem) -> usize {
+    problem.graph.edge_ends() + 2 * problem.total.size as usize
+}
+
+fn inlet(node: Node) -> usize {
+    2 * node.index()
+}
+
+fn outlet(node: Node) -> usize {
+    2 * node.index() + 1
+}
+
+/// The flow argument for the size, or for the paired quantity.
+struct Relaxation<'a> {
+    problem: &'a Problem,
+    measure: Measure,
+    meter: &'a Meter,
+}
+
+impl Relaxation<'_> {
+    async fn check(&self) -> Result<(), Ended> {
+        let Self { problem, meter, .. } = *self;
+        let is_all_pinned = problem.unpinned_classes == 0;
+        let onward = self.onward()?;
+        if is_all_pinned {
+            for node in problem.graph.nodes() {
+                if problem.graph.is_cell(node) && onward[node] == UNREACHED {
+                    return Err(Proof::OutOfReach { at: problem.graph.place(node) }.into());
+                }
+                meter.spend(cost::SCAN)?;
+            }
+        }
+        let mut network = self.network(&onward)?;
+        self.supply(&mut network, |window| window.min)?;
+        network.saturate(self.sources(), meter).await?;
+        self.check_groups(&mut network)?;
+        if is_all_pinned {
+            self.supply(&mut network, |window| window.max - window.min)?;
+            network.saturate(self.sources(), meter).await?;
+            self.check_cells(&mut network)?;
+        }
+        Ok(())
+    }
+
+    fn weight(&self, node: Node) -> u64 {
+        self.problem.amount(node)[self.measure]
+    }
+
+    fn window(&self, class: ClassId) -> Window {
+        self.problem.classes[class].windows[self.measure]
+    }
+
+    /// The vertices of the pinned groups. They follow the inlets and outlets of all nodes.
+    fn sources(&self) -> Range<usize> {
+        let cells_end = 2 * self.problem.graph.len();
+        cells_end..cells_end + self.problem.classes.len() - self.problem.unpinned_classes
+    }
+
+    fn source(&self, class: ClassId) -> usize {
+        self.sources().start + class.index() - self.problem.unpinned_classes
+    }
+
+    /// For each node, the most that any pinned group can still hold after its pins and a path to that node (Dijkstra's method).
+    fn onward(&self) -> Result<Vec<u64>, Stop> {
+        let Self { problem, meter, .. } = *self;
+        let mut onward = meter.filled(UNREACHED, problem.graph.len())?;
+        let mut heap = BinaryHeap::with_capacity(problem.total.size as usize);
+        for class in self.problem.pinned_classes() {
+            let pins = &problem.classes[class].pins;
+            let mut room = self.window(class).max;
+            for &pin in pins {
+                room = room.saturating_sub(self.weight(pin));
+                meter.spend(cost::SCAN)?;
+            }
+            for &pin in pins {
+                onward[pin] = room;
+                heap.push((room, pin));
+                meter.spend(cost::VISIT)?;
+            }
+        }
+        // The roomiest path comes first, so a cell's first visit is its best.
+        while let Some((room, node)) = heap.pop() {
+            for other in problem.graph.neighbours(node) {
+                if onward[other] == UNREACHED
+                    && let Some(room) = room.checked_sub(self.weight(other))
+                {
+                    onward[other] = room;
+                    heap.push((room, other));
+                }
+            }
+            meter.spend(cost::HEAP + cost::VISIT)?;
+        }
+        Ok(onward)
+    }
+
+    fn network(&self, onward: &[u64]) -> Result<Network, Stop> {
+        let Self { problem, meter, .. } = *self;
+        let mut network = Network::new(self.sources().end, links(problem), meter)?;
+        for node in problem.graph.nodes() {
+            meter.spend(cost::SCAN)?;
+            if onward[node] == UNREACHED {
+                continue;
+            }
+            network.add(inlet(node), -(self.weight(node) as i64));
+            network.link(inlet(node), outlet(node), onward[node]);
+            if let Some(class) = problem.pin(node) {
+                network.link(self.source(class), inlet(node), UNLIMITED);
+            }
+            for other in problem.graph.neighbours(node).filter(|&other| problem.pin(other).is_none()) {
+                network.link(outlet(node), inlet(other), UNLIMITED);
+            }
+            meter.spend(cost::ALLOCATION)?;
+        }
+        Ok(network)
+    }
+
+    /// Gives each pinned group this much more to send.
+    fn supply(&self, network: &mut Network, more: fn(Window) -> u64) -> Result<(), Stop> {
+        for class in self.problem.pinned_classes() {
+            network.add(self.source(class), more(self.window(class)) as i64);
+            self.meter.spend(cost::TOUCH)?;
+        }
+        Ok(())
+    }
+
+    /// The first of these vertices whose balance has this sign.
+    fn first(&self, network: &Network, vertices: Range<usize>, sign: i64) -> Result<Option<usize>, Stop> {
+        for vertex in vertices {
+            if network.balance(vertex).signum() == sign {
+                return Ok(Some(vertex));
+            }
+            self.meter.spend(cost::SCAN)?;
+        }
+        Ok(None)
+    }
+
+    /// Every pinned group must have sent off its least amount.
+    fn check_groups(&self, network: &mut Network) -> Result<(), Ended> {
+        let Self { problem, measure, meter } = *self;
+        let Some(stuck) = self.first(network, self.sources(), 1)? else { return Ok(()) };
+        network.side_of(stuck, meter)?;
+        let mut groups = 0;
+        let mut needed = 0;
+        let mut unsent = 0;
+        meter.for_each(problem.pinned_classes(), cost::TOUCH, |class| {
+            if network.is_on_side(self.source(class)) {
+                groups += 1;
+                needed += self.window(class).min;
+                unsent += network.balance(self.source(class)) as u64;
+            }
+        })?;
+        let class = &problem.classes[problem.unpinned_classes + stuck - self.sources().start];
+        let at = problem.graph.place(class.pins[0]);
+        let lack = lack(problem, measure, needed, needed - unsent);
+        Err(Proof::GroupsHemmedIn { at, group: class.numbers[0], others: groups - 1, lack }.into())
+    }
+
+    /// Every cell must have received its weight.
+    fn check_cells(&self, network: &mut Network) -> Result<(), Ended> {
+        let Self { problem, measure, meter } = *self;
+        let Some(unserved) = self.first(network, 0..self.sources().start, -1)? else { return Ok(()) };
+        network.side_of(unserved, meter)?;
+        let mut cells = 0;
+        let mut lacking = 0;
+        let mut entrances = 0;
+        let mut pinned = 0;
+        meter.for_each(problem.graph.nodes(), cost::TOUCH, |node| {
+            if network.is_on_side(inlet(node)) {
+                cells += 1;
+                lacking += network.balance(inlet(node)).unsigned_abs();
+            } else {
+                entrances += u64::from(network.is_on_side(outlet(node)));
+            }
+        })?;
+        meter
+            .for_each(self.sources(), cost::SCAN, |source| pinned += u64::from(network.is_on_side(source)))?;
+        let at = problem.graph.place(Node::new(unserved / 2));
+        let lack = lack(problem, measure, cells, u64::saturating_sub(cells, lacking));
+        Err(Proof::RegionUnserved { at, cells, pinned, entrances, lack }.into())
+    }
+}
