@@ -1,4 +1,16 @@
 //! Branch and bound (Land and Doig, 1960) on the backtracking search, for the border or for costs.
+//!
+//! Each time that the search cuts off a group, this adds up what the groups so far cost, and the least that the free cells must add.
+//! If that reaches the cost of the best partition known, the region is skipped. For three groups of three, with a border of 6 known:
+//!
+//! ```text
+//! a a .      The first group has 4 sides towards free cells. The other two have outlines of at least 8 each, and the
+//! a . .      outline of the free cells is 12. So at least (8 + 8 - 12) / 2 = 2 sides lie between them, and 4 + 2
+//! . . .      is no better than 6.
+//! ```
+//!
+//! A region is also skipped if it was entered before at no greater cost. Neither test skips a better partition, so when the search
+//! is exhausted the best one known is proved. The time is exponential in the number of cells.
 
 use std::sync::Arc;
 
@@ -8,17 +20,18 @@ use super::{GroupSearch, Move, Step, backtrack};
 use crate::partition::bounds::objective::{least_perimeter, least_twice_border, sides_of_a_cell};
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Costs, Problem, Solution};
-use crate::runtime::{Budget, Meter, Stop, Work};
+use crate::runtime::{Budget, Meter, Stop, cost};
 
-/// Beyond this many cells it would never end.
+/// Beyond this many cells the search would never end.
 pub const MOST_CELLS: u64 = 400;
 
-/// More would take noticeably long to grow, and to free.
+/// A table of more regions would take noticeably long to grow, and to free.
 const MOST_REGIONS: usize = 1 << 18;
 
-/// What the groups that are cut off have cost, with the least that the other cells add.
+/// The state after some groups have been cut off.
 #[derive(Clone, Copy)]
 struct Prefix {
+    /// The border of those groups. With costs, it is what their cells cost, plus the least cost of each other cell.
     cost: u64,
     /// A lower bound on twice the length of the border within the region that is left.
     twice_inside: i64,
@@ -28,14 +41,15 @@ struct Prefix {
 
 pub struct BranchAndBound<'a> {
     problem: &'a Problem,
-    /// Without any, the cost is that of the border.
+    /// The cost of each cell in each group. If this is empty, the border is minimized.
     costs: &'a Costs,
     search: Box<dyn GroupSearch>,
+    /// The state before the first group, and after each group that is cut off.
     prefixes: Vec<Prefix>,
     /// The class and then the nodes of each group that is cut off.
     words: Vec<u32>,
     is_free: Vec<bool>,
-    /// The least cost with which each region was entered. To come again with no less is of no use.
+    /// The least cost with which each region was entered. Entering it again is of use only at a lower cost.
     regions: FxHashMap<Box<[u32]>, u64>,
     key: Vec<u32>,
     budget: Budget,
@@ -52,17 +66,20 @@ impl<'a> BranchAndBound<'a> {
         if problem.total.size > MOST_CELLS {
             return Ok(None);
         }
-        let least =
-            problem.graph.cells().take_while(|_| !costs.is_empty()).map(|node| costs.least(node) as u64);
+        let first = if costs.is_empty() {
+            Prefix { cost: 0, twice_inside: least_twice_border(problem, meter)?, end: 0 }
+        } else {
+            Prefix {
+                cost: problem.graph.cells().map(|node| costs.least(node) as u64).sum(),
+                twice_inside: 0,
+                end: 0,
+            }
+        };
         Ok(Some(Self {
             problem,
             costs,
             search: backtrack::search(problem, meter)?,
-            prefixes: vec![Prefix {
-                cost: least.sum(),
-                twice_inside: if costs.is_empty() { least_twice_border(problem, meter)? } else { 0 },
-                end: 0,
-            }],
+            prefixes: vec![first],
             words: Vec::new(),
             is_free: problem.graph.nodes().map(|node| problem.graph.is_cell(node)).collect(),
             regions: FxHashMap::default(),
@@ -71,8 +88,8 @@ impl<'a> BranchAndBound<'a> {
         }))
     }
 
-    /// Goes on to a partition that may cost less than `value`, which never rises from call to call. Once it is
-    /// exhausted, none does but those that it found.
+    /// Goes on to a partition that may cost less than `value`, which never rises from call to call. Once the search is
+    /// exhausted, it has found every partition that does.
     pub fn advance(&mut self, value: u64, meter: &Meter) -> Step {
         if self.prefixes.len() > self.problem.k {
             self.pop();
@@ -85,9 +102,8 @@ impl<'a> BranchAndBound<'a> {
                 Move::Leave | Move::Complete => self.pop(),
                 Move::Enter => {
                     let Prefix { cost, twice_inside, .. } = self.push(meter);
-                    if cost
-                        + twice_inside.max(0).unsigned_abs().div_ceil(2) * self.problem.graph.least_weight()
-                        >= value
+                    let least_sides = twice_inside.max(0).unsigned_abs().div_ceil(2);
+                    if cost + least_sides * self.problem.graph.least_weight() >= value
                         || self.is_dominated(cost, meter)
                     {
                         self.search.skip();
@@ -98,7 +114,7 @@ impl<'a> BranchAndBound<'a> {
         }
     }
 
-    /// The partition that it stands at.
+    /// The partition, after [`Step::Found`].
     pub fn solution(&self, meter: &Meter) -> Result<Solution, Stop> {
         let mut solution = Solution::blank(self.problem, meter)?;
         for pair in self.prefixes.windows(2) {
@@ -107,6 +123,7 @@ impl<'a> BranchAndBound<'a> {
         Ok(solution)
     }
 
+    /// Adds the group that the search has just cut off, and gives the new state.
     fn push(&mut self, meter: &Meter) -> Prefix {
         let graph = &self.problem.graph;
         let depth = self.prefixes.len() - 1;
@@ -127,17 +144,16 @@ impl<'a> BranchAndBound<'a> {
             let edges = graph.arcs.edges(Node(node));
             edges.filter(|&(other, _)| self.is_free[other]).map(|(_, weight)| weight as u64).sum()
         };
-        meter.charge(30 + 15 * cells.len() as Work);
-        let (added, twice_inside) = if self.costs.is_empty() {
-            (
-                cells.iter().map(|&node| free_cost(node)).sum(),
-                twice_inside - least_perimeter(self.problem, class) + outer - border,
-            )
+        meter.charge(cost::times(2 + cells.len(), cost::VISIT));
+        let mut prefix = Prefix { cost, twice_inside, end: self.words.len() };
+        if self.costs.is_empty() {
+            prefix.cost += cells.iter().map(|&node| free_cost(node)).sum::<u64>();
+            prefix.twice_inside += outer - border - least_perimeter(self.problem, class);
         } else {
-            (self.regret(class, cells, meter), 0)
-        };
-        self.prefixes.push(Prefix { cost: cost + added, twice_inside, end: self.words.len() });
-        self.prefixes[depth + 1]
+            prefix.cost += self.regret(class, cells, meter);
+        }
+        self.prefixes.push(prefix);
+        prefix
     }
 
     fn pop(&mut self) {
@@ -148,23 +164,25 @@ impl<'a> BranchAndBound<'a> {
         }
     }
 
-    /// What a group costs beyond the least, if it gets the number that suits it best, whether or not another wants that too.
+    /// How much more a group's cells cost than each would in its cheapest group. The group gets the number of its class that suits it
+    /// best, even if another group has that number too, so this is a lower bound.
     fn regret(&self, class: ClassId, cells: &[u32], meter: &Meter) -> u64 {
         let numbers = &self.problem.classes[class].numbers;
         let nodes = cells.iter().map(|&node| Node(node));
         let cost =
             |&number: &u32| nodes.clone().map(|node| self.costs.of(node, GroupId(number))).sum::<i64>();
-        meter.charge((3 * (numbers.len() + self.problem.k) * cells.len()) as Work);
+        meter.charge(cost::times((numbers.len() + self.problem.k) * cells.len(), cost::SCAN));
         (numbers.iter().map(cost).min().unwrap_or(0)
             - nodes.clone().map(|node| self.costs.least(node)).sum::<i64>()) as u64
     }
 
-    /// It does not hold where costs depend on which numbers earlier groups have taken.
+    /// Whether the region was entered before at no greater cost. With costs and interchangeable groups that proves nothing, because
+    /// what the region costs then depends on which numbers the earlier groups have taken.
     fn is_dominated(&mut self, cost: u64, meter: &Meter) -> bool {
         if !self.costs.is_empty() && self.problem.classes.len() < self.problem.k {
             return false;
         }
-        meter.charge(100);
+        meter.charge(cost::ALLOCATION);
         self.key.clear();
         self.search.write_region(&mut self.key);
         if let Some(known) = self.regions.get_mut(&self.key[..]) {

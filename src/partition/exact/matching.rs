@@ -1,11 +1,21 @@
 //! Groups of two cells are a perfect matching, which a bipartite graph gives in polynomial time (Kuhn, 1955).
+//!
+//! Each cell in turn looks for an *augmenting path*: one that alternates between possible pairs and chosen pairs, and ends at a cell
+//! without a partner. Swapping the two kinds along the path pairs both of its ends:
+//!
+//! ```text
+//! a . b═c . d      becomes      a═b . c═d
+//! ```
+//!
+//! A cell that has a partner keeps having one. If a cell has no such path, the cells that its search reached have too few neighbours
+//! between them, which is the proof. A search takes linear time at worst, and mostly ends at a neighbour.
 
 use crate::partition::graph::{ClassId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::result::{Ended, Proof};
-use crate::runtime::{Meter, Random};
+use crate::runtime::{Meter, Random, cost};
 
-/// Each of these may cost a long augmenting path later.
+/// This many random cells are matched first, so that the result depends on the seed. Each may cost a long augmenting path later.
 const DRAWN_ROOTS: usize = 16;
 
 /// Uniform groups of two, on a bipartite graph.
@@ -18,15 +28,15 @@ pub fn accepts(problem: &Problem) -> bool {
 pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, Ended> {
     let nodes = problem.graph.len();
     let mut partner = meter.filled(Node::NONE, nodes)?;
-    // By node of the other colour: the root of the last search that reached it, and from where.
+    // For each node of the other chessboard colour, the root of the last search that reached it, and the node that it came from.
     let mut reached = meter.filled((Node::NONE, Node::NONE), nodes)?;
     let mut queue = Vec::new();
     let mut random = Random::new(seed);
-    // A few cells go first, so that the matching depends on the seed.
+
     let drawn = Node::range(0..DRAWN_ROOTS.min(nodes)).map(|_| Node::new(random.below(nodes)));
     let drawn = drawn.filter(|&node| seed != 0 && problem.graph.is_cell(node));
     for root in drawn.chain(problem.graph.cells()) {
-        meter.spend(2)?;
+        meter.spend(cost::SCAN)?;
         if partner[root] != Node::NONE {
             continue;
         }
@@ -37,12 +47,9 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
             let Some(&node) = queue.get(next) else {
                 let at = problem.graph.place(root);
                 let cells = queue.len();
-                return Err(if cells == 1 {
-                    Proof::Uncoverable { at }
-                } else {
-                    Proof::TooFewPartners { at, cells }
-                }
-                .into());
+                let proof =
+                    if cells == 1 { Proof::Uncoverable { at } } else { Proof::TooFewPartners { at, cells } };
+                return Err(proof.into());
             };
             next += 1;
             for other in problem.graph.neighbours(node) {
@@ -54,7 +61,7 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
                     queue.push(partner[other]);
                 }
             }
-            meter.spend(25)?;
+            meter.spend(cost::VISIT + 2 * cost::TOUCH)?;
         };
         while end != Node::NONE {
             let node = reached[end].1;
@@ -68,7 +75,7 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
             solution.add_group(class_of_pair(problem, node, partner[node], meter).unwrap_or_default());
         solution.group_of[node] = group;
         solution.group_of[partner[node]] = group;
-        meter.spend(10)?;
+        meter.spend(2 * cost::TOUCH)?;
     }
     Ok(solution)
 }

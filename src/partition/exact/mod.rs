@@ -1,39 +1,45 @@
 //! Complete searches: each finds a partition or proves that there is none.
-
-pub mod backtrack;
-pub mod branch_and_bound;
-pub mod cover;
-pub mod matching;
-mod nogood_cache;
-pub mod tree;
+//!
+//! Read [`backtrack`] first, which accepts every problem, and then [`cover`], which is far quicker where groups are small.
+//! [`matching`] and [`tree`] decide two special cases in polynomial time, and [`branch_and_bound`] finds the best partition.
 
 use std::fmt;
 
 use dyn_clone::DynClone;
 
-use crate::runtime::Meter;
+use crate::runtime::{Budget, Fingerprint, Footprint, Meter};
+
+pub mod backtrack;
+pub mod branch_and_bound;
+mod candidates;
+pub mod cover;
+mod free_cells;
+mod lp_bound;
+pub mod matching;
+mod side_rules;
+pub mod tree;
 
 /// How far a complete search got in one slice.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
-    /// It stands at a partition that it has not reported before.
+    /// The search stands at a partition that it has not reported before.
     Found,
-    /// There are no more.
+    /// There are no more partitions.
     Exhausted,
-    /// The slice is over.
+    /// The slice of work is over, and the caller should look at the limits before it goes on.
     Paused,
 }
 
 /// A move of a [`GroupSearch`]. The cells that are still free are called the *region*.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Move {
-    /// It has cut off a group, and stands at the start of the region that is left.
+    /// The search has cut off a group, and stands at the start of the region that is left.
     Enter,
-    /// It has cut off the last group.
+    /// The search has cut off the last group, and so stands at a partition.
     Complete,
-    /// It has tried every group in this region, and will go on in the one before.
+    /// The search has tried every group in this region, and will go on in the region that this one was cut from.
     Leave,
-    /// The slice is over.
+    /// The slice of work is over, and the caller should look at the limits before it goes on.
     Pause,
 }
 
@@ -44,17 +50,20 @@ impl fmt::Debug for dyn GroupSearch {
     }
 }
 
-/// A complete search that cuts one whole group after another off the free cells.
+/// A complete search that cuts one whole group after another off the free cells. It reports each such move, so that counting,
+/// listing and minimizing can all drive the same search, and skip the regions that they have no use for.
 pub trait GroupSearch: DynClone + Send + Sync {
+    /// Searches on until there is a move to report.
     fn next_move(&mut self, meter: &Meter) -> Move;
 
-    /// Gives up the region that it has just entered.
+    /// Gives up the region that the search has just entered. No [`Move::Leave`] is reported for it.
     fn skip(&mut self);
 
-    /// Appends what tells the region that it has just entered, with the groups left for it, from every other.
+    /// Appends a key for the region that the search has just entered. Two keys are equal only if they have the same free cells and
+    /// the same groups left to place.
     fn write_region(&self, key: &mut Vec<u32>);
 
-    /// Appends the class and then the nodes of the group that it cut off at this depth.
+    /// Appends the class and then the nodes of one of the groups that are cut off. The first group has depth 0.
     fn write_group(&self, depth: usize, words: &mut Vec<u32>);
 
     /// Whether the groups come in the reading order of their first cells.
@@ -64,3 +73,55 @@ pub trait GroupSearch: DynClone + Send + Sync {
     fn fraction(&self) -> f64;
 }
 dyn_clone::clone_trait_object!(GroupSearch);
+
+/// A nogood cache with more entries would pause the search noticeably while it grows.
+const MOST_ENTRIES: usize = 1 << 19;
+
+/// A nogood cache begins this small, so that easy problems don't pay for clearing a large one.
+const FIRST_ENTRIES: usize = 1 << 6;
+
+/// A bounded memory of *nogoods*: subproblems that have no partition (Dechter, 1990).
+///
+/// Each key has one place in the table, where it overwrites any older key. That keeps the cache within its memory, where a hash set
+/// would grow. Keys are kept whole, so the cache may forget but is never wrong.
+#[derive(Debug, Clone)]
+struct NogoodCache<K> {
+    entries: Vec<Option<K>>,
+    inserted: usize,
+    most_entries: usize,
+}
+
+impl<K: Copy + Eq + Fingerprint + Footprint> NogoodCache<K> {
+    fn new(budget: &Budget) -> Self {
+        // The old table lives on while the new one fills. An `Option` adds up to 16 bytes to a key.
+        let most_entries = (budget.left() / 2 / (K::BYTES + 16)).min(MOST_ENTRIES);
+        Self { entries: Vec::new(), inserted: 0, most_entries }
+    }
+
+    #[inline]
+    fn contains(&self, key: &K) -> bool {
+        self.entries.get(self.place(key)).is_some_and(|entry| entry.as_ref() == Some(key))
+    }
+
+    fn insert(&mut self, key: K) {
+        self.inserted += 1;
+        let grown = (self.entries.len() * 2).max(FIRST_ENTRIES);
+        if self.inserted > self.entries.len() / 2 && grown <= self.most_entries {
+            let old = std::mem::replace(&mut self.entries, vec![None; grown]);
+            old.into_iter().flatten().for_each(|key| self.store(key));
+        }
+        self.store(key);
+    }
+
+    fn store(&mut self, key: K) {
+        let place = self.place(&key);
+        if let Some(entry) = self.entries.get_mut(place) {
+            *entry = Some(key);
+        }
+    }
+
+    #[inline]
+    fn place(&self, key: &K) -> usize {
+        (((key.fingerprint() >> 32) * self.entries.len() as u64) >> 32) as usize
+    }
+}

@@ -4,6 +4,19 @@
 //! A subtree's *table* says, for each number of groups that are closed within it, what the open group at its
 //! root can weigh. Weights that are no further apart than the window is wide make one interval, because any
 //! range of that width that meets the interval holds one of them. That keeps the tables short.
+//!
+//! A child's table is merged into its parent's in two ways: its open group joins the parent's, or is closed if it is valid. For two
+//! groups that weigh 3 to 5, on a path whose root is at the top:
+//!
+//! ```text
+//! weight   closed  open
+//!   2        1      3      closing this too gives the two groups
+//!   1        1      1      joining would weigh 6, so the group below is closed
+//!   3        0      5      the group below is too light to close, so it joins
+//!   2        0      2
+//! ```
+//!
+//! A merge takes time in proportion to the product of the two tables' lengths, which is polynomial in the number of groups.
 
 use std::ops::Range;
 
@@ -11,9 +24,10 @@ use crate::partition::graph::{CellGraph, ClassId, GroupId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Measure;
-use crate::runtime::{Budget, Footprint, Meter, Random, Stop, Work};
+use crate::runtime::{Budget, Footprint, Meter, Random, Stop, cost};
 
-/// The open group weighs `low`, `high`, and enough in between.
+/// An entry of a table. With `closed` groups closed, the open group can weigh `low` or `high`, and some weight in any range between
+/// them that is as wide as the window.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Interval {
     closed: usize,
@@ -30,9 +44,11 @@ impl Footprint for Interval {
 struct TreeNode {
     node: Node,
     parent: usize,
-    /// The child that was merged last, and the one that was merged before this one. 0 is none.
+    /// The child that was merged into this node last, or 0 if it has none.
     last_child: usize,
+    /// The child that was merged into the parent just before this one, or 0 if there was none.
     earlier_sibling: usize,
+    /// Where this node's table is in the list of all intervals.
     table: Range<usize>,
     /// The parent's table before this child was merged.
     parent_before: Range<usize>,
@@ -42,28 +58,32 @@ impl Footprint for TreeNode {
     const BYTES: usize = 64;
 }
 
-/// A cell whose group is chosen, and what its children that are left must bring.
-struct Goal {
+/// While a partition is read off the tables: a cell whose group is chosen, and what its unvisited children must still bring.
+struct TreeGoal {
+    /// The next child to visit, or 0 if none is left.
     child: usize,
+    /// The number of groups that must be closed within the unvisited children.
     closed: usize,
-    /// The start of a range, as wide as the window, for the weight of the cell and those children.
+    /// The cell and what the unvisited children add to its group must weigh from `low` to `low` plus the width of the window.
     low: i64,
     group: GroupId,
-    /// What the cell and the other children weigh.
+    /// The weight of the cell and of what the visited children have added to its group.
     weight: i64,
 }
 
 struct TreeProgram<'a> {
     problem: &'a Problem,
     measure: Measure,
+    /// The window of a group's weight.
     min: i64,
     max: i64,
-    /// Parents come before their children.
+    /// The nodes of the forest, with parents before their children.
     tree: Vec<TreeNode>,
+    /// All tables, back to back.
     intervals: Vec<Interval>,
 }
 
-/// One class of groups and one quantity, on a graph that may be a forest.
+/// Whether the problem has one class of groups and one quantity, on a graph that may be a forest.
 pub fn accepts(problem: &Problem) -> bool {
     let has_two_rules =
         problem.binds(Measure::Size) && problem.binds(Measure::Sum) || problem.has_side_rules();
@@ -96,12 +116,12 @@ pub async fn decide(
     Ok(Some(program.read_off(&mut Random::new(seed), meter)?))
 }
 
-/// Gives `None` if the graph has a loop.
+/// Roots each tree of the graph, and hangs them all from one extra node. Gives `None` if the graph has a loop.
 fn forest(graph: &CellGraph, budget: &Budget, meter: &Meter) -> Result<Option<Vec<TreeNode>>, Stop> {
     let mut tree = vec![TreeNode { node: Node::NONE, ..TreeNode::default() }];
     let mut is_reached = vec![false; graph.len()];
     for root in graph.nodes() {
-        meter.spend(1)?;
+        meter.spend(cost::SCAN)?;
         if !graph.is_cell(root) || std::mem::replace(&mut is_reached[root], true) {
             continue;
         }
@@ -116,7 +136,7 @@ fn forest(graph: &CellGraph, budget: &Budget, meter: &Meter) -> Result<Option<Ve
                 budget.push(&mut tree, TreeNode { node: child, parent: next, ..TreeNode::default() })?;
             }
             next += 1;
-            meter.spend(25)?;
+            meter.spend(cost::VISIT + 2 * cost::TOUCH)?;
         }
     }
     Ok(Some(tree))
@@ -131,12 +151,14 @@ impl TreeProgram<'_> {
         if index == 0 { 0 } else { self.problem.amount(self.tree[index].node)[self.measure] as i64 }
     }
 
-    /// What a child can bring to its parent, each with whether it joins the parent's group.
+    /// What a child can bring to its parent. Each offer comes with whether the child's open group joins the parent's, or is closed.
     fn offers(&self, child: usize) -> impl Iterator<Item = (Interval, bool)> + Clone {
-        let table = self.table(&self.tree[child].table).iter();
-        let valid = table.clone().filter(|open| open.high >= self.min);
+        let table = self.table(&self.tree[child].table);
+        let valid = table.iter().filter(|open| open.high >= self.min);
         let closing = valid.map(|open| (Interval { closed: open.closed + 1, low: 0, high: 0 }, false));
-        closing.chain(table.filter(move |_| self.tree[child].parent != 0).map(|&open| (open, true)))
+        // The root of the whole forest has no group to join.
+        let joining = if self.tree[child].parent == 0 { &[] } else { table };
+        closing.chain(joining.iter().map(|&open| (open, true)))
     }
 
     async fn fill_tables(&mut self, budget: &Budget, meter: &Meter) -> Result<(), Stop> {
@@ -144,14 +166,13 @@ impl TreeProgram<'_> {
             let alone = Interval { closed: 0, low: self.weight(index), high: self.weight(index) };
             budget.push(&mut self.intervals, alone)?;
             self.tree[index].table = index..index + usize::from(alone.low <= self.max);
-            meter.spend(10)?;
+            meter.spend(2 * cost::TOUCH)?;
         }
         let mut sums = Vec::new();
         for child in (1..self.tree.len()).rev() {
             let parent = self.tree[child].parent;
             let before = self.tree[parent].table.clone();
             for own in self.table(&before) {
-                let kept = sums.len();
                 let add = |(offer, _): (Interval, bool)| Interval {
                     closed: own.closed + offer.closed,
                     low: own.low + offer.low,
@@ -162,7 +183,7 @@ impl TreeProgram<'_> {
                         .map(add)
                         .filter(|sum| sum.low <= self.max && sum.closed <= self.problem.k),
                 );
-                meter.spend(30 + 15 * (sums.len() + self.tree[child].table.len()).max(kept) as Work)?;
+                meter.spend(cost::times(2 + sums.len() + self.tree[child].table.len(), cost::VISIT))?;
                 self.join_near(&mut sums);
                 meter.pause().await?;
             }
@@ -177,11 +198,13 @@ impl TreeProgram<'_> {
     }
 
     fn join_near(&self, intervals: &mut Vec<Interval>) {
-        // They come as a few sorted runs, which this sort merges in linear time.
+        // The intervals come as a few sorted runs, which this sort merges in linear time.
         intervals.sort();
         intervals.dedup_by(|next, last| {
             let is_near = next.closed == last.closed && next.low - last.high <= self.max - self.min + 1;
-            last.high = if is_near { last.high.max(next.high) } else { last.high };
+            if is_near {
+                last.high = last.high.max(next.high);
+            }
             is_near
         });
     }
@@ -190,7 +213,7 @@ impl TreeProgram<'_> {
     fn read_off(&self, random: &mut Random, meter: &Meter) -> Result<Solution, Stop> {
         let mut solution = Solution::blank(self.problem, meter)?;
         let width = self.max - self.min;
-        let mut path = vec![Goal {
+        let mut path = vec![TreeGoal {
             child: self.tree[0].last_child,
             closed: self.problem.k,
             low: 0,
@@ -218,10 +241,12 @@ impl TreeProgram<'_> {
                 for own in before[first..].iter().take_while(|own| own.closed + offer.closed == goal.closed) {
                     if own.low + offer.low <= goal.low + width && own.high + offer.high >= goal.low {
                         ways += 1;
-                        chosen = if random.below(ways) == 0 { Some((*own, offer, joins)) } else { chosen };
+                        if random.below(ways) == 0 {
+                            chosen = Some((*own, offer, joins));
+                        }
                     }
                 }
-                meter.spend(30)?;
+                meter.spend(2 * cost::VISIT)?;
             }
             let (own, offer, joins) = chosen.expect("the parent's table came from these two");
             goal.child = *earlier_sibling;
@@ -232,7 +257,7 @@ impl TreeProgram<'_> {
                 (offer.closed - 1, self.min, solution.add_group(ClassId(0)))
             };
             solution.group_of[*node] = group;
-            path.push(Goal { child: *last_child, closed, low, group, weight: self.weight(child) });
+            path.push(TreeGoal { child: *last_child, closed, low, group, weight: self.weight(child) });
         }
         Ok(solution)
     }

@@ -86,7 +86,7 @@ impl Engine {
             Self::Divide => Some(Box::pin(divide::find(problem, seed, meter)).await?),
             Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.map(|()| None)?,
             Self::Misfit => Box::pin(misfit::check(problem, meter)).await.map(|()| None)?,
-            Self::SumBound => Box::pin(cover::partial::refute(problem, meter)).await.map(|()| None)?,
+            Self::SumBound => Box::pin(cover::refute_by_hard_spot(problem, meter)).await.map(|()| None)?,
             Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.map(|()| None)?,
             Self::Backtrack => Some(Box::pin(backtrack::decide(problem, budget, meter)).await?),
         })

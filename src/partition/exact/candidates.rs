@@ -1,0 +1,448 @@
+//! The candidates of the exact cover search: listing them, keeping track of the live ones, and picking the cell to cover next.
+
+use std::sync::Arc;
+
+use crate::partition::graph::{CellGraph, Node};
+use crate::partition::model::subsets::{self, Subsets};
+use crate::partition::model::{Batch, Candidates, Matrix, Problem};
+use crate::partition::result::{Ended, Proof};
+use crate::partition::rules::Amount;
+use crate::runtime::{Budget, Meter, Stop, Work, cost};
+
+/// With more candidates than this, in all or for each group of a partition, a step of the search is too slow to be of use.
+const MOST_CANDIDATES: usize = 6_000_000;
+const MOST_CANDIDATES_PER_GROUP: usize = 100_000;
+
+/// The bytes that a search takes for each node, each group, each candidate and each cell of a candidate, with room for its
+/// vectors to double.
+const BYTES_PER_NODE: u64 = 64;
+const BYTES_PER_GROUP: u64 = 300;
+const BYTES_PER_CANDIDATE: u64 = 16;
+const BYTES_PER_ENTRY: u64 = 24;
+
+/// About how much work it takes to list the candidates, or `None` if exact cover declines the problem. It accepts one that has its
+/// candidates already, or has uniform groups of which few enough are valid.
+pub fn listing_cost(problem: &Problem) -> Option<Work> {
+    if problem.own.is_some() {
+        return problem.candidates.as_ref().map(|candidates| candidates.nodes.len() as Work);
+    }
+    let estimate = subsets::estimate(problem)?;
+    let is_accepted = problem.has_uniform_groups() && estimate.groups < most_candidates(problem) as f64;
+    is_accepted.then_some(estimate.cost)
+}
+
+fn most_candidates(problem: &Problem) -> usize {
+    MOST_CANDIDATES.min(MOST_CANDIDATES_PER_GROUP.saturating_mul(problem.k))
+}
+
+/// About how many bytes one search over this many candidates takes, besides the matrix.
+pub fn search_bytes(problem: &Problem, candidates: usize) -> u64 {
+    BYTES_PER_NODE * problem.graph.len() as u64
+        + BYTES_PER_GROUP * problem.k as u64
+        + BYTES_PER_CANDIDATE * candidates as u64
+}
+
+/// All candidates, indexed by their cells, or `None` if they and a search over them don't fit the budget.
+pub async fn matrix(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<Option<Arc<Matrix>>, Ended> {
+    let Some(bytes) = (budget.left() as u64).checked_sub(search_bytes(problem, 0)) else { return Ok(None) };
+    let most_entries = bytes / BYTES_PER_ENTRY;
+    let candidates = match &problem.candidates {
+        Some(own) if own.nodes.len() as u64 > most_entries => return Ok(None),
+        Some(own) => Arc::clone(own),
+        None => {
+            let most = most_candidates(problem).min((most_entries / problem.hull.size.max) as usize);
+            let Some(listed) = list(problem, most, meter).await? else { return Ok(None) };
+            Arc::new(listed)
+        }
+    };
+    Ok(Some(Arc::new(Matrix::new(problem, candidates, meter)?)))
+}
+
+/// Lists the valid groups of a problem with uniform groups, or gives `None` if there are more than `most`. Each group is found once,
+/// from its lowest node. A cell that no valid group holds refutes the problem.
+pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Option<Candidates>, Ended> {
+    let mut candidates = Candidates::of_one_size(problem.hull.size.max as usize, Vec::new());
+    let mut subsets = Subsets::new(problem, meter)?;
+    let mut pockets = Pockets::new(&problem.graph, meter)?;
+    let mut is_held = vec![false; problem.graph.len()];
+    for root in problem.graph.cells() {
+        subsets.start(root, meter);
+        loop {
+            let is_done = subsets.resume(meter, |group, sum| {
+                meter.charge(2 * cost::VISIT);
+                if problem.classes_of(group, Amount { size: group.len() as u64, sum }, meter).next().is_some()
+                {
+                    // A group that seals a pocket still counts here, because the proof says that no valid group holds the cell.
+                    assign(&mut is_held, group, true);
+                    if !pockets.is_sealed_by(group, meter) {
+                        candidates.nodes.extend_from_slice(group);
+                    }
+                }
+            });
+            if candidates.len() > most {
+                return Ok(None);
+            }
+            meter.pause().await?;
+            if is_done {
+                break;
+            }
+        }
+        if !is_held[root] {
+            return Err(Proof::Uncoverable { at: problem.graph.place(root) }.into());
+        }
+    }
+    Ok(Some(candidates))
+}
+
+/// Writes `value` at each of a group's nodes, in a table that has an entry for every node.
+#[inline]
+pub fn assign<T: Copy>(by_node: &mut [T], group: &[Node], value: T) {
+    for &node in group {
+        by_node[node] = value;
+    }
+}
+
+/// Spots groups that seal off a *pocket*: fewer cells than a group has, trapped against the edge of the map. No partition has such a group.
+///
+/// ```text
+/// o x .      The three cells x leave the corner o without a group.
+/// x x .
+/// ```
+///
+/// It floods with stamps of its own, so that the floods for one group can build on each other. With a `Bfs`, finding on an 8×8 grid
+/// takes a third longer.
+struct Pockets<'a> {
+    graph: &'a CellGraph,
+    /// For each node, whether it is a cell with fewer neighbours than the most that any cell has.
+    is_on_edge: Vec<bool>,
+    /// For each node, the stamp of the last group or flood that reached it. Walls have the highest stamp, so no flood enters them.
+    stamps: Vec<u32>,
+    /// The latest stamp. Each group takes a new one, and so does each flood.
+    stamp: u32,
+    queue: Vec<Node>,
+}
+
+impl<'a> Pockets<'a> {
+    fn new(graph: &'a CellGraph, meter: &Meter) -> Result<Self, Stop> {
+        let mut is_on_edge = vec![false; graph.len()];
+        let mut stamps = meter.filled(u32::MAX, graph.len())?;
+        for node in graph.cells() {
+            is_on_edge[node] = graph.neighbours(node).count() < graph.max_degree();
+            stamps[node] = 0;
+            meter.spend(cost::TOUCH)?;
+        }
+        Ok(Self { graph, is_on_edge, stamps, stamp: 0, queue: Vec::new() })
+    }
+
+    #[inline]
+    fn is_sealed_by(&mut self, group: &[Node], meter: &Meter) -> bool {
+        let contacts = group.iter().filter(|&&node| self.is_on_edge[node]).count();
+        // A pocket against the edge takes two cells on the edge to seal. Running out of stamps only loses pruning.
+        if contacts < 2 || self.stamp > u32::MAX / 2 {
+            return false;
+        }
+        meter.charge(cost::times(group.len(), cost::VISIT));
+        self.stamp += 1;
+        let own = self.stamp;
+        assign(&mut self.stamps, group, own);
+        for &node in group {
+            if !self.is_on_edge[node] {
+                continue;
+            }
+            for start in self.graph.around(node) {
+                if self.is_on_edge[start]
+                    && self.stamps[start] < own
+                    && self.is_pocket(start, own, group.len())
+                {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// Whether a flood from `start`, outside the group, ends before it has reached `size` cells.
+    fn is_pocket(&mut self, start: Node, group_stamp: u32, size: usize) -> bool {
+        self.stamp += 1;
+        self.stamps[start] = self.stamp;
+        self.queue.clear();
+        self.queue.push(start);
+        let mut next = 0;
+        while next < self.queue.len() && self.queue.len() < size {
+            for other in self.graph.around(self.queue[next]) {
+                let stamp = self.stamps[other];
+                if stamp < group_stamp {
+                    self.stamps[other] = self.stamp;
+                    self.queue.push(other);
+                } else if stamp > group_stamp && stamp < self.stamp {
+                    // This flood has met an earlier one for the same group, which found room enough.
+                    return false;
+                }
+            }
+            next += 1;
+        }
+        self.queue.len() < size
+    }
+}
+
+/// The candidates that overlap no chosen group, and how many of them cover each cell. Every removal is logged, so it can be undone.
+#[derive(Debug, Clone)]
+pub struct LiveCandidates {
+    pub matrix: Arc<Matrix>,
+    /// Candidate c is live if bit `c % 64` of word `c / 64` is set.
+    words: Vec<u64>,
+    /// For each node, the number of live candidates that cover it.
+    pub counts: Vec<u32>,
+    /// The log of the bits that were cleared in `words`.
+    removed: Vec<Batch>,
+    /// The log of what was taken off `counts`.
+    losses: Vec<Loss>,
+    /// For each node, the index of its latest entry in `losses`, or `u32::MAX`.
+    last_loss: Vec<u32>,
+    /// Scratch space while a group is placed: for each word, the bits that are to be cleared.
+    gone: Vec<u64>,
+    /// Scratch space for a list of the words in which `gone` is not 0.
+    hit_words: Vec<u32>,
+    /// Scratch space while a group is placed: for each node, the number of candidates that it loses.
+    lost: Vec<u32>,
+    /// Scratch space for a list of the nodes at which `lost` is not 0.
+    touched_nodes: Vec<Node>,
+}
+
+/// Records that the group of one level removed `count` of the candidates through one cell.
+#[derive(Debug, Clone, Copy)]
+struct Loss {
+    node: Node,
+    level: u32,
+    count: u32,
+    /// The index of the same cell's loss before this one, or `u32::MAX`.
+    previous: u32,
+}
+
+/// The lengths of the two logs, by which [`LiveCandidates::restore`] goes back to an earlier state.
+#[derive(Debug, Clone, Copy)]
+pub struct Checkpoint {
+    removed: usize,
+    losses: usize,
+}
+
+/// The measured work of removing candidates: for each word of the matrix that is read, each word of live bits that changes, and
+/// each cell whose count changes.
+const READ_WORK: Work = 2;
+const HIT_WORD_WORK: Work = 15;
+const LOSS_WORK: Work = 12;
+
+impl LiveCandidates {
+    pub fn new(matrix: Arc<Matrix>, meter: &Meter) -> Result<Self, Stop> {
+        let nodes = matrix.counts.len();
+        let words = matrix.candidates.len().div_ceil(64);
+        Ok(Self {
+            words: vec![u64::MAX; words],
+            counts: matrix.counts.clone(),
+            removed: Vec::new(),
+            losses: Vec::new(),
+            last_loss: meter.filled(u32::MAX, nodes)?,
+            gone: vec![0; words],
+            hit_words: vec![0; words + 1],
+            lost: vec![0; nodes],
+            touched_nodes: vec![Node::NONE; nodes + 1],
+            matrix,
+        })
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { removed: self.removed.len(), losses: self.losses.len() }
+    }
+
+    /// The live candidates that cover `node`.
+    pub fn covering(&self, node: Node) -> impl Iterator<Item = usize> {
+        self.matrix.covering(node, &self.words)
+    }
+
+    /// Removes `chosen` and every candidate that overlaps it, and logs the losses as those of `level`.
+    pub fn remove_overlaps(&mut self, chosen: usize, level: usize, meter: &Meter) {
+        let hit_count = self.mark_overlaps(chosen, meter);
+        let touched_count = self.clear_marked(hit_count, meter);
+        for &node in &self.touched_nodes[..touched_count] {
+            let count = std::mem::take(&mut self.lost[node]);
+            let previous = std::mem::replace(&mut self.last_loss[node], self.losses.len() as u32);
+            self.losses.push(Loss { node, level: level as u32, count, previous });
+            self.counts[node] -= count;
+        }
+        meter.charge(cost::times(touched_count, LOSS_WORK));
+    }
+
+    /// Marks the live candidates through any cell of `chosen` in `gone`, and gives the length of the list `hit_words`.
+    #[inline]
+    fn mark_overlaps(&mut self, chosen: usize, meter: &Meter) -> usize {
+        let matrix = &*self.matrix;
+        let mut hit_count = 0;
+        for &node in matrix.candidates.get(chosen) {
+            let column = matrix.column(node);
+            meter.charge(cost::times(column.len(), READ_WORK));
+            for &Batch { word, bits } in column {
+                let bits = bits & self.words[word as usize];
+                let gone = &mut self.gone[word as usize];
+                // The word is always written to the list, and kept only at its first hit. A branch could not be predicted.
+                self.hit_words[hit_count] = word;
+                hit_count += usize::from((*gone == 0) & (bits != 0));
+                *gone |= bits;
+            }
+        }
+        hit_count
+    }
+
+    /// Removes the marked candidates, counts in `lost` how many each node loses, and gives the length of the list `touched_nodes`.
+    #[inline]
+    fn clear_marked(&mut self, hit_count: usize, meter: &Meter) -> usize {
+        let matrix = &*self.matrix;
+        let mut work = 0;
+        let mut touched_count = 0;
+        let mut lose = |node: Node, count: u32| {
+            let lost = &mut self.lost[node];
+            self.touched_nodes[touched_count] = node;
+            touched_count += usize::from((*lost == 0) & (count != 0));
+            *lost += count;
+        };
+        for &word in &self.hit_words[..hit_count] {
+            let batch = Batch { word, bits: std::mem::take(&mut self.gone[word as usize]) };
+            self.words[word as usize] ^= batch.bits;
+            self.removed.push(batch);
+            // If many of the word's candidates go, one count of bits for each cell is quicker than going through each candidate's cells.
+            let row = matrix.row(word as usize);
+            let entries = batch.bits.count_ones() as usize * matrix.candidates.size;
+            work += HIT_WORD_WORK + cost::times(entries.min(2 * row.len()), READ_WORK);
+            if entries > 2 * row.len() {
+                for &(node, bits) in row {
+                    lose(node, (bits & batch.bits).count_ones());
+                }
+            } else {
+                for candidate in batch.candidates() {
+                    for &node in matrix.candidates.get(candidate) {
+                        lose(node, 1);
+                    }
+                }
+            }
+        }
+        meter.charge(work);
+        touched_count
+    }
+
+    /// The nodes that have lost candidates since `checkpoint`.
+    pub fn touched(&self, checkpoint: Checkpoint) -> impl Iterator<Item = Node> {
+        self.losses[checkpoint.losses..].iter().map(|loss| loss.node)
+    }
+
+    /// Brings back every candidate that was removed since `checkpoint`.
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        for Batch { word, bits } in self.removed.drain(checkpoint.removed..) {
+            self.words[word as usize] |= bits;
+        }
+        for loss in self.losses.drain(checkpoint.losses..).rev() {
+            self.counts[loss.node] += loss.count;
+            self.last_loss[loss.node] = loss.previous;
+        }
+    }
+
+    /// The levels whose groups have removed candidates through `node`, deepest first.
+    pub fn levels_that_hit(&self, node: Node) -> impl Iterator<Item = u32> {
+        let loss_at = |index: u32| self.losses.get(index as usize);
+        std::iter::successors(loss_at(self.last_loss[node]), move |loss| loss_at(loss.previous))
+            .map(|loss| loss.level)
+    }
+}
+
+/// What one dead end adds to a cell's weight, which starts near 1. More chases the latest failure,
+/// less trusts the counts.
+const FAILURE_WEIGHT: f32 = 0.1;
+
+/// The part of its failures that a cell forgets at a restart. More escapes a bad start sooner, and
+/// less keeps a refutation on its track.
+const DECAY: f32 = 0.3;
+
+/// Picks the cell to cover next by dom/wdeg: the fewest live candidates, divided by a weight that grows with the cell's dead ends
+/// (Boussemart, Hemery, Lecoutre and Sais, "Boosting systematic search by weighting constraints", 2004).
+///
+/// The n nodes are cut into about √n blocks. Each remembers its best cell, so a pick looks again only at blocks that have changed.
+#[derive(Debug, Clone)]
+pub struct DomWdeg {
+    /// The weight of each node. A node with a weight of 0 need not be covered.
+    weights: Vec<f32>,
+    /// A node's block is its index shifted right by this many bits.
+    block_bits: u32,
+    /// The best cell of each block, unless the block is stale.
+    best: Vec<ScoredCell>,
+    is_stale: Vec<bool>,
+}
+
+/// A cell, and a score that is lower the sooner it should be covered.
+#[derive(Debug, Clone, Copy)]
+struct ScoredCell {
+    score: f32,
+    node: Node,
+}
+
+const NO_CELL: ScoredCell = ScoredCell { score: f32::INFINITY, node: Node::NONE };
+
+impl DomWdeg {
+    pub fn new(weights: Vec<f32>) -> Self {
+        let block_bits = weights.len().ilog2().div_ceil(2);
+        let blocks = (weights.len() >> block_bits) + 1;
+        Self { weights, block_bits, best: vec![NO_CELL; blocks], is_stale: vec![true; blocks] }
+    }
+
+    /// Notes that a node's count has changed.
+    #[inline]
+    pub fn touch(&mut self, node: Node) {
+        self.is_stale[node.index() >> self.block_bits] = true;
+    }
+
+    /// Forgets a part of the failures so far.
+    pub fn decay(&mut self, meter: &Meter) {
+        for weight in self.weights.iter_mut().filter(|weight| **weight > 1.0) {
+            *weight -= DECAY * (*weight - 1.0);
+        }
+        self.is_stale.fill(true);
+        meter.charge(self.weights.len() as Work);
+    }
+
+    pub fn note_failure(&mut self, node: Node) {
+        self.weights[node] += FAILURE_WEIGHT;
+        self.touch(node);
+    }
+
+    /// The free cell to cover next, or `None` if all that must be covered are. `counts` has each node's number of live candidates.
+    pub fn pick(&mut self, counts: &[u32], is_free: impl Fn(Node) -> bool, meter: &Meter) -> Option<Node> {
+        let mut best = NO_CELL;
+        for block in 0..self.best.len() {
+            if std::mem::take(&mut self.is_stale[block]) {
+                self.best[block] = self.best_of(block, counts, &is_free);
+                meter.charge(cost::SCAN << self.block_bits);
+            }
+            if self.best[block].score < best.score {
+                best = self.best[block];
+            }
+        }
+        meter.charge(self.best.len() as Work);
+        best.score.is_finite().then_some(best.node)
+    }
+
+    #[inline]
+    fn best_of(&self, block: usize, counts: &[u32], is_free: impl Fn(Node) -> bool) -> ScoredCell {
+        let mut best = NO_CELL;
+        let end = self.weights.len().min((block + 1) << self.block_bits);
+        for node in Node::range(block << self.block_bits..end) {
+            if is_free(node) && self.weights[node] > 0.0 {
+                let score = match counts[node] {
+                    // Dead ends come first and then forced moves, whatever their weights.
+                    count @ 0..=1 => count as f32 - 2.0,
+                    count => count as f32 / self.weights[node],
+                };
+                if score < best.score {
+                    best = ScoredCell { score, node };
+                }
+            }
+        }
+        best
+    }
+}
