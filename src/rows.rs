@@ -41,17 +41,37 @@ impl<T> Rows<T> {
     where
         T: Clone + Default,
     {
+        let mut grouped = Self { starts: Vec::with_capacity(rows + 2), items: Vec::new() };
+        grouped.regroup(rows, entries, meter)?;
+        Ok(grouped)
+    }
+
+    /// Replaces all rows by what [`grouped`](Self::grouped) would give, and uses their memory again.
+    pub fn regroup(
+        &mut self,
+        rows: usize,
+        entries: impl Iterator<Item = (usize, T)> + Clone,
+        meter: &Meter,
+    ) -> Result<(), Stop>
+    where
+        T: Clone + Default,
+    {
         // Entry `row + 1` first becomes the start of that row, and moves on to its end as the row fills.
-        let mut starts = meter.filled(0_u32, rows + 2)?;
+        self.starts.clear();
+        meter.grow(&mut self.starts, 0, rows + 2)?;
+        let starts = &mut self.starts[..];
         meter.for_each(entries.clone(), cost::SCAN, |(row, _)| starts[row + 2] += 1)?;
         meter.for_each(2..starts.len(), cost::SCAN, |index| starts[index] += starts[index - 1])?;
-        let total = starts.pop().unwrap_or(0);
-        let mut items = meter.filled(T::default(), total as usize)?;
+        let total = starts[rows + 1] as usize;
+        self.items.truncate(total);
+        meter.grow(&mut self.items, T::default(), total)?;
+        let items = &mut self.items[..];
         meter.for_each(entries, cost::TOUCH, |(row, item)| {
             items[starts[row + 1] as usize] = item;
             starts[row + 1] += 1;
         })?;
-        Ok(Self { starts, items })
+        self.starts.pop();
+        Ok(())
     }
 
     /// Adds an item to the row that the next [`end_row`](Self::end_row) will end.

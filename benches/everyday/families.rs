@@ -27,7 +27,7 @@ macro_rules! families {
     ($($name:ident),*) => { [$((stringify!($name), $name as Family)),*] };
 }
 
-pub const FAMILIES: [(&str, Family); 23] = families![
+pub const FAMILIES: [(&str, Family); 25] = families![
     towns,
     corridor,
     maze,
@@ -50,7 +50,9 @@ pub const FAMILIES: [(&str, Family); 23] = families![
     door,
     wings,
     far_pins,
-    dominoes
+    dominoes,
+    tiles,
+    wards
 ];
 
 impl Expected {
@@ -314,4 +316,16 @@ fn dominoes(random: &mut Random, scale: usize) -> Question {
         (![row % 2, 2 + col % 2].contains(&lost[row / 2 * blocks + col / 2])).then_some(1)
     })?;
     Ok((ask(&floor, floor.cell_count() / 2, "equal", "any")?, Expected::Found))
+}
+
+/// A blank wall in very many tiles of three cells. One winding path, cut into runs, would do.
+fn tiles(random: &mut Random, scale: usize) -> Question {
+    let wall = Grid::filled(51 * scale, 50 * scale + random.below(scale), 1)?;
+    Ok((ask(&wall, wall.cell_count() / 3, "equal", "any")?, Expected::Found))
+}
+
+/// Wards of about twenty blocks, whose populations differ by one at most. Each ward has thousands of shapes to choose from.
+fn wards(random: &mut Random, scale: usize) -> Question {
+    let blocks = digits(random, &square(10 + 2 * scale)?, 1, 10 * scale as u32)?;
+    Ok((ask(&blocks, blocks.cell_count() / 20, "any", "equal~")?, Expected::Found))
 }

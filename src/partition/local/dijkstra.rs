@@ -1,4 +1,13 @@
-//! Dijkstra's algorithm, for searches that end long before they have seen the whole graph.
+//! Dijkstra's algorithm (1959), for searches that end long before they have seen the whole graph.
+//!
+//! The search keeps its state in a hash table, so its time depends on the nodes that it reaches, and not on the size of the map.
+//! [`corridor`] uses it to join a node to a goal. Below, a digit is the cost of crossing a node, and `#` is closed:
+//!
+//! ```text
+//! S 9 G      * . *
+//! 1 # 1      * . *      The way round costs 5, and the direct way 9.
+//! 1 1 1      * * *
+//! ```
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,62 +15,108 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
+use super::level::Level;
 use crate::partition::graph::Node;
+use crate::runtime::{Meter, Stop, cost};
 
-/// The caller takes each [`next`](Self::next) node, and [`offer`](Self::offer)s its neighbours.
+/// A search that the caller drives: it takes each [`next`](Self::next) node, and [`offer`](Self::offer)s that node's neighbours.
 pub struct Dijkstra {
-    /// By settled node: the one before it. The source is its own.
-    before: FxHashMap<u32, u32>,
-    /// The cost of a way to a node, that node, and the one before it.
-    waiting: BinaryHeap<Reverse<(i64, Node, Node)>>,
-    /// The cost of the node that was settled last, and that node.
-    last: (i64, Node),
+    /// For each settled node, the node before it on its cheapest path. For the source, that is the source itself.
+    before: FxHashMap<Node, Node>,
+    waiting: BinaryHeap<Reverse<Arrival>>,
+    /// The path to the node that was settled last.
+    last: Arrival,
+}
+
+/// The end of a path from the source. Arrivals are ordered by cost.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Arrival {
+    cost: i64,
+    node: Node,
+    before: Node,
 }
 
 impl Dijkstra {
     pub fn new(source: Node) -> Self {
-        Self {
-            before: FxHashMap::default(),
-            waiting: [Reverse((0, source, source))].into(),
-            last: (0, source),
-        }
+        let start = Arrival { cost: 0, node: source, before: source };
+        Self { before: FxHashMap::default(), waiting: [Reverse(start)].into(), last: start }
     }
 
-    /// Settles the nearest node that is left.
+    /// Settles the nearest node that is not settled yet.
     pub fn next(&mut self) -> Option<Node> {
         loop {
-            let Reverse((cost, node, before)) = self.waiting.pop()?;
-            if let Entry::Vacant(entry) = self.before.entry(node.0) {
-                entry.insert(before.0);
-                self.last = (cost, node);
-                return Some(node);
+            let Reverse(arrival) = self.waiting.pop()?;
+            if let Entry::Vacant(entry) = self.before.entry(arrival.node) {
+                entry.insert(arrival.before);
+                self.last = arrival;
+                return Some(arrival.node);
             }
         }
     }
 
-    /// Says that a step from the last node to `other` costs this much.
-    pub fn offer(&mut self, other: Node, step: i64) {
-        if !self.before.contains_key(&other.0) {
-            self.waiting.push(Reverse((self.last.0.saturating_add(step), other, self.last.1)));
+    /// Says that going on from the node that was settled last to `node` costs `step`, which is not negative.
+    pub fn offer(&mut self, node: Node, step: i64) {
+        if !self.before.contains_key(&node) {
+            let cost = self.last.cost.saturating_add(step);
+            self.waiting.push(Reverse(Arrival { cost, node, before: self.last.node }));
         }
-    }
-
-    /// The cost of the way to the last node.
-    pub fn cost(&self) -> i64 {
-        self.last.0
-    }
-
-    pub fn settled(&self) -> usize {
-        self.before.len()
     }
 
     /// The path from a settled node back to the source.
     pub fn path_back(&self, mut node: Node) -> Vec<Node> {
         let mut path = vec![node];
-        while self.before[&node.0] != node.0 {
-            node = Node(self.before[&node.0]);
+        while self.before[&node] != node {
+            node = self.before[&node];
             path.push(node);
         }
         path
     }
+}
+
+/// What a node is to a [`corridor`].
+pub enum Passage {
+    Goal,
+    Closed,
+    /// The corridor may cross the node at this cost.
+    Costs(i64),
+}
+
+/// When the search for a [`corridor`] gives up.
+#[derive(Clone, Copy)]
+pub struct CorridorLimits {
+    /// The most that the corridor may cost.
+    pub cost: i64,
+    /// The most nodes that the search may look at.
+    pub nodes: usize,
+}
+
+impl CorridorLimits {
+    pub const NONE: Self = Self { cost: i64::MAX, nodes: usize::MAX };
+}
+
+/// The cheapest path from a goal back to `source`, with both of its ends. `passage` is asked at most once for each node.
+pub fn corridor(
+    level: &Level,
+    source: Node,
+    limits: CorridorLimits,
+    mut passage: impl FnMut(Node) -> Passage,
+    meter: &Meter,
+) -> Result<Option<Vec<Node>>, Stop> {
+    let mut search = Dijkstra::new(source);
+    while search.before.len() < limits.nodes
+        && let Some(node) = search.next()
+    {
+        meter.spend(cost::HASH + cost::HEAP)?;
+        match passage(node) {
+            Passage::Goal => return Ok(Some(search.path_back(node))),
+            Passage::Costs(step) if step <= limits.cost - search.last.cost => {
+                for other in level.around(node).filter(|&other| level.is_node(other)) {
+                    search.offer(other, step);
+                    meter.spend(cost::HASH)?;
+                }
+            }
+            Passage::Costs(_) | Passage::Closed => {}
+        }
+    }
+    Ok(None)
 }

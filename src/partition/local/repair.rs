@@ -1,27 +1,54 @@
-//! Makes an old plan valid with few changes: mends its groups into one piece each, and restores the balance.
+//! Makes an old plan valid with few changes. It takes these steps, and ends as soon as all groups are valid:
+//!
+//! 1. Put every cell in its cheapest group, which for an old plan is its old group.
+//! 2. [Join](join_stray_pieces) the stray pieces of a group to its largest piece, where that moves few cells.
+//! 3. [Seed](seed_new_groups) the groups that have no cell.
+//! 4. Give the other stray pieces, and the cells without a group, to their neighbours. Every group is now connected.
+//! 5. Mend the sets, and shift borders along paths of groups until the amounts are right.
+//! 6. Anneal around the groups that are still invalid.
+//! 7. Divide each invalid group afresh, together with a few neighbours.
+//!
+//! With three groups of three cells, where `.` is a new cell:
+//!
+//! ```text
+//! old plan     connected    balanced
+//! A A A        A A A        A A A
+//! B B .        B B A        B B B
+//! C C A        C C C        C C C
+//! ```
+//!
+//! Steps 1 to 4 take about linear time, and the caller limits the work of the others.
 
 use std::collections::BinaryHeap;
 
-use super::dijkstra::Dijkstra;
+use super::dijkstra::{CorridorLimits, Passage, corridor};
 use super::divide;
 use super::error::{Attempted, GaveUp, unless_stopped};
-use super::initial::growing::{FREE, Growth};
+use super::initial::{FREE, grown_from_largest_pieces, largest_pieces, pieces};
 use super::level::{Level, WALL};
 use super::params::Effort;
 use super::parts::Parts;
 use super::refine::{Refiner, mean_error, refine_now};
 use super::targets::Targets;
-use crate::partition::graph::{Bfs, GroupId, Node};
+use crate::partition::graph::{GroupId, Node};
 use crate::partition::model::{Costs, Problem, Solution};
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::rows::Rows;
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// One try at a repair, which begins with every node in its cheapest group. A valid plan comes back as it is.
+/// The search for a corridor from a stray piece looks at up to this many other nodes for each node of the piece.
+const REACH_PER_NODE: usize = 8;
+/// From a piece with a pin, it looks at the nodes of up to this many groups. A longer way round would cut through so many
+/// groups that it is better to begin again from the pin.
+const REACH_IN_GROUPS: usize = 4;
+
+/// One try at a repair. A valid plan comes back as it is.
 #[derive(Clone, Copy)]
 pub struct Repair {
     /// Whether few moves count for more than a short border.
     pub stays_close: bool,
-    /// The work for moving borders, and then for drawing the groups that are still invalid again with their neighbours.
+    /// The most work for moving borders.
     pub balancing: Work,
+    /// The most work for dividing invalid groups afresh. With 0, that step is left out.
     pub redrawing: Work,
     pub seed: u64,
 }
@@ -42,162 +69,173 @@ impl Repair {
     ) -> Attempted<Vec<GroupId>> {
         let cells = &Level::of_cells(problem, targets, meter)?;
         let random = &mut Random::new(self.seed);
-        let mut numbers = Vec::with_capacity(problem.k);
-        for class in &problem.classes {
-            numbers.extend_from_slice(&class.numbers);
-        }
+        let numbers: Vec<u32> = problem.classes.iter().flat_map(|class| &class.numbers).copied().collect();
         let costs = costs.in_order(&numbers, meter)?;
-        let mut labels = meter.filled(WALL, cells.span)?;
-        for node in cells.nodes() {
-            labels[node] =
-                cells.pin(node).or_else(|| costs.favourite(node, cells.load(node))).unwrap_or(FREE);
-            meter.spend(3 + 4 * costs.savings(node).len() as Work)?;
-        }
-        rejoin(cells, targets, &mut labels, random, meter)?;
-        seed_new_groups(cells, targets, &mut labels, random, meter)?;
         let mut parts =
-            Parts::new(cells, targets, Growth::from_largest_pieces(cells, targets, labels, meter)?, meter)?;
+            Parts::new(cells, targets, connected_groups(cells, targets, &costs, random, meter)?, meter)?;
         if self.stays_close {
             parts.set_costs(&costs, meter)?;
         }
-        // A step that fails may have piled small errors up into large ones, and is then undone before redrawing.
-        let may_redraw = self.redrawing > 0;
+        let leave_as_is: &[Refiner] = &[];
+        let shift_borders = &[Refiner::MendSets, Refiner::Balance];
+        let anneal = &self.annealing(problem);
+        // A step that fails may pile small errors up into large ones. So redrawing starts from the last step that halved the error.
         let mut kept = Vec::new();
         let mut kept_error = f64::INFINITY;
         let end = meter.total() + self.balancing;
-        // Taut borders seldom reach narrow windows in several quantities.
-        let effort = Effort::of_attempt(problem, 0, 0);
-        let is_free = !self.stays_close && !problem.further().is_empty();
-        let last: &[Refiner] =
-            if is_free { &[Refiner::Settle(effort), Refiner::Focus(effort)] } else { &[Refiner::TautFocus] };
-        for step in [&[][..], &[Refiner::MendSets, Refiner::Balance], last] {
-            let has_ended = meter
-                .within(end.saturating_sub(meter.total()), || refine_now(&mut parts, step, random, meter))?
-                .is_some();
+        for step in [leave_as_is, shift_borders, anneal] {
+            let work_left = end.saturating_sub(meter.total());
+            let has_ended =
+                meter.within(work_left, || refine_now(&mut parts, step, random, meter))?.is_some();
             if parts.is_valid() && problem.admits_all(&parts.labels, meter)? {
                 return Ok(parts.labels);
             }
-            let error = if may_redraw { mean_error(&parts, meter)? } else { f64::NAN };
-            if error <= kept_error / 2.0 {
-                kept = parts.labels.clone();
-                kept_error = error;
+            if self.redrawing > 0 {
+                let error = mean_error(&parts, meter)?;
+                if error <= kept_error / 2.0 {
+                    kept.clone_from(&parts.labels);
+                    kept_error = error;
+                }
             }
             if !has_ended {
                 break;
             }
         }
-        may_redraw.then_some(()).ok_or(GaveUp)?;
+        if self.redrawing == 0 {
+            return Err(GaveUp);
+        }
         meter
             .within(self.redrawing, || divide::mend(problem, cells, targets, kept, self.seed, meter))?
             .ok_or(GaveUp)
     }
+
+    /// Taut borders move few cells, but seldom reach narrow windows in several quantities.
+    fn annealing(self, problem: &Problem) -> Vec<Refiner> {
+        if self.stays_close || problem.further().is_empty() {
+            return vec![Refiner::TautFocus];
+        }
+        let effort = Effort::of_attempt(problem, 0, 0);
+        vec![Refiner::Settle(effort), Refiner::Focus(effort)]
+    }
 }
 
-/// Joins the stray pieces of each group to its largest by shortest paths: those with a pin, and those whose path is shorter than a
-/// random share of their size.
-fn rejoin(
+/// A labelling near the cheapest one, in which every group is connected and on its pins. These are steps 1 to 4.
+fn connected_groups(
     cells: &Level,
     targets: &Targets,
+    costs: &Costs,
+    random: &mut Random,
+    meter: &Meter,
+) -> Attempted<Vec<GroupId>> {
+    let mut labels = meter.filled(WALL, cells.span)?;
+    for node in cells.nodes() {
+        labels[node] = cells.pin(node).or_else(|| costs.favourite(node, cells.load(node))).unwrap_or(FREE);
+        meter.spend(cost::SCAN + cost::times(costs.savings(node).len(), cost::TOUCH))?;
+    }
+    let pieces = pieces(cells, |node| labels[node], meter)?;
+    // A free piece that touches no group is a whole island.
+    let is_free = |node: Node| [FREE, WALL].contains(&labels[node]);
+    let mut new_islands = Vec::new();
+    for piece in pieces.iter().filter(|piece| is_free(piece[0])) {
+        meter.spend(cost::times(piece.len(), cost::TOUCH))?;
+        if piece.iter().flat_map(|&node| cells.around(node)).all(is_free) {
+            new_islands.push(piece[0]);
+        }
+    }
+    join_stray_pieces(cells, targets, &pieces, &mut labels, random, meter)?;
+    seed_new_groups(cells, targets, new_islands, &mut labels, random, meter)?;
+    grown_from_largest_pieces(cells, targets, labels, meter)
+}
+
+/// Joins some stray `pieces` to the largest piece of their group: those with a pin, and those whose corridor takes fewer cells
+/// than a random share of their size.
+fn join_stray_pieces(
+    cells: &Level,
+    targets: &Targets,
+    pieces: &Rows<Node>,
     labels: &mut [GroupId],
     random: &mut Random,
     meter: &Meter,
 ) -> Result<(), Stop> {
-    // Each piece is a group and a range of the search's nodes.
-    let mut bfs = Bfs::new(labels.len());
-    let mut pieces = Vec::new();
-    let mut largest = meter.filled(0..0, targets.len())?;
-    for first in cells.nodes().filter(|&node| labels[node] != FREE) {
-        let group = labels[first];
-        let start = bfs.reached().len();
-        let len =
-            bfs.flood(first, |node| cells.around(node).filter(|&other| labels[other] == group), meter)?.len();
-        pieces.extend((len > 0).then_some((group, start..start + len)));
-        if len > largest[group].len() {
-            largest[group] = start..start + len;
+    let largest = largest_pieces(pieces, labels, targets, meter)?;
+    let mut strays: Vec<(GroupId, &[Node])> = Vec::new();
+    meter.for_each(pieces.iter(), cost::TOUCH, |piece| {
+        let group = labels[piece[0]];
+        if group != FREE && piece[0] != largest[group][0] {
+            strays.push((group, piece));
         }
+    })?;
+    if strays.is_empty() {
+        return Ok(());
     }
-    pieces.retain(|(group, piece)| *piece != largest[*group]);
-    let mut is_in_largest = vec![false; labels.len()];
-    for piece in largest.into_iter().filter(|_| !pieces.is_empty()) {
-        meter.for_each(&bfs.reached()[piece], 2, |&node| is_in_largest[node] = true)?;
-    }
-    let old = labels.to_vec();
-    random.shuffle(&mut pieces);
-    for (group, piece) in pieces {
-        let piece = &bfs.reached()[piece];
-        let mut longest = i64::MAX;
-        // A way that is too far round would cut through so many groups that it is better to begin again from the pin.
+    // For each node of a largest piece, its group before any corridor.
+    let mut core_of = meter.filled(FREE, labels.len())?;
+    meter.for_each(largest.into_iter().flatten(), cost::SCAN, |&node| core_of[node] = labels[node])?;
+    random.shuffle(&mut strays);
+    for (group, piece) in strays {
         let pin = piece.iter().find(|&&node| cells.pin(node).is_some());
-        let mut widest = 4 * (cells.node_count / targets.len() + 1);
-        if pin.is_none() {
-            longest = (piece.len() as f32 * random.unit()) as i64;
-            widest = 8 * piece.len();
-        }
-        let mut search = Dijkstra::new(*pin.unwrap_or(&piece[0]));
-        while search.settled() < piece.len() + widest
-            && let Some(node) = search.next()
-            && search.cost() <= longest
-        {
-            if is_in_largest[node] && old[node] == group && labels[node] == group {
-                search.path_back(node).into_iter().for_each(|node| labels[node] = group);
-                break;
+        let limits = if pin.is_some() {
+            let group_size = cells.node_count / targets.len() + 1;
+            CorridorLimits { cost: i64::MAX, nodes: piece.len() + REACH_IN_GROUPS * group_size }
+        } else {
+            let cost = (piece.len() as f32 * random.unit()) as i64;
+            CorridorLimits { cost, nodes: piece.len() + REACH_PER_NODE * piece.len() }
+        };
+        let passage = |node: Node| {
+            if core_of[node] == group && labels[node] == group {
+                Passage::Goal
+            } else if cells.pin(node).is_some_and(|owner| owner != group) {
+                Passage::Closed
+            } else {
+                Passage::Costs(i64::from(labels[node] != group))
             }
-            let is_open =
-                |&other: &Node| cells.is_node(other) && cells.pin(other).is_none_or(|owner| owner == group);
-            cells
-                .around(node)
-                .filter(is_open)
-                .for_each(|other| search.offer(other, (labels[other] != group).into()));
-            meter.spend(120 + 20 * cells.arcs.degree(node) as Work)?;
+        };
+        for node in corridor(cells, *pin.unwrap_or(&piece[0]), limits, passage, meter)?.unwrap_or_default() {
+            labels[node] = group;
         }
     }
     Ok(())
 }
 
-/// Gives each group without a cell one of a new island, of the free cells, or of the group that has the most to spare.
+/// Gives one cell to each group that has none. It is one of the `new_islands`, which has the lowest cell of each island without
+/// a group, ascending. After those, it is a random cell of the owner that has the most to spare.
 fn seed_new_groups(
     cells: &Level,
     targets: &Targets,
+    mut new_islands: Vec<Node>,
     labels: &mut [GroupId],
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
-    let mut bfs = Bfs::new(labels.len());
-    let mut new_islands = Vec::new();
-    for first in cells.nodes().filter(|&node| labels[node] == FREE) {
-        let island =
-            bfs.flood(first, |node| cells.around(node).filter(|&other| cells.is_node(other)), meter)?;
-        new_islands
-            .extend(island.first().filter(|_| island.iter().all(|&node| labels[node] == FREE)).copied());
-    }
-    // By group, and then for the free cells.
-    let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), targets.len() + 1)?;
+    // The owners are the groups, and then one more that has the free cells and needs none of them.
+    let nobody = targets.len();
+    let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), nobody + 1)?;
     let mut spare: Vec<i64> = targets.groups().map(|group| -targets.aim(group) as i64).chain([0]).collect();
-    for node in cells.nodes() {
-        let owner = labels[node].index().min(targets.len());
+    meter.for_each(cells.nodes(), cost::TOUCH, |node| {
+        let owner = labels[node].index().min(nobody);
         spare[owner] += cells.load(node)[targets.lead];
         members[owner].push(node);
-        meter.spend(6)?;
-    }
-    let mut richest: BinaryHeap<(i64, u32)> = spare.into_iter().zip(0..).collect();
-    members[targets.len()].retain(|node| new_islands.binary_search(node).is_err());
+    })?;
+    members[nobody].retain(|node| new_islands.binary_search(node).is_err());
+    let mut richest: BinaryHeap<(i64, usize)> = spare.into_iter().zip(0..).collect();
     for group in targets.groups() {
         while members[group].is_empty() {
-            let mut seed = new_islands.pop();
-            if seed.is_none() {
+            meter.spend(cost::HEAP + cost::HASH)?;
+            let seed = if let Some(seed) = new_islands.pop() {
+                seed
+            } else {
                 let (spare, owner) = richest.pop().ok_or(GaveUp)?;
-                let own = &mut members[owner as usize];
-                if own.len() > usize::from((owner as usize) < targets.len()) {
-                    seed = Some(own.swap_remove(random.below(own.len())))
-                        .filter(|&seed| cells.pin(seed).is_none());
-                    richest.push((spare - targets.aim(group) as i64, owner));
+                let own = &mut members[owner];
+                if own.len() <= usize::from(owner != nobody) {
+                    continue;
                 }
-            }
-            if let Some(seed) = seed {
+                richest.push((spare - targets.aim(group) as i64, owner));
+                own.swap_remove(random.below(own.len()))
+            };
+            if cells.pin(seed).is_none() {
                 labels[seed] = group;
                 members[group].push(seed);
             }
-            meter.spend(100)?;
         }
     }
     Ok(())

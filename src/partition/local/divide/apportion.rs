@@ -1,381 +1,397 @@
-//! Shares a part's groups between the two sides of a cut, and says how good the cut is.
+//! Shares a part's groups between the two sides of a cut, and rates the cut.
 //!
-//! Pinned groups go with their pins. The others stand in a row, and one side takes the first few.
+//! A pinned group goes to the side that has its pins. The unpinned groups stand in a row, and the side that is cut off takes
+//! the first few. So one table of prefix sums for each quantity tells in constant time which numbers of groups fit a side.
+//!
+//! Take a part of 9 cells, with three groups of 2 to 4 cells each:
+//!
+//! ```text
+//! s s .     groups that the side takes    1       2
+//! s s .     cells that those may hold     2 to 4  4 to 8
+//! s . .     cells that the others may     4 to 8  2 to 4
+//! ```
+//!
+//! The side `s` has 5 cells and leaves 4, so the cut is valid if `s` takes two groups.
+//!
+//! Among valid cuts, a good one splits the groups evenly and leaves both sides near the middle of what they may hold,
+//! because later cuts need that slack.
 
 use std::ops::Add;
 
-use crate::partition::graph::{ClassId, GroupId, Node};
-use crate::partition::local::targets::Targets;
-use crate::partition::model::Problem;
-use crate::partition::rules::{Amount, Capacities, Capacity, Measure, Pair, Window, Windows};
-use crate::runtime::{Meter, Random, Stop, square};
+use smallvec::{SmallVec, smallvec};
 
-/// What a cut with all groups but one on one side costs, against one that uses up all the slack.
+use crate::partition::graph::{GroupId, Node};
+use crate::partition::local::initial::move_to_front;
+use crate::partition::local::level::Level;
+use crate::partition::local::targets::{Target, Targets};
+use crate::partition::model::Problem;
+use crate::partition::rules::{Capacity, Measure, Window};
+use crate::runtime::{Meter, Random, Stop, cost, square};
+
+/// The places of the size and the sum in the list of quantities. The sum is in the list whenever sums are rare.
+pub const SIZE: usize = 0;
+pub const SUM: usize = 1;
+
+/// The cost of a cut that puts all groups but one on one side. A cut that uses up all the slack costs 1.
 const LOPSIDED_COST: f64 = 0.5;
 
-/// What one side of a cut holds.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Side {
-    amount: Amount,
-    /// The groups whose first pin is here, and what they hold together.
-    pinned: usize,
-    taken: Capacities,
-    /// The pins of each group have tags that add up to 0, so this is 0 if the cut parts none of them.
-    tags: u64,
-}
-
-impl Side {
-    pub fn merge(&mut self, other: &Self) {
-        self.amount += other.amount;
-        self.pinned += other.pinned;
-        self.taken += other.taken;
-        self.tags = self.tags.wrapping_add(other.tags);
-    }
-}
-
-/// What one side holds of a further quantity, and what its pinned groups may hold.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Held {
-    amount: u64,
-    taken: Capacity,
-}
-
-impl Held {
-    pub fn merge(&mut self, other: Self) {
-        *self = Self { amount: self.amount + other.amount, taken: self.taken + other.taken };
-    }
-}
-
-/// A [`Capacity`] in floats, which are quicker, and good enough to choose by.
+/// What some groups may hold together of one quantity.
 #[derive(Clone, Copy, Default)]
-struct Spread {
+struct Allowance {
+    exact: Capacity,
+    /// The lower end of `exact` and its width, as floats. They are quicker, and good enough for rating a cut.
     least: f64,
     room: f64,
 }
 
-impl Spread {
-    #[inline]
-    fn of(capacity: Capacity) -> Self {
-        Self { least: capacity.least as f64, room: (capacity.most - capacity.least) as f64 }
+impl Allowance {
+    fn of(Target { least, room, .. }: Target) -> Self {
+        let window = Window::new(least as u64, (least + room) as u64);
+        Self { exact: Capacity::of(window, 1), least: least as f64, room: room as f64 }
     }
 
+    /// The amount that lies the share `fill` of the way from the lower end to the upper end.
     #[inline]
-    fn plus(self, other: Self) -> Self {
-        Self { least: self.least + other.least, room: self.room + other.room }
-    }
-
-    #[inline]
-    fn at(self, share: f64) -> f64 {
-        self.least + share * self.room
+    fn at(self, fill: f64) -> f64 {
+        self.least + fill * self.room
     }
 }
 
+impl Add for Allowance {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self {
+            exact: self.exact + other.exact,
+            least: self.least + other.least,
+            room: self.room + other.room,
+        }
+    }
+}
+
+/// What a set of cells holds of one quantity.
+#[derive(Clone, Copy, Default)]
+pub struct Holding {
+    amount: u64,
+    /// What the groups whose first pin is among the cells may hold together.
+    pinned: Allowance,
+}
+
+impl Holding {
+    #[inline]
+    pub fn merge(&mut self, other: Self) {
+        self.amount += other.amount;
+        self.pinned = self.pinned + other.pinned;
+    }
+}
+
+/// A summary of the pins in a set of cells.
+#[derive(Clone, Copy, Default)]
+pub struct PinSummary {
+    /// The number of groups whose first pin is among the cells.
+    groups: usize,
+    /// The wrapping sum of a random tag for each pin. The tags of one group's pins add up to 0, so this is 0 if the cells
+    /// have all or none of each group's pins.
+    tags: u64,
+}
+
+impl PinSummary {
+    #[inline]
+    pub fn merge(&mut self, other: Self) {
+        self.groups += other.groups;
+        self.tags = self.tags.wrapping_add(other.tags);
+    }
+}
+
+/// How a valid cut shares the groups, and how good it is.
+#[derive(Clone, Copy)]
+pub struct Rating {
+    pub cost: f64,
+    /// The number of unpinned groups that the side takes.
+    pub unpinned: usize,
+}
+
+/// The sums of one quantity for the part that is being cut.
+#[derive(Clone, Default)]
+struct Ledger {
+    whole: Holding,
+    /// Entry i is what the first i unpinned groups of the row may hold together.
+    prefixes: Vec<Allowance>,
+    /// What all groups of the part may hold together.
+    all: Allowance,
+    /// How far through their windows the groups must be on average, from 0 to 1.
+    fill: f64,
+    /// Whether the rule for this quantity rules anything out. If it does not, its slack is worth nothing.
+    binds: bool,
+}
+
+impl Ledger {
+    /// Whether both sides' groups can add up to their cells, if `side` takes this many unpinned groups.
+    #[inline]
+    fn fits(&self, side: &Holding, unpinned: usize) -> bool {
+        let own = self.prefixes[unpinned].exact + side.pinned.exact;
+        own.holds(side.amount) && (self.all.exact - own).holds(self.whole.amount - side.amount)
+    }
+
+    /// The share of the slack, from 0 to 1, that a cut uses up by being off the even fill. `groups` has the numbers of groups
+    /// of `side` and of the rest. A side with one group is not cut again, so it needs no slack.
+    #[inline]
+    fn slack_used(&self, side: &Holding, unpinned: usize, groups: [usize; 2]) -> f64 {
+        let own = self.prefixes[unpinned] + side.pinned;
+        let excess = side.amount as f64 - own.at(self.fill);
+        // The even fill is seldom a whole number, so an excess of up to 1 is free.
+        if !self.binds || excess.abs() <= 1.0 {
+            return 0.0;
+        }
+        let own_way = if excess > 0.0 { 1.0 - self.fill } else { self.fill };
+        let own_slack = if groups[0] > 1 { own.room * own_way } else { f64::INFINITY };
+        let other_slack =
+            if groups[1] > 1 { (self.all.room - own.room) * (1.0 - own_way) } else { f64::INFINITY };
+        ((excess.abs() - 1.0) / own_slack.min(other_slack)).min(1.0)
+    }
+}
+
+/// Rates the cuts of one part after another.
 pub struct Apportion<'a> {
     problem: &'a Problem,
+    cells: &'a Level,
     targets: &'a Targets,
-    /// The one of the size and the sum that is held more tightly.
-    lead: Measure,
-    whole: Side,
-    whole_further: Vec<Held>,
+    /// One ledger for each quantity.
+    ledgers: Vec<Ledger>,
+    /// The numbers of the part's groups with and without pins.
+    pinned: usize,
+    unpinned: usize,
     /// The mean of the part's values, with each value as its own weight.
     typical_value: f64,
-    groups: usize,
-    /// What all its groups hold together, and how far through their windows they must be on average.
-    capacities: Capacities,
-    spreads: Pair<Spread>,
-    fill: Pair<f64>,
-    /// For each number of unpinned groups: what the first so many hold together.
-    prefixes: Vec<(Pair<Spread>, Capacities)>,
-    /// The same, and then by further quantity.
-    further_prefixes: Vec<Capacity>,
-    /// The unpinned groups for each unit of the leading quantity.
+    /// The number of unpinned groups for each unit of the leading quantity.
     density: f64,
 }
 
 impl<'a> Apportion<'a> {
-    pub fn new(problem: &'a Problem, targets: &'a Targets) -> Self {
-        let (whole, capacities, spreads, fill) = Default::default();
-        Self {
-            problem,
-            targets,
-            lead: Measure::PAIR[targets.lead],
-            whole,
-            whole_further: Vec::new(),
-            further_prefixes: Vec::new(),
-            typical_value: 0.0,
-            groups: 0,
-            capacities,
-            spreads,
-            fill,
-            prefixes: Vec::new(),
-            density: 0.0,
-        }
-    }
-
-    pub fn sizes_lead(&self) -> bool {
-        self.lead == Measure::Size
-    }
-
-    fn windows(&self, group: GroupId) -> Windows {
-        self.problem.classes[self.targets.class_of[group]].windows
-    }
-
-    /// The group whose first pin is `node`.
-    #[inline]
-    pub fn group_rooted_at(&self, node: Node) -> Option<GroupId> {
-        let class = self.problem.pin(node).filter(|&class| self.problem.classes[class].pins[0] == node)?;
-        Some(GroupId::new(self.problem.k - (self.problem.classes.len() - class.index())))
+    pub fn new(problem: &'a Problem, cells: &'a Level, targets: &'a Targets) -> Self {
+        let mut ledgers = vec![Ledger { binds: true, ..Ledger::default() }; targets.quantities];
+        ledgers[SIZE].binds = problem.binds(Measure::Size);
+        Self { problem, cells, targets, ledgers, pinned: 0, unpinned: 0, typical_value: 0.0, density: 0.0 }
     }
 
     /// Begins with a part, and puts its unpinned groups first.
     pub fn load(&mut self, cells: &[Node], groups: &mut [GroupId], meter: &Meter) -> Result<(), Stop> {
-        let problem = self.problem;
-        let mut whole = Side::default();
+        let mut pins = PinSummary::default();
+        let mut holdings: SmallVec<[Holding; 2]> = smallvec![Holding::default(); self.ledgers.len()];
+        let holdings = &mut holdings[..];
+        let mut sum = 0;
         let mut squares = 0.0;
-        let mut further = vec![Held::default(); problem.further().len()];
-        for &node in cells {
-            self.add(&mut whole, &mut further, node);
-            squares += square(problem.values()[node].into());
-            meter.spend(2)?;
-        }
-        if whole.pinned > 0 {
+        meter.for_each(cells, cost::SCAN, |&node| {
+            self.add(&mut pins, holdings, node);
+            let value = self.problem.values()[node];
+            sum += u64::from(value);
+            squares += square(value.into());
+        })?;
+        if pins.groups > 0 {
             groups.sort_unstable();
         }
-        self.whole = whole;
-        self.groups = groups.len();
-        self.typical_value = squares / whole.amount.sum.max(1) as f64;
-        self.whole_further = further;
-        self.prefixes.clear();
-        meter.spend(300)?;
-        Ok(())
+        self.pinned = pins.groups;
+        self.unpinned = groups.len() - pins.groups;
+        self.typical_value = squares / sum.max(1) as f64;
+        for (ledger, &whole) in self.ledgers.iter_mut().zip(&*holdings) {
+            ledger.whole = whole;
+            ledger.prefixes.clear();
+        }
+        meter.spend(3 * cost::ALLOCATION)
     }
 
-    /// About how many sweeps it takes to hit a group's sum.
-    pub fn rarity(&self) -> f64 {
-        let sum = self.problem.hull.sum;
-        // Where sizes lead, a sweep can't stop at just any cell, and a sum spreads over a whole group.
-        let cells = if self.sizes_lead() { self.whole.amount.size as f64 / self.groups as f64 } else { 1.0 };
-        self.typical_value * cells.sqrt() / (sum.max - sum.min + 1) as f64
-    }
-
-    /// Whether sums are hard to hit, in a part without pins.
-    pub fn has_rare_sums(&self) -> bool {
-        self.whole.pinned == 0 && self.rarity() >= 1.0
-    }
-
-    /// Good amounts for the first `count` groups together: valid ones that leave the others some slack.
-    pub fn windows_of_first(&self, count: usize) -> Windows {
-        let (spreads, own) = self.prefixes[count];
-        Pair::from_fn(|measure| {
-            let total = self.whole.amount[measure];
-            let fill = self.fill[measure];
-            let leftover = (self.capacities[measure] - own[measure]).leftover(total);
-            let own = Window::new(own[measure].least as u64, own[measure].most.min(total.into()) as u64);
-            let valid = own.intersection(leftover);
-            let aim = (spreads[measure].at(fill) as u64).min(valid.max).max(valid.min);
-            let narrowed = |window: Window, groups: usize| {
-                let halfway = Window::new(window.min.midpoint(aim), window.max.midpoint(aim));
-                if groups > 1 && self.problem.binds(measure) { halfway } else { window }
-            };
-            narrowed(own, count).intersection(narrowed(leftover, self.groups - count))
-        })
-    }
-
-    /// If a sweep should aim for a sum: a good one for the side that takes the last groups of the row.
-    pub fn aim_for_sum(&self, random: &mut Random) -> Option<Window> {
-        let count = (self.groups / 4 + random.below(self.groups / 2 + 1)).clamp(1, self.groups - 1);
-        let others =
-            (self.has_rare_sums() && !self.sizes_lead()).then(|| self.windows_of_first(count).sum)?;
-        Some(Window::new(self.whole.amount.sum - others.max, self.whole.amount.sum - others.min))
-    }
-
-    /// Lines up the unpinned groups for a sweep, in a new order if they differ.
-    pub fn deal(&mut self, groups: &mut [GroupId], random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-        let unpinned = &mut groups[..self.groups - self.whole.pinned];
+    /// Lines up the unpinned groups for a try at a cut, in a new order if they differ.
+    pub fn line_up(
+        &mut self,
+        groups: &mut [GroupId],
+        random: &mut Random,
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        let row = &mut groups[..self.unpinned];
         if self.problem.unpinned_classes > 1 {
-            random.shuffle(unpinned);
-        } else if !self.prefixes.is_empty() {
+            random.shuffle(row);
+        } else if !self.ledgers[SIZE].prefixes.is_empty() {
             return Ok(());
         }
-        let (mut spreads, mut held) = Default::default();
-        self.prefixes.clear();
-        self.prefixes.push((spreads, held));
-        self.further_prefixes = vec![Capacity::default(); self.problem.further().len()];
-        for &group in &*unpinned {
-            for further in self.problem.further() {
-                let before =
-                    self.further_prefixes[self.further_prefixes.len() - self.problem.further().len()];
-                self.further_prefixes
-                    .push(before + Capacity::of(further.windows[self.targets.class_of[group]], 1));
-            }
-            let windows = self.windows(group);
-            let own = windows
-                .map(|window| Spread { least: window.min as f64, room: (window.max - window.min) as f64 });
-            spreads = own.zip(spreads, Spread::plus);
-            held += windows.times(1);
-            self.prefixes.push((spreads, held));
-            meter.spend(15)?;
+        for (quantity, ledger) in self.ledgers.iter_mut().enumerate() {
+            let mut prefix = Allowance::default();
+            ledger.prefixes.clear();
+            ledger.prefixes.push(prefix);
+            meter.for_each(&*row, cost::TOUCH + cost::SCAN, |&group| {
+                prefix = prefix + Allowance::of(self.targets.of(group)[quantity]);
+                ledger.prefixes.push(prefix);
+            })?;
+            ledger.all = prefix + ledger.whole.pinned;
+            ledger.fill = (ledger.whole.amount as f64 - ledger.all.least) / ledger.all.room.max(1.0);
         }
-        self.capacities = held + self.whole.taken;
-        self.spreads = self.capacities.map(Spread::of);
-        self.fill =
-            self.spreads.zip(self.whole.amount, |all, total| (total as f64 - all.least) / all.room.max(1.0));
-        self.density = unpinned.len() as f64 / self.aim(unpinned.len()).max(1.0);
+        let lead = &self.ledgers[self.targets.lead];
+        self.density = row.len() as f64 / lead.prefixes[row.len()].at(lead.fill).max(1.0);
         Ok(())
     }
 
+    /// Adds a cell to a side, which has one of the `holdings` for each quantity.
     #[inline]
-    pub fn add(&self, side: &mut Side, further: &mut [Held], node: Node) {
-        side.amount += self.problem.amount(node);
-        for (held, quantity) in further.iter_mut().zip(self.problem.further()) {
-            held.amount += u64::from(quantity.values[node]);
-            if let Some(group) = self.group_rooted_at(node) {
-                held.taken = held.taken + Capacity::of(quantity.windows[self.targets.class_of[group]], 1);
-            }
+    pub fn add(&self, pins: &mut PinSummary, holdings: &mut [Holding], node: Node) {
+        for (holding, &load) in holdings.iter_mut().zip(self.cells.load(node)) {
+            holding.amount += load as u64;
         }
-        if let Some(class) = self.problem.pin(node) {
-            self.add_pin(side, node, class);
+        if let Some(group) = self.cells.pin(node) {
+            self.add_pin(pins, holdings, node, group);
         }
     }
 
     #[cold]
-    fn add_pin(&self, side: &mut Side, node: Node, id: ClassId) {
-        let problem = self.problem;
-        let class = &problem.classes[id];
-        let tag = Random::new(id.0.into()).bits() | 1;
-        side.tags = side.tags.wrapping_add(tag);
-        if class.pins[0] == node {
-            side.tags = side.tags.wrapping_sub(tag.wrapping_mul(class.pins.len() as u64));
-            side.pinned += 1;
-            side.taken += class.windows.times(1);
+    fn add_pin(&self, summary: &mut PinSummary, holdings: &mut [Holding], node: Node, group: GroupId) {
+        let pins = self.pins_of(group);
+        let tag = Random::new(group.0.into()).bits() | 1;
+        summary.tags = summary.tags.wrapping_add(tag);
+        if pins[0] == node {
+            summary.tags = summary.tags.wrapping_sub(tag.wrapping_mul(pins.len() as u64));
+            summary.groups += 1;
+            for (holding, &target) in holdings.iter_mut().zip(self.targets.of(group)) {
+                holding.pinned = holding.pinned + Allowance::of(target);
+            }
         }
     }
 
-    /// If a cut with this side is valid and costs less than `most_cost`: its cost, and the unpinned groups
-    /// that the side takes.
+    fn pins_of(&self, group: GroupId) -> &[Node] {
+        &self.problem.classes[self.targets.class_of[group]].pins
+    }
+
+    /// Rates the cut between a side and the rest of the part. Gives `None` unless it is valid and costs less than `most_cost`.
     #[inline]
-    pub fn judge(&self, side: &Side, further: &[Held], mut most_cost: f64) -> Option<(f64, usize)> {
-        let lead = self.lead;
-        let unpinned = self.prefixes.len() - 1;
-        let pinned = if side.pinned > 0 { side.taken.map(Spread::of) } else { Pair::default() };
-        let wanted = side.amount[lead] as i64 as f64 - pinned[lead].at(self.fill[lead]);
-        let mut below = ((wanted * self.density) as usize).min(unpinned);
-        if self.problem.unpinned_classes > 1 {
-            below = self
-                .prefixes
-                .partition_point(|prefix| prefix.0[lead].at(self.fill[lead]) <= wanted)
-                .saturating_sub(1);
+    pub fn rate(&self, pins: PinSummary, side: &[Holding], mut most_cost: f64) -> Option<Rating> {
+        if pins.tags != 0 {
+            return None;
         }
+        let lead = &self.ledgers[self.targets.lead];
+        let Holding { amount, pinned } = &side[self.targets.lead];
+        // A signed number becomes a float in one instruction, and an unsigned one does not.
+        let amount = *amount as i64 as f64;
+        let ideal = pins.groups + self.unpinned_groups_within(amount - pinned.at(lead.fill));
         // Each side needs a group, and a cell for each of its groups.
-        let cells = (side.amount.size as usize, (self.whole.amount.size - side.amount.size) as usize);
-        let fewest = self.groups.saturating_sub(cells.1).max(1).max(side.pinned);
-        let most = (self.groups - 1).min(cells.0).min(side.pinned + unpinned);
+        let all = self.pinned + self.unpinned;
+        let other_cells = (self.ledgers[SIZE].whole.amount - side[SIZE].amount) as usize;
+        let fewest = all.saturating_sub(other_cells).max(1).max(pins.groups);
+        let most = (all - 1).min(side[SIZE].amount as usize).min(pins.groups + self.unpinned);
+        if fewest > most {
+            return None;
+        }
         let mut best = None;
-        for groups in [below, below + 1].map(|count| (side.pinned + count).min(most).max(fewest)) {
-            let Some((spreads, capacities)) = self.prefixes.get(groups - side.pinned) else { continue };
-            let spreads = spreads.zip(pinned, Spread::plus);
-            let beyond_least = side.amount[lead] as i64 as f64 - spreads[lead].least;
-            if beyond_least < 0.0 || beyond_least > spreads[lead].room || groups > most || side.tags != 0 {
+        for groups in [ideal, ideal + 1].map(|groups| groups.min(most).max(fewest)) {
+            let unpinned = groups - pins.groups;
+            // Most cuts fail on the leading quantity or for being lopsided, so those two tests come before any loop.
+            let own = lead.prefixes[unpinned] + *pinned;
+            if amount < own.least || amount - own.least > own.room {
                 continue;
             }
-            let lopsided = (2 * groups).abs_diff(self.groups).saturating_sub(1) as f64 / self.groups as f64;
-            let mut cost = LOPSIDED_COST * lopsided * lopsided;
-            if cost < most_cost {
-                let used = self.slack_used(side.amount, spreads, groups);
-                cost += square(if further.is_empty() {
-                    used
-                } else {
-                    used.max(self.further_slack_used(further, side.pinned, groups))
-                });
-                let own = *capacities + side.taken;
-                if cost < most_cost
-                    && own.holds(side.amount)
-                    && (self.capacities - own).holds(self.whole.amount - side.amount)
-                {
-                    most_cost = cost;
-                    best = Some((cost, groups - side.pinned));
-                }
+            let lopsided = (2 * groups).abs_diff(all).saturating_sub(1) as f64 / all as f64;
+            let mut cost = LOPSIDED_COST * square(lopsided);
+            if cost >= most_cost {
+                continue;
+            }
+            let mut quantities = self.ledgers.iter().zip(side);
+            let used = quantities
+                .clone()
+                .map(|(ledger, held)| ledger.slack_used(held, unpinned, [groups, all - groups]));
+            cost += square(used.fold(0.0, f64::max));
+            if cost < most_cost && quantities.all(|(ledger, held)| ledger.fits(held, unpinned)) {
+                most_cost = cost;
+                best = Some(Rating { cost, unpinned });
             }
         }
         best
     }
 
-    /// The largest share of its way to the end of its windows that a side with several groups has gone.
-    fn slack_used(&self, amount: Amount, spreads: Pair<Spread>, groups: usize) -> f64 {
-        let used = |measure: Measure| {
-            let all = self.spreads[measure];
-            let fill = self.fill[measure];
-            if self.problem.binds(measure) {
-                self.share_used(amount[measure], spreads[measure], all, fill, groups)
-            } else {
-                0.0
-            }
-        };
-        Pair::from_fn(used).reduce(f64::max)
-    }
-
-    /// The same for the further quantities. It is infinite if the groups of a side can't hold one of them.
-    #[cold]
-    fn further_slack_used(&self, further: &[Held], pinned: usize, groups: usize) -> f64 {
-        let count = further.len();
-        let mut most = 0.0;
-        for (index, (side, whole)) in further.iter().zip(&self.whole_further).enumerate() {
-            let own = self.further_prefixes[(groups - pinned) * count + index] + side.taken;
-            let all = self.further_prefixes[self.further_prefixes.len() - count + index] + whole.taken;
-            if !own.holds(side.amount) || !(all - own).holds(whole.amount - side.amount) {
-                return f64::INFINITY;
-            }
-            let all = Spread::of(all);
-            let fill = (whole.amount as f64 - all.least) / all.room.max(1.0);
-            most = self.share_used(side.amount, Spread::of(own), all, fill, groups).max(most);
-        }
-        most
-    }
-
+    /// How many groups of the row can get their even fill out of `amount` of the leading quantity.
     #[inline]
-    fn share_used(&self, amount: u64, own: Spread, all: Spread, fill: f64, groups: usize) -> f64 {
-        let excess = amount as f64 - own.at(fill);
-        let (rising, falling) = if excess > 0.0 { (1.0 - fill, fill) } else { (fill, 1.0 - fill) };
-        let sides = [(groups, own.room * rising), (self.groups - groups, (all.room - own.room) * falling)];
-        let slack =
-            sides.into_iter().filter(|side| side.0 > 1).fold(f64::INFINITY, |least, side| least.min(side.1));
-        // Whole numbers can't come nearer than 1.
-        if excess.abs() > 1.0 { ((excess.abs() - 1.0) / slack).min(1.0) } else { 0.0 }
-    }
-
-    /// Whether these groups can add up to these cells.
-    pub fn can_hold(&self, groups: &[GroupId], cells: &[Node]) -> bool {
-        let classes = groups.iter().map(|&group| self.targets.class_of[group]);
-        let pair =
-            groups.iter().fold(Capacities::default(), |all, &group| all + self.windows(group).times(1));
-        pair.holds(self.problem.amount_of(cells.iter().copied()))
-            && self.problem.further().iter().all(|further| {
-                let each = classes.clone().map(|class| Capacity::of(further.windows[class], 1));
-                each.fold(Capacity::default(), Capacity::add).holds(further.sum_of(cells))
-            })
-    }
-
-    /// Takes out the groups of the side with these cells and this many unpinned groups.
-    pub fn split_off(
-        &self,
-        groups: &mut Vec<GroupId>,
-        unpinned: usize,
-        cells: &[Node],
-        meter: &Meter,
-    ) -> Result<Vec<GroupId>, Stop> {
-        let mut taken: Vec<GroupId> = groups.drain(..unpinned).collect();
-        if self.whole.pinned > 0 {
-            let mut pinned = Vec::new();
-            meter.for_each(cells, 2, |&node| pinned.extend(self.group_rooted_at(node)))?;
-            pinned.sort_unstable();
-            taken.append(&mut pinned);
-            groups.retain(|group| taken[unpinned..].binary_search(group).is_err());
+    fn unpinned_groups_within(&self, amount: f64) -> usize {
+        if self.problem.unpinned_classes > 1 {
+            let lead = &self.ledgers[self.targets.lead];
+            lead.prefixes.partition_point(|prefix| prefix.at(lead.fill) <= amount).saturating_sub(1)
+        } else {
+            ((amount * self.density) as usize).min(self.unpinned)
         }
-        Ok(taken)
     }
 
-    fn aim(&self, unpinned: usize) -> f64 {
-        let lead = self.lead;
-        self.prefixes[unpinned].0[lead].at(self.fill[lead])
+    /// Moves the pinned groups of the `side` next to its first `unpinned` groups, and gives the side's number of groups.
+    pub fn put_first(
+        &self,
+        groups: &mut [GroupId],
+        unpinned: usize,
+        side: &[Node],
+        meter: &Meter,
+    ) -> Result<usize, Stop> {
+        if self.pinned == 0 {
+            return Ok(unpinned);
+        }
+        let mut pinned = self.pinned_groups_in(side, meter)?;
+        pinned.sort_unstable();
+        let is_taken = |group| pinned.binary_search(&group).is_ok();
+        Ok(unpinned + move_to_front(&mut groups[unpinned..], is_taken, meter)?)
+    }
+
+    /// The groups whose first pin is among the `cells`.
+    pub fn pinned_groups_in(&self, cells: &[Node], meter: &Meter) -> Result<Vec<GroupId>, Stop> {
+        let mut groups = Vec::new();
+        meter.for_each(cells, cost::SCAN, |&node| {
+            groups.extend(self.cells.pin(node).filter(|&group| self.pins_of(group)[0] == node));
+        })?;
+        Ok(groups)
+    }
+
+    /// Whether the windows of these groups can add up to these cells in every quantity.
+    pub fn can_hold(&self, groups: &[GroupId], cells: &[Node]) -> bool {
+        (0..self.ledgers.len()).all(|quantity| {
+            let each = groups.iter().map(|&group| Allowance::of(self.targets.of(group)[quantity]).exact);
+            let amount = cells.iter().map(|&node| self.cells.load(node)[quantity] as u64).sum();
+            each.fold(Capacity::default(), Capacity::add).holds(amount)
+        })
+    }
+
+    /// Whether sizes are held more tightly than sums.
+    pub fn sizes_lead(&self) -> bool {
+        self.targets.lead == SIZE
+    }
+
+    /// About how many sweeps of the part it takes to hit a group's sum.
+    pub fn rarity(&self) -> f64 {
+        let sum = self.problem.hull.sum;
+        let group_size = self.ledgers[SIZE].whole.amount as f64 / (self.pinned + self.unpinned) as f64;
+        // Where sizes lead, a sweep can't stop at just any cell, and the sum at its stop varies as that of a whole group does.
+        let cells = if self.sizes_lead() { group_size } else { 1.0 };
+        self.typical_value * cells.sqrt() / (sum.max - sum.min + 1) as f64
+    }
+
+    /// Whether the part has no pins, and one sweep is unlikely to hit a group's sum.
+    pub fn has_rare_sums(&self) -> bool {
+        self.pinned == 0 && self.rarity() >= 1.0
+    }
+
+    /// The amounts of a quantity that the first `count` groups of the row should hold together. These are valid, and leave
+    /// half of its slack to each side that has several groups. The part has no pins.
+    pub fn good_window(&self, quantity: usize, count: usize) -> Window {
+        let Ledger { whole, prefixes, all, fill, binds } = &self.ledgers[quantity];
+        let capacity = prefixes[count].exact;
+        let own = Window::new(capacity.least as u64, capacity.most.min(whole.amount.into()) as u64);
+        let leftover = (all.exact - capacity).leftover(whole.amount);
+        let valid = own.intersection(leftover);
+        let aim = (prefixes[count].at(*fill) as u64).min(valid.max).max(valid.min);
+        let narrowed = |window: Window, groups: usize| {
+            let halfway = Window::new(window.min.midpoint(aim), window.max.midpoint(aim));
+            if groups > 1 && *binds { halfway } else { window }
+        };
+        narrowed(own, count).intersection(narrowed(leftover, self.unpinned - count))
+    }
+
+    /// Where sums lead and are rare, a sum for a sweep to aim at: one that suits about the last half of the row.
+    pub fn aim_for_sum(&self, random: &mut Random) -> Option<Window> {
+        if !self.has_rare_sums() || self.sizes_lead() {
+            return None;
+        }
+        let count = (self.unpinned / 4 + random.below(self.unpinned / 2 + 1)).clamp(1, self.unpinned - 1);
+        let others = self.good_window(SUM, count);
+        let total = self.ledgers[SUM].whole.amount;
+        Some(Window::new(total - others.max, total - others.min))
     }
 }

@@ -1,41 +1,46 @@
-//! Recursive bisection along component trees, repaired by merging and dividing again.
+//! The engine `Divide`: recursive bisection that never loses the balance, and merges and cuts again where it gets stuck.
 //!
-//! A *part* is a connected set of cells, with groups whose windows can add up to it. A part is cut into two
-//! such parts until each has one group. One that can't be cut is merged with a few of its neighbours, and
-//! that is divided afresh while all others stand still. No part is ever out of balance, so no error has to
-//! travel across the map, and the time grows like n log k.
+//! A *part* is a connected set of cells, with groups whose windows can add up to it. A part is cut into two such parts until
+//! each has one group. Cuts come from a [`sweep`], or in a small part whose sums are hard to hit from a [`Carver`]. A part
+//! that can't be cut is *stuck*. It is merged with a few of its neighbours, and that union is divided afresh while all other
+//! parts stand still.
+//!
+//! Below, three groups must each sum to 4. Cutting off `A` leaves the part `b`, the path 1 2 2 3, which has no valid cut:
+//!
+//! ```text
+//! values     stuck      merged     divided again
+//! 1 2 2      b b b      a a a      A B B
+//! 3 1 3      A A b      a a a      A C C
+//! ```
+//!
+//! No part is ever out of balance, so no error has to travel across the map. With n cells and k groups, a division that
+//! seldom gets stuck takes time in proportion to n log k.
 
 mod apportion;
-mod carve;
 mod sweep;
 
 use std::f32::consts::TAU;
 
-use super::error::{Attempted, GaveUp};
-use super::initial::islands;
+use super::error::{Attempted, GaveUp, unless_stopped};
+use super::initial::{self, Halves, bisect_recursively, move_to_front};
 use super::level::Level;
 use super::parts::Parts;
 use super::refine::{RESTORE_BALANCE, refine};
 use super::targets::Targets;
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, Growth, MaskGraph, Node, Word};
 use crate::partition::model::{Problem, Solution};
-use crate::runtime::{Meter, Random, Stop, Work, luby};
+use crate::partition::rules::{Amount, Window, Windows};
+use crate::runtime::{Meter, Random, Stop, Work, cost, luby};
 
-use apportion::Apportion;
-use carve::Carver;
-use sweep::{Direction, Sweep};
+use apportion::{Apportion, SIZE, SUM};
+use sweep::{Front, Sweeper};
 
-/// The sweeps of a part before it counts as stuck. It gets more, up to a limit, if it must hit a size and a sum
-/// at once. Merging it with its neighbours soon does more good than further tries.
+/// The sweeps of a part before it counts as stuck. A part that must hit a size and a sum at once gets more, up to
+/// `MOST_SWEEPS`. Merging it with its neighbours soon does more good than further tries.
 const FEWEST_SWEEPS: f64 = 8.0;
 const MOST_SWEEPS: f64 = 300.0;
 
-/// The same for carving: the roots, and the steps from each, for each unit of rarity and at least and at most.
-const CARVINGS: usize = 2;
-const CARVING_STEPS: f64 = 10.0;
-const CARVING_STEPS_RANGE: (f64, f64) = (500.0, 1e5);
-
-/// The highest cost that a first sweep's cut may have, and what each further sweep adds. Lower ones give
+/// The highest cost that a first sweep's cut may have, and what each further sweep adds to that limit. Lower figures give
 /// better balanced parts, for more sweeps.
 const FIRST_COST: f64 = 0.3;
 const COST_STEP: f64 = 0.2;
@@ -44,30 +49,13 @@ const COST_STEP: f64 = 0.2;
 /// hard spot sooner, and undoes more that was settled around it.
 const WEIGHT_STEP: f32 = 0.1;
 
-/// The share by which a repair may typically make things worse, to get out of a dead end.
+/// The share by which a repair may typically raise the penalty, to get out of a dead end.
 const TEMPERATURE: f64 = 0.2;
 
 /// Before a restart, repairs may take this many times the work of the first division, times Luby's sequence.
 const REPAIR_EFFORT: Work = 100;
 
-#[derive(Debug, Clone, Default)]
-struct Part {
-    cells: Vec<Node>,
-    groups: Vec<GroupId>,
-    /// The repairs here that did not help.
-    failures: usize,
-    /// Whether it is one group, which the user's own rules refuse.
-    is_refused: bool,
-}
-
-impl Part {
-    /// The cuts that it lacks. A group that is refused counts as one.
-    fn faults(&self) -> usize {
-        self.groups.len().saturating_sub(1) + usize::from(self.is_refused)
-    }
-}
-
-/// About the work that it needs for an easy problem.
+/// About the work that [`find`] needs for an easy problem.
 pub fn usual_work(problem: &Problem) -> Work {
     100 * problem.total.size * Work::from(problem.k.ilog2() + 2)
 }
@@ -76,18 +64,18 @@ pub fn usual_work(problem: &Problem) -> Work {
 pub async fn find(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, Stop> {
     let targets = &Targets::new(problem, meter)?;
     let cells = &Level::of_cells(problem, targets, meter)?;
-    let mut search = Divider::new(problem, targets, seed, meter)?;
+    let mut divider = Divider::new(problem, cells, targets, seed, meter)?;
     let mut attempt = 1;
-    while search.attempt(cells, REPAIR_EFFORT * luby(attempt)).await.is_err() {
+    while divider.attempt(REPAIR_EFFORT * luby(attempt)).await.is_err() {
         attempt += 1;
-        meter.charge(1000);
+        meter.charge(cost::ATTEMPT);
         meter.pause().await?;
     }
-    Ok(Solution { group_of: search.part_of, class_of: targets.class_of.clone() })
+    Ok(Solution { group_of: divider.part_of, class_of: targets.class_of.clone() })
 }
 
-/// Makes connected groups valid, by dividing those that are not afresh together with a few neighbours. The groups are in
-/// the order of `targets`, and hold their pins. Gives up if those of an island can't add up to it.
+/// Makes a labelling valid, by dividing each invalid group afresh together with a few neighbours. The groups are connected,
+/// hold their pins, and are in the order of `targets`. Gives up if the groups of an island can't add up to it.
 pub fn mend(
     problem: &Problem,
     cells: &Level,
@@ -96,99 +84,115 @@ pub fn mend(
     seed: u64,
     meter: &Meter,
 ) -> Attempted<Vec<GroupId>> {
-    let mut search = Divider { part_of: labels, ..Divider::new(problem, targets, seed, meter)? };
-    meter.for_each(targets.groups(), 20, |group| search.parts[group].groups.push(group))?;
-    meter.for_each(cells.nodes(), 4, |node| search.parts[search.part_of[node]].cells.push(node))?;
+    let mut divider = Divider { part_of: labels, ..Divider::new(problem, cells, targets, seed, meter)? };
+    let Divider { parts, part_of, .. } = &mut divider;
+    meter.for_each(targets.groups(), cost::VISIT, |group| parts[group].groups.push(group))?;
+    meter.for_each(cells.nodes(), cost::TOUCH, |node| parts[part_of[node]].cells.push(node))?;
     for group in targets.groups() {
-        meter.finish(search.merge_until_balanced(group))?;
+        meter.finish(divider.merge_until_balanced(group))?;
     }
-    while !search.stuck.is_empty() {
-        meter.finish(search.repair_one())?;
+    while !divider.stuck.is_empty() {
+        meter.finish(divider.repair_one())?;
     }
-    meter.finish(search.mend_sets(cells))?;
-    Ok(search.part_of)
+    meter.finish(divider.mend_sets())?;
+    Ok(divider.part_of)
+}
+
+/// A connected set of cells, with the groups that are to share it. A part is known by the first of its groups.
+#[derive(Debug, Clone, Default)]
+struct MapPart {
+    cells: Vec<Node>,
+    groups: Vec<GroupId>,
+    /// How many repairs have been tried on this part, and on the parts that it came from.
+    repairs: usize,
+    /// Whether the part is one group, which the user's own rules refuse.
+    is_refused: bool,
+}
+
+impl MapPart {
+    /// The number of cuts that the part still lacks. A refused group counts as one.
+    fn faults(&self) -> usize {
+        self.groups.len().saturating_sub(1) + usize::from(self.is_refused)
+    }
 }
 
 struct Divider<'a> {
     problem: &'a Problem,
+    cells: &'a Level,
     targets: &'a Targets,
-    /// By node: the first group of its part.
+    /// For each node, the first group of its part. Once no part is stuck, this is the answer.
     part_of: Vec<GroupId>,
-    /// By its first group.
-    parts: Vec<Part>,
-    /// The parts with faults, among others that had them once.
+    /// Each part, at the index of its first group.
+    parts: Vec<MapPart>,
+    /// The parts that have faults. Some entries are out of date, and are dropped when they are drawn.
     stuck: Vec<GroupId>,
-    sweep: Sweep<'a>,
+    /// The weight of each cell in a penalty. It grows while the cell is stuck, as in the breakout method (Morris, 1993).
+    weights: Vec<f32>,
+    sweeper: Sweeper<'a>,
     apportion: Apportion<'a>,
     carver: Carver,
-    /// By node: grows while the cell is stuck, as in the breakout method (Morris, 1993).
-    weights: Vec<f32>,
     random: Random,
     meter: &'a Meter,
 }
 
 impl<'a> Divider<'a> {
-    fn new(problem: &'a Problem, targets: &'a Targets, seed: u64, meter: &'a Meter) -> Result<Self, Stop> {
+    fn new(
+        problem: &'a Problem,
+        cells: &'a Level,
+        targets: &'a Targets,
+        seed: u64,
+        meter: &'a Meter,
+    ) -> Result<Self, Stop> {
         Ok(Self {
             problem,
+            cells,
             targets,
-            part_of: meter.filled(GroupId::NONE, problem.graph.len())?,
-            parts: meter.filled(Part::default(), targets.len())?,
+            part_of: meter.filled(GroupId::NONE, cells.span)?,
+            parts: meter.filled(MapPart::default(), targets.len())?,
             stuck: Vec::new(),
-            sweep: Sweep::new(problem, meter)?,
-            apportion: Apportion::new(problem, targets),
+            weights: meter.filled(1.0, cells.span)?,
+            sweeper: Sweeper::new(problem, meter)?,
+            apportion: Apportion::new(problem, cells, targets),
             carver: Carver::default(),
-            weights: meter.filled(1.0, problem.graph.len())?,
             random: Random::new(seed),
             meter,
         })
     }
 
     /// Divides each island as far as it goes, and then repairs for `effort` times as long.
-    async fn attempt(&mut self, level: &Level, effort: Work) -> Attempted<()> {
+    async fn attempt(&mut self, effort: Work) -> Attempted<()> {
         let meter = self.meter;
-        let start = self.meter.total();
-        let mut waiting = self.islands(level)?;
+        let start = meter.total();
         self.stuck.clear();
-        while let Some(mut part) = waiting.pop() {
-            match self.bisect(&mut part).await? {
-                Some(other) => waiting.extend([other, part]),
-                None => self.keep(vec![part])?,
-            }
-            meter.pause().await?;
+        for island in initial::allot_islands(self.cells, self.targets, &mut self.random, meter)? {
+            let mut groups = island.unpinned_groups;
+            groups.extend(self.apportion.pinned_groups_in(&island.nodes, meter)?);
+            self.divide(&[], MapPart { cells: island.nodes, groups, ..MapPart::default() }, f64::INFINITY)
+                .await?;
         }
         let end = meter.total() + effort * (meter.total() - start);
         while !self.stuck.is_empty() {
-            (meter.total() < end).then_some(()).ok_or(GaveUp)?;
+            if meter.total() >= end {
+                return Err(GaveUp);
+            }
             self.repair_one().await?;
             meter.pause().await?;
         }
-        Box::pin(self.mend_sets(level)).await
+        Box::pin(self.mend_sets()).await
     }
 
-    /// Cuts know nothing of the sets, so borders are moved afterwards until those hold too.
-    async fn mend_sets(&mut self, level: &Level) -> Attempted<()> {
-        let meter = self.meter;
-        if level.sets.members.is_empty() {
+    /// Cuts know nothing of the cells that must be together or apart, so borders are moved afterwards until those rules hold too.
+    async fn mend_sets(&mut self) -> Attempted<()> {
+        if self.cells.sets.members.is_empty() {
             return Ok(());
         }
-        let mut parts = Parts::new(level, self.targets, self.part_of.clone(), meter)?;
-        refine(&mut parts, RESTORE_BALANCE, &mut self.random, meter).await?;
-        (parts.is_valid() && self.problem.admits_all(&parts.labels, meter)?)
-            .then(|| self.part_of = parts.labels)
-            .ok_or(GaveUp)
-    }
-
-    fn islands(&mut self, level: &Level) -> Attempted<Vec<Part>> {
-        let islands = islands::allot(level, self.targets, &mut self.random, self.meter)?;
-        let mut parts = Vec::new();
-        for island in islands.list {
-            let cells = islands.nodes[island.nodes].to_vec();
-            let mut groups = island.unpinned_groups;
-            self.meter.for_each(&cells, 2, |&node| groups.extend(self.apportion.group_rooted_at(node)))?;
-            parts.push(Part { cells, groups, ..Part::default() });
+        let mut parts = Parts::new(self.cells, self.targets, self.part_of.clone(), self.meter)?;
+        refine(&mut parts, RESTORE_BALANCE, &mut self.random, self.meter).await?;
+        if !parts.is_valid() || !self.problem.admits_all(&parts.labels, self.meter)? {
+            return Err(GaveUp);
         }
-        Ok(parts)
+        self.part_of = parts.labels;
+        Ok(())
     }
 
     /// Tries once to get rid of one stuck part.
@@ -199,24 +203,25 @@ impl<'a> Divider<'a> {
             self.stuck.swap_remove(place);
             return Ok(());
         }
-        self.parts[centre].failures += 1;
-        self.meter.for_each(&self.parts[centre].cells, 4, |&node| self.weights[node] += WEIGHT_STEP)?;
-        // Usually few neighbours join it, and ever more if those don't help.
+        self.parts[centre].repairs += 1;
+        self.meter
+            .for_each(&self.parts[centre].cells, cost::TOUCH, |&node| self.weights[node] += WEIGHT_STEP)?;
+        // Usually few neighbours join the stuck part, and now and then ever more if those don't help.
         let mut members = vec![centre];
         let mut union = self.parts[centre].clone();
-        for _ in 0..=self.random.below(2 + luby(union.failures as u64 / 4 + 1) as usize) {
+        for _ in 0..=self.random.below(2 + luby(union.repairs as u64 / 4 + 1) as usize) {
             self.add_neighbour(&mut members, &mut union)?;
         }
         let before: f64 = members.iter().map(|&member| self.penalty(&self.parts[member])).sum();
         let most_penalty = before * (1.0 + TEMPERATURE * self.random.exponential());
-        if self.replace(members, union, most_penalty).await? {
+        if unless_stopped(self.divide(&members, union, most_penalty).await, self.meter)?.is_some() {
             self.stuck.swap_remove(place);
         }
         Ok(())
     }
 
-    /// The cuts that a part lacks, times the mean weight of its cells, in which heavy cells count for more.
-    fn penalty(&self, part: &Part) -> f64 {
+    /// The faults of a part, times the mean weight of its cells. Cells with large values count for more in that mean.
+    fn penalty(&self, part: &MapPart) -> f64 {
         if part.faults() == 0 {
             return 0.0;
         }
@@ -227,31 +232,25 @@ impl<'a> Divider<'a> {
             weighted += value * f64::from(self.weights[node]);
             total += value;
         }
-        self.meter.charge(3 * part.cells.len() as Work);
+        self.meter.charge(cost::times(part.cells.len(), cost::SCAN));
         part.faults() as f64 * weighted / total
     }
 
-    /// Merges one more part into the `union` of the `members`. Returns whether there was one next to it.
-    fn add_neighbour(&mut self, members: &mut Vec<GroupId>, union: &mut Part) -> Result<bool, Stop> {
+    /// Merges a random neighbouring part into the `union` of the parts `members`. Returns whether there was a neighbour.
+    fn add_neighbour(&mut self, members: &mut Vec<GroupId>, union: &mut MapPart) -> Result<bool, Stop> {
         let (before, after) = union.cells.split_at(self.random.below(union.cells.len()));
-        let mut next = None;
         for &node in after.iter().chain(before) {
-            next = self
-                .problem
-                .graph
-                .neighbours(node)
-                .map(|other| self.part_of[other])
-                .find(|part| !members.contains(part));
-            self.meter.spend(4 + 4 * members.len() as Work)?;
-            if next.is_some() {
-                break;
+            self.meter.spend(cost::times(1 + members.len(), cost::TOUCH))?;
+            let mut nearby = self.problem.graph.neighbours(node).map(|other| self.part_of[other]);
+            if let Some(next) = nearby.find(|part| !members.contains(part)) {
+                members.push(next);
+                union.cells.extend(&self.parts[next].cells);
+                union.groups.extend(&self.parts[next].groups);
+                self.meter.spend(cost::ALLOCATION + cost::times(union.cells.len(), cost::SCAN))?;
+                return Ok(true);
             }
         }
-        let Some(next) = next else { return Ok(false) };
-        members.push(next);
-        union.cells.extend(&self.parts[next].cells);
-        union.groups.extend(&self.parts[next].groups);
-        self.meter.spend(100 + 3 * union.cells.len() as Work).map(|()| true)
+        Ok(false)
     }
 
     /// Merges neighbours into a part until its groups can add up to it, and then divides it as far as it goes.
@@ -261,131 +260,235 @@ impl<'a> Divider<'a> {
         if union.groups.is_empty() {
             return Ok(());
         }
-        self.meter.spend(50 + 2 * union.cells.len() as Work)?;
+        self.meter.spend(cost::ALLOCATION + cost::times(union.cells.len(), cost::SCAN))?;
         while !self.apportion.can_hold(&union.groups, &union.cells) {
-            self.add_neighbour(&mut members, &mut union)?.then_some(()).ok_or(GaveUp)?;
+            if !self.add_neighbour(&mut members, &mut union)? {
+                return Err(GaveUp);
+            }
         }
         if members.len() > 1 || union.faults() == 0 && !self.problem.admits(&union.cells, self.meter) {
-            self.replace(members, union, f64::INFINITY).await?;
+            self.divide(&members, union, f64::INFINITY).await?;
         }
         Ok(())
     }
 
-    /// Cuts the `union` of the `members` as far as it goes. Returns whether the pieces take their place, which they do
-    /// unless what is stuck has more than `most_penalty`.
-    async fn replace(&mut self, members: Vec<GroupId>, union: Part, most_penalty: f64) -> Result<bool, Stop> {
-        let mut waiting = vec![union];
-        let mut done = Vec::new();
+    /// Cuts the `union` of the parts `members` as far as it goes, and puts the new parts in their place. Gives up, and changes
+    /// nothing, if the penalties of the new parts add up to more than `most_penalty`.
+    async fn divide(&mut self, members: &[GroupId], mut union: MapPart, most_penalty: f64) -> Attempted<()> {
+        let meter = self.meter;
+        let mut new_parts = Vec::new();
         let mut penalty = 0.0;
-        while let Some(mut part) = waiting.pop() {
-            if let Some(other) = self.bisect(&mut part).await? {
-                waiting.extend([other, part]);
-                continue;
+        let cutter = async |cells: &mut [Node], groups: &mut [GroupId]| {
+            meter.pause().await?;
+            if groups.len() > 1
+                && let Some(halves) = self.cut(cells, groups).await?
+            {
+                return Ok(Some(halves));
             }
+            let is_refused = groups.len() == 1 && !self.problem.admits(cells, meter);
+            let part = MapPart {
+                cells: cells.to_vec(),
+                groups: groups.to_vec(),
+                repairs: union.repairs,
+                is_refused,
+            };
             penalty += self.penalty(&part);
-            if penalty > most_penalty {
-                return Ok(false);
-            }
-            done.push(part);
-        }
-        for member in members {
-            self.parts[member] = Part::default();
-        }
-        self.keep(done).map(|()| true)
-    }
-
-    /// Cuts a second part off, if it has several groups and finds a way.
-    async fn bisect(&mut self, part: &mut Part) -> Result<Option<Part>, Stop> {
-        part.is_refused = part.groups.len() == 1 && !self.problem.admits(&part.cells, self.meter);
-        if part.groups.len() < 2 {
-            return Ok(None);
-        }
-        self.apportion.load(&part.cells, &mut part.groups, self.meter)?;
-        let may_carve = self.apportion.has_rare_sums()
-            && part.cells.len() <= carve::MOST_CELLS
-            && self.problem.further().is_empty();
-        let further = if self.apportion.sizes_lead() && !may_carve { self.apportion.rarity() } else { 0.0 };
-        let cut = match self.cut_by_sweeps(part, (FEWEST_SWEEPS + further).min(MOST_SWEEPS) as usize).await? {
-            None if may_carve => self.carve(part)?.map(|cells| (cells, 1)),
-            cut => cut,
+            new_parts.push(part);
+            if penalty > most_penalty { Err(GaveUp) } else { Ok(None) }
         };
-        let Some((cells, unpinned)) = cut else { return Ok(None) };
-        let groups = self.apportion.split_off(&mut part.groups, unpinned, &cells, self.meter)?;
-        Ok(Some(Part { cells, groups, failures: part.failures, is_refused: false }))
+        bisect_recursively(&mut union.cells, &mut union.groups, cutter).await?;
+        for &member in members {
+            self.parts[member] = MapPart::default();
+        }
+        for part in new_parts {
+            let first = part.groups[0];
+            meter.for_each(&part.cells, cost::SCAN, |&node| self.part_of[node] = first)?;
+            if part.faults() > 0 {
+                self.stuck.push(first);
+            }
+            self.parts[first] = part;
+            meter.spend(cost::ALLOCATION)?;
+        }
+        Ok(())
     }
 
-    /// Takes out the cells of one side, and gives them with the number of its unpinned groups.
-    async fn cut_by_sweeps(
-        &mut self,
-        part: &mut Part,
-        sweeps: usize,
-    ) -> Result<Option<(Vec<Node>, usize)>, Stop> {
-        let Self { sweep, apportion, random, meter, .. } = self;
-        let extent = sweep.load(&part.cells, meter)?;
+    /// Looks for a valid cut of a part with several groups, and puts the cells and groups of one side first.
+    async fn cut(&mut self, cells: &mut [Node], groups: &mut [GroupId]) -> Result<Option<Halves>, Stop> {
+        let Self { sweeper, apportion, random, meter, problem, .. } = self;
+        apportion.load(cells, groups, meter)?;
+        let may_carve =
+            apportion.has_rare_sums() && cells.len() <= MOST_CARVED && problem.further().is_empty();
+        let extra_sweeps = if apportion.sizes_lead() && !may_carve { apportion.rarity() } else { 0.0 };
+        let area = sweeper.bounding_box(cells, meter)?;
         let mut cut = None;
-        for turn in 0..sweeps {
-            apportion.deal(&mut part.groups, random, meter)?;
-            sweep.order(
-                &part.cells,
-                Direction::draw(extent, turn, random),
-                apportion.aim_for_sum(random),
-                random,
-                meter,
-            )?;
-            cut = sweep.best_cut(apportion, FIRST_COST + COST_STEP * turn as f64, meter)?;
+        for sweep in 0..(FEWEST_SWEEPS + extra_sweeps).min(MOST_SWEEPS) as usize {
+            apportion.line_up(groups, random, meter)?;
+            sweeper.sort(cells, Front::draw(area, sweep, random), random, meter)?;
+            sweeper.order(apportion.aim_for_sum(random), meter)?;
+            cut = sweeper.best_cut(apportion, FIRST_COST + COST_STEP * sweep as f64, meter)?;
             if cut.is_some() {
                 break;
             }
             // Hundreds of sweeps of a large part would starve the other engines.
             meter.pause().await?;
         }
-        let cells = sweep.split_off(&mut part.cells, cut.map(|cut| cut.0), meter)?;
-        Ok(cut.map(|cut| (cells, cut.1)))
+        let side = sweeper.end_part(cells, cut, meter)?;
+        match cut {
+            Some(cut) => {
+                let groups = apportion.put_first(groups, cut.unpinned, &cells[..side], meter)?;
+                Ok(Some(Halves { cells: side, groups }))
+            }
+            None if may_carve => self.carve(cells, groups),
+            None => Ok(None),
+        }
     }
 
-    /// Takes out the cells of one group: around the heaviest cell, which is the hardest to place, or from a
-    /// corner, which leaves a compact rest.
-    fn carve(&mut self, part: &mut Part) -> Result<Option<Vec<Node>>, Stop> {
-        let Self { sweep, apportion, carver, random, meter, problem, .. } = self;
-        let problem = *problem;
+    /// Tries to cut one group off a small part. The group grows from the heaviest cell, which is the hardest to place, or from
+    /// a corner, which leaves a compact rest.
+    fn carve(&mut self, cells: &mut [Node], groups: &mut [GroupId]) -> Result<Option<Halves>, Stop> {
+        let Self { sweeper, apportion, carver, random, meter, problem, .. } = self;
         for turn in 0..CARVINGS {
             let (sin, cos) = libm::sincosf(TAU * random.unit());
-            let score = |&&node: &&Node| match sweep.position(node) {
-                _ if turn % 2 == 0 && !apportion.sizes_lead() => problem.values()[node].into(),
-                (y, x) => (16.0 * (y * sin + x * cos)) as i64,
+            let root = if turn == 0 && !apportion.sizes_lead() {
+                cells.iter().max_by_key(|&&node| problem.values()[node])
+            } else {
+                cells.iter().max_by_key(|&&node| {
+                    let (y, x) = sweeper.position(node);
+                    (16.0 * (y * sin + x * cos)) as i64
+                })
             };
-            let Some(&root) = part.cells.iter().max_by_key(score) else { break };
-            apportion.deal(&mut part.groups, random, meter)?;
-            carver.load(problem, &part.cells, root, &mut sweep.rank, random);
-            let steps = (CARVING_STEPS * apportion.rarity())
-                .clamp(CARVING_STEPS_RANGE.0, CARVING_STEPS_RANGE.1) as Work;
-            let found = carver.search(apportion.windows_of_first(1), steps, meter);
-            meter.spend(0)?;
-            match found {
-                Ok(group) => {
-                    part.cells.retain(|node| !group.contains(node));
-                    return Ok(Some(group));
+            let Some(&root) = root else { break };
+            apportion.line_up(groups, random, meter)?;
+            let graph = carver.load(problem, cells, root, random, meter)?;
+            let windows =
+                Windows { size: apportion.good_window(SIZE, 1), sum: apportion.good_window(SUM, 1) };
+            let steps = (STEPS_PER_RARITY * apportion.rarity()).clamp(FEWEST_STEPS, MOST_STEPS) as Work;
+            match carver.search(problem, &graph, windows, steps, meter) {
+                Carved::Group(group) => {
+                    let side = move_to_front(cells, |node| group.contains(&node), meter)?;
+                    return Ok(Some(Halves { cells: side, groups: 1 }));
                 }
-                Err(is_complete) if is_complete && problem.unpinned_classes == 1 => break,
-                Err(_) => {}
+                // Some group must hold the root, and if all groups are alike, no other root can do better.
+                Carved::Impossible if problem.unpinned_classes == 1 => break,
+                Carved::Impossible | Carved::OutOfSteps => {}
             }
         }
         Ok(None)
     }
+}
 
-    fn keep(&mut self, parts: Vec<Part>) -> Result<(), Stop> {
-        for mut part in parts {
-            let first = part.groups[0];
-            self.meter.for_each(&part.cells, 2, |&node| self.part_of[node] = first)?;
-            if part.faults() > 0 {
-                self.stuck.push(first);
-            }
-            // Otherwise every part would keep the room of the one that it was cut from.
-            part.cells.shrink_to_fit();
-            part.groups.shrink_to_fit();
-            self.parts[first] = part;
-            self.meter.spend(100)?;
+/// A part that is carved must fit one mask.
+const MOST_CARVED: usize = 128;
+
+/// The number of roots from which a part is carved before it counts as stuck.
+const CARVINGS: usize = 2;
+
+/// The steps of one carving grow with the rarity of a good sum, within these bounds. More steps leave fewer parts stuck, and
+/// waste more time on those that have no cut.
+const STEPS_PER_RARITY: f64 = 10.0;
+const FEWEST_STEPS: f64 = 500.0;
+const MOST_STEPS: f64 = 1e5;
+
+/// Marks for a node outside the part, for a cell that the numbering has not reached, and for one that waits for its number.
+const NOT_IN_PART: u8 = u8::MAX;
+const UNREACHED: u8 = u8::MAX - 1;
+const QUEUED: u8 = u8::MAX - 2;
+
+/// Cuts one group off a small part, by trying the connected sets of cells that hold a given root.
+///
+/// A sweep offers only one sum near the target. This search offers a new sum every few nanoseconds, so it serves where
+/// sums are hard to hit.
+#[derive(Default)]
+struct Carver {
+    /// The part's cells, outwards from the root. Bit i of a mask stands for cell i.
+    cells: Vec<Node>,
+    /// The bit of each node, or one of the three marks.
+    bits: Vec<u8>,
+}
+
+enum Carved {
+    Group(Vec<Node>),
+    /// The search was complete, and no set through the root will do.
+    Impossible,
+    OutOfSteps,
+}
+
+impl Carver {
+    /// Numbers the cells of a part from `root` outwards, with some chance in their order, so that groups come out round and
+    /// varied. Gives the part's graph in that numbering.
+    fn load(
+        &mut self,
+        problem: &Problem,
+        part: &[Node],
+        root: Node,
+        random: &mut Random,
+        meter: &Meter,
+    ) -> Result<MaskGraph<u128>, Stop> {
+        let Self { cells, bits } = self;
+        meter.grow(bits, NOT_IN_PART, problem.graph.len())?;
+        for &node in part {
+            bits[node] = UNREACHED;
         }
-        Ok(())
+        cells.clear();
+        cells.push(root);
+        for next in 0..part.len() {
+            let drawn = next + random.below((cells.len() - next).min(4));
+            cells.swap(next, drawn);
+            bits[cells[next]] = next as u8;
+            for other in problem.graph.around(cells[next]) {
+                if bits[other] == UNREACHED {
+                    bits[other] = QUEUED;
+                    cells.push(other);
+                }
+            }
+        }
+        let mask = |node: Node| 1_u128.checked_shl(bits[node].into()).unwrap_or(0);
+        let graph = MaskGraph::new(cells.iter().map(|&node| problem.graph.around(node).map(mask).sum()));
+        for &node in part {
+            bits[node] = NOT_IN_PART;
+        }
+        meter.spend(cost::times(part.len(), 2 * cost::edges(4)))?;
+        Ok(graph)
+    }
+
+    /// Looks for a group through the root whose amount is within `windows`, and which leaves the rest in one piece.
+    fn search(
+        &self,
+        problem: &Problem,
+        graph: &MaskGraph<u128>,
+        windows: Windows,
+        most_steps: Work,
+        meter: &Meter,
+    ) -> Carved {
+        let values: Vec<u64> = self.cells.iter().map(|&node| problem.values()[node].into()).collect();
+        let lightest = values.iter().copied().fold(u64::MAX, u64::min);
+        let heaviest = values.iter().copied().fold(0, u64::max);
+        // The sums from which a set of this size can still grow into the windows.
+        let hopeful = |size: u64| {
+            let least = windows.sum.min.saturating_sub(windows.size.max.checked_sub(size)? * heaviest);
+            let most = windows.sum.max.checked_sub(windows.size.min.saturating_sub(size) * lightest)?;
+            Some(Window::new(least, most))
+        };
+        let hopeful: Vec<Window> = (1..=values.len() as u64).map_while(hopeful).collect();
+        let mut steps = 0;
+        let carved = graph.grow_subsets(Amount::default(), |group, added, before| {
+            steps += 1;
+            let amount = before + Amount { size: 1, sum: values[added] };
+            if steps > most_steps {
+                return Growth::Finish(Carved::OutOfSteps);
+            } else if !hopeful.get(before.size as usize).is_some_and(|sums| sums.contains(amount.sum)) {
+                return Growth::Prune;
+            } else if windows.contains(amount) {
+                let rest = graph.nodes() ^ group;
+                let piece = graph.first_piece(rest);
+                steps += Work::from(piece.count_ones());
+                if piece == rest {
+                    return Growth::Finish(Carved::Group(group.ones().map(|bit| self.cells[bit]).collect()));
+                }
+            }
+            if amount.size < windows.size.max { Growth::Extend(amount) } else { Growth::Prune }
+        });
+        meter.charge(steps * cost::TOUCH);
+        carved.unwrap_or(Carved::Impossible)
     }
 }

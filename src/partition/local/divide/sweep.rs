@@ -1,146 +1,208 @@
 //! Finds, in linear time, as many ways to cut a part into two connected sides as it has cells.
 //!
-//! The cells are ordered along a direction, such that each touches an earlier one. Adding them to a
-//! union-find forest from the last to the first gives the component tree (Najman and Couprie, 2006). Each
-//! component is connected, and so is all that lies outside it. On a tree these cuts are its edges, and on an
-//! open floor they are lines across it.
+//! A *sweep* puts the cells in an order along some direction, in which each cell but the first touches an earlier one. It
+//! then adds them to a union-find forest from the last to the first, which gives the component tree (Najman and Couprie,
+//! 2006). After each cell, the component of that cell is one side of a cut:
+//!
+//! ```text
+//! order     cell added   6     5     4       3       2          1
+//! 0 1 2     side         {6}   {5}   {4,6}   {3,5}   {2,4,6}    {1,2,4,6}
+//! 3 # 4
+//! 5 # 6
+//! ```
+//!
+//! A component is connected, and so is the rest: each cell outside the component has an earlier neighbour that is outside
+//! it too, and so a path to cell 0. On a tree these cuts are its edges, and on an open floor they are lines across it.
 
 use std::f32::consts::TAU;
+use std::mem::replace;
 
-use super::apportion::{Apportion, Held, Side};
+use super::apportion::{Apportion, Holding, PinSummary};
 use crate::partition::graph::{CellGraph, Node, embedding};
+use crate::partition::local::initial::move_to_front;
 use crate::partition::model::Problem;
 use crate::partition::rules::Window;
-use crate::runtime::{Meter, Random, Stop};
+use crate::rows::Rows;
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// In `rank`: a node outside the part, one whose turn has not come, and one that touched no earlier cell at
-/// its turn.
+/// The rank of a node that is not in the part.
 const OUTSIDE: u32 = u32::MAX;
+/// The rank of a cell whose turn to join the order has not come.
 const WAITING: u32 = u32::MAX - 1;
+/// The rank of a cell that touched no earlier cell at its turn. It joins the order as soon as it does.
 const OVERDUE: u32 = u32::MAX - 2;
 
-/// A cut this cheap ends the sweep.
+/// A cut that costs less than this ends the sweep. A lower figure gives more even cuts, for longer sweeps.
 const GOOD_COST: f64 = 0.02;
 
-/// The box around a part.
+/// The measured work of one step in ordering the cells, of rating one cut, and of each quantity after the second in a rating.
+const ORDERING_WORK: Work = 6;
+const RATING_WORK: Work = 20;
+const QUANTITY_WORK: Work = 6;
+
+/// The smallest upright rectangle around a part. Positions here are a row and a column.
 #[derive(Clone, Copy)]
-pub struct Extent {
+pub struct BoundingBox {
     middle: (f32, f32),
-    pub height: f32,
-    pub width: f32,
+    height: f32,
+    width: f32,
 }
 
-/// The order of a sweep: along a unit vector, with a wavy front and some noise.
+/// The line that a sweep moves across a part. Waves and noise make each sweep offer other cuts.
 #[derive(Clone, Copy)]
-pub struct Direction {
-    extent: Extent,
+pub struct Front {
+    area: BoundingBox,
+    /// The direction in which the front moves, of length about 1.
     along: (f32, f32),
-    /// The height of the waves and of the noise, in cells, and how many waves there are to a cell.
+    /// The height of the waves, in cells.
     wave: f32,
+    /// The number of waves for each cell across the front.
     frequency: f32,
+    /// The number of waves before the middle of the part. It keeps that number positive for every cell.
     phase: f32,
+    /// The range of the random shift of each cell, in cells.
     noise: f32,
 }
 
-impl Direction {
-    /// The first sweep of a part goes roughly along its longer side. Later ones are ever more ragged.
-    pub fn draw(extent: Extent, sweep: usize, random: &mut Random) -> Self {
-        let side = extent.height.max(extent.width);
+impl Front {
+    /// The front for a part's sweep of this number. The first goes roughly along the longer side, every fourth is straight,
+    /// and the others grow ever more ragged.
+    pub fn draw(area: BoundingBox, sweep: usize, random: &mut Random) -> Self {
+        let BoundingBox { height, width, .. } = area;
         let mut quarter = random.below(4);
         if sweep % 4 == 3 {
-            return Self::straight(extent, quarter, random.below(2) == 0);
+            return Self::straight(area, quarter, random);
         } else if sweep == 0 {
-            quarter = (quarter & 2)
-                + usize::from(extent.height * (1.0 + random.unit()) > extent.width * (1.0 + random.unit()));
+            let is_tall = height * (1.0 + random.unit()) > width * (1.0 + random.unit());
+            quarter = (quarter & 2) + usize::from(is_tall);
         }
         let along = libm::sincosf(TAU / 4.0 * (quarter as f32 + random.unit() - 0.5));
-        let noise = 1.0 + side * random.unit() * (sweep as f32 / 8.0).min(2.0);
-        let across = extent.height * along.1.abs() + extent.width * along.0.abs();
+        let noise = 1.0 + height.max(width) * random.unit() * (sweep as f32 / 8.0).min(2.0);
+        let across = height * along.1.abs() + width * along.0.abs();
         let wave = 0.5 * across * random.unit();
         let frequency = (0.5 + 1.5 * random.unit()) / across;
-        Self { extent, along, wave, frequency, phase: 2.0 + random.unit(), noise }
+        Self { area, along, wave, frequency, phase: 2.0 + random.unit(), noise }
     }
 
-    /// Right, down, left or up, one whole line after another, each from one of its ends.
-    pub fn straight(extent: Extent, quarter: usize, is_mirrored: bool) -> Self {
+    /// A front that goes right, down, left or up. A tilt of one cell makes it take each line from one end to the other.
+    fn straight(area: BoundingBox, quarter: usize, random: &mut Random) -> Self {
         let (y, x) = [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)][quarter];
-        let tilt = if is_mirrored { -1.0 } else { 1.0 }
-            / if quarter.is_multiple_of(2) { extent.height } else { extent.width };
-        Self {
-            extent,
-            along: (y + tilt * x, x - tilt * y),
-            wave: 0.0,
-            frequency: 0.0,
-            phase: 0.0,
-            noise: 0.0,
-        }
+        let length = if quarter.is_multiple_of(2) { area.height } else { area.width };
+        let tilt = [-1.0, 1.0][random.below(2)] / length;
+        Self { area, along: (y + tilt * x, x - tilt * y), wave: 0.0, frequency: 0.0, phase: 0.0, noise: 0.0 }
     }
 
-    /// The most that [`depth`](Self::depth) is from 0.
-    fn reach(self) -> f32 {
-        let Extent { height, width, .. } = self.extent;
-        let (y, x) = self.along;
-        (height * y.abs() + width * x.abs() + self.wave + self.noise) / 2.0
+    /// The width of the range, centred on 0, that holds every [`depth`](Self::depth) in the part.
+    fn span(self) -> f32 {
+        self.area.height * self.along.0.abs() + self.area.width * self.along.1.abs() + self.wave + self.noise
     }
 
+    /// How far past the middle of the part the front has moved when it reaches a position.
     #[inline]
     fn depth(self, (y, x): (f32, f32), random: &mut Random) -> f32 {
-        let y = y - self.extent.middle.0;
-        let x = x - self.extent.middle.1;
+        let y = y - self.area.middle.0;
+        let x = x - self.area.middle.1;
         let turns = (y * self.along.1 - x * self.along.0) * self.frequency + self.phase;
+        // A smoothed zigzag looks like a sine, and is far cheaper.
         let zigzag = (2.0 * (turns - turns as i32 as f32) - 1.0).abs();
         let wave = zigzag * zigzag * (3.0 - 2.0 * zigzag) - 0.5;
         y * self.along.0 + x * self.along.1 + self.wave * wave + self.noise * (random.unit() - 0.5)
     }
 }
 
-/// Reusable space for the sweeps of one part after another.
-pub struct Sweep<'a> {
-    graph: &'a CellGraph,
-    values: &'a [u32],
-    /// By node, for a graph: made-up ones.
-    positions: Vec<(f32, f32)>,
-    /// By node: its place in `order`. Between parts, others may borrow it if they put it back as it was.
-    pub rank: Vec<u32>,
-    order: Vec<Node>,
-    too_heavy: Vec<Node>,
-    /// For the counting sort: each cell's bucket, where each bucket starts, and the result.
-    buckets: Vec<u32>,
-    starts: Vec<u32>,
-    sorted: Vec<Node>,
-    /// By rank: the component that the cell joined.
-    joined: Vec<u32>,
-    /// Each with its parent in the forest.
-    components: Vec<(u32, Side)>,
-    /// By component, and then by further quantity.
-    further: Vec<Held>,
-    further_count: usize,
+/// A valid cut that a sweep has found.
+#[derive(Clone, Copy)]
+pub struct SweptCut {
+    /// The earliest cell of the side that is cut off.
+    pub first: Node,
+    /// The number of unpinned groups which that side takes.
+    pub unpinned: usize,
 }
 
-impl<'a> Sweep<'a> {
+/// A union-find forest of components, with what each of them holds.
+#[derive(Default)]
+struct ComponentForest {
+    quantities: usize,
+    parents: Vec<u32>,
+    pins: Vec<PinSummary>,
+    /// The holding of component c in quantity q is at `c * quantities + q`.
+    holdings: Vec<Holding>,
+}
+
+impl ComponentForest {
+    fn clear(&mut self) {
+        self.parents.clear();
+        self.pins.clear();
+        self.holdings.clear();
+    }
+
+    /// Adds an empty component, and gives its number.
+    #[inline]
+    fn push(&mut self) -> usize {
+        let component = self.parents.len();
+        self.parents.push(component as u32);
+        self.pins.push(PinSummary::default());
+        self.holdings.resize((component + 1) * self.quantities, Holding::default());
+        component
+    }
+
+    /// Follows the parents to the root, and shortens the path on the way.
+    #[inline]
+    fn root_of(&mut self, mut component: usize) -> usize {
+        loop {
+            let parent = self.parents[component] as usize;
+            if parent == component {
+                return component;
+            }
+            self.parents[component] = self.parents[parent];
+            component = parent;
+        }
+    }
+
+    /// Makes the root `other` a child of `root`.
+    #[inline]
+    fn merge(&mut self, root: usize, other: usize) {
+        self.parents[other] = root as u32;
+        let pins = self.pins[other];
+        self.pins[root].merge(pins);
+        for quantity in 0..self.quantities {
+            let holding = self.holdings[other * self.quantities + quantity];
+            self.holdings[root * self.quantities + quantity].merge(holding);
+        }
+    }
+}
+
+/// Reusable space for the sweeps of one part after another.
+pub struct Sweeper<'a> {
+    graph: &'a CellGraph,
+    values: &'a [u32],
+    /// A made-up position for each node of a graph. A grid has positions of its own, and leaves this empty.
+    positions: Vec<(f32, f32)>,
+    /// For each cell of the part in turn, its depth, rounded to a whole number of buckets.
+    buckets: Vec<u32>,
+    /// The part's cells, with a row for each bucket.
+    by_depth: Rows<Node>,
+    order: Vec<Node>,
+    /// The place of each node in `order`, or else `OUTSIDE`, `WAITING` or `OVERDUE`.
+    rank: Vec<u32>,
+    /// For each place in `order`, the component that its cell joined.
+    joined: Vec<u32>,
+    forest: ComponentForest,
+}
+
+impl<'a> Sweeper<'a> {
     pub fn new(problem: &'a Problem, meter: &Meter) -> Result<Self, Stop> {
         let graph = &*problem.graph;
-        let values = problem.values();
-        let mut positions = Vec::new();
-        if !graph.is_grid() {
-            positions = embedding::positions(graph, meter)?;
-        }
-        let rank = meter.filled(OUTSIDE, graph.len())?;
-        let (order, too_heavy, sorted, components) = Default::default();
         Ok(Self {
             graph,
-            values,
-            positions,
-            rank,
-            order,
-            too_heavy,
+            values: problem.values(),
+            positions: if graph.is_grid() { Vec::new() } else { embedding::positions(graph, meter)? },
             buckets: Vec::new(),
-            starts: Vec::new(),
-            sorted,
+            by_depth: Rows::default(),
+            order: Vec::new(),
+            rank: meter.filled(OUTSIDE, graph.len())?,
             joined: Vec::new(),
-            components,
-            further: Vec::new(),
-            further_count: problem.further().len(),
+            forest: ComponentForest { quantities: problem.quantity_count(), ..ComponentForest::default() },
         })
     }
 
@@ -149,57 +211,72 @@ impl<'a> Sweep<'a> {
         self.positions.get(node.index()).copied().unwrap_or_else(|| self.graph.position(node))
     }
 
-    /// Begins with a part, which must end with [`split_off`](Self::split_off).
-    pub fn load(&mut self, cells: &[Node], meter: &Meter) -> Result<Extent, Stop> {
+    pub fn bounding_box(&self, cells: &[Node], meter: &Meter) -> Result<BoundingBox, Stop> {
         let mut first = (f32::MAX, f32::MAX);
         let mut last = (0.0, 0.0);
-        for &node in cells {
+        // Plain comparisons are quicker than `min` and `max`, which must allow for NaN.
+        meter.for_each(cells, cost::SCAN, |&node| {
             let (y, x) = self.position(node);
             first = (if y < first.0 { y } else { first.0 }, if x < first.1 { x } else { first.1 });
             last = (if y > last.0 { y } else { last.0 }, if x > last.1 { x } else { last.1 });
-            meter.spend(3)?;
-        }
+        })?;
         let middle = (f32::midpoint(first.0, last.0), f32::midpoint(first.1, last.1));
-        Ok(Extent { middle, height: last.0 - first.0 + 1.0, width: last.1 - first.1 + 1.0 })
+        Ok(BoundingBox { middle, height: last.0 - first.0 + 1.0, width: last.1 - first.1 + 1.0 })
     }
 
-    /// Orders the cells. One that touches no earlier cell waits until it does. So does one that would take the
-    /// sum of the order so far past `aim`, until lighter ones have brought it within that window.
-    pub fn order(
+    /// Begins a sweep, by sorting the cells by the time at which the front reaches them. After the last sweep of a part, the
+    /// caller must call [`end_part`](Self::end_part).
+    pub fn sort(
         &mut self,
         cells: &[Node],
-        direction: Direction,
-        mut aim: Option<Window>,
+        front: Front,
         random: &mut Random,
         meter: &Meter,
     ) -> Result<(), Stop> {
-        self.sort(cells, direction, random, meter)?;
-        let Self { graph, values, rank, order, sorted, too_heavy, .. } = self;
-        // The neighbours of the cells before `expanded`, and the first `passed` of that one's, are not overdue.
-        let mut overdue = 0;
+        // A straight front needs a bucket for each place of the box, and gets it unless the box is mostly empty.
+        let count = ((front.area.height * front.area.width) as usize + 2).min(3 * cells.len());
+        let half_span = front.span() / 2.0;
+        let scale = count as f32 / front.span();
+        self.buckets.clear();
+        meter.for_each(cells, cost::TOUCH, |&node| {
+            let bucket = ((front.depth(self.position(node), random) + half_span) * scale) as u32;
+            self.buckets.push(bucket.min(count as u32 - 1));
+            self.rank[node] = WAITING;
+        })?;
+        let entries = self.buckets.iter().zip(cells).map(|(&bucket, &node)| (bucket as usize, node));
+        self.by_depth.regroup(count, entries, meter)
+    }
+
+    /// Puts the sorted cells in an order in which each touches an earlier one. A cell that does not yet is put off until it
+    /// does. With an `aim`, a cell that would take the running sum past that window is put off too, until lighter cells have
+    /// brought the sum into the window.
+    pub fn order(&mut self, mut aim: Option<Window>, meter: &Meter) -> Result<(), Stop> {
+        let Self { graph, values, rank, order, by_depth, .. } = self;
+        let mut turns = by_depth.items().iter();
+        let mut too_heavy = Vec::new();
         let mut sum = 0;
+        let mut overdue = 0;
+        // The look for overdue cells has come to neighbour number `passed` of the cell `order[expanded]`.
         let mut expanded = 0;
         let mut passed = 0;
-        let mut turns = sorted[..cells.len()].iter();
         order.clear();
         loop {
-            meter.spend(6)?;
-            let is_late = |&other: &Node| rank[other] == OVERDUE;
+            meter.spend(ORDERING_WORK)?;
             let node = if aim.is_none()
                 && let Some(node) = too_heavy.pop()
             {
                 node
             } else if overdue > 0 && expanded < order.len() {
-                let rest = (passed..graph.around(order[expanded]).len())
-                    .map(|index| graph.arcs.nth(order[expanded], index));
-                let Some((late, index)) = rest.zip(passed..).find(|(other, _)| is_late(other)) else {
+                let neighbour = |index| graph.arcs.nth(order[expanded], index);
+                let mut rest = passed..graph.around(order[expanded]).len();
+                let Some(index) = rest.find(|&index| rank[neighbour(index)] == OVERDUE) else {
                     expanded += 1;
                     passed = 0;
                     continue;
                 };
                 overdue -= 1;
                 passed = index + 1;
-                late
+                neighbour(index)
             } else if let Some(&node) = turns.next() {
                 expanded = order.len();
                 passed = 0;
@@ -210,8 +287,10 @@ impl<'a> Sweep<'a> {
                 }
                 node
             } else if aim.take().is_some() {
+                // The aim was missed, and the heavy cells may now follow.
                 continue;
             } else {
+                debug_assert_eq!(order.len(), by_depth.items().len(), "a part is connected");
                 return Ok(());
             };
             if let Some(window) = aim {
@@ -221,145 +300,81 @@ impl<'a> Sweep<'a> {
                     continue;
                 }
                 sum += u64::from(values[node]);
-                aim = aim.filter(|_| sum < window.min);
+                if sum >= window.min {
+                    aim = None;
+                }
             }
             rank[node] = order.len() as u32;
             order.push(node);
         }
     }
 
-    fn sort(
-        &mut self,
-        cells: &[Node],
-        direction: Direction,
-        random: &mut Random,
-        meter: &Meter,
-    ) -> Result<(), Stop> {
-        // A straight sweep gets a bucket for each place of the box, unless that is mostly empty.
-        let count = ((direction.extent.height * direction.extent.width) as usize + 2).min(3 * cells.len());
-        let reach = direction.reach();
-        let scale = count as f32 / (2.0 * direction.reach());
-        self.buckets.clear();
-        self.starts.clear();
-        meter.grow(&mut self.starts, 0, count + 1)?;
-        meter.grow(&mut self.sorted, Node::NONE, cells.len())?;
-        for &node in cells {
-            let bucket = (((direction.depth(self.position(node), random) + reach) * scale) as u32 as usize)
-                .min(count - 1);
-            self.buckets.push(bucket as u32);
-            self.starts[bucket + 1] += 1;
-            self.rank[node] = WAITING;
-            meter.spend(8)?;
-        }
-        meter.for_each(1..count, 1, |bucket| self.starts[bucket] += self.starts[bucket - 1])?;
-        for (&node, &bucket) in cells.iter().zip(&self.buckets) {
-            self.sorted[self.starts[bucket as usize] as usize] = node;
-            self.starts[bucket as usize] += 1;
-            meter.spend(4)?;
-        }
-        Ok(())
-    }
-
-    /// The cheapest cut under `most_cost`: the first cell of one side, and how many unpinned groups that gets.
+    /// The cheapest valid cut in the component tree of the order, if one costs less than `most_cost`.
     pub fn best_cut(
         &mut self,
         apportion: &Apportion<'_>,
         mut most_cost: f64,
         meter: &Meter,
-    ) -> Result<Option<(Node, usize)>, Stop> {
-        meter.grow(&mut self.joined, 0, self.order.len())?;
-        let Self { graph, rank, order, joined, components, further, .. } = self;
+    ) -> Result<Option<SweptCut>, Stop> {
+        let Self { graph, rank, order, joined, forest, .. } = self;
+        meter.grow(joined, 0, order.len())?;
+        forest.clear();
+        let quantities = forest.quantities;
+        let work = RATING_WORK + cost::times(quantities.saturating_sub(2), QUANTITY_WORK);
         let mut best = None;
-        let count = self.further_count;
-        components.clear();
-        further.clear();
         for (place, &node) in order.iter().enumerate().skip(1).rev() {
+            let ranks = graph.around(node).map(|other| rank[other] as usize);
             let mut own = None;
-            for other in graph
-                .around(node)
-                .map(|other| rank[other] as usize)
-                .filter(|&other| other > place && other < order.len())
-            {
-                let root = root_of(components, joined[other]);
+            for later in ranks.filter(|&other| other > place && other < order.len()) {
+                let root = forest.root_of(joined[later] as usize);
                 let own = *own.get_or_insert(root);
                 if root != own {
-                    let merged = components[root as usize].1;
-                    components[root as usize].0 = own;
-                    components[own as usize].1.merge(&merged);
-                    for index in 0..count {
-                        let merged = further[root as usize * count + index];
-                        further[own as usize * count + index].merge(merged);
-                    }
+                    forest.merge(own, root);
                 }
             }
-            joined[place] = own.unwrap_or_else(|| {
-                components.push((components.len() as u32, Side::default()));
-                further.resize(components.len() * count, Held::default());
-                components.len() as u32 - 1
-            });
-            let side = &mut components[joined[place] as usize].1;
-            let held = &mut further[joined[place] as usize * count..][..count];
-            apportion.add(side, held, node);
-            if let Some((cost, groups)) = apportion.judge(side, held, most_cost) {
-                most_cost = cost;
-                best = Some((node, groups));
-                if cost < GOOD_COST {
+            let own = own.unwrap_or_else(|| forest.push());
+            joined[place] = own as u32;
+            let pins = &mut forest.pins[own];
+            let holdings = &mut forest.holdings[own * quantities..][..quantities];
+            apportion.add(pins, holdings, node);
+            if let Some(rating) = apportion.rate(*pins, holdings, most_cost) {
+                most_cost = rating.cost;
+                best = Some(SweptCut { first: node, unpinned: rating.unpinned });
+                if rating.cost < GOOD_COST {
                     break;
                 }
             }
-            meter.spend(20 + 6 * count as u64)?;
+            meter.spend(work)?;
         }
         Ok(best)
     }
 
-    /// Ends the part. If there is a cut, this takes out the side that begins at that cell.
-    pub fn split_off(
+    /// Ends the sweeps of a part. If there is a cut, this puts the cells of its side first, and gives their number.
+    pub fn end_part(
         &mut self,
-        cells: &mut Vec<Node>,
-        cut: Option<Node>,
+        cells: &mut [Node],
+        cut: Option<SweptCut>,
         meter: &Meter,
-    ) -> Result<Vec<Node>, Stop> {
-        let graph = self.graph;
-        let rank = &mut self.rank;
-        let mut side = Vec::from_iter(cut);
-        let later = cut.map_or(0..0, |first| std::mem::replace(&mut rank[first], OUTSIDE)..OVERDUE);
-        let mut next = 0;
-        while let Some(&node) = side.get(next) {
-            for other in graph.around(node) {
-                if later.contains(&rank[other]) {
-                    rank[other] = OUTSIDE;
-                    side.push(other);
+    ) -> Result<usize, Stop> {
+        let Self { graph, rank, order: side, .. } = self;
+        if let Some(SweptCut { first, .. }) = cut {
+            // A flood through the cells after `first` finds the side again, and marks it as `OUTSIDE`.
+            let later = replace(&mut rank[first], OUTSIDE)..OVERDUE;
+            side.clear();
+            side.push(first);
+            let mut next = 0;
+            while let Some(&node) = side.get(next) {
+                for other in graph.around(node) {
+                    if later.contains(&rank[other]) {
+                        rank[other] = OUTSIDE;
+                        side.push(other);
+                    }
                 }
+                next += 1;
+                meter.spend(2 * cost::TOUCH)?;
             }
-            next += 1;
-            meter.spend(10)?;
         }
-        // Both sides keep the part's order, which is kinder to the cache than that of the flood.
-        side.clear();
-        let mut kept = 0;
-        for place in 0..cells.len() {
-            let node = cells[place];
-            if std::mem::replace(&mut rank[node], OUTSIDE) == OUTSIDE {
-                side.push(node);
-            } else {
-                cells[kept] = node;
-                kept += 1;
-            }
-            meter.spend(3)?;
-        }
-        cells.truncate(kept);
-        Ok(side)
-    }
-}
-
-#[inline]
-fn root_of(components: &mut [(u32, Side)], mut component: u32) -> u32 {
-    loop {
-        let parent = components[component as usize].0;
-        if parent == component {
-            return component;
-        }
-        components[component as usize].0 = components[parent as usize].0;
-        component = parent;
+        // Both sides keep the part's order, which is kinder to the cache than the order of the flood.
+        move_to_front(cells, |node| replace(&mut rank[node], OUTSIDE) == OUTSIDE, meter)
     }
 }

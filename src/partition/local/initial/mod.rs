@@ -1,66 +1,222 @@
-//! First labellings: every group connected and on its pins, and roughly balanced.
+//! Starts for local search: labellings in which every group is connected, on its pins, and roughly balanced.
 //!
-//! Each function here is a [`Construction`](super::multilevel::Construction). All give way to [`grown`] if there are pins.
+//! | start | method | needs |
+//! |---|---|---|
+//! | [`grown`] | groups grow from seeds and pins | nothing |
+//! | [`bisected`] | recursive multilevel bisection | no pins |
+//! | [`blocks`], [`varied_blocks`], [`slanted_blocks`] | recursive straight cuts | a grid without pins |
+//!
+//! A start whose needs are not met falls back on [`grown`].
+//!
+//! Every start first chooses an island for each group, which is what this file does. No later move can change that choice,
+//! so the windows of an island's groups must be able to add up to it. The largest group goes to the neediest island, and so
+//! on, and then random exchanges mend the islands that don't fit. With groups of 3, 3, 2, 2 and 2 cells and two islands of
+//! 6, the first step gives 3 + 2 + 2 and 3 + 2, and one swap gives 2 + 2 + 2 and 3 + 3.
 
 mod bisection;
 mod cuts;
-pub mod growing;
-pub mod islands;
-mod pins;
+mod growing;
 
-use super::error::Attempted;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::mem::replace;
+
+use super::error::{Attempted, GaveUp};
 use super::level::Level;
 use super::targets::Targets;
-use crate::partition::graph::GroupId;
-use crate::runtime::{Meter, Random};
-use cuts::Style;
-pub use growing::grown;
+use crate::partition::graph::{Bfs, GroupId, Node};
+use crate::rows::Rows;
+use crate::runtime::{Meter, Random, Stop, cost};
 
-type Labels = Attempted<Vec<GroupId>>;
+pub use bisection::{Halves, bisect_recursively, bisected, move_to_front};
+pub use cuts::{blocks, slanted_blocks, varied_blocks};
+pub use growing::{FREE, grown, grown_from_largest_pieces, largest_pieces};
 
-const MOST_NOISE: f64 = 0.8;
+/// The exchanges between islands that are tried for each group, before the choice is given up.
+const EXCHANGES: u64 = 200;
+/// One in this many exchanges is kept although it fits worse, to get out of a dead end.
+const RISK: usize = 64;
 
-/// Recursive multilevel bisection, which goes by the edges alone.
-pub fn bisected(level: &Level, targets: &Targets, random: &mut Random, meter: &Meter) -> Labels {
-    let construction = if level.pins.is_empty() { bisection::by_halves } else { grown };
-    construction(level, targets, random, meter)
+/// The connected sets of nodes that have one label, each as a row that begins with its lowest node. The label of a wall must
+/// differ from those of all nodes.
+pub fn pieces<L: Eq>(level: &Level, label: impl Fn(Node) -> L, meter: &Meter) -> Result<Rows<Node>, Stop> {
+    let mut bfs = Bfs::new(level.span);
+    let mut pieces = Rows::with_capacity(0, level.node_count);
+    for first in level.nodes() {
+        meter.spend(cost::SCAN)?;
+        if !bfs.has_reached(first) {
+            let own = label(first);
+            let alike = |node| level.around(node).filter(|&other| label(other) == own);
+            pieces.push_row(bfs.flood(first, alike, meter)?.iter().copied());
+        }
+    }
+    Ok(pieces)
 }
 
-/// The straight cuts that promise the shortest border, balanced in the leading quantity. It needs positions.
-pub fn blocks(level: &Level, targets: &Targets, random: &mut Random, meter: &Meter) -> Labels {
-    straight(level, targets, Style { noise: 0.0, is_slanted: false }, random, meter)
+/// An island, with the groups that are to share it.
+#[derive(Default)]
+pub struct IslandShare {
+    pub nodes: Vec<Node>,
+    /// The island's pinned groups are not listed, because their pins say where they lie.
+    pub unpinned_groups: Vec<GroupId>,
+    /// One entry for each quantity.
+    surpluses: Vec<Surplus>,
+    /// What the island holds beyond the aims of its groups, in the leading quantity.
+    unclaimed: f64,
 }
 
-/// The same, with some chance in the choice of cuts.
-pub fn varied_blocks(level: &Level, targets: &Targets, random: &mut Random, meter: &Meter) -> Labels {
-    straight(level, targets, Style { noise: MOST_NOISE, is_slanted: false }, random, meter)
+/// What an island holds of one quantity beyond the least that its groups may hold, and beyond the most.
+#[derive(Clone, Copy, Default)]
+struct Surplus {
+    over_least: i128,
+    over_most: i128,
 }
 
-/// The same, but cuts turn to balance a second quantity too, if there is one.
-pub fn slanted_blocks(level: &Level, targets: &Targets, random: &mut Random, meter: &Meter) -> Labels {
-    straight(
-        level,
-        targets,
-        Style { noise: MOST_NOISE, is_slanted: targets.second().is_some() },
-        random,
-        meter,
-    )
+impl IslandShare {
+    /// The island with its pinned groups only. `is_placed` marks the groups that have been counted on some island.
+    fn new(
+        nodes: &[Node],
+        level: &Level,
+        targets: &Targets,
+        is_placed: &mut [bool],
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
+        let surpluses = vec![Surplus::default(); level.quantities];
+        let mut island = Self { nodes: nodes.to_vec(), surpluses, ..Self::default() };
+        meter.for_each(nodes, cost::times(level.quantities, cost::SCAN), |&node| {
+            for (surplus, &load) in island.surpluses.iter_mut().zip(level.load(node)) {
+                surplus.over_least += i128::from(load);
+                surplus.over_most += i128::from(load);
+            }
+            island.unclaimed += level.load(node)[targets.lead] as f64;
+            if let Some(group) = level.pin(node)
+                && !replace(&mut is_placed[group], true)
+            {
+                island.count(targets, group, 1);
+            }
+        })?;
+        Ok(island)
+    }
+
+    /// Counts a group in if `sign` is 1, and out if it is −1.
+    fn count(&mut self, targets: &Targets, group: GroupId, sign: i64) {
+        for (surplus, target) in self.surpluses.iter_mut().zip(targets.of(group)) {
+            surplus.over_least -= i128::from(sign * target.least);
+            surplus.over_most -= i128::from(sign * (target.least + target.room));
+        }
+        self.unclaimed -= sign as f64 * targets.aim(group);
+    }
+
+    /// Adds the group, if there is one, at the end of the island's list.
+    fn put(&mut self, targets: &Targets, group: Option<GroupId>) {
+        if let Some(group) = group {
+            self.count(targets, group, 1);
+            self.unpinned_groups.push(group);
+        }
+    }
+
+    fn take(&mut self, targets: &Targets, place: usize) -> GroupId {
+        let group = self.unpinned_groups.swap_remove(place);
+        self.count(targets, group, -1);
+        group
+    }
+
+    /// Takes out a random group two times in three, so that an exchange may be a swap or a move in either direction.
+    fn offer(&mut self, targets: &Targets, random: &mut Random) -> Option<GroupId> {
+        if self.unpinned_groups.is_empty() || random.below(3) == 0 {
+            return None;
+        }
+        Some(self.take(targets, random.below(self.unpinned_groups.len())))
+    }
+
+    /// How far the island's groups are from being able to hold it, as a share of the map. It is 0 if they fit.
+    fn mismatch(&self, targets: &Targets) -> f64 {
+        let gaps = self.surpluses.iter().map(|surplus| surplus.over_most.max(-surplus.over_least).max(0));
+        gaps.zip(&targets.totals).map(|(gap, &total)| gap as f64 / total.max(1) as f64).sum()
+    }
+
+    /// A key that is greater for an island that should get the next group sooner. Islands that can't do without another
+    /// group come first.
+    fn need(&self) -> (bool, i64) {
+        (self.surpluses.iter().any(|surplus| surplus.over_most > 0), self.unclaimed as i64)
+    }
 }
 
-/// It draws a noise up to that of the style.
-fn straight(
+/// Chooses an island for each unpinned group. Gives up if it finds no choice that fits.
+pub fn allot_islands(
     level: &Level,
     targets: &Targets,
-    mut style: Style,
     random: &mut Random,
     meter: &Meter,
-) -> Labels {
-    if !level.pins.is_empty() || !level.is_grid() {
-        return grown(level, targets, random, meter);
+) -> Attempted<Vec<IslandShare>> {
+    let mut groups: Vec<GroupId> = GroupId::range(0..targets.unpinned).collect();
+    if targets.has_classes() {
+        random.shuffle(&mut groups);
     }
-    let islands = islands::allot(level, targets, random, meter)?;
-    if style.noise > 0.0 {
-        style.noise *= f64::from(random.unit());
+    let mut islands = Vec::new();
+    if level.is_open {
+        let mut nodes = Vec::with_capacity(level.node_count);
+        meter.for_each(level.nodes(), cost::SCAN, |node| nodes.push(node))?;
+        islands.push(IslandShare { nodes, ..IslandShare::default() });
+    } else {
+        let mut is_placed = vec![false; targets.len()];
+        for nodes in pieces(level, |node| level.is_node(node), meter)?.iter() {
+            islands.push(IslandShare::new(nodes, level, targets, &mut is_placed, meter)?);
+        }
     }
-    cuts::by_straight_cuts(level, targets, &islands, style, random, meter)
+    if let [island] = &mut islands[..] {
+        island.unpinned_groups = groups;
+        return Ok(islands);
+    }
+    groups.sort_by_key(|&group| Reverse(targets.aim(group) as i64));
+    let mut neediest: BinaryHeap<_> = islands.iter().map(IslandShare::need).zip(0_usize..).collect();
+    for group in groups {
+        let (_, index) = neediest.pop().ok_or(GaveUp)?;
+        islands[index].put(targets, Some(group));
+        neediest.push((islands[index].need(), index));
+        meter.spend(cost::HEAP + cost::sort(1))?;
+    }
+    exchange(&mut islands, targets, random, meter)?;
+    Ok(islands)
+}
+
+/// Moves and swaps groups between islands until all of them fit.
+fn exchange(
+    islands: &mut [IslandShare],
+    targets: &Targets,
+    random: &mut Random,
+    meter: &Meter,
+) -> Attempted<()> {
+    // Every island that does not fit is among the suspects.
+    let mut suspects: Vec<usize> = (0..islands.len()).collect();
+    let mut tries = EXCHANGES * targets.unpinned as u64 + islands.len() as u64;
+    while !suspects.is_empty() {
+        meter.spend(6 * cost::VISIT)?;
+        let place = random.below(suspects.len());
+        if islands[suspects[place]].mismatch(targets) == 0.0 {
+            suspects.swap_remove(place);
+            continue;
+        }
+        tries = tries.checked_sub(1).ok_or(GaveUp)?;
+        let partner = random.below(islands.len());
+        let Ok([one, other]) = islands.get_disjoint_mut([suspects[place], partner]) else { continue };
+        let before = one.mismatch(targets) + other.mismatch(targets);
+        let partner_did_fit = other.mismatch(targets) == 0.0;
+        let given = one.offer(targets, random);
+        let taken = other.offer(targets, random);
+        one.put(targets, taken);
+        other.put(targets, given);
+        if one.mismatch(targets) + other.mismatch(targets) > before && random.below(RISK) > 0 {
+            // The exchange is taken back.
+            for (island, guest, own) in [(one, taken, given), (other, given, taken)] {
+                if guest.is_some() {
+                    island.take(targets, island.unpinned_groups.len() - 1);
+                }
+                island.put(targets, own);
+            }
+        } else if partner_did_fit {
+            suspects.push(partner);
+        }
+    }
+    Ok(())
 }

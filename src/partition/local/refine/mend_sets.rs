@@ -1,23 +1,35 @@
-//! Mends the sets that a labelling breaks. No single move brings that nearer, so a group reaches out for the cell
-//! along a shortest path.
+//! Mends the sets of cells that must be together or apart, where a labelling breaks them.
+//!
+//! No single move brings a misplaced cell nearer to being right, so a suitable group reaches out for it along a corridor.
+//! Below, the two cells with a star must be together:
+//!
+//! ```text
+//! A* B  B*      A* A  A*
+//! A  B  B       A  B  B
+//! A  B  B       A  B  B
+//! ```
+//!
+//! Every group stays connected and on its pins, because a node that is taken brings along all that hangs from it. Each
+//! misplaced cell costs one shortest-path search.
 
 use crate::partition::graph::{GroupId, Node};
-use crate::partition::local::dijkstra::Dijkstra;
+use crate::partition::local::dijkstra::{CorridorLimits, Passage, corridor};
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::Parts;
-use crate::runtime::{Meter, Random, Stop};
+use crate::runtime::{Meter, Random, Stop, cost};
 
-/// The passes over the broken sets that may bring no progress.
+/// Mending ends after this many passes over the sets that bring no progress.
 const IDLE_PASSES: usize = 6;
 
-/// What a step costs, before noise of as much again. One that may cut a group, or that takes a cell of a set, costs more.
+/// What a corridor pays for a node, before noise of up to as much again. A node is risky if it is in a set, or if taking it
+/// may cut its group in two.
 const STEP: usize = 8;
 const RISKY_STEP: usize = 60;
 
-/// The nodes that a flood may expand to find what hangs from a node.
+/// The most nodes that a flood may expand to find what hangs from a node. A corridor ends where that is not enough.
 const FLOOD_LIMIT: usize = 1 << 13;
 
-/// Groups may lose their balance, and some sets may stay broken.
+/// Mends as many sets as it can. Groups may lose their balance, and some sets may stay broken.
 pub fn mend(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let mut fewest = i64::MAX;
     let mut idle = 0;
@@ -27,71 +39,67 @@ pub fn mend(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(),
         for set in order {
             mend_set(parts, set, random, meter)?;
         }
-        (fewest, idle) = if parts.sets.faults < fewest { (parts.sets.faults, 0) } else { (fewest, idle + 1) };
+        idle = if parts.sets.faults < fewest { 0 } else { idle + 1 };
+        fewest = fewest.min(parts.sets.faults);
     }
     Ok(())
 }
 
 fn mend_set(parts: &mut Parts, set: u32, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let level = parts.level;
-    let sets = &parts.level.sets;
-    let mut members = sets.members[set as usize].clone();
+    let sets = &level.sets;
+    let mut members = sets.members[set as usize].to_vec();
     random.shuffle(&mut members);
+    // Cells that must be together all go to the group of one of them. A pinned cell can't move, so it is the first choice.
     let anchor = members.iter().copied().find(|&node| level.pin(node).is_some()).unwrap_or(members[0]);
     for node in members {
-        meter.spend(40)?;
+        meter.spend(cost::HASH)?;
         let own = parts.labels[node];
         if sets.is_together(set) && own != parts.labels[anchor] {
-            reach_for(parts, node, &|parts, group| group == parts.labels[anchor], random, meter)?;
+            reach_for(parts, node, |parts, group| group == parts.labels[anchor], random, meter)?;
         } else if !sets.is_together(set) && parts.sets.held(set, own) > 1 {
-            let is_free = |parts: &Parts, group| {
-                group != own
-                    && sets
-                        .of(node)
-                        .iter()
-                        .all(|&set| sets.is_together(set) || parts.sets.held(set, group) == 0)
+            let has_no_rival = |parts: &Parts, group| {
+                let is_clear = |&set: &u32| sets.is_together(set) || parts.sets.held(set, group) == 0;
+                group != own && sets.of(node).iter().all(is_clear)
             };
-            reach_for(parts, node, &is_free, random, meter)?;
+            reach_for(parts, node, has_no_rival, random, meter)?;
         }
     }
     Ok(())
 }
 
-/// Leads the nearest group that is `wanted` to a node, as far as it can.
+/// Extends the nearest wanted group towards the node `misplaced`, and over that node if it gets so far.
 fn reach_for(
     parts: &mut Parts,
-    goal: Node,
-    wanted: &dyn Fn(&Parts, GroupId) -> bool,
+    misplaced: Node,
+    is_wanted: impl Fn(&Parts, GroupId) -> bool,
     random: &mut Random,
     meter: &Meter,
 ) -> Result<(), Stop> {
     let level = parts.level;
-    let mut search = Dijkstra::new(goal);
-    let start = loop {
-        let Some(node) = search.next() else { return Ok(()) };
-        meter.spend(400)?;
-        if wanted(parts, parts.labels[node]) {
-            break node;
+    let passage = |node: Node| {
+        meter.charge(cost::HASH + cost::edges(level.arcs.degree(node)));
+        let own = parts.labels[node];
+        if is_wanted(parts, own) {
+            return Passage::Goal;
         } else if level.pin(node).is_some() {
-            continue;
+            return Passage::Closed;
         }
-        let is_on_border =
-            level.around(node).any(|other| ![WALL, parts.labels[node]].contains(&parts.labels[other]));
+        let is_on_border = level.around(node).any(|other| ![WALL, own].contains(&parts.labels[other]));
         let is_risky = !level.sets.of(node).is_empty() || is_on_border && !parts.is_simple(node, meter);
         let step = if is_risky { RISKY_STEP } else { STEP };
-        for other in level.around(node).filter(|&other| parts.labels[other] != WALL) {
-            search.offer(other, (step + random.below(step)) as i64);
-        }
+        Passage::Costs((step + random.below(step)) as i64)
     };
-    let group = parts.labels[start];
-    for node in search.path_back(start) {
-        meter.spend(100)?;
+    let Some(path) = corridor(level, misplaced, CorridorLimits::NONE, passage, meter)? else { return Ok(()) };
+    let group = parts.labels[path[0]];
+    for node in path {
+        meter.spend(6 * cost::VISIT)?;
         if parts.labels[node] == group {
             continue;
         }
-        // The goal may break another set on the way, which a later pass then mends in some other way.
+        // Only the misplaced node may break another set by moving. A later pass then mends that set in some other way.
         if !parts.gather_move(node, FLOOD_LIMIT, meter)
-            || node != goal && parts.added_set_faults_of_moving(group) > 0
+            || node != misplaced && parts.added_set_faults_of_moving(group) > 0
         {
             break;
         }
