@@ -278,6 +278,14 @@ pub enum Error {
         items: usize,
     },
 
+    /// There are more than 2²⁴ groups to deal items into, and they may be empty.
+    #[error("items can be dealt into at most {MAX_ITEMS} groups that may be empty, but there are {groups}")]
+    #[non_exhaustive]
+    TooManyGroups {
+        /// The number of groups.
+        groups: usize,
+    },
+
     /// There is not exactly one label for each place of the grid.
     #[error("expected {expected} labels, one for each cell or hole, but got {}",
         if .found > .expected { "more".to_owned() } else { .found.to_string() })]

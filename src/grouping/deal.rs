@@ -1,6 +1,9 @@
-//! One grouping, and the moves that lead from it to another.
+//! One grouping: how it is stored, the moves that lead from it to another, and the view that a visitor gets.
 
+use std::fmt;
+use std::iter::FusedIterator;
 use std::ops::Range;
+use std::slice::Windows;
 
 use num_bigint::BigUint;
 
@@ -16,13 +19,16 @@ use num_bigint::BigUint;
 /// ascending order.
 #[derive(Clone)]
 pub(super) struct Deal {
+    /// The item in each slot.
     pub order: Vec<usize>,
+    /// The first slot of each group, and then the number of items.
     pub bounds: Vec<usize>,
     /// Room for a step to work in, so that it need not allocate.
     pub scratch: Vec<usize>,
 }
 
 /// The last two groups that have items. Most steps only move items between them, which needs no pool.
+/// The default stands for no such pair, and never steps.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LastTwo {
     /// The first slot of the earlier group that may change.
@@ -52,8 +58,8 @@ impl LastTwo {
             mirror.swap(one, other);
         };
         swap(leaving, entering);
-        // What follows `leaving` in its group is all above what follows `entering`. Block swaps sort the two
-        // runs as if they were one: they are mostly too short to repay a call to `rotate_left`.
+        // The items after `leaving` in its group are all larger than those after `entering` in the last group. Block
+        // swaps exchange the two runs, which are mostly too short to repay a call to `rotate_left`.
         let mut higher = leaving + 1..self.split;
         let mut lower = entering + 1..end;
         let mut lower_start = lower.start;
@@ -85,19 +91,24 @@ fn count_below(ascending: &[usize], item: usize) -> usize {
 }
 
 impl Deal {
-    /// All items in ascending order, which is how every listing starts.
+    /// The deal with these bounds whose items all ascend, which is how every listing starts.
     pub fn first(bounds: Vec<usize>) -> Self {
         let items = bounds.last().copied().unwrap_or(0);
         Self { order: (0..items).collect(), bounds, scratch: Vec::new() }
     }
 
     /// The deal with these groups, each of them ascending.
-    pub fn of_groups(groups: &[Vec<usize>]) -> Self {
+    pub fn of_groups(groups: &[&[usize]]) -> Self {
         let mut bounds = vec![0];
         for group in groups {
             bounds.push(bounds[bounds.len() - 1] + group.len());
         }
         Self { order: groups.concat(), bounds, scratch: Vec::new() }
+    }
+
+    /// The items of each group.
+    pub fn groups(&self) -> impl Iterator<Item = &[usize]> {
+        self.bounds.windows(2).map(|ends| &self.order[ends[0]..ends[1]])
     }
 
     /// Puts the item of `slot` back in the pool that follows it, and returns the slot where it lands.
@@ -123,7 +134,16 @@ impl Deal {
     }
 }
 
-/// The way down to the grouping at `index` among the `ways` that the slots filled so far allow.
+/// The end of a deal, in which alone the groupings up to some index differ. Working on it alone keeps numbers short.
+pub(super) struct Tail {
+    /// The first slot, or group, that may differ from the first grouping.
+    pub start: usize,
+    /// If there is a grouping at the index, a number above the index. Otherwise the total of the listing.
+    pub ways: BigUint,
+}
+
+/// Finds the grouping at an index by filling one slot at a time. `ways` counts the groupings that agree with the slots
+/// filled so far, and `index` is the place of the wanted one among them.
 pub(super) struct Descent {
     pub index: BigUint,
     pub ways: BigUint,
@@ -133,8 +153,8 @@ impl Descent {
     /// Fills `slot` from the pool, with the item of slot `from` or a later one.
     ///
     /// The item must be the smallest of those in a block of `block` slots. `barred` counts the open slots
-    /// that take only items above a given one. A candidate is in each of the slots left to it equally often, so the share
-    /// of the ways in which it is in the block is a plain fraction.
+    /// that take only items above a given one. Over all the ways, a candidate stands equally often in each slot
+    /// that it may take, so its share of the ways is `block` over the number of those slots.
     pub fn fill(
         &mut self,
         deal: &mut Deal,
@@ -156,5 +176,144 @@ impl Descent {
             from += 1;
         }
         deal.take(slot..slot + 1, from);
+    }
+}
+
+/// One grouping, lent to the visitor of [`Groupings::visit`](super::Groupings::visit).
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// equipart::grouping::by_sizes(&[7, 8, 9], &[1, 2])?.visit(|groups| {
+///     assert_eq!(groups.len(), 2);
+///     assert_eq!(groups.get(1), Some(&[&8, &9][..]));
+///     assert_eq!(groups.iter().map(<[_]>::len).sum::<usize>(), 3);
+///     ControlFlow::Break(())
+/// });
+/// # Ok::<(), equipart::Error>(())
+/// ```
+pub struct Groups<'a, T> {
+    items: &'a [&'a T],
+    bounds: &'a [usize],
+}
+
+impl<'a, T> Groups<'a, T> {
+    pub(super) fn new(items: &'a [&'a T], bounds: &'a [usize]) -> Self {
+        Self { items, bounds }
+    }
+
+    /// The number of groups.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// Whether there are no groups, as in the one grouping of no items into no groups.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The items of a group, counted from 0.
+    #[must_use]
+    pub fn get(&self, group: usize) -> Option<&'a [&'a T]> {
+        let &[start, end, ..] = self.bounds.get(group..)? else { return None };
+        Some(&self.items[start..end])
+    }
+
+    /// The items of each group in turn.
+    #[must_use]
+    pub fn iter(
+        &self,
+    ) -> impl ExactSizeIterator<Item = &'a [&'a T]> + DoubleEndedIterator + FusedIterator + Clone + use<'a, T>
+    {
+        (*self).into_iter()
+    }
+}
+
+// Derived impls of `Clone` and `Debug` would demand those traits of `T`.
+impl<T> Copy for Groups<'_, T> {}
+
+impl<T> Clone for Groups<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Groups<'_, T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<'a, T> IntoIterator for Groups<'a, T> {
+    type Item = &'a [&'a T];
+    type IntoIter = GroupsIter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        GroupsIter { items: self.items, bounds: self.bounds.windows(2) }
+    }
+}
+
+impl<'a, T> IntoIterator for &Groups<'a, T> {
+    type Item = &'a [&'a T];
+    type IntoIter = GroupsIter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        (*self).into_iter()
+    }
+}
+
+/// The items of each of the [`Groups`] in turn.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// let mut sizes = Vec::new();
+/// equipart::grouping::by_sizes(&[7, 8, 9], &[1, 2])?.visit(|groups| {
+///     for group in groups {
+///         sizes.push(group.len());
+///     }
+///     ControlFlow::Break(())
+/// });
+/// assert_eq!(sizes, [1, 2]);
+/// # Ok::<(), equipart::Error>(())
+/// ```
+pub struct GroupsIter<'a, T> {
+    items: &'a [&'a T],
+    bounds: Windows<'a, usize>,
+}
+
+impl<'a, T> Iterator for GroupsIter<'a, T> {
+    type Item = &'a [&'a T];
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.bounds.next().map(|bounds| &self.items[bounds[0]..bounds[1]])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.bounds.size_hint()
+    }
+}
+
+impl<T> DoubleEndedIterator for GroupsIter<'_, T> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.bounds.next_back().map(|bounds| &self.items[bounds[0]..bounds[1]])
+    }
+}
+
+impl<T> ExactSizeIterator for GroupsIter<'_, T> {}
+
+impl<T> FusedIterator for GroupsIter<'_, T> {}
+
+impl<T> Clone for GroupsIter<'_, T> {
+    fn clone(&self) -> Self {
+        Self { items: self.items, bounds: self.bounds.clone() }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for GroupsIter<'_, T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.clone()).finish()
     }
 }

@@ -2,6 +2,18 @@
 //!
 //! Interchangeable groups form a *class*. They ascend by first item, so all the items of a class's later groups
 //! lie above the first item of an earlier one. In a labelled listing, each group is a class of its own.
+//!
+//! The item in a slot is the smallest of a *block* of slots: the rest of its group, or for a group's first slot, the
+//! rest of its class. So the count is a product with one fraction for each slot, the items left over the block's size:
+//!
+//! ```text
+//! sizes 2, 2     slots   0     1     2     3
+//! labelled              4/2 × 3/1 × 2/2 × 1/1 = 6
+//! unlabelled            4/4 × 3/1 × 2/2 × 1/1 = 3     ab|cd  ac|bd  ad|bc
+//! ```
+//!
+//! The same fractions lead to the grouping at an index. A step gives a larger item to the last slot that can take one,
+//! at a cost that is linear in the slots from there on for each slot that it tries.
 
 use std::ops::Range;
 use std::{iter, mem};
@@ -9,15 +21,16 @@ use std::{iter, mem};
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::arithmetic::product;
-use super::deal::{Deal, Descent, LastTwo};
-use super::multiset::Bin;
+use super::by_value::Bin;
+use super::counting::product;
+use super::deal::{Deal, Descent, LastTwo, Tail};
 use crate::runtime::Random;
 
 #[derive(Clone)]
 pub(super) struct FixedSizes {
+    /// The first slot of each group, and then the number of items.
     bounds: Vec<usize>,
-    /// Empty groups offer no choice, and are left out.
+    /// The groups that have items. Empty groups offer no choice.
     parts: Vec<Part>,
 }
 
@@ -29,8 +42,15 @@ struct Part {
     after: Option<usize>,
     /// The index of the next part in its class.
     next: Option<usize>,
-    /// The slots of this part and of the later ones in its class.
+    /// How many slots this part and the later parts of its class have together.
     class_slots: usize,
+}
+
+/// The ways to fill the slots from `slot` on are `choices / block` times the ways to fill the slots after it.
+struct Fraction {
+    slot: usize,
+    choices: usize,
+    block: usize,
 }
 
 impl Part {
@@ -47,7 +67,7 @@ impl Part {
 }
 
 impl FixedSizes {
-    /// The sum of the sizes must not overflow.
+    /// A labelled plan. The sum of the sizes must not overflow.
     pub fn new(sizes: &[usize]) -> Self {
         let mut plan = Self { bounds: vec![0], parts: Vec::new() };
         let mut start = 0;
@@ -79,39 +99,40 @@ impl FixedSizes {
         self
     }
 
-    /// From the last slot to the first: the slot, and the fraction by which the ways to fill the slots from there
-    /// on exceed the ways to fill those after it. Fractions of 1 are left out.
-    fn factors(&self) -> impl Iterator<Item = (usize, usize, usize)> {
-        let items = self.parts.last().map_or(0, |part| part.slots.end);
-        let parts = self.parts.iter().rev();
-        parts
-            .flat_map(move |part| {
-                part.slots.clone().rev().map(move |slot| (slot, items - slot, part.block(slot)))
+    /// The fraction of each slot, from the last slot to the first. Fractions of 1 are left out.
+    fn fractions(&self) -> impl Iterator<Item = Fraction> {
+        let items = self.bounds[self.bounds.len() - 1];
+        let of_part = move |part: &'_ Part| {
+            let part = part.clone();
+            part.slots.clone().rev().map(move |slot| Fraction {
+                slot,
+                choices: items - slot,
+                block: part.block(slot),
             })
-            .filter(|(_, choices, block)| choices != block)
+        };
+        self.parts.iter().rev().flat_map(of_part).filter(|fraction| fraction.choices != fraction.block)
     }
 
     pub fn total(&self) -> BigUint {
         let (choices, blocks): (Vec<_>, Vec<_>) =
-            self.factors().map(|(_, choices, block)| (choices, block)).unzip();
+            self.fractions().map(|fraction| (fraction.choices, fraction.block)).unzip();
         product(&choices) / product(&blocks)
     }
 
-    /// A slot before which the groupings up to `index` are all alike, and how many groupings start that way.
-    /// If there is no grouping at `index`, that is the total.
-    pub fn tail(&self, index: &BigUint) -> (usize, BigUint) {
+    /// The slots that vary among the groupings up to `index`, with the exact number of ways to fill them.
+    pub fn tail(&self, index: &BigUint) -> Tail {
         let mut ways = BigUint::from(1_u8);
-        for (slot, choices, block) in self.factors() {
+        for Fraction { slot, choices, block } in self.fractions() {
             if ways > *index {
-                return (slot + 1, ways);
+                return Tail { start: slot + 1, ways };
             }
             ways = ways * choices / block;
         }
-        (0, ways)
+        Tail { start: 0, ways }
     }
 
     pub fn at(&self, index: BigUint) -> Option<Deal> {
-        let (tail, ways) = self.tail(&index);
+        let Tail { start: tail, ways } = self.tail(&index);
         if index >= ways {
             return None;
         }
@@ -153,17 +174,16 @@ impl FixedSizes {
                 group.sort_unstable();
                 groups.push(group);
             }
-            let mut order: Vec<usize> = (0..groups.len()).collect();
-            order.sort_by_key(|&group| groups[group].first().copied().unwrap_or(0));
-            for (at, part) in class.enumerate() {
-                deal.order[part.slots.clone()].copy_from_slice(&groups[order[at]]);
+            groups.sort_unstable();
+            for (part, group) in class.zip(&groups) {
+                deal.order[part.slots.clone()].copy_from_slice(group);
             }
         }
         deal
     }
 
     pub fn bins(&self) -> Vec<Bin> {
-        let bin = |ends: &[usize]| Bin { capacity: ends[1] - ends[0], needs_an_item: false, twin: None };
+        let bin = |ends: &[usize]| Bin { least: ends[1] - ends[0], most: ends[1] - ends[0], twin: None };
         let mut bins: Vec<_> = self.bounds.windows(2).map(bin).collect();
         let group_of = |slot| self.bounds.partition_point(|&bound| bound <= slot) - 1;
         for part in &self.parts {
@@ -186,11 +206,12 @@ impl FixedSizes {
         changed
     }
 
-    /// Gives the last slot that can take a larger item the next one, and the slots after it the smallest.
+    /// Finds the last slot that can take a larger item, and gives it the next larger one. The later slots get the
+    /// smallest items that they may have. Returns the slot.
     fn raise_a_slot(&self, deal: &mut Deal, waiting: &mut Vec<usize>) -> Option<usize> {
         for (index, part) in self.parts.iter().enumerate().rev() {
             waiting.retain(|&other| Some(other) != part.next);
-            // The last part is in order, so it is a pool as it stands.
+            // The items of the last part ascend, so they are a pool already, and none need be given back.
             let slots = if index + 1 < self.parts.len() { part.slots.clone() } else { 0..0 };
             for slot in slots.rev() {
                 let at = deal.give_back(slot);

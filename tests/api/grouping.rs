@@ -1,11 +1,11 @@
 //! Small groupings, against known answers and a naive oracle.
 
 use std::fmt::Debug;
-use std::ops::{Bound, ControlFlow, RangeBounds};
+use std::ops::{Bound, ControlFlow, RangeBounds, RangeInclusive};
 
-use equipart::grouping::{Groupings, Groups, by_count, by_sizes};
+use equipart::grouping::{Groupings, Groups, by_count, by_count_and_size, by_sizes};
 use equipart::{Count, Error};
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -54,6 +54,20 @@ fn counted(items: &[usize], groups: usize, is_labelled: bool) -> (Groupings<'_, 
     let listing = by_count(items, groups).unwrap();
     let mut expected = oracle(items.len(), &vec![items.len(); groups]);
     expected.retain(|groups| !groups.iter().any(Vec::is_empty) && (is_labelled || groups.is_sorted()));
+    (if is_labelled { listing } else { listing.unlabelled() }, expected)
+}
+
+fn bounded(
+    items: &[usize],
+    groups: usize,
+    sizes: RangeInclusive<usize>,
+    is_labelled: bool,
+) -> (Groupings<'_, usize>, Vec<Grouping>) {
+    let mut expected = oracle(items.len(), &vec![*sizes.end(); groups]);
+    expected.retain(|groups| {
+        groups.iter().all(|group| sizes.contains(&group.len())) && (is_labelled || groups.is_sorted())
+    });
+    let listing = by_count_and_size(items, groups, sizes).unwrap();
     (if is_labelled { listing } else { listing.unlabelled() }, expected)
 }
 
@@ -116,6 +130,46 @@ fn all_group_counts_of_up_to_six_items_match_the_oracle() {
         check_whole(counted(&items, groups, true));
         check_whole(counted(&items, groups, false));
     }
+}
+
+#[test]
+fn all_ranges_of_sizes_of_up_to_six_items_match_the_oracle() {
+    for (count, groups, least, most) in iproduct!(0..=6, 1..=4, 0..=3, 0..=5) {
+        let items = (0..count).collect_vec();
+        check_whole(bounded(&items, groups, least..=most, true));
+        check_whole(bounded(&items, groups, least..=most, false));
+    }
+    let items = (0..9).collect_vec();
+    check_whole(bounded(&items, 4, 2..=3, false));
+    check_whole(bounded(&items, 3, 2..=4, false));
+    check_whole(bounded(&items[..7], 6, 0..=2, false));
+}
+
+/// Rows of OEIS A008299 and A059022, and the involutions of A000085.
+#[test]
+fn ranges_of_sizes_give_the_published_counts() {
+    let row = |count: usize, least: usize| {
+        let items = vec![(); count];
+        let total = |groups| by_count_and_size(&items, groups, least..).unwrap().unlabelled().total();
+        (1..=count / least).map(total).collect_vec()
+    };
+    assert_eq!(row(8, 2), [1, 119, 490, 105]);
+    assert_eq!(row(10, 2), [1, 501, 6825, 9450, 945]);
+    assert_eq!(row(12, 2), [1, 2035, 74_316, 302_995, 190_575, 10_395]);
+    assert_eq!(row(12, 3), [1, 1969, 42_735, 15_400]);
+    assert_eq!(by_count_and_size(&[(); 10], 10, ..=2).unwrap().unlabelled().total(), 9496);
+}
+
+#[test]
+fn any_kind_of_range_gives_the_sizes() {
+    let total = |sizes: (Bound<usize>, Bound<usize>)| by_count_and_size(&[(); 5], 2, sizes).unwrap().total();
+    assert_eq!(total((Bound::Unbounded, Bound::Unbounded)), 32);
+    assert_eq!(total((Bound::Excluded(1), Bound::Excluded(4))), 20);
+    assert_eq!(total((Bound::Excluded(usize::MAX), Bound::Unbounded)), 0);
+    assert_eq!(total((Bound::Unbounded, Bound::Excluded(0))), 0);
+    assert_eq!(by_count_and_size(&[0], usize::MAX, usize::MAX..).unwrap().total(), 0);
+    assert!(matches!(by_count_and_size(&[0], usize::MAX, ..), Err(Error::TooManyGroups { .. })));
+    assert_eq!(by_count_and_size(&[0], 0, ..).unwrap_err(), Error::NoGroups);
 }
 
 #[test]
@@ -271,6 +325,52 @@ fn a_random_grouping_is_uniform() {
 }
 
 #[test]
+fn a_random_grouping_with_sizes_in_a_range_is_uniform() {
+    let items = [0, 1, 2, 3, 4];
+    for (count, groups, sizes) in [(5, 2, 2..=3), (4, 3, 0..=2), (3, 4, 0..=3), (5, 4, 1..=2)] {
+        let labelled = by_count_and_size(&items[..count], groups, sizes).unwrap();
+        for listing in [labelled.clone().unlabelled(), labelled] {
+            let all = listing.clone().collect_vec();
+            let draws = (0..100 * all.len() as u64).map(|seed| listing.random(seed).unwrap()).counts();
+            assert!(all.iter().all(|grouping| (55..145).contains(&draws[grouping])), "{draws:?}");
+            assert_eq!(draws.len(), all.len());
+        }
+    }
+}
+
+/// Hardly any throw of 22 items leaves none of 20 groups empty, so this tests the other way to draw sizes.
+#[test]
+fn random_sizes_come_as_often_as_their_groupings() {
+    let listing = by_count(&[(); 22], 20).unwrap();
+    let has_a_trio = |&seed: &u64| listing.random(seed).unwrap().iter().any(|group| group.len() == 3);
+    // There are 1,540 groupings with a trio, and 21,945 with two pairs: 328 in 5,000.
+    assert!((270..390).contains(&(0..5000).filter(has_a_trio).count()));
+}
+
+#[test]
+fn by_value_keeps_to_a_range_of_sizes() {
+    let lists =
+        [&[0, 0, 0, 0, 0, 0][..], &[0, 0, 0, 0, 1, 1, 2], &[0, 1, 1, 1, 1, 1, 2], &[0, 1, 0, 2, 1, 3]];
+    for (items, groups, least, most) in iproduct!(lists, 1..=4, 0..=3, 2..=5) {
+        let labelled = by_count_and_size(items, groups, least..=most).unwrap();
+        check_by_value(labelled.clone().unlabelled(), true);
+        check_by_value(labelled, false);
+    }
+}
+
+fn check_by_value(listing: Groupings<'_, usize>, is_unlabelled: bool) {
+    let canonical = |groups| {
+        let mut groups = copied(groups).into_iter().update(|group| group.sort_unstable()).collect_vec();
+        if is_unlabelled {
+            groups.sort();
+        }
+        groups
+    };
+    let expected = listing.clone().map(canonical).unique().sorted().collect_vec();
+    assert_eq!(listing.by_value().map(canonical).sorted().collect_vec(), expected);
+}
+
+#[test]
 fn groups_can_be_looped_over() {
     by_sizes(&[7, 8, 9], &[1, 0, 2]).unwrap().visit(|groups| {
         assert!((&groups).into_iter().eq((0..3).filter_map(|group| groups.get(group))));
@@ -287,16 +387,7 @@ proptest! {
     fn by_value_lists_each_distinct_grouping_once(sizes in vec(0..4_usize, 1..5), values in vec(0..3_usize, 7)) {
         let Some(items) = values.get(..sizes.iter().sum()) else { return Ok(()) };
         for (listing, is_unlabelled) in listings(items, &sizes) {
-            let canonical = |groups| {
-                let mut groups = copied(groups).into_iter().update(|group| group.sort_unstable()).collect_vec();
-                if is_unlabelled {
-                    groups.sort();
-                }
-                groups
-            };
-            let expected = listing.clone().map(canonical).unique().sorted().collect_vec();
-            prop_assert_eq!(listing.clone().last(), listing.clone().fold(None, |_, groups| Some(groups)));
-            prop_assert_eq!(listing.by_value().map(canonical).sorted().collect_vec(), expected);
+            check_by_value(listing, is_unlabelled);
         }
     }
 }

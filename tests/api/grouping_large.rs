@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use equipart::grouping::{Groupings, by_count, by_sizes};
+use equipart::grouping::{Groupings, by_count, by_count_and_size, by_sizes};
 use equipart::{Count, Error};
 use itertools::Itertools;
 use num_bigint::BigUint;
@@ -58,6 +58,57 @@ fn totals_past_128_bits_match_the_recurrences() {
         let listing = by_count(&items, at).unwrap();
         assert_eq!(listing.total(), count(&(&stirling[at] * (1..=at).product::<BigUint>())));
         assert_eq!(listing.unlabelled().total(), count(&stirling[at]));
+    }
+}
+
+#[test]
+fn totals_for_ranges_of_sizes_match_a_sum_over_the_first_group() {
+    const ITEMS: usize = 60;
+    for (least, most) in [(0, 3), (0, 60), (1, 2), (1, 9), (2, 60), (4, 5), (3, 12), (6, 6)] {
+        // The labelled groupings of each number of items, into one more group each round.
+        let mut ways = vec![BigUint::ZERO; ITEMS + 1];
+        ways[0] = 1_u8.into();
+        for groups in 1..=20 {
+            let with_first_group = |items: usize| {
+                let choose = |size: usize| num_integer::binomial(items as u128, size as u128);
+                (least..=most.min(items)).map(|size| &ways[items - size] * choose(size)).sum()
+            };
+            ways = (0..=ITEMS).map(with_first_group).collect();
+            for (items, ways) in ways.iter().enumerate() {
+                let listing = by_count_and_size(&[(); ITEMS][..items], groups, least..=most).unwrap();
+                assert_eq!(
+                    listing.total(),
+                    count(ways),
+                    "{items} items, {groups} groups of {least}..={most}"
+                );
+                if least > 0 {
+                    assert_eq!(
+                        listing.unlabelled().total(),
+                        count(&(ways / (1..=groups).product::<BigUint>()))
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn many_items_are_dealt_into_sizes_in_a_range() {
+    let items = (0..20_000).collect_vec();
+    for (groups, sizes) in
+        [(4400, 4..=5), (3, 2..=20_000), (3, 6000..=7000), (19_998, 1..=2), (15_000, 0..=2)]
+    {
+        let labelled = by_count_and_size(&items, groups, sizes.clone()).unwrap();
+        let mut dealt = vec![labelled.random(1)];
+        for mut listing in [labelled.clone().unlabelled(), labelled] {
+            assert!(listing.size_hint().0 > 1 << 40);
+            dealt.extend([listing.next(), listing.nth(1 << 40), listing.clone().last()]);
+            assert_eq!(listing.next(), listing.at((1 << 40) + 2));
+        }
+        for grouping in dealt.into_iter().map(Option::unwrap) {
+            assert!(grouping.len() == groups && grouping.iter().all(|group| sizes.contains(&group.len())));
+            assert!(grouping.into_iter().flatten().sorted().eq(&items));
+        }
     }
 }
 
@@ -125,9 +176,11 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn steps_and_jumps_agree(sizes in vec(0..5_usize, 1..20), groups in 1..30_usize, index: u128) {
+    fn steps_and_jumps_agree(sizes in vec(0..5_usize, 1..20), groups in 1..30_usize, slack in 0..4_usize, index: u128) {
         let items = (0..sizes.iter().sum()).collect_vec();
-        for labelled in [by_sizes(&items, &sizes).unwrap(), by_count(&items, groups).unwrap()] {
+        let near_even = (items.len() / groups).saturating_sub(slack / 2)..=items.len() / groups + slack;
+        let bounded = by_count_and_size(&items, groups, near_even);
+        for labelled in [by_sizes(&items, &sizes), by_count(&items, groups), bounded].map(Result::unwrap) {
             for listing in [labelled.clone().unlabelled(), labelled] {
                 check_steps_from(&listing, index % listing.total().to_u128().unwrap_or(u128::MAX).max(1), 8);
             }
