@@ -106,22 +106,25 @@ fn sorted(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Vec<Cell> {
     cells
 }
 
-/// A union-find forest, in which a piece's root is its first member.
+/// The numbers from 0, in sets that can be joined: a union-find forest, in which a piece's root is its least member.
 pub(crate) struct Pieces {
     parent: Vec<usize>,
+    /// The number of pieces.
     count: usize,
 }
 
 impl Pieces {
+    /// Each of `count` members is a piece of its own.
     pub fn apart(count: usize) -> Self {
         Self { parent: (0..count).collect(), count }
     }
 
-    /// The cells are sorted.
+    /// The pieces of cells that are in reading order, without repeats. One pass joins each cell to its neighbours on
+    /// the left and in the row above.
     fn of(cells: &[Cell], adjacency: Adjacency) -> Self {
         let mut pieces = Self::apart(cells.len());
         let slant = usize::from(adjacency != Adjacency::Four);
-        // Trails one row behind, so that neighbours above are found without a search.
+        // This index trails one row behind the cell, so that its neighbours above are found without a search.
         let mut above = 0;
         for (index, cell) in cells.iter().enumerate().skip(1) {
             let previous = cells[index - 1];
@@ -143,6 +146,7 @@ impl Pieces {
         pieces
     }
 
+    /// The least member of the piece that has `index`.
     pub fn first_of(&mut self, mut index: usize) -> usize {
         while self.parent[index] != index {
             self.parent[index] = self.parent[self.parent[index]];
@@ -151,7 +155,7 @@ impl Pieces {
         index
     }
 
-    /// Returns whether they were apart.
+    /// Joins the pieces of two members, and returns whether they were apart.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
         let one = self.first_of(one);
         let other = self.first_of(other);

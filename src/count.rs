@@ -63,7 +63,7 @@ impl Count {
         u128::try_from(&self.0).ok()
     }
 
-    // Not a `From` impl, which would make the dependency's type part of the public API.
+    // This is not a `From` impl, which would make the dependency's type part of the public API.
     pub(crate) fn from_big(number: BigUint) -> Self {
         Self(number)
     }

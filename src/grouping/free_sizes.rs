@@ -63,8 +63,8 @@ impl FreeSizes {
         (previous + self.shape.least.max(self.forced())).max(self.items.saturating_sub(room))
     }
 
-    /// Plans without empty unlabelled groups whose listings, one after another, are this listing but for its empty
-    /// groups. Only an unlabelled plan that allows empty groups has several: one for each number of groups in use.
+    /// Splits the listing into *sections* that can be counted by formula. An unlabelled plan that allows empty groups has
+    /// one section for each number of groups in use, which leaves the empty ones out. Any other plan is one section.
     fn sections(self) -> impl DoubleEndedIterator<Item = Self> {
         let mut shape = self.shape;
         let mut in_use = self.groups..=self.groups;

@@ -51,7 +51,7 @@ pub enum Illegal {
     PlayAfterWin {
         /// Who has a line.
         winner: Player,
-        /// One such line.
+        /// One of the winner's lines.
         line: Line,
     },
 
@@ -61,11 +61,11 @@ pub enum Illegal {
     NoSingleLastMove {
         /// Who has the lines.
         winner: Player,
-        /// One line.
+        /// One of the winner's lines.
         first: Line,
-        /// Another.
+        /// A second line.
         second: Line,
-        /// If those two meet, a line that misses the cells that they share.
+        /// If `first` and `second` meet, a line that misses the cells that they share.
         third: Option<Line>,
     },
 

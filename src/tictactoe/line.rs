@@ -13,7 +13,7 @@ pub(super) enum Direction {
     DownLeft,
 }
 
-/// Rows down and columns to the right.
+/// A step on the board, as rows down and columns to the right.
 type Vector = (i64, i64);
 
 impl Direction {
@@ -29,7 +29,7 @@ impl Direction {
         }
     }
 
-    /// The bits from one cell to the next, if rows are `stride` bits apart.
+    /// How many bits lie between one cell and the next in this direction, if rows are `stride` bits apart.
     #[inline]
     pub(super) fn bit_step(self, stride: usize) -> usize {
         let (down, right) = self.vector();
@@ -71,7 +71,7 @@ impl Line {
         (0..self.len).map(move |offset| self.cell(offset.into()))
     }
 
-    /// The cell this many steps from the first. Above the top or left of the edge, it is far outside any board.
+    /// The cell this many steps from the first. A negative row or column wraps round to one far outside any board.
     #[inline]
     pub(super) fn cell(self, offset: i64) -> Cell {
         let (down, right) = self.direction.vector();
@@ -125,17 +125,27 @@ impl fmt::Display for Line {
 /// The cells that lie in every one of a player's lines. They are always one stretch of the first line.
 pub(super) struct Overlap {
     first: Line,
-    /// The stretch's ends, as offsets along `first`, each with the line that put it there.
-    low: (i64, Line),
-    high: (i64, Line),
+    /// Where the stretch starts.
+    low: End,
+    /// Where the stretch stops. If this is before `low`, no cell is in all lines.
+    high: End,
     /// A line that misses `first` altogether.
     apart: Option<Line>,
+}
+
+/// One end of an [`Overlap`].
+struct End {
+    /// The steps from the start of the first line.
+    offset: i64,
+    /// The line that keeps the overlap from reaching further.
+    line: Line,
 }
 
 impl Overlap {
     #[inline]
     pub(super) fn new(first: Line) -> Self {
-        Self { first, low: (0, first), high: (first.last_offset(), first), apart: None }
+        let end = |offset| End { offset, line: first };
+        Self { first, low: end(0), high: end(first.last_offset()), apart: None }
     }
 
     pub(super) fn add(&mut self, line: Line) {
@@ -143,11 +153,11 @@ impl Overlap {
             self.apart.get_or_insert(line);
             return;
         };
-        if low > self.low.0 {
-            self.low = (low, line);
+        if low > self.low.offset {
+            self.low = End { offset: low, line };
         }
-        if high < self.high.0 {
-            self.high = (high, line);
+        if high < self.high.offset {
+            self.high = End { offset: high, line };
         }
     }
 
@@ -156,8 +166,8 @@ impl Overlap {
     pub(super) fn common_cell(&self) -> Result<Cell, (Line, Option<Line>)> {
         match self.apart {
             Some(line) => Err((line, None)),
-            None if self.low.0 > self.high.0 => Err((self.high.1, Some(self.low.1))),
-            None => Ok(self.first.cell(self.high.0)),
+            None if self.low.offset > self.high.offset => Err((self.high.line, Some(self.low.line))),
+            None => Ok(self.first.cell(self.high.offset)),
         }
     }
 }

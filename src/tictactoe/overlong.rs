@@ -1,10 +1,22 @@
 //! An order for one player's marks in which no run has just the winning length before the game ends.
 //!
-//! The search takes marks back. A mark may go unless that leaves just the winning length on one side of it. If it
-//! leaves less on every side, taking it back at once loses nothing, since its runs can never matter again.
+//! The search plays the game backwards, and takes marks back. A mark may go unless that leaves just the winning length
+//! on one side of it. If it leaves less on every side, taking it back at once loses nothing, since its runs can never
+//! matter again. With three in a row to win:
 //!
-//! Only runs of at least the winning length count. They are laid end to end in *slots*, with a gap between any
-//! two, and a mark that is taken back leaves a gap in each of its runs. Runs that don't cross are independent.
+//! ```text
+//! X X X X X     the run
+//! . X X X X     allowed, but a long run is left
+//! X . X X X     barred: a line is left, so the game would have been over
+//! X X . X X     harmless
+//! ```
+//!
+//! Only runs of at least the winning length count. They are laid end to end in *slots*, with a gap between any two, and
+//! a mark that is taken back leaves a gap in each of its runs. No two neighbouring gaps ever have just the winning
+//! length between them, once the winning move is taken back.
+//!
+//! Runs that don't cross are independent. Greedy sweeps over the marks clear nearly every board. What they leave is
+//! searched in every order, which is exponential, and so has a limit.
 
 use std::mem;
 
@@ -12,36 +24,54 @@ use bitvec::vec::BitVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::gaps::Gaps;
 use super::{Board, Illegal, Line, Player};
 use crate::Cell;
+use crate::connectivity::Pieces;
 
-/// The most slots, and the most looks at a mark. They bound both time and memory.
+/// More slots decide larger boards, and take more memory.
 const MAX_SLOTS: usize = 1 << 21;
+/// The most looks at a mark. More decide harder boards, and take more time, and more memory for dead ends.
 const MAX_WORK: usize = 1 << 23;
 
 struct OutOfWork;
 
+/// Marks in a row that reach the winning length, and that no further mark prolongs.
 struct Run {
-    /// Its first marks.
+    /// The line with which the run starts.
     line: Line,
-    marks: Vec<usize>,
+    len: usize,
 }
 
 /// A set of runs that cross each other.
 struct Tangle {
-    /// The first marks of one of the runs.
+    /// The line with which one of the runs starts, to name the tangle in an error.
     line: Line,
+    /// The marks of the runs, as indices into `Runs::marks`.
     marks: Vec<usize>,
 }
 
+/// A mark that is in at least one run.
 struct Mark {
     cell: Cell,
-    /// Each run through it, and its slot there.
-    places: SmallVec<[(u32, u32); 4]>,
+    memberships: SmallVec<[Membership; 4]>,
 }
 
-/// What taking a mark back does.
+/// A run through a mark, and the mark's slot in that run.
+#[derive(Clone, Copy)]
+struct Membership {
+    run: u32,
+    slot: u32,
+}
+
+/// A mark that the search takes back, as a position in its list of marks.
+#[derive(Clone, Copy)]
+struct Choice {
+    at: usize,
+    /// The position from which to look for another mark, if this one leads to a dead end.
+    resume: usize,
+}
+
+/// What taking a mark back does, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Effect {
     Harmless,
@@ -49,7 +79,9 @@ enum Effect {
     LeavesLine,
 }
 
-struct Layout {
+/// One player's runs, while their marks are taken back.
+struct Runs {
+    /// The winning length.
     len: usize,
     runs: Vec<Run>,
     marks: Vec<Mark>,
@@ -62,47 +94,30 @@ struct Layout {
 /// The marks of `player`, in an order in which only the last can make a line. A cell must be in all of the
 /// player's lines, if there are any.
 pub(super) fn order(board: &Board, player: Player, len: usize) -> Result<Vec<Cell>, Illegal> {
-    let mut layout = Layout::new(board, player, len)?;
+    let mut runs = Runs::new(board, player, len)?;
     let mut taken = Vec::new();
     let mut last = None;
-    let tangles = layout.tangles();
-    let mut smallest_first: Vec<usize> = (0..tangles.len()).collect();
-    smallest_first.sort_by_key(|&at| tangles[at].marks.len());
-    for at in smallest_first {
-        let Tangle { line, ref marks } = tangles[at];
-        let finishers = layout.finishers(marks);
+    for Tangle { line, marks } in runs.tangles() {
+        let finishers = runs.finishers(&marks);
         let found = match &finishers {
-            // The first mark of the game wins.
+            // With lines of one mark, the first move wins, so no game has a second.
             _ if len == 1 && board.count(Player::O) + board.count(Player::X) > 1 => Ok(None),
-            Some(finishers) => layout.unwind_after(finishers, marks),
-            None => layout.unwind(marks),
+            Some(finishers) => runs.unwind_after(finishers, &marks),
+            None => runs.unwind(&marks),
         };
         let found = found.map_err(|OutOfWork| Illegal::Undecided { player, line })?;
         let found = found.ok_or(Illegal::UnavoidableWin { winner: player, line })?;
-        for (step, &mark) in found.iter().enumerate() {
-            if step == 0 && finishers.is_some() {
-                last = Some(layout.marks[mark].cell);
-            } else {
-                taken.push(layout.marks[mark].cell);
-            }
+        let mut cells = found.into_iter().map(|mark| runs.marks[mark].cell);
+        if finishers.is_some() {
+            last = cells.next();
         }
+        taken.extend(cells);
     }
-    let mut order = Vec::new();
-    for cell in board.cells_of(player) {
-        if !layout.numbers.contains_key(&(cell.row * board.cols() + cell.col)) {
-            order.push(cell);
-        }
-    }
-    while let Some(cell) = taken.pop() {
-        order.push(cell);
-    }
-    if let Some(cell) = last {
-        order.push(cell);
-    }
-    Ok(order)
+    let is_in_no_run = |cell: &Cell| !runs.numbers.contains_key(&(cell.row * board.cols() + cell.col));
+    Ok(board.cells_of(player).filter(is_in_no_run).chain(taken.into_iter().rev()).chain(last).collect())
 }
 
-impl Layout {
+impl Runs {
     fn new(board: &Board, player: Player, len: usize) -> Result<Self, Illegal> {
         let mut runs = Vec::new();
         let mut marks = Vec::new();
@@ -116,7 +131,7 @@ impl Layout {
             if left_out.is_some() || is_own(&line.cell(-1)) {
                 return;
             }
-            let mut run = Run { line, marks: Vec::new() };
+            let first_slot = slot;
             for cell in (0..).map(|offset| line.cell(offset)).take_while(is_own) {
                 if slot as usize > MAX_SLOTS {
                     left_out = Some(line);
@@ -124,15 +139,14 @@ impl Layout {
                 }
                 let mark = *numbers.entry(cell.row * board.cols() + cell.col).or_insert(marks.len());
                 if mark == marks.len() {
-                    marks.push(Mark { cell, places: SmallVec::new() });
+                    marks.push(Mark { cell, memberships: SmallVec::new() });
                 }
-                marks[mark].places.push((runs.len() as u32, slot));
-                run.marks.push(mark);
+                marks[mark].memberships.push(Membership { run: runs.len() as u32, slot });
                 slot += 1;
             }
+            runs.push(Run { line, len: (slot - first_slot) as usize });
             gaps.insert(slot);
             slot += 1;
-            runs.push(run);
         });
         match left_out {
             Some(line) => Err(Illegal::Undecided { player, line }),
@@ -140,57 +154,34 @@ impl Layout {
         }
     }
 
+    /// The tangles, smallest first, so that a quick proof comes before a long search.
     fn tangles(&self) -> Vec<Tangle> {
-        let mut is_seen = vec![false; self.runs.len()];
-        let mut tangles = Vec::new();
-        for start in 0..self.runs.len() {
-            let mut waiting = vec![start];
-            let mut marks = Vec::new();
-            while let Some(run) = waiting.pop() {
-                if !mem::replace(&mut is_seen[run], true) {
-                    for &mark in &self.runs[run].marks {
-                        marks.push(mark);
-                        for &(crossing, _) in &self.marks[mark].places {
-                            if !is_seen[crossing as usize] {
-                                waiting.push(crossing as usize);
-                            }
-                        }
-                    }
-                }
-            }
-            if !marks.is_empty() {
-                marks.sort_unstable();
-                marks.dedup();
-                tangles.push(Tangle { line: self.runs[start].line, marks });
-            }
+        let mut crossing = Pieces::apart(self.runs.len());
+        for pair in self.marks.iter().flat_map(|mark| mark.memberships.windows(2)) {
+            crossing.join(pair[0].run as usize, pair[1].run as usize);
         }
+        let mut tangles: Vec<_> =
+            self.runs.iter().map(|run| Tangle { line: run.line, marks: Vec::new() }).collect();
+        for (index, mark) in self.marks.iter().enumerate() {
+            tangles[crossing.first_of(mark.memberships[0].run as usize)].marks.push(index);
+        }
+        tangles.retain(|tangle| !tangle.marks.is_empty());
+        tangles.sort_by_key(|tangle| tangle.marks.len());
         tangles
     }
 
-    /// If some of these marks form lines, those that are in all of them.
+    /// If some of these marks form lines, the marks that are in all of those lines: the possible winning moves.
     fn finishers(&self, marks: &[usize]) -> Option<Vec<usize>> {
-        let mut most = 0;
-        let mut finishers = Vec::new();
-        for &mark in marks {
-            let mut lines = 0;
-            for &(run, _) in &self.marks[mark].places {
-                lines += usize::from(self.runs[run as usize].marks.len() == self.len);
-            }
-            if lines > most {
-                most = lines;
-                finishers.clear();
-            }
-            if lines == most {
-                finishers.push(mark);
-            }
-        }
-        (most > 0).then_some(finishers)
+        let is_line = |member: &&Membership| self.runs[member.run as usize].len == self.len;
+        let lines_through = |mark: &usize| self.marks[*mark].memberships.iter().filter(is_line).count();
+        let most = marks.iter().map(lines_through).max().filter(|&most| most > 0)?;
+        Some(marks.iter().copied().filter(|mark| lines_through(mark) == most).collect())
     }
 
     fn effect(&mut self, mark: usize) -> Result<Effect, OutOfWork> {
         self.work_left = self.work_left.checked_sub(1).ok_or(OutOfWork)?;
         let mut effect = Effect::Harmless;
-        for &(_, slot) in &self.marks[mark].places {
+        for &Membership { slot, .. } in &self.marks[mark].memberships {
             for gap in self.gaps.around(slot) {
                 let side = gap.abs_diff(slot) as usize - 1;
                 if side == self.len {
@@ -204,18 +195,18 @@ impl Layout {
     }
 
     fn take_back(&mut self, mark: usize) {
-        for &(_, slot) in &self.marks[mark].places {
+        for &Membership { slot, .. } in &self.marks[mark].memberships {
             self.gaps.insert(slot);
         }
     }
 
     fn put_down(&mut self, mark: usize) {
-        for &(_, slot) in &self.marks[mark].places {
+        for &Membership { slot, .. } in &self.marks[mark].memberships {
             self.gaps.remove(slot);
         }
     }
 
-    /// Like [`Self::unwind`], but the first mark to go is one of `finishers`.
+    /// Takes all of `marks` back, one of `finishers` first, and returns the order. If there is none, the marks stay.
     fn unwind_after(
         &mut self,
         finishers: &[usize],
@@ -240,7 +231,7 @@ impl Layout {
     fn unwind(&mut self, marks: &[usize]) -> Result<Option<Vec<usize>>, OutOfWork> {
         let mut left = marks.to_vec();
         let mut taken = Vec::new();
-        // Sweeps clear nearly every board. Until one takes a risk, what they take back need never be undone.
+        // Harmless marks need never be put down again. The others are a guess, which the search may have to undo.
         while self.sweep(&mut left, &mut taken, Effect::Harmless)? {}
         let core = left.clone();
         let sure = taken.len();
@@ -280,53 +271,146 @@ impl Layout {
         Ok(taken.len() > before)
     }
 
-    /// Like [`Self::unwind`], by trying every order.
+    /// Tries every order of taking `marks` back, and returns one that works. If there is none, the marks stay.
     fn search(&mut self, marks: &[usize]) -> Result<Option<Vec<usize>>, OutOfWork> {
         let mut is_taken: BitVec = BitVec::repeat(false, marks.len());
-        // Keyed by whole words, since a `BitVec` hashes bit by bit.
+        // The values of `is_taken` that lead nowhere, as whole words, since a `BitVec` hashes bit by bit.
         let mut dead_ends = FxHashSet::<Vec<usize>>::default();
-        // Each mark taken back, and where to look for another in its place.
-        let mut path: Vec<(usize, usize)> = Vec::new();
+        let mut path: Vec<Choice> = Vec::new();
         let mut from = 0;
         while path.len() < marks.len() {
-            // This pays for the scan, and for the memory of a dead end.
+            // The charge covers the scan of `is_taken`, and the memory of one dead end.
             self.work_left = self.work_left.checked_sub(8 + marks.len() / 8).ok_or(OutOfWork)?;
             let choice = if dead_ends.contains(is_taken.as_raw_slice()) {
                 None
             } else {
                 self.choose(marks, &is_taken, from)?
             };
-            if let Some((at, resume)) = choice {
+            if let Some(Choice { at, resume }) = choice {
                 self.take_back(marks[at]);
                 is_taken.set(at, true);
-                path.push((at, resume));
+                path.push(Choice { at, resume });
                 from = 0;
             } else {
                 dead_ends.insert(is_taken.as_raw_slice().to_vec());
-                let Some((at, resume)) = path.pop() else { return Ok(None) };
+                let Some(Choice { at, resume }) = path.pop() else { return Ok(None) };
                 self.put_down(marks[at]);
                 is_taken.set(at, false);
                 from = resume;
             }
         }
-        Ok(Some(path.iter().map(|&(at, _)| marks[at]).collect()))
+        Ok(Some(path.iter().map(|choice| marks[choice.at]).collect()))
     }
 
-    /// The next mark to try from `from` on, and where to go on if it fails. A harmless one is the only try.
+    /// The next mark to try, from position `from` on. If a harmless mark leads to a dead end, no other is tried.
     fn choose(
         &mut self,
         marks: &[usize],
         is_taken: &BitVec,
         from: usize,
-    ) -> Result<Option<(usize, usize)>, OutOfWork> {
+    ) -> Result<Option<Choice>, OutOfWork> {
         let mut first = None;
         for at in (from..marks.len()).filter(|&at| !is_taken[at]) {
             match self.effect(marks[at])? {
-                Effect::Harmless => return Ok(Some((at, marks.len()))),
-                Effect::LeavesLongRun => first = first.or(Some((at, at + 1))),
+                Effect::Harmless => return Ok(Some(Choice { at, resume: marks.len() })),
+                Effect::LeavesLongRun => first = first.or(Some(Choice { at, resume: at + 1 })),
                 Effect::LeavesLine => {}
             }
         }
         Ok(first)
+    }
+}
+
+const BITS: usize = u64::BITS as usize;
+const LEVELS: usize = 4;
+
+/// A set of slots below 64⁴ that finds the nearest member on either side of any slot.
+///
+/// Level 0 has a bit for each slot. Each further level has a bit for each
+/// word of the level below, which is set if that word is not 0.
+#[derive(Default)]
+struct Gaps {
+    levels: [Vec<u64>; LEVELS],
+}
+
+impl Gaps {
+    fn insert(&mut self, slot: u32) {
+        let mut at = slot as usize;
+        for words in &mut self.levels {
+            words.resize(words.len().max(at / BITS + 1), 0);
+            words[at / BITS] |= 1 << (at % BITS);
+            at /= BITS;
+        }
+    }
+
+    /// Removes a slot, which must be a member.
+    fn remove(&mut self, slot: u32) {
+        let mut at = slot as usize;
+        for words in &mut self.levels {
+            words[at / BITS] &= !(1 << (at % BITS));
+            at /= BITS;
+            if words[at] != 0 {
+                return;
+            }
+        }
+    }
+
+    /// The nearest members below and above `slot`. Both must exist.
+    fn around(&self, slot: u32) -> [u32; 2] {
+        [
+            self.nearest(slot, |bit| (1 << bit) - 1, u64::ilog2),
+            self.nearest(slot, |bit| !1 << bit, u64::trailing_zeros),
+        ]
+    }
+
+    /// The nearest member on one side of `slot`.
+    /// `beyond` gives the mask of the bits on the wanted side of a bit, and `first` picks the nearest bit of a word.
+    fn nearest(&self, slot: u32, beyond: fn(usize) -> u64, first: fn(u64) -> u32) -> u32 {
+        let mut level = 0;
+        let mut at = slot as usize;
+        loop {
+            let word = self.levels[level][at / BITS] & beyond(at % BITS);
+            at /= BITS;
+            if word != 0 {
+                at = at * BITS + first(word) as usize;
+                break;
+            }
+            level += 1;
+        }
+        while level > 0 {
+            level -= 1;
+            at = at * BITS + first(self.levels[level][at]) as usize;
+        }
+        at as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::Gaps;
+
+    #[test]
+    fn agrees_with_an_ordered_set() {
+        for last in [5, 64, 200, 4096, 10_000, (1 << 21) + 2] {
+            let mut gaps = Gaps::default();
+            let mut expected = BTreeSet::from([0, last]);
+            gaps.insert(0);
+            gaps.insert(last);
+            // The second round removes what the first one added.
+            for step in (0..500_u32).chain(0..500) {
+                let slot = 1 + step.wrapping_mul(0x9e37_79b1) % (last - 1);
+                let below = expected.range(..slot).next_back();
+                let above = expected.range(slot + 1..).next();
+                assert_eq!(gaps.around(slot), [*below.unwrap(), *above.unwrap()]);
+                if expected.remove(&slot) {
+                    gaps.remove(slot);
+                } else {
+                    expected.insert(slot);
+                    gaps.insert(slot);
+                }
+            }
+        }
     }
 }
