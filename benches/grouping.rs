@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
-use equipart::grouping::{Groupings, by_count, by_sizes};
+use equipart::grouping::{Groupings, by_count, by_count_and_size, by_sizes};
 use itertools::Itertools;
 
 /// Three groups the usual way. The visitor gets the first by reference, since it is used again.
@@ -70,6 +70,7 @@ fn other_forms(criterion: &mut Criterion) {
         ("3-3-3-3-unlabelled", by_sizes(&items, &[3; 4]).unwrap().unlabelled()),
         ("9-into-3", by_count(&items[..9], 3).unwrap()),
         ("10-into-4-unlabelled", by_count(&items[..10], 4).unwrap().unlabelled()),
+        ("10-into-4-of-2-to-3-unlabelled", by_count_and_size(&items[..10], 4, 2..=3).unwrap().unlabelled()),
     ] {
         group.throughput(Throughput::Elements(listing.clone().count() as u64));
         group.bench_function(name, |bencher| bencher.iter(|| visit(listing.clone())));
@@ -86,6 +87,14 @@ fn jumps(criterion: &mut Criterion) {
     group.bench_function("last-bridge-deal", |bencher| bencher.iter(|| deals.at(black_box(last))));
     group.bench_function("first-of-100000", |bencher| bencher.iter(|| halves().next()));
     group.bench_function("far-in-100000", |bencher| bencher.iter(|| halves().at(u128::MAX)));
+    group.finish();
+
+    let teams = by_count_and_size(&items[..1000], 220, 4..=5).unwrap().unlabelled();
+    let repeated = by_sizes(&[1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4], &[4; 3]).unwrap();
+    let mut group = criterion.benchmark_group("grouping");
+    group.bench_function("total-1000-into-220", |bencher| bencher.iter(|| teams.total()));
+    group.bench_function("random-1000-into-220", |bencher| bencher.iter(|| teams.random(black_box(1))));
+    group.bench_function("by_value-4-4-4", |bencher| bencher.iter(|| repeated.clone().by_value().count()));
     group.finish();
 }
 

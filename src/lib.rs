@@ -12,6 +12,20 @@
 //! # Ok::<(), equipart::Error>(())
 //! ```
 //!
+//! <svg xmlns="http://www.w3.org/2000/svg" width="148" height="148" viewBox="-2 -2 148 148" role="img">
+//! <title>The nine cells in three connected groups, each with the sum 15</title>
+//! <g stroke="#1d2330" stroke-width="3" stroke-linejoin="round">
+//! <path fill="#77aadd" d="M0 0h96v96h-48v-48h-48z"></path>
+//! <path fill="#ee8866" d="M96 0h48v144h-48z"></path>
+//! <path fill="#eedd88" d="M0 48h48v48h48v48h-96z"></path>
+//! </g>
+//! <g fill="#1d2330" font-family="sans-serif" font-size="20" text-anchor="middle">
+//! <text x="24 72 120" y="31">156</text>
+//! <text x="24 72 120" y="79">790</text>
+//! <text x="24 72 120" y="127">809</text>
+//! </g>
+//! </svg>
+//!
 //! `None` is a proof that there is no partition, never a search that gave up. [`partitions`] lists them all.
 //!
 //! This page is a tour, and the **[guide]** has a recipe for each job.
@@ -81,7 +95,7 @@
 //! let jigsaw = Search::new(&Grid::filled(6, 6, 1)?, 6);
 //! assert_eq!(jigsaw.count()?, 451_206);
 //! let layout = jigsaw.seed(7).sampler()?.next().expect("there are 451,206");
-//! assert!(layout.to_svg().contains("<svg"));
+//! assert!(layout.groups().all(|piece| piece.len() == 6));
 //! # Ok::<(), equipart::Error>(())
 //! ```
 //!
@@ -117,7 +131,8 @@
 //! # The small modules
 //!
 //! - [`connectivity`] tells whether any set of cells is in one piece.
-//! - [`grouping`] deals any items, with no grid, into groups: in every way, or at random.
+//! - [`grouping`] deals any items, with no grid, into groups of given sizes, or of sizes in a range: in every way, or
+//!   at random.
 //! - [`tictactoe`] tells whether a game can reach a board, of any size, and plays on from it.
 
 #![forbid(unsafe_code)]
@@ -155,18 +170,23 @@ pub use partition::{
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-/// [File formats]: grid::Reader
-/// [Graph files]: graph::Reader
-/// [Performance]: crate#limits
+// The first definition of a link wins, so these replace the guide's own, which name files.
+/// [File formats]: crate::file_formats
+/// [Graph files]: crate::graph_files
+/// [Performance]: crate::performance
 ///
-#[cfg(all(any(doc, doctest), feature = "files"))]
+#[cfg(all(any(doc, doctest), feature = "files", feature = "svg"))]
 #[doc = include_str!("../docs/guide.md")]
 pub mod guide {}
 
-#[cfg(all(doctest, feature = "files"))]
+#[cfg(all(any(doc, doctest), feature = "files"))]
 #[doc = include_str!("../docs/formats.md")]
-struct Formats;
+pub mod file_formats {}
 
-#[cfg(all(doctest, feature = "files"))]
+#[cfg(all(any(doc, doctest), feature = "files"))]
 #[doc = include_str!("../docs/graph-files.md")]
-struct GraphFiles;
+pub mod graph_files {}
+
+#[cfg(doc)]
+#[doc = include_str!("../docs/performance.md")]
+pub mod performance {}

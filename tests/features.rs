@@ -39,3 +39,9 @@ fn serde_keeps_what_a_reader_would_have_found() {
     let grid: Grid = serde_json::from_str(stored).unwrap();
     assert_eq!(serde_json::to_string(&grid).unwrap(), stored);
 }
+
+#[cfg(feature = "svg")]
+#[test]
+fn svg_draws_a_partition() {
+    assert!("1a 1b".parse::<Partition>().unwrap().to_svg().starts_with("<svg"));
+}

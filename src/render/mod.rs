@@ -1,4 +1,5 @@
 //! Pictures of partitions.
 
 mod raster;
+#[cfg(feature = "svg")]
 mod svg;

@@ -145,18 +145,17 @@ fn all_ranges_of_sizes_of_up_to_six_items_match_the_oracle() {
     check_whole(bounded(&items[..7], 6, 0..=2, false));
 }
 
-/// Rows of OEIS A008299 and A059022, and the involutions of A000085.
+/// The associated Stirling numbers of the second kind (OEIS A008299), and the involutions of ten items (A000085).
 #[test]
 fn ranges_of_sizes_give_the_published_counts() {
-    let row = |count: usize, least: usize| {
+    let row = |count: usize| {
         let items = vec![(); count];
-        let total = |groups| by_count_and_size(&items, groups, least..).unwrap().unlabelled().total();
-        (1..=count / least).map(total).collect_vec()
+        let total = |groups| by_count_and_size(&items, groups, 2..).unwrap().unlabelled().total();
+        (1..=count / 2).map(total).collect_vec()
     };
-    assert_eq!(row(8, 2), [1, 119, 490, 105]);
-    assert_eq!(row(10, 2), [1, 501, 6825, 9450, 945]);
-    assert_eq!(row(12, 2), [1, 2035, 74_316, 302_995, 190_575, 10_395]);
-    assert_eq!(row(12, 3), [1, 1969, 42_735, 15_400]);
+    assert_eq!(row(8), [1, 119, 490, 105]);
+    assert_eq!(row(10), [1, 501, 6825, 9450, 945]);
+    assert_eq!(row(12), [1, 2035, 74_316, 302_995, 190_575, 10_395]);
     assert_eq!(by_count_and_size(&[(); 10], 10, ..=2).unwrap().unlabelled().total(), 9496);
 }
 

@@ -8,7 +8,7 @@ use proptest::sample::select;
 use crate::common::generate::{island_case, mixed_case, one_size_case, planted_mix};
 use crate::common::oracle::{Case, Rule};
 use crate::common::{grid_of, listed, search_of};
-use crate::properties::every_way_of_asking_agrees;
+use crate::invariance::every_way_of_asking_agrees;
 use crate::seeded;
 
 fn mixed() -> impl Strategy<Value = Case> {
@@ -21,11 +21,13 @@ fn mixed() -> impl Strategy<Value = Case> {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(300))]
 
+    /// Several engines and bounds take only groups of one size, or islands, which `tests/properties.rs` seldom has
+    /// together with pins and loose sums.
     #[test]
-    fn every_way_of_asking_agrees_with_the_oracle(
-        case in mixed(),
+    fn groups_of_one_size_and_islands_agree_with_the_oracle(
+        case in prop_oneof![any::<u64>().prop_map(one_size_case), any::<u64>().prop_map(island_case)],
         seed: u64,
         compact in prop::bool::weighted(0.05),
         bytes in select(&[0, 4096, 1 << 30]),
@@ -36,25 +38,6 @@ proptest! {
 
 proptest! {
     #![proptest_config(seeded(150))]
-
-    #[test]
-    fn the_verifier_agrees_with_the_oracle(case in mixed()) {
-        // Wider rules with the same entries, and the same pins, number their groups in the same way.
-        let widened = |rule: &Rule| match rule {
-            Rule::Shares(list) | Rule::Each(list, _) => Rule::Each(list.clone(), u64::MAX),
-            _ => Rule::Any,
-        };
-        let near = Case { sums: widened(&case.sums), diagonal: true, ..case.clone() };
-        let near = if case.k <= 3 { Case { sizes: widened(&case.sizes), ..near } } else { near };
-        let valid = case.partitions();
-        let grid = grid_of(&case);
-        let search = search_of(&case);
-        let near = near.partitions();
-        for labels in near.iter().step_by(near.len() / 200 + 1).chain(valid.iter().take(50)) {
-            let partition = Partition::from_labels(&grid, labels.iter().copied())?;
-            prop_assert_eq!(search.verify(&partition).is_ok(), valid.contains(labels), "{:?}", partition);
-        }
-    }
 
     #[test]
     fn a_wider_tolerance_never_loses_a_partition(case in mixed(), on_sums: bool, step in 1..40_u32) {

@@ -10,7 +10,7 @@ use crate::common::ask::adjacency_of;
 use crate::common::generate::{Random, cells_of, world_case};
 use crate::common::oracle::{Case, Rule, Tiling};
 use crate::common::{grid, grid_of, listed, ones, ruled, search_of};
-use crate::properties::every_way_of_asking_agrees;
+use crate::invariance::every_way_of_asking_agrees;
 
 /// Holds every operation against the oracle, and returns whether there is a partition.
 pub fn check_every_operation(case: &Case, seed: u64) -> bool {

@@ -1,9 +1,10 @@
-//! What holds for every grid.
+//! Changes to a grid that must not change its partitions, and grids past the oracle's reach. The main property tests
+//! are in `tests/properties.rs`.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use equipart::{Cell, Grid, Partition, Search, partitions};
+use equipart::{Cell, Grid, Search, partitions};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -60,11 +61,6 @@ proptest! {
     #![proptest_config(seeded(500))]
 
     #[test]
-    fn every_way_of_asking_agrees_with_the_oracle(case in plain(), seed: u64, bytes in select(&[0, 4096, 1 << 30])) {
-        every_way_of_asking_agrees(&case, &search_of(&case).seed(seed).memory_limit(bytes))?;
-    }
-
-    #[test]
     fn a_margin_of_holes_changes_nothing(case in plain(), top in 0..9_usize, left in 0..70_usize) {
         // The margin moves the cells across word boundaries.
         let grid = grid_of(&case);
@@ -73,19 +69,6 @@ proptest! {
         let without_holes = |labels: Vec<Option<usize>>| labels.into_iter().flatten().collect::<Vec<_>>();
         let found: BTreeSet<_> = listed(&Search::new(&framed, case.k)).into_iter().map(without_holes).collect();
         prop_assert_eq!(found, case.partitions().into_iter().map(without_holes).collect());
-    }
-
-    #[test]
-    fn the_verifier_agrees_with_the_oracle(case in plain()) {
-        // The tilings of the blank grid have the right sizes and shapes, and some have the right sums.
-        let blank = Case { values: case.values.iter().map(|value| value.and(Some(0))).collect(), ..case.clone() };
-        let valid = case.partitions();
-        let grid = grid_of(&case);
-        let search = search_of(&case);
-        for labels in blank.partitions() {
-            let partition = Partition::from_labels(&grid, labels.iter().copied())?;
-            prop_assert_eq!(search.verify(&partition).is_ok(), valid.contains(&labels), "{:?}", partition);
-        }
     }
 }
 
