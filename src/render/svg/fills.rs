@@ -1,22 +1,38 @@
 //! A fill for each group, unlike that of any group that it touches.
+//!
+//! This is greedy colouring in smallest-last order (Matula and Beck, 1983). Groups that touch few others are peeled off
+//! first, and filled last:
+//!
+//! ```text
+//! a a b     every group touches fewer others than the palette has colours,
+//! c a b     so whatever its neighbours took, one colour is left for it
+//! c c b
+//! ```
+//!
+//! When a group is filled, no neighbour that is filled already shares its fill. The time is linear in the pairs of
+//! groups that touch.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use super::contacts::Contacts;
+use crate::rows::Rows;
 
 /// Paul Tol's "light" scheme, made for colour-blind readers and for dark text on top. Its grey is left
 /// out, because it would look like a hole.
 const PALETTE: [u32; 8] =
     [0x77_aadd, 0xee_8866, 0xee_dd88, 0x44_bb99, 0xff_aabb, 0x99_ddff, 0xbb_cc33, 0xaa_aa00];
 
-/// The last resort of the palette, since it is close to the pear before it.
+/// The index of the palette's olive. It is used only as a last resort, since it is close to the colour before it.
 const OLIVE: usize = 7;
-/// The fill of a group that has none yet.
+/// Stands for no fill, or for no group.
 const UNSET: u32 = u32::MAX;
 
-/// Red, green and blue.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Colour(pub u32);
+/// A colour as `0xRRGGBB`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Colour(u32);
+
+/// Path data, gathered by colour, so that millions of marks make only a few elements.
+pub(super) type Paths = BTreeMap<Colour, String>;
 
 impl fmt::Display for Colour {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -31,27 +47,23 @@ pub(super) struct Fills {
 }
 
 impl Fills {
-    pub fn new(contacts: &Contacts) -> Self {
-        let mut chosen = vec![UNSET; contacts.group_count()];
+    /// Chooses fills. `contacts` has a row for each group, with the other groups that it touches.
+    pub fn new(contacts: &Rows<u32>) -> Self {
+        let mut chosen = vec![UNSET; contacts.len()];
         // For each fill, the last group that found it on a neighbour.
         let mut barred_for = vec![UNSET; PALETTE.len()];
-        let mut uses = [0_u32; PALETTE.len()];
+        let mut uses = [0_u32; OLIVE];
         for &group in peeling_order(contacts).iter().rev() {
-            for &other in contacts.of(group) {
+            for &other in &contacts[group as usize] {
                 if chosen[other as usize] != UNSET {
                     barred_for[chosen[other as usize] as usize] = group;
                 }
             }
             let is_free = |&fill: &usize| barred_for[fill] != group;
             // Taking the rarest gives each group a fill of its own while the palette lasts.
-            let mut rarest = None;
-            for fill in (0..PALETTE.len()).filter(is_free) {
-                if rarest.is_none_or(|best| fill != OLIVE && uses[fill] < uses[best]) {
-                    rarest = Some(fill);
-                }
-            }
-            let fill = rarest.or_else(|| (0..barred_for.len()).find(is_free)).unwrap_or(barred_for.len());
-            if rarest.is_some() {
+            let rarest = (0..OLIVE).filter(is_free).min_by_key(|&fill| uses[fill]);
+            let fill = rarest.or_else(|| (OLIVE..barred_for.len()).find(is_free)).unwrap_or(barred_for.len());
+            if fill < OLIVE {
                 uses[fill] += 1;
             } else if fill == barred_for.len() {
                 barred_for.push(UNSET);
@@ -65,23 +77,23 @@ impl Fills {
         self.colours[self.chosen[group] as usize]
     }
 
-    /// White for a group that the partition lacks.
+    /// The fill of a pin that asks for this group, which is white if the partition has no such group.
     pub fn of_pin(&self, group: usize) -> Colour {
         if group < self.chosen.len() { self.of(group) } else { Colour(0xff_ffff) }
     }
 
-    /// Each fill that is in use, with its groups.
-    pub fn with_groups(&self) -> impl Iterator<Item = (Colour, Vec<u32>)> {
+    /// For each fill, the groups that have it.
+    pub fn groups_by_fill(&self) -> Vec<Vec<u32>> {
         let mut groups = vec![Vec::new(); self.colours.len()];
         for (group, &fill) in self.chosen.iter().enumerate() {
             groups[fill as usize].push(group as u32);
         }
-        self.colours.iter().copied().zip(groups).filter(|(_, groups)| !groups.is_empty())
+        groups
     }
 }
 
-/// The best `count` of two million different colours. They can't run out: n fills take about n²/2 pairs of
-/// cells that touch or are linked.
+/// The first `count` of two million different colours: the palette, a lighter and a darker copy, and then any light
+/// ones. They can't run out, since a map that needs n fills has about n²/2 pairs of cells that touch or are linked.
 fn colours(count: usize) -> Vec<Colour> {
     // Lightness survives every kind of colour blindness, so it is varied before hue.
     let tones: [fn(u8) -> u8; 3] = [|level| level, |level| level / 3 + 170, |level| level - level / 5];
@@ -110,18 +122,19 @@ fn colours(count: usize) -> Vec<Colour> {
 /// The groups, in an order in which each touches few later ones, so that filling them backwards needs
 /// few colours. Among groups on a flat map that are connected by their sides, one always touches at most
 /// seven others (the graph is 1-planar), so the palette is enough.
-fn peeling_order(contacts: &Contacts) -> Vec<u32> {
-    // The last group first, so that a few groups get the palette in its own order.
-    let mut left: Vec<u32> = (0..contacts.group_count() as u32).rev().collect();
-    let mut degrees: Vec<u32> = left.iter().rev().map(|&group| contacts.of(group).len() as u32).collect();
+fn peeling_order(contacts: &Rows<u32>) -> Vec<u32> {
+    // The last group is peeled first, so that a few groups get the palette in its own order.
+    let mut left: Vec<u32> = (0..contacts.len() as u32).rev().collect();
+    let mut degrees: Vec<u32> = contacts.iter().map(|others| others.len() as u32).collect();
     let mut order = Vec::with_capacity(left.len());
     let mut limit = PALETTE.len() as u32 - 1;
     let mut peeled = 0;
-    // A group outlasts fewer rounds than it has neighbours, so all rounds together take linear time.
+    // Each round peels the groups with at most `limit` neighbours left. A group outlasts fewer rounds than it has
+    // neighbours, so all rounds together take linear time.
     while !left.is_empty() {
         order.extend(left.iter().filter(|&&group| degrees[group as usize] <= limit));
         while let Some(&group) = order.get(peeled) {
-            for &other in contacts.of(group) {
+            for &other in &contacts[group as usize] {
                 degrees[other as usize] -= 1;
                 if degrees[other as usize] == limit {
                     order.push(other);

@@ -1,30 +1,19 @@
 //! A picture of a [`Partition`].
 
-mod contacts;
-mod curve;
 mod fills;
-mod frame;
 mod graph;
-mod legend;
-mod marks;
-mod names;
+mod grid;
+mod layout;
 mod outline;
 mod page;
-mod paths;
-mod picture;
-mod pins;
-mod scene;
-mod text;
-mod tiling;
-mod walls;
 
-use crate::Cell;
+use fills::Fills;
+
 use crate::partition::Search;
-use crate::partition::graph::{Map, Neighbourhood};
+use crate::partition::graph::{Map, Neighbourhood, Topology};
 use crate::partition::result::Partition;
-use graph::GraphPicture;
-use picture::Picture;
-use scene::Scene;
+use crate::rows::Rows;
+use crate::{Adjacency, Cell};
 
 impl<M: Map> Partition<M> {
     /// A picture of the partition, as a standalone SVG document on a white ground.
@@ -76,7 +65,7 @@ impl<M: Map> Partition<M> {
 }
 
 impl<M: Map> Search<M> {
-    /// Like [`Partition::to_svg`], with this search's neighbours and pins.
+    /// A picture of a partition, as [`Partition::to_svg`] draws it, but with this search's neighbours and pins.
     ///
     /// A pin has the fill of the group that it asks for, so a broken one stands out.
     ///
@@ -103,12 +92,43 @@ impl<M: Map> Search<M> {
 }
 
 fn draw(partition: &Partition, neighbourhood: &Neighbourhood, pins: &[(Cell, usize)]) -> String {
-    let scene = Scene::new(partition.grid(), neighbourhood, pins);
-    let text = match neighbourhood.graph.as_ref().zip(neighbourhood.borders()) {
+    let topology = neighbourhood.topology(partition.grid());
+    let fills = Fills::new(&contacts(partition, &topology));
+    let mut pins = pins.to_vec();
+    pins.retain(|&(cell, _)| partition.grid().get(cell).is_some());
+    pins.sort_unstable();
+    pins.dedup();
+    match neighbourhood.graph.as_ref().zip(neighbourhood.borders()) {
         Some((graph, edges)) => {
-            GraphPicture::new(partition, &scene, graph, edges).map(|picture| picture.to_string())
+            let pins: Vec<_> = pins.iter().map(|&(cell, group)| (cell.col, group)).collect();
+            graph::draw(partition, graph, edges, &fills, &pins)
         }
-        None => Picture::new(partition, &scene).map(|picture| picture.to_string()),
-    };
-    text.expect("a string takes any text")
+        None => grid::draw(partition, &topology, &fills, &pins),
+    }
+}
+
+/// For each group, the others that it touches in the picture or by the rules. Groups touch at a corner, and through a
+/// wall, because with one fill they would look like one group.
+fn contacts(partition: &Partition, topology: &Topology) -> Rows<u32> {
+    let adjacency = if topology.adjacency == Adjacency::Four { Adjacency::Eight } else { topology.adjacency };
+    let as_seen = Topology { adjacency, walls: Vec::new(), ..topology.clone() };
+    let grid = partition.grid();
+    let neighbourhood = Neighbourhood::unmetered(&as_seen, grid);
+    let mut contacts = Rows::default();
+    let mut last_seen_by = vec![usize::MAX; partition.groups().len()];
+    let mut near = Vec::new();
+    for group in partition.groups() {
+        last_seen_by[group.number()] = group.number();
+        for cell in group.cells() {
+            neighbourhood.neighbours(grid, cell, &mut near);
+            for other in near.iter().map(|&place| partition.raw_labels()[place as usize]) {
+                if last_seen_by[other as usize] != group.number() {
+                    last_seen_by[other as usize] = group.number();
+                    contacts.push(other);
+                }
+            }
+        }
+        contacts.end_row();
+    }
+    contacts
 }

@@ -1,40 +1,49 @@
 //! Positions for a graph that has none. An edge gets a length of about 1.
 //!
-//! Each island starts from pivot MDS (Brandes and Pich, 2006), and is smoothed by stress majorization against the same
-//! pivots.
+//! Distances in the picture should match the steps between nodes. To keep the time linear, only the steps to a few
+//! *pivots* are measured:
+//!
+//! ```text
+//! a - b - c     steps to pivot a:  0 1 2     steps to pivot f:  3 2 1
+//! |   |   |                        1 2 3                        2 1 0
+//! d - e - f
+//! ```
+//!
+//! Each island starts from the two axes along which those steps vary most (pivot MDS: Brandes and Pich, 2006). Rounds of
+//! stress majorization then move each node to where its neighbours and the pivots would have it. Last, the islands are
+//! packed in rows.
 
-use std::ops::Range;
-
+use super::page::{Rect, Spot};
 use crate::graph::Edges;
 use crate::partition::graph::{Bfs, Node};
-use crate::render::svg::frame::Spot;
 use crate::runtime::square;
 
 /// How many distances from a pivot to a node are kept. More give a truer layout, and take longer.
 const DISTANCES: usize = 250_000;
-/// Large graphs keep this many for each node even so.
+/// The fewest pivots, even where that takes more than `DISTANCES`.
 const MIN_PIVOTS: usize = 8;
-/// Rounds of smoothing, likewise: as many as this number of visits to nodes allows, within the limits below.
+/// How many moves of a node all rounds of smoothing may make together. More give a truer layout, and take longer.
 const VISITS: usize = 80_000;
+/// The fewest and the most rounds of smoothing, whatever `VISITS` allows.
 const MIN_ROUNDS: usize = 4;
 const MAX_ROUNDS: usize = 150;
-/// The steps of the power method for each axis. Smoothing makes up for what they leave.
+/// The steps of the power method for each axis. Smoothing makes up for the error that they leave.
 const POWER_STEPS: usize = 20;
-/// The space between islands.
+/// The space between islands, in lengths of an edge.
 const GAP: f64 = 1.0;
 
-/// By node.
+/// A position for each of `len` nodes.
 pub(super) fn layout(len: usize, edges: &Edges) -> Vec<Spot> {
     let mut seen = Bfs::new(len);
     let mut bfs = Bfs::new(len);
-    let mut spots = vec![(0.0, 0.0); len];
+    let mut spots = vec![Spot::default(); len];
     let mut steps = vec![0.0; len];
     let mut islands = Vec::new();
     for first in Node::range(0..len) {
         let start = seen.reached().len();
         if seen.start(first) {
             while seen.expand(|node| around(edges, node)).is_some() {}
-            let island = Island::new(&seen.reached()[start..], edges, &mut bfs, &mut steps);
+            let island = PivotTable::new(&seen.reached()[start..], edges, &mut bfs, &mut steps);
             island.scale_classically(&mut spots);
             for _ in 0..(VISITS / len).clamp(MIN_ROUNDS, MAX_ROUNDS) {
                 island.smooth(edges, &mut spots);
@@ -42,7 +51,7 @@ pub(super) fn layout(len: usize, edges: &Edges) -> Vec<Spot> {
             islands.push(start..seen.reached().len());
         }
     }
-    pack(seen.reached(), &islands, &mut spots);
+    pack(islands.into_iter().map(|island| &seen.reached()[island]), &mut spots);
     spots
 }
 
@@ -50,15 +59,16 @@ fn around(edges: &Edges, node: Node) -> impl Iterator<Item = Node> {
     edges.of(node.index()).iter().map(|&other| Node::new(other as usize))
 }
 
-struct Island<'a> {
+/// The nodes of one island, and their distances from its pivots.
+struct PivotTable<'a> {
     nodes: &'a [Node],
     pivots: Vec<Node>,
     /// For each of `nodes`, a row with the steps to each pivot.
     distances: Vec<f32>,
 }
 
-impl<'a> Island<'a> {
-    /// Each pivot is the node farthest from those before. `bfs` and `steps` are space for the whole graph.
+impl<'a> PivotTable<'a> {
+    /// Takes as each pivot the node farthest from the earlier ones. `bfs` and `steps` are scratch for the whole graph.
     fn new(nodes: &'a [Node], edges: &Edges, bfs: &mut Bfs, steps: &mut [f32]) -> Self {
         let count = (DISTANCES / steps.len()).max(MIN_PIVOTS).min(nodes.len());
         let mut pivots = Vec::new();
@@ -86,7 +96,8 @@ impl<'a> Island<'a> {
         self.distances.chunks(self.pivots.len())
     }
 
-    /// The axes are the first two singular vectors of the squared distances, centred by rows and by columns.
+    /// Gives the nodes their first positions. The axes are the first two singular vectors of the squared distances,
+    /// centred by rows and by columns.
     fn scale_classically(&self, spots: &mut [Spot]) {
         let (across, first) = self.axis(&[]);
         let (down, _) = self.axis(&first);
@@ -100,9 +111,8 @@ impl<'a> Island<'a> {
         let scale = wanted.sqrt() / drawn.sqrt();
         for (row, &node) in self.nodes.iter().enumerate() {
             // Nodes with the same distances must start apart, or smoothing could not part them.
-            let x = 0.1 * scatter(2 * row);
-            let y = 0.1 * scatter(2 * row + 1);
-            spots[node] = (scale * across[row] + x, scale * down[row] + y);
+            let jitter = Spot::new(scatter(2 * row), scatter(2 * row + 1)) * 0.1;
+            spots[node] = Spot::new(across[row], down[row]) * scale + jitter;
         }
     }
 
@@ -143,14 +153,13 @@ impl<'a> Island<'a> {
         let nodes_per_pivot = self.nodes.len() as f64 / self.pivots.len() as f64;
         for (&node, row) in self.nodes.iter().zip(self.rows()) {
             let own = spots[node];
-            let mut sum = (0.0, 0.0);
+            let mut sum = Spot::default();
             let mut total = 0.0;
             let mut pull = |other: Node, steps: f64, count: f64| {
                 let from = spots[other];
                 let weight = count / square(steps);
-                let share = steps / distance(own, from).max(1e-9);
-                sum.0 += weight * (from.0 + share * (own.0 - from.0));
-                sum.1 += weight * (from.1 + share * (own.1 - from.1));
+                let share = steps / (own - from).length().max(1e-9);
+                sum = sum + (from + (own - from) * share) * weight;
                 total += weight;
             };
             for other in around(edges, node) {
@@ -161,62 +170,40 @@ impl<'a> Island<'a> {
                 pull(pivot, steps.into(), nodes_per_pivot.min(square(f64::from(steps) / 2.0)));
             }
             if total > 0.0 {
-                spots[node] = (sum.0 / total, sum.1 / total);
+                spots[node] = Spot::new(sum.x / total, sum.y / total);
             }
         }
     }
 }
 
 /// Puts the islands in rows, the tallest first, so that all of them make a box a little wider than high.
-/// Each island is a range of `all_nodes`.
-fn pack(all_nodes: &[Node], islands: &[Range<usize>], spots: &mut [Spot]) {
-    let mut boxes = Vec::new();
-    let mut area = 0.0;
-    for island in islands {
-        let nodes = &all_nodes[island.clone()];
-        let (near, far) = bounds(&mut nodes.iter().map(|&node| spots[node]));
-        let size = (far.0 - near.0 + GAP, far.1 - near.1 + GAP);
-        area += size.0 * size.1;
-        boxes.push((nodes, near, size));
-    }
-    let mut tallest_first: Vec<usize> = (0..boxes.len()).collect();
-    tallest_first.sort_by_key(|&at| {
-        let (_, _, (_, height)) = boxes[at];
-        !height.to_bits()
-    });
-    let width = 1.5 * f64::sqrt(area);
-    let mut left = 0.0;
-    let mut top = 0.0;
+fn pack<'a>(islands: impl Iterator<Item = &'a [Node]>, spots: &mut [Spot]) {
+    let mut islands: Vec<_> =
+        islands.map(|nodes| (nodes, Rect::around(nodes.iter().map(|&node| spots[node])))).collect();
+    let with_gap = |rect: &Rect| rect.size() + Spot::new(GAP, GAP);
+    let area: f64 = islands.iter().map(|(_, rect)| with_gap(rect).x * with_gap(rect).y).sum();
+    let width = 1.5 * area.sqrt();
+    islands.sort_by(|(_, one), (_, other)| with_gap(other).y.total_cmp(&with_gap(one).y));
+    let mut corner = Spot::default();
     let mut bottom = 0.0_f64;
-    for at in tallest_first {
-        let (nodes, near, size) = boxes[at];
-        if left + size.0 > width {
-            left = 0.0;
-            top = bottom;
+    for (nodes, rect) in islands {
+        let size = with_gap(&rect);
+        if corner.x + size.x > width {
+            corner = Spot::new(0.0, bottom);
         }
         for &node in nodes {
-            spots[node] = (spots[node].0 - near.0 + left, spots[node].1 - near.1 + top);
+            spots[node] = spots[node] - rect.top_left + corner;
         }
-        left += size.0;
-        bottom = bottom.max(top + size.1);
+        corner.x += size.x;
+        bottom = bottom.max(corner.y + size.y);
     }
-}
-
-/// The top left and bottom right of a box round some spots.
-pub(super) fn bounds(spots: &mut dyn Iterator<Item = Spot>) -> (Spot, Spot) {
-    spots.fold(((f64::MAX, f64::MAX), (f64::MIN, f64::MIN)), |(near, far), (x, y)| {
-        ((near.0.min(x), near.1.min(y)), (far.0.max(x), far.1.max(y)))
-    })
-}
-
-pub(super) fn distance(one: Spot, other: Spot) -> f64 {
-    (square(one.0 - other.0) + square(one.1 - other.1)).sqrt()
 }
 
 fn dot(one: &[f64], other: &[f64]) -> f64 {
     one.iter().zip(other).map(|(one, other)| one * other).sum()
 }
 
+/// Subtracts the numbers' mean from each of them.
 fn centre(numbers: &mut [f64]) {
     let mean = numbers.iter().sum::<f64>() / numbers.len() as f64;
     for number in numbers {
