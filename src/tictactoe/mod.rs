@@ -143,7 +143,7 @@ impl Rules {
     ///
     /// # Errors
     ///
-    /// The first rule that the board breaks. `?` turns it into [`Error::IllegalBoard`](crate::Error::IllegalBoard).
+    /// The first rule that the board breaks. `?` turns it into [`Error::IllegalBoard`].
     /// If the search reaches a limit, the error is [`Illegal::Undecided`], and a game may yet reach the board.
     #[inline]
     pub fn check(&self, board: &Board) -> Result<Position, Illegal> {
