@@ -103,6 +103,11 @@ impl<T> Rows<T> {
         self.starts[row] as usize..self.starts[row + 1] as usize
     }
 
+    /// Where each row begins in [`items`](Self::items), and then where the last one ends.
+    pub fn starts(&self) -> &[u32] {
+        &self.starts
+    }
+
     /// The items of all rows, one row after another.
     #[inline]
     pub fn items(&self) -> &[T] {

@@ -15,7 +15,10 @@ impl From<Stop> for GaveUp {
 
 pub type Attempted<T> = Result<T, GaveUp>;
 
-/// The result, if the attempt had one.
+/// Tells the two apart again: a stop is an error, and an attempt that came to nothing is `None`.
 pub fn unless_stopped<T>(attempt: Attempted<T>, meter: &Meter) -> Result<Option<T>, Stop> {
-    attempt.map(Some).or_else(|GaveUp| meter.spend(0).map(|()| None))
+    match attempt {
+        Ok(result) => Ok(Some(result)),
+        Err(GaveUp) => meter.spend(0).map(|()| None),
+    }
 }

@@ -1,37 +1,40 @@
-//! The engines that look for a first solution by the multilevel method.
+//! The engines that look for a first solution by the multilevel method. Each tries its recipes until the groups are valid.
 
-use super::coarsen::{Clustering, Coarsening, Hierarchy};
 use super::error::{Attempted, GaveUp, unless_stopped};
-use super::initial;
 use super::level::Level;
-use super::multilevel::{Preset, Top, descend};
-use super::params::{COARSEST_NODES, Effort, for_bisection};
-use super::parts::Parts;
-use super::refine::{FINISH_CUTS, QUICK_CUTS, RESTORE_BALANCE, Refiner, refine, refine_now};
+use super::multilevel::{Descent, Recipe};
+use super::recipes::{ANNEAL_FROM_CUTS, ANNEAL_FROM_SEEDS, MEET_IN_THE_MIDDLE, QUICK_CUT, STRAIGHT_CUTS};
+use super::refine::{Effort, LARGE_GROUP};
 use super::targets::Targets;
-use crate::partition::graph::GroupId;
 use crate::partition::model::{Problem, Solution};
-use crate::runtime::{MILLISECOND, Meter, Random, Stop, Work};
+use crate::runtime::{MILLISECOND, Meter, Random, Stop, Work, cost};
 
-/// With more groups, the work that is done for all of them between batches swamps the rest.
+/// With more groups, the work that annealing does for all of them between its batches swamps the rest.
 const MOST_GROUPS: usize = 1 << 17;
+
+/// Meeting in the middle settles one group after another and stirs all the rest each time, so it suits fewer groups.
 const MOST_SUBSET_SUM_GROUPS: usize = 400;
 
-/// On a grid, [`short_borders`] gives up after this much work for each cell, for each cell and level of cuts, and for each group.
+/// Each attempt at annealing may work this many times longer than the last, up to a bound that only avoids overflow.
+const GROWTH: f64 = 1.15;
+const MOST_PERSISTENCE: f64 = 1e4;
+
+/// Straight cuts are given up after this much work for each cell, for each cell in each round of cuts, and for each group.
 const CELL_WORK: Work = 200;
-const LEVEL_WORK: Work = 30;
+const ROUND_WORK: Work = 30;
 const GROUP_WORK: Work = 20_000;
-/// On a graph it gives up after this many descents.
+
+/// The search for a short cut of a graph is given up after this many descents.
 const DESCENTS: usize = 4;
 
-/// How an attempt goes from nearly balanced to valid.
+/// How an attempt at annealing goes from nearly balanced to valid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finish {
     Focus,
     SubsetSum,
 }
 
-/// Any problem, unless it has very many groups.
+/// Whether [`anneal`] can take a problem.
 pub fn accepts(problem: &Problem, finish: Finish) -> bool {
     match finish {
         Finish::Focus => problem.k <= MOST_GROUPS,
@@ -39,85 +42,74 @@ pub fn accepts(problem: &Problem, finish: Finish) -> bool {
     }
 }
 
-/// Anneals until it finds a partition. Every state is connected and keeps its pins, so the first that is within all
-/// windows is an answer.
+/// Anneals until it finds a partition, and so never ends if there is none. Each attempt starts anew and tries for longer.
 pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter) -> Result<Solution, Stop> {
     let targets = &Targets::new(problem, meter)?;
-    let random = &mut Random::new(seed);
     let cells = &Level::of_cells(problem, targets, meter)?;
-    let coarsening = Coarsening { nodes_per_group: COARSEST_NODES, clustering: Clustering::Squares };
-    let hierarchy = &Hierarchy::new(cells, targets, coarsening, &mut [], random, meter)?;
+    let random = &mut Random::new(seed);
+    let mut descent = Descent::new(cells, targets);
     let mut attempt = 0;
     loop {
-        let mut effort = Effort::of_attempt(problem, attempt, hierarchy.top().height);
-        let mut last = Refiner::Focus(effort);
-        if finish == Finish::SubsetSum {
-            effort = effort.brief();
-            last = Refiner::SubsetSum;
-        }
-        let start = if effort.starts_by_cuts { initial::slanted_blocks } else { initial::grown };
-        let preset = Preset::new(start, &[Refiner::MendSets, Refiner::Settle(effort)]);
-        if let Ok(mut parts) =
-            descend(hierarchy, Top { height: effort.top, labels: None }, targets, &preset, random, meter)
-                .await
-            && refine(&mut parts, &[last], random, meter).await.is_ok()
-            && parts.is_valid()
-            && problem.admits_all(&parts.labels, meter)?
+        descent.skipped_levels = (attempt + 1) / 3;
+        let recipe = if finish == Finish::SubsetSum {
+            &MEET_IN_THE_MIDDLE
+        } else {
+            let persistence = libm::pow(GROWTH, attempt as f64).min(MOST_PERSISTENCE);
+            descent.effort = Effort { persistence, ..Effort::USUAL };
+            if starts_by_cuts(targets, attempt) { &ANNEAL_FROM_CUTS } else { &ANNEAL_FROM_SEEDS }
+        };
+        if let Some(solution) = unless_stopped(solve(problem, &descent, recipe, random, meter).await, meter)?
         {
-            return Ok(Solution { group_of: parts.labels, class_of: targets.class_of.clone() });
+            return Ok(solution);
         }
         attempt += 1;
-        meter.charge(1000);
+        meter.charge(cost::ATTEMPT);
         meter.pause().await?;
     }
 }
 
-/// A few quick tries for a solution with short borders. It has its groups in the order of [`Targets`], and its walls marked.
+/// Large groups mostly start from straight cuts, since they can't travel far, and the smallest always grow from seeds.
+fn starts_by_cuts(targets: &Targets, attempt: usize) -> bool {
+    match targets.mean_size() {
+        LARGE_GROUP.. => attempt % 4 != 2,
+        16.. => attempt % 2 == 1,
+        _ => false,
+    }
+}
+
+/// Makes a few quick tries for a solution with short borders. Its groups are in the order of [`Targets`].
 pub async fn short_borders(problem: &Problem, seed: u64, meter: &Meter) -> Result<Option<Solution>, Stop> {
     let targets = &Targets::new(problem, meter)?;
-    let random = &mut Random::new(seed);
     let cells = &Level::of_cells(problem, targets, meter)?;
-    let mut labels = None;
+    let random = &mut Random::new(seed);
+    let descent = &Descent::new(cells, targets);
     if cells.is_grid() {
-        let cell_work = CELL_WORK + LEVEL_WORK * Work::from(problem.k.ilog2());
+        let cell_work = CELL_WORK + ROUND_WORK * Work::from(problem.k.ilog2());
         let work = cell_work * problem.total.size + GROUP_WORK * problem.k as Work + 5 * MILLISECOND;
-        labels =
-            unless_stopped(meter.within(work, || by_straight_cuts(cells, targets, random, meter)), meter)?
-                .flatten();
+        let attempt =
+            meter.within(work, || meter.finish(solve(problem, descent, &STRAIGHT_CUTS, random, meter)));
+        return Ok(unless_stopped(attempt, meter)?.flatten());
     }
-    for _ in 0..if cells.is_grid() { 0 } else { DESCENTS } {
-        let preset = Preset::new(initial::bisected, QUICK_CUTS);
-        let hierarchy = &Hierarchy::new(
-            cells,
-            targets,
-            for_bisection(cells.node_count, problem.k),
-            &mut [],
-            random,
-            meter,
-        )?;
-        meter.pause().await?;
-        if let Ok(mut parts) = descend(hierarchy, Top::of(hierarchy), targets, &preset, random, meter).await
-            && refine(&mut parts, FINISH_CUTS, random, meter).await.is_ok()
-            && parts.is_valid()
-        {
-            labels = Some(parts.labels);
-            break;
+    for _ in 0..DESCENTS {
+        if let Ok(solution) = solve(problem, descent, &QUICK_CUT, random, meter).await {
+            return Ok(Some(solution));
         }
-        meter.spend(1000)?;
+        meter.spend(cost::ATTEMPT)?;
     }
-    let Some(group_of) = labels else { return Ok(None) };
-    Ok(problem
-        .admits_all(&group_of, meter)?
-        .then(|| Solution { group_of, class_of: targets.class_of.clone() }))
+    Ok(None)
 }
 
-fn by_straight_cuts(
-    cells: &Level,
-    targets: &Targets,
+/// Runs a recipe once, and gives up unless that meets every rule.
+async fn solve(
+    problem: &Problem,
+    descent: &Descent<'_>,
+    recipe: &Recipe,
     random: &mut Random,
     meter: &Meter,
-) -> Attempted<Vec<GroupId>> {
-    let mut parts = Parts::new(cells, targets, initial::blocks(cells, targets, random, meter)?, meter)?;
-    refine_now(&mut parts, RESTORE_BALANCE, random, meter)?;
-    if parts.is_valid() { Ok(parts.labels) } else { Err(GaveUp) }
+) -> Attempted<Solution> {
+    let parts = descent.run(recipe, random, meter).await?;
+    if !parts.is_valid() || !problem.admits_all(&parts.labels, meter)? {
+        return Err(GaveUp);
+    }
+    Ok(Solution { group_of: parts.labels, class_of: descent.targets.class_of.clone() })
 }

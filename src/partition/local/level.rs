@@ -1,36 +1,40 @@
-//! What local search moves between groups: single cells, or the clusters of a coarser level.
+//! The graph that local search works on: the cells themselves, or the clusters of a coarser level.
 
 use std::sync::Arc;
 
+use super::simple::Ring;
 use super::targets::Targets;
 use crate::partition::graph::{Arcs, CellGraph, GroupId, Node};
 use crate::partition::model::{Problem, Sets};
-use crate::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, cost};
 
-/// The label of a wall.
+/// The label of a wall, which is a node of a lattice that is no cell.
 pub const WALL: GroupId = GroupId::NONE;
 
 /// A graph whose nodes are connected sets of cells.
 #[derive(Default)]
 pub struct Level {
     pub arcs: Arc<Arcs>,
-    /// The cells, on the finest level.
+    /// The graph of the cells, if this is the finest level.
     pub cells: Option<Arc<CellGraph>>,
-    /// How many levels are finer.
+    /// The number of levels that are finer than this one.
     pub height: usize,
-    /// One more than the last node. On a lattice some numbers below it are walls.
+    /// The length of a table with an entry for each node. On a lattice that includes the walls, and `node_count` does not.
     pub span: usize,
     pub node_count: usize,
+    /// The number of quantities that are balanced. The first is the size.
     pub quantities: usize,
-    /// By node, and then by quantity. The first is the size, which is 0 only at a wall.
+    /// What each node holds of each quantity, with one node's entries side by side. Only a wall has a size of 0.
     pub loads: Vec<i64>,
-    /// By node: the group that it is pinned to, or none. Empty if there are no pins.
+    /// The group that each node is pinned to, or [`GroupId::NONE`]. The table is empty if there are no pins.
     pub pins: Vec<GroupId>,
+    /// The nodes that must be together or apart.
     pub sets: Sets,
-    /// By node of a coarse level of a grid: its middle.
+    /// The centre of each node's cells, on a coarse level of a grid.
     pub positions: Vec<(f32, f32)>,
+    /// The quick test of whether a cell may leave its group, which only a lattice has.
     pub ring: Option<Ring>,
-    /// Whether it is plain to see that it is in one piece.
+    /// Whether the graph is known to be in one piece, which spares a search for its islands.
     pub is_open: bool,
 }
 
@@ -40,7 +44,7 @@ impl Level {
         let quantities = targets.quantities;
         let mut loads = Vec::with_capacity(graph.len() * quantities);
         let tables: Vec<&[u32]> = problem.value_tables().collect();
-        meter.for_each(graph.nodes(), 2 * quantities as Work, |node| {
+        meter.for_each(graph.nodes(), cost::times(quantities, cost::SCAN), |node| {
             loads.push(graph.is_cell(node).into());
             for table in &tables {
                 loads.push(table[node].into());
@@ -48,7 +52,7 @@ impl Level {
         })?;
         let mut pins = meter.filled(GroupId::NONE, if problem.has_pins() { graph.len() } else { 0 })?;
         for (class, group) in problem.pinned_classes().zip(GroupId::range(targets.unpinned..targets.len())) {
-            meter.for_each(&problem.classes[class].pins, 5, |&node| pins[node] = group)?;
+            meter.for_each(&problem.classes[class].pins, cost::TOUCH, |&node| pins[node] = group)?;
         }
         Ok(Self {
             arcs: Arc::clone(&graph.arcs),
@@ -59,15 +63,13 @@ impl Level {
             loads,
             pins,
             sets: problem.sets.clone(),
-            ring: graph.lattice().map(|lattice| Ring {
-                stride: lattice.stride(),
-                table: &RINGS[usize::from(lattice.diagonal)],
-            }),
+            ring: graph.lattice().map(Ring::of),
             is_open: graph.is_open(),
             ..Self::default()
         })
     }
 
+    /// Whether a number stands for cells, and not for a wall.
     #[inline]
     pub fn is_node(&self, node: Node) -> bool {
         self.loads[node.index() * self.quantities] > 0
@@ -77,13 +79,13 @@ impl Level {
         Node::range(0..self.span).filter(|&node| self.is_node(node))
     }
 
-    /// By quantity.
+    /// What a node holds of each quantity.
     #[inline]
     pub fn load(&self, node: Node) -> &[i64] {
         &self.loads[node.index() * self.quantities..][..self.quantities]
     }
 
-    /// The neighbours, which may be walls.
+    /// A node's neighbours, which on a lattice may be walls.
     #[inline]
     pub fn around(&self, node: Node) -> impl Iterator<Item = Node> {
         self.arcs.around(node)
@@ -95,11 +97,12 @@ impl Level {
         self.pins.get(node.index()).copied().filter(|&group| group != GroupId::NONE)
     }
 
+    /// Whether the nodes lie in the rows and columns of a grid, and so have a [`position`](Self::position).
     pub fn is_grid(&self) -> bool {
         self.cells.as_ref().map_or(!self.positions.is_empty(), |cells| cells.is_grid())
     }
 
-    /// A node's middle, as a row and a column.
+    /// A node's centre, as a row and a column.
     #[inline]
     pub fn position(&self, node: Node) -> (f32, f32) {
         self.cells.as_ref().map_or_else(|| self.positions[node], |cells| cells.position(node))
@@ -107,63 +110,5 @@ impl Level {
 
     pub fn mean_degree(&self) -> usize {
         if self.ring.is_some() { self.arcs.steps.len() } else { self.arcs.steps.len() / self.node_count }
-    }
-}
-
-/// The ring test, on a lattice: a look at the eight cells around a cell. One whose group makes a single arc of that ring is
-/// a *simple point* (Rosenfeld, 1970), and the group stays connected without it. The bits of a pattern are:
-///
-/// ```text
-/// 0 1 2
-/// 7 . 3
-/// 6 5 4
-/// ```
-#[derive(Clone, Copy)]
-pub struct Ring {
-    stride: usize,
-    table: &'static [Contact; 256],
-}
-
-/// How a cell of a lattice touches one group.
-#[derive(Clone, Copy)]
-pub struct Contact {
-    pub sides: i8,
-    pub corners: i8,
-    pub is_simple: bool,
-}
-
-/// For four neighbours, and for eight.
-static RINGS: [[Contact; 256]; 2] = [contacts(false), contacts(true)];
-
-const fn contacts(is_diagonal: bool) -> [Contact; 256] {
-    let mut contacts = [Contact { sides: 0, corners: 0, is_simple: false }; 256];
-    let mut pattern = 0;
-    while pattern < 256 {
-        let ring = pattern as u8;
-        let sides = ring & 0xaa;
-        let corners = ring & 0x55;
-        let between_sides = sides.rotate_left(1) & sides.rotate_right(1);
-        // With eight neighbours, two sides that meet at a corner are joined as if it were filled.
-        let touching = if is_diagonal { ring | between_sides } else { sides | corners & between_sides };
-        let is_simple = (touching & !touching.rotate_left(1)).is_power_of_two() || touching == 0xff;
-        contacts[pattern] =
-            Contact { sides: sides.count_ones() as i8, corners: corners.count_ones() as i8, is_simple };
-        pattern += 1;
-    }
-    contacts
-}
-
-impl Ring {
-    #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
-    #[inline(always)]
-    pub fn contact(self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
-        let block = &labels[node.index() - self.stride - 1..=node.index() + self.stride + 1];
-        let above = &block[..3];
-        let level = &block[self.stride..][..3];
-        let below = &block[block.len() - 3..];
-        let ring = [above[0], above[1], above[2], level[2], below[2], below[1], below[0], level[0]];
-        self.table[usize::from(
-            ring.iter().rev().fold(0_u8, |pattern, &label| pattern << 1 | u8::from(label == group)),
-        )]
     }
 }

@@ -1,7 +1,9 @@
-//! Local search: start with connected groups, and move their borders. It can never show that there is no
-//! partition.
+//! Local search: start with connected groups, and move their borders. It finds and improves partitions, and can never
+//! show that there is none.
 //!
-//! [`multilevel`] is the one driver, [`parts`] the one state, and [`params`] has the tuning.
+//! [`parts`] is the state that is searched, and [`refine`] has the ways to change it. [`multilevel`] runs those on ever
+//! finer graphs, as one of the [`recipes`] says. [`find`] and [`improve`] choose among the recipes. [`divide`] and [`path`]
+//! construct partitions in other ways.
 
 mod coarsen;
 mod dijkstra;
@@ -12,14 +14,12 @@ mod improve;
 mod initial;
 mod level;
 mod multilevel;
-mod nearby;
-mod objective;
-mod params;
 mod parts;
 pub mod path;
+mod recipes;
 mod refine;
 mod repair;
-mod set_tally;
+mod simple;
 mod targets;
 
 pub use improve::{Improver, usual_work};

@@ -1,31 +1,64 @@
-//! The state of local search: a labelling in which every group is connected and holds its pins, with its amounts and
-//! its borders kept at hand.
+//! The state of local search: a group for each node, with each group's amounts and border kept up to date.
+//!
+//! Between moves, every group is connected and holds its pins. Amounts may be outside their windows, and sets that must
+//! be together or apart may be broken. So a state with neither of those faults is an answer.
 
+use std::ops::Sub;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::level::{Level, WALL};
-use super::nearby::Nearby;
-use super::objective::Score;
-use super::set_tally::SetTally;
+use super::simple::NearbySearch;
 use super::targets::Targets;
+use crate::connectivity::Pieces;
 use crate::partition::graph::{GroupId, MultiBfs, Node};
-use crate::partition::model::Costs;
-use crate::runtime::{Meter, Stop, Work};
+use crate::partition::model::{Costs, Problem, Sets};
+use crate::runtime::{Meter, Stop, cost};
+
+/// A node with more neighbours than this, and with several times the mean, is a *hub*. Hubs stay where they are, because
+/// weighing their moves would take longer than all others together.
+const HUB_DEGREE: usize = 256;
+
+/// A batch of up to this many moves is first checked move by move, which is quick even next to a hub.
+const MOST_SINGLE_CHECKS: usize = 24;
+
+/// The nodes that a flood may expand for each move of a batch, to show that the groups are still connected.
+const FLOOD_PER_FLIP: usize = 100;
 
 const OFF_BORDER: u32 = u32::MAX;
 
-/// A node with this many neighbours, and with several times the mean, is a *hub*. Weighing its moves would take longer than
-/// all others together.
-const HUB_DEGREE: usize = 256;
+pub static NO_COSTS: Costs = Costs::NONE;
 
-/// Up to this many moves are checked one by one, which is quick also next to a hub. Else a flood may expand so many nodes for each.
-const MOST_SINGLE_CHECKS: usize = 24;
-const FLOOD_PER_FLIP: usize = 100;
+/// What a valid labelling is judged by: first what its nodes cost in their groups, and then its border.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Score {
+    pub cost: i64,
+    pub border: i64,
+}
 
-static NO_COSTS: Costs = Costs::NONE;
+impl Score {
+    pub fn of(problem: &Problem, labels: &[GroupId], costs: &Costs, meter: &Meter) -> Result<Self, Stop> {
+        let cost = costs.total(problem, labels, meter)?;
+        Ok(Self { cost, border: problem.border_cost(labels, meter)? as i64 })
+    }
 
-/// One node's move.
-#[derive(Clone, Copy, PartialEq, Eq)]
+    /// Whether the cost is lower, or the border is shorter by more than a thousandth.
+    pub fn is_well_below(self, other: Self) -> bool {
+        self.cost < other.cost || (self.border as f64) < 0.999 * other.border as f64
+    }
+}
+
+impl Sub for Score {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { cost: self.cost - other.cost, border: self.border - other.border }
+    }
+}
+
+/// The move of one node to another group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Flip {
     pub node: Node,
     pub from: GroupId,
@@ -42,10 +75,11 @@ impl Flip {
 /// One group's amount of one quantity.
 #[derive(Clone, Copy)]
 pub struct Tally {
-    /// What it holds above its window's lower end, and the width of that window.
+    /// What the group holds above the lower end of its window, and the width of that window.
     pub excess: i64,
     pub room: i64,
-    /// What a unit costs the group, as a length of border. Annealing learns it, and hands it on from level to level.
+    /// What a unit of the quantity costs the group, as a length of border. Annealing raises it while the group holds too
+    /// much, and lowers it while the group holds too little.
     pub price: f64,
 }
 
@@ -56,50 +90,96 @@ impl Tally {
         let excess = self.excess + added;
         excess - excess.min(self.room).max(0)
     }
+
+    #[inline]
+    fn is_outside(&self) -> bool {
+        // A negative excess becomes a huge one, so one comparison tests both ends.
+        self.excess as u64 > self.room as u64
+    }
 }
 
+/// How many members each group holds of each set that must be together or apart.
+#[derive(Default)]
+pub struct SetTally {
+    held: FxHashMap<(u32, GroupId), u32>,
+    /// How badly all groups together break the sets. It is 0 if they break none.
+    pub faults: i64,
+}
+
+impl SetTally {
+    pub fn held(&self, set: u32, group: GroupId) -> u32 {
+        self.held.get(&(set, group)).copied().unwrap_or(0)
+    }
+
+    /// Adds a node to a group, or with a `sign` of −1 takes it out. Gives the change in that group's faults.
+    fn add(&mut self, sets: &Sets, node: Node, group: GroupId, sign: i32) -> i32 {
+        let mut change = 0;
+        for &set in sets.of(node) {
+            let before = self.held.remove(&(set, group)).unwrap_or(0);
+            let after = before.wrapping_add_signed(sign);
+            if after > 0 {
+                self.held.insert((set, group), after);
+            }
+            change += sets.faults(set, after) as i32 - sets.faults(set, before) as i32;
+        }
+        self.faults += i64::from(change);
+        change
+    }
+
+    fn flip(&mut self, sets: &Sets, flip: Flip) {
+        self.add(sets, flip.node, flip.from, -1);
+        self.add(sets, flip.node, flip.to, 1);
+    }
+}
+
+/// How one node lies to the border of its group.
 #[derive(Clone, Copy)]
-struct Rim {
-    /// The node's neighbours in other groups.
+struct BorderEntry {
+    /// The number of its neighbours that are in other groups.
     foreign: u32,
-    /// Its place in its group's border, if it has such a neighbour.
-    place: u32,
+    /// Its index in its group's list of border nodes, or [`OFF_BORDER`].
+    index: u32,
 }
 
 pub struct Parts<'a> {
     pub level: &'a Level,
     pub targets: &'a Targets,
     pub costs: &'a Costs,
+    /// The group of each node, or [`WALL`].
     pub labels: Vec<GroupId>,
     pub score: Score,
-    /// By group, and then by quantity.
+    /// The tally of each group in each quantity, with one group's entries side by side.
     pub tallies: Vec<Tally>,
     pub sets: SetTally,
-    /// By group: its amounts outside their windows, and its faults in sets.
+    /// For each group, the number of its amounts that are outside their windows, plus its faults in sets.
     faults: Vec<i32>,
+    /// The number of groups that have any fault.
     invalid: usize,
-    /// By group: its nodes that touch another group.
+    /// For each group, its nodes that touch another group, in no order.
     pub borders: Vec<Vec<Node>>,
-    rims: Vec<Rim>,
+    border_entries: Vec<BorderEntry>,
     hub_degree: usize,
-    /// The nodes of the move under consideration.
+    /// The number of coarser levels on which these groups were refined before.
+    pub levels_passed: usize,
+    /// The nodes that [`gather_move`](Self::gather_move) found to belong to one move.
     pub moving: Vec<Node>,
     floods: MultiBfs,
-    nearby: Nearby,
+    nearby: NearbySearch,
 }
 
 impl<'a> Parts<'a> {
+    /// The groups of `labels` must be connected, and hold their pins.
     pub fn new(
         level: &'a Level,
         targets: &'a Targets,
         labels: Vec<GroupId>,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        Self::knowing(level, targets, labels, &[], meter)
+        Self::with_inner_nodes(level, targets, labels, &[], meter)
     }
 
-    /// `is_inner` marks nodes that are known to touch no other group, which spares a look at their edges.
-    pub fn knowing(
+    /// Like [`new`](Self::new), but quicker: `is_inner` marks nodes that are known to touch no other group.
+    pub fn with_inner_nodes(
         level: &'a Level,
         targets: &'a Targets,
         labels: Vec<GroupId>,
@@ -107,7 +187,7 @@ impl<'a> Parts<'a> {
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let mut tallies = Vec::with_capacity(targets.all.len());
-        meter.for_each(&targets.all, 3, |target| {
+        meter.for_each(&targets.all, cost::SCAN, |target| {
             tallies.push(Tally { excess: -target.least, room: target.room, price: 0.0 });
         })?;
         let mut parts = Self {
@@ -120,11 +200,12 @@ impl<'a> Parts<'a> {
             faults: vec![0; targets.len()],
             invalid: 0,
             borders: meter.filled(Vec::new(), targets.len())?,
-            rims: meter.filled(Rim { foreign: 0, place: OFF_BORDER }, labels.len())?,
+            border_entries: meter.filled(BorderEntry { foreign: 0, index: OFF_BORDER }, labels.len())?,
             hub_degree: HUB_DEGREE.max(8 * level.mean_degree()),
+            levels_passed: 0,
             moving: Vec::new(),
             floods: MultiBfs::new(labels.len()),
-            nearby: Nearby::new(if level.ring.is_some() { 0 } else { labels.len() }),
+            nearby: NearbySearch::new(if level.ring.is_some() { 0 } else { labels.len() }),
             labels,
         };
         for node in Node::range(0..level.span) {
@@ -132,17 +213,18 @@ impl<'a> Parts<'a> {
                 parts.count_load(node);
                 if is_inner.get(node.index()) != Some(&true) {
                     parts.count_border(node);
-                    meter.charge(level.arcs.degree(node) as Work);
+                    meter.charge(cost::times(level.arcs.degree(node), 1));
                 }
             }
-            meter.spend(3)?;
+            meter.spend(cost::SCAN + 1)?;
         }
         for group in targets.groups() {
             parts.faults[group] +=
-                parts.tallies_of(group).iter().filter(|tally| tally.error_with(0) != 0).count() as i32;
+                parts.tallies_of(group).iter().filter(|tally| tally.is_outside()).count() as i32;
             parts.invalid += usize::from(parts.faults[group] > 0);
-            meter.spend(5)?;
+            meter.spend(cost::TOUCH)?;
         }
+        // Each cut edge was counted from both of its ends.
         parts.score.border /= 2;
         Ok(parts)
     }
@@ -171,20 +253,24 @@ impl<'a> Parts<'a> {
             cut += i64::from(is_foreign) * weight;
         }
         if foreign > 0 {
-            self.rims[node].foreign = foreign;
+            self.border_entries[node].foreign = foreign;
             self.score.border += cut;
             self.join_border(node);
         }
     }
 
-    /// Costs are known only for cells, so this is for the finest level.
+    /// Makes the score count these costs too. They are known only for cells, so this is for the finest level.
     pub fn set_costs(&mut self, costs: &'a Costs, meter: &Meter) -> Result<(), Stop> {
         self.costs = costs;
-        let nodes = self.level.nodes().take_while(|_| !costs.is_empty());
-        meter.for_each(nodes, 2, |node| self.score.cost += costs.of(node, self.labels[node]))
+        if costs.is_empty() {
+            return Ok(());
+        }
+        meter.for_each(self.level.nodes(), cost::SCAN, |node| {
+            self.score.cost += costs.of(node, self.labels[node])
+        })
     }
 
-    /// By quantity.
+    /// A group's tally in each quantity.
     #[inline]
     pub fn tallies_of(&self, group: GroupId) -> &[Tally] {
         &self.tallies[group.index() * self.level.quantities..][..self.level.quantities]
@@ -196,6 +282,7 @@ impl<'a> Parts<'a> {
         self.targets.of(group)[lead].least + self.tallies_of(group)[lead].excess
     }
 
+    /// Whether every amount is within its window, and no set is broken.
     #[inline]
     pub fn is_valid(&self) -> bool {
         self.invalid == 0
@@ -213,7 +300,7 @@ impl<'a> Parts<'a> {
 
     #[inline]
     pub fn is_on_border(&self, node: Node) -> bool {
-        self.rims[node].foreign > 0
+        self.border_entries[node].foreign > 0
     }
 
     #[inline]
@@ -221,22 +308,26 @@ impl<'a> Parts<'a> {
         self.level.pin(node).is_none() && !self.is_hub(node)
     }
 
-    /// The mean weight of the edges between groups, which is the scale of what a move gains or loses.
-    pub fn grain(&self) -> f64 {
+    /// The number of nodes on the borders of all groups.
+    pub fn border_nodes(&self) -> usize {
+        self.borders.iter().map(Vec::len).sum()
+    }
+
+    /// The mean weight of the edges between groups, and at least 1. It is the scale of what one move gains or loses.
+    pub fn typical_cut_edge(&self) -> f64 {
         if !self.level.arcs.is_weighted {
             return 1.0;
         }
-        let ends: u64 = self.borders.iter().flatten().map(|&node| u64::from(self.rims[node].foreign)).sum();
+        let ends: u64 =
+            self.borders.iter().flatten().map(|&node| u64::from(self.border_entries[node].foreign)).sum();
         (2.0 * self.score.border as f64 / ends.max(1) as f64).max(1.0)
     }
 
-    /// The groups next to a group, with repeats.
+    /// The groups next to a group, once for each edge that leads there.
     pub fn neighbours_of(&self, group: GroupId) -> impl Iterator<Item = GroupId> {
-        let around = self.borders[group]
-            .iter()
-            .filter(|&&node| !self.is_hub(node))
-            .flat_map(|&node| self.level.around(node));
-        around.map(|other| self.labels[other]).filter(move |&other| other != group && other != WALL)
+        let border = self.borders[group].iter().filter(|&&node| !self.is_hub(node));
+        let labels = border.flat_map(|&node| self.level.around(node)).map(|other| self.labels[other]);
+        labels.filter(move |&other| other != group && other != WALL)
     }
 
     #[inline]
@@ -244,31 +335,27 @@ impl<'a> Parts<'a> {
         self.level.around(node).fold(false, |touches, other| touches | (self.labels[other] == group))
     }
 
-    /// What a move adds to the border.
+    /// What a move would add to the border.
     #[inline]
     pub fn added_border(&self, Flip { node, from, to }: Flip) -> i64 {
         let sign = |group: GroupId| i64::from(group == from) - i64::from(group == to);
         self.level.arcs.edges(node).map(|(other, weight)| sign(self.labels[other]) * weight).sum()
     }
 
-    /// What these moves together add to the faults in sets.
+    /// What these moves together would add to the faults in sets.
     pub fn added_set_faults(&mut self, flips: impl DoubleEndedIterator<Item = Flip> + Clone) -> i64 {
         let sets = &self.level.sets;
-        let before = self.sets.faults;
         if sets.members.is_empty() {
             return 0;
         }
-        let mut shift = |node, from, to| {
-            self.sets.add(sets, node, from, -1);
-            self.sets.add(sets, node, to, 1);
-            self.sets.faults
-        };
-        let after = flips.clone().fold(before, |_, flip| shift(flip.node, flip.from, flip.to));
-        flips.rev().for_each(|flip| _ = shift(flip.node, flip.to, flip.from));
-        after - before
+        let before = self.sets.faults;
+        flips.clone().for_each(|flip| self.sets.flip(sets, flip));
+        let added = self.sets.faults - before;
+        flips.rev().for_each(|flip| self.sets.flip(sets, flip.reversed()));
+        added
     }
 
-    /// The same if the nodes in `moving` went to this group.
+    /// What it would add to the faults in sets if the nodes in `moving` went to this group.
     pub fn added_set_faults_of_moving(&mut self, to: GroupId) -> i64 {
         let from = self.labels[self.moving[0]];
         let moving = std::mem::take(&mut self.moving);
@@ -277,40 +364,49 @@ impl<'a> Parts<'a> {
         added
     }
 
-    /// Moves a node. The caller sees to it that groups end up connected.
+    /// Moves a node. The caller sees to it that the groups end up connected.
     pub fn flip(&mut self, node: Node, to: GroupId) {
         let level = self.level;
         let from = self.labels[node];
+        debug_assert!(from != to && level.pin(node).is_none());
         self.add_load(node, from, -1);
         self.add_load(node, to, 1);
         self.leave_border(node);
         self.labels[node] = to;
         self.score.cost += self.costs.added(node, from, to);
-        let mut foreign = self.rims[node].foreign;
+        let mut foreign = self.border_entries[node].foreign;
         for (other, weight) in level.arcs.edges(node) {
             if self.labels[other] == from {
                 foreign += 1;
                 self.score.border += weight;
-                self.rims[other].foreign += 1;
-                if self.rims[other].foreign == 1 {
+                self.border_entries[other].foreign += 1;
+                if self.border_entries[other].foreign == 1 {
                     self.join_border(other);
                 }
             } else if self.labels[other] == to {
                 foreign -= 1;
                 self.score.border -= weight;
-                self.rims[other].foreign -= 1;
-                if self.rims[other].foreign == 0 {
+                self.border_entries[other].foreign -= 1;
+                if self.border_entries[other].foreign == 0 {
                     self.leave_border(other);
                 }
             }
         }
-        self.rims[node].foreign = foreign;
+        self.border_entries[node].foreign = foreign;
         if foreign > 0 {
             self.join_border(node);
         }
     }
 
-    /// Changes only a node's label and the amounts, to see what would come of it. It must be taken back before any
+    /// Moves the nodes in `moving`.
+    pub fn flip_moving(&mut self, to: GroupId, meter: &Meter) {
+        meter.charge(cost::times(self.moving.len(), 3 * cost::VISIT));
+        for index in 0..self.moving.len() {
+            self.flip(self.moving[index], to);
+        }
+    }
+
+    /// Changes only a node's label and the amounts, to see what would come of a move. It must be taken back before any
     /// [`flip`](Self::flip).
     #[inline]
     pub fn sketch(&mut self, Flip { node, from, to }: Flip) {
@@ -321,7 +417,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Makes all of these moves, unless that would break a set or leave a group empty or in pieces.
+    /// Makes all of these moves and returns true, unless that would break a set or leave a group empty or in pieces.
     pub fn try_flips(&mut self, flips: &[Flip], meter: &Meter) -> bool {
         if !self.takers_touch(flips, meter) {
             return false;
@@ -332,12 +428,12 @@ impl<'a> Parts<'a> {
             is_each_safe =
                 is_each_safe && self.touches(flip.node, flip.to) && self.is_simple(flip.node, meter);
             self.flip(flip.node, flip.to);
-            meter.charge(30 + 5 * self.level.arcs.degree(flip.node) as Work);
+            meter.charge(cost::VISIT + 2 * cost::edges(self.level.arcs.degree(flip.node)));
         }
         let is_kept =
             self.sets.faults <= set_faults && (is_each_safe || self.are_connected_after(flips, meter));
-        for flip in flips.iter().rev().take_while(|_| !is_kept) {
-            self.flip(flip.node, flip.from);
+        if !is_kept {
+            flips.iter().rev().for_each(|flip| self.flip(flip.node, flip.from));
         }
         is_kept
     }
@@ -351,38 +447,29 @@ impl<'a> Parts<'a> {
                 touching.push(flip.to);
             }
         }
-        meter.charge(4 * flips.len() as Work);
+        meter.charge(cost::times(flips.len(), cost::TOUCH));
         flips.iter().all(|flip| touching.contains(&flip.to))
     }
 
-    /// Each piece of a group that these moves have changed has a node at or next to one of them.
+    /// Whether a short flood shows that the groups which these moves have changed are connected. Each piece of such a
+    /// group has a node at or next to a moved one, so it is enough that those nodes are joined.
     fn are_connected_after(&mut self, flips: &[Flip], meter: &Meter) -> bool {
         let level = self.level;
         let labels = &self.labels;
-        let mut groups = Vec::with_capacity(2 * flips.len());
-        for flip in flips {
-            groups.extend_from_slice(&[flip.from.0, flip.to.0]);
-        }
+        let mut groups: Vec<GroupId> = flips.iter().flat_map(|flip| [flip.from, flip.to]).collect();
         groups.sort_unstable();
         groups.dedup();
-        groups.into_iter().map(GroupId).all(|group| {
+        groups.into_iter().all(|group| {
             let members = |near: Node| {
-                meter.charge(8 + 3 * level.arcs.degree(near) as Work);
+                meter.charge(cost::edges(level.arcs.degree(near)));
                 level.around(near).filter(move |&other| labels[other] == group)
             };
-            let near = flips.iter().filter(|flip| flip.from == group || flip.to == group);
-            let seeds = near
-                .flat_map(|flip| members(flip.node).chain((labels[flip.node] == group).then_some(flip.node)));
+            let own_flips = flips.iter().filter(|flip| flip.from == group || flip.to == group);
+            let seeds = own_flips.flat_map(|flip| members(flip.node).chain([flip.node]));
+            let seeds = seeds.filter(|&node| labels[node] == group);
             self.floods.spread(seeds, FLOOD_PER_FLIP * (flips.len() + 20), members);
             self.floods.is_whole()
         })
-    }
-
-    pub fn flip_moving(&mut self, to: GroupId, meter: &Meter) {
-        meter.charge(50 * self.moving.len() as Work);
-        for index in 0..self.moving.len() {
-            self.flip(self.moving[index], to);
-        }
     }
 
     #[inline]
@@ -392,9 +479,9 @@ impl<'a> Parts<'a> {
         let mut faults = before;
         for (tally, load) in self.tallies[group.index() * level.quantities..].iter_mut().zip(level.load(node))
         {
-            faults -= i32::from(tally.excess as u64 > tally.room as u64);
+            faults -= i32::from(tally.is_outside());
             tally.excess += sign * load;
-            faults += i32::from(tally.excess as u64 > tally.room as u64);
+            faults += i32::from(tally.is_outside());
         }
         if !level.sets.of(node).is_empty() {
             faults += self.sets.add(&level.sets, node, group, sign as i32);
@@ -406,68 +493,199 @@ impl<'a> Parts<'a> {
     #[inline]
     fn join_border(&mut self, node: Node) {
         let border = &mut self.borders[self.labels[node]];
-        self.rims[node].place = border.len() as u32;
+        self.border_entries[node].index = border.len() as u32;
         border.push(node);
     }
 
     #[inline]
     fn leave_border(&mut self, node: Node) {
-        let place = std::mem::replace(&mut self.rims[node].place, OFF_BORDER);
-        if place != OFF_BORDER {
+        let index = std::mem::replace(&mut self.border_entries[node].index, OFF_BORDER);
+        if index != OFF_BORDER {
             let border = &mut self.borders[self.labels[node]];
-            border.swap_remove(place as usize);
-            if let Some(&moved) = border.get(place as usize) {
-                self.rims[moved].place = place;
+            border.swap_remove(index as usize);
+            if let Some(&moved) = border.get(index as usize) {
+                self.border_entries[moved].index = index;
             }
         }
     }
 
-    /// Whether a look around shows that a node's group would be in one piece without it, and not empty.
+    /// Whether a look around a node shows that its group would be in one piece without it, and not empty.
     #[inline]
     pub fn is_simple(&mut self, node: Node, meter: &Meter) -> bool {
         match self.level.ring {
             Some(ring) => ring.contact(&self.labels, node, self.labels[node]).is_simple,
-            None => self.nearby.joins_neighbours(self.level, &self.labels, node, meter),
+            None => self.nearby.is_simple(&self.level.arcs, &self.labels, node, meter),
         }
     }
 
-    /// Fills `moving` with all that must go if the node does, and returns whether that may go.
+    /// Fills `moving` with all that must leave a group if this node does, and returns whether the group can spare that.
     pub fn gather_move(&mut self, node: Node, flood_limit: usize, meter: &Meter) -> bool {
         self.moving.clear();
         self.moving.push(node);
         self.is_simple(node, meter) || self.gather_dangling(node, flood_limit, meter)
     }
 
-    /// Fills `moving` with the node and the parts of its group that only hang on through it. Returns whether a flood of
+    /// Fills `moving` with a node and the parts of its group that hang on only through it. Returns whether a flood of
     /// `limit` nodes could tell, and the group would keep a connected rest with all its pins.
     pub fn gather_dangling(&mut self, node: Node, limit: usize, meter: &Meter) -> bool {
         let level = self.level;
         let labels = &self.labels;
-        let group = self.labels[node];
+        let group = labels[node];
         let members = |near: Node| {
-            meter.charge(8 + 2 * level.arcs.degree(near) as Work);
+            meter.charge(cost::edges(level.arcs.degree(near)));
             level.around(near).filter(move |&other| labels[other] == group && other != node)
         };
         let is_pinned = |member: Node| level.pin(member).is_some();
         if !self.floods.spread(members(node), limit, members) || self.floods.reached() == 0 {
             return false;
         }
-        // If a piece that was closed has the pins, that one stays, and the one that is still open has to go.
-        let keeps_closed =
+        // The flood has walked all pieces but the largest, which usually stays. If a smaller one has the pins, that one
+        // stays instead, and the largest must be walked too.
+        let keeps_small_piece =
             !level.pins.is_empty() && self.floods.pieces().any(|mut piece| piece.any(is_pinned));
-        if keeps_closed && !self.floods.finish(limit, members) {
+        if keeps_small_piece && !self.floods.finish(limit, members) {
             return false;
         }
         self.moving.clear();
         self.moving.push(node);
         let mut pinned_pieces = 0;
         for piece in self.floods.pieces() {
-            if keeps_closed && piece.clone().any(is_pinned) {
+            if keeps_small_piece && piece.clone().any(is_pinned) {
                 pinned_pieces += 1;
             } else {
                 self.moving.extend(piece);
             }
         }
         pinned_pieces <= 1
+    }
+
+    /// Whether all that is kept up to date agrees with a recount, and every group is in one piece and on its pins. It is
+    /// for assertions, and counts no work.
+    pub fn is_consistent(&self) -> bool {
+        let level = self.level;
+        let mut recount =
+            Meter::unlimited(|meter| Parts::new(level, self.targets, self.labels.clone(), meter));
+        Meter::unlimited(|meter| recount.set_costs(self.costs, meter));
+        let is_listed = |node: Node| match self.border_entries[node].index {
+            OFF_BORDER => !self.is_on_border(node),
+            index => self.borders[self.labels[node]][index as usize] == node,
+        };
+        let is_right = |node: Node| {
+            self.border_entries[node].foreign == recount.border_entries[node].foreign
+                && is_listed(node)
+                && level.pin(node).is_none_or(|group| group == self.labels[node])
+        };
+        let mut pieces = Pieces::apart(level.span);
+        let mut piece_count = level.node_count;
+        for node in level.nodes() {
+            for other in level.around(node).filter(|&other| self.labels[other] == self.labels[node]) {
+                piece_count -= usize::from(pieces.join(node.index(), other.index()));
+            }
+        }
+        let is_filled =
+            |group: GroupId| self.targets.of(group)[0].least + self.tallies_of(group)[0].excess > 0;
+        self.score == recount.score
+            && self.faults == recount.faults
+            && self.invalid == recount.invalid
+            && self.border_nodes() == recount.border_nodes()
+            && self.tallies.iter().zip(&recount.tallies).all(|(own, counted)| own.excess == counted.excess)
+            && level.nodes().all(is_right)
+            && self.targets.groups().all(is_filled)
+            && piece_count == self.targets.len()
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::partition::graph::{Arcs, ClassId};
+    use crate::partition::local::targets::Target;
+    use crate::runtime::Random;
+
+    /// A square mesh with random weights from 0 to `heaviest`, and targets for `k` groups of equal size.
+    pub fn mesh(side: usize, k: usize, heaviest: usize, random: &mut Random) -> (Level, Targets) {
+        let count = side * side;
+        let weights: Vec<i64> = (0..2 * count).map(|_| random.below(heaviest + 1) as i64).collect();
+        let mut arcs = Arcs::with_capacity(count, 4 * count, true);
+        for node in 0..count {
+            for other in (0..count).filter(|other| {
+                (node / side).abs_diff(other / side) + (node % side).abs_diff(other % side) == 1
+            }) {
+                arcs.push(
+                    Node::new(other),
+                    weights[2 * node.min(other) + usize::from(node.abs_diff(other) == 1)],
+                );
+            }
+            arcs.end_node();
+        }
+        let level = Level {
+            arcs: Arc::new(arcs),
+            span: count,
+            node_count: count,
+            quantities: 1,
+            loads: vec![1; count],
+            ..Level::default()
+        };
+        let size = (count / k) as i64;
+        let targets = Targets {
+            class_of: vec![ClassId(0); k],
+            unpinned: k,
+            quantities: 1,
+            drifts: vec![0.0],
+            totals: vec![count as i64],
+            all: vec![Target { least: size - 2, room: 4, aim: size as f64 }; k],
+            ..Targets::default()
+        };
+        (level, targets)
+    }
+
+    /// Bands of whole rows.
+    pub fn bands(level: &Level, k: usize) -> Vec<GroupId> {
+        (0..level.span).map(|node| GroupId::new(node * k / level.span)).collect()
+    }
+
+    #[test]
+    fn moves_keep_the_tallies_and_the_groups_whole() {
+        let meter = &Meter::default();
+        let random = &mut Random::new(1);
+        let (level, targets) = mesh(6, 3, 3, random);
+        let mut parts = Parts::new(&level, &targets, bands(&level, 3), meter).unwrap();
+        let mut made = 0;
+        for _ in 0..3000 {
+            let node = Node::new(random.below(level.span));
+            let flip = Flip { node, from: parts.labels[node], to: GroupId::new(random.below(3)) };
+            if flip.from != flip.to && parts.touches(node, flip.to) && parts.gather_move(node, 100, meter) {
+                let expected = parts.score.border + parts.added_border(flip);
+                parts.flip_moving(flip.to, meter);
+                assert!(parts.moving.len() > 1 || parts.score.border == expected);
+                assert!(parts.is_consistent());
+                made += 1;
+            }
+        }
+        assert!(made > 200, "{made}");
+    }
+
+    #[test]
+    fn a_batch_is_made_just_if_it_leaves_every_group_whole() {
+        let meter = &Meter::default();
+        let random = &mut Random::new(2);
+        let (level, targets) = mesh(4, 2, 1, random);
+        let mut outcomes = [0; 2];
+        for _ in 0..2000 {
+            let mut parts = Parts::new(&level, &targets, bands(&level, 2), meter).unwrap();
+            let mut labels = parts.labels.clone();
+            let mut flips = Vec::new();
+            for node in level.nodes().filter(|_| random.below(6) == 0) {
+                labels[node] = GroupId(1 - labels[node].0);
+                flips.push(Flip { node, from: parts.labels[node], to: labels[node] });
+            }
+            let is_whole = Parts::new(&level, &targets, labels, meter).unwrap().is_consistent();
+            assert_eq!(parts.try_flips(&flips, meter), is_whole, "{flips:?}");
+            assert!(parts.is_consistent());
+            outcomes[usize::from(is_whole)] += 1;
+        }
+        assert!(outcomes.iter().all(|&count| count > 200), "{outcomes:?}");
     }
 }

@@ -26,7 +26,7 @@ use super::divide;
 use super::error::{Attempted, GaveUp, unless_stopped};
 use super::initial::{FREE, grown_from_largest_pieces, largest_pieces, pieces};
 use super::level::{Level, WALL};
-use super::params::Effort;
+
 use super::parts::Parts;
 use super::refine::{Refiner, mean_error, refine_now};
 use super::targets::Targets;
@@ -77,8 +77,8 @@ impl Repair {
             parts.set_costs(&costs, meter)?;
         }
         let leave_as_is: &[Refiner] = &[];
-        let shift_borders = &[Refiner::MendSets, Refiner::Balance];
-        let anneal = &self.annealing(problem);
+        let shift_borders = &[Refiner::MendSets, Refiner::Rebalance];
+        let anneal = self.annealing(problem);
         // A step that fails may pile small errors up into large ones. So redrawing starts from the last step that halved the error.
         let mut kept = Vec::new();
         let mut kept_error = f64::INFINITY;
@@ -110,12 +110,12 @@ impl Repair {
     }
 
     /// Taut borders move few cells, but seldom reach narrow windows in several quantities.
-    fn annealing(self, problem: &Problem) -> Vec<Refiner> {
+    fn annealing(self, problem: &Problem) -> &'static [Refiner] {
         if self.stays_close || problem.further().is_empty() {
-            return vec![Refiner::TautFocus];
+            &[Refiner::TautFocus]
+        } else {
+            &[Refiner::Settle, Refiner::Focus]
         }
-        let effort = Effort::of_attempt(problem, 0, 0);
-        vec![Refiner::Settle(effort), Refiner::Focus(effort)]
     }
 }
 

@@ -1,86 +1,88 @@
-//! What each group should hold.
+//! What each group should hold of each quantity.
 
 use crate::partition::graph::{ClassId, GroupId};
 use crate::partition::model::Problem;
 use crate::partition::rules::Measure;
-use crate::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, cost};
 
 /// What one group may hold of one quantity.
 #[derive(Clone, Copy, Default)]
 pub struct Target {
+    /// The lower end of the group's window, and the width of that window.
     pub least: i64,
-    /// The width of its window.
     pub room: i64,
-    /// The amount to aim for, such that all groups add up to the map.
+    /// The amount to aim for, chosen so that the aims of all groups add up to the map.
     pub aim: f64,
 }
 
-/// Local search has the groups of each class in turn, so those without pins come first. Quantity 0 is the size.
+/// The targets of all groups. Groups are numbered class by class, so those without pins come first. Quantity 0 is the size.
 #[derive(Clone, Default)]
 pub struct Targets {
     pub class_of: Vec<ClassId>,
     /// The number of groups without pins.
     pub unpinned: usize,
     pub quantities: usize,
-    /// The quantity that is held most tightly.
+    /// The *leading* quantity, whose windows are the narrowest. Methods that balance only one quantity balance this one.
     pub lead: usize,
-    /// By quantity: what a group gains, on average, with a cell that it lacks. Taking this off an error keeps it
-    /// independent of the error in size. It is 0 if groups may fix their other amounts by their sizes.
+    /// For each quantity, its *drift*: what an average cell holds of it. A group that is a cell short is expected to be
+    /// that much short too, so only the rest counts as an error in this quantity. It is 0 unless the size leads.
     pub drifts: Vec<f64>,
+    /// What the whole map holds of each quantity.
     pub totals: Vec<i64>,
-    /// By group, and then by quantity.
+    /// The greatest value of any cell in quantity 1.
+    pub heaviest: u32,
+    /// The target of each group in each quantity, with one group's entries side by side.
     pub all: Vec<Target>,
 }
 
 impl Targets {
     pub fn new(problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
         let quantities = problem.quantity_count();
-        let totals = problem.totals().map(u64::cast_signed).collect();
-        let class_of = Vec::with_capacity(problem.k);
-        let all = Vec::with_capacity(problem.k * quantities);
         let mut targets = Self {
-            class_of,
+            class_of: Vec::with_capacity(problem.k),
             unpinned: problem.unpinned_groups(),
             quantities,
-            totals,
-            all,
+            totals: problem.totals().map(u64::cast_signed).collect(),
+            heaviest: problem.heaviest,
+            all: Vec::with_capacity(problem.k * quantities),
             ..Self::default()
         };
         for class in ClassId::range(0..problem.classes.len()) {
             for _ in &problem.classes[class].numbers {
                 targets.class_of.push(class);
                 for window in problem.windows(class) {
-                    targets.all.push(Target {
-                        least: window.min as i64,
-                        room: window.max as i64 - window.min as i64,
-                        aim: 0.0,
-                    });
+                    let least = window.min as i64;
+                    targets.all.push(Target { least, room: window.max as i64 - least, aim: 0.0 });
                 }
-                meter.spend(10 * quantities as Work)?;
+                meter.spend(cost::times(quantities, cost::VISIT))?;
             }
         }
-        let mut rooms = Vec::new();
-        for quantity in 0..quantities {
-            rooms.push(targets.set_aims(quantity, meter)?);
+        let rooms: Vec<f64> =
+            (0..quantities).map(|quantity| targets.set_aims(quantity, meter)).collect::<Result<_, _>>()?;
+        let slack = |quantity: usize| rooms[quantity] / targets.totals[quantity] as f64;
+        let sizes_lead = !problem.binds(Measure::Sum) || rooms[0] <= problem.k as f64 || slack(0) <= slack(1);
+        targets.lead = usize::from(!sizes_lead);
+        targets.drifts = vec![0.0; quantities];
+        if sizes_lead {
+            for quantity in 1..quantities {
+                targets.drifts[quantity] = targets.totals[quantity] as f64 / problem.total.size as f64;
+            }
         }
-        let share = |quantity: usize| rooms[quantity] / targets.totals[quantity] as f64;
-        let sizes_lead = !problem.binds(Measure::Sum) || rooms[0] <= problem.k as f64 || share(0) <= share(1);
-        let drift = |&total: &i64| if sizes_lead { total as f64 / problem.total.size as f64 } else { 0.0 };
-        targets.drifts = std::iter::once(0.0).chain(targets.totals[1..].iter().map(drift)).collect();
-        Ok(Self { lead: usize::from(!sizes_lead), ..targets })
+        Ok(targets)
     }
 
-    /// Aims every group equally far through its window. Gives the width of all windows together.
+    /// Aims every group equally far through its window for a quantity. Gives the width of all those windows together.
     fn set_aims(&mut self, quantity: usize, meter: &Meter) -> Result<f64, Stop> {
         let mut least = 0.0;
         let mut room = 0.0;
-        meter.for_each(self.all[quantity..].iter().step_by(self.quantities), 2, |target| {
+        meter.for_each(self.all[quantity..].iter().step_by(self.quantities), cost::SCAN, |target| {
             least += target.least as f64;
             room += target.room as f64;
         })?;
         let share = (self.totals[quantity] as f64 - least) / f64::max(room, 1.0);
-        let aim = |target: &mut Target| target.aim = target.least as f64 + target.room as f64 * share;
-        meter.for_each(self.all[quantity..].iter_mut().step_by(self.quantities), 2, aim)?;
+        meter.for_each(self.all[quantity..].iter_mut().step_by(self.quantities), cost::SCAN, |target| {
+            target.aim = target.least as f64 + target.room as f64 * share;
+        })?;
         Ok(room)
     }
 
@@ -88,28 +90,34 @@ impl Targets {
         GroupId::range(0..self.len())
     }
 
+    /// The number of groups.
     pub fn len(&self) -> usize {
         self.class_of.len()
     }
 
-    /// By quantity.
+    /// A group's target in each quantity.
     #[inline]
     pub fn of(&self, group: GroupId) -> &[Target] {
         &self.all[group.index() * self.quantities..][..self.quantities]
     }
 
-    /// The group's aim in the leading quantity.
+    /// A group's aim in the leading quantity.
     #[inline]
     pub fn aim(&self, group: GroupId) -> f64 {
         self.of(group)[self.lead].aim
     }
 
-    /// A second quantity that groups must get with little say in their sizes, if there is one.
+    /// The number of cells in an average group.
+    pub fn mean_size(&self) -> usize {
+        self.totals[0] as usize / self.len()
+    }
+
+    /// A second quantity that groups must get right while their sizes are all but fixed, if there is one.
     pub fn second(&self) -> Option<usize> {
         (self.lead == 0 && self.quantities > 1).then_some(1)
     }
 
-    /// Whether the groups without pins differ.
+    /// Whether some of the groups without pins have other windows than the rest.
     pub fn has_classes(&self) -> bool {
         self.class_of[..self.unpinned].last().is_some_and(|&last| last != ClassId(0))
     }

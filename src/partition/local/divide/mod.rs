@@ -25,7 +25,7 @@ use super::error::{Attempted, GaveUp, unless_stopped};
 use super::initial::{self, Halves, bisect_recursively, move_to_front};
 use super::level::Level;
 use super::parts::Parts;
-use super::refine::{RESTORE_BALANCE, refine};
+use super::refine::{Effort, RESTORE_BALANCE, refine};
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, Growth, MaskGraph, Node, Word};
 use crate::partition::model::{Problem, Solution};
@@ -187,7 +187,7 @@ impl<'a> Divider<'a> {
             return Ok(());
         }
         let mut parts = Parts::new(self.cells, self.targets, self.part_of.clone(), self.meter)?;
-        refine(&mut parts, RESTORE_BALANCE, &mut self.random, self.meter).await?;
+        refine(&mut parts, RESTORE_BALANCE, Effort::USUAL, &mut self.random, self.meter).await?;
         if !parts.is_valid() || !self.problem.admits_all(&parts.labels, self.meter)? {
             return Err(GaveUp);
         }

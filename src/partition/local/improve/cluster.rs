@@ -1,22 +1,34 @@
-//! A few neighbouring groups, as a problem of their own.
+//! Deals the groups of a solution into clusters of neighbours, and solves one cluster again as a problem of its own.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::method::{Attempt, Method};
 use crate::partition::bounds::objective::least_border;
 use crate::partition::exact::Step;
 use crate::partition::exact::branch_and_bound::BranchAndBound;
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
-use crate::partition::local::objective::Score;
+use crate::partition::local::multilevel::{Descent, Given, Recipe};
+use crate::partition::local::parts::{Parts, Score};
+use crate::partition::local::refine::Effort;
 use crate::partition::local::targets::Targets;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
-use crate::runtime::{Budget, Meter, Random, Stop, Work};
+use crate::runtime::{Budget, Meter, Random, Stop, Work, cost};
 
 /// What branch and bound may remember of one cluster.
 const REGIONS_BYTES: usize = 1 << 20;
+
+/// About the work that one sweep of cooling on every level takes for each cut edge, and the range of sweeps.
+const SWEEP_WORK: f64 = 300.0;
+const SWEEPS: RangeInclusive<f64> = 6.0..=1000.0;
+
+/// The share of a job's work that goes to tries at a new start.
+const STARTS_SHARE: f64 = 0.6;
+
+/// Off the lattice it is not known how much heat a border can take, so a cooling begins up to this many times hotter.
+const MOST_HEAT: f64 = 4.0;
 
 /// The groups of a solution, dealt into clusters.
 pub struct Deal<'a> {
@@ -24,26 +36,36 @@ pub struct Deal<'a> {
     solution: &'a Solution,
     costs: &'a Costs,
     pub clusters: Vec<Cluster>,
-    /// By group: its cluster, and its place among that one's groups.
-    places: Vec<(u32, GroupId)>,
-    /// By node: its place among its cluster's cells.
+    /// Where each group has gone.
+    seats: Vec<Seat>,
+    /// The index of each node among the cells of its cluster.
     ranks: Vec<u32>,
 }
 
 #[derive(Default)]
 pub struct Cluster {
-    /// Ascending, and so in the order of their classes.
+    /// The groups are ascending, and so in the order of their classes.
     pub groups: Vec<GroupId>,
     pub cells: Vec<Node>,
+}
+
+/// A group's cluster, and the number that the group has within it.
+#[derive(Clone, Copy)]
+struct Seat {
+    cluster: usize,
+    number: GroupId,
 }
 
 /// One try at a cluster.
 #[derive(Clone, Copy)]
 pub struct Job {
     pub cluster: usize,
-    /// Without one, it chooses among the candidates. Moving a border seldom leads from one of those to another.
-    pub method: Option<Method>,
-    /// The work to aim at, and that at which it is given up.
+    /// Without a recipe, branch and bound chooses among the groups that the user's own rules allow. Moving a border seldom
+    /// leads from one of those to another.
+    pub recipe: Option<&'static Recipe>,
+    /// Whether the result is taken even if its border is up to twice as long.
+    pub is_restart: bool,
+    /// The work to aim at, and the work at which the try is given up.
     pub work: Work,
     pub limit: Work,
     pub seed: u64,
@@ -64,106 +86,159 @@ impl<'a> Deal<'a> {
         random: &mut Random,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let places = meter.filled((0, GroupId::NONE), problem.k)?;
-        let ranks = meter.filled(0, problem.graph.len())?;
-        let mut deal = Self { problem, solution, costs, clusters: Vec::new(), places, ranks };
-        // A small rest would make a poor cluster.
-        if problem.k <= most_groups * 3 / 2 {
-            deal.clusters.push(Cluster::default());
+        // A small rest would make a poor cluster, so it joins the only other one.
+        let cluster_of = if problem.k <= most_groups * 3 / 2 {
+            vec![0; problem.k]
         } else {
-            deal.gather(&neighbours(problem, solution, meter)?, most_groups, random, meter)?;
+            grow_clusters(&neighbours(problem, solution, meter)?, most_groups, random, meter)?
+        };
+        let mut clusters: Vec<Cluster> = Vec::new();
+        let mut seats = Vec::with_capacity(problem.k);
+        for (group, cluster) in GroupId::range(0..problem.k).zip(cluster_of) {
+            clusters.resize_with(clusters.len().max(cluster + 1), Cluster::default);
+            seats.push(Seat { cluster, number: GroupId::new(clusters[cluster].groups.len()) });
+            clusters[cluster].groups.push(group);
+            meter.spend(cost::VISIT)?;
         }
-        for (group, (cluster, place)) in GroupId::range(0..problem.k).zip(&mut deal.places) {
-            let groups = &mut deal.clusters[*cluster as usize].groups;
-            *place = GroupId::new(groups.len());
-            groups.push(group);
-            meter.spend(10)?;
-        }
+        let mut ranks = meter.filled(0, problem.graph.len())?;
         for node in problem.graph.cells() {
-            let cells = &mut deal.clusters[deal.places[solution.group_of[node]].0 as usize].cells;
-            deal.ranks[node] = cells.len() as u32;
+            let cells = &mut clusters[seats[solution.group_of[node]].cluster].cells;
+            ranks[node] = cells.len() as u32;
             cells.push(node);
-            meter.spend(5)?;
+            meter.spend(cost::TOUCH)?;
         }
-        Ok(deal)
+        Ok(Self { problem, solution, costs, clusters, seats, ranks })
     }
 
-    /// Grows clusters breadth first, each next to the earlier ones so that few gaps remain.
-    fn gather(
-        &mut self,
-        neighbours: &[Vec<GroupId>],
-        most_groups: usize,
-        random: &mut Random,
-        meter: &Meter,
-    ) -> Result<(), Stop> {
-        let mut seeds = VecDeque::from([GroupId::new(random.below(neighbours.len()))]);
-        let mut others = GroupId::range(0..neighbours.len());
-        while let Some(seed) = seeds.pop_front().or_else(|| others.next()) {
-            let mut count = 0;
-            let mut queue = VecDeque::from([seed]);
-            while count < most_groups
-                && let Some(group) = queue.pop_front()
-            {
-                if self.places[group].1 == GroupId::NONE {
-                    self.places[group] = (self.clusters.len() as u32, GroupId(0));
-                    count += 1;
-                    let (before, after) = neighbours[group].split_at(random.below(neighbours[group].len()));
-                    queue.extend(
-                        after.iter().chain(before).filter(|&&other| self.places[other].1 == GroupId::NONE),
-                    );
-                }
-                meter.spend(40)?;
-            }
-            seeds.append(&mut queue);
-            self.clusters.extend((count > 0).then(Cluster::default));
-        }
-        Ok(())
-    }
-
-    /// Gives up unless it finds groups that are no worse.
+    /// Solves one cluster again, and gives up unless that finds groups that are no worse.
     pub fn solve(&self, job: Job, meter: &Meter) -> Attempted<Improvement> {
         let Cluster { groups, cells } = &self.clusters[job.cluster];
-        let classes: Vec<ClassId> = groups.iter().map(|&group| self.solution.class_of[group]).collect();
-        meter.spend(3000)?;
-        let part = (groups.len() < self.problem.k || job.method.is_none())
-            .then(|| self.problem.restricted(cells, &self.ranks, &classes, meter))
-            .transpose()?;
-        let (problem, nodes) =
-            part.as_ref().map_or((self.problem, cells), |(problem, nodes)| (problem, nodes));
-        let inner = |group: GroupId| {
-            self.places
-                .get(group.index())
-                .filter(|place| place.0 as usize == job.cluster)
-                .map(|place| place.1)
+        meter.spend(3 * cost::ATTEMPT)?;
+        // Branch and bound needs the groups of each class numbered in turn, as a restricted problem has them.
+        let restricted = if groups.len() < self.problem.k || job.recipe.is_none() {
+            let classes: Vec<ClassId> = groups.iter().map(|&group| self.solution.class_of[group]).collect();
+            Some(self.problem.restricted(cells, &self.ranks, &classes, meter)?)
+        } else {
+            None
         };
+        let (problem, nodes) =
+            restricted.as_ref().map_or((self.problem, cells), |(problem, nodes)| (problem, nodes));
         let mut given = meter.filled(WALL, problem.graph.len())?;
-        let mut outers = meter.filled(Node::NONE, problem.graph.len())?;
-        meter.for_each(cells.iter().zip(nodes), 3, |(&outer, &node)| {
-            given[node] = self.places[self.solution.group_of[outer]].1;
-            outers[node] = outer;
+        let mut outer_nodes = meter.filled(Node::NONE, problem.graph.len())?;
+        meter.for_each(cells.iter().zip(nodes), cost::SCAN + 1, |(&outer, &node)| {
+            given[node] = self.seats[self.solution.group_of[outer]].number;
+            outer_nodes[node] = outer;
         })?;
-        let costs = &self.costs.restricted(&outers, groups, &inner, meter)?;
+        let number_within = |group: GroupId| {
+            self.seats.get(group.index()).filter(|seat| seat.cluster == job.cluster).map(|seat| seat.number)
+        };
+        let costs = &self.costs.restricted(&outer_nodes, groups, &number_within, meter)?;
         let before = Score::of(problem, &given, costs, meter)?;
         // Without tiles, the bound on the border is too weak to be worth its time.
-        let least = if problem.graph.tile().is_some() { least_border(problem, meter)? } else { 0 };
-        if costs.force(problem, &given, meter)? || before <= (Score { cost: 0, border: least as i64 }) {
+        let bound = if problem.graph.tile().is_some() { least_border(problem, meter)? } else { 0 };
+        if costs.force(problem, &given, meter)? || before <= (Score { cost: 0, border: bound as i64 }) {
             return Err(GaveUp);
         }
-        let (after, found) = if let Some(method) = job.method {
-            let targets = &Targets::new(problem, meter)?;
-            let level = &Level::of_cells(problem, targets, meter)?;
-            Attempt::new(level, targets, costs, before, job.work, job.seed, meter).run(method, given)?
-        } else {
-            among_candidates(problem, costs, before, job.work, meter)?
+        let (after, found) = match job.recipe {
+            Some(recipe) => by_recipe(recipe, problem, costs, &given, before, job, meter)?,
+            None => among_candidates(problem, costs, before, job.work, meter)?,
         };
-        problem.admits_all(&found, meter)?.then_some(()).ok_or(GaveUp)?;
+        if !problem.admits_all(&found, meter)? {
+            return Err(GaveUp);
+        }
         let mut labels = Vec::with_capacity(nodes.len());
-        meter.for_each(nodes, 2, |&node| labels.push(groups[found[node]]))?;
+        meter.for_each(nodes, cost::SCAN, |&node| labels.push(groups[found[node]]))?;
         Ok(Improvement { labels, gain: before - after })
     }
 }
 
-/// The best labels that branch and bound reaches with this much work, if they score no worse.
+/// The cluster of each group. Clusters grow breadth first, each next to the earlier ones so that few gaps remain.
+fn grow_clusters(
+    neighbours: &[Vec<GroupId>],
+    most_groups: usize,
+    random: &mut Random,
+    meter: &Meter,
+) -> Result<Vec<usize>, Stop> {
+    const UNDEALT: usize = usize::MAX;
+    let mut cluster_of = meter.filled(UNDEALT, neighbours.len())?;
+    let mut clusters = 0;
+    let mut seeds = VecDeque::from([GroupId::new(random.below(neighbours.len()))]);
+    let mut on_other_islands = GroupId::range(0..neighbours.len());
+    while let Some(seed) = seeds.pop_front().or_else(|| on_other_islands.next()) {
+        let mut count = 0;
+        let mut queue = VecDeque::from([seed]);
+        while count < most_groups
+            && let Some(group) = queue.pop_front()
+        {
+            if cluster_of[group] == UNDEALT {
+                cluster_of[group] = clusters;
+                count += 1;
+                let (before, after) = neighbours[group].split_at(random.below(neighbours[group].len()));
+                queue.extend(after.iter().chain(before).filter(|&&other| cluster_of[other] == UNDEALT));
+            }
+            meter.spend(3 * cost::VISIT)?;
+        }
+        seeds.append(&mut queue);
+        clusters += usize::from(count > 0);
+    }
+    Ok(cluster_of)
+}
+
+/// The groups that each group touches. Only a group's latest few are checked for repeats, so some may remain.
+fn neighbours(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<Vec<Vec<GroupId>>, Stop> {
+    let mut neighbours: Vec<Vec<GroupId>> = meter.filled(Vec::new(), problem.k)?;
+    for node in problem.graph.cells() {
+        let group = solution.group_of[node];
+        for other in problem.graph.around(node).map(|other| solution.group_of[other]) {
+            if other != group
+                && other != WALL
+                && !neighbours[group].iter().rev().take(8).any(|&known| known == other)
+            {
+                neighbours[group].push(other);
+            }
+        }
+        meter.spend(cost::SCAN + cost::times(problem.graph.arcs.degree(node), 1))?;
+    }
+    Ok(neighbours)
+}
+
+/// Runs a recipe, and gives its labels if they are valid and score no worse than the given ones. Equally good labels are
+/// worth having, since they lead on to others.
+fn by_recipe(
+    recipe: &Recipe,
+    problem: &Problem,
+    costs: &Costs,
+    labels: &[GroupId],
+    mut to_match: Score,
+    job: Job,
+    meter: &Meter,
+) -> Attempted<(Score, Vec<GroupId>)> {
+    let targets = &Targets::new(problem, meter)?;
+    let cells = &Level::of_cells(problem, targets, meter)?;
+    let random = &mut Random::new(job.seed);
+    let mut cut_edges = to_match.border.max(1) as f64;
+    if cells.arcs.is_weighted {
+        cut_edges /= Parts::new(cells, targets, labels.to_vec(), meter)?.typical_cut_edge();
+    }
+    if job.is_restart {
+        to_match.border *= 2;
+    }
+    let descent = Descent {
+        costs,
+        given: Some(Given { labels, border: to_match.border }),
+        effort: Effort {
+            sweeps: (job.work as f64 / (SWEEP_WORK * cut_edges)).clamp(*SWEEPS.start(), *SWEEPS.end()),
+            heat: if cells.ring.is_some() { 1.0 } else { libm::pow(MOST_HEAT, random.unit().into()) },
+            ..Effort::USUAL
+        },
+        start_work: if cells.is_grid() { (STARTS_SHARE * job.work as f64) as Work } else { 0 },
+        ..Descent::new(cells, targets)
+    };
+    let parts = meter.finish(descent.run(recipe, random, meter))?;
+    if parts.is_valid() && parts.score <= to_match { Ok((parts.score, parts.labels)) } else { Err(GaveUp) }
+}
+
+/// The best labels that branch and bound reaches with this much work, if they score no worse than `before`.
 fn among_candidates(
     problem: &Problem,
     costs: &Costs,
@@ -173,11 +248,13 @@ fn among_candidates(
 ) -> Attempted<(Score, Vec<GroupId>)> {
     let problem = &Arc::new(problem.clone());
     let end = meter.total() + work;
-    let mut best = (before, None);
     let mut search = BranchAndBound::new(problem, costs, Budget::new(REGIONS_BYTES), meter)?.ok_or(GaveUp)?;
+    let mut least = before;
+    let mut best = None;
     while meter.total() < end {
-        // Among equal costs, a shorter border is still better.
-        match search.advance(if costs.is_empty() { best.0.border } else { best.0.cost + 1 } as u64, meter) {
+        // Of labels with equal costs, those with a shorter border are still better.
+        let to_beat = if costs.is_empty() { least.border } else { least.cost + 1 };
+        match search.advance(to_beat as u64, meter) {
             Step::Exhausted => break,
             Step::Paused => meter.spend(0)?,
             Step::Found => {
@@ -187,30 +264,12 @@ fn among_candidates(
                     |group: &GroupId| numbers.get(group.index()).map_or(WALL, |&number| GroupId(number));
                 let labels: Vec<GroupId> = solution.group_of.iter().map(label).collect();
                 let score = Score::of(problem, &labels, costs, meter)?;
-                if score <= best.0 {
-                    best = (score, Some(labels));
+                if score <= least {
+                    least = score;
+                    best = Some(labels);
                 }
             }
         }
     }
-    Ok((best.0, best.1.ok_or(GaveUp)?))
-}
-
-/// By group: the groups that it touches.
-fn neighbours(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<Vec<Vec<GroupId>>, Stop> {
-    let mut neighbours: Vec<Vec<GroupId>> = meter.filled(Vec::new(), problem.k)?;
-    for node in problem.graph.cells() {
-        let group = solution.group_of[node];
-        for other in problem.graph.around(node).map(|other| solution.group_of[other]) {
-            // Only the latest few are looked at, so a repeat may remain.
-            if other != group
-                && other != WALL
-                && !neighbours[group].iter().rev().take(8).any(|&known| known == other)
-            {
-                neighbours[group].push(other);
-            }
-        }
-        meter.spend(2 + problem.graph.arcs.degree(node) as Work)?;
-    }
-    Ok(neighbours)
+    Ok((least, best.ok_or(GaveUp)?))
 }

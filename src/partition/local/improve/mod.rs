@@ -1,62 +1,130 @@
 //! Lowers the score of a valid solution, a few neighbouring groups at a time (POPMUSIC; Taillard and Voß, 2002).
 //!
-//! Each round deals the groups into *clusters*. A cluster is a small problem of its own, which one of a few
-//! [methods](method) solves again, and an answer that is no worse replaces the old. So the solution is valid at all
-//! times, time and memory follow the cells at any k, and threads can take different clusters.
+//! Each round deals the groups into *clusters*. A cluster is a small problem of its own, which a recipe that is drawn at random
+//! solves again. An answer that is no worse replaces the old one.
+//!
+//! ```text
+//! a a b │ c c d       a a a │ c d d       The next round deals the groups in another
+//! a b b │ c d d   →   b b b │ c c d       way, and so can move the border between these two clusters.
+//! ```
+//!
+//! The solution is valid after every round. A round takes time in proportion to the cells at any number of groups, and
+//! threads can take different clusters.
 
 mod cluster;
-mod method;
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::find;
 use super::level::WALL;
-use super::objective::Score;
-use super::params::{BALANCE, IMPROVING};
+use super::multilevel::Recipe;
+use super::parts::Score;
+use super::recipes::{COMBINE, POLISH, RECUT, REDRAW, REGROW, TIGHTEN, V_CYCLE, VARIED_CUTS};
+use super::refine::NARROW_FROM;
 use crate::partition::bounds::objective::least_border;
 use crate::partition::exact::branch_and_bound::MOST_CELLS;
 use crate::partition::graph::GroupId;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::partition::rules::Measure;
-use crate::runtime::{Meter, Random, Settings, Stop, Work, in_parallel, luby};
+use crate::runtime::{MILLISECOND, Meter, Random, Settings, Stop, Work, cost, in_parallel, luby};
 use cluster::{Deal, Improvement, Job};
-use method::Method;
+
+/// The work that a caller without a limit waits for, on a grid and on a graph of middling size.
+const GRID_WORK: Work = 400 * MILLISECOND;
+const GRAPH_WORK: Work = 200 * MILLISECOND;
+
+/// The work where windows are far narrower than a node is heavy, since most tries are then spoilt by their balancing.
+const NARROW_WORK: Work = 900 * MILLISECOND;
+
+/// A tiny map gets less work: this much for the square of its cells.
+const WORK_PER_SQUARED_CELL: Work = 3000;
+
+/// A large grid gets more work: this much for each cell.
+const WORK_PER_CELL: Work = 2500;
+
+/// A large graph gets this much work for each arc, and so much more for the square of the rounds that bisection takes.
+const WORK_PER_ARC: Work = 400;
+const WORK_PER_ARC_AND_SQUARED_ROUND: Work = 25;
+
+/// The work is meant to last for this many rounds. Many quick tries do better than a few long ones.
+const ROUNDS: Work = 70;
+const LEAST_ROUND_WORK_PER_CELL: Work = 150;
 
 /// What a round takes to allocate and fill its clusters' tables, beyond what their loops count.
 const COPY_WORK_PER_CELL: Work = 40;
 
-/// The most work that it takes, on all threads together.
+/// The most groups in a cluster. Small clusters improve more often, and large ones can change the layout.
+const MOST_GROUPS: usize = 24;
+
+/// From this many cells, clusters are sized for the threads, and a try is given up after half of its cells' share of all work.
+const LARGE_FROM: u64 = 1 << 16;
+
+/// With fewer jobs than this for each thread, all jobs of a round use one recipe. Recipes differ in length, so one thread
+/// would otherwise wait for another.
+const FEW_JOBS: usize = 4;
+
+/// A search that can't restart ends early if this share of its work saves less than a thousandth of the border.
+const PATIENCE: f64 = 0.5;
+
+/// Where all groups fit one cluster, this many idle rounds, times a term of Luby's sequence, lead to a restart. A new layout
+/// takes some rounds to show its worth, so it would never be accepted otherwise.
+const IDLE_ROUNDS: u64 = 4;
+
+/// How often a grid with holes or hexagons is treated as a graph. Straight cuts know nothing of doors and necks.
+const SHARE_AS_GRAPH: f32 = 0.25;
+
+/// The recipes that are drawn from, each as often as it is listed.
+const FOR_GRAPHS: &[&Recipe] = &[&TIGHTEN, &COMBINE, &COMBINE, &COMBINE, &POLISH];
+const FOR_GRIDS: &[&Recipe] = &[
+    &VARIED_CUTS,
+    &VARIED_CUTS,
+    &VARIED_CUTS,
+    &POLISH,
+    &POLISH,
+    &POLISH,
+    &V_CYCLE,
+    &REDRAW,
+    &REDRAW,
+    &REDRAW,
+];
+const FOR_PINNED_GRIDS: &[&Recipe] = &[&POLISH, &POLISH, &V_CYCLE, &REGROW, &REGROW];
+
+/// The work that improving takes if the caller has set no limit, on all threads together.
 pub fn usual_work(problem: &Problem) -> Work {
     let cells = problem.total.size;
-    let levels = Work::from(problem.k.ilog2());
-    let (usual, of_large) = if problem.graph.is_grid() {
-        (IMPROVING.work, cells * IMPROVING.work_per_cell)
+    let (mut middling, large) = if problem.graph.is_grid() {
+        (GRID_WORK, cells * WORK_PER_CELL)
     } else {
-        let per_arc = IMPROVING.work_per_arc + IMPROVING.work_per_arc_and_level * levels * levels;
-        (IMPROVING.graph_work, problem.graph.edge_ends() as Work * per_arc)
+        let per_arc = WORK_PER_ARC + WORK_PER_ARC_AND_SQUARED_ROUND * Work::from(problem.k.ilog2()).pow(2);
+        (GRAPH_WORK, cost::times(problem.graph.edge_ends(), per_arc))
     };
     let sums = problem.hull.sum;
-    let is_narrow = (sums.max - sums.min + 1) * BALANCE.narrow_from as u64 <= problem.total.sum / cells;
-    let usual = if is_narrow && !problem.binds(Measure::Size) { IMPROVING.narrow_work } else { usual };
-    (cells * cells * IMPROVING.work_per_squared_cell).min(usual).max(of_large)
+    let is_narrow = (sums.max - sums.min + 1) * NARROW_FROM as u64 <= problem.total.sum / cells;
+    if is_narrow && !problem.binds(Measure::Size) {
+        middling = NARROW_WORK;
+    }
+    (cells * cells * WORK_PER_SQUARED_CELL).min(middling).max(large)
 }
 
 pub struct Improver {
     problem: Arc<Problem>,
     costs: Costs,
     pub best: Solution,
-    least: Score,
-    /// Valid between rounds. It is worse than the best only after a restart.
+    best_score: Score,
+    /// The solution that the rounds work on. It is worse than the best only after a restart.
     solution: Solution,
     score: Score,
-    /// No solution has a shorter border.
+    /// It is proved that no solution has a shorter border than this.
     pub least_border: u64,
-    /// On all threads.
+    /// The work so far, on all threads together.
     spent: Work,
-    /// The score when it last fell well, and the work then.
-    milestone: (Score, Work),
+    /// The score when it last fell well, and the work that had been spent then.
+    milestone: Score,
+    spent_at_milestone: Work,
     rounds: usize,
+    /// Whether the first round looks for a new solution with short borders, because the given one may not have them.
     may_start_afresh: bool,
     restarts: u64,
     /// The rounds since the score last fell.
@@ -66,7 +134,7 @@ pub struct Improver {
 }
 
 impl Improver {
-    /// No round adds to the costs. `settings` are those that the solution was found with.
+    /// No round will add to the costs. `settings` are those that the solution was found with.
     pub fn new(
         problem: &Arc<Problem>,
         solution: &Solution,
@@ -88,12 +156,13 @@ impl Improver {
             problem: Arc::clone(problem),
             costs,
             best: solution.clone(),
-            least: score,
+            best_score: score,
             solution,
             score,
             least_border: if is_forced { score.border as u64 } else { least_border(problem, meter)? },
             spent: 0,
-            milestone: (score, 0),
+            milestone: score,
+            spent_at_milestone: 0,
             rounds: 0,
             may_start_afresh: if problem.graph.is_grid() { !problem.has_pins() } else { !settings.compact },
             restarts: 0,
@@ -103,51 +172,55 @@ impl Improver {
         })
     }
 
-    /// How much it has done, from 0 to 1, of what is worth the wait to a caller who set no limit.
+    /// How much has been done, from 0 to 1, of what is worth the wait to a caller who set no limit.
     pub fn fraction(&self) -> f64 {
-        let work = usual_work(&self.problem) as f64;
-        let idle = (self.spent - self.milestone.1) as f64;
-        if self.least <= (Score { cost: 0, border: self.least_border as i64 }) {
+        if self.best_score <= (Score { cost: 0, border: self.least_border as i64 }) {
             return 1.0;
         }
-        (self.spent as f64).max(if self.may_restart() { 0.0 } else { idle / IMPROVING.patience }).min(work)
-            / work
+        let work = usual_work(&self.problem) as f64;
+        let idle = if self.may_restart() { 0 } else { self.spent - self.spent_at_milestone };
+        (self.spent as f64).max(idle as f64 / PATIENCE).min(work) / work
     }
 
+    /// The border of the best solution.
     pub fn border(&self) -> u64 {
-        self.least.border as u64
+        self.best_score.border as u64
     }
 
     fn may_restart(&self) -> bool {
-        self.problem.k <= IMPROVING.most_groups && self.costs.is_empty() && self.problem.own.is_none()
+        self.problem.k <= MOST_GROUPS && self.costs.is_empty() && self.problem.own.is_none()
     }
 
-    /// Returns whether the best solution is now better.
+    /// Makes one round, and returns whether the best solution is now better.
     pub fn round(&mut self, meter: &Meter) -> Result<bool, Stop> {
         let before = self.score;
-        let restarts =
-            self.may_restart() && self.idle_rounds >= IMPROVING.idle_rounds * luby(self.restarts + 1);
+        let is_restart = self.may_restart() && self.idle_rounds >= IDLE_ROUNDS * luby(self.restarts + 1);
         if self.rounds == 0 {
             self.try_afresh(meter)?;
         } else {
-            self.solve_clusters(restarts, meter)?;
+            self.solve_clusters(is_restart, meter)?;
         }
+        debug_assert_eq!(
+            Ok(self.score),
+            Score::of(&self.problem, &self.solution.group_of, &self.costs, &Meter::default())
+        );
         self.rounds += 1;
-        self.restarts += u64::from(restarts);
+        self.restarts += u64::from(is_restart);
         self.idle_rounds =
-            if restarts || self.score.is_well_below(before) { 0 } else { self.idle_rounds + 1 };
-        if self.score.is_well_below(self.milestone.0) {
-            self.milestone = (self.score, self.spent);
+            if is_restart || self.score.is_well_below(before) { 0 } else { self.idle_rounds + 1 };
+        if self.score.is_well_below(self.milestone) {
+            self.milestone = self.score;
+            self.spent_at_milestone = self.spent;
         }
-        let is_better = self.score < self.least;
+        let is_better = self.score < self.best_score;
         if is_better {
             self.best.group_of.copy_from_slice(&self.solution.group_of);
-            self.least = self.score;
+            self.best_score = self.score;
         }
-        meter.spend(1000 + self.best.group_of.len() as Work / 2).map(|()| is_better)
+        meter.spend(cost::ATTEMPT + self.best.group_of.len() as Work / 2)?;
+        Ok(is_better)
     }
 
-    /// The first solution may have come from an engine that cares nothing for borders.
     fn try_afresh(&mut self, meter: &Meter) -> Result<(), Stop> {
         if self.costs.is_empty()
             && self.may_start_afresh
@@ -163,91 +236,112 @@ impl Improver {
         Ok(())
     }
 
-    fn solve_clusters(&mut self, restarts: bool, meter: &Meter) -> Result<(), Stop> {
-        let problem = &*self.problem;
+    fn solve_clusters(&mut self, is_restart: bool, meter: &Meter) -> Result<(), Stop> {
         let start = meter.total();
-        let cells = self.problem.total.size;
-        // Small clusters improve more often, and large ones can change the layout.
-        let drawn = 2.0 * libm::pow(IMPROVING.most_groups as f64 / 2.0, self.random.unit().into());
-        let most_groups = if restarts { problem.k } else { evened(drawn as usize, problem, self.threads) };
-        let deal = Deal::new(problem, &self.solution, &self.costs, most_groups, &mut self.random, meter)?;
-        // Early rounds are quick, so that a time limit finds decent shapes.
-        let work_per_cell = (usual_work(problem) / IMPROVING.rounds / cells)
-            .max(IMPROVING.least_round_work_per_cell)
-            >> 3_usize.saturating_sub(self.rounds);
-        // One try at a large map can take as long as all others together, where balancing meets a hub.
-        let limit_per_cell = if cells < IMPROVING.large_from {
-            Work::from(u32::MAX)
+        let mut random = Random::new(self.random.bits());
+        let most_groups = if is_restart { self.problem.k } else { self.draw_cluster_size(&mut random) };
+        let deal = Deal::new(&self.problem, &self.solution, &self.costs, most_groups, &mut random, meter)?;
+        let jobs = self.jobs(&deal, is_restart, &mut random);
+        self.spent += meter.total() - start + cost::ATTEMPT + COPY_WORK_PER_CELL * self.problem.total.size;
+        let (improvements, work) = run(&deal, &jobs, self.threads, meter)?;
+        self.spent += work;
+        let clusters = deal.clusters;
+        // A cluster may have been tried several times, and the greatest gain counts.
+        let mut gains: Vec<Option<Score>> = vec![None; clusters.len()];
+        for (job, improvement) in jobs.iter().zip(improvements) {
+            if let Some(Improvement { labels, gain }) = improvement.into_inner()
+                && gains[job.cluster] <= Some(gain)
+            {
+                let earlier_gain = gains[job.cluster].replace(gain).unwrap_or_default();
+                self.score = self.score - (gain - earlier_gain);
+                meter.for_each(
+                    clusters[job.cluster].cells.iter().zip(labels),
+                    cost::SCAN,
+                    |(&node, group)| {
+                        self.solution.group_of[node] = group;
+                    },
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The number of groups in a cluster. On a large map it is chosen so that each thread gets as many clusters. A small map
+    /// has rounds enough to even that out, and gains from those that take it whole.
+    fn draw_cluster_size(&self, random: &mut Random) -> usize {
+        let Self { problem, threads, .. } = self;
+        let drawn = (2.0 * libm::pow(MOST_GROUPS as f64 / 2.0, random.unit().into())) as usize;
+        if *threads == 1 || problem.k < 2 * threads || problem.total.size < LARGE_FROM {
+            return drawn;
+        }
+        let clusters_per_thread = (problem.k / drawn / threads).max(1);
+        problem.k.div_ceil(clusters_per_thread * threads)
+    }
+
+    /// One job for each cluster of several groups, or more if the clusters are fewer than the threads.
+    fn jobs(&self, deal: &Deal, is_restart: bool, random: &mut Random) -> Vec<Job> {
+        let problem = &*self.problem;
+        let cells = problem.total.size;
+        // The first rounds are quicker, so that a short time limit still finds decent shapes.
+        let halvings = 3_usize.saturating_sub(self.rounds);
+        let work_per_cell = (usual_work(problem) / ROUNDS / cells).max(LEAST_ROUND_WORK_PER_CELL) >> halvings;
+        // Where balancing meets a hub, one try at a large map could take as long as all others together.
+        let limit_per_cell = if cells < LARGE_FROM {
+            u32::MAX.into()
         } else {
-            (usual_work(problem) / IMPROVING.longest_try / cells) << self.idle_rounds.min(10)
+            (usual_work(problem) / 2 / cells) << self.idle_rounds.min(10)
         };
         let mut open: Vec<usize> =
             (0..deal.clusters.len()).filter(|&cluster| deal.clusters[cluster].groups.len() > 1).collect();
         // With the largest first, the threads end at about the same time.
-        open.sort_by_key(|&cluster| std::cmp::Reverse(deal.clusters[cluster].cells.len()));
-        let mut jobs = Vec::new();
-        // Methods differ in length, so with few jobs for each thread one of them would wait.
-        let common = (self.threads > 1 && open.len() < IMPROVING.few_jobs * self.threads)
-            .then(|| draw_method(problem, &self.costs, &mut self.random));
-        // If the clusters are fewer than the threads, each is tried several times.
-        for &cluster in open.iter().cycle().take(open.len() * self.threads.div_ceil(open.len().max(1))) {
-            let method = if restarts { Some(Method::Restart) } else { common };
-            let method = method.unwrap_or_else(|| draw_method(problem, &self.costs, &mut self.random));
-            jobs.push(Job {
+        open.sort_by_key(|&cluster| Reverse(deal.clusters[cluster].cells.len()));
+        let common_recipe = if is_restart {
+            Some(if !problem.graph.is_grid() {
+                &RECUT
+            } else if problem.has_pins() {
+                &REGROW
+            } else {
+                &REDRAW
+            })
+        } else if self.threads > 1 && open.len() < FEW_JOBS * self.threads {
+            Some(self.draw_recipe(random))
+        } else {
+            None
+        };
+        let job = |&cluster: &usize| {
+            let size = deal.clusters[cluster].cells.len() as Work;
+            let has_candidates = problem.candidates.is_some() && size <= MOST_CELLS;
+            let recipe =
+                if has_candidates { None } else { common_recipe.or_else(|| Some(self.draw_recipe(random))) };
+            Job {
                 cluster,
-                method: Some(method).filter(|_| {
-                    problem.candidates.is_none() || deal.clusters[cluster].cells.len() as u64 > MOST_CELLS
-                }),
-                work: work_per_cell * deal.clusters[cluster].cells.len() as Work,
-                limit: limit_per_cell * deal.clusters[cluster].cells.len() as Work,
-                seed: self.random.bits(),
-            });
-        }
-        self.spent += meter.total() - start + 1000 + COPY_WORK_PER_CELL * cells;
-        let (improvements, work) = run(&deal, &jobs, self.threads, meter)?;
-        // By cluster: the most that was saved on it.
-        let clusters = deal.clusters;
-        let mut gains = vec![None; problem.k];
-        for (job, Improvement { labels, gain }) in
-            jobs.iter().zip(improvements).filter_map(|(job, found)| Some((job, found.into_inner()?)))
-        {
-            if gains[job.cluster] <= Some(gain) {
-                self.score = self.score - (gain - gains[job.cluster].replace(gain).unwrap_or_default());
-                meter.for_each(clusters[job.cluster].cells.iter().zip(labels), 2, |(&node, group)| {
-                    self.solution.group_of[node] = group;
-                })?;
+                recipe,
+                is_restart,
+                work: work_per_cell * size,
+                limit: limit_per_cell * size,
+                seed: random.bits(),
             }
-        }
-        self.spent += work;
-        Ok(())
+        };
+        let tries = self.threads.div_ceil(open.len().max(1));
+        open.iter().cycle().take(tries * open.len()).map(job).collect()
+    }
+
+    fn draw_recipe(&self, random: &mut Random) -> &'static Recipe {
+        let graph = &self.problem.graph;
+        let recipes = if !self.costs.is_empty() {
+            return &POLISH;
+        } else if !graph.is_grid() || !graph.is_full_rectangle() && random.unit() < SHARE_AS_GRAPH {
+            FOR_GRAPHS
+        } else if self.problem.unpinned_groups() > 1 {
+            FOR_GRIDS
+        } else {
+            FOR_PINNED_GRIDS
+        };
+        recipes[random.below(recipes.len())]
     }
 }
 
-/// About `groups`, but such that each thread gets as many clusters. A small map has rounds enough to even that out, and
-/// gains from those that take it whole.
-fn evened(groups: usize, problem: &Problem, threads: usize) -> usize {
-    if threads == 1 || problem.k < 2 * threads || problem.total.size < IMPROVING.large_from {
-        return groups;
-    }
-    problem.k.div_ceil((problem.k / groups / threads).max(1) * threads)
-}
-
-fn draw_method(problem: &Problem, costs: &Costs, random: &mut Random) -> Method {
-    use Method::{Combine, Cuts, Multilevel, Polish, Tighten, VCycle};
-    let graph = &problem.graph;
-    let methods: &[Method] = if !costs.is_empty() {
-        &[Polish]
-    } else if !graph.is_grid() || !graph.is_full_rectangle() && random.unit() < IMPROVING.share_by_edges {
-        &[Tighten, Combine, Combine, Combine, Polish]
-    } else if problem.unpinned_groups() > 1 {
-        &[Cuts, Cuts, Cuts, Polish, Polish, Polish, VCycle, Multilevel, Multilevel, Multilevel]
-    } else {
-        &[Polish, Polish, VCycle, Multilevel, Multilevel]
-    };
-    methods[random.below(methods.len())]
-}
-
-/// Threads take the jobs one by one. Gives what came of each, and the work of all.
+/// Lets the threads take the jobs one by one. Gives what came of each job, and the work of all threads together.
 fn run(
     deal: &Deal,
     jobs: &[Job],
@@ -259,8 +353,8 @@ fn run(
     let spent = AtomicU64::new(0);
     let work = |meter: &Meter| loop {
         let index = taken.fetch_add(1, Ordering::Relaxed);
+        let Some(&job) = jobs.get(index) else { return Ok::<(), Stop>(()) };
         let start = meter.total();
-        let Some(&job) = jobs.get(index) else { return Ok(()) };
         if let Ok(Some(improvement)) = meter.within(job.limit, || deal.solve(job, meter)) {
             found[index].get_or_init(|| improvement);
         }
@@ -268,20 +362,23 @@ fn run(
         meter.spend(0)?;
     };
     in_parallel(threads.min(jobs.len()), &|_, meter| _ = work(meter), &mut |workers| {
-        work(meter).and_then(|()| workers.wait(meter))
+        work(meter)?;
+        workers.wait(meter)
     })?;
     Ok((found, spent.into_inner()))
 }
 
-/// The same solution with its groups in the order of their classes, and its walls marked.
+/// A copy of a solution in the form that local search takes: its groups in the order of their classes, and its walls marked.
 fn by_class(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<Solution, Stop> {
-    let mut order: Vec<usize> = (0..problem.k).collect();
+    let mut order: Vec<GroupId> = GroupId::range(0..problem.k).collect();
     order.sort_by_key(|&group| solution.class_of[group]);
     let mut renamed = vec![WALL; problem.k];
     for (new, &old) in GroupId::range(0..problem.k).zip(&order) {
         renamed[old] = new;
     }
     let mut group_of = meter.filled(WALL, problem.graph.len())?;
-    meter.for_each(problem.graph.cells(), 2, |node| group_of[node] = renamed[solution.group_of[node]])?;
+    meter.for_each(problem.graph.cells(), cost::SCAN, |node| {
+        group_of[node] = renamed[solution.group_of[node]]
+    })?;
     Ok(Solution { group_of, class_of: order.iter().map(|&old| solution.class_of[old]).collect() })
 }

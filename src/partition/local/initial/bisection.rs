@@ -18,14 +18,31 @@ use std::sync::Arc;
 use super::allot_islands;
 use super::growing::grown;
 use crate::partition::graph::{ClassId, GroupId, Node};
-use crate::partition::local::coarsen::Hierarchy;
+use crate::partition::local::coarsen::Coarsening;
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
-use crate::partition::local::multilevel::{Preset, Top, descend};
-use crate::partition::local::params::BISECTION;
-use crate::partition::local::refine::{Refiner, badness};
+use crate::partition::local::multilevel::{Descent, Opening, Recipe, Start};
+use crate::partition::local::refine::{FmPlan, Refiner, badness};
 use crate::partition::local::targets::{Target, Targets};
-use crate::runtime::{Meter, Random, Stop, cost};
+use crate::runtime::{Meter, Random, Stop, Work, cost};
+
+/// How one cut is found: two groups are grown from seeds, and refined by FM.
+const BISECT: Recipe = Recipe {
+    coarsening: Coarsening::Edges { nodes_per_group: 24 },
+    start: Start::New(&[Opening { construction: grown, refiners: &[Refiner::Fm(&FmPlan::BISECTING)] }]),
+    refiners: &[Refiner::Fm(&FmPlan::BISECTING)],
+    finish: &[],
+};
+
+/// Each cut is the best of this many descents. With more than `MANY_GROUPS`, only the first few cuts get more than one.
+const TRIES: usize = 3;
+const MANY_GROUPS: usize = 128;
+
+/// The work for further starts in a descent, for each arc of the part.
+const START_WORK_PER_ARC: Work = 15;
+
+/// A cut that is off by one whole group counts as longer by this many times its own length.
+const ERROR_COST: f64 = 2.0;
 
 /// A cutter's answer: it has put the cells and the groups of one side first, and these are their numbers.
 #[derive(Clone, Copy)]
@@ -116,8 +133,8 @@ pub fn bisected(
         let part = &induced(level, nodes, &ranks, meter)?;
         let (first, second) = groups.split_at(groups.len() / 2);
         let halves = &targets_of_halves(part, targets, [first, second], meter)?;
-        let is_minor = targets.len() > BISECTION.many_groups && 3 * groups.len() < targets.len();
-        let tries = if is_minor { 1 } else { BISECTION.tries };
+        let is_minor = targets.len() > MANY_GROUPS && 3 * groups.len() < targets.len();
+        let tries = if is_minor { 1 } else { TRIES };
         let sides = best_bisection(part, halves, groups.len(), tries, random, meter)?;
         let cells = move_to_front(nodes, |node| sides[ranks[node] as usize] == GroupId(0), meter)?;
         Ok(Halves { cells, groups: first.len() })
@@ -134,17 +151,16 @@ fn best_bisection(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<Vec<GroupId>> {
-    let start_work = cost::times(part.arcs.steps.len(), BISECTION.start_work_per_arc);
-    let preset = Preset { start_work, ..Preset::new(grown, &[Refiner::Fm(BISECTION.fm)]) };
+    let start_work = cost::times(part.arcs.steps.len(), START_WORK_PER_ARC);
+    let descent = Descent { start_work, ..Descent::new(part, halves) };
     let mut best = Err(GaveUp);
     let mut least_badness = f64::INFINITY;
     for _ in 0..tries {
-        let hierarchy = &Hierarchy::new(part, halves, BISECTION.coarsening, &mut [], random, meter)?;
-        let parts = meter.finish(descend(hierarchy, Top::of(hierarchy), halves, &preset, random, meter))?;
+        let parts = meter.finish(descent.run(&BISECT, random, meter))?;
         let error: i64 =
             halves.groups().map(|half| parts.tallies_of(half)[halves.lead].error_with(0).abs()).sum();
         let error_in_groups = error as f64 * groups as f64 / halves.totals[halves.lead].max(1) as f64;
-        let badness = badness(&parts, meter)? * (1.0 + BISECTION.error_cost * error_in_groups);
+        let badness = badness(&parts, meter)? * (1.0 + ERROR_COST * error_in_groups);
         if badness < least_badness {
             least_badness = badness;
             best = Ok(parts.labels);

@@ -1,27 +1,58 @@
-//! Brings every group within its window for the leading quantity, by moving nodes along paths of groups (after
-//! Sanders and Schulz, "Think locally, act globally", 2013).
+//! Brings every group within its window for the leading quantity, by moving nodes along paths of groups (after Sanders and
+//! Schulz, "Think locally, act globally", 2013).
 //!
-//! A group that holds too much gives to a neighbour, which passes as much on, until it reaches a group with room.
-//! The path is the cheapest in border, and every group stays in one piece.
+//! A group that holds too much gives to a neighbour, which passes as much on, until it reaches a group with room:
 //!
-//! Where windows are far narrower than a node is heavy, each step of a path needs an exchange of several nodes. Then groups are
-//! first settled from the outside in, with one exchange each.
+//! ```text
+//! a a a a b b b c c    →    a a a b b b c c c
+//! ```
+//!
+//! The path is the one that adds the least border, and every group stays in one piece. A path takes time in proportion to
+//! the borders that the search for it sees.
+//!
+//! Where windows are far narrower than a node is heavy, each step of a path needs an [exchange](super::subset_sum) of several
+//! nodes. Then the groups are first settled from the outside in, with one exchange each.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::RangeInclusive;
 
-use super::subset_sum::{Wanted, border_flips, exchange};
-use crate::partition::graph::{Bfs, GroupId, Node};
+use super::subset_sum::{Wanted, border_flips, exchange, outwards_from};
+use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::dijkstra::Dijkstra;
 use crate::partition::local::level::WALL;
-use crate::partition::local::params::BALANCE;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, cost};
 
-/// Costs are whole numbers, in this many parts of a typical cut edge.
+/// Costs are whole numbers, in this many parts of a typical cut edge. The constants below are in whole edges.
 const RESOLUTION: f64 = 16.0;
 
-/// The cost of a node that can't go alone.
+/// What a step of a path costs beside the border that it adds, and the most that chance adds to vary the paths.
+const STEP: f64 = 0.67;
+const STEP_NOISE: f64 = 0.4;
+
+/// What is added to the cost of a move that may cut its group, and so take more nodes along.
+const RISKY_MOVE: f64 = 6.0;
+
+/// Where places have costs, a typical step in those counts as this many edges for a node of the mean weight. A lighter node
+/// counts for more, since more such must move, within the range.
+const EDGES_PER_COST: f64 = 300.0;
+const EDGES_PER_COST_RANGE: RangeInclusive<f64> = 5.0..=30_000.0;
+
+/// The nodes that a flood may expand to find what hangs from a node.
+const FLOOD_LIMIT: usize = 256;
+
+/// The flips that an exchange chooses from, and the most that it takes from each half of them. More hit narrower windows.
+const EXCHANGE_FLIPS: usize = 32;
+const EXCHANGE_HALF: u32 = 3;
+
+/// A window counts as narrow if a node of the mean weight is this many times as wide.
+pub const NARROW_FROM: i64 = 8;
+
+/// Balancing is given up after this many paths without progress for each invalid group.
+const FAILURES_PER_GROUP: usize = 4;
+
+/// The cost of a move that can't be made.
 const NEVER: i64 = i64::MAX;
 
 /// The cheapest moves between a group and one of its neighbours.
@@ -32,14 +63,42 @@ struct Crossing {
     taking: i64,
 }
 
+/// Which way an error must flow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Imbalance {
+    /// The group holds too much, and gives.
+    Surplus,
+    /// The group holds too little, and takes.
+    Shortage,
+}
+
+impl Imbalance {
+    fn of(error: i64) -> Self {
+        if error > 0 { Self::Surplus } else { Self::Shortage }
+    }
+
+    fn opposite(self) -> Self {
+        if self == Self::Surplus { Self::Shortage } else { Self::Surplus }
+    }
+
+    /// The giver and the taker, when `group` passes this error to `next`.
+    fn giver_and_taker(self, group: GroupId, next: GroupId) -> (GroupId, GroupId) {
+        if self == Self::Surplus { (group, next) } else { (next, group) }
+    }
+
+    fn cost_across(self, crossing: Crossing) -> i64 {
+        if self == Self::Surplus { crossing.giving } else { crossing.taking }
+    }
+}
+
 struct Balancer<'s, 'a> {
     parts: &'s mut Parts<'a>,
-    /// By group, while they are known.
+    /// Each group's crossings, if they are known and it has not changed since.
     crossings: Vec<Option<Vec<Crossing>>>,
-    /// Pairs of giver and taker between which nothing could move.
+    /// Pairs of a giver and a taker between which nothing could move.
     blocked: Vec<(GroupId, GroupId)>,
-    /// What a unit of border costs.
-    scale: f64,
+    /// The cost of a unit of border.
+    border_cost: f64,
     random: &'s mut Random,
     meter: &'s Meter,
 }
@@ -49,8 +108,8 @@ pub fn by_paths(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result
         return Ok(());
     }
     let crossings = meter.filled(None, parts.targets.len())?;
-    let scale = RESOLUTION / parts.grain();
-    let mut balancer = Balancer { parts, crossings, blocked: Vec::new(), scale, random, meter };
+    let border_cost = RESOLUTION / parts.typical_cut_edge();
+    let mut balancer = Balancer { parts, crossings, blocked: Vec::new(), border_cost, random, meter };
     if balancer.needs_exchanges() {
         balancer.settle_inwards()?;
     }
@@ -62,81 +121,85 @@ impl Balancer<'_, '_> {
         let mut waiting: Vec<GroupId> =
             self.parts.targets.groups().filter(|&group| self.error(group) != 0).collect();
         self.random.shuffle(&mut waiting);
-        let mut failures = BALANCE.failures_per_group * (waiting.len() + 2);
+        let mut failures_left = FAILURES_PER_GROUP * (waiting.len() + 2);
         let mut waiting = VecDeque::from(waiting);
-        while let Some(group) = waiting.pop_front().filter(|_| failures > 0) {
-            self.meter.spend(10)?;
+        while failures_left > 0
+            && let Some(group) = waiting.pop_front()
+        {
+            self.meter.spend(cost::VISIT)?;
             let error = self.error(group);
             if error == 0 {
                 continue;
             }
+            let imbalance = Imbalance::of(error);
             let path = self.path_from(group, error)?;
-            let total_error = |this: &Self| path.iter().map(|&group| this.error(group).abs()).sum::<i64>();
-            let before = total_error(self);
-            let mut amount = path.last().map_or(0, |&end| error.abs().min(self.spare(end, error.signum())));
+            let before = self.total_error(&path);
+            let mut amount = path.last().map_or(0, |&end| error.abs().min(self.room_for(end, imbalance)));
             for pair in path.windows(2) {
-                amount = self.pass_on(pair[0], pair[1], error.signum(), amount)?;
+                amount = self.pass_on(pair[0], pair[1], imbalance, amount)?;
             }
-            failures -= usize::from(total_error(self) >= before);
+            if self.total_error(&path) >= before {
+                failures_left -= 1;
+            }
             waiting.extend(path.into_iter().skip(1).chain([group]).filter(|&group| self.error(group) != 0));
         }
         Ok(())
     }
 
+    /// What an average node holds of the leading quantity.
     fn mean_load(&self) -> i64 {
         self.parts.targets.totals[self.parts.targets.lead] / self.parts.level.node_count as i64
+    }
+
+    /// Whether an exchange can help: it needs single cells, and a leading quantity with values.
+    fn can_exchange(&self) -> bool {
+        self.parts.targets.lead == 1 && self.parts.level.height == 0
     }
 
     /// Whether most groups miss a window that is far narrower than a node is heavy.
     fn needs_exchanges(&self) -> bool {
         let parts = &*self.parts;
-        let targets = self.parts.targets;
-        let is_narrow =
-            |group| BALANCE.narrow_from * parts.tallies_of(group)[targets.lead].room < self.mean_load();
+        let targets = parts.targets;
+        let is_narrow = |group| NARROW_FROM * parts.tallies_of(group)[targets.lead].room < self.mean_load();
         let missed = targets.groups().filter(|&group| self.error(group) != 0 && is_narrow(group)).count();
-        targets.lead == 1 && parts.level.height == 0 && parts.costs.is_empty() && 2 * missed > targets.len()
+        self.can_exchange() && parts.costs.is_empty() && 2 * missed > targets.len()
     }
 
-    /// Goes backwards through a breadth-first search of the groups, so that each has a neighbour that is still to come.
+    /// Gives each group but one an amount within its window, by trading only with groups whose turn is still to come.
     fn settle_inwards(&mut self) -> Result<(), Stop> {
-        // Here the groups are the nodes.
-        let count = self.parts.targets.len();
-        let mut bfs = Bfs::new(self.parts.targets.len());
-        let neighbours = |group: Node| {
-            self.meter.charge(20 * self.parts.borders[group].len() as Work);
-            self.parts.neighbours_of(GroupId(group.0)).map(|other| Node(other.0))
-        };
-        let order = bfs.flood(Node::new(self.random.below(count)), neighbours, self.meter)?;
-        let mut is_settled = vec![false; count];
-        let tallies = order.iter().map(|group| self.parts.tallies_of(GroupId(group.0))[1]);
-        let (mut excess, mut room) =
-            tallies.fold((0, 0), |(excess, room), tally| (excess + tally.excess, room + tally.room));
-        for group in order[1..].iter().rev().map(|group| GroupId(group.0)) {
+        let mut is_settled = vec![false; self.parts.targets.len()];
+        let centre = GroupId::new(self.random.below(is_settled.len()));
+        let order = outwards_from(self.parts, centre, &is_settled, self.meter)?;
+        // These are the sums over the groups that are still open.
+        let mut excess: i64 = order.iter().map(|&group| self.parts.tallies_of(group)[1].excess).sum();
+        let mut room: i64 = order.iter().map(|&group| self.parts.tallies_of(group)[1].room).sum();
+        for &group in order[1..].iter().rev() {
             is_settled[group] = true;
-            let error = self.error(group);
-            if error.abs() > self.mean_load() {
-                let open =
-                    self.crossings_of(group)?.into_iter().filter(|crossing| !is_settled[crossing.other]);
-                if let Some(Crossing { other, .. }) =
-                    open.min_by_key(|crossing| if error > 0 { crossing.giving } else { crossing.taking })
-                {
-                    let (giver, taker) = if error > 0 { (group, other) } else { (other, group) };
-                    self.transfer(giver, taker, error.abs() - self.mean_load(), error.abs())?;
-                }
-            }
-            // What it ends with must leave the others an amount that they can hold.
+            self.get_within_a_node(group, &is_settled)?;
+            // What the group ends with must leave the others an amount that they can hold.
             let own = self.parts.tallies_of(group)[1];
             let least = (excess - room + own.room).clamp(0, own.room);
             let most = excess.clamp(0, own.room);
             if !(least..=most).contains(&own.excess) {
-                self.exchange(
-                    &|other| !is_settled[other],
-                    group,
-                    &Wanted { size: None, sum: least - own.excess..=most - own.excess },
-                )?;
+                self.exchange(group, |other| !is_settled[other], least - own.excess..=most - own.excess)?;
             }
             excess -= self.parts.tallies_of(group)[1].excess;
             room -= own.room;
+        }
+        Ok(())
+    }
+
+    /// Trades single nodes with the cheapest open neighbour, until the group's error is about that of one node.
+    fn get_within_a_node(&mut self, group: GroupId, is_settled: &[bool]) -> Result<(), Stop> {
+        let error = self.error(group);
+        if error.abs() <= self.mean_load() {
+            return Ok(());
+        }
+        let imbalance = Imbalance::of(error);
+        let open = self.crossings_of(group)?.into_iter().filter(|crossing| !is_settled[crossing.other]);
+        if let Some(cheapest) = open.min_by_key(|&crossing| imbalance.cost_across(crossing)) {
+            let (giver, taker) = imbalance.giver_and_taker(group, cheapest.other);
+            self.transfer(giver, taker, error.abs() - self.mean_load(), error.abs())?;
         }
         Ok(())
     }
@@ -146,40 +209,45 @@ impl Balancer<'_, '_> {
         self.parts.tallies_of(group)[self.parts.targets.lead].error_with(0)
     }
 
-    /// What a group can take before it is above its window, or with a `sign` of −1 give before it is below it.
-    fn spare(&self, group: GroupId, sign: i64) -> i64 {
-        let tally = self.parts.tallies_of(group)[self.parts.targets.lead];
-        if sign > 0 { tally.room - tally.excess } else { tally.excess }
+    fn total_error(&self, groups: &[GroupId]) -> i64 {
+        groups.iter().map(|&group| self.error(group).abs()).sum()
     }
 
-    /// The cheapest path to a group that can make up for the error or has the opposite one, or else to the one that can do
-    /// the most. It is empty if none can do anything.
+    /// How much of a surplus, or of a shortage, a group can take over before it has that error itself.
+    fn room_for(&self, group: GroupId, imbalance: Imbalance) -> i64 {
+        let tally = self.parts.tallies_of(group)[self.parts.targets.lead];
+        if imbalance == Imbalance::Surplus { tally.room - tally.excess } else { tally.excess }
+    }
+
+    /// The cheapest path to a group that can take over the whole error or has the opposite one, or else to the one that can
+    /// take over the most. The path is empty if no group can take any.
     fn path_from(&mut self, start: GroupId, error: i64) -> Result<Vec<GroupId>, Stop> {
-        // Here the groups are the nodes.
+        let imbalance = Imbalance::of(error);
+        // The search takes groups for its nodes.
         let mut search = Dijkstra::new(Node(start.0));
         let mut end = start;
-        let mut most_spare = 0;
+        let mut most_room = 0;
         while let Some(group) = search.next().map(|node| GroupId(node.0)) {
-            let spare = self.spare(group, error.signum());
-            if spare >= error.abs() || self.error(group).signum() == -error.signum() {
+            let room = self.room_for(group, imbalance);
+            if room >= error.abs() || self.error(group).signum() == -error.signum() {
                 end = group;
                 break;
-            } else if spare > most_spare {
+            } else if room > most_room {
                 end = group;
-                most_spare = spare;
+                most_room = room;
             }
             if self.crossings[group].is_none() {
                 self.crossings[group] = Some(self.crossings_of(group)?);
             }
-            for &Crossing { other, giving, taking } in self.crossings[group].iter().flatten() {
-                let (cost, pair) =
-                    if error > 0 { (giving, (group, other)) } else { (taking, (other, group)) };
-                if cost != NEVER && !self.blocked.contains(&pair) {
-                    let step = BALANCE.step + BALANCE.step_noise * f64::from(self.random.unit());
-                    search.offer(Node(other.0), (RESOLUTION * step) as i64 + cost.max(0));
+            for &crossing in self.crossings[group].iter().flatten() {
+                let cost = imbalance.cost_across(crossing);
+                if cost != NEVER && !self.blocked.contains(&imbalance.giver_and_taker(group, crossing.other))
+                {
+                    let step = STEP + STEP_NOISE * f64::from(self.random.unit());
+                    search.offer(Node(crossing.other.0), (RESOLUTION * step) as i64 + cost.max(0));
                 }
             }
-            self.meter.spend(300 + 4 * self.blocked.len() as Work)?;
+            self.meter.spend(3 * (cost::HEAP + cost::HASH) + cost::times(self.blocked.len(), cost::TOUCH))?;
         }
         if end == start {
             self.blocked.clear();
@@ -190,7 +258,7 @@ impl Balancer<'_, '_> {
 
     fn crossings_of(&mut self, group: GroupId) -> Result<Vec<Crossing>, Stop> {
         let level = self.parts.level;
-        let mut crossings = Vec::<Crossing>::new();
+        let mut crossings: Vec<Crossing> = Vec::new();
         for index in 0..self.parts.borders[group].len() {
             let node = self.parts.borders[group][index];
             for outside in level.around(node) {
@@ -198,139 +266,133 @@ impl Balancer<'_, '_> {
                 if other == group || other == WALL {
                     continue;
                 }
-                let place = crossings.iter().position(|known| known.other == other).unwrap_or_else(|| {
+                let known =
+                    crossings.iter().position(|known| known.other == other).unwrap_or(crossings.len());
+                if known == crossings.len() {
                     crossings.push(Crossing { other, giving: NEVER, taking: NEVER });
-                    crossings.len() - 1
-                });
-                let Crossing { giving, taking, .. } = crossings[place];
-                crossings[place] = Crossing {
-                    other,
-                    giving: self.cost_below(node, other, giving),
-                    taking: self.cost_below(outside, group, taking),
-                };
-                self.meter.spend(20 + (place + 4 * level.mean_degree()) as Work)?;
+                }
+                let crossing = &mut crossings[known];
+                crossing.giving = self.cost_with_risk(node, other, crossing.giving);
+                crossing.taking = self.cost_with_risk(outside, group, crossing.taking);
+                self.meter.spend(cost::VISIT + cost::edges(level.mean_degree() + known / 3))?;
             }
         }
         Ok(crossings)
     }
 
-    /// What a move costs, or `most` if that is less. A node that may cut its group counts as a long border.
-    fn cost_below(&mut self, node: Node, to: GroupId, most: i64) -> i64 {
+    /// What a move costs, with the risk that it cuts its group. Telling that is slow, so no cost above `most` is worked out.
+    fn cost_with_risk(&mut self, node: Node, to: GroupId, most: i64) -> i64 {
         let cost = self.cost(node, to);
         if cost >= most {
-            return most;
-        }
-        if self.parts.is_simple(node, self.meter) {
+            most
+        } else if self.parts.is_simple(node, self.meter) {
             cost
         } else {
-            most.min(cost + (RESOLUTION * BALANCE.risky_move) as i64)
+            most.min(cost + (RESOLUTION * RISKY_MOVE) as i64)
         }
     }
 
-    /// What a move adds to the border. Leaving home costs more the lighter the node is, since more such must then move.
+    /// What a move adds to the border and to the costs of places.
     fn cost(&self, node: Node, to: GroupId) -> i64 {
         let parts = &*self.parts;
-        let from = self.parts.labels[node];
         let level = parts.level;
-        let lead = parts.targets.lead;
-        if !parts.is_movable(node)
-            || level.sets.of(node).first().is_some_and(|&set| level.sets.is_together(set))
-        {
+        let from = parts.labels[node];
+        let is_tied_to_others = level.sets.of(node).first().is_some_and(|&set| level.sets.is_together(set));
+        if !parts.is_movable(node) || is_tied_to_others {
             return NEVER;
         }
-        let mut cost = self.scale * parts.added_border(Flip { node, from, to }) as f64;
+        let mut cost = self.border_cost * parts.added_border(Flip { node, from, to }) as f64;
         if !parts.costs.is_empty() {
+            let lead = parts.targets.lead;
             let lightness =
                 parts.targets.totals[lead] as f64 / (level.node_count as f64 * level.load(node)[lead] as f64);
-            let length = (BALANCE.move_length * lightness)
-                .clamp(*BALANCE.move_lengths.start(), *BALANCE.move_lengths.end());
-            cost += RESOLUTION * length * parts.costs.reduced(node, level.load(node), from, to);
+            let edges = (EDGES_PER_COST * lightness)
+                .clamp(*EDGES_PER_COST_RANGE.start(), *EDGES_PER_COST_RANGE.end());
+            cost += RESOLUTION * edges * parts.costs.reduced(node, level.load(node), from, to);
         }
         cost.min(1e15) as i64
     }
 
-    /// Moves about `amount` of an error from `group` to `next`, and returns what `next` must pass on.
-    fn pass_on(&mut self, group: GroupId, next: GroupId, sign: i64, amount: i64) -> Result<i64, Stop> {
+    /// Moves about `amount` of an error from `group` to `next`, and returns how much of it `next` must pass on.
+    fn pass_on(
+        &mut self,
+        group: GroupId,
+        next: GroupId,
+        imbalance: Imbalance,
+        amount: i64,
+    ) -> Result<i64, Stop> {
         if amount <= 0 {
             return Ok(0);
         }
-        let (giver, taker) = if sign > 0 { (group, next) } else { (next, group) };
-        let before = self.spare(taker, -1);
-        let most = self.spare(group, -sign).max(amount);
+        let (giver, taker) = imbalance.giver_and_taker(group, next);
+        let before = self.parts.leading_amount(taker);
+        let most = self.room_for(group, imbalance.opposite()).max(amount);
         let mut moved = self.transfer(giver, taker, amount, most)?;
-        if moved < amount && self.parts.targets.lead == 1 && self.parts.level.height == 0 {
-            self.exchange(
-                &|other| other == giver,
-                taker,
-                &Wanted { size: None, sum: amount - moved..=most - moved },
-            )?;
-            moved = self.spare(taker, -1) - before;
+        if moved < amount && self.can_exchange() {
+            self.exchange(taker, |other| other == giver, amount - moved..=most - moved)?;
+            moved = self.parts.leading_amount(taker) - before;
         }
         if moved == 0 {
             self.blocked.push((giver, taker));
         }
         self.crossings[group] = None;
         self.crossings[next] = None;
-        Ok(moved.min(-self.spare(next, sign)))
+        Ok(moved.min(-self.room_for(next, imbalance)))
     }
 
-    /// Where single nodes are too heavy: a few flips either way that together bring the taker what is wanted.
+    /// Makes a few cheap flips between a group and its partners, either way, that together bring it an amount in `sum`.
     fn exchange(
         &mut self,
-        is_partner: &dyn Fn(GroupId) -> bool,
-        taker: GroupId,
-        wanted: &Wanted,
+        group: GroupId,
+        is_partner: impl Fn(GroupId) -> bool,
+        sum: RangeInclusive<i64>,
     ) -> Result<bool, Stop> {
-        let flips = border_flips(self.parts, taker, is_partner, self.random, self.meter)?;
-        let mut ranked: Vec<(i64, u64)> =
-            flips.iter().zip(0..).map(|(flip, index)| (self.cost(flip.node, flip.to), index)).collect();
-        ranked.sort_unstable();
-        let cheapest: Vec<_> = ranked
-            .iter()
-            .take(BALANCE.exchange_flips)
-            .map(|&(cost, index)| (flips[index as usize], cost + RESOLUTION as i64))
-            .collect();
-        exchange(self.parts, taker, &cheapest, wanted, BALANCE.exchange_half, self.meter)
+        let mut flips = border_flips(self.parts, group, is_partner, self.random, self.meter)?;
+        for priced in &mut flips {
+            priced.price += self.cost(priced.flip.node, priced.flip.to) + RESOLUTION as i64;
+        }
+        flips.sort_by_key(|priced| priced.price);
+        flips.truncate(EXCHANGE_FLIPS);
+        exchange(self.parts, group, &flips, &Wanted { size: None, sum }, EXCHANGE_HALF, self.meter)
     }
 
     /// Moves the cheapest nodes until they weigh `least`, but no more than `most`, and returns their weight.
     fn transfer(&mut self, from: GroupId, to: GroupId, least: i64, most: i64) -> Result<i64, Stop> {
         let level = self.parts.level;
         let lead = self.parts.targets.lead;
-        // A cost, a turn and a node. Among equals the earliest goes first, so that the border advances a line at a time.
+        // Of equally cheap nodes the one that was queued first goes first, so that the border advances a line at a time.
         let mut cheapest = BinaryHeap::new();
-        let mut turn = Node(0);
+        let mut turn = 0_u32;
         let mut moved = 0;
-        let mut fresh = self.parts.borders[from].clone();
-        loop {
-            for node in fresh.drain(..) {
+        let mut unseen = self.parts.borders[from].clone();
+        while moved < least {
+            for node in unseen.drain(..) {
                 if self.parts.labels[node] == from && !self.parts.is_hub(node) && self.parts.touches(node, to)
                 {
                     cheapest.push(Reverse((self.cost(node, to), turn, node)));
-                    turn.0 += 1;
-                    self.meter.charge(40);
+                    turn += 1;
+                    self.meter.charge(cost::HEAP / 2);
                 }
-                self.meter.spend(2 + level.mean_degree() as Work)?;
+                self.meter.spend(cost::SCAN + cost::times(level.mean_degree(), 1))?;
             }
-            let Some(Reverse((cost, _, node))) = cheapest.pop().filter(|_| moved < least) else {
-                return Ok(moved);
-            };
-            self.meter.spend(80)?;
+            let Some(Reverse((cost, _, node))) = cheapest.pop() else { break };
+            self.meter.spend(cost::HEAP + cost::VISIT)?;
             if self.parts.labels[node] != from || cost == NEVER {
                 continue;
             }
             // Whether a node may cut its group is slow to tell, so that waits until it is the cheapest.
-            let with_risk = self.cost_below(node, to, NEVER);
+            let with_risk = self.cost_with_risk(node, to, NEVER);
             if with_risk > cost {
                 cheapest.push(Reverse((with_risk, turn, node)));
-            } else if self.parts.gather_move(node, BALANCE.flood_limit, self.meter) {
+            } else if self.parts.gather_move(node, FLOOD_LIMIT, self.meter) {
                 let weight: i64 = self.parts.moving.iter().map(|&node| level.load(node)[lead]).sum();
                 if moved + weight <= most && self.parts.added_set_faults_of_moving(to) <= 0 {
                     moved += weight;
-                    self.parts.moving.iter().for_each(|&node| fresh.extend(level.around(node)));
+                    unseen.extend(self.parts.moving.iter().flat_map(|&node| level.around(node)));
                     self.parts.flip_moving(to, self.meter);
                 }
             }
         }
+        Ok(moved)
     }
 }

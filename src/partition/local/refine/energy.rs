@@ -1,88 +1,159 @@
-//! How far each group is from its windows, and what that costs.
+//! The *energy* that refiners lower: the border, plus what it costs that groups are outside their windows.
 //!
-//! This is an augmented Lagrangian (Hestenes, 1969), in units of the temperature. A group has a penalty for
-//! the squares of its errors, and a flat one for having any. It also has a price for each quantity.
-//! Prices integrate the errors, so they settle wherever they hold a group against the pull of its border.
+//! A group's *error* in a quantity is how far its amount is outside its window, counted in typical nodes. The energy is an
+//! augmented Lagrangian (Hestenes, 1969), in units of the temperature:
+//!
+//! ```text
+//! weight × border  +  Σ over the groups of (weight × error²  +  a flat penalty if it has any error  +  price × amount)
+//! ```
+//!
+//! The squares pull a group towards its window, but too weakly to hold it there against the pull of its border. So a group's
+//! price rises while it holds too much and falls while it holds too little, until the two pulls cancel.
 
 use crate::partition::graph::{GroupId, Node};
-use crate::partition::local::params::{ENERGY, Weights};
 use crate::partition::local::parts::Parts;
-use crate::runtime::{Meter, Stop, Work, square};
+use crate::runtime::{Meter, Stop, cost, square};
 
-/// The nodes that a level's typical loads are taken from.
+/// A level's typical loads are taken from about this many nodes.
 const SAMPLE: usize = 4096;
 
-/// One group's part of one quantity's energy.
+/// A price responds to an error of at most this many nodes at once, so that it does not overshoot.
+const MOST_RESPONSE: f64 = 3.0;
+
+/// A group's typical node is at least this share of the level's, so that one with only light nodes on its border can
+/// still take a heavy one.
+const LEAST_UNIT: f64 = 0.1;
+
+/// Where there are costs, a typical step in cost counts as this many cut edges, which is more than any one move can save.
+const EDGES_PER_COST: f64 = 5.0;
+
+/// When two starts are compared, each misplaced node counts as this many cut edges.
+const EDGES_PER_MISPLACED_NODE: f64 = 0.3;
+
+/// The weights of the energy's terms. Raising all of them is the same as lowering the temperature.
+#[derive(Debug, Clone, Copy)]
+pub struct Weights {
+    /// The energy of a typical cut edge.
+    pub border: f64,
+    /// The energy of two cells of different groups that meet at a corner of a lattice, as a share of a side's. Corners
+    /// are no border, but counting them smooths the way from one shape to another.
+    pub corner: f64,
+    /// The energy of an error of one typical node, in the size and in any other quantity.
+    pub size: f64,
+    pub sum: f64,
+    /// The energy of a group that is outside its windows at all.
+    pub flat: f64,
+}
+
+impl Weights {
+    /// Weights under which an error of one typical node costs this many cut edges.
+    pub const fn of_errors(weight: f64) -> Self {
+        Self { border: 1.0, corner: 0.0, size: weight, sum: weight, flat: 0.0 }
+    }
+
+    /// The weights that lie a share of the way from these to `last`.
+    pub fn towards(&self, last: &Self, share: f64) -> Self {
+        let geometric = |from: f64, to: f64| from * libm::pow(to / from, share);
+        Self {
+            border: geometric(self.border, last.border),
+            corner: self.corner,
+            size: geometric(self.size, last.size),
+            sum: geometric(self.sum, last.sum),
+            flat: self.flat + (last.flat - self.flat) * share,
+        }
+    }
+
+    /// The weight of the error in one of so many quantities. With several beside the size, a move seldom suits all, and
+    /// stiff penalties would keep the borders from moving.
+    fn of(&self, quantity: usize, quantities: usize) -> f64 {
+        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 0.5 } else { 1.0 } }
+    }
+
+    /// How fast the prices of one of so many quantities follow its errors. They must do more where the penalties are soft.
+    fn rate_of(&self, quantity: usize, quantities: usize) -> f64 {
+        if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 2.0 } else { 1.0 } }
+    }
+}
+
+/// How one group's error in one quantity is measured and weighed.
 #[derive(Clone, Copy, Default)]
 struct Term {
-    /// The load of a typical node that the group may give or take, less its drift. Errors are counted in these.
+    /// How far the load of a typical node is from the drift. Errors are counted in these.
     unit: f64,
     weight: f64,
+    /// What an average cell holds. See [`Targets::drifts`](crate::partition::local::targets::Targets::drifts).
     drift: f64,
 }
 
 pub struct Energy {
-    /// By group, and then by quantity.
+    /// The term of each group in each quantity, with one group's entries side by side.
     terms: Vec<Term>,
-    /// By quantity: the unit over the whole level.
+    /// For each quantity, how far the load of a typical node of the whole level is from the drift.
     pub units: Vec<f64>,
-    /// By group: added to the flat penalty for that group alone.
+    /// For each group, what is added to its flat penalty.
     pub extra_penalties: Vec<f64>,
-    /// By group: the penalty for its errors as they stand.
+    /// For each group, the penalty for its errors as they stand.
     penalties: Vec<f64>,
     flat: f64,
-    grain: f64,
-    /// The energy of a unit of border, of a corner, and of a unit of cost.
+    typical_cut_edge: f64,
+    /// The energy of a unit of border, of a corner, and of a typical step in cost.
     pub border: f64,
     pub corner: f64,
     pub cost: f64,
 }
 
 impl Energy {
-    /// If it `fits_borders`, each group's units are those of its own border: a town's group moves far heavier nodes than a
-    /// rural group does.
-    pub fn new(parts: &Parts, fits_borders: bool, meter: &Meter) -> Result<Self, Stop> {
+    /// An energy that counts all groups' errors in typical nodes of the whole level.
+    pub fn by_level(parts: &Parts, meter: &Meter) -> Result<Self, Stop> {
         let level = parts.level;
         let targets = parts.targets;
-        let sample: Vec<Node> = Node::range(0..level.span)
-            .step_by(level.node_count / SAMPLE + 1)
-            .filter(|&node| level.is_node(node))
-            .collect();
+        let sample = Node::range(0..level.span).step_by(level.node_count / SAMPLE + 1);
+        let sample: Vec<Node> = sample.filter(|&node| level.is_node(node)).collect();
         let units: Vec<f64> =
             (0..targets.quantities).map(|quantity| unit(parts, &sample, quantity)).collect();
-        let mut terms = Vec::with_capacity(targets.all.len());
-        for border in &parts.borders {
-            for (quantity, (&usual, &drift)) in units.iter().zip(&targets.drifts).enumerate() {
-                let unit = if fits_borders {
-                    unit(parts, border, quantity).max(ENERGY.least_unit * usual)
-                } else {
-                    usual
-                };
-                terms.push(Term { unit, weight: 0.0, drift });
-            }
-            meter.spend(10 + 3 * (border.len() * units.len()) as Work)?;
-        }
-        meter.spend(300 + 3 * (sample.len() * units.len()) as Work)?;
-        let extra_penalties = vec![0.0; targets.len()];
-        let penalties = vec![0.0; targets.len()];
+        let own_terms =
+            units.iter().zip(&targets.drifts).map(|(&unit, &drift)| Term { unit, weight: 0.0, drift });
+        let terms = own_terms.cycle().take(targets.all.len()).collect();
+        meter.spend(3 * cost::ALLOCATION + cost::times(sample.len() * units.len(), cost::SCAN + 1))?;
+        meter.spend(cost::times(targets.len(), cost::VISIT))?;
         Ok(Self {
             terms,
             units,
-            extra_penalties,
-            penalties,
+            extra_penalties: vec![0.0; targets.len()],
+            penalties: vec![0.0; targets.len()],
             flat: 0.0,
-            grain: parts.grain(),
+            typical_cut_edge: parts.typical_cut_edge(),
             border: 0.0,
             corner: 0.0,
             cost: 0.0,
         })
     }
 
-    /// Also brings the penalties up to date with the extra penalties.
+    /// An energy that counts each group's errors in typical nodes of its own border. A town's group moves far heavier nodes
+    /// than a rural group does.
+    pub fn by_borders(parts: &Parts, meter: &Meter) -> Result<Self, Stop> {
+        let mut energy = Self::by_level(parts, meter)?;
+        for (border, terms) in parts.borders.iter().zip(energy.terms.chunks_mut(energy.units.len())) {
+            for (quantity, term) in terms.iter_mut().enumerate() {
+                term.unit = unit(parts, border, quantity).max(LEAST_UNIT * term.unit);
+            }
+            meter.spend(cost::times(border.len() * terms.len(), cost::SCAN + 1))?;
+        }
+        Ok(energy)
+    }
+
+    /// The energy that suits a search for any valid groups. One scale for all groups is better there, unless there are
+    /// layers or sets, which draw groups out to where nodes are unlike their own.
+    pub fn for_finding(parts: &Parts, meter: &Meter) -> Result<Self, Stop> {
+        let has_side_rules = parts.level.quantities > 2 || !parts.level.sets.members.is_empty();
+        if has_side_rules { Self::by_borders(parts, meter) } else { Self::by_level(parts, meter) }
+    }
+
+    /// Sets the weights, and takes in any change of the extra penalties.
     pub fn set_weights(&mut self, parts: &Parts, weights: &Weights, meter: &Meter) {
-        self.border =
-            weights.border / self.grain / if parts.costs.is_empty() { 1.0 } else { ENERGY.move_length };
-        self.corner = self.border * self.grain * weights.corner;
+        let edge = if parts.costs.is_empty() { weights.border } else { weights.border / EDGES_PER_COST };
+        self.border = edge / self.typical_cut_edge;
+        self.corner = edge * weights.corner;
         self.cost = weights.border;
         self.flat = weights.flat;
         for (group, own) in parts.targets.groups().zip(self.terms.chunks_mut(self.units.len())) {
@@ -92,7 +163,7 @@ impl Energy {
             self.penalties[group] =
                 penalty(parts, own, group, |_| 0, self.flat + self.extra_penalties[group]);
         }
-        meter.charge(6 * self.terms.len() as Work);
+        meter.charge(cost::times(self.terms.len(), cost::TOUCH));
     }
 
     #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
@@ -108,7 +179,7 @@ impl Energy {
         penalty(parts, terms, group, added, self.flat + self.extra_penalties[group])
     }
 
-    /// The change in energy, borders aside, if `load` moved.
+    /// What it would add to the energy, the border aside, if `load` went from one group to another.
     #[inline]
     pub fn change(&self, parts: &Parts, from: GroupId, to: GroupId, load: &[i64]) -> f64 {
         // With the number of quantities known, the compiler unrolls the loops.
@@ -133,12 +204,12 @@ impl Energy {
             + self.border * paid
     }
 
-    /// The most that any moves could save on a group's errors.
+    /// The penalty for a group's errors, which is the most that any moves could save on them.
     pub fn penalty_of(&self, group: GroupId) -> f64 {
         self.penalties[group]
     }
 
-    /// Must follow every move between two groups.
+    /// Brings the penalties of two groups up to date. It must follow every move between them.
     #[inline]
     pub fn refresh(&mut self, parts: &Parts, groups: [GroupId; 2]) {
         for group in groups {
@@ -146,20 +217,21 @@ impl Energy {
         }
     }
 
-    /// Moves a group's prices against its errors. The rates are those of `rates`, times `speed`.
+    /// Raises a group's prices where it holds too much, and lowers them where it holds too little. They move by the weights
+    /// of errors in `rates`, times `speed`.
     pub fn update_prices(&self, parts: &mut Parts, group: GroupId, rates: &Weights, speed: f64) {
         let first = group.index() * self.units.len();
         for quantity in 0..self.units.len() {
-            let error = self.error(parts, group, quantity).clamp(-ENERGY.most_response, ENERGY.most_response);
+            let error = self.error(parts, group, quantity).clamp(-MOST_RESPONSE, MOST_RESPONSE);
             let Term { unit, drift, .. } = self.terms[first + quantity];
             let step = speed * rates.rate_of(quantity, self.units.len()) * error / (unit * self.border);
             parts.tallies[first + quantity].price += step;
-            // Only what a node holds beyond the drift is to cost more.
+            // An average cell should cost as much as before, so the price of the size makes up for it.
             parts.tallies[first].price -= step * drift;
         }
     }
 
-    /// How far a group is above its window, in typical nodes.
+    /// How far a group is above its window in typical nodes, or below it if negative.
     fn error(&self, parts: &Parts, group: GroupId, quantity: usize) -> f64 {
         let tallies = parts.tallies_of(group);
         let term = self.terms[group.index() * self.units.len() + quantity];
@@ -167,7 +239,7 @@ impl Energy {
         outside(excess, tallies[quantity].room as f64) / term.unit
     }
 
-    /// The mean over the groups, in typical nodes.
+    /// How far the average group is from its windows, in typical nodes.
     pub fn mean_error(&self, parts: &Parts) -> f64 {
         let of_group = |group| {
             (0..self.units.len()).map(|quantity| self.error(parts, group, quantity).abs()).sum::<f64>()
@@ -175,7 +247,8 @@ impl Energy {
         parts.targets.groups().map(of_group).sum::<f64>() / parts.targets.len() as f64
     }
 
-    /// The steps that a group's amount moves in, for the width of its window. The greater, the rarer are valid states.
+    /// How many times as large as a group's window the steps are in which its amount moves. The greater that is, the rarer
+    /// are the states in which the group is valid.
     pub fn coarseness(&self, parts: &Parts, group: GroupId) -> f64 {
         let terms =
             self.terms[group.index() * self.units.len()..].iter().zip(parts.tallies_of(group)).skip(1);
@@ -201,14 +274,15 @@ fn penalty(parts: &Parts, terms: &[Term], group: GroupId, added: impl Fn(usize) 
     squares + f64::from(u8::from(!is_valid)) * flat
 }
 
-/// How far `excess` is beyond 0 to `room`. These are plain comparisons, because `clamp` pays for handling NaN.
+/// How far `excess` lies outside the range from 0 to `room`. It uses plain comparisons, because `clamp` pays for handling NaN.
 #[inline]
 fn outside(excess: f64, room: f64) -> f64 {
     let capped = if excess < room { excess } else { room };
     excess - if capped > 0.0 { capped } else { 0.0 }
 }
 
-/// The typical load of these nodes. Their mean deviation, unlike the standard one, is not swamped by a few huge values.
+/// How far the loads of these nodes typically are from the drift. Their mean deviation, unlike the standard one, is not
+/// swamped by a few huge values.
 fn unit(parts: &Parts, nodes: &[Node], quantity: usize) -> f64 {
     let deviation =
         |load: &[i64]| (load[quantity] as f64 - parts.targets.drifts[quantity] * load[0] as f64).abs();
@@ -217,13 +291,13 @@ fn unit(parts: &Parts, nodes: &[Node], quantity: usize) -> f64 {
     if quantity == 0 { mean.max(1.0) } else { (1.2 * mean).max(0.33) }
 }
 
-/// The mean error of a group, in typical nodes.
+/// How far the average group is from its windows, in typical nodes of the level.
 pub fn mean_error(parts: &Parts, meter: &Meter) -> Result<f64, Stop> {
-    Ok(Energy::new(parts, false, meter)?.mean_error(parts))
+    Ok(Energy::by_level(parts, meter)?.mean_error(parts))
 }
 
 /// The border, plus what it is likely to grow by when the groups are made valid.
 pub fn badness(parts: &Parts, meter: &Meter) -> Result<f64, Stop> {
-    let misplaced = Energy::new(parts, true, meter)?.mean_error(parts) * parts.targets.len() as f64;
-    Ok(parts.score.border as f64 + ENERGY.misplaced_node * parts.grain() * misplaced)
+    let misplaced = Energy::by_borders(parts, meter)?.mean_error(parts) * parts.targets.len() as f64;
+    Ok(parts.score.border as f64 + EDGES_PER_MISPLACED_NODE * parts.typical_cut_edge() * misplaced)
 }

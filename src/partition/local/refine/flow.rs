@@ -17,16 +17,15 @@
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::energy::Energy;
+use super::energy::{Energy, Weights};
 use crate::partition::graph::flow::{FlowNetwork, Terminal};
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::level::WALL;
-use crate::partition::local::params::Weights;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
 /// What errors in the balance weigh against the border. Later refiners mend small ones cheaply.
-const WEIGHTS: Weights = Weights { border: 1.0, corner: 0.0, size: 0.2, sum: 0.2, flat: 0.0 };
+const WEIGHTS: Weights = Weights::of_errors(0.2);
 
 /// The corridor reaches this many edges into a group, and takes at most this share of it. A wider one finds shorter cuts,
 /// but more of them are out of balance.
@@ -46,7 +45,7 @@ const ROUNDING: f64 = 1e-9;
 const OUTSIDE: u32 = u32::MAX;
 
 pub fn refine(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let mut energy = Energy::new(parts, true, meter)?;
+    let mut energy = Energy::by_borders(parts, meter)?;
     energy.set_weights(parts, &WEIGHTS, meter);
     let level = parts.level;
     let end = meter.total() + cost::times((level.mean_degree() + 2) * level.node_count, WORK_PER_ARC);
@@ -365,5 +364,42 @@ impl Corridor<'_, '_> {
         let flips =
             self.nodes.iter().zip(labels).map(|(&node, to)| Flip { node, from: self.parts.labels[node], to });
         flips.filter(|flip| flip.from != flip.to).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::partition::local::parts::tests::{bands, mesh};
+
+    #[test]
+    fn a_minimum_cut_takes_off_a_bump_and_fills_a_dent() {
+        let meter = &Meter::default();
+        let random = &mut Random::new(1);
+        let (mut level, targets) = mesh(12, 2, 0, random);
+        std::sync::Arc::make_mut(&mut level.arcs).weights.fill(1);
+        let mut labels = bands(&level, 2);
+        labels[5 * 12 + 1..][..4].fill(GroupId(1));
+        labels[6 * 12 + 7..][..4].fill(GroupId(0));
+        let mut parts = Parts::new(&level, &targets, labels, meter).unwrap();
+        assert_eq!(parts.score.border, 16);
+        refine(&mut parts, random, meter).unwrap();
+        assert_eq!(parts.labels, bands(&level, 2));
+    }
+
+    #[test]
+    fn groups_stay_whole_where_edges_are_free() {
+        let meter = &Meter::default();
+        let mut saved = 0;
+        for seed in 0..100 {
+            let random = &mut Random::new(seed);
+            let (level, targets) = mesh(9, 3, 1, random);
+            let mut parts = Parts::new(&level, &targets, bands(&level, 3), meter).unwrap();
+            saved += parts.score.border;
+            refine(&mut parts, random, meter).unwrap();
+            saved -= parts.score.border;
+            assert!(parts.is_consistent(), "seed {seed}");
+        }
+        assert!(saved > 0);
     }
 }

@@ -1,104 +1,196 @@
-//! Localized k-way FM (Fiduccia and Mattheyses, 1982; Sanders and Schulz, 2011). A search spreads from a few border nodes,
-//! always makes the best move even if that loses, and then goes back to the best state that it passed.
+//! Localized k-way FM (Fiduccia and Mattheyses, 1982; Sanders and Schulz, 2011).
 //!
-//! Most searches gain nothing. So their moves only touch labels and amounts, and connectivity is checked for those that
-//! are kept. It is not used where there are costs.
+//! A search spreads from a few nodes on a border. It always makes the move with the greatest *gain*, which is the fall in
+//! [`Energy`], even if that is a loss, and it moves no node twice. Then it goes back to the best state that it passed. So it
+//! finds improvements that begin with a loss:
+//!
+//! ```text
+//! a a a a a a      No single b of the bump can leave without lengthening the border or leaving
+//! a b b b b a      it as it is, but all four together shorten it by 2.
+//! b b b b b b
+//! ```
+//!
+//! Most searches gain nothing. So their moves change only labels and amounts, and connectivity is checked just for the
+//! moves that are kept. The energy never rises. A round takes time in proportion to the borders. FM knows nothing of costs.
 
 use std::collections::BinaryHeap;
 
-use super::energy::Energy;
+use super::energy::{Energy, Weights};
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::local::level::WALL;
-use crate::partition::local::params::Fm;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// Gains are in this many parts of a typical cut edge, so that the queue can go by whole numbers.
+/// Gains are counted in this many parts of a typical cut edge, so that the queue can go by whole numbers.
 const RESOLUTION: f64 = 64.0;
 
-/// Less may be an error of rounding.
+/// A smaller gain may be an error of rounding.
 const LEAST_GAIN: f64 = 0.01;
 
+/// No move is made that loses more than this many typical cut edges.
+const MOST_LOSS: f64 = 1e3;
+
+/// The measured work of pushing a node to the queue, of popping it, and of weighing its move to one group.
+const PUSH_WORK: Work = 12;
+const POP_WORK: Work = 20;
+const WEIGH_WORK: Work = 12;
+
+/// How hard FM tries.
+pub struct FmPlan {
+    pub weights: Weights,
+    /// The first round starts from the whole border, and each further one only near what has changed.
+    pub rounds: usize,
+    /// The number of nodes that one search starts from, and the most typical cut edges that moving one of them may lose.
+    pub seeds: usize,
+    pub seed_loss: f64,
+    /// The least and the most moves that a search makes beyond its best state.
+    pub least_steps: usize,
+    pub most_steps: usize,
+    /// Between those two, a search ends when the square of its loss is this many times that of a typical step.
+    pub patience: f64,
+    /// FM ends after this much work for each edge of a node on a border.
+    pub work_per_arc: Work,
+}
+
+impl FmPlan {
+    pub const QUICK: Self = Self {
+        weights: Weights::of_errors(0.3),
+        rounds: 2,
+        seeds: 4,
+        seed_loss: 0.5,
+        least_steps: 3,
+        most_steps: 30,
+        patience: 3.0,
+        work_per_arc: 300,
+    };
+
+    pub const THOROUGH: Self = Self {
+        weights: Weights::of_errors(0.2),
+        rounds: 4,
+        seed_loss: 1.5,
+        least_steps: 6,
+        most_steps: 100,
+        patience: 8.0,
+        work_per_arc: 1000,
+        ..Self::QUICK
+    };
+
+    /// One search from the whole border, as in plain FM, which suits two small groups.
+    pub const BISECTING: Self = Self {
+        weights: Weights::of_errors(1.0),
+        seeds: usize::MAX,
+        seed_loss: f64::INFINITY,
+        least_steps: 5,
+        patience: 6.0,
+        ..Self::QUICK
+    };
+
+    /// Errors weigh much, so this takes most groups into their windows at little cost in border.
+    pub const STIFF: Self = Self { weights: Weights::of_errors(2.0), rounds: 1, ..Self::QUICK };
+
+    /// No gain in border is worth leaving a window, so valid groups stay valid.
+    pub const STRICT: Self =
+        Self { weights: Weights { flat: 1e6, ..Weights::of_errors(1.0) }, rounds: 1, ..Self::QUICK };
+}
+
+pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+    let mut seeds: Vec<Node> = parts.borders.concat();
+    let arcs = (parts.level.mean_degree() + 2) * seeds.len();
+    let mut search = FmSearch::new(parts, plan, meter)?;
+    let end = meter.total() + cost::times(arcs, plan.work_per_arc);
+    for _ in 0..plan.rounds {
+        random.shuffle(&mut seeds);
+        seeds = search.round(&seeds, end)?;
+    }
+    debug_assert!(search.has_right_pulls());
+    Ok(())
+}
+
+/// What FM knows of one node.
 #[derive(Clone, Copy, Default)]
 struct Mark {
-    /// The weight of its edges to other groups, less that of those within its own. No move of it saves more border.
+    /// The weight of the node's edges to other groups, less that of its edges within its own. No move of it saves more border.
     pull: i64,
-    /// The last search that moved it. It is 0 until `pull` is known, and then at least 1.
+    /// The number of the last search that moved the node. It is 0 until the pull is known, and at least 1 from then on.
     moved_in: u32,
-    /// The turn of its newest entry in the queue.
+    /// The turn of the node's newest entry in the queue. Its older entries are skipped.
     turn: u32,
 }
 
-struct Searcher<'s, 'a> {
+/// An entry of the queue. Of equal gains the newest comes first, which keeps a search in one place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct QueueEntry {
+    /// An estimate of the gain, which is worked out when the entry comes to the top.
+    gain: i64,
+    turn: u32,
+    node: Node,
+}
+
+/// When a search makes sure that groups stay connected.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Checking {
+    AtTheEnd,
+    EachMove,
+}
+
+struct FmSearch<'s, 'a> {
     parts: &'s mut Parts<'a>,
     energy: Energy,
-    plan: &'s Fm,
+    plan: &'s FmPlan,
     marks: Vec<Mark>,
-    /// A bound on a node's gain, and then its turn above its number. Among equals the newest goes first.
-    queue: BinaryHeap<(i64, u64)>,
+    queue: BinaryHeap<QueueEntry>,
+    /// The number of entries that were ever queued, and the number of the present search.
     turn: u32,
     search: u32,
+    /// The moves of the present search.
     log: Vec<Flip>,
-    /// For the node under consideration: each group that it touches, and the weight of its edges there.
+    /// Each other group that the node under consideration touches, with the weight of its edges to that group.
     ties: Vec<(GroupId, i64)>,
-    /// A gain for each unit of energy, and for each unit of border.
+    /// The gain of saving a unit of energy, and that of saving a unit of border.
     per_energy: f64,
     per_border: f64,
     meter: &'s Meter,
 }
 
-pub fn refine(parts: &mut Parts, plan: &Fm, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let mut energy = Energy::new(parts, true, meter)?;
-    energy.set_weights(parts, &plan.weights, meter);
-    let marks = meter.filled(Mark::default(), parts.labels.len())?;
-    let per_energy = RESOLUTION / plan.weights.border;
-    let mut seeds: Vec<Node> = parts.borders.concat();
-    let end = meter.total() + plan.work_per_arc * ((parts.level.mean_degree() + 2) * seeds.len()) as Work;
-    let per_border = per_energy * energy.border;
-    let queue = BinaryHeap::new();
-    let log = Vec::new();
-    let ties = Vec::new();
-    let mut searcher = Searcher {
-        parts,
-        energy,
-        plan,
-        marks,
-        queue,
-        turn: 0,
-        search: 1,
-        log,
-        ties,
-        per_energy,
-        per_border,
-        meter,
-    };
-    for _ in 0..plan.rounds {
-        random.shuffle(&mut seeds);
-        seeds = searcher.round(&seeds, end)?;
+impl<'s, 'a> FmSearch<'s, 'a> {
+    fn new(parts: &'s mut Parts<'a>, plan: &'s FmPlan, meter: &'s Meter) -> Result<Self, Stop> {
+        let mut energy = Energy::by_borders(parts, meter)?;
+        energy.set_weights(parts, &plan.weights, meter);
+        let per_energy = RESOLUTION / plan.weights.border;
+        Ok(Self {
+            marks: meter.filled(Mark::default(), parts.labels.len())?,
+            parts,
+            per_energy,
+            per_border: per_energy * energy.border,
+            energy,
+            plan,
+            queue: BinaryHeap::new(),
+            turn: 0,
+            search: 1,
+            log: Vec::new(),
+            ties: Vec::new(),
+            meter,
+        })
     }
-    Ok(())
-}
 
-impl Searcher<'_, '_> {
     /// Starts from each seed that no search of this round has moved. Gives the nodes near what has changed.
     fn round(&mut self, seeds: &[Node], end: Work) -> Result<Vec<Node>, Stop> {
-        let before = self.search;
-        let mut changed = Vec::new();
+        let earlier_searches = self.search;
         let mut seeds = seeds.iter();
         let mut batch = Vec::new();
+        let mut changed = Vec::new();
         while seeds.len() > 0 && self.meter.total() < end {
             batch.clear();
             while batch.len() < self.plan.seeds
                 && let Some(&seed) = seeds.next()
             {
-                if self.marks[seed].moved_in <= before && self.is_promising(seed) {
+                if self.marks[seed].moved_in <= earlier_searches && self.is_promising(seed) {
                     batch.push(seed);
                 }
-                self.meter.spend(8)?;
+                self.meter.spend(cost::TOUCH + cost::SCAN)?;
             }
-            // A search whose moves would cut a group is made again, and then checks each move.
-            if !self.search_from(&batch, false)? {
-                self.search_from(&batch, true)?;
+            if !self.search_from(&batch, Checking::AtTheEnd)? {
+                self.search_from(&batch, Checking::EachMove)?;
             }
             for flip in &self.log {
                 changed.extend(
@@ -108,7 +200,7 @@ impl Searcher<'_, '_> {
         }
         changed.sort_unstable();
         changed.dedup();
-        self.meter.spend(20 * changed.len() as Work)?;
+        self.meter.spend(cost::sort(changed.len()))?;
         Ok(changed)
     }
 
@@ -121,72 +213,68 @@ impl Searcher<'_, '_> {
             || !self.parts.is_valid_group(self.parts.labels[node])
     }
 
-    /// Leaves the moves that it kept in the log. Returns false if it had to give them up.
-    fn search_from(&mut self, seeds: &[Node], is_careful: bool) -> Result<bool, Stop> {
+    /// Makes one search, and leaves the moves that it kept in the log. Returns false if it had to give them up, because they
+    /// would have cut a group.
+    fn search_from(&mut self, seeds: &[Node], checking: Checking) -> Result<bool, Stop> {
         self.search += 1;
         self.log.clear();
         self.queue.clear();
         for &seed in seeds {
-            self.enqueue(seed, self.bound(seed));
+            self.enqueue(seed, self.border_gain_bound(seed));
         }
         let mut gain = 0.0;
         let mut best_gain = 0.0;
         let mut kept = 0;
-        let mut squares = 0.0;
-        while let Some((flip, step)) = self.best_move(is_careful) {
-            self.shift(flip, true);
-            self.log.push(flip);
+        let mut squared_steps = 0.0;
+        while let Some((flip, step)) = self.best_move(checking) {
+            self.advance(flip);
             gain += step;
-            squares += step * step;
+            squared_steps += step * step;
             if gain > best_gain + LEAST_GAIN {
                 best_gain = gain;
                 kept = self.log.len();
-                squares = 0.0;
+                squared_steps = 0.0;
             }
             // As a random walk, the gain has little chance to come back once it is this far down (Osipov and Sanders, 2010).
             let steps = self.log.len() - kept;
             let loss = best_gain - gain;
-            let is_hopeless =
-                steps > self.plan.least_steps && loss * loss > self.plan.patience * squares / steps as f64;
+            let is_hopeless = steps > self.plan.least_steps
+                && loss * loss > self.plan.patience * squared_steps / steps as f64;
             if is_hopeless || steps > self.plan.most_steps || self.meter.spend(0).is_err() {
                 break;
             }
         }
-        for index in (0..self.log.len()).rev() {
-            let flip = self.log[index].reversed();
-            if index < kept { self.relabel(flip) } else { self.shift(flip, false) }
-        }
-        self.log.truncate(kept);
+        self.rewind(kept);
         let is_kept = kept == 0 || self.commit();
-        self.meter.spend(30).map(|()| is_kept)
+        self.meter.spend(2 * cost::VISIT)?;
+        Ok(is_kept)
     }
 
-    /// Makes the moves in the log for real. The pulls have them already.
+    /// Turns the sketched moves of the log into real ones, or takes them back if they would cut a group.
     fn commit(&mut self) -> bool {
-        let is_kept = self.parts.try_flips(&self.log, self.meter);
-        for index in 0..self.log.len() {
-            let Flip { from, to, .. } = self.log[index];
-            if is_kept { self.energy.refresh(self.parts, [from, to]) } else { self.relabel(self.log[index]) }
+        for flip in self.log.iter().rev() {
+            self.parts.sketch(flip.reversed());
         }
-        while !is_kept && let Some(flip) = self.log.pop() {
-            self.shift(flip.reversed(), false);
+        let is_kept = self.parts.try_flips(&self.log, self.meter);
+        if !is_kept {
+            self.log.iter().for_each(|&flip| self.parts.sketch(flip));
+            self.rewind(0);
         }
         is_kept
     }
 
     /// The move with the greatest gain, and that gain.
-    fn best_move(&mut self, is_careful: bool) -> Option<(Flip, f64)> {
+    fn best_move(&mut self, checking: Checking) -> Option<(Flip, f64)> {
         loop {
-            let entry = self.queue.pop()?.1;
-            let node = Node(entry as u32);
-            self.meter.charge(20);
-            if self.marks[node].turn != (entry >> 32) as u32 || self.marks[node].moved_in == self.search {
+            let QueueEntry { node, turn, .. } = self.queue.pop()?;
+            self.meter.charge(POP_WORK);
+            if self.marks[node].turn != turn || self.marks[node].moved_in == self.search {
                 continue;
             }
             let Some((flip, gain)) = self.best_move_of(node) else { continue };
-            if self.queue.peek().is_some_and(|&(next, _)| next > gain as i64) {
+            if self.queue.peek().is_some_and(|next| next.gain > gain as i64) {
                 self.enqueue(node, gain as i64);
-            } else if (!is_careful || self.parts.is_simple(node, self.meter))
+            } else if (checking == Checking::AtTheEnd || self.parts.is_simple(node, self.meter))
                 && self.parts.added_set_faults([flip].into_iter()) <= 0
             {
                 return Some((flip, gain));
@@ -194,86 +282,165 @@ impl Searcher<'_, '_> {
         }
     }
 
+    /// The best move of one node, and its gain.
     fn best_move_of(&mut self, node: Node) -> Option<(Flip, f64)> {
         let parts = &*self.parts;
-        let from = self.parts.labels[node];
+        let from = parts.labels[node];
         let mut inside = 0;
         self.ties.clear();
         for (other, weight) in parts.level.arcs.edges(node) {
             let group = parts.labels[other];
             if group == from {
                 inside += weight;
-            } else if let Some(tie) = self.ties.iter_mut().find(|tie| tie.0 == group) {
-                tie.1 += weight;
+            } else if let Some((_, tie)) = self.ties.iter_mut().find(|(known, _)| *known == group) {
+                *tie += weight;
             } else if group != WALL {
                 self.ties.push((group, weight));
             }
         }
-        self.meter.charge((10 + 3 * parts.level.arcs.degree(node) + 12 * self.ties.len()) as Work);
-        let mut best = (-RESOLUTION * self.plan.most_loss, WALL);
+        self.meter
+            .charge(cost::edges(parts.level.arcs.degree(node)) + cost::times(self.ties.len(), WEIGH_WORK));
+        let mut best = None;
+        let mut best_gain = -RESOLUTION * MOST_LOSS;
         for &(to, tie) in &self.ties {
             let change = self.energy.change(parts, from, to, parts.level.load(node));
             let gain = self.per_border * (tie - inside) as f64 - self.per_energy * change;
-            if gain > best.0 {
-                best = (gain, to);
+            if gain > best_gain {
+                best_gain = gain;
+                best = Some(Flip { node, from, to });
             }
         }
-        (best.1 != WALL).then_some((Flip { node, from, to: best.1 }, best.0))
+        Some((best?, best_gain))
     }
 
-    fn bound(&self, node: Node) -> i64 {
+    /// The most that a move of this node can gain by shortening the border.
+    fn border_gain_bound(&self, node: Node) -> i64 {
         (self.per_border * self.marks[node].pull as f64) as i64
     }
 
     fn enqueue(&mut self, node: Node, gain: i64) {
         self.turn = self.turn.wrapping_add(1);
         self.marks[node].turn = self.turn;
-        self.queue.push((gain, u64::from(self.turn) << 32 | u64::from(node.0)));
+        self.queue.push(QueueEntry { gain, turn: self.turn, node });
     }
 
     #[inline]
     fn learn_pull(&mut self, node: Node) {
         if self.marks[node].moved_in == 0 {
-            let labels = &self.parts.labels;
-            let arcs = &self.parts.level.arcs;
-            let sign = |group: GroupId| i64::from(group != WALL) - 2 * i64::from(group == labels[node]);
-            self.marks[node].pull =
-                arcs.edges(node).map(|(other, weight)| sign(labels[other]) * weight).sum();
+            self.marks[node].pull = self.counted_pull(node);
             self.marks[node].moved_in = 1;
-            self.meter.charge(5 + 2 * arcs.degree(node) as Work);
+            self.meter.charge(cost::TOUCH + cost::times(self.parts.level.arcs.degree(node), cost::SCAN));
         }
     }
 
-    /// Changes only the label, the amounts and their energy.
     #[inline]
-    fn relabel(&mut self, flip: Flip) {
-        self.parts.sketch(flip);
-        self.energy.refresh(self.parts, [flip.from, flip.to]);
+    fn counted_pull(&self, node: Node) -> i64 {
+        let labels = &self.parts.labels;
+        let sign = |group: GroupId| i64::from(group != WALL) - 2 * i64::from(group == labels[node]);
+        self.parts.level.arcs.edges(node).map(|(other, weight)| sign(labels[other]) * weight).sum()
     }
 
-    /// Also brings the pulls up to date. If it `spreads`, the nodes that the move leaves behind join the queue.
+    /// Sketches a move and logs it. The neighbours that it leaves behind join the queue.
     #[inline]
-    fn shift(&mut self, flip: Flip, spreads: bool) {
-        let level = self.parts.level;
+    fn advance(&mut self, flip: Flip) {
+        self.log.push(flip);
+        self.marks[flip.node].moved_in = self.search;
+        self.sketch(flip, |search, other, group| {
+            let is_left_behind = group != flip.to && group != WALL;
+            if is_left_behind
+                && search.marks[other].moved_in != search.search
+                && search.parts.is_movable(other)
+            {
+                search.learn_pull(other);
+                search.enqueue(other, search.border_gain_bound(other));
+                search.meter.charge(PUSH_WORK);
+            }
+        });
+    }
+
+    /// Takes sketched moves back until the log has this length.
+    fn rewind(&mut self, len: usize) {
+        while self.log.len() > len
+            && let Some(flip) = self.log.pop()
+        {
+            self.sketch(flip.reversed(), |_, _, _| {});
+        }
+    }
+
+    /// Changes a node's label, and brings the amounts, their energy and the pulls up to date. It then calls `visit` with each
+    /// neighbour and its group.
+    #[inline]
+    fn sketch(&mut self, flip: Flip, mut visit: impl FnMut(&mut Self, Node, GroupId)) {
         let Flip { node, from, to } = flip;
-        self.relabel(flip);
-        self.marks[node].moved_in = self.search;
-        for (other, weight) in level.arcs.edges(node) {
+        let arcs = &self.parts.level.arcs;
+        self.parts.sketch(flip);
+        self.energy.refresh(self.parts, [from, to]);
+        for (other, weight) in arcs.edges(node) {
             let group = self.parts.labels[other];
             let change = 2 * weight * (i64::from(group == from) - i64::from(group == to));
             self.marks[node].pull += change;
             self.marks[other].pull += change;
-            if spreads
-                && group != to
-                && group != WALL
-                && self.marks[other].moved_in != self.search
-                && self.parts.is_movable(other)
-            {
-                self.learn_pull(other);
-                self.enqueue(other, self.bound(other));
-                self.meter.charge(12);
-            }
+            visit(self, other, group);
         }
-        self.meter.charge(20 + 4 * level.arcs.degree(node) as Work);
+        self.meter.charge(cost::VISIT + cost::edges(arcs.degree(node)));
+    }
+
+    /// Whether every pull that is known agrees with a recount.
+    fn has_right_pulls(&self) -> bool {
+        let mut known = self.parts.level.nodes().filter(|&node| self.marks[node].moved_in > 0);
+        known.all(|node| self.marks[node].pull == self.counted_pull(node))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::partition::local::parts::tests::{bands, mesh};
+
+    /// The energy in the units of gains, from the labels alone. All nodes weigh 1.
+    fn recounted_energy(search: &FmSearch) -> f64 {
+        let Parts { level, targets, ref labels, .. } = *search.parts;
+        let parts = Parts::new(level, targets, labels.clone(), &Meter::default()).unwrap();
+        let squares: i64 = parts.tallies.iter().map(|tally| tally.error_with(0).pow(2)).sum();
+        search.per_border * parts.score.border as f64
+            + search.per_energy * search.plan.weights.size * squares as f64
+    }
+
+    #[test]
+    fn each_gain_is_the_fall_in_energy() {
+        let meter = &Meter::default();
+        for seed in 0..20 {
+            let (level, targets) = mesh(8, 4, 5, &mut Random::new(seed));
+            let mut parts = Parts::new(&level, &targets, bands(&level, 4), meter).unwrap();
+            let seeds = parts.borders.concat();
+            let mut search = FmSearch::new(&mut parts, &FmPlan::QUICK, meter).unwrap();
+            search.search += 1;
+            for node in seeds {
+                search.learn_pull(node);
+                search.enqueue(node, search.border_gain_bound(node));
+            }
+            while let Some((flip, gain)) = search.best_move(Checking::AtTheEnd) {
+                let before = recounted_energy(&search);
+                search.advance(flip);
+                assert!((before - recounted_energy(&search) - gain).abs() < 1e-6, "{flip:?}");
+                assert!(search.has_right_pulls());
+            }
+            assert!(search.log.len() > 20);
+            search.rewind(0);
+            assert!(parts.labels == bands(&level, 4) && parts.is_consistent());
+        }
+    }
+
+    #[test]
+    fn refining_shortens_the_border_and_keeps_valid_groups_valid() {
+        let meter = &Meter::default();
+        for seed in 0..20 {
+            let random = &mut Random::new(seed);
+            let (level, targets) = mesh(8, 4, 5, random);
+            let mut parts = Parts::new(&level, &targets, bands(&level, 4), meter).unwrap();
+            let before = parts.score.border;
+            refine(&mut parts, &FmPlan::STRICT, random, meter).unwrap();
+            assert!(parts.score.border < before && parts.is_valid() && parts.is_consistent(), "seed {seed}");
+        }
     }
 }

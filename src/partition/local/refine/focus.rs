@@ -1,149 +1,207 @@
-//! Focused Metropolis search (Seitz, Alava and Orponen, 2005): from nearly balanced to valid.
+//! Focused Metropolis search (Seitz, Alava and Orponen, 2005): annealing that takes nearly balanced groups to valid ones.
 //!
-//! The flat penalty rises until valid groups mostly stay so, and the errors wander from group to group
-//! until they cancel. Proposals go to the few invalid groups. The penalty is higher far from one point,
-//! the *sink*, so errors gather there and meet sooner than by chance. A group that stays invalid gains
-//! weight, as in the breakout method (Morris, 1993).
+//! Proposals go only to a few invalid groups and their neighbours, and the flat penalty rises until valid groups mostly stay
+//! so. An error then moves as a whole from one group to the next, until it meets an opposite error and both vanish:
+//!
+//! ```text
+//! +1  0  0 -1    →    0 +1  0 -1    →    0  0 +1 -1    →    0  0  0  0
+//! ```
+//!
+//! The penalty is higher far from one point, the *sink*, so errors gather there and meet sooner than by chance. A group
+//! that stays invalid gets an ever higher penalty, as in the breakout method (Morris, 1993), so that it passes its error on.
 
-use super::energy::Energy;
-use super::moves::Annealer;
+use super::anneal::{Annealer, BATCH};
+use super::energy::{Energy, Weights};
+use super::schedule::{AnnealingSchedule, MoveMix, Steering};
 use crate::partition::graph::{Bfs, GroupId, Node};
-use crate::partition::local::params::{self, BREAKOUT, Effort, Focus};
 use crate::partition::local::parts::Parts;
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, cost};
 
-/// The most proposals between two changes of focus.
-const BATCH: usize = 5000;
+/// What a batch of proposals adds to the penalty of a group that stays invalid, and the share of that which the next keeps.
+const BREAKOUT_STEP: f64 = 0.012;
+const BREAKOUT_KEPT: f64 = 0.998;
 
-/// Ends when every group is valid, or the proposals are used up. Without an `effort`, it keeps the border taut.
-pub async fn until_valid(
+/// A taut border slackens over this many proposals for each node on the border of an invalid group.
+const TAUT_RAMP: f64 = 200.0;
+const TAUT_MIX: MoveMix = MoveMix { flood: 64, long_shot: 4, swap: 110 };
+const TAUT_STEERING: Steering =
+    Steering { price_speed: 0.055, groups_at_once: 7, sink_slope: 1.5, most_sink_bias: 6.0 };
+
+/// How one search goes.
+struct FocusPlan {
+    first: Weights,
+    last: Weights,
+    /// The proposals over which the weights go from the first to the last, and the proposals in all.
+    ramp: f64,
+    proposals: f64,
+    mix: MoveMix,
+    steering: Steering,
+}
+
+/// Looks for valid groups of any shape, until it has them or its proposals are used up.
+pub async fn freely(
     parts: &mut Parts<'_>,
-    effort: Option<&Effort>,
+    persistence: f64,
     random: &mut Random,
     meter: &Meter,
 ) -> Result<(), Stop> {
-    if parts.is_valid() || parts.sets.faults > 0 && effort.is_none() {
+    if parts.is_valid() {
         return Ok(());
     }
-    let mut search = Search::new(parts, effort, random, meter)?;
-    while search.made < search.plan.proposals && !search.annealer.parts.is_valid() {
-        search.batch()?;
-        meter.pause().await?;
+    let schedule = AnnealingSchedule::of(parts.targets);
+    let energy = Energy::for_finding(parts, meter)?;
+    let spread = energy.units.get(1).map_or(1.0, |unit| unit.max(1.0));
+    let plan = FocusPlan {
+        first: schedule.first,
+        last: Weights {
+            flat: schedule.last.flat + schedule.flat_per_spread * libm::log(spread),
+            ..schedule.last
+        },
+        ramp: persistence * schedule.ramp * parts.targets.len() as f64,
+        proposals: (persistence * schedule.hold * parts.border_nodes() as f64).max(schedule.fewest_proposals),
+        mix: schedule.mix,
+        steering: schedule.steering,
+    };
+    FocusedSearch::new(parts, energy, plan, random, meter)?.run().await
+}
+
+/// Looks for valid groups with short borders. The border weighs much at first, and less as the search goes on.
+pub async fn tautly(parts: &mut Parts<'_>, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+    if parts.is_valid() || parts.sets.faults > 0 {
+        return Ok(());
     }
-    Ok(())
+    let energy = Energy::by_borders(parts, meter)?;
+    let invalid = parts.targets.groups().filter(|&group| !parts.is_valid_group(group));
+    let rarity =
+        libm::log(1.0 + invalid.clone().map(|group| energy.coarseness(parts, group)).fold(0.0, f64::max));
+    let mean_border = parts.border_nodes() as f64 / parts.targets.len() as f64;
+    let ramp = TAUT_RAMP * (1.0 + rarity) * mean_border * (invalid.count() + 2) as f64;
+    let weights = |border, error, flat| Weights { border, corner: 0.15, size: error, sum: error, flat };
+    let plan = FocusPlan {
+        first: weights(4.0, 1.0, 2.0),
+        last: weights(1.4 / (1.0 + 0.3 * rarity), 2.0, 4.0 + 1.5 * rarity),
+        ramp,
+        proposals: 2.0 * ramp,
+        mix: TAUT_MIX,
+        steering: TAUT_STEERING,
+    };
+    FocusedSearch::new(parts, energy, plan, random, meter)?.run().await
 }
 
-struct Search<'s, 'a> {
+struct FocusedSearch<'s, 'a> {
     annealer: Annealer<'s, 'a>,
-    plan: Focus,
+    plan: FocusPlan,
     sink: Sink,
-    /// By group: how far it is from the sink, and its breakout weight.
+    /// How far each group is from the sink, in widths of a group.
     distances: Vec<f64>,
-    weights: Vec<f64>,
-    made: u64,
+    /// What has been added to each group's penalty for staying invalid.
+    breakouts: Vec<f64>,
 }
 
-impl<'s, 'a> Search<'s, 'a> {
+impl<'s, 'a> FocusedSearch<'s, 'a> {
     fn new(
         parts: &'s mut Parts<'a>,
-        effort: Option<&Effort>,
+        energy: Energy,
+        plan: FocusPlan,
         random: &'s mut Random,
         meter: &'s Meter,
     ) -> Result<Self, Stop> {
-        let has_side_rules = parts.level.quantities > 2 || !parts.level.sets.members.is_empty();
-        let energy = Energy::new(parts, effort.is_none() || has_side_rules, meter)?;
-        let plan = if let Some(effort) = effort {
-            params::focus(parts, effort, energy.units.get(1).copied().unwrap_or(1.0))
-        } else {
-            let invalid = parts.targets.groups().filter(|&group| !parts.is_valid_group(group));
-            params::taut_focus(
-                parts,
-                invalid.map(|group| energy.coarseness(parts, group)).fold(0.0, f64::max),
-            )
-        };
         let sink = Sink::draw(parts, random, meter)?;
         let distances = parts.targets.groups().map(|group| sink.distance(parts, group)).collect();
-        let weights = vec![0.0; parts.targets.len()];
+        let breakouts = vec![0.0; parts.targets.len()];
         Ok(Self {
             annealer: Annealer::new(parts, energy, plan.mix, random, meter),
             plan,
             sink,
             distances,
-            weights,
-            made: 0,
+            breakouts,
         })
     }
 
-    fn batch(&mut self) -> Result<(), Stop> {
-        let weights =
-            self.plan.first.towards(&self.plan.last, (self.made as f64 / self.plan.ramp as f64).min(1.0));
-        let middle = self.activate();
-        self.set_extra_penalties(middle);
-        let annealer = &mut self.annealer;
-        annealer.energy.set_weights(annealer.parts, &weights, annealer.meter);
-        let batch = (4 * annealer.active_border()).clamp(1, BATCH.max(8 * self.distances.len()));
-        annealer.propose(batch, true)?;
-        self.made += batch as u64;
-        for &group in &annealer.active {
-            self.distances[group] = self.sink.distance(annealer.parts, group);
-            annealer.energy.update_prices(annealer.parts, group, &weights, self.plan.price_speed);
+    async fn run(mut self) -> Result<(), Stop> {
+        let mut made = 0.0;
+        while made < self.plan.proposals && !self.annealer.parts.is_valid() {
+            let weights = self.plan.first.towards(&self.plan.last, (made / self.plan.ramp).min(1.0));
+            made += self.batch(&weights)? as f64;
+            self.annealer.meter.pause().await?;
         }
-        annealer.meter.spend((100 + 5 * self.distances.len() + 30 * annealer.active.len()) as Work)
+        Ok(())
     }
 
-    /// Activates the invalid groups farthest from the sink, twice over, and their neighbours. Gives their mean distance.
+    /// Chooses the groups to work on, and makes some proposals to them. Gives the number of those.
+    fn batch(&mut self, weights: &Weights) -> Result<usize, Stop> {
+        let focus_distance = self.activate();
+        self.set_extra_penalties(focus_distance);
+        let annealer = &mut self.annealer;
+        annealer.set_weights(weights);
+        let proposals = (4 * annealer.active_border()).clamp(1, BATCH.max(8 * self.distances.len()));
+        annealer.propose(proposals)?;
+        for &group in &annealer.active {
+            self.distances[group] = self.sink.distance(annealer.parts, group);
+            annealer.energy.update_prices(annealer.parts, group, weights, self.plan.steering.price_speed);
+        }
+        annealer.meter.charge(cost::ALLOCATION + cost::times(self.distances.len(), cost::TOUCH));
+        annealer.meter.spend(cost::times(annealer.active.len(), 2 * cost::VISIT))?;
+        Ok(proposals)
+    }
+
+    /// Activates the invalid groups that are farthest from the sink, each twice, and their neighbours. Gives the mean
+    /// distance of those invalid groups.
     fn activate(&mut self) -> f64 {
         let Annealer { parts, active, meter, .. } = &mut self.annealer;
-        // Farthest first.
-        let mut chosen: Vec<GroupId> = Vec::new();
+        let mut farthest: Vec<GroupId> = Vec::new();
         for group in parts.targets.groups().filter(|&group| !parts.is_valid_group(group)) {
-            let place = chosen.partition_point(|&other| self.distances[other] >= self.distances[group]);
-            chosen.insert(place, group);
-            chosen.truncate(self.plan.groups_at_once);
-            meter.charge(20);
+            let rank = farthest.partition_point(|&other| self.distances[other] >= self.distances[group]);
+            farthest.insert(rank, group);
+            farthest.truncate(self.plan.steering.groups_at_once);
+            meter.charge(cost::VISIT);
         }
         active.clear();
         let mut is_near = vec![false; parts.targets.len()];
-        for &group in &chosen {
+        for &group in &farthest {
             active.push(group);
             for near in parts.neighbours_of(group).chain([group]) {
                 if !std::mem::replace(&mut is_near[near], true) {
                     active.push(near);
                 }
             }
-            meter.charge(10 * parts.borders[group].len() as Work);
+            meter.charge(cost::times(parts.borders[group].len(), 2 * cost::TOUCH));
         }
-        chosen.iter().map(|&group| self.distances[group]).sum::<f64>() / chosen.len() as f64
+        farthest.iter().map(|&group| self.distances[group]).sum::<f64>() / farthest.len() as f64
     }
 
-    /// Raises the penalty away from the sink, and for groups that stay invalid, so that a hard spot gets rid of its error.
-    fn set_extra_penalties(&mut self, middle: f64) {
+    /// Raises the penalty of groups that are farther from the sink than the focus, and of those that stay invalid.
+    fn set_extra_penalties(&mut self, focus_distance: f64) {
         let Annealer { parts, energy, .. } = &mut self.annealer;
-        let plan = &self.plan;
+        let Steering { sink_slope, most_sink_bias, .. } = self.plan.steering;
         for group in parts.targets.groups() {
-            let bias = (plan.sink_slope * (self.distances[group] - middle))
-                .clamp(-plan.most_sink_bias, plan.most_sink_bias);
+            let bias = (sink_slope * (self.distances[group] - focus_distance))
+                .clamp(-most_sink_bias, most_sink_bias);
             // Groups well nearer the sink are invalid only because their turn has not come.
             let is_stuck = !parts.is_valid_group(group) && bias >= -1.0;
-            self.weights[group] =
-                self.weights[group] * BREAKOUT.kept + if is_stuck { BREAKOUT.step } else { 0.0 };
-            energy.extra_penalties[group] = bias + self.weights[group];
+            self.breakouts[group] =
+                self.breakouts[group] * BREAKOUT_KEPT + if is_stuck { BREAKOUT_STEP } else { 0.0 };
+            energy.extra_penalties[group] = bias + self.breakouts[group];
         }
     }
 }
 
-/// Where errors gather.
+/// The point where errors gather.
 struct Sink {
-    /// On a grid.
-    position: (f32, f32),
-    /// On a graph, by node: the steps from it.
-    steps: Vec<u32>,
-    /// About the width of a group.
-    width: f32,
+    place: SinkPlace,
+    /// About the width of a group, in the units in which `place` measures distances.
+    group_width: f32,
+}
+
+enum SinkPlace {
+    /// The sink's row and column on a grid.
+    Position(f32, f32),
+    /// The number of steps from the sink to each node of a graph.
+    Steps(Vec<u32>),
 }
 
 impl Sink {
-    /// One in the middle part of the map.
+    /// Draws a sink in the middle part of the map.
     fn draw(parts: &Parts, random: &mut Random, meter: &Meter) -> Result<Self, Stop> {
         let level = parts.level;
         let groups = parts.targets.len() as f32;
@@ -153,15 +211,11 @@ impl Sink {
             for (y, x) in parts.borders.iter().flatten().map(|&node| level.position(node)) {
                 low = (low.0.min(y), low.1.min(x));
                 high = (high.0.max(y), high.1.max(x));
-                meter.spend(5)?;
+                meter.spend(cost::TOUCH)?;
             }
-            let mut inside = |low: f32, high: f32| low + (high - low) * (0.3 + 0.4 * random.unit());
-            let position = (inside(low.0, high.0), inside(low.1, high.1));
-            return Ok(Self {
-                position,
-                steps: Vec::new(),
-                width: (parts.targets.totals[0] as f32 / groups).sqrt(),
-            });
+            let mut between = |low: f32, high: f32| low + (high - low) * (0.3 + 0.4 * random.unit());
+            let place = SinkPlace::Position(between(low.0, high.0), between(low.1, high.1));
+            return Ok(Self { place, group_width: (parts.targets.totals[0] as f32 / groups).sqrt() });
         }
         // A graph is numbered breadth first, so its middle numbers lie halfway across it.
         let mut bfs = Bfs::new(level.span);
@@ -169,26 +223,28 @@ impl Sink {
         bfs.start(Node::new((level.span as f32 * (0.4 + 0.2 * random.unit())) as usize));
         while let Some(node) = bfs.expand(|node| level.around(node)) {
             steps[node] = bfs.depth() as u32;
-            meter.spend(10 + 2 * level.arcs.degree(node) as Work)?;
+            meter.spend(cost::edges(level.arcs.degree(node)))?;
         }
-        Ok(Self { position: (0.0, 0.0), steps, width: (bfs.depth() as f32 / groups.sqrt()).max(1.0) })
+        Ok(Self {
+            place: SinkPlace::Steps(steps),
+            group_width: (bfs.depth() as f32 / groups.sqrt()).max(1.0),
+        })
     }
 
-    /// From a few nodes of a group's border, in widths of a group.
+    /// How far a group is from the sink, in widths of a group. It goes by a few nodes of the group's border.
     fn distance(&self, parts: &Parts, group: GroupId) -> f64 {
         let border = &parts.borders[group];
-        let mut y = 0.0;
-        let mut x = 0.0;
-        let mut count = 0.0;
-        for &node in border.iter().step_by(border.len() / 5 + 1) {
-            let position = self
-                .steps
-                .get(node.index())
-                .map_or_else(|| parts.level.position(node), |&steps| (steps as f32, 0.0));
-            y = y + position.0 - self.position.0;
-            x = x + position.1 - self.position.1;
-            count += 1.0;
-        }
-        f64::from((y * y + x * x).sqrt() / self.width / f32::max(count, 1.0))
+        let sample = border.iter().step_by(border.len() / 5 + 1);
+        let count = sample.len().max(1) as f32;
+        let total = match &self.place {
+            SinkPlace::Steps(steps) => sample.map(|&node| steps[node] as f32).sum(),
+            SinkPlace::Position(row, col) => {
+                let positions = sample.map(|&node| parts.level.position(node));
+                let (down, right) =
+                    positions.fold((0.0, 0.0), |(down, right), (y, x)| (down + y - row, right + x - col));
+                (down * down + right * right).sqrt()
+            }
+        };
+        f64::from(total / count / self.group_width)
     }
 }

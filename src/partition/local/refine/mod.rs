@@ -1,4 +1,4 @@
-//! The refiners. Each is a function over [`Parts`], and keeps every group connected and on its pins.
+//! The refiners. Each is a function that changes [`Parts`], and keeps every group connected and on its pins.
 
 mod anneal;
 mod balance;
@@ -7,83 +7,92 @@ mod flow;
 mod fm;
 mod focus;
 mod mend_sets;
-mod moves;
+mod schedule;
 mod subset_sum;
 
 use super::error::Attempted;
-use super::params::{self, Cooling, Effort, Fm};
 use super::parts::Parts;
 use crate::runtime::{Meter, Random};
+pub use anneal::Cooling;
+pub use balance::NARROW_FROM;
 pub use energy::{badness, mean_error};
+pub use fm::FmPlan;
+pub use schedule::LARGE_GROUP;
 
 #[derive(Clone, Copy)]
 pub enum Refiner {
     /// Leads groups to the cells that they need for the sets that must be together or apart.
     MendSets,
-    /// Anneals with slack borders until the groups are near their windows.
-    Settle(Effort),
+    /// Anneals, with little care for the borders, until the groups are near their windows.
+    Settle,
     /// Anneals the borders short, with some slack in the balance.
     Cool(Cooling),
     /// Shortens the borders by many small searches that may climb out of a local minimum.
-    Fm(Fm),
+    Fm(&'static FmPlan),
     /// Shortens the border between each two groups by a minimum cut.
     Flows,
     /// Brings every group within its window for the leading quantity, along the cheapest paths of groups.
-    Balance,
+    Rebalance,
     /// Anneals around the invalid groups until there are none.
-    Focus(Effort),
-    /// The same, but it slackens the border only as far as it must.
+    Focus,
+    /// Like `Focus`, but it lets the borders grow only as far as it must.
     TautFocus,
     /// Makes one group valid at a time, by meeting in the middle.
     SubsetSum,
 }
 
-/// Makes every group valid with little harm to the border, if it can.
-pub const RESTORE_BALANCE: &[Refiner] = &[Refiner::MendSets, Refiner::Balance, Refiner::TautFocus];
+/// These make every group valid with little harm to the border, if they can.
+pub const RESTORE_BALANCE: &[Refiner] = &[Refiner::MendSets, Refiner::Rebalance, Refiner::TautFocus];
 
-/// These shorten a cut on each level, and then make the groups valid.
-pub const QUICK_CUTS: &[Refiner] = &[Refiner::Fm(params::QUICK_FM)];
-pub const THOROUGH_CUTS: &[Refiner] = &[Refiner::Fm(params::THOROUGH_FM), Refiner::Flows];
-pub const FINISH_CUTS: &[Refiner] = &[
-    Refiner::MendSets,
-    Refiner::Fm(params::STIFF_FM),
-    Refiner::Balance,
-    Refiner::TautFocus,
-    Refiner::Fm(params::STRICT_FM),
-];
+/// How long and how hot the refiners that anneal may go.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// The factor by which `Settle` and `Focus` try for longer than usual.
+    pub persistence: f64,
+    /// The sweeps that `Cool` makes on the cells. A sweep proposes about one move for each node on a border.
+    pub sweeps: f64,
+    /// The factor by which `Cool` begins hotter than usual.
+    pub heat: f64,
+}
 
-/// Runs the refiners in turn. It gives up if one of them finds the groups jammed.
+impl Effort {
+    pub const USUAL: Self = Self { persistence: 1.0, sweeps: 6.0, heat: 1.0 };
+}
+
+/// Runs the refiners in turn. It gives up if `Settle` finds that the groups can't get near their windows.
 pub async fn refine(
     parts: &mut Parts<'_>,
     refiners: &[Refiner],
+    effort: Effort,
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
     for refiner in refiners {
-        match refiner {
+        match *refiner {
             Refiner::MendSets => mend_sets::mend(parts, random, meter)?,
-            Refiner::Settle(effort) => {
-                anneal::settle(parts, &params::settling(parts, effort), random, meter).await?;
+            Refiner::Settle => anneal::settle(parts, effort.persistence, random, meter).await?,
+            Refiner::Cool(cooling) => {
+                anneal::cool(parts, cooling, effort.sweeps, effort.heat, random, meter)?
             }
-            Refiner::Cool(cooling) => anneal::cool(parts, cooling, random, meter)?,
             Refiner::Fm(plan) => fm::refine(parts, plan, random, meter)?,
             Refiner::Flows => flow::refine(parts, random, meter)?,
-            Refiner::Balance => balance::by_paths(parts, random, meter)?,
-            Refiner::Focus(effort) => focus::until_valid(parts, Some(effort), random, meter).await?,
-            Refiner::TautFocus => focus::until_valid(parts, None, random, meter).await?,
-            Refiner::SubsetSum => subset_sum::one_by_one(parts, random, meter).await?,
+            Refiner::Rebalance => balance::by_paths(parts, random, meter)?,
+            Refiner::Focus => focus::freely(parts, effort.persistence, random, meter).await?,
+            Refiner::TautFocus => focus::tautly(parts, random, meter).await?,
+            Refiner::SubsetSum => subset_sum::settle_all(parts, random, meter).await?,
         }
         meter.pause().await?;
     }
+    debug_assert!(refiners.is_empty() || parts.is_consistent());
     Ok(())
 }
 
-/// The same, for a caller that takes no turns with other engines.
+/// Runs the refiners with the usual effort, for a caller that takes no turns with other engines.
 pub fn refine_now(
     parts: &mut Parts<'_>,
     refiners: &[Refiner],
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
-    meter.finish(refine(parts, refiners, random, meter))
+    meter.finish(refine(parts, refiners, Effort::USUAL, random, meter))
 }

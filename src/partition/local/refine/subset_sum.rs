@@ -1,226 +1,282 @@
-//! For widely spread values, where chance seldom hits a sum: among all subsets of a few dozen flips on a group's border,
-//! meeting in the middle (Horowitz and Sahni, 1974) finds those that bring it what it needs.
+//! Exact sums of widely spread values, which annealing would seldom hit by chance.
+//!
+//! A few dozen flips are possible on a group's border, each of which adds or takes away a known value. Some subset of them
+//! brings the group just what it lacks:
+//!
+//! ```text
+//! the group lacks 37;  flips  +512  −130  +268  −345  −907      +512 − 130 − 345 = 37
+//! ```
+//!
+//! Meeting in the middle (Horowitz and Sahni, 1974) finds it: list the sums of all subsets of each half of the flips, sorted,
+//! and walk the two lists towards each other. For n flips that takes 2^(n/2) steps.
+//!
+//! Groups are settled in this way from the outside in. A settled group is never touched again, the unsettled ones still
+//! hang together, and the last one is valid because the totals are right.
 
 use std::f64::consts::LOG2_E;
 use std::ops::RangeInclusive;
 
-use super::energy::Energy;
-use super::moves::Annealer;
+use super::anneal::Annealer;
+use super::energy::{Energy, Weights};
+use super::schedule::MoveMix;
 use crate::partition::graph::{Bfs, GroupId, Node, Word};
 use crate::partition::local::level::WALL;
-use crate::partition::local::params::SUBSET_SUM;
 use crate::partition::local::parts::{Flip, Parts};
-use crate::runtime::{Meter, Random, Stop, Work};
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// A penalty so high that no move disturbs a frozen group.
+/// The flips to combine beyond the bits of a typical value. They pay for the size, and for subsets that would cut a group.
+const SPARE_FLIPS: f64 = 12.0;
+const MOST_FLIPS: usize = 36;
+
+/// The subsets with the right sum that are tested before a choice of flips is given up.
+const MOST_TESTS: usize = 300;
+
+/// After this many failures at one group, the group that was settled last is opened again.
+const TRIES: usize = 20;
+
+/// The search ends after it has opened groups again this many times, and once more for each group.
+const RETREATS: usize = 20;
+
+/// Between tries the open groups are annealed for a few sweeps, so that other flips become possible.
+const STIRRING: Weights = Weights { border: 0.2, corner: 0.3, size: 0.45, sum: 0.23, flat: 0.0 };
+const STIRRING_MIX: MoveMix = MoveMix { flood: 16, long_shot: 0, swap: 0 };
+const STIRRING_SWEEPS: usize = 6;
+
+/// A penalty so high that no move disturbs a settled group.
 const FROZEN: f64 = 1e9;
 
-/// One key holds a change in size and one in sum, because no subset's sum comes near this.
-const SIZE_IN_KEY: i64 = 1 << 44;
+/// A change in size counts as this much value. No subset's sum comes near it, so one number can stand for both changes.
+const VALUE_OF_A_CELL: i64 = 1 << 44;
+
+/// The measured work of listing one subset.
+const SUBSET_WORK: Work = 12;
 
 /// What a subset of flips should bring a group.
 pub struct Wanted {
     /// The change in size, if that matters.
     pub size: Option<i64>,
-    /// The change in the next quantity.
+    /// The change in quantity 1.
     pub sum: RangeInclusive<i64>,
 }
 
-/// Makes one group valid at a time, and freezes it while the others carry on. The last group is then valid too.
-pub async fn one_by_one(parts: &mut Parts<'_>, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let energy = Energy::new(parts, false, meter)?;
-    let most_retreats = SUBSET_SUM.retreats + parts.targets.len();
-    let annealer = &mut Annealer::new(parts, energy, SUBSET_SUM.mix, random, meter);
-    let mut frozen = Vec::new();
+/// Makes one group valid at a time, and stirs the others whenever that fails.
+pub async fn settle_all(parts: &mut Parts<'_>, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+    let energy = Energy::by_level(parts, meter)?;
+    let most_retreats = RETREATS + parts.targets.len();
+    let mut is_settled = vec![false; parts.targets.len()];
+    let annealer = &mut Annealer::new(parts, energy, STIRRING_MIX, random, meter);
+    let mut settled = Vec::new();
     let mut tries = 0;
     let mut retreats = 0;
     while retreats < most_retreats && !annealer.parts.is_valid() {
-        let mut sweeps = 6;
+        let mut sweeps = STIRRING_SWEEPS;
         tries += 1;
-        if let Some(group) = outermost(annealer)
-            && make_valid(annealer, group)?
+        if let Some(group) = outermost(annealer.parts, &is_settled, annealer.random, meter)?
+            && make_valid(annealer, group, &is_settled)?
         {
-            annealer.energy.extra_penalties[group] = FROZEN;
+            is_settled[group] = true;
+            settled.push(group);
             tries = 0;
-            frozen.push(group);
-        } else if tries == SUBSET_SUM.tries {
+        } else if tries == TRIES {
             tries = 0;
             retreats += 1;
-            sweeps = 18;
-            for group in frozen.drain(frozen.len().saturating_sub(if retreats % 4 == 0 { 2 } else { 1 })..) {
-                annealer.energy.extra_penalties[group] = 0.0;
+            sweeps *= 3;
+            let reopened = if retreats % 4 == 0 { 2 } else { 1 };
+            for group in settled.drain(settled.len().saturating_sub(reopened)..) {
+                is_settled[group] = false;
             }
         }
-        annealer.active =
-            annealer.parts.targets.groups().filter(|&group| !is_frozen(&annealer.energy, group)).collect();
-        annealer.energy.set_weights(annealer.parts, &SUBSET_SUM.stirring, meter);
-        annealer.propose(sweeps * annealer.active_border(), true)?;
-        meter.charge(100);
+        annealer.energy.extra_penalties =
+            is_settled.iter().map(|&is_settled| if is_settled { FROZEN } else { 0.0 }).collect();
+        annealer.active = annealer.parts.targets.groups().filter(|&group| !is_settled[group]).collect();
+        annealer.set_weights(&STIRRING);
+        annealer.propose(sweeps * annealer.active_border())?;
+        meter.charge(cost::ALLOCATION);
         meter.pause().await?;
     }
     Ok(())
 }
 
-fn is_frozen(energy: &Energy, group: GroupId) -> bool {
-    energy.extra_penalties[group] >= FROZEN
+/// The open groups that `centre` reaches through other open ones, breadth first. If they are settled from the last to the
+/// first, each still has an open neighbour when its turn comes.
+pub fn outwards_from(
+    parts: &Parts,
+    centre: GroupId,
+    is_settled: &[bool],
+    meter: &Meter,
+) -> Result<Vec<GroupId>, Stop> {
+    // The search takes groups for its nodes.
+    let neighbours = |node: Node| {
+        let group = GroupId(node.0);
+        meter.charge(cost::times(parts.borders[group].len(), cost::VISIT));
+        parts.neighbours_of(group).filter(|&other| !is_settled[other]).map(|other| Node(other.0))
+    };
+    let mut bfs = Bfs::new(parts.targets.len());
+    Ok(bfs.flood(Node(centre.0), neighbours, meter)?.iter().map(|node| GroupId(node.0)).collect())
 }
 
-/// An unfrozen group that touches few others, and without which they all still touch.
-fn outermost(Annealer { parts, energy, random, meter, .. }: &mut Annealer) -> Option<GroupId> {
-    // Here the groups are the nodes.
-    let mut links = vec![Vec::new(); parts.targets.len()];
-    let mut ranked = Vec::new();
-    for group in parts.targets.groups().filter(|&group| !is_frozen(energy, group)) {
-        let mut contacts = 0;
-        for other in parts.neighbours_of(group).filter(|&other| !is_frozen(energy, other)) {
-            contacts += 1;
-            if !links[group].contains(&Node(other.0)) {
-                links[group].push(Node(other.0));
-            }
+/// An open group without which the other open ones still hang together. It is one with little border to them, since such a
+/// group would soon have too few flips to choose from.
+fn outermost(
+    parts: &Parts,
+    is_settled: &[bool],
+    random: &mut Random,
+    meter: &Meter,
+) -> Result<Option<GroupId>, Stop> {
+    let open_neighbours = |group| parts.neighbours_of(group).filter(|&other| !is_settled[other]);
+    let mut open: Vec<GroupId> = parts.targets.groups().filter(|&group| !is_settled[group]).collect();
+    open.sort_by_cached_key(|&group| open_neighbours(group).count() * (100 + random.below(30)));
+    meter.spend(cost::times(parts.border_nodes(), cost::TOUCH))?;
+    let mut is_closed = is_settled.to_vec();
+    for group in open {
+        let Some(neighbour) = open_neighbours(group).next() else { return Ok(Some(group)) };
+        is_closed[group] = true;
+        let rest = outwards_from(parts, neighbour, &is_closed, meter)?;
+        if open_neighbours(group).all(|other| rest.contains(&other)) {
+            return Ok(Some(group));
         }
-        ranked.push((contacts * (100 + random.below(30) as i64), u64::from(group.0)));
-        meter.charge(100 + 20 * contacts as Work);
+        is_closed[group] = false;
     }
-    ranked.sort_unstable();
-    ranked
-        .iter()
-        .map(|&(_, group)| Node(group as u32))
-        .find(|&group| {
-            let others = |node: Node| links[node].iter().copied().filter(|&other| other != group);
-            let mut bfs = Bfs::new(links.len());
-            others(group).next().map(|first| bfs.start(first));
-            while bfs.expand(others).is_some() {
-                meter.charge(30);
-            }
-            others(group).all(|other| bfs.has_reached(other))
-        })
-        .map(|group| GroupId(group.0))
+    Ok(None)
 }
 
-fn make_valid(
-    Annealer { parts, energy, random, meter, .. }: &mut Annealer,
-    group: GroupId,
-) -> Result<bool, Stop> {
+fn make_valid(annealer: &mut Annealer, group: GroupId, is_settled: &[bool]) -> Result<bool, Stop> {
+    let Annealer { parts, energy, random, meter, .. } = annealer;
     let [size, sum, ..] = *parts.tallies_of(group) else { return Ok(false) };
-    let mut flips = border_flips(parts, group, &|other| !is_frozen(energy, other), random, meter)?;
+    let mut flips = border_flips(parts, group, |other| !is_settled[other], random, meter)?;
     let bits = libm::log(energy.units[1] / (sum.room / 2 + 1) as f64).max(0.0) * LOG2_E;
-    flips.truncate(((bits + SUBSET_SUM.spare_flips) as usize).min(SUBSET_SUM.most_flips));
+    flips.truncate(((bits + SPARE_FLIPS) as usize).min(MOST_FLIPS));
     // The middle of the windows leaves the most room for the last groups.
     let wanted = Wanted {
         size: (parts.targets.lead == 0).then_some(size.room / 2 - size.excess),
         sum: sum.room / 2 - sum.excess..=(sum.room + 1) / 2 - sum.excess,
     };
-    let flips: Vec<(Flip, i64)> = flips.into_iter().map(|flip| (flip, 0)).collect();
     Ok(exchange(parts, group, &flips, &wanted, u32::MAX, meter)? && parts.is_valid_group(group))
 }
 
-/// Flips between `group` and its `partners`, either way, that are safe when made alone. They are in a random order.
+/// A flip that an exchange may use. Of the subsets that bring what is wanted, the cheapest is tried first.
+#[derive(Clone, Copy)]
+pub struct PricedFlip {
+    pub flip: Flip,
+    pub price: i64,
+}
+
+/// The flips between `group` and its partners, either way, that are safe when made alone. They are in a random order, and
+/// each has a price of 1.
 pub fn border_flips(
     parts: &mut Parts,
     group: GroupId,
-    is_partner: &dyn Fn(GroupId) -> bool,
+    is_partner: impl Fn(GroupId) -> bool,
     random: &mut Random,
     meter: &Meter,
-) -> Result<Vec<Flip>, Stop> {
-    // Each is a node, and the group that it would go to.
-    let mut moves = Vec::new();
+) -> Result<Vec<PricedFlip>, Stop> {
+    let mut moves: Vec<(Node, GroupId)> = Vec::new();
     for &inside in parts.borders[group].iter().filter(|&&inside| !parts.is_hub(inside)) {
         for outside in parts.level.around(inside) {
             let other = parts.labels[outside];
             if other != group && other != WALL && is_partner(other) {
-                moves.extend([
-                    (i64::from(inside.0), u64::from(other.0)),
-                    (i64::from(outside.0), u64::from(group.0)),
-                ]);
+                moves.extend([(inside, other), (outside, group)]);
             }
         }
-        meter.spend(20)?;
+        meter.spend(cost::edges(parts.level.arcs.degree(inside)))?;
     }
     moves.sort_unstable();
-    moves.dedup_by_key(|flip| flip.0);
+    moves.dedup_by_key(|&mut (node, _)| node);
+    meter.spend(cost::sort(2 * moves.len()))?;
     let mut flips = Vec::new();
-    for (node, to) in moves.into_iter().map(|(node, to)| (Node(node as u32), GroupId(to as u32))) {
+    for (node, to) in moves {
         if parts.is_movable(node) && parts.level.sets.of(node).is_empty() && parts.is_simple(node, meter) {
-            flips.push(Flip { node, from: parts.labels[node], to });
+            flips.push(PricedFlip { flip: Flip { node, from: parts.labels[node], to }, price: 1 });
         }
-        meter.spend(80)?;
+        meter.spend(cost::VISIT)?;
     }
     random.shuffle(&mut flips);
     Ok(flips)
 }
 
-/// Makes a cheap subset of the flips, each of which comes with its cost, that brings `group` what is wanted. It takes
-/// at most `most_of_half` from each half of them. Returns whether it found one.
+/// Some of the flips of an exchange.
+#[derive(Clone, Copy, Default)]
+struct FlipSubset {
+    /// What they bring the group together.
+    sum: i64,
+    /// A bit for each flip.
+    members: u64,
+}
+
+/// Makes a cheap subset of the flips that brings `group` what is wanted, and returns whether it found one. The subset has at
+/// most `most_of_half` from each half of the flips.
 pub fn exchange(
     parts: &mut Parts,
     group: GroupId,
-    flips: &[(Flip, i64)],
+    flips: &[PricedFlip],
     wanted: &Wanted,
     most_of_half: u32,
     meter: &Meter,
 ) -> Result<bool, Stop> {
-    let size_in_key = if wanted.size.is_some() { SIZE_IN_KEY } else { 0 };
-    let key = |flip: Flip| {
-        (parts.level.load(flip.node)[0] * size_in_key + parts.level.load(flip.node)[1])
-            * if flip.to == group { 1 } else { -1 }
+    let cell_value = if wanted.size.is_some() { VALUE_OF_A_CELL } else { 0 };
+    let brought_by = |flip: Flip| {
+        let load = parts.level.load(flip.node);
+        let value = load[0] * cell_value + load[1];
+        if flip.to == group { value } else { -value }
     };
-    // Each subset of every other flip, as the sum of its keys and a bit for each flip, in ascending order.
-    let [one, other] = [0, 1].map(|half| {
-        let mut subsets = vec![(0, 0)];
-        for bit in (half..flips.len()).step_by(2) {
-            subsets = merged_with(&subsets, key(flips[bit].0), bit, most_of_half);
-        }
-        subsets
+    let [evens, odds] = [0, 1].map(|first| {
+        let half = (first..flips.len()).step_by(2);
+        half.fold(vec![FlipSubset::default()], |subsets, index| {
+            with_and_without(
+                &subsets,
+                FlipSubset { sum: brought_by(flips[index].flip), members: 1 << index },
+                most_of_half,
+            )
+        })
     });
-    meter.spend(12 * (one.len() + other.len()) as Work)?;
-    let base = wanted.size.unwrap_or(0).clamp(-64, 64) * size_in_key;
+    meter.spend(cost::times(evens.len() + odds.len(), SUBSET_WORK))?;
+    let base = wanted.size.unwrap_or(0).clamp(-64, 64) * cell_value;
     let least = base + wanted.sum.start();
     let most = base + wanted.sum.end();
-    let mut matches = Vec::new();
-    let mut first = other.len();
-    for &(sum, subset) in &one {
-        while first > 0 && sum + other[first - 1].0 >= least {
-            first -= 1;
+    let mut matches: Vec<(i64, u64)> = Vec::new();
+    let mut first_odd = odds.len();
+    for even in &evens {
+        while first_odd > 0 && even.sum + odds[first_odd - 1].sum >= least {
+            first_odd -= 1;
         }
-        for &(_, rest) in other[first..].iter().take_while(|rest| sum + rest.0 <= most).take(3) {
-            matches.push(((subset | rest).ones().map(|bit| flips[bit].1 + 1).sum::<i64>(), subset | rest));
+        for odd in odds[first_odd..].iter().take_while(|odd| even.sum + odd.sum <= most).take(3) {
+            let members = even.members | odd.members;
+            matches.push((members.ones().map(|index| flips[index].price).sum(), members));
         }
     }
     matches.sort_unstable();
-    meter.spend(60 * matches.len() as Work)?;
-    let mut chosen = matches
-        .iter()
-        .take(SUBSET_SUM.most_tests)
-        .map(|&(_, subset)| subset.ones().map(|bit| flips[bit].0).collect());
-    Ok(chosen.any(|flips| flip_all(parts, flips, meter)))
+    meter.spend(cost::sort(2 * matches.len()))?;
+    let flips_of = |members: u64| members.ones().map(|index| flips[index].flip).collect();
+    Ok(matches.iter().take(MOST_TESTS).any(|&(_, members)| flip_all(parts, flips_of(members), meter)))
 }
 
-/// The subsets without a further flip and with it, still in ascending order.
-fn merged_with(subsets: &[(i64, u64)], key: i64, bit: usize, most: u32) -> Vec<(i64, u64)> {
+/// Merges sorted subsets with the same subsets plus one further flip. Those that have `most` flips already get no more.
+fn with_and_without(subsets: &[FlipSubset], further: FlipSubset, most: u32) -> Vec<FlipSubset> {
     let mut merged = Vec::with_capacity(2 * subsets.len());
-    let mut without = 0;
-    for &(sum, subset) in subsets.iter().filter(|subset| subset.1.count_ones() < most) {
-        while let Some(&lower) = subsets.get(without).filter(|lower| lower.0 <= sum + key) {
+    let mut next_without = 0;
+    for subset in subsets.iter().filter(|subset| subset.members.count_ones() < most) {
+        let with = FlipSubset { sum: subset.sum + further.sum, members: subset.members | further.members };
+        while let Some(&lower) = subsets.get(next_without).filter(|lower| lower.sum <= with.sum) {
             merged.push(lower);
-            without += 1;
+            next_without += 1;
         }
-        merged.push((sum + key, subset | 1 << bit));
+        merged.push(with);
     }
-    merged.extend_from_slice(&subsets[without..]);
+    merged.extend_from_slice(&subsets[next_without..]);
     merged
 }
 
-/// Makes all the flips or none. They are tried in turn, each when it keeps every group connected.
+/// Makes all of the flips and returns true, if they can be put in an order in which each keeps every group connected.
 fn flip_all(parts: &mut Parts, mut flips: Vec<Flip>, meter: &Meter) -> bool {
-    let mut done = 0;
+    let mut ordered = 0;
     let mut next = 0;
     while let Some(&Flip { node, to, .. }) = flips.get(next) {
-        meter.charge(20);
+        meter.charge(cost::VISIT);
         if parts.touches(node, to) && parts.is_simple(node, meter) {
             parts.labels[node] = to;
-            flips.swap(done, next);
-            done += 1;
-            next = done;
+            flips.swap(ordered, next);
+            ordered += 1;
+            next = ordered;
         } else {
             next += 1;
         }
@@ -228,10 +284,9 @@ fn flip_all(parts: &mut Parts, mut flips: Vec<Flip>, meter: &Meter) -> bool {
     for flip in &flips {
         parts.labels[flip.node] = flip.from;
     }
-    if done == flips.len() {
-        for flip in &flips {
-            parts.flip(flip.node, flip.to);
-        }
+    let is_possible = ordered == flips.len();
+    if is_possible {
+        flips.iter().for_each(|flip| parts.flip(flip.node, flip.to));
     }
-    done == flips.len()
+    is_possible
 }

@@ -1,0 +1,142 @@
+//! The tuning of annealing when it looks for any valid groups, by the shape of the problem.
+//!
+//! The figures come from searches over the families of the benchmarks, and most can be off by half without much harm.
+
+use super::energy::Weights;
+use crate::partition::local::targets::Targets;
+
+/// From this many cells, a group counts as large.
+pub const LARGE_GROUP: usize = 50;
+
+/// With more groups than this, errors take so long to meet that starting again seldom pays.
+const MANY: usize = 30;
+
+/// With a value above this, hitting a sum is the hard part.
+const WIDE: u32 = 900;
+
+/// How often annealing tries its costlier moves, out of 256 times.
+#[derive(Debug, Clone, Copy)]
+pub struct MoveMix {
+    /// The chance to move a node with what hangs from it, when its flip is worth making but may cut its group.
+    pub flood: u32,
+    /// The chance to do that although the flip alone is not worth making.
+    pub long_shot: u32,
+    /// The chance to look for a swap when a flip is refused.
+    pub swap: u32,
+}
+
+/// How groups are brought near their windows, at one temperature.
+#[derive(Clone, Copy)]
+pub struct Settling {
+    /// The weight of the border on coarse levels.
+    pub coarse_border: f64,
+    /// A level is done when the mean error is below this many nodes.
+    pub settled_error: f64,
+    /// How fast prices follow errors.
+    pub price_speed: f64,
+}
+
+/// How the focused search drives the last errors together.
+#[derive(Clone, Copy)]
+pub struct Steering {
+    /// How fast prices follow errors.
+    pub price_speed: f64,
+    /// The most invalid groups that are worked on at once.
+    pub groups_at_once: usize,
+    /// What is added to the flat penalty for each group's width of distance from the sink, and the most that is added.
+    pub sink_slope: f64,
+    pub most_sink_bias: f64,
+}
+
+pub struct AnnealingSchedule {
+    /// The weights while settling, and at the end of the focused search.
+    pub first: Weights,
+    pub last: Weights,
+    /// What is added to the last flat penalty for each factor of e in the spread of the values, which makes valid states
+    /// that much rarer.
+    pub flat_per_spread: f64,
+    pub mix: MoveMix,
+    pub settling: Settling,
+    pub steering: Steering,
+    /// The focused search goes from the first weights to the last in this many proposals for each group.
+    pub ramp: f64,
+    /// The focused search ends after this many proposals for each node on a border, but not before `fewest_proposals`.
+    pub hold: f64,
+    pub fewest_proposals: f64,
+}
+
+impl AnnealingSchedule {
+    pub fn of(targets: &Targets) -> &'static Self {
+        match targets.mean_size() {
+            LARGE_GROUP.. if targets.quantities > 2 => &LARGE_GROUPS_WITH_LAYERS,
+            LARGE_GROUP.. => &LARGE_GROUPS,
+            _ if targets.len() > MANY => &MANY_GROUPS,
+            _ if targets.heaviest > WIDE => &WIDE_VALUES,
+            _ => &SMALL_GROUPS,
+        }
+    }
+}
+
+/// Ragged borders give small groups the most ways to hit their sums, so the border weighs little.
+const SMALL_GROUPS: AnnealingSchedule = AnnealingSchedule {
+    first: Weights { border: 0.11, corner: 0.2, size: 0.26, sum: 0.08, flat: 0.0 },
+    last: Weights { border: 0.11, corner: 0.2, size: 1.3, sum: 0.85, flat: 1.9 },
+    flat_per_spread: 0.85,
+    mix: MoveMix { flood: 32, long_shot: 8, swap: 180 },
+    settling: Settling { coarse_border: 2.7, settled_error: 4.0, price_speed: 0.02 },
+    steering: Steering { price_speed: 0.05, groups_at_once: 3, sink_slope: 2.6, most_sink_bias: 10.0 },
+    ramp: 250.0,
+    hold: 3000.0,
+    fewest_proposals: 70_000.0,
+};
+
+/// Among many groups, errors have far to travel. So the search goes on for long, and valid groups are held more firmly.
+const MANY_GROUPS: AnnealingSchedule = AnnealingSchedule {
+    first: Weights { border: 0.25, corner: 0.22, size: 0.26, sum: 0.08, flat: 0.0 },
+    last: Weights { border: 0.25, corner: 0.22, size: 0.7, sum: 1.0, flat: 3.3 },
+    flat_per_spread: 1.0,
+    mix: MoveMix { flood: 32, long_shot: 2, swap: 90 },
+    steering: Steering { price_speed: 0.1, groups_at_once: 2, sink_slope: 4.0, most_sink_bias: 4.8 },
+    ramp: 1000.0,
+    hold: 40_000.0,
+    ..SMALL_GROUPS
+};
+
+/// Widely spread values hit a sum only by luck, so the search tries many shapes of many groups at once.
+const WIDE_VALUES: AnnealingSchedule = AnnealingSchedule {
+    first: Weights { border: 0.1, corner: 0.4, size: 0.5, sum: 0.075, flat: 0.0 },
+    last: Weights { border: 0.1, corner: 0.4, size: 0.3, sum: 0.7, flat: 1.8 },
+    flat_per_spread: 0.65,
+    mix: MoveMix { flood: 80, long_shot: 2, swap: 80 },
+    steering: Steering { price_speed: 0.35, groups_at_once: 10, sink_slope: 0.65, most_sink_bias: 3.0 },
+    ramp: 2000.0,
+    hold: 4000.0,
+    fewest_proposals: 2_000_000.0,
+    ..SMALL_GROUPS
+};
+
+/// Large groups have ways enough to hit their sums, and ragged borders would only slow them down.
+const LARGE_GROUPS: AnnealingSchedule = AnnealingSchedule {
+    first: Weights { border: 0.8, corner: 0.35, size: 0.35, sum: 0.17, flat: 0.0 },
+    last: Weights { border: 0.8, corner: 0.35, size: 1.8, sum: 1.5, flat: 4.2 },
+    flat_per_spread: 1.0,
+    mix: MoveMix { flood: 12, long_shot: 2, swap: 110 },
+    settling: Settling { settled_error: 8.0, ..SMALL_GROUPS.settling },
+    steering: Steering { price_speed: 0.055, groups_at_once: 7, sink_slope: 3.0, most_sink_bias: 8.0 },
+    ramp: 1250.0,
+    hold: 1200.0,
+    fewest_proposals: 200_000.0,
+};
+
+/// Each group needs a share of every quantity's peaks. It takes slack borders and quick prices to draw arms out to them,
+/// and a swap seldom suits all quantities.
+const LARGE_GROUPS_WITH_LAYERS: AnnealingSchedule = AnnealingSchedule {
+    first: Weights { border: 0.6, sum: 0.14, ..LARGE_GROUPS.first },
+    last: Weights { border: 0.6, sum: 1.2, ..LARGE_GROUPS.last },
+    mix: MoveMix { swap: 30, ..LARGE_GROUPS.mix },
+    settling: Settling { coarse_border: 1.35, price_speed: 0.11, ..LARGE_GROUPS.settling },
+    steering: Steering { price_speed: 0.3, ..LARGE_GROUPS.steering },
+    ramp: 6000.0,
+    hold: 3600.0,
+    ..LARGE_GROUPS
+};
