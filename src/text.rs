@@ -4,9 +4,11 @@ use crate::Error;
 
 /// The most characters of the input that an error message quotes.
 const QUOTED_CHARS: usize = 24;
+
+/// The most characters of a name that a message quotes. Two names may differ only at their ends.
 const QUOTED_NAME_CHARS: usize = 100;
 
-/// A smaller unit is written with an exponent, not with its zeros.
+/// With more decimal places than this, a number is written with an exponent, not with its zeros.
 const MOST_WRITTEN_DECIMALS: u32 = 20;
 
 /// The rows of `text`, trimmed. A line break or `/` ends a row, and blank rows are skipped.
@@ -25,34 +27,49 @@ pub(crate) fn is_digits(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// An error at the start of `part`, which must be a slice of `text`.
-pub(crate) fn error_at(text: &str, part: &str, message: impl Into<String>) -> Error {
-    let (line, column) = line_and_column(text, part);
-    Error::Text { line, column, message: message.into() }
+/// A line of a file, or several that follow each other. Its fields stay slices of it, which gives each a place.
+#[derive(Clone, Copy)]
+pub(crate) struct Passage<'a> {
+    /// The line on which the text starts, counted from 1.
+    pub number: usize,
+    pub text: &'a str,
 }
 
-/// Where `part`, a slice of `text`, starts. Both numbers count from 1.
-fn line_and_column(text: &str, part: &str) -> (usize, usize) {
-    let offset = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-    let before = text.get(..offset).unwrap_or_default();
-    let mut line = 1;
-    let mut column = 1;
-    let mut previous = ' ';
-    for symbol in before.strip_prefix('\u{feff}').unwrap_or(before).chars() {
-        match symbol {
-            '\n' if previous == '\r' => {}
-            '\n' | '\r' => (line, column) = (line + 1, 1),
-            _ => column += 1,
-        }
-        previous = symbol;
+impl Passage<'_> {
+    /// The line and the column, both counted from 1, at which `part` starts. It is a slice of the text.
+    pub(crate) fn place(self, part: &str) -> (usize, usize) {
+        let offset = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        let before = self.text.get(..offset).unwrap_or_default();
+        let before = before.strip_prefix('\u{feff}').unwrap_or(before);
+        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        let column = before.chars().rev().take_while(|symbol| !matches!(symbol, '\n' | '\r')).count() + 1;
+        (self.number + breaks, column)
     }
-    (line, column)
+
+    /// An error at the start of `part`, which is a slice of the text.
+    pub(crate) fn error(self, part: &str, message: impl Into<String>) -> Error {
+        let mut message = message.into();
+        if part.contains(char::REPLACEMENT_CHARACTER) {
+            message.push_str("; some of its bytes are not UTF-8, so save the file as CSV in UTF-8");
+        }
+        let (line, column) = self.place(part);
+        Error::Text { line, column, message }
+    }
+}
+
+/// An error at the start of `part`, which must be a slice of `text`.
+pub(crate) fn error_at(text: &str, part: &str, message: impl Into<String>) -> Error {
+    let (line, column) = Passage { number: 1, text }.place(part);
+    Error::Text { line, column, message: message.into() }
 }
 
 /// The error for a `row` of `text` whose length differs from the first row's.
 pub(crate) fn ragged(text: &str, row: &str, found: usize, expected: usize) -> Error {
-    let cells = counted(found as u64, "cell");
-    error_at(text, row, format!("this row has {cells}, but the first row has {expected}"))
+    error_at(text, row, ragged_message(found, expected))
+}
+
+pub(crate) fn ragged_message(found: usize, expected: usize) -> String {
+    format!("this row has {}, but the first row has {expected}", counted(found as u64, "cell"))
 }
 
 /// `found` in backticks, cut short if it is long, with invisible characters spelled out.
@@ -60,7 +77,7 @@ pub(crate) fn quoted(found: &str) -> String {
     quoted_up_to(found, QUOTED_CHARS)
 }
 
-/// The same for a name, which may differ from another only at its end.
+/// The name of a node or a column in backticks, for a message.
 pub(crate) fn quoted_name(name: &str) -> String {
     quoted_up_to(&name.replace('`', "'"), QUOTED_NAME_CHARS)
 }
@@ -70,14 +87,14 @@ fn quoted_up_to(found: &str, most: usize) -> String {
     for symbol in found.chars().take(most) {
         match symbol {
             '"' | '\'' | '\\' => shown.push(symbol),
-            _ => shown.push_str(&symbol.escape_debug().to_string()),
+            _ => shown.extend(symbol.escape_debug()),
         }
     }
     let cut = if found.chars().nth(most).is_some() { "…" } else { "" };
     format!("`{shown}{cut}`")
 }
 
-/// "1 cell", "2 cells".
+/// A count with its noun in the singular or the plural: "1 cell", "2 cells".
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -21,8 +21,6 @@ pub(crate) use node::Names;
 pub use node::Node;
 #[cfg(feature = "files")]
 pub use reader::{Dataset, Reader};
-#[cfg(feature = "files")]
-pub(crate) use reader::{Document, Header, Sheet, Top, is_number};
 
 /// An undirected graph with a `u32` value on each node, and a `u32` weight on each edge. Nodes are numbered from 0, and
 /// may have names and positions.

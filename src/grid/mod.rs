@@ -14,7 +14,7 @@ use bitvec::vec::BitVec;
 
 use crate::Error;
 #[cfg(feature = "files")]
-pub use crate::input::DecimalMark;
+pub use crate::input::number::DecimalMark;
 pub use cell::Cell;
 #[cfg(feature = "files")]
 pub use reader::{Blanks, Reader};

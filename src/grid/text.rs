@@ -5,18 +5,15 @@ use std::str::FromStr;
 
 use super::{Builder, Grid, area};
 use crate::Error;
-use crate::text::{characters, digit_count, error_at, quoted, ragged, rows};
+use crate::text::{Passage, characters, digit_count, error_at, is_digits, quoted, ragged_message, rows};
 
 impl FromStr for Grid {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        if !is_bare(text) {
-            return read_rows(text, values);
-        }
-        if let Some(first) = rows(text).next()
-            && rows(text).all(is_fraction)
-        {
+        let is_bare = !rows(text).any(|row| row.contains(is_separator));
+        let first = rows(text).next().ok_or(Error::EmptyGrid)?;
+        if is_bare && rows(text).all(is_decimal) {
             let message = format!(
                 "{} could be a fraction or a row of cells: values are whole numbers, so write \
                  `0` for `.`, or put spaces between the cells",
@@ -24,10 +21,62 @@ impl FromStr for Grid {
             );
             return Err(error_at(text, first, message));
         }
-        let mut runs = rows(text);
-        match (runs.next(), runs.next()) {
-            (Some(run), None) => read_square(text, run),
-            _ => read_rows(text, characters),
+        let mut typed = TypedRows::new(is_bare);
+        let length = if is_bare { first.chars().count() } else { values(first).count() };
+        let mut builder = Builder::with_capacity(area(rows(text).count(), length)?);
+        typed.read(Passage { number: 1, text }, |word| builder.push(parse_value(text, word)?))?;
+        builder.finish(typed.cols().map_err(|message| error_at(text, first, message))?)
+    }
+}
+
+/// Splits a grid's own text into cells, and works out the grid's shape. The text may come in several pieces.
+pub(super) struct TypedRows {
+    /// Whether each character is a cell. Otherwise separators stand between the cells.
+    is_bare: bool,
+    rows: usize,
+    /// The number of cells in the first row.
+    length: usize,
+}
+
+impl TypedRows {
+    pub(super) fn new(is_bare: bool) -> Self {
+        Self { is_bare, rows: 0, length: 0 }
+    }
+
+    /// Calls `push` with the text of each cell in `piece`, which has only whole rows.
+    pub(super) fn read(
+        &mut self,
+        piece: Passage<'_>,
+        mut push: impl FnMut(&str) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        for row in rows(piece.text) {
+            let mut count = |found: usize, word| push(word).map(|()| found + 1);
+            let found = if self.is_bare {
+                characters(row).try_fold(0, &mut count)?
+            } else {
+                values(row).try_fold(0, &mut count)?
+            };
+            if self.rows > 0 && found != self.length {
+                return Err(piece.error(row, ragged_message(found, self.length)));
+            }
+            self.length = found;
+            self.rows += 1;
+        }
+        Ok(())
+    }
+
+    /// The grid's columns, once all rows are read. A lone run of n² characters is n rows of n cells.
+    pub(super) fn cols(&self) -> Result<usize, String> {
+        let length = self.length;
+        if !self.is_bare || self.rows > 1 {
+            Ok(length)
+        } else if length.isqrt().pow(2) == length {
+            Ok(length.isqrt())
+        } else {
+            Err(format!(
+                "a run of {length} digits is not a square: end each row with `/`, or put spaces \
+                 between the values of a single row"
+            ))
         }
     }
 }
@@ -40,64 +89,18 @@ pub(super) fn is_separator(symbol: char) -> bool {
     is_mark(symbol) || symbol.is_whitespace()
 }
 
-/// Whether each character of `text` is a cell.
-fn is_bare(text: &str) -> bool {
-    !rows(text).any(|row| row.contains(is_separator))
+/// Whether `word` is digits with one point among them, as `1.5` is.
+fn is_decimal(word: &str) -> bool {
+    let is_whole = |digits: &str| !digits.is_empty() && is_digits(digits);
+    word.split_once('.').is_some_and(|(whole, part)| is_whole(whole) && is_whole(part))
 }
 
-fn is_digits(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn is_fraction(word: &str) -> bool {
-    word.split_once('.').is_some_and(|(whole, part)| is_digits(whole) && is_digits(part))
-}
-
-/// The values of a row with separators. Nothing between two marks gives an empty slice.
+/// The values of a row with separators. Nothing between two commas or semicolons gives an empty slice.
 pub(super) fn values(row: &str) -> impl Iterator<Item = &str> {
     row.strip_suffix(is_mark).unwrap_or(row).split(is_mark).flat_map(|field| {
-        let blank = field.trim().is_empty().then_some(&field[..0]);
+        let blank = if field.trim().is_empty() { Some(&field[..0]) } else { None };
         field.split_whitespace().chain(blank)
     })
-}
-
-fn read_rows<'a, Words: Iterator<Item = &'a str>>(
-    text: &'a str,
-    words: impl Fn(&'a str) -> Words,
-) -> Result<Grid, Error> {
-    let cols = rows(text).next().map_or(0, |row| words(row).count());
-    let mut builder = Builder::with_capacity(area(rows(text).count(), cols)?);
-    for row in rows(text) {
-        let mut found = 0;
-        for word in words(row) {
-            let value = parse_value(text, word)?;
-            found += 1;
-            if found <= cols {
-                builder.push(value)?;
-            }
-        }
-        if found != cols {
-            return Err(ragged(text, row, found, cols));
-        }
-    }
-    builder.finish(cols)
-}
-
-fn read_square(text: &str, run: &str) -> Result<Grid, Error> {
-    let length = area(1, run.chars().count())?;
-    let mut builder = Builder::with_capacity(length);
-    for symbol in characters(run) {
-        builder.push(parse_value(text, symbol)?)?;
-    }
-    let side = length.isqrt();
-    if side * side != length {
-        let message = format!(
-            "a run of {length} digits is not a square: end each row with `/`, or put spaces \
-             between the values of a single row"
-        );
-        return Err(error_at(text, run, message));
-    }
-    builder.finish(side)
 }
 
 /// One value, or `None` for a hole. `word` is a slice of `text`.

@@ -1,6 +1,10 @@
 //! Decimal numbers, read and scaled on their digits.
+//!
+//! No float is involved, so `1.005` at two places is 101, though the nearest float is just short of the half.
 
-use crate::text::is_digits;
+use crate::Error;
+use crate::text::{Passage, is_digits, quoted};
+use DecimalMark::{Comma, Point};
 
 /// The significant digits that are kept: ten for a `u32`, and the rest for what rounding drops.
 const KEPT_DIGITS: i64 = 30;
@@ -8,10 +12,11 @@ const KEPT_DIGITS: i64 = 30;
 /// What rounding drops is measured to this many places.
 const DRIFT_PLACES: u32 = 18;
 
-/// One, in the units of [`Scaled::drift`].
-pub(super) const DRIFT_UNIT: i128 = 10i128.pow(DRIFT_PLACES);
+/// The number 1, in the fixed-point units that measure what rounding drops.
+const DRIFT_UNIT: i128 = 10i128.pow(DRIFT_PLACES);
 
-/// Beyond what any `decimals` and any run of digits can make up for, and far from overflow.
+/// Larger exponents are cut to this one, which no `decimals` and no run of digits can make up for, and which is far
+/// from overflow.
 const MAX_EXPONENT: i64 = 1 << 48;
 
 /// What stands before the decimal places of a number. The other mark may separate thousands.
@@ -32,26 +37,32 @@ pub(crate) struct Number {
     pub negative: bool,
     digits: u128,
     exponent: i64,
-    /// Digits other than 0 followed the kept ones.
+    /// Whether digits other than 0 were dropped after the first `KEPT_DIGITS`.
     cut: bool,
 }
 
 /// A number, scaled and rounded.
-pub(super) struct Scaled {
-    pub(super) value: u32,
-    pub(super) exact: bool,
-    /// The rounded value less the true one.
-    pub(super) drift: i128,
+struct Scaled {
+    value: u32,
+    /// Whether the number was whole before it was rounded.
+    is_exact: bool,
+    /// The rounded value less the true one, where `DRIFT_UNIT` is one.
+    drift: i128,
 }
 
 impl Number {
+    /// The number that `word` spells with a decimal point, or else with a decimal comma.
+    pub(crate) fn parse_any(word: &str) -> Option<Self> {
+        Self::parse(word, Point).or_else(|| Self::parse(word, Comma))
+    }
+
     pub(crate) fn parse(word: &str, mark: DecimalMark) -> Option<Self> {
         let (negative, word) = signed(word);
         let (word, exponent) = match word.split_once(['e', 'E']) {
             Some((word, exponent)) => (word, parse_exponent(exponent)?),
             None => (word, 0),
         };
-        let mark = if mark == DecimalMark::Point { '.' } else { ',' };
+        let mark = if mark == Point { '.' } else { ',' };
         let (whole, part) = word.split_once(mark).unwrap_or((word, ""));
         let is_valid = (is_digits(whole) || is_grouped(whole)) && is_digits(part);
         // A comma without a digit on each side is a separator.
@@ -93,35 +104,28 @@ impl Number {
         self.exponent + self.digits.checked_ilog10().map_or(0, |log| i64::from(log) + 1)
     }
 
-    /// Whether the two agree to the six digits that a 32-bit float keeps.
+    /// Whether this number and `other` agree to the six digits that a 32-bit float keeps.
     pub(crate) fn is_near(self, other: Self) -> bool {
         let shifted = Self { exponent: self.exponent - other.exponent, ..self }.to_f64();
         let ratio = shifted.map(|shifted| shifted.abs() / other.digits as f64);
         self.negative == other.negative && ratio.is_some_and(|ratio| (ratio - 1.0).abs() < 2e-6)
     }
 
-    /// `None` if the exponent is past ±38. It avoids `powf`, whose result depends on the platform.
+    /// This number as a float, or `None` if its exponent is past ±38. This avoids `powf`, whose result depends on the platform.
     pub(crate) fn to_f64(self) -> Option<f64> {
         let power = shifted(1, self.exponent.abs())? as f64;
         let size = if self.exponent < 0 { self.digits as f64 / power } else { self.digits as f64 * power };
         Some(if self.negative { -size } else { size })
     }
 
-    pub(crate) fn to_f32(self) -> Option<f32> {
-        self.to_f64().map(|value| value as f32)
-    }
-
     /// This number, without its sign, times 10^`decimals`, if that fits a cell.
-    pub(super) fn scaled(self, decimals: u32) -> Option<Scaled> {
+    fn scaled(self, decimals: u32) -> Option<Scaled> {
         let shift = if self.digits == 0 { 0 } else { self.exponent + i64::from(decimals) };
         let fine = shifted(self.digits, shift + i64::from(DRIFT_PLACES))?;
         let unit = DRIFT_UNIT as u128;
         let value = u32::try_from(fine.checked_add(unit / 2)? / unit).ok()?;
-        Some(Scaled {
-            value,
-            exact: shift >= 0 && !self.cut,
-            drift: i128::from(value) * DRIFT_UNIT - fine as i128,
-        })
+        let drift = i128::from(value) * DRIFT_UNIT - fine as i128;
+        Some(Scaled { value, is_exact: shift >= 0 && !self.cut, drift })
     }
 }
 
@@ -131,6 +135,7 @@ fn shifted(digits: u128, shift: i64) -> Option<u128> {
     if shift >= 0 { digits.checked_mul(power?) } else { Some(power.map_or(0, |power| digits / power)) }
 }
 
+/// Whether `word` has a minus sign, and the word without its sign.
 fn signed(word: &str) -> (bool, &str) {
     match word.strip_prefix(['-', '−']) {
         Some(rest) => (true, rest),
@@ -154,4 +159,168 @@ fn is_grouped(whole: &str) -> bool {
     let mut groups = whole.split(separator);
     groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
         && groups.all(|group| group.len() == 3 && is_digits(group))
+}
+
+/// Rounding may move the total of a file by one part in this many. A larger move would change the question.
+const TOLERANCE: i128 = 1000;
+
+/// The options of a reader that say how its numbers are written and scaled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct NumberOptions {
+    /// Each value is multiplied by ten to this power, and rounded. Without it, a fraction is an error.
+    pub decimals: Option<u32>,
+    /// Without a mark, the first number that can be read in only one way gives it.
+    pub mark: Option<DecimalMark>,
+}
+
+/// Turns the numbers of one file or column into whole numbers, under one decimal mark and one scale.
+#[derive(Clone)]
+pub(crate) struct Numbers {
+    pub options: NumberOptions,
+    /// The decimal mark to assume if `1.234` comes before any number that shows one. `None` refuses that number.
+    pub(super) mark_of_doubtful_point: Option<DecimalMark>,
+    /// The decimal mark to assume if `1,234` comes before any number that shows one. `None` refuses that number.
+    pub(super) mark_of_doubtful_comma: Option<DecimalMark>,
+    rounding: Option<Rounding>,
+}
+
+/// What rounding has done so far.
+#[derive(Clone)]
+struct Rounding {
+    /// The first number that was rounded, in backticks.
+    first: String,
+    /// The line and the column of the first number that was rounded.
+    place: (usize, usize),
+    /// How many numbers were rounded.
+    count: u32,
+    /// How far rounding has moved the total, where `DRIFT_UNIT` is one.
+    drift: i128,
+    /// The most decimal places of a rounded number.
+    places: i64,
+    /// The greatest [magnitude](Number::magnitude) of a rounded number.
+    magnitude: i64,
+}
+
+impl Numbers {
+    /// A parser for a format that never separates thousands.
+    pub(crate) fn new(options: NumberOptions) -> Self {
+        Self {
+            options,
+            mark_of_doubtful_point: Some(Point),
+            mark_of_doubtful_comma: Some(Comma),
+            rounding: None,
+        }
+    }
+
+    /// Takes the decimal mark from `word`, if none is known and `word` can be read in only one way.
+    pub(crate) fn learn(&mut self, word: &str) {
+        if self.options.mark.is_none() && word.contains(['.', ',']) {
+            self.options.mark = match (Number::parse(word, Point), Number::parse(word, Comma)) {
+                (Some(_), None) => Some(Point),
+                (None, Some(_)) => Some(Comma),
+                _ => None,
+            };
+        }
+    }
+
+    /// The number that `word` spells, or `None` if it is none under either mark. The error is a message.
+    pub(crate) fn parse(&mut self, word: &str) -> Result<Option<Number>, String> {
+        self.learn(word);
+        if let Some(number) = self.options.mark.and_then(|mark| Number::parse(word, mark)) {
+            return Ok(Some(number));
+        }
+        let fault = match (Number::parse(word, Point), Number::parse(word, Comma)) {
+            (point, comma) if point == comma => return Ok(point),
+            (Some(_), Some(_)) => {
+                self.options.mark = if word.contains(',') {
+                    self.mark_of_doubtful_comma
+                } else {
+                    self.mark_of_doubtful_point
+                };
+                if let Some(mark) = self.options.mark {
+                    return Ok(Number::parse(word, mark));
+                }
+                "could be a fraction or have a thousands separator: use `decimal_mark(DecimalMark::Point)` or \
+                 `decimal_mark(DecimalMark::Comma)`"
+            }
+            _ => "does not fit the file's decimal mark: write all numbers alike",
+        };
+        Err(format!("{} {fault}", quoted(word)))
+    }
+
+    /// `number` without its sign, scaled and rounded. It was parsed from `word`, a slice of `line`.
+    pub(crate) fn scale(&mut self, line: Passage<'_>, word: &str, number: Number) -> Result<u32, String> {
+        let decimals = self.options.decimals.unwrap_or(0);
+        let scaled = number.scaled(decimals).ok_or_else(|| too_large(word, number, decimals))?;
+        if !scaled.is_exact {
+            if self.options.decimals.is_none() {
+                return Err(not_whole(word, number));
+            }
+            let rounding = self.rounding.get_or_insert_with(|| {
+                let place = line.place(word);
+                Rounding { first: quoted(word), place, count: 0, drift: 0, places: 0, magnitude: i64::MIN }
+            });
+            rounding.count = rounding.count.saturating_add(1);
+            rounding.drift += scaled.drift;
+            rounding.places = rounding.places.max(number.places());
+            rounding.magnitude = rounding.magnitude.max(number.magnitude());
+        }
+        Ok(scaled.value)
+    }
+
+    /// Whether any number was rounded. `total` is the sum of the results, which rounding must not have
+    /// moved too far.
+    pub(crate) fn finish(self, total: u64) -> Result<bool, Error> {
+        let Some(rounding) = self.rounding else { return Ok(false) };
+        let decimals = self.options.decimals.unwrap_or(0);
+        let drift = rounding.drift.abs();
+        let total = i128::from(total) * DRIFT_UNIT - rounding.drift;
+        if total > 0 && drift * TOLERANCE <= total {
+            return Ok(true);
+        }
+        // The advice is for enough places to be within the tolerance even if every value is off by a half.
+        let worst = i128::from(rounding.count) * TOLERANCE / 2;
+        let digits = |number: i128| number.checked_ilog10().map_or(0, |log| i64::from(log) + 1);
+        let (percent, enough) = if total > 0 {
+            let more = digits((worst * DRIFT_UNIT - 1) / total);
+            (100.0 * drift as f64 / total as f64, i64::from(decimals) + more)
+        } else {
+            (100.0, digits(worst - 1) + 1 - rounding.magnitude)
+        };
+        let way_out = match u32::try_from(enough.min(rounding.places)) {
+            Ok(n) => format!("use `decimals({n})`"),
+            Err(_) => "write the values in a smaller unit".to_owned(),
+        };
+        let Rounding { first, place: (line, column), .. } = rounding;
+        let message = format!(
+            "rounding {first} and others like it to {decimals} places moves the total by {percent:.2}%, which \
+             is more than 0.1%: {way_out}"
+        );
+        Err(Error::Text { line, column, message })
+    }
+}
+
+/// The message for a fraction that no option allows. It suggests a number of decimal places.
+fn not_whole(word: &str, number: Number) -> String {
+    // A written zero counts, as in `823,80`, because the next value may need its place.
+    let written = word.rsplit(['.', ',']).next().filter(|places| is_digits(places)).map_or(0, str::len);
+    // The advice keeps three significant digits, but not the noise of a printed float.
+    let most = (3 - number.magnitude()).max(3).min(9 - number.magnitude());
+    let n = number.places().max(written.min(3) as i64).min(most).max(0);
+    let word = quoted(word);
+    format!("{word} is not a whole number: use `decimals({n})` to scale every value by 10^{n} and round it")
+}
+
+/// The message for a number that does not fit a `u32` once it is scaled.
+fn too_large(word: &str, number: Number, decimals: u32) -> String {
+    let word = quoted(word);
+    let max = u32::MAX;
+    let mut fitting =
+        [10, 9].into_iter().filter_map(|digits| u32::try_from(digits - number.magnitude()).ok());
+    match fitting.find(|&n| number.scaled(n).is_some()) {
+        Some(n) => format!(
+            "{word} times 10^{decimals} is past the largest value, {max}: use `decimals({n})` at most"
+        ),
+        None => format!("{word} is past the largest value, {max}: write the values in a larger unit"),
+    }
 }

@@ -158,6 +158,8 @@ fn an_index_or_totals_are_no_nodes() {
     assert_eq!(read("0 1\n1 2", ",id,n\n0,0,5\n1,1,6\n2,2,7").unwrap(), 18);
 
     refused(read("a b\nb c", "id,n,m\na,1,0.5\nb,2,1\nc,3,1\nGesamt,6,2.5"), (5, 1), "totals");
+    refused(read("a b\nb c", "id,n\na,1\nb,2\nSumme:,3\nc,9"), (4, 1), "totals");
+    refused(read("a b\nb c", "id,n,m\na,1,3.33\nb,2,3.33\nc,3,3.33\nRazem,6,10.00"), (5, 1), "totals");
     assert_eq!(read("a b\nb c", "id,n,m\na,1,1\nb,2,1\nc,3,1\nd,6,1").unwrap(), 12);
     assert_eq!(read("a b\nb c", "id,n\nd,6\na,1\nb,2\nc,3").unwrap(), 12);
     assert_eq!(read("a b\nb c\nc d", "id,n\na,1\nb,2\nc,3\nd,6").unwrap(), 12);

@@ -105,7 +105,7 @@ fn a_plan_of_two_columns_needs_no_known_names() {
     for header in ["GEOID,district", "tract,GROUP", "node,district", ",0", "node,0"] {
         assert_eq!(read(&format!("{header}\n2,2\n0,1\n1,1")), Partition::from_node_labels(&graph, [0, 0, 1]));
     }
-    for text in ["group,tract\n1,2\n0,0\n0,1", "district,id\n1,2\n0,0\n0,1", "1\n1\n2", "group\n0\n0\n1"] {
+    for text in ["group,tract\n1,2\n0,0\n0,1", "district,id\n1,2\n0,0\n0,1", "1\n1\n2", "GROUP\n0\n0\n1"] {
         assert_eq!(read(text), Partition::from_node_labels(&graph, [0, 0, 1]));
     }
     assert!(matches!(read("1\n1\n3"), Err(Error::SkippedGroup { group: 2, .. })));
@@ -149,6 +149,10 @@ fn a_header_with_further_columns_must_name_the_ends() {
     refused(Reader::new().ends("a", "A").edge_list("a,b\n1,2".as_bytes()), (1, 1), "two columns");
     refused(list("source,target,from,to\na,b,c,d"), (1, 1), "ends(a, b)");
     refused(list(",focal,neighbor,weight\n0,0,1,1.0"), (1, 1), "ends(a, b)");
+    assert_eq!(
+        named_edges(Reader::new().edge_weight("km").edge_list("FROM,TO,KM\na,b,2".as_bytes())),
+        "a-b:2"
+    );
     assert_eq!(named_edges(list("weight,focal,neighbor\n2,0,1")), "0-1:2");
     assert_eq!(named_edges(Reader::new().edge_weight("km").edge_list("u,KM,v\na,2,b".as_bytes())), "a-b:2");
 }

@@ -1,14 +1,18 @@
-//! A graph with the further columns of its file.
+//! A graph with the further columns of its file, and the parts from which every format builds one.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::document::{find_name, listed, no_such_column};
-use super::options::Reader;
-use super::table::{Ids, Table};
+use rustc_hash::FxHashMap;
+
+use super::Reader;
 use crate::Error;
 use crate::graph::{Edges, Graph, Names, row};
 use crate::grid::Source;
+use crate::input::number::{NumberOptions, Numbers};
+use crate::input::table::{Document, find_name, listed, no_such_column};
+use crate::input::{Separator, is_number, unquoted};
 use crate::text::quoted_name;
 
 /// What a [`Reader`] gives: a graph, and whatever else the file says about its nodes.
@@ -27,51 +31,6 @@ use crate::text::quoted_name;
 pub struct Dataset {
     graph: Graph,
     columns: Arc<Columns>,
-    decimals: Option<u32>,
-}
-
-/// A graph as its format gives it, before the reader's options choose among its columns.
-pub(super) struct Draft {
-    pub nodes: usize,
-    /// `None` counts from 1.
-    pub ids: Option<Ids>,
-    pub edges: Edges,
-    pub weight_decimals: u32,
-    pub columns: Columns,
-}
-
-impl Draft {
-    pub fn finish(self, reader: &Reader) -> Result<Dataset, Error> {
-        let Self { nodes, ids, edges, weight_decimals, columns } = self;
-        let value = match reader.value.as_deref() {
-            None => columns.default_value(reader)?,
-            Some("") => None,
-            Some(name) => Some(columns.find(name)?),
-        };
-        let (values, source) = if let Some(column) = value {
-            let (values, is_rounded) = columns.whole(column, reader.decimals)?;
-            (values, Source { decimals: reader.decimals.unwrap_or(0), is_rounded, ..Source::default() })
-        } else {
-            (vec![1; nodes], Source::default())
-        };
-        let graph = Graph::unlinked(row(&mut values.into_iter())?).with_scales(source, weight_decimals);
-        let named = |Ids { names, numbers }| Names::Listed { names, numbers };
-        let mut graph = match (&reader.name, &columns) {
-            (Some(name), Columns::Table(table)) => {
-                graph.with_parts(edges, named(table.names(columns.find(name)?)?))
-            }
-            (Some(name), _) => {
-                graph.with_parts(edges, Names::Counted(1)).with_names(columns.text(columns.find(name)?)?)?
-            }
-            (None, _) => graph.with_parts(edges, ids.map_or(Names::Counted(1), named)),
-        };
-        if let Some([x, y]) = &reader.position {
-            let xs = columns.floats(columns.find(x)?)?;
-            let ys = columns.floats(columns.find(y)?)?;
-            graph = graph.with_positions(xs.into_iter().zip(ys).map(<[f64; 2]>::from))?;
-        }
-        Ok(Dataset { graph, columns: Arc::new(columns), decimals: reader.decimals })
-    }
 }
 
 impl Dataset {
@@ -100,7 +59,7 @@ impl Dataset {
     /// [`Error::Text`] if there is no such column, or at a value that is missing, negative, too large or
     /// not whole. [`Error::BadNode`] for a METIS weight that `decimals` makes too large.
     pub fn layer(&self, name: &str) -> Result<Vec<u32>, Error> {
-        Ok(self.columns.whole(self.columns.find(name)?, self.decimals)?.0)
+        Ok(self.columns.whole(self.columns.find(name)?)?.0)
     }
 
     /// A column as it is written, without quotes, for each node. [`Dataset`] has an example.
@@ -123,30 +82,72 @@ impl fmt::Debug for Dataset {
     }
 }
 
+/// A graph as its format gives it, before the reader's options choose among its columns.
+pub(super) struct Draft {
+    pub nodes: usize,
+    /// What the file calls its nodes.
+    pub names: Names,
+    pub edges: Edges,
+    /// The power of ten by which the edges' weights were multiplied.
+    pub weight_decimals: u32,
+    pub columns: Columns,
+}
+
+impl Draft {
+    pub fn finish(self, reader: &Reader) -> Result<Dataset, Error> {
+        let Self { nodes, mut names, edges, weight_decimals, columns } = self;
+        let value = match reader.value.as_deref() {
+            None => columns.default_value(reader)?,
+            Some("") => None,
+            Some(name) => Some(columns.find(name)?),
+        };
+        let (values, source) = match value {
+            Some(column) => columns.whole(column)?,
+            None => (vec![1; nodes], Source::default()),
+        };
+        if let (Some(name), Columns::Text(table)) = (&reader.name, &columns) {
+            names = table.names(columns.find(name)?)?.into();
+        }
+        let graph = Graph::unlinked(row(&mut values.into_iter())?).with_scales(source, weight_decimals);
+        let mut graph = graph.with_parts(edges, names);
+        if let (Some(name), Columns::Whole { .. }) = (&reader.name, &columns) {
+            graph = graph.with_names(columns.text(columns.find(name)?)?)?;
+        }
+        if let Some([x, y]) = &reader.position {
+            let xs = columns.floats(columns.find(x)?)?;
+            let ys = columns.floats(columns.find(y)?)?;
+            graph = graph.with_positions(xs.into_iter().zip(ys).map(<[f64; 2]>::from))?;
+        }
+        Ok(Dataset { graph, columns: Arc::new(columns) })
+    }
+}
+
 /// What a file says about each node, whatever its format.
-#[derive(Clone)]
 pub(super) enum Columns {
-    Table(Table),
-    /// The numbers of a METIS file, node after node. An edge list on its own has none.
+    Text(NodeTable),
+    /// The weights and sizes of a METIS file. An edge list without a table of nodes has none.
     Whole {
         names: Vec<String>,
+        /// The numbers of the first node, then those of the second, and so on.
         values: Vec<u32>,
-        /// The line that announces them.
+        /// The line that announces the columns.
         line: usize,
+        /// The power of ten by which a value or a layer is to be multiplied.
+        decimals: u32,
     },
 }
 
 impl Columns {
     fn names(&self) -> &[String] {
         match self {
-            Self::Table(table) => &table.index.names,
+            Self::Text(table) => &table.attributes.names,
             Self::Whole { names, .. } => names,
         }
     }
 
     fn error(&self, message: String) -> Error {
         match self {
-            Self::Table(table) => table.error(message),
+            Self::Text(table) => table.error(0, message),
             Self::Whole { line, .. } => Error::Text { line: *line, column: 1, message },
         }
     }
@@ -156,16 +157,15 @@ impl Columns {
         column.ok_or_else(|| self.error(no_such_column("nodes", name, self.names())))
     }
 
-    /// The column of the values where none is chosen, or `None` for ones.
+    /// The column of the values if no option names one, or `None` if every value is 1.
     fn default_value(&self, reader: &Reader) -> Result<Option<usize>, Error> {
-        let Self::Table(table) = self else { return Ok(self.find("1").ok()) };
+        let Self::Text(table) = self else { return Ok(self.find("1").ok()) };
         let used = reader.node_columns().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
-        let mut candidates = Vec::new();
-        for (column, name) in self.names().iter().enumerate() {
-            if column != table.ids && !used.contains(&column) && table.has_numbers(column) {
-                candidates.push(name);
-            }
-        }
+        let candidates: Vec<&String> = (0..self.names().len())
+            .filter(|column| *column != table.ids && !used.contains(column))
+            .filter(|&column| table.present(column).any(is_number))
+            .map(|column| &self.names()[column])
+            .collect();
         if candidates.is_empty() {
             return Ok(None);
         }
@@ -176,51 +176,186 @@ impl Columns {
         )))
     }
 
-    /// The column in units of 10^-`decimals`, and whether that rounded a value.
-    fn whole(&self, column: usize, decimals: Option<u32>) -> Result<(Vec<u32>, bool), Error> {
-        let (names, values) = match self {
-            Self::Table(table) => return table.whole(column, decimals),
-            Self::Whole { names, values, .. } => (names, values),
+    /// A column as whole numbers, and how they were scaled.
+    fn whole(&self, column: usize) -> Result<(Vec<u32>, Source), Error> {
+        let (names, values, decimals) = match self {
+            Self::Text(table) => return table.whole(column),
+            Self::Whole { names, values, decimals, .. } => (names, values, *decimals),
         };
-        let decimals = decimals.unwrap_or(0);
         let scale = 10_u64.saturating_pow(decimals);
-        let mut scaled = Vec::with_capacity(values.len() / names.len());
-        for node in 0..values.len() / names.len() {
-            let value = values[node * names.len() + column];
-            let Ok(value) = u32::try_from(scale.saturating_mul(value.into())) else {
-                let name = node + 1;
-                let max = u32::MAX;
-                let message =
-                    format!("{value} of node `{name}` times 10^{decimals} is past the largest value, {max}");
-                return Err(Error::BadNode { node, message });
-            };
-            scaled.push(value);
-        }
-        Ok((scaled, false))
+        let scaled = values.chunks(names.len()).enumerate().map(|(node, numbers)| {
+            let value = numbers[column];
+            u32::try_from(scale.saturating_mul(value.into())).map_err(|_| {
+                let fault = format!("times 10^{decimals} is past the largest value, {}", u32::MAX);
+                Error::BadNode { node, message: format!("{value} of node `{}` {fault}", node + 1) }
+            })
+        });
+        Ok((scaled.collect::<Result<_, _>>()?, Source { decimals, ..Source::default() }))
     }
 
     fn floats(&self, column: usize) -> Result<Vec<f64>, Error> {
         match self {
-            Self::Table(table) => table.floats(column),
-            Self::Whole { .. } => {
-                Ok(self.whole(column, None)?.0.iter().map(|&value| f64::from(value)).collect())
+            Self::Text(table) => table.floats(column),
+            Self::Whole { names, values, .. } => {
+                Ok(values.chunks(names.len()).map(|numbers| numbers[column].into()).collect())
             }
         }
     }
 
     fn text(&self, column: usize) -> Result<Vec<String>, Error> {
-        let Self::Table(table) = self else {
-            return Ok(self.whole(column, None)?.0.iter().map(u32::to_string).collect());
-        };
-        let mut texts = Vec::new();
-        for field in table.fields(column)? {
-            let text = table.document.unescaped(field);
-            if text.is_empty() {
-                let name = quoted_name(&self.names()[column]);
-                return Err(table.document.error(field, format!("a value of {name} is missing")));
-            }
-            texts.push(text.into_owned());
+        match self {
+            Self::Text(table) => table.map(column, |field| match (table.document.unescape)(field) {
+                text if text.is_empty() => Err(table.document.missing(field, &self.names()[column])),
+                text => Ok(text.into_owned()),
+            }),
+            Self::Whole { .. } => Ok(self.floats(column)?.iter().map(f64::to_string).collect()),
         }
-        Ok(texts)
+    }
+}
+
+/// Which part of a document holds each attribute of each node. Only what is there takes memory, since in
+/// JSON each node may have attributes of its own.
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub names: Vec<String>,
+    /// For each of `names`, the nodes that have that attribute, ascending, each with the bytes of its field.
+    fields: Vec<Vec<(u32, Range<u32>)>>,
+    /// For each node, the byte at which its row or object starts.
+    offsets: Vec<u32>,
+}
+
+impl Attributes {
+    pub fn is_empty(&self) -> bool {
+        self.offsets.is_empty()
+    }
+
+    /// Adds a column, even if another has its name, and returns its number.
+    pub fn add_column(&mut self, name: &str) -> usize {
+        self.names.push(name.to_owned());
+        self.fields.push(Vec::new());
+        self.names.len() - 1
+    }
+
+    /// Adds the node whose text is `row`. `fields` has each of its attributes with the number of its column.
+    pub fn add_node<'a>(
+        &mut self,
+        document: &Document,
+        row: &str,
+        fields: impl IntoIterator<Item = (usize, &'a str)>,
+    ) -> Result<(), Error> {
+        if self.offsets.len() == Graph::MAX_NODES {
+            return Err(Error::GraphTooLarge);
+        }
+        for (column, field) in fields {
+            let start = document.offset(field) as u32;
+            self.fields[column].push((self.offsets.len() as u32, start..start + field.len() as u32));
+        }
+        self.offsets.push(document.offset(row) as u32);
+        Ok(())
+    }
+}
+
+/// The attributes of the nodes, kept as text until they are asked for.
+pub(super) struct NodeTable {
+    pub document: Document,
+    pub attributes: Attributes,
+    /// The column of the ids, by which edges refer to nodes.
+    pub ids: usize,
+    pub separator: Separator,
+    pub options: NumberOptions,
+}
+
+impl NodeTable {
+    /// An error at the start of a node.
+    pub fn error(&self, node: usize, message: String) -> Error {
+        let offset = self.attributes.offsets[node] as usize;
+        self.document.error(&self.document.text[offset..offset], message)
+    }
+
+    /// The fields of the nodes that have this column.
+    fn present(&self, column: usize) -> impl Iterator<Item = &str> {
+        let fields = self.attributes.fields[column].iter();
+        fields.map(|(_, bytes)| &self.document.text[bytes.start as usize..bytes.end as usize])
+    }
+
+    /// What `parse` makes of each node's field in a column. Every node must have one.
+    fn map<T>(&self, column: usize, parse: impl FnMut(&str) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        let fields = &self.attributes.fields[column];
+        let is_absent = |&node: &usize| fields.get(node).is_none_or(|(owner, _)| *owner as usize != node);
+        if let Some(node) = (0..self.attributes.offsets.len()).find(is_absent) {
+            let name = quoted_name(&self.attributes.names[column]);
+            return Err(self.error(node, format!("this node has no attribute {name}")));
+        }
+        self.present(column).map(parse).collect()
+    }
+
+    /// A parser for one column, whose numbers show the decimal mark if any of them can.
+    fn numbers(&self, column: usize, decimals: Option<u32>) -> Numbers {
+        let mut numbers = self.separator.numbers(NumberOptions { decimals, ..self.options });
+        self.present(column).for_each(|field| numbers.learn(unquoted(field)));
+        numbers
+    }
+
+    /// A column as whole numbers, and how they were scaled.
+    fn whole(&self, column: usize) -> Result<(Vec<u32>, Source), Error> {
+        let document = &self.document;
+        let name = &self.attributes.names[column];
+        let mut numbers = self.numbers(column, self.options.decimals);
+        let values = self.map(column, |field| {
+            let number = document.number(field, name, &mut numbers)?;
+            if number.negative {
+                return Err(document.error(field, format!("a value of {} is negative", quoted_name(name))));
+            }
+            let value = numbers.scale(document.passage(), unquoted(field), number);
+            value.map_err(|message| document.error(field, message))
+        })?;
+        let decimals = numbers.options.decimals.unwrap_or(0);
+        let total = values.iter().copied().map(u64::from).sum();
+        let is_rounded = numbers.finish(total).map_err(|error| document.labelled(error))?;
+        Ok((values, Source { decimals, is_rounded, ..Source::default() }))
+    }
+
+    pub fn floats(&self, column: usize) -> Result<Vec<f64>, Error> {
+        let mut numbers = self.numbers(column, None);
+        self.map(column, |field| self.document.float(field, &self.attributes.names[column], &mut numbers))
+    }
+
+    /// A column as names, of which no two may be the same.
+    pub fn names(&self, column: usize) -> Result<Ids, Error> {
+        let mut ids = Ids::default();
+        self.map(column, |field| {
+            let name = self.document.id(field)?;
+            if ids.numbers.contains_key(&*name) {
+                let message = format!("an earlier node is also called {}", quoted_name(&name));
+                return Err(self.document.error(field, message));
+            }
+            ids.add(&name)
+        })?;
+        Ok(ids)
+    }
+}
+
+/// Numbers the names of nodes in the order in which they come.
+#[derive(Default)]
+pub(super) struct Ids {
+    pub names: Vec<Box<str>>,
+    pub numbers: FxHashMap<Box<str>, u32>,
+}
+
+impl Ids {
+    /// Adds a name that is new, and returns its number.
+    pub fn add(&mut self, name: &str) -> Result<u32, Error> {
+        if self.names.len() == Graph::MAX_NODES {
+            return Err(Error::GraphTooLarge);
+        }
+        self.numbers.insert(name.into(), self.names.len() as u32);
+        self.names.push(name.into());
+        Ok(self.names.len() as u32 - 1)
+    }
+}
+
+impl From<Ids> for Names {
+    fn from(Ids { names, numbers }: Ids) -> Self {
+        Self::Listed { names, numbers }
     }
 }

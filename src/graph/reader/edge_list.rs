@@ -1,16 +1,17 @@
-//! One edge a line, and perhaps a table of nodes.
+//! One edge a line, and perhaps a table of nodes. [`Mentions`] also merges the edges of networkx's JSON.
 
 use std::io::Read;
 
-use super::dataset::{Columns, Dataset, Draft};
-use super::document::{Document, bare, find_name, listed, no_such_column};
-use super::links::Links;
-use super::options::Reader;
-use super::sheet::{Header, Sheet, Top};
-use super::table::{Ids, Table};
+use super::Reader;
+use super::dataset::{Attributes, Columns, Dataset, Draft, Ids, NodeTable};
 use crate::Error;
-use crate::input::{Numbers, Separator, is_digits, kind};
-use crate::text::quoted_name;
+use crate::graph::{Edge, Edges, Graph};
+use crate::input::number::{NumberOptions, Numbers};
+use crate::input::table::{Document, Header, Table, find_name, listed, no_such_column};
+use crate::input::totals::{RoundedSum, is_called_total};
+use crate::input::{Separator, kind, unquoted};
+use crate::runtime::Meter;
+use crate::text::{is_digits, quoted, quoted_name};
 
 /// What a header calls the ends, unless [`Reader::ends`] says otherwise.
 const END_NAMES: [[&str; 2]; 2] = [["source", "target"], ["from", "to"]];
@@ -19,29 +20,94 @@ const NAME_THE_ENDS: &str = "name the columns of the ends with `ends(a, b)`";
 
 const IF_HEADER: &str = "if this line is a header, use `header(true)`";
 
-pub(super) fn read(
-    reader: &Reader,
-    edges: &mut dyn Read,
-    nodes: Option<&mut dyn Read>,
-) -> Result<Dataset, Error> {
-    let table = nodes.map(|nodes| Table::read(reader, nodes)).transpose()?;
-    let mut ids = table.as_ref().map_or_else(|| Ok(Ids::default()), |table| table.names(table.ids))?;
-    let document = &Document::read(edges, "")?;
-    let sheet = open(reader, document)?;
-    let layout = Layout::new(reader, &sheet)?;
-    let may_hide_header = reader.header.is_none() && sheet.header == Header::Absent;
+impl Reader {
+    /// Reads one edge a line: two ids, and perhaps more columns. Nodes are numbered in the order in which
+    /// they are first mentioned, and every value is 1.
+    ///
+    /// ```
+    /// let graph = equipart::graph::Reader::new().edge_list("007 7 3\n7 x 5".as_bytes())?.into_graph();
+    /// assert!(graph.edges().eq([(0, 1, 3), (1, 2, 5)]));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`], [`Error::GraphTooLarge`], or [`Error::Text`] with the place of the fault.
+    pub fn edge_list(&self, mut edges: impl Read) -> Result<Dataset, Error> {
+        read(self, &mut edges, None)
+    }
 
-    let mut links = Links::new(document, reader.add_parallel);
+    /// Reads an [edge list](Self::edge_list), and a table with a header and a line for each node, which
+    /// has its [`id`](Self::id). Nodes are numbered in the table's order. [`Reader`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// Those of `edge_list`. A message about the table starts with "in the table of nodes".
+    pub fn edge_list_with_nodes(&self, mut edges: impl Read, mut nodes: impl Read) -> Result<Dataset, Error> {
+        read(self, &mut edges, Some(&mut nodes))
+    }
+}
+
+fn read(reader: &Reader, edges: &mut dyn Read, nodes: Option<&mut dyn Read>) -> Result<Dataset, Error> {
+    let nodes = nodes.map(|nodes| read_nodes(reader, nodes)).transpose()?;
+    let mut ids = nodes.as_ref().map(|nodes| nodes.names(nodes.ids)).transpose()?.unwrap_or_default();
+    let document = &Document::read(edges, "")?;
+    let table = find_edge_table(reader, document)?;
+    let mentions = read_edges(reader, &table, &mut ids)?;
+    if let Some(name) = reader.required_weight()
+        && mentions.lack_weights()
+    {
+        let dictionary = table.fields.get(2).copied().unwrap_or_default();
+        let keys: Vec<&str> = entries(dictionary).into_iter().map(|(key, _)| key).collect();
+        return Err(document.error(dictionary, no_such_column("edges", name, &keys)));
+    }
+    let numbers = table.separator.numbers(NumberOptions { decimals: None, ..reader.numbers });
+    let (edges, weight_decimals) = mentions.finish(&ids, reader.weight_name(), numbers)?;
+    let columns = if let Some(nodes) = nodes {
+        refuse_totals(&nodes, &ids, &edges)?;
+        Columns::Text(nodes)
+    } else {
+        Columns::Whole { names: Vec::new(), values: Vec::new(), line: 1, decimals: 0 }
+    };
+    Draft { nodes: ids.names.len(), names: ids.into(), edges, weight_decimals, columns }.finish(reader)
+}
+
+/// Finds the header, if the file and the options give it one.
+fn find_edge_table<'a>(reader: &Reader, document: &'a Document) -> Result<Table<'a>, Error> {
+    let is_header = |top: &Table<'_>| match &reader.ends {
+        Some(ends) => ends.iter().all(|end| top.has(end)),
+        None => {
+            // Without a header the third field is a number, so `u,v,weight` can't be an edge.
+            let names_weight = top.names.len() > 2 && top.has(reader.weight_name()) && !top.has_number();
+            names_weight || END_NAMES.iter().any(|ends| ends.iter().all(|end| top.has(end)))
+        }
+    };
+    let has_header = if reader.ends.is_some() { Some(true) } else { reader.header };
+    let mut table = Table::find(document, if has_header == Some(false) { None } else { Some(&is_header) })?;
+    if table.header == Header::Absent && has_header == Some(true) {
+        table.header = Header::Plain;
+    }
+    // CSV has no comments, so there a row such as `#N/A,b` may be an edge.
+    table.may_comment_out_rows =
+        table.header != Header::Plain && !matches!(table.separator, Separator::Comma | Separator::Semicolon);
+    Ok(table)
+}
+
+/// Reads the rows. `ids` has those of the table of nodes. If there is none, it is empty, and gets those of the edges.
+fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<Mentions<'a>, Error> {
+    let document = table.document;
+    let columns = EdgeColumns::new(reader, table)?;
+    let has_nodes = !ids.names.is_empty();
+    let may_hide_header = reader.header.is_none() && table.header == Header::Absent;
+    let mut mentions = Mentions::new(document, reader.add_parallel);
     let mut rows = 0;
-    let mut is_first_edge_apart = true;
+    // Whether the first row has two ends that no other row mentions.
+    let mut is_first_row_apart = true;
     // The first mention of each id such as `2.0`.
     let mut floats = Vec::new();
-    // CSV has no comments, so there a row such as `#N/A,b` may be an edge.
-    let is_csv = sheet.header == Header::Plain
-        || matches!(sheet.top.separator, Separator::Comma | Separator::Semicolon);
-    sheet.for_each(is_csv, &mut |fields| {
+    table.for_each(|fields| {
         let mut ends = [0; 2];
-        for (end, field) in ends.iter_mut().zip(layout.ends.map(|column| fields[column])) {
+        for (end, field) in ends.iter_mut().zip(columns.ends.map(|column| fields[column])) {
             let id = document.id(field)?;
             if field.starts_with(['#', '%']) {
                 let message = "this could be an id or start a comment: put an id in quotes everywhere, and a \
@@ -50,21 +116,22 @@ pub(super) fn read(
             }
             *end = if let Some(&node) = ids.numbers.get(&*id) {
                 node
-            } else if table.is_none() {
+            } else if has_nodes {
+                let hint =
+                    if may_hide_header && rows == 0 { format!(": {IF_HEADER}") } else { String::new() };
+                return Err(
+                    document.error(field, format!("the table of nodes has no id {}{hint}", quoted_name(&id)))
+                );
+            } else {
                 if id.strip_suffix(".0").is_some_and(is_digits) {
                     floats.push(field);
                 }
                 ids.add(&id)?
-            } else {
-                let hint =
-                    if may_hide_header && rows == 0 { format!(": {IF_HEADER}") } else { String::new() };
-                let message = format!("the table of nodes has no id {}{hint}", quoted_name(&id));
-                return Err(document.error(field, message));
             };
         }
-        is_first_edge_apart &= if rows == 0 { ends[0] != ends[1] } else { ends[0].min(ends[1]) > 1 };
+        is_first_row_apart &= if rows == 0 { ends[0] != ends[1] } else { ends[0].min(ends[1]) > 1 };
         rows += 1;
-        let weight = layout.weight(document, fields)?;
+        let weight = columns.weight(document, fields)?;
         // A loop's weight is never used, but a line of units such as `-,-,km` would add an island.
         if let Some(field) = weight
             && ends[0] == ends[1]
@@ -72,51 +139,17 @@ pub(super) fn read(
         {
             return Err(document.error(field, "an edge's weight must be a number: delete a line of units"));
         }
-        links.add(ends, weight)
+        mentions.add(ends, weight)
     })?;
-
-    if may_hide_header && table.is_none() && rows > 1 && is_first_edge_apart && could_be_header(&ids) {
-        return Err(sheet.error(format!(
+    if may_hide_header && !has_nodes && rows > 1 && is_first_row_apart && could_be_header(ids) {
+        return Err(table.error(format!(
             "no other edge has either of these ends: {IF_HEADER}, and if it is an edge, `header(false)`"
         )));
     } else if ids.names.is_empty() {
         return Err(document.error_at_end("the file has no edges"));
     }
-    refuse_two_spellings(document, &floats, &ids)?;
-    if let Some(name) = reader.required_weight()
-        && links.lacks_weights()
-    {
-        let dictionary = sheet.top.fields.get(2).copied().unwrap_or_default();
-        let keys: Vec<&str> = entries(dictionary).into_iter().map(|(key, _)| key).collect();
-        return Err(document.error(dictionary, no_such_column("edges", name, &keys)));
-    }
-    let numbers = Numbers::in_table(None, reader.mark, sheet.top.separator);
-    let (edges, weight_decimals) = links.finish(&ids, reader.weight_name(), numbers)?;
-    if let Some(table) = &table {
-        table.refuse_totals(&ids, &edges)?;
-    }
-    let columns =
-        table.map_or(Columns::Whole { names: Vec::new(), values: Vec::new(), line: 1 }, Columns::Table);
-    Draft { nodes: ids.names.len(), ids: Some(ids), edges, weight_decimals, columns }.finish(reader)
-}
-
-/// Finds the header, if the file and the options give it one.
-fn open<'a>(reader: &Reader, document: &'a Document) -> Result<Sheet<'a>, Error> {
-    let mut sheet = match (&reader.ends, reader.header) {
-        (Some([one, other]), _) => Sheet::new(document, Some(&|top| top.has(one) && top.has(other)))?,
-        (None, Some(false)) => Sheet::new(document, None)?,
-        (None, _) => {
-            let names_ends = |top: &Top<'_>| END_NAMES.iter().any(|ends| ends.iter().all(|end| top.has(end)));
-            // Without a header the third field is a number, so `u,v,weight` can't be an edge.
-            let names_weight =
-                |top: &Top<'_>| top.names.len() > 2 && top.has(reader.weight_name()) && !top.has_number();
-            Sheet::new(document, Some(&|top| names_ends(top) || names_weight(top)))?
-        }
-    };
-    if sheet.header == Header::Absent && (reader.ends.is_some() || reader.header == Some(true)) {
-        sheet.header = Header::Plain;
-    }
-    Ok(sheet)
+    refuse_two_spellings(document, &floats, ids)?;
+    Ok(mentions)
 }
 
 /// Whether the first two ids are words, or the column numbers that pandas writes as a header.
@@ -127,10 +160,13 @@ fn could_be_header(ids: &Ids) -> bool {
     is_from_pandas || !first.into_iter().all(is_digits)
 }
 
-/// pandas writes a column of ids as floats once it has a gap, and leaves the other column alone.
+/// Refuses both `2` and `2.0` as ids. pandas writes a column of ids as floats once it has a gap, and leaves the other
+/// column alone. `floats` has the fields that end in `.0`.
 fn refuse_two_spellings(document: &Document, floats: &[&str], ids: &Ids) -> Result<(), Error> {
     for field in floats {
-        if let Some(whole) = bare(field).strip_suffix(".0").filter(|&whole| ids.numbers.contains_key(whole)) {
+        if let Some(whole) =
+            unquoted(field).strip_suffix(".0").filter(|&whole| ids.numbers.contains_key(whole))
+        {
             let message =
                 format!("ids are text, so `{whole}` and `{whole}.0` would be two nodes: write them alike");
             return Err(document.error(field, message));
@@ -140,116 +176,107 @@ fn refuse_two_spellings(document: &Document, floats: &[&str], ids: &Ids) -> Resu
 }
 
 /// Which columns of an edge list hold what.
-struct Layout<'a> {
+struct EdgeColumns<'a> {
     ends: [usize; 2],
-    weight: Weight<'a>,
+    weight: WeightField<'a>,
 }
 
+/// Where a row has the weight of its edge.
 #[derive(PartialEq)]
-enum Weight<'a> {
+enum WeightField<'a> {
     None,
     Column(usize),
-    /// Under this key of the Python dictionary in the third column, as networkx writes it.
+    /// The weight is under this key of the Python dictionary in the third column, as networkx writes it.
     Entry(&'a str),
 }
 
-impl<'a> Layout<'a> {
-    fn new(reader: &'a Reader, sheet: &Sheet<'_>) -> Result<Self, Error> {
-        let first = sheet.top.fields[0];
-        if first.starts_with('(') && !first.contains(')') && sheet.header == Header::Absent {
-            return Err(sheet.error(
+impl<'a> EdgeColumns<'a> {
+    fn new(reader: &'a Reader, table: &Table<'_>) -> Result<Self, Error> {
+        let first = table.fields[0];
+        if first.starts_with('(') && !first.contains(')') && table.header == Header::Absent {
+            return Err(table.error(
                 "this id is a tuple that holds the separator: put ids in quotes, or tabs between them",
             ));
-        } else if sheet.top.fields.len() == 1 {
-            return Err(sheet.error(format!(
+        } else if table.fields.len() == 1 {
+            return Err(table.error(format!(
                 "an edge needs two ends, with a tab, comma, semicolon or space between them: if this line is a \
                  title, start it with `# `, or {NAME_THE_ENDS}"
             )));
-        } else if sheet.header == Header::Absent {
-            return Self::by_position(reader, sheet);
+        } else if table.header == Header::Absent {
+            return Self::by_position(reader, table);
         }
-        let layout = Self::by_name(reader, sheet)?;
-        let is_as_by_position = layout.ends == [0, 1]
-            && match sheet.top.names.len() {
-                2 => true,
-                3 => layout.weight == Weight::Column(2),
-                _ => false,
-            };
-        match sheet.header {
-            _ if reader.ends.is_some() => Ok(layout),
-            Header::BelowRow => Err(sheet.error(format!(
+        let columns = Self::by_name(reader, table)?;
+        let width = if columns.weight == WeightField::Column(2) { 3 } else { 2 };
+        let is_as_by_position = columns.ends == [0, 1] && table.names.len() == width;
+        match table.header {
+            _ if reader.ends.is_some() => Ok(columns),
+            Header::BelowRow => Err(table.error(format!(
                 "this could be a header under a title, or an edge: if it is a header, {NAME_THE_ENDS}, and if not, \
                  use `header(false)`"
             ))),
-            Header::InComment if reader.header.is_none() && !is_as_by_position => Err(sheet.error(format!(
+            Header::InComment if reader.header.is_none() && !is_as_by_position => Err(table.error(format!(
                 "this comment could name the columns: {IF_HEADER}, and if not, `header(false)`"
             ))),
-            _ => Ok(layout),
+            _ => Ok(columns),
         }
     }
 
-    fn by_position(reader: &'a Reader, sheet: &Sheet<'_>) -> Result<Self, Error> {
+    fn by_position(reader: &'a Reader, table: &Table<'_>) -> Result<Self, Error> {
         let if_header = format!("if this line is a header, {NAME_THE_ENDS}");
-        let weight = match (&sheet.top.fields[..], reader.required_weight()) {
-            (["", ..], _) => return Err(sheet.error(format!("the id of a node is missing: {if_header}"))),
-            ([_, _, data], _) if data.starts_with('{') => {
-                if reader.is_weighted() {
-                    Weight::Entry(reader.weight_name())
-                } else {
-                    Weight::None
-                }
+        let weight = match (&table.fields[..], reader.required_weight()) {
+            (["", ..], _) => return Err(table.error(format!("the id of a node is missing: {if_header}"))),
+            ([_, _, data], _) if data.starts_with('{') && reader.is_weighted() => {
+                WeightField::Entry(reader.weight_name())
             }
             // An index before two names has this form too, so the check holds even if weights are ignored.
-            ([_, _, weight], _) if bare(weight).starts_with(char::is_alphabetic) => {
-                return Err(sheet
+            ([_, _, weight], _) if unquoted(weight).starts_with(char::is_alphabetic) => {
+                return Err(table
                     .document
                     .error(weight, format!("an edge's weight must be a number: {if_header}")));
             }
-            ([_, _], None) => Weight::None,
-            ([_, _, _], _) if !reader.is_weighted() => Weight::None,
+            ([_, _], None) => WeightField::None,
+            ([_, _, _], _) if !reader.is_weighted() => WeightField::None,
             // networkx writes the attribute `weight` as a third column without a name.
-            ([_, _, _], _) if reader.weight_name().eq_ignore_ascii_case("weight") => Weight::Column(2),
+            ([_, _, _], _) if reader.weight_name().eq_ignore_ascii_case("weight") => WeightField::Column(2),
             (_, Some(name)) => {
-                return Err(sheet.error(format!("no header names a column {}", quoted_name(name))));
+                return Err(table.error(format!("no header names a column {}", quoted_name(name))));
             }
-            _ => return Err(sheet.error(format!("an edge has two ends and at most a weight: {if_header}"))),
+            _ => return Err(table.error(format!("an edge has two ends and at most a weight: {if_header}"))),
         };
         Ok(Self { ends: [0, 1], weight })
     }
 
-    fn by_name(reader: &Reader, sheet: &Sheet<'_>) -> Result<Self, Error> {
-        let require = |name: &str| {
-            sheet.column(name)?.ok_or_else(|| sheet.error(no_such_column("edges", name, &sheet.top.names)))
-        };
+    fn by_name(reader: &Reader, table: &Table<'_>) -> Result<Self, Error> {
+        let require = |name: &str| table.require("edges", name);
         let weight = match reader.required_weight() {
             Some(name) => Some(require(name)?),
-            None => sheet.column("weight")?,
+            None => table.column("weight")?,
         };
         let ends = match &reader.ends {
             Some([one, other]) => [require(one)?, require(other)?],
-            None => default_ends(sheet, weight)?,
+            None => default_ends(table, weight)?,
         };
         if ends[0] == ends[1] {
-            return Err(sheet.error("the two ends of an edge need two columns"));
+            return Err(table.error("the two ends of an edge need two columns"));
         }
         let weight = match weight {
-            Some(column) if reader.is_weighted() && !ends.contains(&column) => Weight::Column(column),
+            Some(column) if reader.is_weighted() && !ends.contains(&column) => WeightField::Column(column),
             Some(_) if reader.required_weight().is_some() => {
-                return Err(sheet.error("the weight of an edge needs a column of its own"));
+                return Err(table.error("the weight of an edge needs a column of its own"));
             }
-            _ => Weight::None,
+            _ => WeightField::None,
         };
         Ok(Self { ends, weight })
     }
 
     fn weight<'t>(&self, document: &Document, fields: &[&'t str]) -> Result<Option<&'t str>, Error> {
         match self.weight {
-            Weight::None => Ok(None),
-            Weight::Column(column) => Ok(Some(fields[column])),
-            Weight::Entry(_) if !fields[2].starts_with('{') => {
+            WeightField::None => Ok(None),
+            WeightField::Column(column) => Ok(Some(fields[column])),
+            WeightField::Entry(_) if !fields[2].starts_with('{') => {
                 Err(document.error(fields[2], "expected a dictionary, as in the first row"))
             }
-            Weight::Entry(name) => {
+            WeightField::Entry(name) => {
                 let (keys, values): (Vec<_>, Vec<_>) = entries(fields[2]).into_iter().unzip();
                 let entry = find_name(&keys, name).map_err(|message| document.error(fields[2], message))?;
                 Ok(entry.map(|entry| values[entry]))
@@ -259,21 +286,21 @@ impl<'a> Layout<'a> {
 }
 
 /// The columns that have the usual names of ends, or else the only two besides the weight.
-fn default_ends(sheet: &Sheet<'_>, weight: Option<usize>) -> Result<[usize; 2], Error> {
+fn default_ends(table: &Table<'_>, weight: Option<usize>) -> Result<[usize; 2], Error> {
     let mut pairs = Vec::new();
     for [one, other] in END_NAMES {
-        if let (Some(one), Some(other)) = (sheet.column(one)?, sheet.column(other)?) {
+        if let (Some(one), Some(other)) = (table.column(one)?, table.column(other)?) {
             pairs.push([one, other]);
         }
     }
-    let names = &sheet.top.names;
+    let names = &table.names;
     let others: Vec<usize> = (0..names.len()).filter(|&column| Some(column) != weight).collect();
     // These are the names that pandas, R and spreadsheets give to the numbers of rows.
     let is_index = |column: usize| matches!(&*names[column], "" | "Unnamed: 0" | "#");
     match (&pairs[..], &others[..]) {
         (&[ends], _) => Ok(ends),
         ([], &[one, other]) if !is_index(one) && !is_index(other) => Ok([one, other]),
-        _ => Err(sheet.error(format!(
+        _ => Err(table.error(format!(
             "the header does not show which of {} are the ends, and which an index or other data: {NAME_THE_ENDS}",
             listed(names)
         ))),
@@ -308,4 +335,261 @@ fn entries(dictionary: &str) -> Vec<(&str, &str)> {
 fn python_value(text: &str) -> &str {
     let call = text.strip_prefix("np.").and_then(|call| call.strip_suffix(')')?.split_once('('));
     call.map_or(text, |(_, argument)| argument).trim_matches('\'')
+}
+
+/// Reads a table with a header, and a line for each node.
+fn read_nodes(reader: &Reader, input: &mut dyn Read) -> Result<NodeTable, Error> {
+    let document = Document::read(input, "in the table of nodes, ")?;
+    let is_header = |top: &Table<'_>| match &reader.id {
+        Some(id) => top.has(id),
+        None => ["id", "node"].into_iter().chain(reader.node_columns()).any(|name| top.has(name)),
+    };
+    let mut table = Table::find(&document, Some(&is_header))?;
+    if table.header == Header::Absent {
+        table.header = Header::Plain;
+    }
+    let ids = id_column(reader, &table)?;
+    let mut attributes = Attributes::default();
+    for name in &table.names {
+        attributes.add_column(name);
+    }
+    table.for_each(|fields| attributes.add_node(&document, fields[0], fields.iter().copied().enumerate()))?;
+    if attributes.is_empty() {
+        return Err(document.error_at_end("no node follows the header"));
+    }
+    Ok(NodeTable { separator: table.separator, document, attributes, ids, options: reader.numbers })
+}
+
+/// The column that is named as that of the ids, or else the only one that has no other use.
+fn id_column(reader: &Reader, table: &Table<'_>) -> Result<usize, Error> {
+    let names = &table.names;
+    let require = |name| table.require("nodes", name);
+    if let Some(name) = &reader.id {
+        return require(name);
+    }
+    if table.header != Header::Plain {
+        return Err(table.error(
+            "it is not clear whether this line is the header: name the column of the ids with `id(name)`",
+        ));
+    }
+    let mut candidates: Vec<usize> = table.column("id")?.into_iter().chain(table.column("node")?).collect();
+    if candidates.is_empty() {
+        let used = reader.node_columns().map(require).collect::<Result<Vec<_>, _>>()?;
+        candidates.extend((0..names.len()).filter(|column| !used.contains(column)));
+    }
+    // The names may be the ids too.
+    if let (Some(name), []) = (&reader.name, &candidates[..]) {
+        candidates.push(require(name)?);
+    }
+    match candidates[..] {
+        [column] => Ok(column),
+        _ => Err(table.error(format!(
+            "the header does not show which of {} has the ids: name that column with `id(name)`",
+            listed(names)
+        ))),
+    }
+}
+
+/// With fewer rows than this, that the last is the sum of the others is often chance.
+const MIN_ROWS_WITH_TOTALS: usize = 4;
+
+/// Refuses a spreadsheet's row of totals, which would pass for an island that doubles every sum.
+fn refuse_totals(nodes: &NodeTable, ids: &Ids, edges: &Edges) -> Result<(), Error> {
+    let last = ids.names.len() - 1;
+    let is_island = |node: usize| edges.of(node).is_empty();
+    let (node, advice) = match (0..=last).find(|&node| is_island(node) && is_called_total(&ids.names[node])) {
+        Some(node) => (node, "delete or rename it"),
+        None if last + 1 >= MIN_ROWS_WITH_TOTALS
+            && is_island(last)
+            && !edges.is_empty()
+            && ends_with_sums(nodes) =>
+        {
+            (last, "delete it, or move it up if it is a node")
+        }
+        None => return Ok(()),
+    };
+    let name = quoted_name(&ids.names[node]);
+    Err(nodes.error(node, format!("{name} has no edges and looks like a row of totals: {advice}")))
+}
+
+/// Whether the last row has the sum of each column of numbers that is no index, and one of them shows it.
+fn ends_with_sums(nodes: &NodeTable) -> bool {
+    let is_index =
+        |values: &[f64]| values.windows(2).all(|pair| (pair[1] - pair[0] - 1.0).abs() < f64::EPSILON);
+    let columns = (0..nodes.attributes.names.len()).filter(|&column| column != nodes.ids);
+    let agreements = columns
+        .filter_map(|column| nodes.floats(column).ok())
+        .filter(|values| !is_index(values))
+        .map(|values| {
+            let (scale, _) = scale_of(values.iter().map(|value| value.abs()));
+            let mut whole = values.iter().map(|value| (value.abs() * scale).round() as u64);
+            let total = whole.next_back()?;
+            whole.fold(RoundedSum::default(), RoundedSum::plus).agreement(total)
+        });
+    agreements.collect::<Option<Vec<u8>>>().is_some_and(|bits| bits.iter().any(|&bits| bits > 0))
+}
+
+/// The greatest weight of an edge.
+const MAX_WEIGHT: f64 = u32::MAX as f64;
+
+/// Two weights of one edge agree if they differ by this share of the heaviest edge. It is below one part in
+/// `MAX_WEIGHT`, so whole numbers must be equal.
+const DISAGREEMENT: f64 = 2e-10;
+
+/// A scaled weight counts as whole within this share of itself, which covers the error of floats.
+const NOISE: f64 = 1e-13;
+
+const OR_NO_WEIGHTS: &str = "ignore the weights with `edge_weight(\"\")`";
+
+/// The edges as a file lists them, perhaps several times each, until they are merged and their weights made whole.
+pub(super) struct Mentions<'a> {
+    document: &'a Document,
+    /// Whether edges with the same ends add up. Otherwise they are one edge, mentioned again.
+    pub adds_parallel: bool,
+    /// Whether the file lists each edge at both its ends, so that the two directions never add up.
+    pub is_mirrored: bool,
+    /// The edges in the file's order and direction, without loops.
+    edges: Vec<Edge>,
+    /// The weights that are written, each with its index in `edges`. Any other edge weighs 1.
+    fields: Vec<(usize, &'a str)>,
+}
+
+/// One or more mentions of an edge, as one.
+#[derive(Clone, Copy)]
+struct Merged {
+    /// The index of one of the mentions in `Mentions::edges`.
+    edge: usize,
+    weight: f64,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn new(document: &'a Document, adds_parallel: bool) -> Self {
+        Self { document, adds_parallel, is_mirrored: false, edges: Vec::new(), fields: Vec::new() }
+    }
+
+    pub fn add(&mut self, ends: [u32; 2], weight: Option<&'a str>) -> Result<(), Error> {
+        if self.edges.len() == Graph::MAX_EDGES {
+            return Err(Error::GraphTooLarge);
+        }
+        if ends[0] != ends[1] {
+            if let Some(field) = weight {
+                self.fields.push((self.edges.len(), field));
+            }
+            self.edges.push(Edge { ends, weight: 1 });
+        }
+        Ok(())
+    }
+
+    /// Whether the file has edges, but a weight on none of them.
+    pub fn lack_weights(&self) -> bool {
+        self.fields.is_empty() && !self.edges.is_empty()
+    }
+
+    /// The edges, and the power of ten by which their weights were multiplied. `what` names the weights.
+    pub fn finish(mut self, ids: &Ids, what: &str, numbers: Numbers) -> Result<(Edges, u32), Error> {
+        let mut weight_decimals = 0;
+        if self.adds_parallel || !self.fields.is_empty() {
+            let merged = self.merge(&self.parse_weights(what, numbers)?, ids)?;
+            let (scale, decimals) = scale_of(merged.iter().map(|edge| edge.weight));
+            weight_decimals = decimals;
+            let whole = |&Merged { edge, weight }| Edge {
+                ends: self.edges[edge].ends,
+                // An edge that costs something must not become free.
+                weight: ((weight * scale).round() as u32).max(u32::from(weight > 0.0)),
+            };
+            self.edges = merged.iter().map(whole).collect();
+        }
+        Ok((Meter::unlimited(|meter| Edges::new(ids.names.len(), &self.edges, meter)).0, weight_decimals))
+    }
+
+    fn parse_weights(&self, what: &str, mut numbers: Numbers) -> Result<Vec<f64>, Error> {
+        for (_, field) in &self.fields {
+            numbers.learn(unquoted(field));
+        }
+        let mut weights = vec![1.0; self.edges.len()];
+        for &(edge, field) in &self.fields {
+            // A caller who never asked for weights needs to learn how to do without them.
+            let weight = self.document.float(field, what, &mut numbers).map_err(|mut error| {
+                if let Error::Text { message, .. } = &mut error {
+                    *message = format!("{message}; mend it, or {OR_NO_WEIGHTS}");
+                }
+                error
+            })?;
+            if !(0.0..=MAX_WEIGHT).contains(&weight) {
+                let found = quoted(unquoted(field));
+                let message = format!(
+                    "an edge weighs from 0 to {MAX_WEIGHT}, not {found}: mend it, or {OR_NO_WEIGHTS}"
+                );
+                return Err(self.document.error(field, message));
+            }
+            weights[edge] = weight;
+        }
+        Ok(weights)
+    }
+
+    /// One weight for each pair of ends. This comes before rounding, which could make equal weights differ.
+    fn merge(&self, weights: &[f64], ids: &Ids) -> Result<Vec<Merged>, Error> {
+        let slack = weights.iter().copied().fold(0.0, f64::max) * DISAGREEMENT;
+        let pair = |edge: usize| {
+            let [one, other] = self.edges[edge].ends;
+            [one.min(other), one.max(other)]
+        };
+        // In a mirrored file, the mentions at each end are merged apart, and then compared.
+        let side = |edge: usize| (pair(edge), self.is_mirrored && self.edges[edge].ends != pair(edge));
+        let mut order: Vec<usize> = (0..weights.len()).collect();
+        order.sort_by_key(|&edge| side(edge));
+
+        let mut merged: Vec<Merged> = Vec::new();
+        for mentions in order.chunk_by(|&one, &other| side(one) == side(other)) {
+            let mut all = Merged { edge: mentions[0], weight: weights[mentions[0]] };
+            for &edge in &mentions[1..] {
+                if self.adds_parallel {
+                    all = Merged { edge, weight: all.weight + weights[edge] };
+                } else if (all.weight - weights[edge]).abs() > slack {
+                    let fault = format!(
+                        "weighs both {} and {}: add them up with `add_parallel(true)`, or {OR_NO_WEIGHTS}",
+                        all.weight, weights[edge]
+                    );
+                    return Err(self.error(&[edge, all.edge], ids, &fault));
+                }
+            }
+            if all.weight > MAX_WEIGHT {
+                let fault = format!("adds up to more than {MAX_WEIGHT}: write the weights in a larger unit");
+                return Err(self.error(mentions, ids, &fault));
+            }
+            match merged.last() {
+                Some(mirror) if pair(mirror.edge) == pair(all.edge) => {
+                    if (mirror.weight - all.weight).abs() > slack {
+                        let fault =
+                            format!("weighs {} at one end and {} at the other", mirror.weight, all.weight);
+                        return Err(self.error(&[all.edge, mirror.edge], ids, &fault));
+                    }
+                }
+                _ => merged.push(all),
+            }
+        }
+        Ok(merged)
+    }
+
+    /// An error at the first of these mentions of one edge that has a written weight.
+    fn error(&self, mentions: &[usize], ids: &Ids, fault: &str) -> Error {
+        let written = mentions.iter().find_map(|edge| self.fields.binary_search_by_key(edge, |at| at.0).ok());
+        let place = written.map_or(&self.document.text[..0], |index| self.fields[index].1);
+        let [one, other] = self.edges[mentions[0]].ends.map(|end| quoted_name(&ids.names[end as usize]));
+        self.document.error(place, format!("the edge between {one} and {other} {fault}"))
+    }
+}
+
+/// The least power of ten that makes all `values` whole, or else the greatest at which they fit a `u32`, and its
+/// exponent.
+fn scale_of(values: impl Iterator<Item = f64> + Clone) -> (f64, u32) {
+    let greatest = values.clone().fold(0.0, f64::max);
+    let is_whole = |value: f64| (value - value.round()).abs() <= value * NOISE;
+    let mut scale = 1.0;
+    let mut decimals = 0;
+    while greatest * (scale * 10.0) <= MAX_WEIGHT && !values.clone().all(|value| is_whole(value * scale)) {
+        scale *= 10.0;
+        decimals += 1;
+    }
+    (scale, decimals)
 }

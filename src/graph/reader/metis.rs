@@ -1,20 +1,50 @@
 //! The graph files of METIS: a header `nodes edges [fmt [ncon]]`, and then a line for each node.
+//!
+//! ```text
+//! 3 2 1        3 nodes and 2 edges, and the edges have weights
+//! 2 7          node 1 has an edge of weight 7 to node 2
+//! 1 7 3 4      node 2 has that edge too, and one of weight 4 to node 3
+//! 2 4
+//! ```
+//!
+//! The lines become adjacency lists as they are read, and one pass at the end checks that both ends list each edge.
 
 use std::io::Read;
 
+use super::Reader;
 use super::dataset::{Columns, Dataset, Draft};
-use super::document::refuse_other_format;
-use super::options::Reader;
 use crate::Error;
-use crate::graph::{Edges, Graph};
-use crate::input::{Line, Lines};
-use crate::text::{counted, quoted};
+use crate::graph::{Edges, Graph, Names};
+use crate::input::Lines;
+use crate::input::table::refuse_other_format;
+use crate::text::{Passage, counted, quoted};
 
-/// The most weights that a node may have, and that all nodes together may have.
+/// The most weights that one node may have. Each is a column with a name.
 const MAX_NCON: usize = 1 << 10;
+
+/// The most weights that all nodes together may have, which take 1 GiB.
 const MAX_WEIGHTS: u64 = 1 << 28;
 
-pub(super) fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
+impl Reader {
+    /// Reads a METIS graph file. Its nodes are named from 1, and so are the columns of its weights.
+    ///
+    /// ```
+    /// let file = "% a path, and a node on its own\n4 2\n2\n1 3\n2\n\n";
+    /// let graph = equipart::graph::Reader::new().metis(file.as_bytes())?.into_graph();
+    /// assert_eq!((graph.node_count(), graph.edge_count()), (4, 2));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`], or [`Error::Text`] with the place of the fault, such as a count that disagrees with
+    /// the header. [`Error::BadNode`] for a weight that [`decimals`](Self::decimals) makes too large.
+    pub fn metis(&self, mut input: impl Read) -> Result<Dataset, Error> {
+        read(self, &mut input)
+    }
+}
+
+fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
     let mut lines = Lines::new(input, |_| Ok(()))?;
     let header = loop {
         let Some(line) = lines.next_line()? else {
@@ -22,53 +52,53 @@ pub(super) fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Err
         };
         refuse_other_format(line)?;
         if !is_comment(line) && !line.text.trim().is_empty() {
-            break Header::new(line)?;
+            break MetisHeader::new(line)?;
         }
     };
-    let mut body = Body {
+    let mut body = NodeLines {
         starts: vec![0],
         adds_parallel: reader.add_parallel,
         is_weighted: header.has_edge_weights && reader.is_weighted(),
-        ..Body::default()
+        ..NodeLines::default()
     };
+    let promise = format!("the header says {}", counted(header.nodes as u64, "node"));
     while let Some(line) = lines.next_line()? {
         if is_comment(line) {
-        } else if body.lines.len() < header.nodes {
+            continue;
+        }
+        if body.lines.len() < header.nodes {
             body.add_node(&header, line)?;
         } else if !line.text.trim().is_empty() {
-            let nodes = counted(header.nodes as u64, "node");
-            let message =
-                format!("the header says {nodes}, but this is one more; an empty line is a node too");
-            return Err(line.error(line.text, message));
+            return Err(line
+                .error(line.text, format!("{promise}, but this is one more; an empty line is a node too")));
         }
     }
     if body.lines.len() < header.nodes {
-        let nodes = counted(header.nodes as u64, "node");
-        let found = body.lines.len();
-        return Err(lines.error_at_end(format!("the header says {nodes}, but the file ends after {found}")));
+        return Err(lines.error_at_end(format!("{promise}, but the file ends after {}", body.lines.len())));
     }
     body.check_symmetry()?;
     body.check_edge_count(&header)?;
-    let columns = Columns::Whole { names: header.columns, values: body.values, line: header.line };
+    let decimals = reader.numbers.decimals.unwrap_or(0);
+    let columns = Columns::Whole { names: header.columns, values: body.values, line: header.line, decimals };
     let edges = Edges::from_lists(body.starts, body.others, body.weights);
-    Draft { nodes: header.nodes, ids: None, edges, weight_decimals: 0, columns }.finish(reader)
+    Draft { nodes: header.nodes, names: Names::Counted(1), edges, weight_decimals: 0, columns }.finish(reader)
 }
 
-fn is_comment(line: Line<'_>) -> bool {
+fn is_comment(line: Passage<'_>) -> bool {
     line.text.trim_ascii_start().starts_with('%')
 }
 
-struct Header {
+struct MetisHeader {
     line: usize,
     nodes: usize,
     edges: usize,
-    /// The numbers that start a node's line.
+    /// The names of the numbers that start a node's line: its size and its weights.
     columns: Vec<String>,
     has_edge_weights: bool,
 }
 
-impl Header {
-    fn new(line: Line<'_>) -> Result<Self, Error> {
+impl MetisHeader {
+    fn new(line: Passage<'_>) -> Result<Self, Error> {
         let refuse = |message: String| Err(line.error(line.text, message));
         let mut words = Words { line, at: 0 };
         let (Some(nodes), Some(edges), fmt, ncon, None) =
@@ -83,10 +113,8 @@ impl Header {
         if !(1..=Graph::MAX_NODES).contains(&(nodes as usize)) {
             return refuse(format!("a graph has from 1 to {} nodes, not {nodes}", Graph::MAX_NODES));
         } else if u64::from(edges) > most_edges {
-            return refuse(format!(
-                "{edges} edges are too many for a graph of {}",
-                counted(nodes.into(), "node")
-            ));
+            let nodes = counted(nodes.into(), "node");
+            return refuse(format!("{edges} edges are too many for a graph of {nodes}"));
         } else if ![0, 1, 10, 11, 100, 101, 110, 111].contains(&fmt) {
             return refuse(format!("`fmt` has up to three digits, each 0 or 1, but this is {fmt}"));
         } else if ncon > 0 && !has_node_weights {
@@ -94,45 +122,47 @@ impl Header {
         } else if ncon > MAX_NCON || ncon as u64 * u64::from(nodes) > MAX_WEIGHTS {
             return refuse(format!("{ncon} weights for each node are too many"));
         }
-        let mut columns = Vec::new();
+        let mut columns: Vec<_> = (1..=ncon.max(has_node_weights.into())).map(|at| at.to_string()).collect();
         if fmt >= 100 {
-            columns.push("size".to_owned());
+            columns.insert(0, "size".to_owned());
         }
-        for weight in 0..ncon.max(has_node_weights.into()) {
-            columns.push((weight + 1).to_string());
-        }
+        let has_edge_weights = fmt % 10 == 1;
         Ok(Self {
             line: line.number,
             nodes: nodes as usize,
             edges: edges as usize,
             columns,
-            has_edge_weights: fmt % 10 == 1,
+            has_edge_weights,
         })
     }
 }
 
-/// The lines of the nodes. It grows with what is read, since the header may be wrong.
+/// The lines of the nodes so far. Their vectors grow with what is read, since the header may be wrong.
 #[derive(Default)]
-struct Body {
+struct NodeLines {
     adds_parallel: bool,
     /// Whether the weights of edges are written and wanted.
     is_weighted: bool,
-    /// By node.
+    /// For each node, the number of its line.
     lines: Vec<usize>,
+    /// The sizes and weights of the first node, then those of the second, and so on.
     values: Vec<u32>,
-    /// Sorted adjacency lists, as in [`Edges`].
+    /// For each node, and one more, where its neighbours start in `others`.
     starts: Vec<u32>,
+    /// The neighbours of each node, ascending.
     others: Vec<u32>,
+    /// The weight of the edge to each of `others`, or nothing if all weigh 1.
     weights: Vec<u32>,
-    /// The neighbours that were listed, with loops and repeats, and the loops among them.
+    /// How many neighbours were listed, with loops and repeats.
     listed: usize,
+    /// How often a node was listed as its own neighbour.
     loops: usize,
     /// The current line's neighbours, each with the weight of its edge.
     arcs: Vec<(u32, u32)>,
 }
 
-impl Body {
-    fn add_node(&mut self, header: &Header, line: Line<'_>) -> Result<(), Error> {
+impl NodeLines {
+    fn add_node(&mut self, header: &MetisHeader, line: Passage<'_>) -> Result<(), Error> {
         let node = self.lines.len();
         let mut words = Words { line, at: 0 };
         self.lines.push(line.number);
@@ -156,6 +186,11 @@ impl Body {
                 self.arcs.push((other - 1, if self.is_weighted { weight } else { 1 }));
             }
         }
+        self.end_list(node)
+    }
+
+    /// Makes `arcs` the list of `node`, with one entry for each neighbour.
+    fn end_list(&mut self, node: usize) -> Result<(), Error> {
         self.arcs.sort_unstable();
         for repeats in self.arcs.chunk_by(|one, other| one.0 == other.0) {
             let (other, lightest) = repeats[0];
@@ -179,8 +214,8 @@ impl Body {
         Ok(())
     }
 
-    /// Each edge must be in the lists of both its ends. Lists are sorted, so as the nodes are taken in order,
-    /// each one must be the first unmatched entry in the list of every later neighbour.
+    /// Checks that each edge is in the lists of both its ends. Lists are sorted, so as the nodes are taken in order,
+    /// each node must be the first unmatched entry in the list of every later neighbour.
     fn check_symmetry(&self) -> Result<(), Error> {
         let mut unmatched = self.starts.clone();
         for node in 0..self.lines.len() {
@@ -204,8 +239,8 @@ impl Body {
         Ok(())
     }
 
-    /// Writers differ on whether loops and repeats count.
-    fn check_edge_count(&self, header: &Header) -> Result<(), Error> {
+    /// Compares the edges with the header's count. Programs differ on whether loops and repeats count, so either may.
+    fn check_edge_count(&self, header: &MetisHeader) -> Result<(), Error> {
         let found = self.others.len() / 2;
         if [found, found + self.loops, self.listed / 2].contains(&header.edges) {
             return Ok(());
@@ -228,8 +263,8 @@ impl Body {
 
 /// The whole numbers of a line.
 struct Words<'a> {
-    line: Line<'a>,
-    /// Just past the last one read.
+    line: Passage<'a>,
+    /// The byte just past the last number that was read.
     at: usize,
 }
 
@@ -274,11 +309,8 @@ impl Words<'_> {
 
     #[cold]
     fn not_a_number(&self) -> Error {
-        self.error(format!(
-            "a METIS file has whole numbers up to {}, but this is {}",
-            u32::MAX,
-            quoted(self.word())
-        ))
+        let found = quoted(self.word());
+        self.error(format!("a METIS file has whole numbers up to {}, but this is {found}", u32::MAX))
     }
 
     #[cold]

@@ -2,56 +2,94 @@
 //!
 //! It is parsed one level at a time into slices of the text, so that every value keeps its place and its digits.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::Read;
 
+use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
-use super::dataset::{Columns, Dataset, Draft};
-use super::document::{Document, find_name, listed, no_such_column};
-use super::links::Links;
-use super::options::Reader;
-use super::table::{Ids, Index, Table};
+use super::Reader;
+use super::dataset::{Attributes, Columns, Dataset, Draft, Ids, NodeTable};
+use super::edge_list::Mentions;
 use crate::Error;
-use crate::input::{DecimalMark, Numbers, Separator};
+use crate::input::Separator;
+use crate::input::number::{DecimalMark, NumberOptions, Numbers};
+use crate::input::table::{Document, find_name, listed, no_such_column};
 use crate::text::{counted, quoted_name};
 
-pub(super) fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
+impl Reader {
+    /// Reads the JSON of networkx's `adjacency_data` or `node_link_data`. It needs the feature `json`.
+    ///
+    /// ```
+    /// let file = r#"{"nodes": [{"id": "a", "people": 40}, {"id": "b", "people": "25"}],
+    ///                "edges": [{"source": "a", "target": "b"}]}"#;
+    /// let graph = equipart::graph::Reader::new().value("people").networkx(file.as_bytes())?.into_graph();
+    /// assert_eq!((graph.total(), graph.edge_count()), (65, 1));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`], [`Error::GraphTooLarge`], or [`Error::Text`] with the place of the fault.
+    pub fn networkx(&self, mut input: impl Read) -> Result<Dataset, Error> {
+        read(self, &mut input)
+    }
+}
+
+fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
     let mut document = Document::read(input, "")?;
     document.text = without_python_floats(&document.text);
-    document.is_json = true;
-    let mark = Some(DecimalMark::Point);
-    let mut table = Table { document, index: Index::default(), ids: 0, separator: Separator::Comma, mark };
+    document.unescape = unescape_json;
+    let options = NumberOptions { mark: Some(DecimalMark::Point), ..reader.numbers };
+    let mut table = NodeTable {
+        document,
+        attributes: Attributes::default(),
+        ids: 0,
+        separator: Separator::Comma,
+        options,
+    };
 
     let document = &table.document;
     let top = Object::new(document, document.text.trim())?;
     let nodes = top.require("nodes")?;
-    let mut index = Index::default();
+    let mut columns = FxHashMap::default();
     for node in list(document, nodes)? {
         let node = Object::new(document, node)?;
         node.require("id")?;
-        index.add_node(document, node.text)?;
+        let mut fields = Vec::new();
         for (name, field) in node.in_order() {
-            let column = index.column(name);
-            index.set(document, column, field);
+            if !columns.contains_key(name) {
+                columns.insert(name.to_owned(), table.attributes.add_column(name));
+            }
+            fields.push((columns[name], field));
         }
+        table.attributes.add_node(document, node.text, fields)?;
     }
-    if index.names.is_empty() {
-        return Err(document.error(nodes, "the graph has no nodes"));
-    }
-    table.ids = index.column("id");
-    table.index = index;
+    table.ids = *columns.get("id").ok_or_else(|| document.error(nodes, "the graph has no nodes"))?;
 
     let ids = table.names(table.ids)?;
-    let links = links(reader, &top, &ids)?;
-    let (edges, weight_decimals) = links.finish(&ids, reader.weight_name(), Numbers::new(None, mark))?;
-    let columns = Columns::Table(table);
-    Draft { nodes: ids.names.len(), ids: Some(ids), edges, weight_decimals, columns }.finish(reader)
+    let (edges, weight_decimals) =
+        read_edges(reader, &top, &ids)?.finish(&ids, reader.weight_name(), Numbers::new(options))?;
+    let columns = Columns::Text(table);
+    Draft { nodes: ids.names.len(), names: ids.into(), edges, weight_decimals, columns }.finish(reader)
 }
 
-fn links<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Links<'a>, Error> {
+/// What a JSON value says as an id or a name.
+fn unescape_json(value: &str) -> Cow<'_, str> {
+    let inside = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(value);
+    match value {
+        "null" => "".into(),
+        // A tuple is an id too, and its indentation depends on where it stands.
+        _ if value.starts_with(['[', '{']) => value.lines().map(str::trim).collect::<String>().into(),
+        _ if value.contains('\\') => serde_json::from_str(value).map_or(inside.into(), Cow::Owned),
+        _ => inside.into(),
+    }
+}
+
+fn read_edges<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Mentions<'a>, Error> {
     let document = top.document;
-    let mut links = Links::new(document, reader.add_parallel || top.get("multigraph") == Some("true"));
+    let mut mentions = Mentions::new(document, reader.add_parallel || top.get("multigraph") == Some("true"));
     let end = |edge: &Object<'a>, key| {
         let field = edge.require(key)?;
         let id = document.id(field)?;
@@ -69,11 +107,11 @@ fn links<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Links<'a>, 
                 let nodes = counted(ids.names.len() as u64, "node");
                 return Err(document.error(adjacency, format!("`adjacency` has {lists} for {nodes}")));
             }
-            links.is_mirrored = top.get("directed") != Some("true");
+            mentions.is_mirrored = top.get("directed") != Some("true");
             for (neighbours, node) in lists.into_iter().zip(0..) {
                 for edge in list(document, neighbours)? {
                     let edge = Object::new(document, edge)?;
-                    links.add([node, end(&edge, "id")?], weight(&edge)?)?;
+                    mentions.add([node, end(&edge, "id")?], weight(&edge)?)?;
                     last_edge = Some(edge);
                 }
             }
@@ -81,7 +119,7 @@ fn links<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Links<'a>, 
         [None, Some(edges), None] | [None, None, Some(edges)] => {
             for edge in list(document, edges)? {
                 let edge = Object::new(document, edge)?;
-                links.add([end(&edge, "source")?, end(&edge, "target")?], weight(&edge)?)?;
+                mentions.add([end(&edge, "source")?, end(&edge, "target")?], weight(&edge)?)?;
                 last_edge = Some(edge);
             }
         }
@@ -93,13 +131,14 @@ fn links<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Links<'a>, 
     }
     // An edge without the attribute weighs 1, but a name that no edge has is a slip.
     if let (Some(name), Some(edge)) = (reader.required_weight(), last_edge)
-        && links.lacks_weights()
+        && mentions.lack_weights()
     {
         return Err(document.error(edge.text, no_such_column("edges", name, &edge.keys())));
     }
-    Ok(links)
+    Ok(mentions)
 }
 
+/// A JSON object whose values are still text.
 struct Object<'a> {
     document: &'a Document,
     text: &'a str,
@@ -137,6 +176,7 @@ impl<'a> Object<'a> {
         self.entries.keys().map(String::as_str).collect()
     }
 
+    /// The keys and values in the order of the file.
     fn in_order(&self) -> Vec<(&str, &'a str)> {
         let mut entries: Vec<_> =
             self.entries.iter().map(|(key, value)| (key.as_str(), value.get())).collect();
@@ -151,7 +191,8 @@ fn list<'a>(document: &Document, text: &'a str) -> Result<Vec<&'a str>, Error> {
     Ok(items.into_iter().map(RawValue::get).collect())
 }
 
-/// `serde_json` counts bytes from the start of `text`, where an [`Error`] counts characters in the file.
+/// The error for `text` that is no JSON. `serde_json` counts bytes from the start of `text`, where an [`Error`]
+/// counts characters in the file.
 fn syntax_error(document: &Document, text: &str, error: &serde_json::Error) -> Error {
     let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text);
     let before = (0..error.column()).rev().find_map(|at| line.get(at..)).unwrap_or(line);
@@ -160,7 +201,8 @@ fn syntax_error(document: &Document, text: &str, error: &serde_json::Error) -> E
     document.error(&before[..0], format!("this is not valid JSON: {message}"))
 }
 
-/// Python writes `NaN` and `Infinity`, which JSON lacks. Each becomes an empty string, padded to keep all places.
+/// Replaces `NaN` and `Infinity`, which Python writes and JSON lacks, by empty strings. They are padded to the same
+/// length, so that every error keeps its place.
 fn without_python_floats(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;

@@ -55,7 +55,8 @@ mod reading {
     use rustc_hash::FxHashMap;
 
     use super::{Partition, needs_guard};
-    use crate::graph::{Document, Header, Sheet, Top, is_number};
+    use crate::input::is_number;
+    use crate::input::table::{Document, Header, Table, unescape_csv};
     use crate::text::{counted, is_digits, quoted, quoted_name};
     use crate::{Error, Graph};
 
@@ -86,27 +87,27 @@ mod reading {
 
     fn read(graph: &Graph, input: &mut dyn Read) -> Result<Partition<Graph>, Error> {
         let document = &Document::read(input, "")?;
-        let mut finder = Finder { graph, unpadded: None };
+        let mut finder = NodeFinder { graph, unpadded: None };
         // Every node must be listed, so a row that is mistaken for a header or a title can't go unnoticed.
-        let mut sheet = Sheet::new(document, Some(&is_header))?;
-        let (names, groups) = columns(&sheet)?;
-        if sheet.header == Header::Absent {
+        let mut table = Table::find(document, Some(&is_header))?;
+        let (names, groups) = columns(&table)?;
+        if table.header == Header::Absent {
             // pandas writes a series under `,0` or `node,0`.
-            let first = &sheet.top.names[0];
+            let first = &table.names[0];
             let is_series = matches!(&**first, "" | "node" | "id") && finder.find(first).is_none();
-            if is_series || !is_number(sheet.top.fields[groups]) {
-                sheet.header = Header::Plain;
+            if is_series || !is_number(table.fields[groups]) {
+                table.header = Header::Plain;
             }
         }
 
         let nodes = counted(graph.node_count() as u64, "node");
         let mut labels = vec![None; graph.node_count()];
         let mut rows = 0;
-        sheet.for_each(true, &mut |fields| {
+        table.for_each(|fields| {
             let field = fields[names.unwrap_or(groups)];
             let refuse = |message: String| document.error(field, message);
             let node = if names.is_some() {
-                let name = document.unescaped(field);
+                let name = unescape_csv(field);
                 finder
                     .find(&name)
                     .ok_or_else(|| refuse(format!("the graph has no node {}", quoted_name(&name))))?
@@ -115,7 +116,7 @@ mod reading {
             };
             rows += 1;
             let label = labels.get_mut(node).ok_or_else(|| refuse(format!("the graph has only {nodes}")))?;
-            let word = document.unescaped(fields[groups]);
+            let word = unescape_csv(fields[groups]);
             let group = word.strip_suffix(".0").unwrap_or(&word).parse::<usize>().map_err(|_| {
                 let message = format!("a group is a number from 0 or 1, but this is {}", quoted(&word));
                 document.error(fields[groups], message)
@@ -137,38 +138,40 @@ mod reading {
             })
     }
 
-    fn is_header(top: &Top<'_>) -> bool {
-        let has_nodes = top.has("node") || top.has("id");
-        // One of the words beside a number is a node of that name, with its group.
-        if top.has_number() { has_nodes && top.has("group") } else { has_nodes || top.has("group") }
+    fn is_header(table: &Table<'_>) -> bool {
+        let has_nodes = table.has("node") || table.has("id");
+        // `node,3` or `group,3` is the row of a node with that name, so beside a number both names are needed.
+        if table.has_number() { has_nodes && table.has("group") } else { has_nodes || table.has("group") }
     }
 
-    /// The column of the nodes' names, unless the rows are in the order of the nodes, and that of the groups.
-    fn columns(sheet: &Sheet<'_>) -> Result<(Option<usize>, usize), Error> {
-        let column = |name| if sheet.header == Header::Absent { Ok(None) } else { sheet.column(name) };
+    /// The column of the nodes' names and that of their groups. A table of one column has no names, but is in the
+    /// order of the nodes.
+    fn columns(table: &Table<'_>) -> Result<(Option<usize>, usize), Error> {
+        let column = |name| if table.header == Header::Absent { Ok(None) } else { table.column(name) };
         // Beside `node`, which `to_csv` writes, an `id` is a number that a database gave to the row.
         let names = match column("node")? {
             None => column("id")?,
             found => found,
         };
-        match (names, column("group")?, sheet.top.fields.len()) {
+        match (names, column("group")?, table.fields.len()) {
             (Some(names), Some(groups), _) => Ok((Some(names), groups)),
             (None, _, 1) => Ok((None, 0)),
             (Some(names), None, 2) => Ok((Some(names), 1 - names)),
             (None, Some(groups), 2) => Ok((Some(1 - groups), groups)),
             (None, None, 2) => Ok((Some(0), 1)),
-            _ => Err(sheet.error("expected a header that calls two of the columns `node` and `group`")),
+            _ => Err(table.error("expected a header that calls two of the columns `node` and `group`")),
         }
     }
 
     /// Finds a node by its name as a table has it.
-    struct Finder<'a> {
+    struct NodeFinder<'a> {
         graph: &'a Graph,
-        /// The nodes by their names without leading zeros, or `None` where two share one. Built when first needed.
+        /// The nodes by their names without leading zeros, or `None` where two share one. The map is built when
+        /// it is first needed.
         unpadded: Option<FxHashMap<String, Option<usize>>>,
     }
 
-    impl Finder<'_> {
+    impl NodeFinder<'_> {
         fn find(&mut self, written: &str) -> Option<usize> {
             let graph = self.graph;
             let unguarded = written.strip_prefix('\'').filter(|name| needs_guard(name));

@@ -116,7 +116,16 @@ fn the_first_message_names_every_option() {
 #[test]
 fn a_number_with_a_remark_is_no_note() {
     for separator in SEPARATORS {
-        for last in ["7 (est)", "7 (est),", "7.5 (est)", "7 rough guess here", "7est", "\"7 (est)\""] {
+        for last in [
+            "7 (est)",
+            "7 (est),",
+            "7.5 (est)",
+            "7 rough guess here",
+            "7est",
+            "~7 (est)",
+            "-7 (est)",
+            "\"7 (est)\"",
+        ] {
             let file = format!("3,4\n5,6\n{last}").replace(',', separator);
             let read = Reader::new().decimals(1).read(file.as_bytes());
             assert!(matches!(read, Err(Error::Text { line: 3, .. })), "{file:?} gave {read:?}");

@@ -85,16 +85,8 @@ fn a_table_past_the_limit_is_refused_within_little_memory() {
 }
 
 #[test]
-fn a_long_table_takes_memory_for_its_values_alone_until_it_ends() {
-    // The last line passes the limit, after as many lines as a 64th of the largest grid has.
-    let lines = (0..1 << 18).map(|at| format!("{},{},7\n", at / 512, at % 512));
-    let far = (512..4097).map(|at| format!("{at},{at},7\n"));
-    let file: String = lines.chain(far).collect();
-    let peak = |reader: Reader, file: &str| {
-        allocation_counter::measure(|| assert!(reader.read(file.as_bytes()).is_err())).bytes_max
-    };
-    assert_eq!(Reader::new().long(true).read(file.as_bytes()), Err(Error::TooManyCells));
-    let text_alone = peak(Reader::new().long(true), &format!("0,0,7\n0,x,7\n{file}"));
-    let whole = peak(Reader::new().long(true), &file);
-    assert!(whole < text_alone + (3 << 20), "{whole} {text_alone}");
+fn a_long_table_is_refused_as_soon_as_its_coordinates_span_too_many_cells() {
+    let diagonal: String = (0..4097).map(|at| format!("{at},{at},7\n")).collect();
+    let file = diagonal.as_bytes().chain(io::repeat(b'\n').take(8 << 20)).chain(Broken);
+    assert_eq!(Reader::new().long(true).read(file), Err(Error::TooManyCells));
 }

@@ -1,26 +1,146 @@
-//! Tells a table's rows from the comments, titles and footers around them.
+//! Splits a table into rows and fields, and tells its rows from the comments, titles and footers around them.
 //!
-//! A line is passed over only if it could not be a row, not even one with words or typos in its cells.
+//! Each line is compared with the widest line of sound values. It is passed over only if it could not be a row, not
+//! even one with words or typos in its cells:
+//!
+//! ```text
+//! Sales by block      a title: one text, where rows have three fields
+//! # made in 2024      a comment
+//! 4,7,1               a row
+//! x,closed,3          a row too, whose faulty cells are then an error
+//! Source: census      a footer
+//! ```
 
-use super::dialect::Dialect;
-use crate::input::{Kind, has_word, unquoted};
+use std::iter;
+
+use super::Reader;
+use crate::grid::text::is_separator;
+use crate::input::number::DecimalMark;
+use crate::input::{Kind, Separator, has_word, kind, records, unquoted};
+
+/// How many lines at the top decide how a table is read. More would show more, and cost time on every file.
+pub(super) const SAMPLE: usize = 200;
+
+/// What ends a table's rows and its fields.
+#[derive(Clone, Copy)]
+pub(super) struct Dialect<'a> {
+    pub(super) reader: &'a Reader,
+    pub separator: Separator,
+    /// Whether the whole head is one line.
+    pub is_one_line: bool,
+    /// Whether the head has only the characters of a grid's own text, and no option says that it is something else.
+    pub may_be_own_text: bool,
+    /// Whether `/` ends a row. It does in a typed grid; in a file it is part of a date.
+    pub(super) has_slashes: bool,
+    /// The reader's word for a hole, if it is text. It must not pass for a name.
+    no_data: Option<&'a str>,
+}
+
+impl<'a> Dialect<'a> {
+    pub(super) fn find(reader: &'a Reader, head: &str) -> Self {
+        let is_own = |symbol: char| {
+            symbol.is_ascii_digit() || matches!(symbol, '#' | '.' | '/') || is_separator(symbol)
+        };
+        let is_one_line = !head.trim().contains(['\n', '\r']);
+        let may_be_own_text = !reader.has_layout() && head.chars().all(is_own);
+        let mut dialect = Self {
+            reader,
+            separator: Separator::Space,
+            is_one_line,
+            may_be_own_text,
+            has_slashes: (is_one_line || may_be_own_text) && head.contains('/'),
+            no_data: reader.no_data.as_deref().filter(|word| kind(word).is_text()),
+        };
+        let named = records(head).next().and_then(Separator::named_by);
+        dialect.separator =
+            named.unwrap_or_else(|| Separator::between_numbers(&dialect.sample(head), reader.numbers.mark));
+        let has_decimal_commas =
+            reader.numbers.mark == Some(DecimalMark::Comma) && dialect.separator != Separator::Comma;
+        dialect.may_be_own_text &= !(has_decimal_commas && head.contains(','));
+        dialect
+    }
+
+    /// The fields of `row`.
+    #[inline]
+    pub(super) fn split(self, row: &str) -> impl Iterator<Item = &str> + Clone {
+        self.separator.split(row)
+    }
+
+    /// The rows of one record, without the empty ones. There can be several only if `/` ends a row.
+    pub(super) fn rows_of(self, record: &str) -> impl Iterator<Item = &str> + Clone {
+        let mut rest = Some(record);
+        let rows = iter::from_fn(move || {
+            let text = rest.take()?;
+            // The `/` in `N/A` ends no row.
+            let ends_row = |&(at, _): &(usize, &str)| !text[at + 1..].starts_with(char::is_alphabetic);
+            if self.has_slashes
+                && let Some((end, _)) = text.match_indices('/').find(ends_row)
+            {
+                rest = Some(&text[end + 1..]);
+                return Some(&text[..end]);
+            }
+            Some(text)
+        });
+        rows.filter(move |row| {
+            !row.trim().is_empty() || (self.separator == Separator::Tab && row.contains('\t'))
+        })
+    }
+
+    /// The rows of `text`, without the empty ones.
+    pub(super) fn rows(self, text: &str) -> impl Iterator<Item = &str> + Clone {
+        records(text).flat_map(move |record| self.rows_of(record))
+    }
+
+    /// The first rows that have more than separators.
+    pub(super) fn sample(self, text: &str) -> Vec<&str> {
+        self.rows(text).filter(|row| !row.chars().all(is_separator)).take(SAMPLE).collect()
+    }
+
+    /// What a field looks like, where the word for a hole counts as a value.
+    pub(super) fn kind(self, field: &str) -> Kind {
+        let is_hole = self.no_data.is_some_and(|word| unquoted(field).eq_ignore_ascii_case(word));
+        if is_hole { Kind::Value } else { kind(field) }
+    }
+
+    pub(super) fn has_spaces(self) -> bool {
+        self.separator == Separator::Space
+    }
+}
+
+/// Whether `row` is a run, in which each character could be a cell.
+pub(super) fn is_run(row: &str) -> bool {
+    row.trim().bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'#' | b'.'))
+}
+
+/// Whether a run has a point inside it, and so could be a fraction.
+pub(super) fn is_fraction(run: &str) -> bool {
+    run.trim().trim_matches('.').contains('.')
+}
+
+/// What may stand before the digits of a cell that is no plain number, as in `~7` or `$7`.
+const SIGNS: [char; 10] = ['-', '−', '+', '~', '≈', '<', '>', '$', '€', '£'];
 
 /// A line of a table, and counts of what is in it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shape<'a> {
     pub(super) text: &'a str,
+    /// The first field.
     pub(super) first: &'a str,
+    /// The second field, which is empty if the line has only one.
     pub(super) second: &'a str,
+    /// The number of fields, with the empty ones at the end.
     pub(super) fields: usize,
-    /// The fields up to the last that is not empty.
+    /// The number of fields up to the last that is not empty.
     pub(super) used: usize,
+    /// The number of fields that are numbers, holes or words for a blank.
     pub(super) values: usize,
+    /// The number of fields that have a letter before any digit.
     pub(super) names: usize,
-    /// The fields that are neither empty nor values. Names count too.
+    /// The number of fields that are neither empty nor values. Names count too.
     pub(super) texts: usize,
-    /// The first field is text.
+    /// Whether the first field is text.
     pub(super) is_labelled: bool,
-    /// Two neighbouring fields are the same text, as cells may be and the words of a sentence are not.
+    /// Whether two neighbouring fields are the same text, as cells may be and the words of a sentence are not.
     repeats: bool,
 }
 
@@ -28,7 +148,7 @@ impl<'a> Shape<'a> {
     pub(super) fn new(dialect: Dialect<'_>, text: &'a str) -> Self {
         let mut line = Self { text, first: &text[..0], second: &text[..0], ..Self::default() };
         let mut last = "";
-        for field in dialect.separator.split(text) {
+        for field in dialect.split(text) {
             let kind = dialect.kind(field);
             match line.fields {
                 0 => {
@@ -39,7 +159,9 @@ impl<'a> Shape<'a> {
                 _ => {}
             }
             line.fields += 1;
-            line.used = if kind == Kind::Empty { line.used } else { line.fields };
+            if kind != Kind::Empty {
+                line.used = line.fields;
+            }
             line.values += usize::from(kind == Kind::Value);
             line.names += usize::from(kind == Kind::Name);
             line.texts += usize::from(kind.is_text());
@@ -49,7 +171,7 @@ impl<'a> Shape<'a> {
         line
     }
 
-    /// Whether it is all values, but for a label.
+    /// Whether the line has values, and no text but perhaps a label.
     pub(super) fn is_sound(&self) -> bool {
         self.values > 0 && self.texts == usize::from(self.is_labelled)
     }
@@ -65,10 +187,10 @@ impl<'a> Shape<'a> {
         self.is_labelled && self.used == 1
     }
 
-    /// Whether it starts with a number, as a cell with a remark does: `7 (est)`. A footnote starts like `1)`, and
+    /// Whether the line starts with a number, as a cell with a remark does: `7 (est)`. A footnote starts like `1)`, and
     /// a title may go on with words: `2024 sales`.
     fn starts_like_cell(&self, is_title: bool) -> bool {
-        let text = self.text.trim_start_matches([' ', '\t', '"']);
+        let text = self.text.trim_start_matches([' ', '\t', '"']).trim_start_matches(SIGNS);
         let rest =
             text.trim_start_matches(|symbol: char| symbol.is_ascii_digit() || matches!(symbol, '.' | ','));
         let is_remark = rest.trim_start().starts_with(['(', '[', '*', '?']);
@@ -76,7 +198,7 @@ impl<'a> Shape<'a> {
             && if is_title { is_remark } else { !rest.starts_with(')') }
     }
 
-    /// Whether it starts like `Source: census`, and not like `12:00`.
+    /// Whether the line starts like `Source: census`, and not like `12:00`.
     fn has_caption(&self) -> bool {
         unquoted(self.first).split_once(':').is_some_and(|(caption, _)| has_word(caption))
     }
@@ -94,7 +216,7 @@ pub(super) enum Labels {
 #[derive(Clone, Copy)]
 pub(super) struct Pattern<'a> {
     pub(super) dialect: Dialect<'a>,
-    /// The fields in a row, with its label.
+    /// The number of fields in a row, with its label.
     pub(super) width: usize,
     pub(super) labels: Labels,
 }
@@ -158,7 +280,7 @@ impl Pattern<'_> {
         fits && !line.has_caption()
     }
 
-    /// `is_note` where spaces separate, so that each word is a field.
+    /// Whether a line is a title or a footer, in a table where spaces separate, so that each word is a field.
     fn is_sentence(self, line: &Shape<'_>, is_title: bool) -> bool {
         let has_labels = self.labels != Labels::None;
         let words = line.names.saturating_sub(usize::from(has_labels && line.is_labelled));

@@ -1,63 +1,49 @@
-//! Sorts the top of a table into titles, a header and rows, and decides whether its first row and its first
-//! column are cells. Numbers can be labels too.
+//! Sorts the top of a table into titles, a header and rows, and decides whether its first row and its first column
+//! are cells or labels.
+//!
+//! Numbers can be labels too. To be taken for an index, a line must have the shape of one, and be unlike the lines
+//! beside it. Even then it may be cells, so the table is refused until an option settles it:
+//!
+//! ```text
+//!  1  2  3  4  5      1  2  3  4  5      1  2  3  4  5
+//!  6  7  8  9 10      2  4  6  8 10      7  1  9  9  4
+//! 11 12 13 14 15      3  6  9 12 15      2  8  0  3  3
+//!      cells              cells        a header, or cells
+//! ```
 
 use rustc_hash::FxHashSet;
 
-use super::dialect::{Dialect, SAMPLE};
-use super::index::{
-    Direction, are_siblings, are_years, counting, floats, has_index_shape, is_axis, is_index,
-    is_like_the_others,
-};
-use super::shape::{Labels, Pattern, Shape};
+use super::shape::{Dialect, Labels, Pattern, SAMPLE, Shape};
 use crate::Error;
 use crate::grid::text::is_separator;
-use crate::input::{Kind, Line, Separator, has_word, is_one_of, kind, unquoted};
-use crate::text::{counted, quoted};
+use crate::input::{Kind, Separator, has_word, is_one_of, kind, unquoted};
+use crate::text::{Passage, counted, quoted};
 
 /// The first lines of a table that are not blank, sorted by what they are.
 #[derive(Clone)]
 pub(super) struct Top<'a> {
-    pub(super) head: Line<'a>,
+    pub(super) head: Passage<'a>,
     pub(super) pattern: Pattern<'a>,
     /// The titles and comments above the rows.
     pub(super) notes: Vec<Shape<'a>>,
     pub(super) header: Option<Shape<'a>>,
-    /// At least one.
+    /// The rows among the first `SAMPLE` lines. There is at least one.
     pub(super) rows: Vec<Shape<'a>>,
 }
 
 impl<'a> Top<'a> {
-    pub(super) fn find(dialect: Dialect<'a>, head: Line<'a>) -> Result<Self, Error> {
-        let mut lines = Vec::new();
-        for row in dialect.rows(head.text) {
-            if Separator::named_by(row).is_some() || row.chars().all(is_separator) {
-                continue;
-            }
-            let line = Shape::new(dialect, row);
-            if line.used > 0 {
-                lines.push(line);
-            }
-            if lines.len() == SAMPLE {
-                break;
-            }
-        }
-        // The widest sound row is what the lines around it are compared with.
+    pub(super) fn find(dialect: Dialect<'a>, head: Passage<'a>) -> Result<Self, Error> {
+        let rows = dialect.rows(head.text);
+        let rows = rows.filter(|row| Separator::named_by(row).is_none() && !row.chars().all(is_separator));
+        let lines: Vec<_> =
+            rows.map(|row| Shape::new(dialect, row)).filter(|line| line.used > 0).take(SAMPLE).collect();
+        // The model is the first of the widest sound rows. The lines around it are compared with it.
         let rank = |line: &Shape<'_>| {
-            (
-                !line.starts_like_comment(),
-                line.is_sound(),
-                line.values > 0,
-                if line.is_sound() { line.used } else { line.values },
-            )
+            let width = if line.is_sound() { line.used } else { line.values };
+            (!line.starts_like_comment(), line.is_sound(), line.values > 0, width)
         };
-        let mut model_at = 0;
-        let mut model = lines.first().ok_or(Error::EmptyGrid)?;
-        for (at, line) in lines.iter().enumerate() {
-            if rank(line) > rank(model) {
-                model_at = at;
-                model = line;
-            }
-        }
+        let model_at = (0..lines.len()).rev().max_by_key(|&at| rank(&lines[at])).ok_or(Error::EmptyGrid)?;
+        let model = &lines[model_at];
         let labels = match dialect.reader.row_labels {
             Some(true) | None if model.is_labelled => Labels::Names,
             Some(true) => Labels::Numbers,
@@ -65,6 +51,7 @@ impl<'a> Top<'a> {
         };
         let pattern = Pattern { dialect, width: model.used, labels };
         let mut top = Self { head, pattern, notes: Vec::new(), header: None, rows: Vec::new() };
+        // The `#` of a comment counts as a value, because it could be a hole.
         if lines.iter().all(|line| line.values == usize::from(line.first == "#" && line.names > 0)) {
             top.refuse_text(&lines)?;
         }
@@ -89,11 +76,10 @@ impl<'a> Top<'a> {
                 top.rows.push(*line);
             }
         }
-        top.rows.first().ok_or(Error::EmptyGrid)?;
-        Ok(top)
+        if top.rows.is_empty() { Err(Error::EmptyGrid) } else { Ok(top) }
     }
 
-    /// The fields in a row. Empty ones at the end count only where another row, or the header, fills them.
+    /// The number of fields in a row. Empty ones at the end count only where another row, or the header, fills them.
     pub(super) fn width(&self) -> usize {
         let filled = self.rows.iter().map(|row| row.used).max().unwrap_or(1).min(self.rows[0].fields);
         let counts = |header: &Shape<'_>| header.used <= self.rows[0].fields || header.first.is_empty();
@@ -140,11 +126,10 @@ impl<'a> Top<'a> {
         find(&|line| is_short(line) && is_series(line)).or_else(|| find(&is_full)).or_else(|| find(&is_short))
     }
 
-    /// Whether `line` has only names, no two of which are the same.
+    /// Whether `line` has only names, no two of which are the same. Under `header(true)` they may repeat.
     fn has_names(&self, line: &Shape<'a>) -> bool {
         let dialect = self.pattern.dialect;
-        let fields =
-            dialect.separator.split(line.text).take(line.used).filter(|field| !unquoted(field).is_empty());
+        let fields = dialect.split(line.text).take(line.used).filter(|field| !unquoted(field).is_empty());
         // `#,a,b` numbers its rows, and `#x,y` is a comment that names the columns.
         let has_hash = line.first.starts_with('#') && line.names > usize::from(line.first == "#");
         let is_date = |field| {
@@ -178,7 +163,7 @@ impl<'a> Top<'a> {
         if let Some(earlier) = self.header.replace(self.rows.remove(0)) {
             self.notes.push(earlier);
         }
-        self.rows.first().map(|_| ()).ok_or(Error::EmptyGrid)
+        if self.rows.is_empty() { Err(Error::EmptyGrid) } else { Ok(()) }
     }
 
     /// Whether the rows are as pandas prints a frame: `0 1` above longer rows that are named, or count from 0.
@@ -191,7 +176,7 @@ impl<'a> Top<'a> {
             && dialect.reader.row_labels != Some(false)
             && top.text.starts_with(' ')
             && below.first().is_some_and(|next| next.used == top.used + 1)
-            && counting(dialect.separator.split(top.text)) == Some(0)
+            && counting(dialect.split(top.text)) == Some(0)
             && (counting(below.iter().map(|row| row.first)) == Some(0)
                 || below.iter().all(|row| row.is_labelled))
     }
@@ -226,6 +211,7 @@ impl<'a> Top<'a> {
         self.take_header()
     }
 
+    /// The error for a line that `header(true)` may mean, but that does not have a name for each column.
     pub(super) fn unfit_header(&self, line: &Shape<'_>) -> Error {
         let message = format!(
             "{} could be a title, or the header that `header(true)` asks for: delete a title, or give the header \
@@ -242,17 +228,17 @@ pub(super) const INDEX_NAMES: [&str; 7] = ["#", "id", "index", "row", "row.names
 
 /// What the first row or the first column of a table is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Edge {
+pub(super) enum Role {
     Cells,
     Labels,
-    /// Only an option can tell.
+    /// The line could be cells or labels, and only an option can tell.
     Either,
 }
 
 impl<'a> Top<'a> {
     /// The fields of a row, without the empty ones at its end.
     pub(super) fn fields(&self, row: &Shape<'a>) -> Vec<&'a str> {
-        self.pattern.dialect.separator.split(row.text).take(row.used).collect()
+        self.pattern.dialect.split(row.text).take(row.used).collect()
     }
 
     /// Whether the rows may be a typed grid or a printed one, whose cells may have any values.
@@ -264,7 +250,7 @@ impl<'a> Top<'a> {
     fn lines(&self, direction: Direction, skipped: usize) -> Vec<Vec<&'a str>> {
         let width = self.pattern.width.min(SAMPLE);
         let fields = |row: &Shape<'a>| -> Vec<&'a str> {
-            let padded = self.pattern.dialect.separator.split(row.text).chain(std::iter::repeat(""));
+            let padded = self.pattern.dialect.split(row.text).chain(std::iter::repeat(""));
             padded.take(width).skip(skipped).collect()
         };
         let rows: Vec<_> = self.rows.iter().map(fields).collect();
@@ -278,12 +264,12 @@ impl<'a> Top<'a> {
 
     /// What the first row is, in a table without a header of names. It is surely labels only if the first
     /// column is too.
-    pub(super) fn first_row(&self) -> Edge {
+    pub(super) fn first_row(&self) -> Role {
         let dialect = self.pattern.dialect;
-        let [top, next, ..] = &self.rows[..] else { return Edge::Cells };
+        let [top, next, ..] = &self.rows[..] else { return Role::Cells };
         let corner = dialect.kind(top.first);
         if top.used < 2 || (corner == Kind::Value && self.is_typed()) {
-            return Edge::Cells;
+            return Role::Cells;
         }
         let after_corner = self.lines(Direction::Across, 1);
         let is_doubtful = match corner {
@@ -303,10 +289,11 @@ impl<'a> Top<'a> {
                     && !are_siblings(&[top.first, next.first])
             }
         };
-        if is_doubtful { Edge::Either } else { Edge::Cells }
+        if is_doubtful { Role::Either } else { Role::Cells }
     }
 
-    fn row_with_empty_corner(&self) -> Edge {
+    /// What the first row is, if its first field is empty, as above the index that pandas writes.
+    fn row_with_empty_corner(&self) -> Role {
         let row_labels = self.pattern.dialect.reader.row_labels;
         let top = &self.rows[0];
         let across = &self.fields(top)[1..];
@@ -321,30 +308,31 @@ impl<'a> Top<'a> {
             || (is_numbered && down.len() > 1 && matches!(down_start, Some(0 | 1)));
         if is_named || is_counted {
             let is_whole = top.texts == 0 && top.used == self.pattern.width;
-            return if is_whole && row_labels != Some(false) { Edge::Labels } else { Edge::Either };
+            return if is_whole && row_labels != Some(false) { Role::Labels } else { Role::Either };
         }
         let has_axes = is_axis(&floats(across)) && is_axis(&floats(&down));
         let counts = (is_numbered && across_start != Some(1)) || (down_start == Some(0) && down.len() > 2);
-        if has_axes || counts || row_labels == Some(true) { Edge::Either } else { Edge::Cells }
+        if has_axes || counts || row_labels == Some(true) { Role::Either } else { Role::Cells }
     }
 
     /// Whether the first column labels the rows. Refuses one that may.
     pub(super) fn has_row_labels(&self) -> Result<bool, Error> {
         let top = &self.rows[0];
         let doubt = match self.first_column() {
-            Edge::Cells => return Ok(false),
-            Edge::Labels => return Ok(true),
-            Edge::Either if top.is_labelled => {
+            Role::Cells => return Ok(false),
+            Role::Labels => return Ok(true),
+            Role::Either if top.is_labelled => {
                 "has numbers with a sign or a unit: write plain numbers if it is cells, or use `row_labels(true)`"
             }
-            Edge::Either => {
+            Role::Either => {
                 "could number the rows: use `row_labels(true)` if it does, or `row_labels(false)` if it is cells"
             }
         };
         Err(self.head.error(top.first, format!("the column that starts with {} {doubt}", quoted(top.first))))
     }
 
-    pub(super) fn first_column(&self) -> Edge {
+    /// What the first column is, by the options, its name in the header, and its fields.
+    pub(super) fn first_column(&self) -> Role {
         let top = &self.rows[0];
         let width = self.width();
         let is_named_so = |header: Shape<'_>| {
@@ -358,14 +346,14 @@ impl<'a> Top<'a> {
             kind(row.first) == Kind::Other && kind(number) == Kind::Value
         };
         match self.pattern.dialect.reader.row_labels {
-            Some(true) => Edge::Labels,
-            Some(false) => Edge::Cells,
-            None if width == 1 => Edge::Cells,
-            None if self.header.is_some_and(is_named_so) => Edge::Labels,
+            Some(true) => Role::Labels,
+            Some(false) => Role::Cells,
+            None if width == 1 => Role::Cells,
+            None if self.header.is_some_and(is_named_so) => Role::Labels,
             None if !top.is_labelled => self.column_of_numbers(width),
-            None if !self.has_text_labels() => Edge::Cells,
-            None if 2 * self.rows.iter().filter(is_amount).count() < self.rows.len() => Edge::Labels,
-            None => Edge::Either,
+            None if !self.has_text_labels() => Role::Cells,
+            None if 2 * self.rows.iter().filter(is_amount).count() < self.rows.len() => Role::Labels,
+            None => Role::Either,
         }
     }
 
@@ -390,7 +378,7 @@ impl<'a> Top<'a> {
     }
 
     /// What a first column of numbers is, by its values and by what stands above it.
-    fn column_of_numbers(&self, width: usize) -> Edge {
+    fn column_of_numbers(&self, width: usize) -> Role {
         let start = counting(self.rows.iter().map(|row| row.first));
         let is_counted = self.rows.len() > 1 && matches!(start, Some(0 | 1));
         let columns = || self.lines(Direction::Down, 0);
@@ -410,7 +398,7 @@ impl<'a> Top<'a> {
                 let is_aligned = header.text.starts_with(' ') && length(&header) == length(&self.rows[0]);
                 if is_counted && header.used > 1 && (is_series || is_aligned || header.text.starts_with('"'))
                 {
-                    return Edge::Labels;
+                    return Role::Labels;
                 }
                 let is_no_title = is_series || header.text.starts_with([' ', '"']) || !self.is_typed();
                 let is_unnamed = header.fields == width && self.pattern.dialect.reader.header == Some(true);
@@ -428,11 +416,161 @@ impl<'a> Top<'a> {
                         && !is_like_the_others(&columns))
             }
         };
-        if is_doubtful { Edge::Either } else { Edge::Cells }
+        if is_doubtful { Role::Either } else { Role::Cells }
     }
 }
 
 /// Whether `names` count from 0 or 1, or are years.
 fn is_series(names: &[&str]) -> bool {
     matches!(counting(names.iter().copied()), Some(0 | 1 | 1900..=2100)) || are_years(&floats(names))
+}
+
+/// Random cells like those beside it must give a count from 0, or from 1, less than once in this many tables.
+/// Lower odds refuse more grids for a coincidence, and higher ones miss the index of more small tables. They
+/// are lower from 0, because that is what pandas writes unasked.
+const ODDS: [f64; 2] = [200.0, 1000.0];
+
+/// With this many numbers, even steps from any start are no coincidence. Fewer would refuse more grids.
+const LONG: usize = 5;
+
+/// With this many cells beside a count, it is no coincidence that they all stay below its end.
+const MANY_CELLS: usize = 9;
+
+/// Whether a line of a table is a row or a column.
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Across,
+    Down,
+}
+
+/// Whether the first of `lines` could label the others. `direction` is the way in which each of them runs.
+fn is_index(lines: &[Vec<&str>], direction: Direction) -> bool {
+    has_index_shape(lines, direction) && !is_like_the_others(lines)
+}
+
+/// Whether the first of `lines` is years, a count or a scale, and not by chance.
+fn has_index_shape(lines: &[Vec<&str>], direction: Direction) -> bool {
+    let [line, next, ..] = lines else { return false };
+    let values = floats(line);
+    if are_years(&values) {
+        return !floats(next).iter().all(|value| (1800.0..=2200.0).contains(value));
+    }
+    if line.len() >= LONG {
+        return even_step(&values).is_some();
+    }
+    let Some(start @ (0 | 1)) = counting(line.iter().copied()) else { return false };
+    if line.len() < 2 {
+        return false;
+    }
+    let beside: Vec<&str> = lines[1..].concat();
+    let greatest = floats(&beside).into_iter().fold(0.0, f64::max);
+    let has_fractions = beside.iter().any(|field| field.contains(['.', ',']) && float(field).is_finite());
+    let overshoots = beside.len() >= MANY_CELLS && greatest < values[values.len() - 1];
+    // pandas writes `0,1` above every frame of two columns, so that header gets the odds of a longer one.
+    let length = if start == 0 && direction == Direction::Across { line.len().max(3) } else { line.len() };
+    let odds: f64 = std::iter::repeat_n(greatest, length).product();
+    has_fractions || overshoots || odds >= ODDS[start as usize]
+}
+
+/// Whether the first of `lines` is part of a pattern that the others follow too.
+fn is_like_the_others(lines: &[Vec<&str>]) -> bool {
+    let lines: Vec<Vec<f64>> = lines.iter().map(|line| floats(line)).collect();
+    let [line, next, ..] = &lines[..] else { return false };
+    if is_pattern(&lines) {
+        return true;
+    }
+    // The other lines are a complete pattern without the first, as 1 to 6 are under the header `0,1,2`.
+    if lines.len() > 2 && is_pattern(&lines[1..]) {
+        return false;
+    }
+    let Some(step) = even_step(line) else { return false };
+    let is_within = |pair: &[Vec<f64>], most: f64| gaps(&pair[0], &pair[1]).all(|gap| gap.abs() <= most);
+    // Years, and a count from 0, are too often an index for even steps beside them to clear them.
+    let all_step_evenly = line[0] > 0.0
+        && !are_years(line)
+        && line.len().min(lines.len()) > 2
+        && lines.iter().all(|line| even_step(line).is_some());
+    let is_smooth = lines.windows(2).all(|pair| is_within(pair, step));
+    // On a hillside, a line may step evenly by chance, and then the next one runs alongside it.
+    let is_count = line[0] <= 1.0 && step <= 1.0;
+    let spread = gaps(line, next).fold(f64::MIN, f64::max) - gaps(line, next).fold(f64::MAX, f64::min);
+    let is_slope = !is_count && spread <= 2.0 * step && is_within(&lines[..2], step * line.len() as f64);
+    all_step_evenly || is_smooth || is_slope
+}
+
+/// Whether `lines` are a Latin square, a ramp, or a count along any path, such as a snake or a spiral.
+fn is_pattern(lines: &[Vec<f64>]) -> bool {
+    let sorted = |mut values: Vec<f64>| {
+        values.sort_by(f64::total_cmp);
+        values
+    };
+    let first = sorted(lines[0].clone());
+    let is_latin = lines[1..].iter().all(|line| sorted(line.clone()) == first);
+    is_latin || is_ramp(lines) || even_step(&sorted(lines.concat())).is_some()
+}
+
+/// Whether each place changes by its own fixed amount from line to line, as in sums and products. The values
+/// may wrap round, as the last digits of a count do, and some may be holes.
+fn is_ramp(lines: &[Vec<f64>]) -> bool {
+    let mut bends = Vec::new();
+    for three in lines.windows(3) {
+        let changes = gaps(&three[0], &three[1]).zip(gaps(&three[1], &three[2]));
+        bends.extend(changes.map(|(one, next)| (next - one).abs()).filter(|bend| bend.is_finite()));
+    }
+    let values = lines.iter().flatten().copied();
+    let range = values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min);
+    let noise = range * 1e-9;
+    let modulus = bends.iter().copied().fold(0.0, f64::max);
+    // Two places could bend alike by chance.
+    let wraps = modulus > range && lines[0].len() > 2;
+    let is_straight = |bend: f64| bend <= noise || (wraps && modulus - bend <= noise);
+    bends.len() >= lines[0].len() && bends.into_iter().all(is_straight)
+}
+
+/// The change at each place from one line to the next.
+fn gaps(line: &[f64], next: &[f64]) -> impl Iterator<Item = f64> {
+    line.iter().zip(next).map(|(one, other)| other - one)
+}
+
+/// A field as a float, or NaN if it is no number.
+pub(super) fn float(field: &str) -> f64 {
+    unquoted(field).replace(',', ".").parse().unwrap_or(f64::NAN)
+}
+
+pub(super) fn floats(fields: &[&str]) -> Vec<f64> {
+    fields.iter().map(|field| float(field)).collect()
+}
+
+/// The first number, if `fields` count up in ones.
+fn counting<'a>(fields: impl Iterator<Item = &'a str>) -> Option<u64> {
+    let mut values = fields.map(|field| unquoted(field).parse::<u32>().ok().map(u64::from));
+    let start = values.next()??;
+    values.zip(start + 1..).all(|(value, expected)| value == Some(expected)).then_some(start)
+}
+
+/// Whether `values` only rise or only fall, as coordinates do.
+pub(super) fn is_axis(values: &[f64]) -> bool {
+    values.len() > 1 && (values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b))
+}
+
+/// The size of the steps between `values`, if all are the same but for rounding, and not 0.
+fn even_step(values: &[f64]) -> Option<f64> {
+    let step = values.get(1)? - values[0];
+    gaps(values, &values[1..]).all(|gap| (gap / step - 1.0).abs() < 1e-3).then_some(step.abs())
+}
+
+/// Whether `values` are whole numbers from 1900 to 2100 that only rise or only fall.
+pub(super) fn are_years(values: &[f64]) -> bool {
+    is_axis(values) && values.iter().all(|value| (1900.0..=2100.0).contains(value) && value.fract() == 0.0)
+}
+
+/// Whether `names` are of one series: `V1` and `V2`, `a` and `b`, `row A` and `row B`.
+pub(super) fn are_siblings(names: &[&str]) -> bool {
+    /// A name without its last digits, or else without its last character.
+    fn stem(name: &str) -> &str {
+        let name = unquoted(name);
+        let stem = name.trim_end_matches(|symbol: char| symbol.is_ascii_digit());
+        if stem.len() < name.len() { stem } else { name.strip_suffix(|_: char| true).unwrap_or(name) }
+    }
+    names.windows(2).all(|pair| stem(pair[0]) == stem(pair[1]))
 }
