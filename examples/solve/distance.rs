@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 
+use equipart::Search;
 use equipart::partition::Map;
-use equipart::{Error, Search};
 
-use crate::input::bad_usage;
+use crate::failure::{Failure, bad_usage};
 
-/// As many as the library keeps by default.
+/// The most distances that are worked out, which is as many costs as the library keeps by default.
 const MOST_DISTANCES: usize = 1 << 25;
 
-pub fn to_pins<M: Map>(search: Search<M>, pins: &[(M::Place, usize)], k: usize) -> Result<Search<M>, Error> {
+pub fn to_pins<M: Map>(
+    search: Search<M>,
+    pins: &[(M::Place, usize)],
+    k: usize,
+) -> Result<Search<M>, Failure> {
     let mut places = Vec::new();
     let mut indices = HashMap::new();
     let mut sources = HashMap::<usize, Vec<usize>>::new();
@@ -39,7 +43,7 @@ pub fn to_pins<M: Map>(search: Search<M>, pins: &[(M::Place, usize)], k: usize) 
     Ok(search.costs(move |place, group| indices.get(&place).map_or(0, |&index| steps[group][index])))
 }
 
-/// A place on another island counts as further than any on this one.
+/// The steps from the nearest of `sources` to each place. A place on another island counts as further than any on this one.
 fn steps_from(sources: &[usize], neighbours: &[Vec<usize>]) -> Vec<u32> {
     let far = neighbours.len() as u32;
     let mut steps = vec![far; neighbours.len()];

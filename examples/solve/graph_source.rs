@@ -8,7 +8,7 @@ use std::path::Path;
 use equipart::graph::{Dataset, Reader};
 use equipart::{Balance, Error, Graph, Partition, Search};
 
-use crate::input::{bad_usage, in_file, without_options};
+use crate::failure::{Failure, bad_usage, in_file};
 use crate::options::{Format, Options};
 use crate::source::{Pair, Source};
 
@@ -18,9 +18,9 @@ pub struct GraphFile {
 }
 
 impl GraphFile {
-    pub fn read(input: impl Read, format: Format, options: &Options) -> Result<Self, Error> {
+    pub fn read(input: impl Read, format: Format, options: &Options) -> Result<Self, Failure> {
         let reader = options.graph_reader(format);
-        let mut dataset = match (format, &options.nodes) {
+        let dataset = match (format, &options.nodes) {
             (Format::Metis, _) => reader.metis(input),
             (Format::Networkx, _) => reader.networkx(input),
             (_, Some(nodes)) => reader.edge_list_with_nodes(input, open(nodes)?),
@@ -28,13 +28,16 @@ impl GraphFile {
         };
         // A grid's name or header may look like that of an edge list.
         let is_guess = format == Format::Edges && options.format.is_none() && options.graph_flag().is_none();
-        if is_guess && let Err(Error::Text { message, .. }) = &mut dataset {
-            message.push_str("; if the file is no edge list, use `--format grid`");
+        match dataset {
+            Ok(dataset) => Ok(Self { dataset, format }),
+            Err(error @ Error::Text { .. }) if is_guess => {
+                Err(Failure::from(error).with_advice("if the file is no edge list, use `--format grid`"))
+            }
+            Err(error) => Err(error.into()),
         }
-        Ok(Self { dataset: dataset?, format })
     }
 
-    fn node(&self, name: &str) -> Result<usize, Error> {
+    fn node(&self, name: &str) -> Result<usize, Failure> {
         let graph = self.dataset.graph();
         graph.node_named(name).or_else(|| graph.node_named(name.trim())).ok_or_else(|| {
             let first = graph.name(0).unwrap_or_default();
@@ -42,7 +45,7 @@ impl GraphFile {
         })
     }
 
-    fn pin(&self, text: &str) -> Result<(usize, usize), Error> {
+    fn pin(&self, text: &str) -> Result<(usize, usize), Failure> {
         let parts = text.rsplit_once(',').and_then(|(name, group)| Some((name, group.trim().parse().ok()?)));
         let (name, group) = parts.ok_or_else(|| {
             bad_usage(format!("expected a node and a group, such as 7,0, but got `{text}`"))
@@ -50,19 +53,21 @@ impl GraphFile {
         Ok((self.node(name)?, group))
     }
 
-    /// This graph's node for each of another's.
-    fn nodes_of(&self, other: &Graph) -> Result<Vec<usize>, Error> {
+    /// For each node of `other`, the node of the same name in this graph.
+    fn nodes_of(&self, other: &Graph) -> Result<Vec<usize>, Failure> {
         (0..other.node_count()).map(|node| self.node(&other.name(node).unwrap_or_default())).collect()
     }
 
-    fn read_links(&self, path: &Path) -> Result<Vec<Pair<Self>>, Error> {
+    fn read_links(&self, path: &Path) -> Result<Vec<Pair<Self>>, Failure> {
         let bytes = fs::read(path)?;
         let read = |reader: Reader| reader.edge_weight("").edge_list(&bytes[..]);
-        // The first link often shares no end with the others, as a header doesn't. Were it one, its ends would be no nodes.
+        // A first link that shares no end with the others is refused as a possible header. Reading it as a link is
+        // safe here, because the names in a header would be no nodes of the graph.
         let links = read(Reader::new())
             .or_else(|error| read(Reader::new().header(false)).map_err(|_| error))
             .map_err(|error| {
-                with_advice(error, "a file of links has two nodes a line, or the header `from,to`")
+                Failure::SideFile(error)
+                    .with_advice("a file of links has two nodes a line, or the header `from,to`")
             })?
             .into_graph();
         let nodes = self.nodes_of(&links)?;
@@ -70,13 +75,15 @@ impl GraphFile {
     }
 
     /// A file of pins is a table of nodes, with a column `group`.
-    fn read_pins(&self, path: &Path) -> Result<Vec<(usize, usize)>, Error> {
+    fn read_pins(&self, path: &Path) -> Result<Vec<(usize, usize)>, Failure> {
         let bytes = fs::read(path)?;
         let read = |reader: Reader| reader.value("group").edge_list_with_nodes(&b"from,to"[..], &bytes[..]);
         // Where the header leaves a doubt, `node` settles it, as it does in a plan.
         let pinned = read(Reader::new())
             .or_else(|error| read(Reader::new().id("node")).map_err(|_| error))
-            .map_err(|error| with_advice(error, "a file of pins has the header `node,group`"))?
+            .map_err(|error| {
+                Failure::SideFile(error).with_advice("a file of pins has the header `node,group`")
+            })?
             .into_graph();
         let groups = (0..).map_while(|node| pinned.get(node)).map(|group| group as usize);
         Ok(self.nodes_of(&pinned)?.into_iter().zip(groups).collect())
@@ -86,7 +93,7 @@ impl GraphFile {
 impl Source for GraphFile {
     type Map = Graph;
 
-    fn search(&mut self, options: &Options) -> Result<Search<Graph>, Error> {
+    fn search(&mut self, options: &Options) -> Result<Search<Graph>, Failure> {
         let pairs =
             |texts: &[String]| texts.iter().map(|text| self.pair(text)).collect::<Result<Vec<_>, _>>();
         let mut links = pairs(&options.link)?;
@@ -102,12 +109,12 @@ impl Source for GraphFile {
         name: &str,
         rule: Balance,
         _: &Options,
-    ) -> Result<Search<Graph>, Error> {
+    ) -> Result<Search<Graph>, Failure> {
         Ok(search.layer(&self.dataset.layer(name)?, rule))
     }
 
-    /// A name may hold commas itself, so each is tried.
-    fn pair(&self, text: &str) -> Result<Pair<Self>, Error> {
+    /// A name may hold commas itself, so the text is split at each comma in turn.
+    fn pair(&self, text: &str) -> Result<Pair<Self>, Failure> {
         let splits =
             text.match_indices(',').map(|(at, _)| Ok((self.node(&text[..at])?, self.node(&text[at + 1..])?)));
         let (mut pairs, mut errors): (Vec<_>, Vec<_>) = splits.partition(Result::is_ok);
@@ -118,7 +125,7 @@ impl Source for GraphFile {
         }
     }
 
-    fn pins(&self, options: &Options) -> Result<Vec<(usize, usize)>, Error> {
+    fn pins(&self, options: &Options) -> Result<Vec<(usize, usize)>, Failure> {
         let mut pins = options.pin.iter().map(|text| self.pin(text)).collect::<Result<Vec<_>, _>>()?;
         if let Some(path) = &options.pins {
             pins.extend(self.read_pins(path).map_err(|error| in_file(path, error))?);
@@ -126,11 +133,11 @@ impl Source for GraphFile {
         Ok(pins)
     }
 
-    fn read_start(&self, path: &Path) -> Result<Partition<Graph>, Error> {
+    fn read_start(&self, path: &Path) -> Result<Partition<Graph>, Failure> {
         Partition::from_csv(self.dataset.graph(), open(path)?).map_err(|error| in_file(path, error))
     }
 
-    fn read_labelling(&self, path: &Path) -> Result<Result<Partition<Graph>, Error>, Error> {
+    fn read_labelling(&self, path: &Path) -> Result<Result<Partition<Graph>, Error>, Failure> {
         match Partition::from_csv(self.dataset.graph(), open(path)?) {
             labelling @ (Ok(_) | Err(Error::SkippedGroup { .. })) => Ok(labelling),
             Err(error) => Err(in_file(path, error)),
@@ -163,15 +170,6 @@ impl Source for GraphFile {
     }
 }
 
-/// Puts `advice` in place of that on the reader's options, which the command line applies only to the map.
-fn with_advice(mut error: Error, advice: &str) -> Error {
-    if let Error::Text { message, .. } = &mut error {
-        *message =
-            format!("{}; {advice}", without_options(message).trim_start_matches("in the table of nodes, "));
-    }
-    error
-}
-
-fn open(path: &Path) -> Result<File, Error> {
+fn open(path: &Path) -> Result<File, Failure> {
     File::open(path).map_err(|error| in_file(path, error))
 }

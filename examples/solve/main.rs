@@ -4,21 +4,17 @@
 //! cargo run --release --example solve -- 156790809 3
 //! ```
 
-mod colour;
 mod distance;
-mod format;
-mod graph_source;
+mod failure;
 #[cfg(test)]
-mod graph_tests;
+mod file_tests;
+mod graph_source;
 mod grid_source;
 mod input;
 mod options;
 mod printer;
 mod renaming;
-#[cfg(test)]
-mod side_file_tests;
 mod source;
-mod spinner;
 #[cfg(test)]
 mod tests;
 
@@ -33,12 +29,12 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use equipart::partition::{Map, Measure, Reason, ReasonKind, Stop, Violation};
 use equipart::{Balance, Best, Error, Outcome, Partition, Search};
+use failure::{Failure, bad_usage};
 use graph_source::GraphFile;
 use options::{Format, Options};
-use printer::Printer;
+use printer::{Printer, Spinner};
 use renaming::Renaming;
 use source::Source;
-use spinner::Spinner;
 
 const ANSWERED: u8 = 0;
 const NO_PARTITION: u8 = 1;
@@ -54,7 +50,7 @@ fn main() -> ExitCode {
     let mut err = io::stderr();
     // A person wants each line at once. A pipe wants few system calls.
     ExitCode::from(if out.is_terminal() {
-        run(env::args_os(), colour::wants_colour(), &mut out, &mut err)
+        run(env::args_os(), printer::wants_colour(), &mut out, &mut err)
     } else {
         run(env::args_os(), false, &mut BufWriter::new(out), &mut err)
     })
@@ -69,71 +65,23 @@ fn run(
 ) -> u8 {
     let result = match Options::try_parse_from(args) {
         Ok(options) => read_and_answer(&options, is_coloured, out, err),
-        Err(usage) if usage.use_stderr() => write!(err, "{usage}").map(|()| BAD_INPUT).map_err(Error::from),
-        Err(help) => write!(out, "{help}").map(|()| ANSWERED).map_err(Error::from),
+        Err(usage) if usage.use_stderr() => write!(err, "{usage}").map(|()| BAD_INPUT).map_err(Failure::from),
+        Err(help) => write!(out, "{help}").map(|()| ANSWERED).map_err(Failure::from),
     };
     // What was listed before a stop is still worth having.
-    let flushed = out.flush().map_err(Error::from);
+    let flushed = out.flush().map_err(Failure::from);
     match result.and_then(|status| flushed.map(|()| status)) {
         Ok(status) => status,
-        Err(Error::Io { kind: io::ErrorKind::BrokenPipe, .. }) => ANSWERED,
-        Err(error) => {
-            // If this fails too, the status is all that is left to tell it by.
-            let _ = writeln!(err, "error: {}", describe(&error));
-            if matches!(error, Error::Stopped { .. }) { STOPPED } else { BAD_INPUT }
+        Err(Failure::Library(Error::Io { kind: io::ErrorKind::BrokenPipe, .. })) => ANSWERED,
+        Err(failure) => {
+            // If this fails too, the status is all that is left to tell the failure by.
+            let _ = writeln!(err, "error: {failure}");
+            if matches!(failure, Failure::Library(Error::Stopped { .. })) { STOPPED } else { BAD_INPUT }
         }
     }
 }
 
-/// The library's advice names a method, which is of no use on a command line.
-fn describe(error: &Error) -> String {
-    match error {
-        Error::Stopped { why: Stop::MemoryLimit, .. } => {
-            "the search was stopped: it needs more memory; allow that with `--memory-limit MIB`".to_owned()
-        }
-        Error::Stopped { .. } => {
-            error.to_string().replace("minimize(Objective::Imbalance)", "--minimize imbalance")
-        }
-        Error::NoStart => "moves are counted from a start: give one with `--start FILE`".to_owned(),
-        Error::NoPositions => format!("{error}: give them with `--position X Y`"),
-        Error::Text { .. } | Error::Io { .. } => with_flags(error.to_string()),
-        _ => error.to_string(),
-    }
-}
-
-fn with_flags(mut text: String) -> String {
-    let flags = [
-        ("blanks(Blanks::Holes)", "--blanks holes"),
-        ("blanks(Blanks::Zeros)", "--blanks zeros"),
-        ("header(true)", "--header yes"),
-        ("header(false)", "--header no"),
-        ("row_labels(true)", "--row-labels yes"),
-        ("row_labels(false)", "--row-labels no"),
-        ("decimal_mark(DecimalMark::Point)", "--decimal-mark point"),
-        ("decimal_mark(DecimalMark::Comma)", "--decimal-mark comma"),
-        ("value(\"\")", "--sums any"),
-        ("ends(a, b)", "--ends A B"),
-        ("`id(name)", "`--id NAME"),
-        ("add_parallel(true)", "--add-parallel"),
-        ("long(true)", "--long"),
-        ("keep_totals(true)", "--keep-totals"),
-    ];
-    for (method, flag) in flags {
-        text = text.replace(method, flag);
-    }
-    for (method, flag) in [
-        ("decimals(", "--decimals "),
-        ("no_data(", "--no-data "),
-        ("`value(", "`--value "),
-        ("edge_weight(", "--edge-weight "),
-    ] {
-        let mut parts = text.split(method);
-        let first = parts.next().unwrap_or_default().to_owned();
-        text = parts.fold(first, |text, part| text + flag + &part.replacen(')', "", 1));
-    }
-    text
-}
-
+/// How the question came out.
 enum Verdict {
     Printed,
     NoPartition(Option<Reason>),
@@ -146,21 +94,16 @@ fn read_and_answer(
     is_coloured: bool,
     out: &mut dyn Write,
     err: &mut dyn Write,
-) -> Result<u8, Error> {
+) -> Result<u8, Failure> {
     let Some(file) = input::open(&options.map, io::stdin())? else {
         options.check_kind(Format::Grid)?;
         if options.format.is_some_and(|format| format != Format::Grid) {
-            return Err(input::bad_usage(format!("there is no file `{}`", options.map.display())));
+            return Err(bad_usage(format!("there is no file `{}`", options.map.display())));
         }
-        return answer(
-            input::read_grid(&options.map, &options.reader(), io::empty())?,
-            options,
-            is_coloured,
-            out,
-            err,
-        );
+        let grid = input::read_grid(&options.map, &options.reader(), io::empty())?;
+        return answer(grid, options, is_coloured, out, err);
     };
-    let (format, file) = format::detect(options, file)?;
+    let (format, file) = input::detect_format(options, file)?;
     options.check_kind(format)?;
     match format {
         Format::Grid => answer(options.reader().read(file)?, options, is_coloured, out, err),
@@ -174,7 +117,7 @@ fn answer(
     is_coloured: bool,
     out: &mut dyn Write,
     err: &mut dyn Write,
-) -> Result<u8, Error> {
+) -> Result<u8, Failure> {
     let search = options.search(&mut source)?;
     let spinner = Spinner::new();
     let search = spinner.watch(search);
@@ -209,10 +152,8 @@ fn answer(
     let reason = match verdict {
         Verdict::Printed => return Ok(ANSWERED),
         Verdict::Broken(faults) => {
-            return Ok(faults
-                .iter()
-                .try_for_each(|fault| writeln!(out, "{fault}"))
-                .map(|()| NO_PARTITION)?);
+            faults.iter().try_for_each(|fault| writeln!(out, "{fault}"))?;
+            return Ok(NO_PARTITION);
         }
         Verdict::NoPartition(reason) => reason,
     };
@@ -261,7 +202,7 @@ fn print_found<S: Source>(
     options: &Options,
     deadline: Option<Instant>,
     printer: &mut Printer<S>,
-) -> Result<Verdict, Error> {
+) -> Result<Verdict, Failure> {
     // A listing starts with `find` too, because only that tells why there is nothing to list.
     match search.find()? {
         Outcome::Found(_) if options.all => print_all(search, options, deadline, printer)?,
@@ -275,7 +216,7 @@ fn judge<S: Source>(
     search: &Search<S::Map>,
     path: &Path,
     printer: &mut Printer<S>,
-) -> Result<Verdict, Error> {
+) -> Result<Verdict, Failure> {
     let partition = match printer.source.read_labelling(path)? {
         Ok(partition) => partition,
         Err(error) => return Ok(Verdict::Broken(vec![error.to_string()])),
@@ -284,7 +225,7 @@ fn judge<S: Source>(
         return printer.print_partition(&partition).map(|()| Verdict::Printed);
     };
     match violations.iter().next() {
-        Some(Violation::SenselessRule { error, .. }) => Err(error.clone()),
+        Some(Violation::SenselessRule { error, .. }) => Err(error.clone().into()),
         _ => Ok(Verdict::Broken(violations.iter().map(ToString::to_string).collect())),
     }
 }
@@ -293,7 +234,7 @@ fn print_best<S: Source>(
     best: Best<S::Map>,
     printer: &mut Printer<S>,
     err: &mut dyn Write,
-) -> Result<Verdict, Error> {
+) -> Result<Verdict, Failure> {
     if let Some((value, bound)) = best.value().zip(best.bound()) {
         printer.spinner.aside(|| writeln!(err, "value={value} bound={bound}"))?;
     }
@@ -307,7 +248,7 @@ fn print_count<S: Source>(
     search: Search<S::Map>,
     deadline: Option<Instant>,
     printer: &mut Printer<S>,
-) -> Result<Verdict, Error> {
+) -> Result<Verdict, Failure> {
     let count = search.count()?;
     if count == 0 {
         return Ok(Verdict::NoPartition(quick_reason(search, deadline)));
@@ -322,7 +263,7 @@ fn print_draws<S: Source>(
     search: Search<S::Map>,
     deadline: Option<Instant>,
     printer: &mut Printer<S>,
-) -> Result<Verdict, Error> {
+) -> Result<Verdict, Failure> {
     let mut draws = draws.peekable();
     if draws.peek().is_none() {
         return Ok(Verdict::NoPartition(quick_reason(search, deadline)));
@@ -352,7 +293,7 @@ fn print_all<S: Source>(
     options: &Options,
     deadline: Option<Instant>,
     printer: &mut Printer<S>,
-) -> Result<(), Error> {
+) -> Result<(), Failure> {
     if let Some(deadline) = deadline {
         search = search.time_limit(deadline.saturating_duration_since(Instant::now()));
     }
@@ -373,7 +314,7 @@ fn print_renamings<S: Source>(
     mut renaming: Renaming,
     deadline: Option<Instant>,
     printer: &mut Printer<S>,
-) -> Result<(), Error> {
+) -> Result<(), Failure> {
     loop {
         printer.print_partition(&renaming.apply::<S>(partition)?)?;
         if !renaming.advance() {

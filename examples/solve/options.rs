@@ -6,10 +6,10 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use clap::{Parser, ValueEnum};
 use equipart::grid::{Blanks, DecimalMark, Reader};
-use equipart::{Adjacency, Balance, Error, Objective, Search, Weighting, Wrap, graph};
+use equipart::{Adjacency, Balance, Objective, Search, Weighting, Wrap, graph};
 
 use crate::distance;
-use crate::input::bad_usage;
+use crate::failure::{Failure, bad_usage};
 use crate::source::Source;
 
 const AFTER_HELP: &str = "\
@@ -64,7 +64,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     pub labels: Option<PathBuf>,
 
-    /// Also write them as an ESRI ASCII raster, which lies over an input raster
+    /// Also write its group numbers as an ESRI ASCII raster, which lies over an input raster
     #[arg(long, value_name = "FILE", conflicts_with = "count")]
     pub raster: Option<PathBuf>,
     /// Also print each group's size and sum, and the border, on standard error
@@ -150,7 +150,7 @@ pub struct Options {
     /// Make two places neighbours; may be repeated
     #[arg(long, value_name = "PLACE,PLACE")]
     pub link: Vec<String>,
-    /// The same, from a file with one pair a line
+    /// Make places neighbours, from a file with one pair a line
     #[arg(long, value_name = "FILE")]
     pub links: Option<PathBuf>,
     /// Link the islands by their shortest crossings
@@ -162,7 +162,7 @@ pub struct Options {
     /// Put this place in this group; may be repeated
     #[arg(long, value_name = "PLACE,GROUP")]
     pub pin: Vec<String>,
-    /// The same, from a file with one a line. For a graph, its header is `node,group`
+    /// Put places in groups, from a file with one pin a line. For a graph, its header is `node,group`
     #[arg(long, value_name = "FILE")]
     pub pins: Option<PathBuf>,
     /// Further values, and the rule for each group's sum of them; may be repeated. They are a grid that is read like
@@ -277,26 +277,33 @@ impl Options {
                 Some(BlankCells::Holes) => Blanks::Holes,
                 Some(BlankCells::Zeros) => Blanks::Zeros,
             });
-        reader = self.decimals.into_iter().fold(reader, Reader::decimals);
-        reader = self.header.into_iter().fold(reader, Reader::header);
-        reader = self.row_labels.into_iter().fold(reader, Reader::row_labels);
-        reader = self.no_data.iter().fold(reader, Reader::no_data);
-        self.decimal_mark().into_iter().fold(reader, Reader::decimal_mark)
+        reader = with(reader, Reader::decimals, self.decimals);
+        reader = with(reader, Reader::header, self.header);
+        reader = with(reader, Reader::row_labels, self.row_labels);
+        reader = with(reader, Reader::no_data, self.no_data.as_ref());
+        with(reader, Reader::decimal_mark, self.decimal_mark())
     }
 
     pub fn graph_reader(&self, format: Format) -> graph::Reader {
+        let mut reader = graph::Reader::new().add_parallel(self.add_parallel);
+        // Values that no rule needs don't have to be chosen among the columns.
         let needs_values = self.sums != Some(Balance::any()) || matches!(self.minimize, Some(Goal::Sums));
-        let value = self.value.as_deref().or((!needs_values && format != Format::Metis).then_some(""));
-        let mut reader = value.into_iter().fold(graph::Reader::new(), graph::Reader::value);
-        reader = self.edge_weight.iter().fold(reader, graph::Reader::edge_weight);
-        reader = reader.add_parallel(self.add_parallel);
-        reader = self.ends.chunks(2).fold(reader, |reader, ends| reader.ends(&ends[0], &ends[1]));
-        reader = self.id.iter().fold(reader, graph::Reader::id);
-        reader = self.name.iter().fold(reader, graph::Reader::name);
-        reader = self.position.chunks(2).fold(reader, |reader, axes| reader.position(&axes[0], &axes[1]));
-        reader = self.decimals.into_iter().fold(reader, graph::Reader::decimals);
-        reader = self.header.into_iter().fold(reader, graph::Reader::header);
-        self.decimal_mark().into_iter().fold(reader, graph::Reader::decimal_mark)
+        if !needs_values && format != Format::Metis {
+            reader = reader.value("");
+        }
+        if let [one, other] = &self.ends[..] {
+            reader = reader.ends(one, other);
+        }
+        if let [x, y] = &self.position[..] {
+            reader = reader.position(x, y);
+        }
+        reader = with(reader, graph::Reader::value, self.value.as_ref());
+        reader = with(reader, graph::Reader::edge_weight, self.edge_weight.as_ref());
+        reader = with(reader, graph::Reader::id, self.id.as_ref());
+        reader = with(reader, graph::Reader::name, self.name.as_ref());
+        reader = with(reader, graph::Reader::decimals, self.decimals);
+        reader = with(reader, graph::Reader::header, self.header);
+        with(reader, graph::Reader::decimal_mark, self.decimal_mark())
     }
 
     fn decimal_mark(&self) -> Option<DecimalMark> {
@@ -321,7 +328,7 @@ impl Options {
     }
 
     /// Refuses a flag for another kind of map, which would do nothing.
-    pub fn check_kind(&self, format: Format) -> Result<(), Error> {
+    pub fn check_kind(&self, format: Format) -> Result<(), Failure> {
         let for_edges =
             [("nodes", self.nodes.is_some()), ("ends", !self.ends.is_empty()), ("id", self.id.is_some())];
         let for_grids = [
@@ -373,7 +380,7 @@ impl Options {
     }
 
     /// Each option that mirrors the builder is applied here.
-    pub fn search<S: Source>(&self, source: &mut S) -> Result<Search<S::Map>, Error> {
+    pub fn search<S: Source>(&self, source: &mut S) -> Result<Search<S::Map>, Failure> {
         let mut search = source.search(self)?.threads(self.threads).compact(self.compact && !self.all);
         if self.join_islands {
             let bridges = search.bridges()?;
@@ -416,6 +423,11 @@ impl Options {
         }
         Ok(search)
     }
+}
+
+/// Calls a builder's method, if its flag was given.
+fn with<B, T>(builder: B, method: fn(B, T) -> B, value: Option<T>) -> B {
+    if let Some(value) = value { method(builder, value) } else { builder }
 }
 
 fn first_given(flags: &[(&'static str, bool)]) -> Option<&'static str> {

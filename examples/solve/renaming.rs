@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use equipart::{Balance, Error, Partition};
 
+use crate::failure::Failure;
 use crate::options::Options;
 use crate::source::Source;
 
@@ -17,7 +18,7 @@ pub struct Renaming {
 
 impl Renaming {
     /// The renaming that changes nothing. The options are those of a search that has a partition.
-    pub fn first(source: &impl Source, options: &Options) -> Result<Self, Error> {
+    pub fn first(source: &impl Source, options: &Options) -> Result<Self, Failure> {
         let pinned: BTreeSet<usize> = source.pins(options)?.into_iter().map(|(_, group)| group).collect();
         let lists: Vec<_> = options.balances().map(|rule| entries(&rule)).collect();
         let mut classes: BTreeMap<_, Vec<usize>> = BTreeMap::new();

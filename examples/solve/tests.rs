@@ -85,7 +85,10 @@ fn reads_a_file() {
 
 #[test]
 fn reads_standard_input() {
-    assert_eq!(input::read_grid(Path::new("-"), &Reader::new(), &b"1 2\n3 4\n"[..]), "1234".parse());
+    assert_eq!(
+        input::read_grid(Path::new("-"), &Reader::new(), &b"1 2\n3 4\n"[..]),
+        Ok("1234".parse::<Grid>().unwrap())
+    );
 }
 
 #[test]
