@@ -6,6 +6,7 @@ use crate::graph::{Graph, Node};
 use crate::grid::{Cell, Grid};
 use crate::grouping::MAX_ITEMS;
 use crate::partition::{Measure, Stop, Violations, Wrap};
+use crate::text::counted;
 use crate::tictactoe::Illegal;
 
 /// A question that makes no sense, text that can't be read, a limit, or a search that was stopped.
@@ -37,7 +38,7 @@ pub enum Error {
     #[error("a graph may have at most {} nodes and {} edges", Graph::MAX_NODES, Graph::MAX_EDGES)]
     GraphTooLarge,
 
-    /// An edge or a rule names a node that the graph does not have, or what is said of a node makes no sense.
+    /// A graph can't be built: an edge names a node that it does not have, or a name, position or weight makes no sense.
     #[error("{message}")]
     #[non_exhaustive]
     BadNode {
@@ -54,13 +55,13 @@ pub enum Error {
     NodeCount {
         /// What was counted. The wording may change.
         what: &'static str,
-        /// The graph's nodes.
+        /// The number of the graph's nodes.
         expected: usize,
-        /// The entries. An overlong list may be read only up to the first one too many.
+        /// The number of entries. An overlong list may be read only up to the first one too many.
         found: usize,
     },
 
-    /// [`bridges`](crate::Search::bridges) was asked of a graph that has islands, but no positions.
+    /// Never returned, because [`bridges`](crate::Search::bridges) works without positions too.
     #[error("the nodes need positions, to tell which islands are near each other")]
     NoPositions,
 
@@ -94,7 +95,7 @@ pub enum Error {
     Io {
         /// The kind of the I/O error.
         kind: io::ErrorKind,
-        /// Its text.
+        /// The text of the I/O error.
         message: String,
     },
 
@@ -107,11 +108,11 @@ pub enum Error {
         if *.found > Grid::MAX_CELLS { "more than any grid has cells".to_owned() } else { .found.to_string() })]
     #[non_exhaustive]
     ListLength {
-        /// Which rule.
+        /// The quantity that the rule is for.
         measure: Measure,
         /// The number of groups.
         expected: usize,
-        /// The entries. An overlong list is read only up to the first one past the limit.
+        /// The number of entries. An overlong list is read only up to the first one past the limit.
         found: usize,
     },
 
@@ -119,7 +120,7 @@ pub enum Error {
     #[error("the shares in the rule for {} are all 0, so they divide nothing", .measure.subject())]
     #[non_exhaustive]
     ZeroShares {
-        /// Which rule.
+        /// The quantity that the rule is for.
         measure: Measure,
     },
 
@@ -127,7 +128,7 @@ pub enum Error {
     #[error("the percentage in the rule for {} must be finite and 0 or more, but is {found}", .measure.subject())]
     #[non_exhaustive]
     BadPercentage {
-        /// Which rule.
+        /// The quantity that the rule is for.
         measure: Measure,
         /// The percentage, as it prints.
         found: String,
@@ -137,11 +138,11 @@ pub enum Error {
     #[error("the range {min}..={max} in the rule for {} is empty", .measure.subject())]
     #[non_exhaustive]
     EmptyRange {
-        /// Which rule.
+        /// The quantity that the rule is for.
         measure: Measure,
         /// The start of the range.
         min: u64,
-        /// Its end.
+        /// The end of the range.
         max: u64,
     },
 
@@ -149,7 +150,7 @@ pub enum Error {
     #[error("the rule for {} has a tolerance, but a range or `any` has no target to be near", .measure.subject())]
     #[non_exhaustive]
     ToleranceWithoutTarget {
-        /// Which rule.
+        /// The quantity that the rule is for.
         measure: Measure,
     },
 
@@ -171,7 +172,7 @@ pub enum Error {
     ConflictingPins {
         /// The cell.
         cell: Cell,
-        /// Its two lowest groups.
+        /// The two lowest groups that it is pinned to.
         groups: [usize; 2],
     },
 
@@ -183,7 +184,7 @@ pub enum Error {
     CellOutsideGrid {
         /// The cell.
         cell: Cell,
-        /// What names it. The wording may change.
+        /// The kind of rule that names it. The wording may change.
         rule: &'static str,
         /// The grid's rows.
         rows: usize,
@@ -197,8 +198,50 @@ pub enum Error {
     CellOnHole {
         /// The hole.
         cell: Cell,
-        /// What names it. The wording may change.
+        /// The kind of rule that names it. The wording may change.
         rule: &'static str,
+    },
+
+    /// A pin, a link or another rule names a node that the graph does not have.
+    #[error("one {rule} names node {node}, but the graph has {}, counted from 0", counted(*.nodes as u64, "node"))]
+    #[non_exhaustive]
+    NodeOutsideGraph {
+        /// The number that the rule gives.
+        node: usize,
+        /// The kind of rule that names it. The wording may change.
+        rule: &'static str,
+        /// The number of the graph's nodes.
+        nodes: usize,
+    },
+
+    /// A pin on a graph is for a group past the last.
+    #[error("the pin at {node} is for group {group}, but groups count from 0 and the last is {}", .k.saturating_sub(1))]
+    #[non_exhaustive]
+    NodePinToMissingGroup {
+        /// The pinned node.
+        node: Node,
+        /// The group that it is pinned to.
+        group: usize,
+        /// The number of groups.
+        k: usize,
+    },
+
+    /// One node is pinned to two groups.
+    #[error("{node} is pinned to both group {} and group {}", .groups[0], .groups[1])]
+    #[non_exhaustive]
+    ConflictingNodePins {
+        /// The pinned node.
+        node: Node,
+        /// The two lowest groups that it is pinned to.
+        groups: [usize; 2],
+    },
+
+    /// Walls rule out every link that could [join](crate::Search::bridges) an island of a graph to the others.
+    #[error("walls rule out every link to the island at {node}")]
+    #[non_exhaustive]
+    NoBridgeToNode {
+        /// The island's first node.
+        node: Node,
     },
 
     /// Hexagons are wrapped across an odd number of shifted rows or columns, whose ends don't fit together.
@@ -228,7 +271,7 @@ pub enum Error {
         layer: usize,
         /// The grid's rows and columns.
         expected: (usize, usize),
-        /// Those of the layer.
+        /// The layer's rows and columns.
         found: (usize, usize),
     },
 
@@ -248,7 +291,7 @@ pub enum Error {
     StartShape {
         /// The grid's rows and columns.
         expected: (usize, usize),
-        /// Those of the start.
+        /// The start's rows and columns.
         found: (usize, usize),
     },
 
@@ -301,7 +344,7 @@ pub enum Error {
     #[error("the label at {cell} does not fit the grid: a hole takes `None`, and a cell a group")]
     #[non_exhaustive]
     MisplacedLabel {
-        /// Where.
+        /// The first cell or hole whose label does not fit.
         cell: Cell,
     },
 
@@ -322,7 +365,7 @@ pub enum Error {
         violations: Violations,
     },
 
-    /// The same for a partition of a graph.
+    /// A partition of a graph breaks a rule. This is how `?` carries the result of [`Search::verify`](crate::Search::verify).
     #[error("{violations}")]
     #[non_exhaustive]
     InvalidGraphPartition {
@@ -353,14 +396,14 @@ pub enum Error {
     #[error("the search was stopped: {why}{}", .advice.0)]
     #[non_exhaustive]
     Stopped {
-        /// What stopped it.
+        /// What stopped the search.
         why: Stop,
         #[doc(hidden)]
         advice: Advice,
     },
 }
 
-/// What a message suggests instead. It is only wording, so errors are equal whatever theirs is.
+/// What the message of a stop suggests trying instead. It is only wording, so it takes no part in comparing errors.
 #[derive(Debug, Clone, Copy, Eq)]
 pub struct Advice(pub(crate) &'static str);
 

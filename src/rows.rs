@@ -31,6 +31,17 @@ impl<T> Rows<T> {
         Self { starts, items: Vec::with_capacity(items) }
     }
 
+    /// Takes `items` as they are. `starts` has where each row begins among them, and then where the last one ends.
+    #[cfg(feature = "files")]
+    pub fn from_starts(starts: Vec<u32>, items: Vec<T>) -> Self {
+        debug_assert!(starts.is_sorted() && starts.last() == Some(&(items.len() as u32)));
+        Self { starts, items }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.items.shrink_to_fit();
+    }
+
     /// Deals items into `rows` rows by a counting sort. Each item comes with the index of its row, and a row keeps its
     /// items in the order in which they came.
     pub fn grouped(

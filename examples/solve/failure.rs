@@ -49,9 +49,6 @@ impl fmt::Display for Failure {
             Self::Library(Error::NoStart) => {
                 f.write_str("moves are counted from a start: give one with `--start FILE`")
             }
-            Self::Library(error @ Error::NoPositions) => {
-                write!(f, "{error}: give them with `--position X Y`")
-            }
             Self::Library(error @ (Error::Text { .. } | Error::Stopped { .. })) => {
                 f.write_str(&with_flags(&error.to_string()))
             }

@@ -341,7 +341,9 @@ fn graphs_go_in_and_out_by_name() {
         solve(&[&[&edges, "2", "--format", "edges", "--nodes", &nodes, "--value", "people"], more].concat())
     };
     assert!(towns(&[]).2.contains("node `isle`"));
-    assert!(towns(&["--join-islands"]).2.contains("--position"));
+    assert_eq!(towns(&["--join-islands", "--count"]), answered("1\n"));
+    let metis = file("island.graph", "4 2\n2\n1 3\n2\n\n");
+    assert_eq!(solve(&[&metis, "2", "--join-islands"]), answered("node,group\n1,0\n2,0\n3,1\n4,1\n"));
     let plan = "node,group\n\"Ash, East\",1\n007,1\n7,0\nisle,0\n";
     let pins = file("pins.csv", "node,group\n007,1\n");
     let links = file("links.csv", "isle,7\n");

@@ -1,7 +1,5 @@
 //! Graphs with a value on each node, and their files.
 
-mod edges;
-mod node;
 #[cfg(feature = "files")]
 mod reader;
 
@@ -12,13 +10,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::grid::{Builder, Source};
-use crate::runtime::Meter;
+use crate::grid::{Source, Values};
+use crate::rows::Rows;
+use crate::runtime::{Meter, Stop, cost};
 use crate::text::{counted, quoted_name};
 use crate::{Error, Grid};
-pub(crate) use edges::{Edge, Edges};
-pub(crate) use node::Names;
-pub use node::Node;
+
 #[cfg(feature = "files")]
 pub use reader::{Dataset, Reader};
 
@@ -40,8 +37,7 @@ pub struct Graph(Arc<Contents>);
 
 #[derive(Clone)]
 struct Contents {
-    /// One row, with a cell for each node. The rules and the engines know values only as grids.
-    values: Grid,
+    values: Values,
     edges: Arc<Edges>,
     weight_decimals: u32,
     names: Arc<Names>,
@@ -69,7 +65,7 @@ impl Graph {
         Self::from_weighted_edges(values, edges.into_iter().map(|edge| (edge.borrow().0, edge.borrow().1, 1)))
     }
 
-    /// The same as [`from_edges`](Self::from_edges), with a weight for each edge: what it costs to
+    /// A graph like that of [`from_edges`](Self::from_edges), with a weight for each edge: what it costs to
     /// [cut](crate::Partition::border_cost) it.
     ///
     /// ```
@@ -87,9 +83,9 @@ impl Graph {
         values: impl IntoIterator<Item = impl Borrow<u32>>,
         edges: impl IntoIterator<Item = impl Borrow<(usize, usize, u32)>>,
     ) -> Result<Self, Error> {
-        let values = row(&mut values.into_iter().map(|value| *value.borrow()))?;
-        let edges = checked_edges(values.area(), &mut edges.into_iter().map(|edge| *edge.borrow()))?;
-        Self::unlinked(values).with_edges(&edges)
+        let graph = Self::unlinked(values.into_iter().map(|value| *value.borrow()))?;
+        let edges = checked_edges(graph.node_count(), edges.into_iter().map(|edge| *edge.borrow()))?;
+        graph.with_edges(&edges)
     }
 
     /// Gives each node a name, which messages, pictures and stored partitions then use.
@@ -97,8 +93,20 @@ impl Graph {
     /// # Errors
     ///
     /// [`Error::NodeCount`], or [`Error::BadNode`] for a name that two nodes have.
-    pub fn with_names(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        self.with_listed_names(&mut names.into_iter().map(|name| name.as_ref().into()))
+    pub fn with_names(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        let names: Vec<Box<str>> =
+            names.into_iter().take(self.node_count() + 1).map(|name| name.as_ref().into()).collect();
+        self.check_count("name", names.len())?;
+        let mut numbers = FxHashMap::default();
+        for (node, name) in names.iter().enumerate() {
+            if let Some(earlier) = numbers.insert(name.clone(), node as u32) {
+                let name = quoted_name(name);
+                let message = format!("nodes {earlier} and {node}, counted from 0, are both named {name}");
+                return Err(Error::BadNode { node, message });
+            }
+        }
+        Arc::make_mut(&mut self.0).names = Arc::new(Names::Listed { names, numbers });
+        Ok(self)
     }
 
     /// Gives each node a position `[x, y]`, with y upwards, for pictures and for [`bridges`](crate::Search::bridges).
@@ -108,23 +116,15 @@ impl Graph {
     ///
     /// [`Error::NodeCount`], or [`Error::BadNode`] for a position that is not finite.
     pub fn with_positions(
-        self,
+        mut self,
         positions: impl IntoIterator<Item = impl Borrow<[f64; 2]>>,
     ) -> Result<Self, Error> {
-        self.with_listed_positions(&mut positions.into_iter().map(|at| *at.borrow()))
-    }
-
-    fn with_listed_positions(mut self, given: &mut dyn Iterator<Item = [f64; 2]>) -> Result<Self, Error> {
-        let mut positions = Vec::new();
-        for position in given.take(self.node_count() + 1) {
-            positions.push(position);
-        }
+        let positions: Vec<[f64; 2]> =
+            positions.into_iter().take(self.node_count() + 1).map(|at| *at.borrow()).collect();
         self.check_count("position", positions.len())?;
         if let Some(node) = positions.iter().position(|at| !at.iter().all(|axis| axis.is_finite())) {
-            return Err(Error::BadNode {
-                node,
-                message: format!("the position of {} is not finite", self.node(node)),
-            });
+            let message = format!("the position of {} is not finite", self.node(node));
+            return Err(Error::BadNode { node, message });
         }
         Arc::make_mut(&mut self.0).positions = Some(positions.into());
         Ok(self)
@@ -133,7 +133,7 @@ impl Graph {
     /// The number of nodes.
     #[must_use]
     pub fn node_count(&self) -> usize {
-        self.0.values.area()
+        self.0.values.len()
     }
 
     /// The number of edges.
@@ -151,7 +151,7 @@ impl Graph {
     /// The value of a node, or `None` past the last.
     #[must_use]
     pub fn get(&self, node: usize) -> Option<u32> {
-        self.0.values.get((0, node))
+        self.0.values.numbers().get(node).copied()
     }
 
     /// Each edge once, with its lower end first and its weight last, in ascending order.
@@ -193,13 +193,26 @@ impl Graph {
         self.positions()?.get(node).copied()
     }
 
-    /// A graph without edges. `values` is one [`row`].
-    pub(crate) fn unlinked(values: Grid) -> Self {
+    /// A graph with these values, and no edges yet.
+    pub(crate) fn unlinked(values: impl Iterator<Item = u32>) -> Result<Self, Error> {
+        let values: Vec<u32> = values.take(Self::MAX_NODES + 1).collect();
+        if values.is_empty() {
+            return Err(Error::EmptyGraph);
+        } else if values.len() > Self::MAX_NODES {
+            return Err(Error::GraphTooLarge);
+        }
+        let values = Values::without_holes(values);
         let names = Arc::new(Names::Counted(0));
-        Self(Arc::new(Contents { values, edges: Arc::default(), weight_decimals: 0, names, positions: None }))
+        Ok(Self(Arc::new(Contents {
+            values,
+            edges: Arc::default(),
+            weight_decimals: 0,
+            names,
+            positions: None,
+        })))
     }
 
-    /// These edges in place of its own. Their ends are nodes.
+    /// Replaces the graph's edges by these, whose ends must be nodes of the graph.
     pub(crate) fn with_edges(mut self, edges: &[Edge]) -> Result<Self, Error> {
         let (edges, conflict) = Meter::unlimited(|meter| Edges::new(self.node_count(), edges, meter));
         if let Some([light, heavy]) = conflict {
@@ -214,7 +227,7 @@ impl Graph {
         Ok(self)
     }
 
-    /// Edges and names that a reader has checked, in place of its own.
+    /// Replaces the graph's edges and names by ones that a reader has checked.
     #[cfg(feature = "files")]
     fn with_parts(mut self, edges: Edges, names: Names) -> Self {
         let contents = Arc::make_mut(&mut self.0);
@@ -227,7 +240,7 @@ impl Graph {
     #[cfg(any(feature = "files", feature = "serde"))]
     pub(crate) fn with_scales(mut self, source: Source, weight_decimals: u32) -> Self {
         let contents = Arc::make_mut(&mut self.0);
-        contents.values = contents.values.clone().with_source(source);
+        contents.values.set_source(source);
         contents.weight_decimals = weight_decimals;
         self
     }
@@ -239,33 +252,13 @@ impl Graph {
         self
     }
 
-    fn with_listed_names(mut self, given: &mut dyn Iterator<Item = Box<str>>) -> Result<Self, Error> {
-        let mut names = Vec::new();
-        for name in given.take(self.node_count() + 1) {
-            names.push(name);
-        }
-        self.check_count("name", names.len())?;
-        let mut numbers = FxHashMap::default();
-        for (node, name) in names.iter().enumerate() {
-            if let Some(earlier) = numbers.insert(name.clone(), node as u32) {
-                let message = format!(
-                    "nodes {earlier} and {node}, counted from 0, are both named {}",
-                    quoted_name(name)
-                );
-                return Err(Error::BadNode { node, message });
-            }
-        }
-        Arc::make_mut(&mut self.0).names = Arc::new(Names::Listed { names, numbers });
-        Ok(self)
-    }
-
-    /// Requires one of something for each node.
+    /// Requires a list to have one entry for each node. The error calls an entry `what`.
     pub(crate) fn check_count(&self, what: &'static str, found: usize) -> Result<(), Error> {
         let expected = self.node_count();
         if found == expected { Ok(()) } else { Err(Error::NodeCount { what, expected, found }) }
     }
 
-    pub(crate) fn values(&self) -> &Grid {
+    pub(crate) fn values(&self) -> &Values {
         &self.0.values
     }
 
@@ -282,47 +275,30 @@ impl Graph {
         self.0.positions.as_deref()
     }
 
-    /// A node for a message.
+    /// A node with its name, as messages show it.
     pub(crate) fn node(&self, number: usize) -> Node {
         Node { number, name: self.name(number).map_or_else(|| number.to_string(), Cow::into_owned) }
     }
 }
 
-/// One value for each node, as a grid.
-pub(crate) fn row(values: &mut dyn Iterator<Item = u32>) -> Result<Grid, Error> {
-    let mut row = Builder::default();
-    for value in values {
-        row.push(Some(value)).map_err(|_| Error::GraphTooLarge)?;
-    }
-    let cols = row.len();
-    row.finish(cols).map_err(|_| Error::EmptyGraph)
-}
-
-fn checked_edges(
-    nodes: usize,
-    edges: &mut dyn Iterator<Item = (usize, usize, u32)>,
-) -> Result<Vec<Edge>, Error> {
+fn checked_edges(nodes: usize, edges: impl Iterator<Item = (usize, usize, u32)>) -> Result<Vec<Edge>, Error> {
     if edges.size_hint().0 > Graph::MAX_EDGES {
         return Err(Error::GraphTooLarge);
     }
     let mut checked = Vec::new();
-    for (one, other, weight) in edges {
-        if one.max(other) >= nodes {
-            return Err(no_such_node(&format!("edge {}", checked.len()), one.max(other), nodes));
-        } else if checked.len() == Graph::MAX_EDGES {
+    for (index, (one, other, weight)) in edges.enumerate() {
+        let node = one.max(other);
+        if node >= nodes {
+            let nodes = counted(nodes as u64, "node");
+            let message =
+                format!("edge {index} names node {node}, but the graph has {nodes}, counted from 0");
+            return Err(Error::BadNode { node, message });
+        } else if index == Graph::MAX_EDGES {
             return Err(Error::GraphTooLarge);
         }
         checked.push(Edge { ends: [one as u32, other as u32], weight });
     }
     Ok(checked)
-}
-
-pub(crate) fn no_such_node(what: &str, node: usize, nodes: usize) -> Error {
-    let nodes = counted(nodes as u64, "node");
-    Error::BadNode {
-        node,
-        message: format!("{what} names node {node}, but the graph has {nodes}, counted from 0"),
-    }
 }
 
 impl PartialEq for Graph {
@@ -343,8 +319,168 @@ impl Hash for Graph {
 
 impl fmt::Debug for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values: Vec<u32> = (0..self.node_count()).filter_map(|node| self.get(node)).collect();
+        let values = self.0.values.numbers();
         let edges: Vec<_> = self.edges().collect();
         f.debug_struct("Graph").field("values", &values).field("edges", &edges).finish_non_exhaustive()
+    }
+}
+
+/// A node as a [`Violation`](crate::partition::Violation) or an [`Error`] names it. Everywhere else a node is just its number.
+///
+/// ```
+/// use equipart::{Graph, Partition, Search, partition::Violation};
+///
+/// let graph = Graph::from_edges([1, 1], [(0, 1)])?.with_names(["Ash", "Birch"])?;
+/// let plan = Partition::from_node_labels(&graph, [0, 1])?;
+/// let broken = Search::on_graph(&graph, 2).pin(1, 0).verify(&plan).unwrap_err();
+/// let Some(Violation::Pin { cell: node, .. }) = broken.iter().next() else { unreachable!() };
+/// assert_eq!((node.number(), node.name()), (1, "Birch"));
+/// # Ok::<(), equipart::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Node {
+    number: usize,
+    name: String,
+}
+
+impl Node {
+    /// The node's number, counted from 0.
+    #[must_use]
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// The node's [name](Graph::name).
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "node {}", quoted_name(&self.name))
+    }
+}
+
+/// What the nodes of a graph are called.
+pub(crate) enum Names {
+    /// Nodes go by their numbers, and the first node has this one.
+    Counted(usize),
+    /// `names` has the name of each node, and `numbers` the node of each name.
+    Listed { names: Vec<Box<str>>, numbers: FxHashMap<Box<str>, u32> },
+}
+
+/// An edge between two nodes, with its weight.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Edge {
+    pub ends: [u32; 2],
+    pub weight: u32,
+}
+
+/// A set of edges without loops or repeats. Each edge is in the lists of both its ends.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Edges {
+    /// The neighbours of each node, ascending. If there are no edges, there are no rows either.
+    lists: Rows<u32>,
+    /// The weight of each item of `lists`. It is empty if all weights are 1.
+    weights: Vec<u32>,
+}
+
+impl Edges {
+    /// Sorts edges whose ends are below `nodes` into lists, and drops loops and repeats.
+    ///
+    /// An edge that is given with several weights keeps the lightest. The second result is the first such edge, once with its
+    /// lightest weight and once with its heaviest.
+    pub fn new(nodes: usize, edges: &[Edge], meter: &Meter) -> Result<(Self, Option<[Edge; 2]>), Stop> {
+        let proper = edges.iter().filter(|edge| edge.ends[0] != edge.ends[1]);
+        if proper.clone().next().is_none() {
+            return Ok((Self::default(), None));
+        }
+        let is_weighted = proper.clone().any(|edge| edge.weight != 1);
+        let both_ways = proper.flat_map(|&Edge { ends: [one, other], weight }| {
+            [(one as usize, (other, weight)), (other as usize, (one, weight))]
+        });
+        let mut arcs = Rows::grouped(nodes, both_ways, meter)?;
+        let mut lists = Rows::with_capacity(nodes, arcs.items().len());
+        let mut weights = Vec::new();
+        let mut conflict = None;
+        for node in 0..nodes {
+            arcs[node].sort_unstable();
+            for repeats in arcs[node].chunk_by(|one, other| one.0 == other.0) {
+                let (other, lightest) = repeats[0];
+                let (_, heaviest) = repeats[repeats.len() - 1];
+                if lightest != heaviest && conflict.is_none() {
+                    conflict =
+                        Some([lightest, heaviest].map(|weight| Edge { ends: [node as u32, other], weight }));
+                }
+                lists.push(other);
+                if is_weighted {
+                    weights.push(lightest);
+                }
+            }
+            lists.end_row();
+            meter.spend(cost::SCAN + cost::times(arcs[node].len(), cost::VISIT))?;
+        }
+        Ok((Self::from_lists(lists, weights), conflict))
+    }
+
+    /// Takes lists that are already ascending and symmetric, without loops or repeats. `weights` may be empty.
+    pub fn from_lists(mut lists: Rows<u32>, mut weights: Vec<u32>) -> Self {
+        if lists.items().is_empty() {
+            return Self::default();
+        } else if weights.iter().all(|&weight| weight == 1) {
+            weights.clear();
+        }
+        lists.shrink_to_fit();
+        weights.shrink_to_fit();
+        Self { lists, weights }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.lists.items().is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.lists.items().len() / 2
+    }
+
+    pub fn is_weighted(&self) -> bool {
+        !self.weights.is_empty()
+    }
+
+    /// The neighbours of a node, ascending.
+    #[inline]
+    pub fn of(&self, node: usize) -> &[u32] {
+        if self.is_empty() { &[] } else { &self.lists[node] }
+    }
+
+    /// The weight of the edge at this index in [`of`](Self::of).
+    #[inline]
+    pub fn nth_weight(&self, node: usize, index: usize) -> u32 {
+        self.weights.get(self.lists.span(node).start + index).copied().unwrap_or(1)
+    }
+
+    /// The weight of the edge between two nodes, if they have one.
+    #[inline]
+    pub fn weight(&self, node: usize, other: u32) -> Option<u32> {
+        self.of(node).binary_search(&other).ok().map(|index| self.nth_weight(node, index))
+    }
+
+    /// Whether there is an edge with the same ends as `edge`, of any weight.
+    pub fn contains(&self, edge: Edge) -> bool {
+        self.weight(edge.ends[0] as usize, edge.ends[1]).is_some()
+    }
+
+    /// Each edge once, lower end first, in ascending order.
+    pub fn iter(&self) -> impl Iterator<Item = Edge> + Clone + '_ {
+        (0..self.lists.len()).flat_map(move |node| {
+            let later = self.of(node).iter().enumerate().filter(move |&(_, &other)| other as usize > node);
+            later.map(move |(index, &other)| Edge {
+                ends: [node as u32, other],
+                weight: self.nth_weight(node, index),
+            })
+        })
     }
 }

@@ -3,12 +3,12 @@
 mod cell;
 #[cfg(feature = "files")]
 mod reader;
-mod source;
+
 mod text;
+mod values;
 
 use std::borrow::Borrow;
 use std::fmt;
-use std::sync::Arc;
 
 use bitvec::vec::BitVec;
 
@@ -18,8 +18,9 @@ pub use crate::input::number::DecimalMark;
 pub use cell::Cell;
 #[cfg(feature = "files")]
 pub use reader::{Blanks, Reader};
-pub(crate) use source::Source;
+
 pub(crate) use text::parse_value;
+pub(crate) use values::{Source, Values};
 
 /// A rectangle of `u32` values, any of which may be a hole. Holes belong to no group.
 ///
@@ -48,17 +49,11 @@ pub(crate) use text::parse_value;
 /// With the `serde` feature, a grid is stored as that text in a string, under a few lines for its decimal scale and its
 /// place on a map if it was [read](Reader) with those. It is checked when it is read.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Grid(Arc<Contents>);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Contents {
+pub struct Grid {
+    rows: usize,
     cols: usize,
-    /// In reading order, with 0 at a hole.
-    values: Vec<u32>,
-    holes: BitVec,
-    cell_count: usize,
-    total: u64,
-    source: Source,
+    /// The values of the cells and holes in reading order.
+    values: Values,
 }
 
 impl Grid {
@@ -142,13 +137,13 @@ impl Grid {
     /// The number of rows.
     #[must_use]
     pub fn rows(&self) -> usize {
-        self.area() / self.0.cols
+        self.rows
     }
 
     /// The number of columns.
     #[must_use]
     pub fn cols(&self) -> usize {
-        self.0.cols
+        self.cols
     }
 
     /// The value of a cell, or `None` at a hole or outside the grid.
@@ -160,82 +155,84 @@ impl Grid {
     /// The sum of all values.
     #[must_use]
     pub fn total(&self) -> u64 {
-        self.0.total
+        self.values.total()
     }
 
     /// The number of cells that are not holes.
     #[must_use]
     pub fn cell_count(&self) -> usize {
-        self.0.cell_count
+        self.values.count()
     }
 
     /// The cells that are not holes, in reading order.
     pub fn cells(&self) -> impl Iterator<Item = Cell> + Clone + fmt::Debug + '_ {
-        self.0.holes.iter_zeros().map(|index| Cell::at_index(index, self.cols()))
+        self.values.indices().map(|index| Cell::at_index(index, self.cols()))
     }
 
     /// The n for which the reader multiplied every value by 10ⁿ, or else 0.
     pub(crate) fn decimals(&self) -> u32 {
-        self.0.source.decimals
+        self.source().decimals
     }
 
     /// A raster's header lines for its corner and cell size, in ESRI's form. Each ends in a newline.
     pub(crate) fn georeference(&self) -> Option<&str> {
-        self.0.source.georeference.as_deref()
+        self.source().georeference.as_deref()
     }
 
     #[cfg(feature = "files")]
-    fn with_decimals(mut self, decimals: u32, is_rounded: bool) -> Self {
-        let source = &mut Arc::make_mut(&mut self.0).source;
-        source.decimals = decimals;
-        source.is_rounded = is_rounded;
-        self
+    fn with_decimals(self, decimals: u32, is_rounded: bool) -> Self {
+        let source = Source { decimals, is_rounded, ..self.source().clone() };
+        self.with_source(source)
     }
 
     #[cfg(feature = "files")]
-    fn with_georeference(mut self, lines: Option<String>) -> Self {
-        Arc::make_mut(&mut self.0).source.georeference = lines;
-        self
+    fn with_georeference(self, georeference: Option<String>) -> Self {
+        let source = Source { georeference, ..self.source().clone() };
+        self.with_source(source)
     }
 
     pub(crate) fn source(&self) -> &Source {
-        &self.0.source
+        self.values.source()
     }
 
     pub(crate) fn with_source(mut self, source: Source) -> Self {
-        Arc::make_mut(&mut self.0).source = source;
+        self.values.set_source(source);
         self
     }
 
-    /// Rows times columns.
+    #[inline]
+    pub(crate) fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// The numbers of rows and of columns.
+    #[inline]
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        (self.rows, self.cols)
+    }
+
+    /// The number of cells and holes together.
+    #[inline]
     pub(crate) fn area(&self) -> usize {
-        self.0.values.len()
+        self.values.len()
     }
 
-    /// The number of `cell` in reading order, if it is inside the grid.
+    /// The index of `cell` in reading order, if it is inside the grid.
+    #[inline]
     pub(crate) fn index_of(&self, cell: Cell) -> Option<usize> {
-        (cell.row < self.rows() && cell.col < self.cols()).then(|| cell.row * self.cols() + cell.col)
+        (cell.row < self.rows && cell.col < self.cols).then(|| cell.row * self.cols + cell.col)
     }
 
-    /// The index of a cell that a rule names, which must be no hole.
-    pub(crate) fn place_for(&self, cell: Cell, rule: &'static str) -> Result<usize, Error> {
-        let rows = self.rows();
-        let cols = self.cols();
-        let index = self.index_of(cell).ok_or(Error::CellOutsideGrid { cell, rule, rows, cols })?;
-        self.at(index).map(|_| index).ok_or(Error::CellOnHole { cell, rule })
-    }
-
-    /// The first and the last column of a row that are no holes.
+    /// The first and the last column of a row that are not holes.
     pub(crate) fn ends_of_row(&self, row: usize) -> Option<(usize, usize)> {
-        let is_cell = |&col: &usize| self.at(row * self.cols() + col).is_some();
-        (0..self.cols()).find(is_cell).zip((0..self.cols()).rfind(is_cell))
+        let is_cell = |&col: &usize| self.at(row * self.cols + col).is_some();
+        (0..self.cols).find(is_cell).zip((0..self.cols).rfind(is_cell))
     }
 
-    /// The value at a number in reading order.
+    /// The value at an index in reading order, or `None` at a hole.
     #[inline]
     pub(crate) fn at(&self, index: usize) -> Option<u32> {
-        let has_holes = self.0.cell_count < self.area();
-        (!has_holes || !self.0.holes[index]).then(|| self.0.values[index])
+        self.values.at(index)
     }
 }
 
@@ -245,7 +242,7 @@ impl fmt::Debug for Grid {
     }
 }
 
-/// Rows times columns, if a grid may have that shape.
+/// The product of `rows` and `cols`, or an error if no grid may have that shape.
 pub(crate) fn area(rows: usize, cols: usize) -> Result<usize, Error> {
     match rows.checked_mul(cols) {
         Some(0) => Err(Error::EmptyGrid),
@@ -259,12 +256,11 @@ pub(crate) fn area(rows: usize, cols: usize) -> Result<usize, Error> {
 pub(crate) struct Builder {
     values: Vec<u32>,
     holes: BitVec,
-    hole_count: usize,
 }
 
 impl Builder {
     pub(crate) fn with_capacity(area: usize) -> Self {
-        Self { values: Vec::with_capacity(area), holes: BitVec::new(), hole_count: 0 }
+        Self { values: Vec::with_capacity(area), holes: BitVec::new() }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -283,24 +279,18 @@ impl Builder {
         Ok(())
     }
 
-    /// Marks the next cell as a hole. The mask grows only here and at the end, so other cells cost no bit operations.
+    /// Marks the next cell as a hole. The bits for holes grow only here and in `finish`, so other cells cost no bit operations.
     fn add_hole(&mut self) {
         let index = self.len();
         self.holes.resize(index + 1, false);
         self.holes.set(index, true);
-        self.hole_count += 1;
     }
 
-    /// The grid. The caller has pushed whole rows of `cols` cells.
+    /// Makes the grid. The caller has pushed whole rows of `cols` cells.
     pub(crate) fn finish(self, cols: usize) -> Result<Grid, Error> {
-        let Self { values, mut holes, hole_count } = self;
-        if values.is_empty() {
+        if self.values.is_empty() {
             return Err(Error::EmptyGrid);
         }
-        holes.resize(values.len(), false);
-        let total = values.iter().map(|&value| u64::from(value)).sum();
-        let cell_count = values.len() - hole_count;
-        let source = Source::default();
-        Ok(Grid(Arc::new(Contents { cols, values, holes, cell_count, total, source })))
+        Ok(Grid { rows: self.len() / cols, cols, values: Values::new(self.values, self.holes) })
     }
 }

@@ -120,7 +120,7 @@ pub(crate) fn parse_value(text: &str, word: &str) -> Result<Option<u32>, Error> 
 
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = digit_count(self.0.values.iter().copied().max().unwrap_or(0));
+        let width = digit_count(self.values.numbers().iter().copied().max().unwrap_or(0));
         for index in 0..self.area() {
             if index > 0 {
                 f.write_str(if index % self.cols() == 0 { "\n" } else { " " })?;

@@ -152,3 +152,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn between_takes_any_range() {
+    assert_eq!(Balance::between(2..5).to_string(), "2..=4");
+    assert_eq!(Balance::between(2..), Balance::at_least(2));
+    for empty in [0..0, 3..3] {
+        let search = equipart::Search::new(&"1".parse().unwrap(), 1).sizes(Balance::between(empty));
+        assert!(matches!(search.find(), Err(equipart::Error::EmptyRange { .. })));
+    }
+}

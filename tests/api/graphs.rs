@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use equipart::graph::Reader;
+use equipart::partition::Map;
 use equipart::{Balance, Error, Graph, Objective, Outcome, Partition, Search};
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -126,7 +127,77 @@ proptest! {
 fn joining_islands_joins_nothing_else() {
     let star = Search::on_graph(&Graph::from_edges([1; 4], [(0, 1), (0, 2), (0, 3)]).unwrap(), 2);
     assert_eq!(star.clone().links(star.bridges().unwrap()).count().unwrap(), 0);
-    assert_eq!(star.walls([(3, 0)]).bridges(), Err(Error::NoPositions));
+}
+
+#[test]
+fn without_positions_an_island_is_linked_to_the_nearest_number_of_the_largest_piece() {
+    let file = Reader::new().metis("4 2\n2\n1 3\n2\n\n".as_bytes()).unwrap();
+    let search = Search::on_graph(file.graph(), 2);
+    assert_eq!(search.bridges().unwrap(), [(2, 3)]);
+    assert_eq!(search.links([(2, 3)]).count().unwrap(), 1);
+
+    // The pieces are 0 and 6, then 1, then 3 to 5, and 2 and 7.
+    let graph = Graph::from_edges([1; 8], [(0, 6), (3, 4), (4, 5), (2, 7)]).unwrap();
+    let search = Search::on_graph(&graph, 1);
+    assert_eq!(search.bridges().unwrap(), [(5, 6), (1, 3), (2, 3)]);
+    let walled = search.walls([(1, 3), (2, 3)]);
+    assert_eq!(walled.bridges().unwrap(), [(5, 6), (1, 4), (2, 4)]);
+    let error = walled.walls([(1, 4), (1, 5)]).bridges().unwrap_err();
+    assert!(matches!(&error, Error::NoBridgeToNode { node, .. } if node.number() == 1), "{error}");
+}
+
+#[test]
+fn bad_rules_on_a_graph_give_typed_errors() {
+    let search = Search::on_graph(&path(&[1; 3]), 2);
+    let outside = [
+        search.clone().pin(3, 0),
+        search.clone().together([0, 3]),
+        search.clone().apart([3]),
+        search.clone().links([(0, 3)]),
+        search.clone().walls([(3, 0)]),
+        search.clone().choose_from([[3]]),
+    ];
+    for search in outside {
+        assert!(
+            matches!(search.find(), Err(Error::NodeOutsideGraph { node: 3, nodes: 3, .. })),
+            "{search:?}"
+        );
+    }
+    let missing = search.clone().pin(1, 2).find();
+    assert!(
+        matches!(missing, Err(Error::NodePinToMissingGroup { node, group: 2, k: 2, .. }) if node.number() == 1)
+    );
+    let conflict = search.pin(2, 1).pin(2, 0).find();
+    assert!(
+        matches!(conflict, Err(Error::ConflictingNodePins { node, groups: [0, 1], .. }) if node.number() == 2)
+    );
+}
+
+/// Holds `places` and `neighbours` against `labels` and the search's neighbours, for the first few partitions.
+fn assert_groups_agree_with_labels<M: Map>(search: &Search<M>) {
+    for partition in search.iter().unwrap().take(5).map(Result::unwrap) {
+        for group in partition.groups() {
+            let number = Some(group.number());
+            assert_eq!(
+                group.places().len(),
+                partition.labels().filter(|&label| label.into() == number).count()
+            );
+            assert!(
+                group.places().is_sorted() && group.places().all(|place| partition.group_of(place) == number)
+            );
+            let near = group.places().flat_map(|place| search.neighbours(place));
+            let touching: BTreeSet<_> = near.map(|place| partition.group_of(place)).collect();
+            assert!(group.neighbours().map(Some).eq(touching.into_iter().filter(|&other| other != number)));
+        }
+    }
+}
+
+#[test]
+fn groups_give_their_places_and_neighbours_on_any_map() {
+    for seed in 0..200 {
+        assert_groups_agree_with_labels(&search_of(&world_case(seed)));
+        assert_groups_agree_with_labels(&graph_search_of(&graph_case(seed)));
+    }
 }
 
 #[test]

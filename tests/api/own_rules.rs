@@ -93,7 +93,7 @@ fn groups_too_large_to_list_are_tested_as_they_come() {
 }
 
 #[test]
-fn a_listed_candidate_is_asked_once_and_in_order() {
+fn the_search_asks_about_a_candidate_once_and_the_verifier_asks_again() {
     type Operation = fn(&Search) -> bool;
     let operations: [Operation; 4] = [
         |search| search.find().is_ok(),
@@ -112,10 +112,24 @@ fn a_listed_candidate_is_asked_once_and_in_order() {
         );
         assert!(operation(&search));
         let asked = asked.lock().unwrap();
-        assert!(
-            asked.len() > 100 && asked.iter().all_unique() && asked.iter().all(|group| group.is_sorted())
-        );
+        assert!(asked.iter().all(|group| group.is_sorted()));
+        // The candidates come first. After them, the verifier asks about whole answers of eight groups each.
+        let (candidates, verified) = asked.split_at(asked.iter().unique().count());
+        assert!(candidates.len() > 100 && candidates.iter().all_unique());
+        assert!(verified.chunks(8).all(|answer| answer.iter().flatten().unique().count() == 32));
     }
+}
+
+#[test]
+fn the_verifier_does_not_trust_the_list_of_candidates() {
+    let asked = Mutex::new(Vec::new());
+    let passes_only_once = move |group: &[equipart::Cell]| {
+        let mut asked = asked.lock().unwrap();
+        asked.push(group.to_vec());
+        asked.iter().all_unique()
+    };
+    let found = Search::new(&ones(2, 2), 2).allow(passes_only_once).find();
+    assert!(matches!(found, Err(equipart::Error::InvalidPartition { .. })), "{found:?}");
 }
 
 #[test]

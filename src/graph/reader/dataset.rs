@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Reader;
 use crate::Error;
-use crate::graph::{Edges, Graph, Names, row};
+use crate::graph::{Edges, Graph, Names};
 use crate::grid::Source;
 use crate::input::number::{NumberOptions, Numbers};
 use crate::input::table::{Document, find_name, listed, no_such_column};
@@ -108,7 +108,7 @@ impl Draft {
         if let (Some(name), Columns::Text(table)) = (&reader.name, &columns) {
             names = table.names(columns.find(name)?)?.into();
         }
-        let graph = Graph::unlinked(row(&mut values.into_iter())?).with_scales(source, weight_decimals);
+        let graph = Graph::unlinked(values.into_iter())?.with_scales(source, weight_decimals);
         let mut graph = graph.with_parts(edges, names);
         if let (Some(name), Columns::Whole { .. }) = (&reader.name, &columns) {
             graph = graph.with_names(columns.text(columns.find(name)?)?)?;

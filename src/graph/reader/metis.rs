@@ -17,6 +17,7 @@ use crate::Error;
 use crate::graph::{Edges, Graph, Names};
 use crate::input::Lines;
 use crate::input::table::refuse_other_format;
+use crate::rows::Rows;
 use crate::text::{Passage, counted, quoted};
 
 /// The most weights that one node may have. Each is a column with a name.
@@ -80,7 +81,7 @@ fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
     body.check_edge_count(&header)?;
     let decimals = reader.numbers.decimals.unwrap_or(0);
     let columns = Columns::Whole { names: header.columns, values: body.values, line: header.line, decimals };
-    let edges = Edges::from_lists(body.starts, body.others, body.weights);
+    let edges = Edges::from_lists(Rows::from_starts(body.starts, body.others), body.weights);
     Draft { nodes: header.nodes, names: Names::Counted(1), edges, weight_decimals: 0, columns }.finish(reader)
 }
 

@@ -267,8 +267,7 @@ fn measure_island(
     for &node in cells {
         island.piece = island.piece + Piece::of_cell(problem, node);
         if graph.has_chessboard_colours() {
-            let cell = graph.cell_of(node);
-            island.dark += u64::from((cell.row + cell.col).is_multiple_of(2));
+            island.dark += u64::from(graph.is_dark(node));
         }
         if let Some(class) = problem.pin(node) {
             let (pin, home) = *first_pins[class].get_or_insert((node, island.first));

@@ -38,7 +38,7 @@ use crate::runtime::{Meter, cost};
 /// Builds the problem for the engines, or proves that they need not start.
 pub fn prepare(rules: &CheckedRules, memory: usize, meter: &Meter) -> Result<Problem, Ended> {
     check_totals(rules)?;
-    let graph = CellGraph::new(&rules.grid, &rules.neighbourhood, meter)?;
+    let graph = CellGraph::new(&rules.neighbourhood, meter)?;
     let problem = prepare_on(graph, rules, memory, meter)?;
     let Some((graph, rules)) = merged(&problem, rules, meter)? else { return Ok(problem) };
     check_totals(&rules).map_err(Proof::on_merged_cells)?;

@@ -85,7 +85,7 @@ fn check_amounts(problem: &Problem, rules: &CheckedRules, limits: &[u64], set: &
         return Err(too_much(measure, amount[measure], windows[measure].max).about(problem.measure));
     }
     for (quantity, &most) in rules.valued().iter().zip(limits) {
-        let held = set.iter().map(|&node| u64::from(quantity.at(graph.place_of(node)))).sum();
+        let held = set.iter().map(|&node| u64::from(quantity.at(graph.place(node)))).sum();
         if held > most {
             return Err(too_much(Measure::Sum, held, most).about(quantity.measure));
         }

@@ -1,22 +1,26 @@
 //! One weighted adjacency array, for lattices, graphs and the coarse levels of local search.
+//!
+//! An arc is stored as a *step*: the difference between the numbers of its two nodes. On a lattice all nodes then share one
+//! short list of steps, and the same inner loops serve lattices and graphs. That sharing is why this is no [`Rows`](crate::rows::Rows).
 
 use super::Node;
-use crate::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, cost};
 
 /// The edges of a graph, each as an arc from both of its ends.
 #[derive(Debug, Clone, Default)]
 pub struct Arcs {
-    /// By node, and one more: where its arcs begin. Empty on a lattice, whose nodes all have the same steps.
+    /// Where each node's arcs begin in `steps`, and then where the last node's end. It is empty on a lattice.
     pub starts: Vec<u32>,
-    /// What to add to a node to reach each neighbour, wrapping.
+    /// What to add to a node to reach each neighbour, with wrapping arithmetic.
     pub steps: Vec<u32>,
-    /// What it costs to cut each arc, which is 0 across a corner. Unless `is_weighted`, all nodes share the first few.
+    /// What it costs to cut each arc, which is 0 across a corner.
     pub weights: Vec<i64>,
+    /// Whether every arc has its own entry in `weights`. If not, the i-th arc of any node weighs `weights[i]`.
     pub is_weighted: bool,
 }
 
 impl Arcs {
-    /// No nodes yet. Each is added by its arcs, and then [`end_node`](Self::end_node).
+    /// A graph without nodes. To add a node, [`push`](Self::push) its arcs and then call [`end_node`](Self::end_node).
     pub fn with_capacity(nodes: usize, arcs: usize, is_weighted: bool) -> Self {
         let mut starts = Vec::with_capacity(nodes + 1);
         starts.push(0);
@@ -42,7 +46,7 @@ impl Arcs {
         self.starts.push(self.steps.len() as u32);
     }
 
-    /// The arcs between some nodes, which are numbered in that order. `ranks` has each one's index among them, by node.
+    /// The arcs that join two of `nodes`. `ranks[node]` is the index of a node in `nodes`, which becomes its new number.
     pub fn induced(&self, nodes: &[Node], ranks: &[u32], meter: &Meter) -> Result<Self, Stop> {
         let is_weighted = self.is_weighted || self.weights.contains(&0);
         let mut arcs = Self::with_capacity(nodes.len(), 4 * nodes.len(), is_weighted);
@@ -53,13 +57,15 @@ impl Arcs {
                 }
             }
             arcs.end_node();
-            meter.spend(5 + 4 * self.degree(node) as Work)?;
+            meter.spend(cost::edges(self.degree(node)))?;
         }
         Ok(arcs)
     }
 
-    /// The arcs between clusters of nodes, whose weights add up. `parents` has each node's cluster, or none for a wall. `members`
-    /// has the nodes of each cluster in turn, and `starts` where those begin, and one more.
+    /// The arcs between clusters of nodes. Each weighs as much as all arcs between the two clusters' members together.
+    ///
+    /// `parents` has the cluster of each node, or `Node::NONE` for a wall. `members` has the nodes of one cluster after
+    /// another, and `starts` has where each cluster begins and then where the last one ends.
     pub fn contracted(
         &self,
         parents: &[Node],
@@ -71,29 +77,31 @@ impl Arcs {
         let count = starts.len() - 1;
         let mut arcs =
             Self::with_capacity(count, count * (self.steps.len() / members.len() + 1).max(5), true);
-        // The neighbours of one cluster and their weights, after a place that takes its inner edges. By cluster: its place there.
+        // The neighbours of the current cluster, with the weights of the arcs to them so far. Slot 0 takes the arcs that stay
+        // inside the cluster or lead to a wall, and is thrown away.
         let mut row = vec![(0, 0); count + 1];
-        let mut places = meter.filled(UNSEEN, count)?;
+        // For each cluster, its slot in `row`.
+        let mut slots = meter.filled(UNSEEN, count)?;
         for (node, ends) in Node::range(0..count).zip(starts.windows(2)) {
             let mut len = 1;
-            places[node] = 0;
+            slots[node] = 0;
             for &member in &members[ends[0] as usize..ends[1] as usize] {
-                // Whether a neighbour is new can't be predicted, so this has no branch.
+                // Whether a neighbour is new can't be predicted, so `min` gives a new one the next slot without a branch.
                 for (other, weight) in self.edges(member) {
                     let other = if parents[other] == Node::NONE { node } else { parents[other] };
-                    let place = places[other].min(len);
-                    places[other] = place;
-                    len += u32::from(place == len);
-                    row[place as usize] = (other.0, row[place as usize].1 + weight);
+                    let slot = slots[other].min(len);
+                    slots[other] = slot;
+                    len += u32::from(slot == len);
+                    row[slot as usize] = (other.0, row[slot as usize].1 + weight);
                 }
-                meter.spend(4 + 4 * self.degree(member) as Work)?;
+                meter.spend(cost::edges(self.degree(member)))?;
             }
             for (other, weight) in &mut row[1..len as usize] {
                 arcs.push(Node(*other), std::mem::take(weight));
-                places[*other as usize] = UNSEEN;
+                slots[*other as usize] = UNSEEN;
             }
             row[0].1 = 0;
-            places[node] = UNSEEN;
+            slots[node] = UNSEEN;
             arcs.end_node();
         }
         Ok(arcs)
@@ -104,14 +112,16 @@ impl Arcs {
         self.steps.len() as u64 * if self.starts.is_empty() { len as u64 } else { 1 }
     }
 
-    /// The ends of an arc, by an index below that. On a lattice, the second is a node only if the first is a cell.
+    /// The two ends of the arc with this index, which is below [`count`](Self::count). On a lattice, an arc from a wall may
+    /// lead outside the graph.
     pub fn ends(&self, arc: u64) -> [Node; 2] {
-        let node = match self.starts.partition_point(|&start| u64::from(start) <= arc) {
-            0 => arc / self.steps.len() as u64,
-            after => after as u64 - 1,
+        let steps = self.steps.len() as u64;
+        let from = if self.starts.is_empty() {
+            (arc / steps) as u32
+        } else {
+            self.starts.partition_point(|&start| u64::from(start) <= arc) as u32 - 1
         };
-        [0, self.steps[(arc % self.steps.len() as u64) as usize]]
-            .map(|step| Node((node as u32).wrapping_add(step)))
+        [Node(from), Node(from.wrapping_add(self.steps[(arc % steps) as usize]))]
     }
 
     /// The index of a node's first arc, and its steps.
@@ -140,7 +150,7 @@ impl Arcs {
         Node(node.0.wrapping_add(self.of(node).1[index]))
     }
 
-    /// The same nodes, each with the weight of its edge.
+    /// The nodes next to a node, each with the weight of the arc to it.
     #[inline]
     pub fn edges(&self, node: Node) -> impl Iterator<Item = (Node, i64)> + Clone + '_ {
         let (first, steps) = self.of(node);

@@ -1,23 +1,24 @@
-//! Breadth-first search: the flood fill that every engine uses.
+//! Breadth-first search from one source at a time ([`Bfs`]), and from several at once to find small pieces ([`MultiBfs`]).
 
 use super::Node;
-use crate::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop, cost};
 
-/// Reusable space for a search. The caller says who neighbours whom, so it also serves for one group, or
-/// for the cells that are still free.
+/// Reusable space for a breadth-first search. The caller says which nodes are neighbours, so it also serves to search one
+/// group, or the cells that are still free.
 #[derive(Debug, Clone)]
 pub struct Bfs {
     is_reached: Vec<bool>,
-    /// The reached nodes in order. Those before `next` are expanded.
+    /// The nodes in the order in which they were reached.
     queue: Vec<Node>,
+    /// The index in `queue` of the next node to expand.
     next: usize,
     depth: usize,
-    /// Where the nodes at `depth` end in the queue.
+    /// The index in `queue` at which the nodes that are further away than `depth` begin.
     depth_end: usize,
 }
 
 impl Bfs {
-    /// For nodes below `len`.
+    /// Makes space for a graph with `len` nodes.
     pub fn new(len: usize) -> Self {
         Self { is_reached: vec![false; len], queue: Vec::new(), next: 0, depth: 0, depth_end: 0 }
     }
@@ -40,7 +41,7 @@ impl Bfs {
         is_new
     }
 
-    /// Gives the next node, and reaches its neighbours.
+    /// Takes the next node off the queue, and adds its unreached neighbours. Gives `None` once the queue is empty.
     #[inline]
     pub fn expand<I: Iterator<Item = Node>>(&mut self, neighbours: impl FnOnce(Node) -> I) -> Option<Node> {
         let node = *self.queue.get(self.next)?;
@@ -55,7 +56,8 @@ impl Bfs {
         Some(node)
     }
 
-    /// The nodes that `source` newly reaches, itself first. There are none if it was reached before.
+    /// Searches from `source` to the end, and gives the newly reached nodes, with `source` first. There are none if an earlier
+    /// search has reached `source`.
     pub fn flood<I: Iterator<Item = Node>>(
         &mut self,
         source: Node,
@@ -65,7 +67,7 @@ impl Bfs {
         let first = self.queue.len();
         self.start(source);
         while self.expand(&neighbours).is_some() {
-            meter.spend(12)?;
+            meter.spend(cost::VISIT)?;
         }
         Ok(&self.queue[first..])
     }
@@ -81,7 +83,7 @@ impl Bfs {
         self.is_reached[node]
     }
 
-    /// In the order in which they were reached.
+    /// All nodes since the last [`clear`](Self::clear), in the order in which they were reached.
     #[inline]
     pub fn reached(&self) -> &[Node] {
         &self.queue
@@ -94,5 +96,177 @@ impl Bfs {
             self.queue.push(node);
         }
         is_new
+    }
+}
+
+/// Finds the pieces that were cut off from a region, without walking all of the region (after Even and Shiloach, "An on-line
+/// edge-deletion problem", 1981).
+///
+/// A search starts from every seed at once, and the wavefront of each is called a *front*. Fronts that meet merge, and a
+/// front that dies out has found a whole piece. Once a single front is left, it is in the rest of the region, however large.
+///
+/// ```text
+/// a x b .     The cells x were taken out, and their neighbours a, b and c are the seeds.
+/// x x c .     The front of a dies out at once, and those of b and c merge. So a is a piece of its own,
+/// # # . .     and the dotted cells need not all be visited.
+/// ```
+///
+/// Every reached node belongs to exactly one front. The cost is about the size of the small pieces times the number of seeds.
+#[derive(Debug, Clone)]
+pub struct MultiBfs {
+    /// For each node, `base` plus the number of the seed that reached it. An entry below `base` means that none has, so
+    /// raising `base` clears the whole table.
+    reached_by: Vec<u32>,
+    base: u32,
+    queue: Vec<Node>,
+    /// A union-find forest of the seeds. The seeds of merged fronts have one root, whose number stands for the front.
+    parent: Vec<u32>,
+    /// For each front, how many of its nodes have still to be expanded.
+    waiting: Vec<u32>,
+    /// How many nodes at the start of `queue` have been expanded.
+    expanded: usize,
+    /// The number of fronts that still spread.
+    live: usize,
+    /// The number of fronts that have died out.
+    closed: usize,
+    /// The nodes of the fronts that died out, as pairs of front and node, sorted by front.
+    sorted: Vec<(u32, Node)>,
+}
+
+impl MultiBfs {
+    pub fn new(nodes: usize) -> Self {
+        Self {
+            reached_by: vec![0; nodes],
+            base: 1,
+            queue: Vec::new(),
+            parent: Vec::new(),
+            waiting: Vec::new(),
+            expanded: 0,
+            live: 0,
+            closed: 0,
+            sorted: Vec::new(),
+        }
+    }
+
+    /// Floods from the seeds until one front is left, or `limit` nodes are expanded. Returns whether the limit was
+    /// enough. Even if it was not, each piece that [`pieces`](Self::pieces) then gives is complete.
+    #[inline]
+    pub fn spread<Neighbours: Iterator<Item = Node>>(
+        &mut self,
+        seeds: impl Iterator<Item = Node>,
+        limit: usize,
+        neighbours: impl Fn(Node) -> Neighbours,
+    ) -> bool {
+        self.reset();
+        for seed in seeds {
+            if self.reached_by[seed] < self.base {
+                let front = self.parent.len() as u32;
+                self.parent.push(front);
+                self.waiting.push(0);
+                self.reach(seed, front);
+            }
+        }
+        self.live = self.parent.len();
+        self.flood(1, limit, neighbours)
+    }
+
+    /// Floods on until the last front dies out too, and returns whether the limit was enough.
+    pub fn finish<Neighbours: Iterator<Item = Node>>(
+        &mut self,
+        limit: usize,
+        neighbours: impl Fn(Node) -> Neighbours,
+    ) -> bool {
+        self.flood(0, limit, neighbours)
+    }
+
+    #[inline]
+    fn flood<Neighbours: Iterator<Item = Node>>(
+        &mut self,
+        fronts_left: usize,
+        limit: usize,
+        neighbours: impl Fn(Node) -> Neighbours,
+    ) -> bool {
+        while self.live > fronts_left && self.expanded < limit {
+            let node = self.queue[self.expanded];
+            self.expanded += 1;
+            let front = self.front_of(node);
+            for other in neighbours(node) {
+                if self.reached_by[other] < self.base {
+                    self.reach(other, front);
+                    continue;
+                }
+                let met = self.front_of(other);
+                if met != front {
+                    self.parent[met as usize] = front;
+                    self.waiting[front as usize] += self.waiting[met as usize];
+                    self.live -= 1;
+                }
+            }
+            self.waiting[front as usize] -= 1;
+            if self.waiting[front as usize] == 0 {
+                self.closed += 1;
+                self.live -= 1;
+            }
+        }
+        self.live <= fronts_left
+    }
+
+    /// Whether the last flood had seeds, and joined them all.
+    pub fn is_whole(&self) -> bool {
+        self.live + self.closed == 1
+    }
+
+    /// The number of nodes that the last flood reached, which is a measure of its work.
+    pub fn reached(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// The nodes of each piece whose front died out in the last flood.
+    pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = Node> + Clone> {
+        self.sorted.clear();
+        if self.closed > 0 {
+            for index in 0..self.queue.len() {
+                let node = self.queue[index];
+                let front = self.front_of(node);
+                if self.waiting[front as usize] == 0 {
+                    self.sorted.push((front, node));
+                }
+            }
+            if self.closed > 1 {
+                self.sorted.sort_unstable();
+            }
+        }
+        let pieces = self.sorted.chunk_by(|one, other| one.0 == other.0);
+        pieces.map(|piece| piece.iter().map(|&(_, node)| node))
+    }
+
+    fn reset(&mut self) {
+        self.base += self.parent.len() as u32;
+        if self.base > u32::MAX / 2 {
+            self.reached_by.fill(0);
+            self.base = 1;
+        }
+        self.queue.clear();
+        self.parent.clear();
+        self.waiting.clear();
+        self.expanded = 0;
+        self.closed = 0;
+    }
+
+    #[inline]
+    fn reach(&mut self, node: Node, front: u32) {
+        self.reached_by[node] = self.base + front;
+        self.waiting[front as usize] += 1;
+        self.queue.push(node);
+    }
+
+    #[inline]
+    fn front_of(&mut self, node: Node) -> u32 {
+        let mut front = (self.reached_by[node] - self.base) as usize;
+        while self.parent[front] as usize != front {
+            self.parent[front] = self.parent[self.parent[front] as usize];
+            front = self.parent[front] as usize;
+        }
+        front as u32
     }
 }

@@ -1,53 +1,311 @@
-//! The map as the engines see it.
+//! The map as the engines see it: nodes, and arcs between them.
+//!
+//! Each [`Node`] stands for one [`Place`] of the user's map, or for several that must be together. The nodes are numbered in
+//! one of three ways, whichever lets the engines run fastest:
+//!
+//! | map | [`Placement`] | order of the nodes |
+//! |---|---|---|
+//! | a dense grid of squares | `Lattice` | row by row, with walls for the holes and the frame |
+//! | any other grid | `Listed` | the cells in reading order |
+//! | a graph | `Permuted` | as a breadth-first search meets them |
 
 use std::sync::Arc;
 
-use super::{Arcs, Lattice, Node, Place, Site};
-use crate::runtime::{Meter, Stop, Work};
-use crate::{Cell, Graph};
+use super::{AnyMap, Arcs, Lattice, Map, Neighbourhood, Node, Place};
+use crate::graph::Edges;
+use crate::runtime::{Meter, Stop, cost};
+use crate::{Adjacency, Cell, Grid};
 
-/// A row may have millions of cells, which is too many to visit without a look at the limits.
-const COLUMNS_AT_ONCE: usize = 1 << 12;
-
-/// The cells of a map, and who neighbours whom. A node that is no cell is a *wall*, which only a
-/// lattice has.
+/// The cells of a map, and which of them are neighbours. A node that is no cell is a *wall*, which only a lattice has.
 #[derive(Debug, Clone)]
 pub struct CellGraph {
     pub arcs: Arc<Arcs>,
-    pub(super) placement: Placement,
-    pub(super) is_cell: Vec<bool>,
-    pub(super) cell_count: usize,
-    /// The least that a side costs.
-    pub(super) least_weight: u32,
-    pub(super) max_degree: usize,
-    pub(super) neighbour_degree: usize,
-    pub(super) has_chessboard_colours: bool,
-    pub(super) tile: Option<Tile>,
-    pub(super) is_open: bool,
-    pub(super) is_merged: bool,
-    pub(super) grid_cols: usize,
-    /// The user's graph, if the map is one.
-    pub(super) source: Option<Graph>,
+    map: AnyMap,
+    placement: Placement,
+    /// For each node, whether it is a cell and not a wall.
+    is_cell: Vec<bool>,
+    cell_count: usize,
+    least_weight: u32,
+    max_degree: usize,
+    neighbour_degree: usize,
+    has_chessboard_colours: bool,
+    tile: Option<Tile>,
+    /// Whether the graph is a whole grid without holes or walls, of at least two rows and two columns.
+    is_open: bool,
+    is_merged: bool,
 }
 
+/// The shape of a grid's cells.
 #[derive(Debug, Clone, Copy)]
 pub enum Tile {
     Square,
     Hexagon,
 }
 
-/// Which cell each node is.
+/// Which place each node stands for.
 #[derive(Debug, Clone)]
-pub(super) enum Placement {
+enum Placement {
     Lattice(Lattice),
-    /// By node: its place in the grid's reading order. In a whole map they ascend.
-    Listed(Vec<u32>),
-    /// The same in any order, and the node of each place. A merged node has the place of its first cell.
+    /// The place of each node. In the graph of a whole map, the places ascend.
+    Listed(Vec<Place>),
     Permuted {
-        places: Vec<u32>,
+        /// The place of each node. A merged node has the first of its places.
+        places: Vec<Place>,
+        /// The node of each place, or `Node::NONE` at a hole.
         nodes: Vec<Node>,
     },
 }
+
+/// A grid with up to this many places for each cell gets a table of each place's node while its lists are built. On a
+/// sparser grid the table would take more memory than the lists, and a binary search stands in for it.
+const MOST_PLACES_PER_CELL: usize = 8;
+
+impl CellGraph {
+    /// The graph of a whole map, which has at least one cell.
+    pub fn new(neighbourhood: &Neighbourhood, meter: &Meter) -> Result<Self, Stop> {
+        match (&neighbourhood.map, neighbourhood.borders()) {
+            (AnyMap::Graph(graph), Some(edges)) => {
+                return Self::breadth_first(neighbourhood, graph.node_count(), edges, meter);
+            }
+            (AnyMap::Grid(grid), _) if neighbourhood.is_square_lattice() => {
+                let lattice = Lattice::around_cells(grid, neighbourhood.adjacency, meter)?;
+                if !lattice.is_too_sparse(grid.cell_count()) {
+                    return Self::on_lattice(neighbourhood, grid, lattice, meter);
+                }
+            }
+            _ => {}
+        }
+        Self::listed(neighbourhood, meter)
+    }
+
+    fn on_lattice(
+        neighbourhood: &Neighbourhood,
+        grid: &Grid,
+        lattice: Lattice,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
+        let mut is_cell = vec![false; lattice.len()];
+        for y in 0..lattice.height {
+            for x in 0..lattice.width {
+                is_cell[lattice.node(y, x)] = grid.at(lattice.place_at(y, x).index()).is_some();
+            }
+            meter.spend(cost::times(lattice.width, 1))?;
+        }
+        let graph = Self::without_arcs(neighbourhood, Placement::Lattice(lattice), is_cell, meter)?;
+        let mut arcs = lattice.arcs();
+        if let Some(borders) = weighted_borders(neighbourhood) {
+            let degree = arcs.steps.len();
+            let mut weights = meter.filled(0, graph.len() * degree)?;
+            for node in graph.cells() {
+                for (index, other) in arcs.around(node).enumerate().filter(|arc| graph.is_cell(arc.1)) {
+                    let weight = borders.weight(graph.place(node).index(), graph.place(other).0);
+                    weights[node.index() * degree + index] = weight.unwrap_or(0).into();
+                }
+                meter.spend(cost::times(degree, cost::VISIT + cost::TOUCH))?;
+            }
+            arcs.weights = weights;
+            arcs.is_weighted = true;
+        }
+        Ok(graph.with_arcs(arcs))
+    }
+
+    /// Numbers a user's graph as a breadth-first search meets its nodes. That keeps neighbours near each other in memory,
+    /// which the order of a file often does not.
+    fn breadth_first(
+        neighbourhood: &Neighbourhood,
+        count: usize,
+        edges: &Edges,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
+        // The places that have a number so far. They are also the queue of the search.
+        let mut places = Vec::with_capacity(count);
+        let mut nodes = meter.filled(Node::NONE, count)?;
+        let mut arcs = Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted());
+        let mut roots = Place::range(0..count);
+        for node in Node::range(0..count) {
+            let is_queue_empty = places.len() == node.index();
+            if is_queue_empty && let Some(root) = roots.find(|&place| nodes[place] == Node::NONE) {
+                nodes[root] = node;
+                places.push(root);
+            }
+            let from = places[node].index();
+            for (index, other) in edges.of(from).iter().copied().map(Place).enumerate() {
+                if nodes[other] == Node::NONE {
+                    nodes[other] = Node::new(places.len());
+                    places.push(other);
+                }
+                arcs.push(nodes[other], edges.nth_weight(from, index).into());
+            }
+            arcs.end_node();
+            meter.spend(cost::edges(edges.of(from).len()) + cost::TOUCH)?;
+        }
+        let placement = Placement::Permuted { places, nodes };
+        Ok(Self::without_arcs(neighbourhood, placement, meter.filled(true, count)?, meter)?.with_arcs(arcs))
+    }
+
+    /// A whole map as adjacency lists, with its cells in reading order.
+    pub fn listed(neighbourhood: &Neighbourhood, meter: &Meter) -> Result<Self, Stop> {
+        let values = neighbourhood.map.values();
+        let count = values.count();
+        let mut places = Vec::with_capacity(count);
+        meter.for_each(values.indices(), cost::TOUCH, |index| places.push(Place::new(index)))?;
+        let has_holes = count < values.len();
+        let is_sparse = values.len() > MOST_PLACES_PER_CELL * count;
+        let mut nodes = Vec::new();
+        if has_holes && !is_sparse {
+            nodes = meter.filled(Node::NONE, values.len())?;
+            meter.for_each(Node::range(0..count), cost::SCAN, |node| nodes[places[node]] = node)?;
+        }
+        let node_of = |place: Place| match nodes.get(place.index()) {
+            Some(&node) => node,
+            None if is_sparse => Node::new(places.partition_point(|&other| other < place)),
+            None => Node(place.0),
+        };
+        let borders = weighted_borders(neighbourhood);
+        let is_weighted = borders.is_some() || neighbourhood.adjacency == Adjacency::Eight;
+        let degree = neighbourhood.adjacency.steps(Cell::default()).len();
+        let mut arcs = Arcs::with_capacity(count, degree * count, is_weighted);
+        let mut found = Vec::new();
+        for &place in &places {
+            let sides = neighbourhood.neighbours(place, &mut found);
+            for (index, &other) in found.iter().enumerate() {
+                let weight = match borders {
+                    Some(borders) => borders.weight(place.index(), other.0).unwrap_or(0),
+                    None => u32::from(index < sides),
+                };
+                arcs.push(node_of(other), weight.into());
+            }
+            arcs.end_node();
+            let look_up = if is_sparse { cost::HASH } else { cost::TOUCH };
+            meter.spend(cost::TOUCH + cost::times(found.len(), look_up))?;
+        }
+        let is_cell = meter.filled(true, count)?;
+        Ok(Self::without_arcs(neighbourhood, Placement::Listed(places), is_cell, meter)?.with_arcs(arcs))
+    }
+
+    fn without_arcs(
+        neighbourhood: &Neighbourhood,
+        placement: Placement,
+        is_cell: Vec<bool>,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
+        let Neighbourhood { ref map, adjacency, wraps, .. } = *neighbourhood;
+        let mut graph = Self {
+            arcs: Arc::default(),
+            map: map.clone(),
+            placement,
+            is_cell,
+            cell_count: map.values().count(),
+            least_weight: 1,
+            max_degree: 0,
+            neighbour_degree: 0,
+            has_chessboard_colours: false,
+            tile: None,
+            is_open: false,
+            is_merged: false,
+        };
+        if let Some(borders) = weighted_borders(neighbourhood) {
+            graph.least_weight = u32::MAX;
+            meter.for_each(borders.iter(), cost::TOUCH, |edge| {
+                graph.least_weight = graph.least_weight.min(edge.weight);
+            })?;
+        }
+        if let AnyMap::Grid(grid) = map {
+            let has_odd_loop = wraps.rows && grid.rows() % 2 == 1 || wraps.cols && grid.cols() % 2 == 1;
+            graph.has_chessboard_colours =
+                adjacency == Adjacency::Four && !neighbourhood.has_links() && !has_odd_loop;
+            graph.is_open = neighbourhood.is_open() && grid.rows().min(grid.cols()) > 1;
+        }
+        if neighbourhood.is_flat() {
+            let is_square = matches!(adjacency, Adjacency::Four | Adjacency::Eight);
+            graph.tile = Some(if is_square { Tile::Square } else { Tile::Hexagon });
+        }
+        Ok(graph)
+    }
+
+    fn with_arcs(mut self, arcs: Arcs) -> Self {
+        if self.lattice().is_some() {
+            self.max_degree = arcs.steps.len();
+            self.neighbour_degree = arcs.steps.len();
+        } else {
+            let degrees = Node::range(0..self.len()).map(|node| arcs.degree(node));
+            let squares: u64 = degrees.clone().map(|degree| (degree as u64).pow(2)).sum();
+            self.max_degree = degrees.max().unwrap_or(0);
+            self.neighbour_degree = squares.div_ceil(arcs.steps.len().max(1) as u64) as usize;
+        }
+        Self { arcs: Arc::new(arcs), ..self }
+    }
+
+    /// The graph of a whole map with one node for each of some connected sets, which hold every cell once. `members` has the
+    /// nodes of one set after another, and `starts` has where each set begins and then where the last one ends.
+    pub fn merged(&self, members: &[Node], starts: &[u32], meter: &Meter) -> Result<Self, Stop> {
+        let count = starts.len() - 1;
+        let mut parents = meter.filled(Node::NONE, self.len())?;
+        for (parent, ends) in Node::range(0..count).zip(starts.windows(2)) {
+            let set = &members[ends[0] as usize..ends[1] as usize];
+            meter.for_each(set, cost::SCAN, |&node| parents[node] = parent)?;
+        }
+        let mut places = meter.filled(Place::NONE, count)?;
+        let mut nodes = meter.filled(Node::NONE, self.map.values().len())?;
+        self.in_reading_order(meter, |place, node| {
+            nodes[place] = parents[node];
+            places[parents[node]] = places[parents[node]].min(place);
+        })?;
+        let graph = Self {
+            arcs: Arc::default(),
+            map: self.map.clone(),
+            placement: Placement::Permuted { places, nodes },
+            is_cell: meter.filled(true, count)?,
+            cell_count: count,
+            has_chessboard_colours: false,
+            tile: None,
+            is_open: false,
+            is_merged: true,
+            ..*self
+        };
+        Ok(graph.with_arcs(self.arcs.contracted(&parents, members, starts, meter)?))
+    }
+
+    /// The graph of some cells alone, and the node that each of those cells has in it. `cells` is not empty, and
+    /// `ranks[cell]` is the index of a cell in `cells`.
+    pub fn induced(&self, cells: &[Node], ranks: &[u32], meter: &Meter) -> Result<(Self, Vec<Node>), Stop> {
+        let on = |placement, is_cell| Self {
+            arcs: Arc::default(),
+            map: self.map.clone(),
+            placement,
+            is_cell,
+            cell_count: cells.len(),
+            is_open: false,
+            ..*self
+        };
+        if let Some(whole) = self.lattice()
+            && !self.arcs.is_weighted
+            && let lattice = whole.cropped(cells, meter)?
+            && !lattice.is_too_sparse(cells.len())
+        {
+            let mut nodes = Vec::with_capacity(cells.len());
+            let mut is_cell = meter.filled(false, lattice.len())?;
+            meter.for_each(cells, cost::TOUCH, |&outer| {
+                let inner = lattice.node_at(whole.cell_of(outer));
+                is_cell[inner] = true;
+                nodes.push(inner);
+            })?;
+            return Ok((on(Placement::Lattice(lattice), is_cell).with_arcs(lattice.arcs()), nodes));
+        }
+        let mut places = Vec::with_capacity(cells.len());
+        meter.for_each(cells, cost::TOUCH, |&node| places.push(self.place(node)))?;
+        let graph = on(Placement::Listed(places), meter.filled(true, cells.len())?);
+        Ok((graph.with_arcs(self.arcs.induced(cells, ranks, meter)?), Node::range(0..cells.len()).collect()))
+    }
+}
+
+/// The borders of a map, unless every one of them costs 1.
+fn weighted_borders(neighbourhood: &Neighbourhood) -> Option<&Edges> {
+    neighbourhood.borders().filter(|borders| borders.is_weighted())
+}
+
+/// A row may have millions of cells, so a loop along one looks at the limits after this many.
+const COLUMNS_AT_ONCE: usize = 1 << 12;
 
 impl CellGraph {
     /// The length of a table with an entry for each node, walls included.
@@ -61,8 +319,8 @@ impl CellGraph {
         self.is_cell[node]
     }
 
-    /// Every node, walls included. A loop that must stop promptly goes over these, since a run of walls
-    /// can be long.
+    /// Every node, walls included. A loop that must stop promptly goes over these and not over [`cells`](Self::cells),
+    /// because skipping a long run of walls takes time too.
     pub fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
         Node::range(0..self.len())
     }
@@ -78,15 +336,10 @@ impl CellGraph {
         self.arcs.around(node)
     }
 
-    /// Those of [`around`](Self::around) whose border costs something. One across a corner does not.
+    /// The nodes next to a cell whose border with it costs something, walls included. A border across a corner is free.
     #[inline]
     pub fn sides(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
-        self.arcs.edges(node).filter(|edge| edge.1 > 0).map(|edge| edge.0)
-    }
-
-    /// The least that the border between two cells costs.
-    pub fn least_weight(&self) -> u64 {
-        self.least_weight.into()
+        self.arcs.edges(node).filter(|&(_, weight)| weight > 0).map(|(other, _)| other)
     }
 
     /// The cells next to a cell.
@@ -95,12 +348,17 @@ impl CellGraph {
         self.around(node).filter(|&other| self.is_cell(other))
     }
 
-    /// The most nodes that [`around`](Self::around) gives.
+    /// The least that the border between two cells costs.
+    pub fn least_weight(&self) -> u64 {
+        self.least_weight.into()
+    }
+
+    /// The most nodes that [`around`](Self::around) gives for one cell.
     pub fn max_degree(&self) -> usize {
         self.max_degree
     }
 
-    /// The mean degree of a node that is reached along an edge. A hub raises it far above the plain mean.
+    /// The mean degree of a node that is reached along a random edge. A hub raises it far above the plain mean.
     pub fn neighbour_degree(&self) -> usize {
         self.neighbour_degree
     }
@@ -110,14 +368,21 @@ impl CellGraph {
         self.tile
     }
 
-    /// At least twice the number of edges, and no more than [`around`](Self::around) gives for all cells.
+    /// The number of nodes that [`around`](Self::around) gives for all cells together. That is at least twice the edges.
     pub fn edge_ends(&self) -> usize {
-        self.arcs.steps.len() * if self.arcs.starts.is_empty() { self.cell_count } else { 1 }
+        self.arcs.steps.len() * if self.lattice().is_some() { self.cell_count } else { 1 }
     }
 
     /// Whether each cell has at most four neighbours, all of the other colour on a chessboard.
     pub fn has_chessboard_colours(&self) -> bool {
         self.has_chessboard_colours
+    }
+
+    /// Whether a cell of a grid has the colour that row 0, column 0 has on a chessboard.
+    #[inline]
+    pub fn is_dark(&self, node: Node) -> bool {
+        let cell = self.cell_of(node);
+        (cell.row + cell.col).is_multiple_of(2)
     }
 
     /// The rows and columns, if the nodes are laid out in them.
@@ -126,17 +391,27 @@ impl CellGraph {
         if let Placement::Lattice(lattice) = self.placement { Some(lattice) } else { None }
     }
 
-    /// Whether this is a lattice without holes.
+    /// Whether the graph is a lattice without holes.
     pub fn is_full_rectangle(&self) -> bool {
         self.lattice().is_some_and(|lattice| lattice.height * lattice.width == self.cell_count)
     }
 
-    /// Whether it is plain to see that the graph is in one piece, and stays so without any one cell.
+    /// Whether the graph's shape alone shows that it is in one piece, and stays so without any one cell.
     pub fn is_open(&self) -> bool {
         self.is_open || self.is_full_rectangle() && self.lattice().is_some_and(|lattice| lattice.width > 1)
     }
 
-    /// Whether the nodes ascend in the grid's reading order.
+    /// Whether each node is one cell of a grid, so that rows and columns say which nodes are near each other.
+    pub fn is_grid(&self) -> bool {
+        matches!(self.map, AnyMap::Grid(_)) && !self.is_merged
+    }
+
+    /// Whether a node may stand for several places, which must be together.
+    pub fn is_merged(&self) -> bool {
+        self.is_merged
+    }
+
+    /// Whether a later node of a whole map always has a later place.
     pub fn is_in_reading_order(&self) -> bool {
         match &self.placement {
             Placement::Lattice(lattice) => !lattice.transposed,
@@ -145,106 +420,78 @@ impl CellGraph {
         }
     }
 
-    #[inline]
-    pub fn cell_of(&self, node: Node) -> Cell {
-        match &self.placement {
-            Placement::Lattice(lattice) => lattice.cell_of(node),
-            Placement::Listed(places) | Placement::Permuted { places, .. } => {
-                Cell::at_index(places[node] as usize, self.grid_cols)
-            }
-        }
-    }
-
-    /// The place that a node stands for. A merged node has that of its first cell.
+    /// The place that a node stands for. A merged node gives the first of its places.
     #[inline]
     pub fn place(&self, node: Node) -> Place {
-        Place::new(self.place_of(node))
-    }
-
-    /// A cell as a message names it.
-    pub fn site(&self, node: Node) -> Site {
-        Site::new(self.cell_of(node), self.source.as_ref())
-    }
-
-    /// A cell's place in the grid's reading order.
-    #[inline]
-    pub fn place_of(&self, node: Node) -> usize {
         match &self.placement {
-            Placement::Lattice(lattice) => self.place_at(lattice.cell_of(node)),
-            Placement::Listed(places) | Placement::Permuted { places, .. } => places[node] as usize,
+            Placement::Lattice(lattice) => lattice.place_of(node),
+            Placement::Listed(places) | Placement::Permuted { places, .. } => places[node],
         }
     }
 
-    /// Whether each node is one cell of a grid, so that rows and columns say who is near whom.
-    pub fn is_grid(&self) -> bool {
-        self.source.is_none() && !self.is_merged
+    /// The node of a place that is not a hole, in the graph of a whole map.
+    #[inline]
+    pub fn node_of(&self, place: Place) -> Node {
+        match &self.placement {
+            Placement::Lattice(lattice) => lattice.node_of(place),
+            Placement::Listed(places) => Node::new(places.partition_point(|&other| other < place)),
+            Placement::Permuted { nodes, .. } => nodes[place],
+        }
     }
 
-    /// Whether a node may stand for several cells, which must be together.
-    pub fn is_merged(&self) -> bool {
-        self.is_merged
-    }
-
-    /// Where a cell lies, for choices that go by geometry. Neither coordinate is negative.
+    /// The row and column of a node, for choices that go by geometry. Neither is negative. They mean something only if
+    /// [`is_grid`](Self::is_grid) holds.
     #[inline]
     pub fn position(&self, node: Node) -> (f32, f32) {
-        let (y, x) =
-            self.lattice().map_or_else(|| self.cell_of(node).into(), |lattice| lattice.position(node));
+        let (y, x) = match &self.placement {
+            Placement::Lattice(lattice) => lattice.position(node),
+            _ => self.cell_of(node).into(),
+        };
+        // A signed integer becomes a float in one instruction.
         (y as i32 as f32, x as i32 as f32)
     }
 
-    /// The node of a cell that is no hole, in a whole map.
+    /// The cell of the user's grid that a node stands for. The nodes of a user's graph all get the first cell.
     #[inline]
-    pub fn node_of(&self, cell: Cell) -> Node {
-        match &self.placement {
-            Placement::Lattice(lattice) => lattice.node_of(cell),
-            Placement::Permuted { nodes, .. } => nodes[self.place_at(cell)],
-            Placement::Listed(places) => {
-                Node::new(places.partition_point(|&place| (place as usize) < self.place_at(cell)))
-            }
+    fn cell_of(&self, node: Node) -> Cell {
+        match (&self.placement, &self.map) {
+            (Placement::Lattice(lattice), _) => lattice.cell_of(node),
+            (_, AnyMap::Grid(grid)) => grid.public_place(self.place(node)),
+            (_, AnyMap::Graph(_)) => Cell::default(),
         }
     }
 
-    /// Calls `visit` with each cell's place in the grid's reading order and its node, in that order.
-    pub fn in_reading_order(&self, meter: &Meter, visit: &mut dyn FnMut(usize, Node)) -> Result<(), Stop> {
-        self.inlined_in_reading_order(meter, visit)
-    }
-
-    /// The same, compiled for each caller. It is for the loops that every question runs.
+    /// Calls `visit` with each place that is not a hole and with its node. In the graph of a whole map, the places ascend.
     #[inline]
-    pub fn inlined_in_reading_order(
-        &self,
-        meter: &Meter,
-        mut visit: impl FnMut(usize, Node),
-    ) -> Result<(), Stop> {
+    pub fn in_reading_order(&self, meter: &Meter, mut visit: impl FnMut(Place, Node)) -> Result<(), Stop> {
         let lattice = match &self.placement {
             Placement::Lattice(lattice) => *lattice,
-            Placement::Permuted { nodes, .. } => {
-                let visit_cell = |(place, &node)| _ = (node != Node::NONE).then(|| visit(place, node));
-                return meter.for_each(nodes.iter().enumerate(), 3, visit_cell);
-            }
             Placement::Listed(places) => {
-                return meter.for_each(self.nodes(), 3, |node| visit(places[node] as usize, node));
+                return meter.for_each(self.nodes(), cost::SCAN, |node| visit(places[node], node));
+            }
+            Placement::Permuted { nodes, .. } => {
+                return meter.for_each(Place::range(0..nodes.len()), cost::SCAN, |place| {
+                    if nodes[place] != Node::NONE {
+                        visit(place, nodes[place]);
+                    }
+                });
             }
         };
         let (rows, cols) = lattice.rows_and_cols();
+        let step = lattice.step_along_grid_row();
         for row in 0..rows {
-            let (cell, step) = lattice.start_of_grid_row(row);
-            let place = self.place_at(cell);
-            let first = lattice.node_of(cell).index();
+            let (place, first) = lattice.start_of_grid_row(row);
             for start in (0..cols).step_by(COLUMNS_AT_ONCE) {
                 let end = cols.min(start + COLUMNS_AT_ONCE);
-                for col in (start..end).filter(|col| self.is_cell[first + col * step]) {
-                    visit(place + col, Node::new(first + col * step));
+                for col in start..end {
+                    let node = Node::new(first.index() + col * step);
+                    if self.is_cell[node] {
+                        visit(Place::new(place.index() + col), node);
+                    }
                 }
-                meter.spend(3 * (end - start) as Work)?;
+                meter.spend(cost::times(end - start, cost::SCAN))?;
             }
         }
         Ok(())
-    }
-
-    #[inline]
-    pub(super) fn place_at(&self, cell: Cell) -> usize {
-        cell.row * self.grid_cols + cell.col
     }
 }

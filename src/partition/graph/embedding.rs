@@ -1,26 +1,34 @@
-//! Places a graph in the plane, so that methods that go by geometry work on it too.
+//! Gives the nodes of a graph positions in the plane, so that methods that go by geometry work on it too.
 //!
-//! Each axis is the difference between the distances to two nodes that lie far apart, as in Faloutsos and Lin's method
-//! (1995).
+//! Each axis is the difference between a node's distances to two nodes that lie far apart, as in FastMap (Faloutsos and Lin,
+//! 1995). The second pair of ends starts from the node that is furthest from both ends of the first.
+//!
+//! ```text
+//! L - a - b - R      distance to L less distance to R:  -3 -1 1 3
+//! ```
+//!
+//! The cost is five breadth-first searches of each island, and a few passes over the edges.
 
 use super::{Bfs, CellGraph, Node};
-use crate::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, cost};
 
-/// Distances are whole numbers, so many nodes would share a place. Each pass moves a node towards its neighbours.
+/// Distances are whole numbers, so many nodes would share a position. Each of this many passes moves every node to the mean of
+/// itself and its neighbours. More passes part them better, and shrink the outline.
 const SMOOTHING_PASSES: usize = 3;
 
-/// By node. An island covers about as much area as it has nodes.
+/// The position of each node. An island covers about as much area as it has nodes, and different islands overlap.
 pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, Stop> {
     let len = graph.len();
     let around = |node| graph.around(node);
     let mut islands = Bfs::new(len);
     let mut bfs = Bfs::new(len);
     let mut positions = meter.filled((0.0, 0.0), len)?;
-    // By node: its distance to each of the four ends.
+    // For each node, its distances to the left, right, top and bottom ends of its island.
     let mut distances = meter.filled([0.0_f32; 4], len)?;
     for first in Node::range(0..len) {
         let nodes = islands.flood(first, around, meter)?;
         let Some(&(mut end)) = nodes.last() else { continue };
+        // For each end, the greatest distance from it.
         let mut spans = [0.0; 4];
         for turn in 0..4 {
             bfs.clear();
@@ -29,28 +37,30 @@ pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, St
                 distances[node][turn] = bfs.depth() as f32;
                 spans[turn] = bfs.depth() as f32;
                 end = node;
-                meter.spend(10 + 2 * around(node).len() as Work)?;
+                meter.spend(cost::edges(around(node).len()))?;
             }
             if turn == 1 {
                 let off_axis = |node: Node| distances[node][0].min(distances[node][1]);
-                meter.for_each(nodes, 3, |&node| {
-                    end = if off_axis(node) > off_axis(end) { node } else { end }
+                meter.for_each(nodes, cost::SCAN, |&node| {
+                    if off_axis(node) > off_axis(end) {
+                        end = node;
+                    }
                 })?;
             }
         }
-        let scale = (nodes.len() as f32 / ((spans[1] + 1.0) * (spans[3] + 1.0))).sqrt().max(1.0) / 2.0;
-        let place = |&node: &Node| {
+        let [_, width, _, height] = spans;
+        let scale = (nodes.len() as f32 / ((width + 1.0) * (height + 1.0))).sqrt().max(1.0) / 2.0;
+        meter.for_each(nodes, cost::TOUCH, |&node| {
             let [left, right, top, bottom] = distances[node];
-            positions[node] = (scale * (top - bottom + spans[3]), scale * (left - right + spans[1]));
-        };
-        meter.for_each(nodes, 4, place)?;
+            positions[node] = (scale * (top - bottom + height), scale * (left - right + width));
+        })?;
     }
     for node in (0..SMOOTHING_PASSES).flat_map(|_| Node::range(0..len)) {
         let (y, x) = around(node)
             .fold(positions[node], |(y, x), other| (y + positions[other].0, x + positions[other].1));
         let count = around(node).len() + 1;
         positions[node] = (y / count as f32, x / count as f32);
-        meter.spend(5 + 2 * count as Work)?;
+        meter.spend(cost::edges(count - 1))?;
     }
     Ok(positions)
 }

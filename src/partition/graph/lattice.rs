@@ -1,8 +1,8 @@
-//! The square lattice, as a fast path.
+//! The fast path for a grid of squares, on which a neighbour is one addition away.
 //!
-//! The grid is cropped to its cells, turned so that its rows are the short side, and framed by
-//! walls. One column of walls serves both edges, so a step to any neighbour is an addition that
-//! needs no test. These are the nodes for two columns (a stride of 3):
+//! The grid is cropped to its cells, turned so that its rows are the short side, and framed by walls. One column of walls
+//! serves both the left and the right edge, so a step to any neighbour is an addition that needs no test. These are the
+//! nodes of a grid with two rows and two columns, whose cells are in brackets. Its *stride*, from one row to the next, is 3:
 //!
 //! ```text
 //!  0  1  2
@@ -14,60 +14,72 @@
 
 use std::ops::Range;
 
-use super::{Arcs, Node};
-use crate::runtime::{Meter, Stop};
+use super::{Arcs, Node, Place};
+use crate::runtime::{Meter, Stop, cost};
 use crate::{Adjacency, Cell, Grid};
 
 /// With this many places of the bounding box for each cell, adjacency lists are smaller than a lattice.
 const SPARSE_FROM: usize = 4;
 
-/// A box up to this wide stays a lattice however empty it is, because it can be counted row by row.
+/// A box up to this wide stays a lattice however empty it is, because its partitions can be counted row by row.
 const NARROW_BOX: usize = 15;
 
+/// The rectangle of a grid that holds some cells, as rows of nodes.
 #[derive(Debug, Clone, Copy)]
 pub struct Lattice {
     pub height: usize,
+    /// The length of a row, which is never more than the height. Short rows keep a search's frontier narrow.
     pub width: usize,
-    /// Short rows keep a search's frontier narrow.
+    /// Whether the lattice's rows are the grid's columns.
     pub transposed: bool,
     /// Whether cells that share only a corner are neighbours.
     pub diagonal: bool,
-    /// The grid's cell at the top left.
+    /// The grid's cell at the top left of the lattice.
     origin: Cell,
+    /// The number of columns of the whole grid, by which its places are numbered.
+    grid_cols: usize,
 }
 
 impl Lattice {
-    /// The smallest one that holds the grid's cells.
+    /// The smallest lattice that holds the grid's cells.
     pub fn around_cells(grid: &Grid, adjacency: Adjacency, meter: &Meter) -> Result<Self, Stop> {
         let mut first = Cell::new(0, 0);
         let mut last = Cell::new(grid.rows() - 1, grid.cols() - 1);
         if grid.cell_count() < grid.area() {
-            (first, last) = (last, first);
+            // The corners start the wrong way round, so that the first cell found sets both.
+            std::mem::swap(&mut first, &mut last);
             for row in 0..grid.rows() {
                 if let Some((left, right)) = grid.ends_of_row(row) {
                     first = Cell::new(first.row.min(row), first.col.min(left));
                     last = Cell::new(row, last.col.max(right));
                 }
-                meter.spend(20 + grid.cols() as u64 / 32)?;
+                meter.spend(cost::VISIT + cost::times(grid.cols() / 64, cost::SCAN))?;
             }
         }
-        Ok(Self::between(first, last, adjacency == Adjacency::Eight))
+        Ok(Self::between(first, last, adjacency == Adjacency::Eight, grid.cols()))
     }
 
-    /// The one with these cells at its top left and bottom right.
-    pub(super) fn between(first: Cell, last: Cell, diagonal: bool) -> Self {
+    /// The smallest lattice that holds some of this one's cells.
+    pub(super) fn cropped(self, cells: &[Node], meter: &Meter) -> Result<Self, Stop> {
+        let mut first = Cell::new(usize::MAX, usize::MAX);
+        let mut last = Cell::new(0, 0);
+        meter.for_each(cells, cost::TOUCH, |&node| {
+            let cell = self.cell_of(node);
+            first = Cell::new(first.row.min(cell.row), first.col.min(cell.col));
+            last = Cell::new(last.row.max(cell.row), last.col.max(cell.col));
+        })?;
+        Ok(Self::between(first, last, self.diagonal, self.grid_cols))
+    }
+
+    /// The lattice that reaches from the cell `first` at the top left to `last` at the bottom right.
+    fn between(first: Cell, last: Cell, diagonal: bool, grid_cols: usize) -> Self {
         let rows = last.row - first.row + 1;
         let cols = last.col - first.col + 1;
-        Self {
-            height: rows.max(cols),
-            width: rows.min(cols),
-            transposed: cols > rows,
-            diagonal,
-            origin: first,
-        }
+        let transposed = cols > rows;
+        Self { height: rows.max(cols), width: rows.min(cols), transposed, diagonal, origin: first, grid_cols }
     }
 
-    /// Whether adjacency lists suit this many cells better.
+    /// Whether adjacency lists are better than this lattice, if it holds only this many cells.
     pub(super) fn is_too_sparse(self, cells: usize) -> bool {
         self.width > NARROW_BOX && self.height * self.width >= SPARSE_FROM * cells
     }
@@ -82,7 +94,7 @@ impl Lattice {
         (self.height + 2) * self.stride() + 1
     }
 
-    /// The four sides, then any corners.
+    /// The steps that every node has: those across the four sides, and then any across the corners.
     pub fn arcs(self) -> Arcs {
         let adjacency = if self.diagonal { Adjacency::Eight } else { Adjacency::Four };
         let steps = adjacency
@@ -110,7 +122,7 @@ impl Lattice {
         ((node.0 / stride) as usize - 1, (node.0 % stride) as usize - 1)
     }
 
-    /// The node as far from the other end of its row.
+    /// The mirror image of a node: the one in its row that is as far from the right end as it is from the left.
     pub fn mirrored(self, node: Node) -> Node {
         let (y, x) = self.position(node);
         self.node(y, self.width - 1 - x)
@@ -127,8 +139,9 @@ impl Lattice {
         })
     }
 
+    /// The grid's cell at a row and column of the lattice.
     #[inline]
-    pub(super) fn cell_at(self, y: usize, x: usize) -> Cell {
+    fn cell_at(self, y: usize, x: usize) -> Cell {
         let (row, col) = if self.transposed { (x, y) } else { (y, x) };
         Cell::new(self.origin.row + row, self.origin.col + col)
     }
@@ -140,19 +153,44 @@ impl Lattice {
     }
 
     #[inline]
-    pub(super) fn node_of(self, cell: Cell) -> Node {
+    pub(super) fn place_at(self, y: usize, x: usize) -> Place {
+        let cell = self.cell_at(y, x);
+        Place::new(cell.row * self.grid_cols + cell.col)
+    }
+
+    #[inline]
+    pub(super) fn place_of(self, node: Node) -> Place {
+        let (y, x) = self.position(node);
+        self.place_at(y, x)
+    }
+
+    #[inline]
+    pub(super) fn node_at(self, cell: Cell) -> Node {
         let row = cell.row - self.origin.row;
         let col = cell.col - self.origin.col;
         if self.transposed { self.node(col, row) } else { self.node(row, col) }
     }
 
-    /// How many of the grid's rows and columns it covers.
+    #[inline]
+    pub(super) fn node_of(self, place: Place) -> Node {
+        self.node_at(Cell::at_index(place.index(), self.grid_cols))
+    }
+
+    /// How many of the grid's rows and columns the lattice covers.
     pub(super) fn rows_and_cols(self) -> (usize, usize) {
         if self.transposed { (self.width, self.height) } else { (self.height, self.width) }
     }
 
-    /// The first cell in one of those rows, and the step from each node of the row to the next.
-    pub(super) fn start_of_grid_row(self, row: usize) -> (Cell, usize) {
-        (Cell::new(self.origin.row + row, self.origin.col), if self.transposed { self.stride() } else { 1 })
+    /// The first place and node in one of the grid's rows. `row` counts from the first row that the lattice covers.
+    #[inline]
+    pub(super) fn start_of_grid_row(self, row: usize) -> (Place, Node) {
+        let (y, x) = if self.transposed { (0, row) } else { (row, 0) };
+        (self.place_at(y, x), self.node(y, x))
+    }
+
+    /// What to add to a node to reach the next cell in the grid's row.
+    #[inline]
+    pub(super) fn step_along_grid_row(self) -> usize {
+        if self.transposed { self.stride() } else { 1 }
     }
 }

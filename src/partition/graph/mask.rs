@@ -1,13 +1,4 @@
-//! Sets of cells in one machine word.
-//!
-//! Bit 0 is the first node of the [`Lattice`] that can be a cell. The wall between two rows keeps
-//! its bit, always 0, so a shift can't carry a cell from one edge to the other:
-//!
-//! ```text
-//! bit  0 1 2 (3)
-//!      4 5 6 (7)
-//!      8 9 10
-//! ```
+//! Sets of nodes as the bits of one machine word, on a lattice ([`BitLayout`]) or on any small graph ([`MaskGraph`]).
 
 use std::fmt::Debug;
 use std::iter;
@@ -17,7 +8,7 @@ use num_traits::{ConstOne, ConstZero, PrimInt, WrappingNeg};
 use super::{Lattice, Node};
 use crate::runtime::{Fingerprint, Footprint};
 
-/// `u64` or `u128`.
+/// A machine word that holds a set of cells, one in each bit: `u64` or `u128`.
 pub trait Word:
     PrimInt
     + ConstZero
@@ -39,13 +30,13 @@ pub trait Word:
         self.trailing_zeros() as usize
     }
 
-    /// The lowest set bit alone.
+    /// The word with only the lowest set bit left.
     #[inline]
     fn lowest(self) -> Self {
         self & self.wrapping_neg()
     }
 
-    /// Appends the bits to a key.
+    /// Appends the word to the key of a table, 32 bits at a time.
     #[inline]
     fn write_to(self, key: &mut Vec<u32>) {
         key.extend((0..Self::BITS / 32).map(|part| (self.into() >> (32 * part)) as u32));
@@ -55,7 +46,10 @@ pub trait Word:
     #[inline]
     fn ones(mut self) -> impl Iterator<Item = usize> {
         iter::from_fn(move || {
-            let bit = (self != Self::ZERO).then(|| self.first())?;
+            if self == Self::ZERO {
+                return None;
+            }
+            let bit = self.first();
             self = self ^ self.lowest();
             Some(bit)
         })
@@ -65,7 +59,16 @@ pub trait Word:
 impl Word for u64 {}
 impl Word for u128 {}
 
-/// Converts between nodes and bits, and floods a whole set at a time.
+/// Converts between the nodes of a lattice and the bits of a [`Word`], and floods a whole set of cells at a time.
+///
+/// Bit 0 is the first node that can be a cell. The wall between two rows keeps its bit, which is always 0, so that a shift
+/// can't carry a cell from one edge to the other. A 3×3 grid has these bits, with the walls in parentheses:
+///
+/// ```text
+/// 0 1 2 (3)
+/// 4 5 6 (7)
+/// 8 9 10
+/// ```
 #[derive(Debug, Clone, Copy)]
 pub struct BitLayout {
     first_node: usize,
@@ -90,19 +93,19 @@ impl BitLayout {
         cells.ones().map(move |bit| Node::new(bit + self.first_node))
     }
 
-    /// Every neighbour of the cells, and some walls.
+    /// The bits of every neighbour of the cells. Some bits of walls may be set too.
     #[inline]
     pub fn around<W: Word>(self, cells: W) -> W {
-        // Rows are the short side, so this changes nothing. It tells the compiler that a shift of a
-        // `u128` stays within one half.
+        // Rows are the short side, so the stride is below 64 anyway. The mask tells the compiler so, which makes the
+        // shifts of a `u128` cheaper.
         let stride = self.stride & 63;
         let beside = cells << 1 | cells >> 1;
         let sliding = if self.diagonal { cells | beside } else { cells };
         beside | sliding << stride | sliding >> stride
     }
 
-    /// The piece of `region` that holds its first cell. This flood takes a few instructions for a whole
-    /// wavefront, which is what the searches on masks are built on.
+    /// The connected piece of `region` that holds its lowest bit. Each round adds a whole wavefront in a few instructions,
+    /// which is what makes the searches on masks fast.
     #[inline]
     pub fn first_piece<W: Word>(self, region: W) -> W {
         let mut piece = region.lowest();

@@ -1,10 +1,10 @@
-//! Who neighbours whom: the definition, by places of the user's grid.
+//! The definition of which places are neighbours. The engines' graph is built from it, and the verifier reads it directly.
 
-use std::fmt;
 use std::sync::Arc;
 
+use super::{AnyMap, Closure, GivenPlace, Map, Place};
 use crate::graph::{Edge, Edges};
-use crate::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop, cost};
 use crate::{Adjacency, Cell, Error, Graph, Grid};
 
 /// Which edges of a grid are joined. See [`Search::wrap`](crate::Search::wrap) for an example.
@@ -19,136 +19,197 @@ pub enum Wrap {
     Both,
 }
 
-/// As the user gave it.
-#[derive(Debug, Clone, Default)]
-pub struct Topology {
-    /// If the map is a graph. Its edges then stand in for the adjacency.
-    pub graph: Option<Graph>,
+/// The directions in which a grid goes round.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Wraps {
+    /// Whether the last row neighbours the first.
+    pub rows: bool,
+    /// Whether the last column neighbours the first.
+    pub cols: bool,
+}
+
+/// The user's settings for who neighbours whom, not yet checked against a map. `P` is the type that names a place.
+#[derive(Debug, Clone)]
+pub struct Topology<P = GivenPlace> {
     pub adjacency: Adjacency,
     pub wrap: Option<Wrap>,
-    pub links: Vec<(Cell, Cell)>,
-    pub walls: Vec<(Cell, Cell)>,
+    pub links: Vec<(P, P)>,
+    pub walls: Vec<(P, P)>,
     pub border_costs: Option<BorderCosts>,
 }
 
-/// What the border between two cells costs. The earlier cell comes first.
-#[derive(Clone)]
-pub struct BorderCosts(pub Arc<dyn Fn(Cell, Cell) -> u32 + Send + Sync>);
+/// Gives the cost of the border between two cells. It is called with the earlier cell in reading order first.
+pub type BorderCosts = Closure<dyn Fn(Cell, Cell) -> u32 + Send + Sync>;
 
-impl fmt::Debug for BorderCosts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("BorderCosts")
+impl Default for Topology {
+    fn default() -> Self {
+        Self {
+            adjacency: Adjacency::Four,
+            wrap: None,
+            links: Vec::new(),
+            walls: Vec::new(),
+            border_costs: None,
+        }
     }
 }
 
-/// The pairs of neighbours that are in different groups.
-#[derive(Clone, Copy, Default)]
-pub struct Border {
-    pub len: usize,
-    pub cost: u64,
+impl<P> Topology<P> {
+    pub fn wraps(&self) -> Wraps {
+        Wraps {
+            rows: matches!(self.wrap, Some(Wrap::Vertical | Wrap::Both)),
+            cols: matches!(self.wrap, Some(Wrap::Horizontal | Wrap::Both)),
+        }
+    }
 }
 
 impl Topology {
-    /// Whether the rows, and whether the columns, go round.
-    pub fn wraps(&self) -> (bool, bool) {
-        (
-            matches!(self.wrap, Some(Wrap::Vertical | Wrap::Both)),
-            matches!(self.wrap, Some(Wrap::Horizontal | Wrap::Both)),
-        )
-    }
-
-    /// The directions in which it may go round. Staggered hexagons don't meet round an odd length.
-    fn fitting_wraps(&self, grid: &Grid) -> (bool, bool) {
-        let (rows, cols) = self.wraps();
-        match self.adjacency {
-            Adjacency::HexOddRows | Adjacency::HexEvenRows => (rows && grid.rows().is_multiple_of(2), cols),
-            Adjacency::HexOddColumns | Adjacency::HexEvenColumns => {
-                (rows, cols && grid.cols().is_multiple_of(2))
+    /// The wraps that the map allows. Staggered hexagons don't meet round an odd number of rows or columns.
+    fn fitting_wraps(&self, map: &AnyMap) -> Wraps {
+        let mut wraps = self.wraps();
+        match (map, self.adjacency) {
+            (AnyMap::Grid(grid), Adjacency::HexOddRows | Adjacency::HexEvenRows) => {
+                wraps.rows &= grid.rows().is_multiple_of(2);
             }
-            _ => (rows, cols),
+            (AnyMap::Grid(grid), Adjacency::HexOddColumns | Adjacency::HexEvenColumns) => {
+                wraps.cols &= grid.cols().is_multiple_of(2);
+            }
+            _ => {}
         }
+        wraps
     }
 
-    pub fn check(&self, grid: &Grid, meter: &Meter) -> Result<(), Error> {
-        let wanted = self.wraps();
-        let fitting = self.fitting_wraps(grid);
-        if wanted.0 != fitting.0 {
-            return Err(Error::OddWrap { wrap: Wrap::Vertical, len: grid.rows() });
-        } else if wanted.1 != fitting.1 {
-            return Err(Error::OddWrap { wrap: Wrap::Horizontal, len: grid.cols() });
+    /// Requires the wrap to fit the map, and every link and wall to end on its places.
+    pub fn check(&self, map: &AnyMap, meter: &Meter) -> Result<(), Error> {
+        if let AnyMap::Grid(grid) = map {
+            let fitting = self.fitting_wraps(map);
+            if fitting.rows != self.wraps().rows {
+                return Err(Error::OddWrap { wrap: Wrap::Vertical, len: grid.rows() });
+            } else if fitting.cols != self.wraps().cols {
+                return Err(Error::OddWrap { wrap: Wrap::Horizontal, len: grid.cols() });
+            }
         }
         for (rule, pairs) in [("link", &self.links), ("wall", &self.walls)] {
             for &(one, other) in pairs {
-                grid.place_for(one, rule).and(grid.place_for(other, rule))?;
-                meter.spend(10)?;
+                map.checked_place(one, rule)?;
+                map.checked_place(other, rule)?;
+                meter.spend(2 * cost::TOUCH)?;
             }
         }
         Ok(())
     }
 }
 
-/// A topology on one grid, ready for questions. The default is the four sides.
-#[derive(Debug, Clone, Default)]
+/// The pairs of neighbours that are in different groups.
+#[derive(Clone, Copy, Default)]
+pub struct Border {
+    /// The number of such pairs.
+    pub len: usize,
+    /// The sum of their weights.
+    pub cost: u64,
+}
+
+/// A map together with a [`Topology`], which can list the neighbours of any place.
+#[derive(Debug, Clone)]
 pub struct Neighbourhood {
+    pub map: AnyMap,
     pub adjacency: Adjacency,
-    /// Whether the rows, and whether the columns, go round.
-    pub wraps: (bool, bool),
-    pub graph: Option<Graph>,
+    pub wraps: Wraps,
     links: Edges,
     walls: Edges,
-    /// Every pair of places with a border between them, and its cost. Only graphs and grids with border costs list them.
+    /// Every pair of places that have a border between them, with its cost. A grid without border costs has `None`.
     borders: Option<Arc<Edges>>,
 }
 
 impl Neighbourhood {
-    /// Links and walls that don't join two cells of the grid are left out, and so is a wrap that does not fit.
-    pub fn new(topology: &Topology, grid: &Grid, meter: &Meter) -> Result<Self, Stop> {
-        let mut neighbourhood = Self {
-            adjacency: topology.adjacency,
-            wraps: topology.fitting_wraps(grid),
-            graph: topology.graph.clone(),
-            links: paired(&topology.links, grid, meter)?,
-            walls: paired(&topology.walls, grid, meter)?,
-            borders: None,
+    /// A map with only its own neighbours: the four sides of a grid's cells, or the edges of a graph.
+    pub fn plain(map: AnyMap) -> Self {
+        let borders = match &map {
+            AnyMap::Grid(_) => None,
+            AnyMap::Graph(graph) => Some(Arc::clone(graph.adjacency())),
         };
-        if let Some(graph) = &topology.graph {
-            neighbourhood.borders = Some(neighbourhood.edges_of(graph, meter)?);
-        } else if let Some(costs) = &topology.border_costs {
-            neighbourhood.borders = Some(neighbourhood.priced(grid, costs, meter)?);
+        Self {
+            map,
+            adjacency: Adjacency::Four,
+            wraps: Wraps::default(),
+            links: Edges::default(),
+            walls: Edges::default(),
+            borders,
         }
-        Ok(neighbourhood)
     }
 
-    /// The graph's edges with the links, and without the walls.
-    fn edges_of(&self, graph: &Graph, meter: &Meter) -> Result<Arc<Edges>, Stop> {
+    /// Links and walls that don't join two places of the map are left out, and so is a wrap that does not fit.
+    pub fn new(map: &AnyMap, topology: &Topology, meter: &Meter) -> Result<Self, Stop> {
+        let mut new = Self::plain(map.clone());
+        new.adjacency = topology.adjacency;
+        new.wraps = topology.fitting_wraps(map);
+        for (pairs, kept) in [(&topology.links, &mut new.links), (&topology.walls, &mut new.walls)] {
+            let mut edges = Vec::new();
+            meter.for_each(pairs, 2 * cost::TOUCH, |&(one, other)| {
+                if let (Some(one), Some(other)) = (map.place(one), map.place(other)) {
+                    edges.push(Edge { ends: [one.0, other.0], weight: 1 });
+                }
+            })?;
+            if !edges.is_empty() {
+                (*kept, _) = Edges::new(map.values().len(), &edges, meter)?;
+            }
+        }
+        let edges = match (map, &topology.border_costs) {
+            (AnyMap::Grid(grid), Some(costs)) => new.priced_borders(grid, costs, meter)?,
+            (AnyMap::Graph(graph), _) if new.has_links() || new.has_walls() => {
+                new.edited_edges(graph, meter)?
+            }
+            _ => return Ok(new),
+        };
+        let (borders, _) = Edges::new(map.values().len(), &edges, meter)?;
+        Ok(Self { borders: Some(Arc::new(borders)), ..new })
+    }
+
+    pub fn unmetered(map: &AnyMap, topology: &Topology) -> Self {
+        Meter::unlimited(|meter| Self::new(map, topology, meter))
+    }
+
+    /// The graph's edges with the links added and the walls taken out.
+    fn edited_edges(&self, graph: &Graph, meter: &Meter) -> Result<Vec<Edge>, Stop> {
         let own = graph.adjacency();
-        if self.links.is_empty() && self.walls.is_empty() {
-            return Ok(Arc::clone(own));
-        }
-        let added =
-            self.links.iter().filter(|link| own.weight(link.ends[0] as usize, link.ends[1]).is_none());
+        let added = self.links.iter().filter(|&link| !own.contains(link));
         let mut edges = Vec::new();
-        for edge in own.iter().chain(added) {
-            edges.extend((!self.has_wall(edge.ends[0] as usize, edge.ends[1] as usize)).then_some(edge));
-            meter.spend(10)?;
-        }
-        Ok(Arc::new(Edges::new(graph.node_count(), &edges, meter)?.0))
+        meter.for_each(own.iter().chain(added), 2 * cost::TOUCH, |edge| {
+            if !self.walls.contains(edge) {
+                edges.push(edge);
+            }
+        })?;
+        Ok(edges)
     }
 
-    fn priced(&self, grid: &Grid, costs: &BorderCosts, meter: &Meter) -> Result<Arc<Edges>, Stop> {
+    /// Every border of the grid once, weighted by the user's closure.
+    fn priced_borders(&self, grid: &Grid, costs: &BorderCosts, meter: &Meter) -> Result<Vec<Edge>, Stop> {
         let mut edges = Vec::new();
         let mut neighbours = Vec::new();
-        for cell in grid.cells() {
-            let place = (cell.row * grid.cols() + cell.col) as u32;
-            let sides = self.neighbours(grid, cell, &mut neighbours);
+        for place in self.map.places() {
+            let sides = self.neighbours(place, &mut neighbours);
             for &other in neighbours[..sides].iter().filter(|&&other| other > place) {
-                let weight = meter.call(|| costs.0(cell, Cell::at_index(other as usize, grid.cols())));
-                edges.push(Edge { ends: [place, other], weight });
-                meter.spend(10)?;
+                let weight = meter.call(|| costs.0(grid.public_place(place), grid.public_place(other)));
+                edges.push(Edge { ends: [place.0, other.0], weight });
+                meter.spend(2 * cost::TOUCH)?;
             }
-            meter.spend(20)?;
+            meter.spend(cost::edges(neighbours.len()))?;
         }
-        Ok(Arc::new(Edges::new(grid.area(), &edges, meter)?.0))
+        Ok(edges)
+    }
+
+    /// The settings that give this neighbourhood, without border costs. Links and walls are ascending, each once, with the
+    /// earlier place first. `name` gives the form in which they name a place.
+    pub fn topology<P>(&self, name: impl Fn(Place) -> P) -> Topology<P> {
+        let wrap = match self.wraps {
+            Wraps { rows: true, cols: true } => Some(Wrap::Both),
+            Wraps { rows: true, cols: false } => Some(Wrap::Vertical),
+            Wraps { rows: false, cols: true } => Some(Wrap::Horizontal),
+            Wraps { rows: false, cols: false } => None,
+        };
+        let pair = |edge: Edge| edge.ends.map(|end| name(Place(end))).into();
+        let links = self.links.iter().map(pair).collect();
+        let walls = self.walls.iter().map(pair).collect();
+        Topology { adjacency: self.adjacency, wrap, links, walls, border_costs: None }
     }
 
     /// Every border with its cost, if the map is a graph or has border costs.
@@ -156,161 +217,132 @@ impl Neighbourhood {
         self.borders.as_deref()
     }
 
-    /// `labels` are by place.
-    pub fn border(&self, grid: &Grid, labels: &[u32]) -> Border {
+    /// Measures the border of the groups in `labels`, which has the group of each place.
+    pub fn border(&self, labels: &[u32]) -> Border {
         if let Some(borders) = &self.borders {
-            let cut =
-                borders.iter().filter(|edge| labels[edge.ends[0] as usize] != labels[edge.ends[1] as usize]);
-            return cut.fold(Border::default(), |all, edge| Border {
-                len: all.len + 1,
-                cost: all.cost + u64::from(edge.weight),
+            let mut border = Border::default();
+            let is_cut = |edge: &Edge| labels[edge.ends[0] as usize] != labels[edge.ends[1] as usize];
+            borders.iter().filter(is_cut).for_each(|edge| {
+                border.len += 1;
+                border.cost += u64::from(edge.weight);
             });
+            return border;
         }
         let mut len = 0;
-        if self.is_plain() && grid.cell_count() == grid.area() {
-            // Listings are often filtered by their border, so the usual case has a quick way.
+        if let AnyMap::Grid(grid) = &self.map
+            && self.is_square_lattice()
+            && self.is_open()
+        {
+            // Listings are often filtered by their border, so a full rectangle compares whole rows at once.
             let beside = labels.chunks(grid.cols()).flat_map(|row| row.iter().zip(&row[1..]));
-            len = beside
-                .chain(labels.iter().zip(&labels[grid.cols()..]))
-                .filter(|(one, other)| one != other)
-                .count();
+            let below = labels.iter().zip(&labels[grid.cols()..]);
+            len = beside.chain(below).filter(|(one, other)| one != other).count();
         } else {
             let mut neighbours = Vec::new();
-            for cell in grid.cells() {
-                let sides = self.neighbours(grid, cell, &mut neighbours);
-                let own = labels[cell.row * grid.cols() + cell.col];
-                len += neighbours[..sides].iter().filter(|&&other| labels[other as usize] > own).count();
+            for place in self.map.places() {
+                let sides = self.neighbours(place, &mut neighbours);
+                len += neighbours[..sides].iter().filter(|&&other| labels[other] > labels[place]).count();
             }
         }
         Border { len, cost: len as u64 }
     }
 
-    pub fn unmetered(topology: &Topology, grid: &Grid) -> Self {
-        Meter::unlimited(|meter| Self::new(topology, grid, meter))
+    pub fn has_wall(&self, one: Place, other: Place) -> bool {
+        self.walls.weight(one.index(), other.0).is_some()
     }
 
-    /// The topology that this stands for, but for border costs. Its links and walls are in reading order, each once.
-    pub fn topology(&self, grid: &Grid) -> Topology {
-        let wrap = match self.wraps {
-            (true, true) => Some(Wrap::Both),
-            (true, false) => Some(Wrap::Vertical),
-            (false, true) => Some(Wrap::Horizontal),
-            (false, false) => None,
-        };
-        let cells = |edge: Edge| edge.ends.map(|end| Cell::at_index(end as usize, grid.cols())).into();
-        let [links, walls] = [&self.links, &self.walls].map(|pairs| pairs.iter().map(cells).collect());
-        Topology {
-            graph: self.graph.clone(),
-            adjacency: self.adjacency,
-            wrap,
-            links,
-            walls,
-            border_costs: None,
-        }
-    }
-
-    pub fn has_wall(&self, place: usize, other: usize) -> bool {
-        self.walls.weight(place, other as u32).is_some()
-    }
-
-    /// The places one step from a cell, whether or not they are holes or behind a wall.
-    pub fn steps_from(&self, grid: &Grid, cell: Cell) -> impl Iterator<Item = usize> {
-        self.adjacency.steps(cell).iter().filter_map(move |&step| self.moved(grid, cell, step))
-    }
-
-    #[inline]
-    fn moved(&self, grid: &Grid, cell: Cell, (down, right): (isize, isize)) -> Option<usize> {
-        let along = |from: usize, step: isize, len: usize, wraps: bool| match from.wrapping_add_signed(step) {
-            to if to < len => Some(to),
-            _ => wraps.then_some(if step > 0 { 0 } else { len - 1 }),
-        };
-        let row = along(cell.row, down, grid.rows(), self.wraps.0)?;
-        Some(row * grid.cols() + along(cell.col, right, grid.cols(), self.wraps.1)?)
-    }
-
-    /// Whether all neighbours lie side by side in the plane.
-    pub fn is_flat(&self) -> bool {
-        self.wraps == (false, false) && !self.has_links() && self.graph.is_none()
+    fn has_walls(&self) -> bool {
+        !self.walls.is_empty()
     }
 
     pub fn has_links(&self) -> bool {
         !self.links.is_empty()
     }
 
-    /// Whether all places are cells, and neighbour those beside them.
+    /// Whether the map is a grid on which all neighbours lie side by side in the plane: it has no wrap and no links.
+    pub fn is_flat(&self) -> bool {
+        matches!(self.map, AnyMap::Grid(_)) && self.wraps == Wraps::default() && !self.has_links()
+    }
+
+    /// Whether the map is a grid without holes or walls.
     #[inline]
-    pub fn is_open(&self, grid: &Grid) -> bool {
-        grid.cell_count() == grid.area() && self.walls.is_empty() && self.graph.is_none()
+    pub fn is_open(&self) -> bool {
+        matches!(&self.map, AnyMap::Grid(grid) if grid.cell_count() == grid.area()) && !self.has_walls()
     }
 
-    pub fn is_default(&self) -> bool {
-        self.adjacency == Adjacency::Four && self.is_plain() && self.borders.is_none()
+    /// Whether the map is a grid of squares with four or eight neighbours, and no wrap, links or walls. It may have holes.
+    pub fn is_square_lattice(&self) -> bool {
+        matches!(self.adjacency, Adjacency::Four | Adjacency::Eight) && self.is_flat() && !self.has_walls()
     }
 
-    /// Whether it is four or eight neighbours, and nothing else.
-    pub fn is_plain(&self) -> bool {
-        matches!(self.adjacency, Adjacency::Four | Adjacency::Eight)
-            && self.is_flat()
-            && self.walls.is_empty()
-    }
-
-    /// Fills `found` with the places of a cell's neighbours, each once. Returns how many of them have a border with it.
-    /// They come first, and the others touch it only at a corner.
+    /// Fills `found` with the neighbours of a place, each once. Returns how many of them share a border with the place.
+    /// Those come first, and the others touch it only at a corner.
     #[inline]
-    pub fn neighbours(&self, grid: &Grid, cell: Cell, found: &mut Vec<u32>) -> usize {
-        let rows = grid.rows();
-        let cols = grid.cols();
-        let mut sides = 0;
-        let place = cell.row * cols + cell.col;
-        let walls = self.walls.of(cell.row * cols + cell.col);
+    pub fn neighbours(&self, place: Place, found: &mut Vec<Place>) -> usize {
         found.clear();
-        if let (Some(_), Some(edges)) = (&self.graph, &self.borders) {
-            found.extend_from_slice(edges.of(place));
-            return found.len();
+        if let AnyMap::Grid(grid) = &self.map {
+            return self.neighbours_on_grid(grid, place, found);
         }
+        if let Some(edges) = &self.borders {
+            found.extend(edges.of(place.index()).iter().copied().map(Place));
+        }
+        found.len()
+    }
+
+    #[inline]
+    fn neighbours_on_grid(&self, grid: &Grid, place: Place, found: &mut Vec<Place>) -> usize {
+        let (rows, cols) = grid.shape();
+        let cell = grid.public_place(place);
+        let steps = self.adjacency.steps(cell);
+        let side_steps = if self.adjacency == Adjacency::Eight { 4 } else { steps.len() };
         let is_inside = (1..rows - 1).contains(&cell.row) && (1..cols - 1).contains(&cell.col);
-        if is_inside && self.is_open(grid) && !self.has_links() {
-            let steps = self.adjacency.steps(cell);
-            found.extend(
-                steps
-                    .iter()
-                    .map(|&(down, right)| place.wrapping_add_signed(down * cols as isize + right) as u32),
-            );
-            return if self.adjacency == Adjacency::Eight { 4 } else { steps.len() };
+        if is_inside && self.is_open() && !self.has_links() {
+            let offsets = steps.iter().map(|&(down, right)| down * cols as isize + right);
+            found.extend(offsets.map(|offset| Place::new(place.index().wrapping_add_signed(offset))));
+            return side_steps;
         }
-        for (index, &step) in self.adjacency.steps(cell).iter().enumerate() {
-            let Some(other) = self.moved(grid, cell, step).map(|other| other as u32) else { continue };
-            // Only on so narrow a grid can two steps lead to one cell.
-            let is_repeat = rows.min(cols) <= 2 && (other as usize == place || found.contains(&other));
-            if !is_repeat && grid.at(other as usize).is_some() && walls.binary_search(&other).is_err() {
+        let walls = self.walls.of(place.index());
+        let is_walled = |other: Place| walls.binary_search(&other.0).is_ok();
+        let mut sides = 0;
+        for (index, &step) in steps.iter().enumerate() {
+            let Some(other) = self.moved(grid, cell, step) else { continue };
+            // Two steps can lead to the same cell only on a wrapped grid that is one or two cells across.
+            let is_repeat = rows.min(cols) <= 2 && (other == place || found.contains(&other));
+            if !is_repeat && grid.at(other.index()).is_some() && !is_walled(other) {
                 found.push(other);
-                sides += usize::from(index < 4 || self.adjacency != Adjacency::Eight);
+                sides += usize::from(index < side_steps);
             }
         }
         let adjacent = found.len();
-        for &other in self.links.of(place) {
-            if !found[..adjacent].contains(&other) && walls.binary_search(&other).is_err() {
+        for other in self.links.of(place.index()).iter().copied().map(Place) {
+            if !found[..adjacent].contains(&other) && !is_walled(other) {
                 found.push(other);
             }
         }
-        if found.len() > adjacent {
-            found[sides..].rotate_left(adjacent - sides);
+        // A link has a border, so the linked places move in front of those that touch only at a corner.
+        let linked = found.len() - adjacent;
+        if linked > 0 {
+            found[sides..].rotate_right(linked);
         }
-        sides + found.len() - adjacent
+        sides + linked
     }
-}
 
-/// The pairs that join two cells of the grid.
-fn paired(pairs: &[(Cell, Cell)], grid: &Grid, meter: &Meter) -> Result<Edges, Stop> {
-    let place = |cell| grid.index_of(cell).filter(|&place| grid.at(place).is_some());
-    let mut edges = Vec::new();
-    for &(one, other) in pairs {
-        edges.extend(
-            place(one)
-                .zip(place(other))
-                .map(|(one, other)| Edge { ends: [one as u32, other as u32], weight: 1 }),
-        );
-        meter.spend(10)?;
+    /// The places one step from a place of the grid, whether or not they are holes or behind a wall.
+    pub fn steps_from(&self, grid: &Grid, place: Place) -> impl Iterator<Item = Place> {
+        let cell = grid.public_place(place);
+        self.adjacency.steps(cell).iter().filter_map(move |&step| self.moved(grid, cell, step))
     }
-    Ok(Edges::new(grid.area(), &edges, meter)?.0)
+
+    /// Where a step from a cell leads, or `None` if it crosses an edge that does not wrap.
+    #[inline]
+    fn moved(&self, grid: &Grid, cell: Cell, (down, right): (isize, isize)) -> Option<Place> {
+        let along = |from: usize, step: isize, len: usize, wraps: bool| match from.wrapping_add_signed(step) {
+            to if to < len => Some(to),
+            _ if wraps => Some(if step > 0 { 0 } else { len - 1 }),
+            _ => None,
+        };
+        let row = along(cell.row, down, grid.rows(), self.wraps.rows)?;
+        let col = along(cell.col, right, grid.cols(), self.wraps.cols)?;
+        Some(Place::new(row * grid.cols() + col))
+    }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Problem;
-use crate::partition::graph::{GroupId, Node};
-use crate::partition::result::{HOLE, Partition};
+use crate::partition::graph::{GroupId, HOLE, Node, Place};
+use crate::partition::result::Labelling;
 use crate::runtime::{Meter, Stop, Work};
 
 /// Local search keeps up to three copies of a cost.
@@ -45,7 +45,7 @@ impl Costs {
     /// Asks for the cost of each place in each group, once. It is a stop if they take more than this much memory.
     pub fn of_places(
         problem: &Problem,
-        cost: &dyn Fn(usize, usize) -> u32,
+        cost: &dyn Fn(Place, usize) -> u32,
         memory: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
@@ -65,11 +65,11 @@ impl Costs {
             costs.starts.push(costs.starts[node] + k as u32 * u32::from(graph.is_cell(node)));
         })?;
         let mut places = Vec::new();
-        graph.in_reading_order(meter, &mut |place, node| places.push((place as u32, node)))?;
+        graph.in_reading_order(meter, |place, node| places.push((place, node)))?;
         for (place, node) in places {
             let row = costs.row(node);
             for (group, saving) in costs.savings[row].iter_mut().enumerate() {
-                *saving -= i64::from(meter.call(|| cost(place as usize, group)));
+                *saving -= i64::from(meter.call(|| cost(place, group)));
                 meter.spend(15)?;
             }
         }
@@ -83,14 +83,14 @@ impl Costs {
     }
 
     /// The moves from a plan, which has the grid's rows and columns. A cell that is a hole there costs nothing.
-    pub fn of_moves(problem: &Problem, plan: &Partition, meter: &Meter) -> Result<Self, Stop> {
+    pub fn of_moves(problem: &Problem, plan: &Labelling, meter: &Meter) -> Result<Self, Stop> {
         let len = problem.graph.len();
-        let labels = plan.raw_labels();
+        let labels = &plan.labels;
         let mut costs = Self { bases: meter.filled(0, len)?, starts: vec![0], ..Self::NONE };
         // By node: the old group of its first cell, and its cells in that. Only a merged node can have `others`.
         let mut firsts = meter.filled((HOLE, 0), len)?;
         let mut others = Vec::new();
-        problem.graph.in_reading_order(meter, &mut |place, node| {
+        problem.graph.in_reading_order(meter, |place, node| {
             costs.bases[node] += i64::from(labels[place] != HOLE);
             match (labels[place], &mut firsts[node]) {
                 (old, _) if old as usize >= problem.k => {}

@@ -40,11 +40,11 @@ pub fn merged(
     if count == cells || (cells - count) * LEAST_MERGED < cells && !loses_nothing {
         return Ok(None);
     }
-    let graph = graph.merged(bfs.reached(), &starts, rules.grid.area(), meter)?;
+    let graph = graph.merged(bfs.reached(), &starts, meter)?;
     for quantity in rules.valued() {
         let mut sums = meter.filled(0, count)?;
         let mut heaviest = 0_u64;
-        graph.in_reading_order(meter, &mut |place, node| {
+        graph.in_reading_order(meter, |place, node| {
             sums[node] += u64::from(quantity.at(place));
             heaviest = sums[node].max(heaviest);
         })?;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::subsets::{self, Subsets};
 use super::{Candidates, Problem};
-use crate::Cell;
-use crate::partition::graph::{Bfs, Node};
+use crate::partition::graph::{Bfs, Node, Place};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{CheckedRules, GroupList, OwnRules};
 use crate::runtime::{MILLISECOND, Meter, Stop, Work};
@@ -26,7 +25,7 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
     // The first problem of a call has the loosest rules, so its list serves the later ones.
     if own.passed.get().is_none() {
         let passed = match &own.offered {
-            Some(offered) => Some(offered_and_allowed(problem, own, offered, rules, meter)?),
+            Some(offered) => Some(offered_and_allowed(problem, own, offered, meter)?),
             None => meter.within(LISTING, || all_allowed(problem, own, memory, meter))?.flatten(),
         };
         own.passed.get_or_init(|| passed);
@@ -37,7 +36,7 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
     let mut is_held = vec![false; problem.graph.len()];
     let mut group = Vec::new();
     for places in passed.iter() {
-        nodes_at(places, problem, rules, &mut group);
+        nodes_at(places, problem, &mut group);
         if is_valid(problem, &group, meter) {
             group.sort_unstable();
             candidates.push(&group);
@@ -54,11 +53,9 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
     super::consistency::narrow(problem, memory, meter)
 }
 
-fn nodes_at(places: &[u32], problem: &Problem, rules: &CheckedRules, nodes: &mut Vec<Node>) {
+fn nodes_at(places: &[Place], problem: &Problem, nodes: &mut Vec<Node>) {
     nodes.clear();
-    nodes.extend(
-        places.iter().map(|&place| problem.graph.node_of(Cell::at_index(place as usize, rules.grid.cols()))),
-    );
+    nodes.extend(places.iter().map(|&place| problem.graph.node_of(place)));
 }
 
 fn is_valid(problem: &Problem, group: &[Node], meter: &Meter) -> bool {
@@ -69,7 +66,6 @@ fn offered_and_allowed(
     problem: &Problem,
     own: &OwnRules,
     offered: &GroupList,
-    rules: &CheckedRules,
     meter: &Meter,
 ) -> Result<GroupList, Stop> {
     let mut passed = GroupList::with_capacity(offered.len());
@@ -77,7 +73,7 @@ fn offered_and_allowed(
     let mut bfs = Bfs::new(problem.graph.len());
     let mut last_set = meter.filled(usize::MAX, problem.graph.len())?;
     for (set, places) in offered.iter().enumerate() {
-        nodes_at(places, problem, rules, &mut group);
+        nodes_at(places, problem, &mut group);
         meter.for_each(&group, 15, |&node| last_set[node] = set)?;
         bfs.clear();
         let members = |node| problem.graph.around(node).filter(|&other| last_set[other] == set);

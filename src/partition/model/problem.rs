@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Candidates, Sets};
-use crate::partition::graph::{CellGraph, ClassId, GroupId, Node};
+use crate::partition::graph::{CellGraph, ClassId, GroupId, Node, Place};
 use crate::partition::rules::{
     Amount, Capacities, CheckedRules, Measure, OwnRules, Pair, Quantity, Window, Windows,
 };
@@ -199,9 +199,8 @@ impl Problem {
     }
 
     fn read_values(&mut self, quantity: &Quantity, meter: &Meter) -> Result<(), Stop> {
-        self.graph.inlined_in_reading_order(meter, |place, node| {
-            self.paired.sum.values[node] += quantity.at(place)
-        })?;
+        self.graph
+            .in_reading_order(meter, |place, node| self.paired.sum.values[node] += quantity.at(place))?;
         let mut first = None;
         meter.for_each(self.graph.cells().map(|node| self.paired.sum.values[node]), 1, |value| {
             self.lightest = self.lightest.min(value);
@@ -219,7 +218,7 @@ impl Problem {
         {
             let windows = self.classes.iter().map(|class| quantity.of(class.numbers[0] as usize).window);
             let mut values = meter.filled(0, self.graph.len())?;
-            self.graph.in_reading_order(meter, &mut |place, node| values[node] += quantity.at(place))?;
+            self.graph.in_reading_order(meter, |place, node| values[node] += quantity.at(place))?;
             self.further.push(NodeQuantity::new(values, quantity.total, windows));
         }
         Ok(())
@@ -480,9 +479,8 @@ impl Problem {
     }
 
     /// The places of these nodes, ascending.
-    pub fn places_of(&self, group: &[Node]) -> SmallVec<[u32; 32]> {
-        let mut places: SmallVec<[u32; 32]> =
-            group.iter().map(|&node| self.graph.place_of(node) as u32).collect();
+    pub fn places_of(&self, group: &[Node]) -> SmallVec<[Place; 32]> {
+        let mut places: SmallVec<[Place; 32]> = group.iter().map(|&node| self.graph.place(node)).collect();
         places.sort_unstable();
         places
     }

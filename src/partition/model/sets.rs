@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Cell;
 use crate::connectivity::Pieces;
 use crate::partition::graph::{CellGraph, Node};
 use crate::partition::rules::CheckedRules;
@@ -26,7 +25,7 @@ impl Sets {
             let mut merged = Pieces::apart(graph.len());
             let mut places = FxHashMap::default();
             let cells = || rules.together.iter().flat_map(|set| set.iter().map(|&cell| (cell, set[0])));
-            let node = |cell: Cell| graph.node_of(cell).index();
+            let node = |cell| graph.node_of(cell).index();
             meter.for_each(cells(), 40, |(cell, first)| _ = merged.join(node(cell), node(first)))?;
             for node in cells().map(|(cell, _)| graph.node_of(cell)) {
                 let set = *places.entry(merged.first_of(node.index())).or_insert(sets.members.len());

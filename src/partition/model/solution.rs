@@ -1,10 +1,8 @@
-//! An engine's answer, and how it becomes a numbered [`Partition`].
-
-use std::sync::Arc;
+//! An engine's answer, and how it becomes a numbered [`Labelling`].
 
 use super::Problem;
-use crate::partition::graph::{ClassId, GroupId, Node};
-use crate::partition::result::{HOLE, Partition, Proof};
+use crate::partition::graph::{ClassId, GroupId, HOLE, Node, Place};
+use crate::partition::result::{Labelling, Proof};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Stop};
 
@@ -26,10 +24,10 @@ impl Solution {
     }
 
     /// A valid partition, with each group's number for its id.
-    pub fn of(partition: &Partition, problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
+    pub fn of(partition: &Labelling, problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
         let mut group_of = meter.filled(GroupId::NONE, problem.graph.len())?;
-        problem.graph.in_reading_order(meter, &mut |place, node| {
-            group_of[node] = GroupId(partition.raw_labels()[place]);
+        problem.graph.in_reading_order(meter, |place, node| {
+            group_of[node] = GroupId(partition.labels[place]);
         })?;
         Ok(Self { group_of, class_of: problem.class_of_numbers(meter)? })
     }
@@ -52,27 +50,22 @@ impl Solution {
 /// Gives each class's numbers to its groups in the reading order of their first cells.
 #[derive(Debug, Clone)]
 pub struct Numbering {
-    pub partition: Partition,
+    pub labelling: Labelling,
     number_of_group: Vec<Option<u32>>,
     used_of_class: Vec<u32>,
 }
 
 impl Numbering {
     pub fn new(rules: &CheckedRules, problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
-        let labels = meter.filled(HOLE, rules.grid.area())?;
+        let labels = meter.filled(HOLE, rules.place_count())?;
         Ok(Self {
-            partition: Partition::from_parts(
-                &rules.grid,
-                Arc::clone(&rules.neighbourhood),
-                labels,
-                problem.k,
-            ),
+            labelling: Labelling { labels, group_count: problem.k },
             number_of_group: meter.filled(None, problem.k)?,
             used_of_class: vec![0; problem.classes.len()],
         })
     }
 
-    /// Makes `self.partition` show `solution`.
+    /// Makes `self.labelling` show `solution`.
     pub fn write(&mut self, problem: &Problem, solution: &Solution, meter: &Meter) -> Result<(), Stop> {
         self.number_of_group.fill(None);
         self.used_of_class.fill(0);
@@ -95,8 +88,8 @@ impl Numbering {
 
     #[inline]
     fn write_labels(&mut self, problem: &Problem, solution: &Solution, meter: &Meter) -> Result<(), Stop> {
-        let labels = self.partition.raw_labels_mut();
-        let write = |place: usize, node: Node| {
+        let labels = &mut self.labelling.labels[..];
+        let write = |place: Place, node: Node| {
             let group = solution.group_of[node];
             labels[place] = *self.number_of_group[group].get_or_insert_with(|| {
                 let class = solution.class_of[group];
@@ -104,7 +97,7 @@ impl Numbering {
                 problem.classes[class].numbers[self.used_of_class[class] as usize - 1]
             });
         };
-        problem.graph.inlined_in_reading_order(meter, write)?;
+        problem.graph.in_reading_order(meter, write)?;
         Ok(())
     }
 }

@@ -2,14 +2,15 @@
 
 use std::fmt;
 use std::iter::FusedIterator;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::find;
 use crate::partition::bounds;
 use crate::partition::chain::{Walker, Weighting};
-use crate::partition::graph::{CellGraph, Map};
+use crate::partition::graph::{CellGraph, Map, Neighbourhood};
 use crate::partition::model::{Numbering, Solution};
-use crate::partition::result::{Ended, Partition};
+use crate::partition::result::{Ended, Labelling, Partition};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Control, Meter, Settings, Stop};
 use crate::{Error, Grid};
@@ -31,12 +32,15 @@ use crate::{Error, Grid};
 #[derive(Clone)]
 #[must_use = "iterators are lazy"]
 pub struct Chain<M = Grid> {
-    pub(crate) walk: Option<Walk>,
-    pub(crate) map: M,
+    /// `None` if there is no partition to start from.
+    walk: Option<ChainRun>,
+    neighbourhood: Arc<Neighbourhood>,
+    kind: PhantomData<M>,
 }
 
+/// The state of a chain, apart from its map.
 #[derive(Clone)]
-pub struct Walk {
+struct ChainRun {
     walker: Walker,
     numbering: Numbering,
     control: Control,
@@ -44,24 +48,24 @@ pub struct Walk {
     stop: Option<Stop>,
 }
 
-impl Walk {
+impl ChainRun {
     /// Gives `None` if there is no partition.
-    pub fn new(
+    fn new(
         rules: &CheckedRules,
-        plan: Option<&Partition>,
+        plan: Option<&Labelling>,
         weighting: Weighting,
         settings: Settings,
         meter: Meter,
     ) -> Result<Option<Self>, Error> {
-        let find = || find::outcome(rules.clone(), plan, settings, &meter);
-        // Shortening could take all of a limit.
-        let outcome = if settings.compact { meter.sparing(find) } else { find() }?;
-        let Some(first) = outcome.into_partition() else { return Ok(None) };
+        let find = || find::answer(rules.clone(), plan, settings, &meter);
+        // Shortening borders would use up any limit, and leave nothing for the chain.
+        let answer = if settings.compact { meter.sparing(find) } else { find() }?;
+        let Ok(first) = answer else { return Ok(None) };
         let prepared = match weighting {
             Weighting::Uniform => bounds::prepare(rules, settings.memory, &meter),
-            // Merged cells would have other numbers of trees.
+            // This weighting counts the trees of the user's own graph, so cells that must be together are not merged.
             Weighting::SpanningTrees => bounds::prepare_on(
-                CellGraph::new(&rules.grid, &rules.neighbourhood, &meter)?,
+                CellGraph::new(&rules.neighbourhood, &meter)?,
                 rules,
                 settings.memory,
                 &meter,
@@ -77,8 +81,8 @@ impl Walk {
         Ok(Some(Self { walker, numbering, control, has_begun: false, stop: None }))
     }
 
-    /// The time between two calls is not on the clock.
-    fn next(&mut self) -> Option<Partition> {
+    /// The next item, or `None` after a stop. The time between two calls is not on the clock.
+    fn next(&mut self) -> Option<Labelling> {
         if self.stop.is_none() {
             self.control.resume();
             let meter = Meter::new(std::mem::take(&mut self.control));
@@ -86,7 +90,7 @@ impl Walk {
             self.control = meter.into_control();
             self.control.pause();
         }
-        self.stop.is_none().then(|| self.numbering.partition.clone())
+        if self.stop.is_none() { Some(self.numbering.labelling.clone()) } else { None }
     }
 
     fn advance(&mut self, meter: &Meter) -> Result<(), Stop> {
@@ -99,7 +103,18 @@ impl Walk {
 }
 
 impl<M> Chain<M> {
-    /// What has ended it, if anything has.
+    pub(crate) fn new(
+        rules: CheckedRules,
+        plan: Option<&Labelling>,
+        weighting: Weighting,
+        settings: Settings,
+        meter: Meter,
+    ) -> Result<Self, Error> {
+        let walk = ChainRun::new(&rules, plan, weighting, settings, meter)?;
+        Ok(Self { walk, neighbourhood: rules.neighbourhood, kind: PhantomData })
+    }
+
+    /// What has ended the chain, if anything has.
     #[must_use]
     pub fn stop(&self) -> Option<Stop> {
         self.walk.as_ref()?.stop
@@ -110,7 +125,7 @@ impl<M: Map> Iterator for Chain<M> {
     type Item = Partition<M>;
 
     fn next(&mut self) -> Option<Partition<M>> {
-        Some(self.walk.as_mut()?.next()?.on(&self.map))
+        Some(Partition::new(&self.neighbourhood, self.walk.as_mut()?.next()?))
     }
 }
 

@@ -4,34 +4,24 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::error::Advice;
+use crate::partition::graph::{AnyMap, Place};
 use crate::partition::local::{Improver, Repair, usual_work};
 use crate::partition::model::{Costs, Numbering, Problem, Solution, cheapest_numbers};
-use crate::partition::result::{Ended, Outcome, Partition, Reason, Violations, violations};
+use crate::partition::result::{Answer, Ended, Labelling, Reason, Violations, violations};
 use crate::partition::rules::CheckedRules;
 use crate::partition::{bounds, portfolio};
 use crate::runtime::{Meter, Settings, Stop};
 
-/// The repairs of a start that are tried before the engines begin afresh.
-const REPAIRS: u64 = 4;
-
+/// What the message of a stop adds if some rule is exact. Minimizing loosens only such rules.
 const ADVICE: &str = "; `minimize(Objective::Imbalance)` gives the most even split that it can find in time";
 
-/// A problem that has a solution, with one of them.
-pub struct Solved {
-    pub rules: CheckedRules,
-    pub problem: Arc<Problem>,
-    pub solution: Solution,
-    /// They decide the numbers of the groups, and shortening does not add to them.
-    pub costs: Costs,
-}
-
-pub fn outcome(
+/// One verified partition, or the reason why there is none. `plan` is the user's start.
+pub fn answer(
     rules: CheckedRules,
-    plan: Option<&Partition>,
+    plan: Option<&Labelling>,
     settings: Settings,
     meter: &Meter,
-) -> Result<Outcome, Error> {
-    // Minimizing loosens only the exact rules.
+) -> Result<Answer, Error> {
     let has_exact_rule = rules.quantities.iter().any(|quantity| quantity.is_exact && quantity.can_bind());
     let stopped = |why| match why {
         Stop::TimeLimit | Stop::WorkLimit if has_exact_rule => Error::Stopped { why, advice: Advice(ADVICE) },
@@ -39,19 +29,19 @@ pub fn outcome(
     };
     let solved = match Solved::new(rules, plan, None, settings, meter).map_err(stopped)? {
         Ok(solved) => solved,
-        Err(reason) => return Ok(Outcome::Impossible(reason)),
+        Err(reason) => return Ok(Err(reason)),
     };
-    let mut best = solved.partition(&solved.solution, meter)?;
+    let mut best = solved.labelling(&solved.solution, meter)?;
     if settings.compact {
         stop_of(solved.shorten(settings, meter, &mut |solution| {
-            best = solved.partition(solution, meter)?;
+            best = solved.labelling(solution, meter)?;
             Ok(())
         }))?;
     }
-    Ok(Outcome::Found(best))
+    Ok(Ok(best))
 }
 
-/// The stop that ended an improvement, if one did. That is no error, because there is an answer already.
+/// The stop that ended an improvement, if one did. A stop is no error there, because there is an answer already.
 pub fn stop_of(result: Result<(), Error>) -> Result<Option<Stop>, Error> {
     match result {
         Err(Error::Stopped { why, .. }) => Ok(Some(why)),
@@ -59,12 +49,22 @@ pub fn stop_of(result: Result<(), Error>) -> Result<Option<Stop>, Error> {
     }
 }
 
+/// A problem together with one of its solutions.
+pub struct Solved {
+    pub rules: CheckedRules,
+    pub problem: Arc<Problem>,
+    pub solution: Solution,
+    /// What each node costs in each group. Groups get the numbers that cost least, and shortening borders never adds to the cost.
+    pub costs: Costs,
+}
+
 impl Solved {
-    /// Its costs are the `place_costs` if there are any, and otherwise the moves from the plan.
+    /// Repairs the plan if there is one, and otherwise or if that fails asks the engines. The result's costs are
+    /// `place_costs` if those are given, and otherwise the moves from the plan.
     pub fn new(
         rules: CheckedRules,
-        plan: Option<&Partition>,
-        place_costs: Option<&dyn Fn(usize, usize) -> u32>,
+        plan: Option<&Labelling>,
+        place_costs: Option<&dyn Fn(Place, usize) -> u32>,
         settings: Settings,
         meter: &Meter,
     ) -> Result<Result<Self, Reason>, Stop> {
@@ -72,11 +72,17 @@ impl Solved {
             let problem = Arc::new(bounds::prepare(&rules, settings.memory, meter)?);
             let of_places = |cost| Costs::of_places(&problem, cost, settings.memory, meter);
             let own_costs = place_costs.map(of_places).transpose()?;
-            let costs = plan.map_or(Ok(Costs::NONE), |plan| Costs::of_moves(&problem, plan, meter))?;
-            let repaired = plan.map(|_| repaired(&problem, &costs, settings.seed, meter)).transpose()?;
-            let solution =
-                repaired.flatten().map_or_else(|| portfolio::decide(&problem, settings, meter), Ok)?;
-            Ok((problem, solution, own_costs.unwrap_or(costs)))
+            let mut moves = Costs::NONE;
+            let mut solution = None;
+            if let Some(plan) = plan {
+                moves = Costs::of_moves(&problem, plan, meter)?;
+                solution = repaired(&problem, &moves, settings.seed, meter)?;
+            }
+            let solution = match solution {
+                Some(solution) => solution,
+                None => portfolio::decide(&problem, settings, meter)?,
+            };
+            Ok((problem, solution, own_costs.unwrap_or(moves)))
         };
         Ok(match Ended::split(solve())? {
             Ok((problem, solution, costs)) => Ok(Self { rules, problem, solution, costs }),
@@ -84,12 +90,13 @@ impl Solved {
         })
     }
 
-    /// Any solution of this problem, numbered and verified.
-    pub fn partition(&self, solution: &Solution, meter: &Meter) -> Result<Partition, Error> {
-        Ok(verified(&self.rules, &self.problem, solution, &self.costs, meter)?.partition)
+    /// Numbers the groups of any solution of this problem, and verifies it.
+    pub fn labelling(&self, solution: &Solution, meter: &Meter) -> Result<Labelling, Error> {
+        Ok(verified(&self.rules, &self.problem, solution, &self.costs, meter)?.labelling)
     }
 
-    /// Hands the best solution to `keep`. If a stop may come, it does so with each better one, so as to end at once.
+    /// Shortens the borders, and hands the best solution to `keep`. If the call can be stopped, `keep` gets each better
+    /// solution as it is found, so that nothing is left to do after a stop.
     pub fn shorten(
         &self,
         settings: Settings,
@@ -106,18 +113,18 @@ impl Solved {
                 meter.control().set_fraction(improver.fraction());
             }
             is_better |= improver.round(meter)?;
-            // It is not counted, so that a limit which is never reached changes nothing.
-            if meter
-                .uncounted(|| (is_better && can_stop).then(|| keep(&improver.best)))
-                .transpose()?
-                .is_some()
-            {
+            if is_better && can_stop {
+                // This work is not counted, so that a limit which is never reached does not change the result.
+                meter.uncounted(|| keep(&improver.best))?;
                 is_better = false;
             }
         }
         if is_better { keep(&improver.best) } else { Ok(()) }
     }
 }
+
+/// How many repairs of a start are tried before the engines begin afresh. More keep more starts, and delay a hopeless one.
+const REPAIRS: u64 = 4;
 
 fn repaired(problem: &Problem, costs: &Costs, seed: u64, meter: &Meter) -> Result<Option<Solution>, Stop> {
     let work = usual_work(problem) / 4;
@@ -132,8 +139,8 @@ fn repaired(problem: &Problem, costs: &Costs, seed: u64, meter: &Meter) -> Resul
     Ok(None)
 }
 
-/// Numbers the groups, and checks them. Only a fault in an engine can fail that check, and an error is better
-/// than a wrong answer.
+/// Numbers the groups of a solution, and has the verifier check them. Only a fault in an engine, or a test of the user's that
+/// changes its mind, can fail that check. An error is then better than a wrong answer.
 pub fn verified(
     rules: &CheckedRules,
     problem: &Problem,
@@ -147,6 +154,10 @@ pub fn verified(
     } else {
         numbering.write_as(&cheapest_numbers(problem, solution, costs, meter)?, problem, solution, meter)?;
     }
-    let broken = violations(rules, &numbering.partition, meter)?;
-    if broken.is_empty() { Ok(numbering) } else { Err(Violations(broken).into()) }
+    let broken = violations(rules, &numbering.labelling, meter)?;
+    match &rules.neighbourhood.map {
+        _ if broken.is_empty() => Ok(numbering),
+        AnyMap::Grid(grid) => Err(Violations::named(broken, grid).into()),
+        AnyMap::Graph(graph) => Err(Violations::named(broken, graph).into()),
+    }
 }

@@ -5,4 +5,3 @@ pub mod count;
 pub mod find;
 pub mod list;
 pub mod minimize;
-pub mod sample;

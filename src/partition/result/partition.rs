@@ -1,16 +1,56 @@
-//! A grid whose cells are labelled with groups.
+//! [`Partition`], the map with its groups that users get, and its text.
 
-use std::any::Any;
 use std::borrow::Borrow;
-use std::fmt;
+use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::marker::PhantomData;
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+use std::{iter, mem};
 
-use crate::partition::graph::{IntoPlace, Map, Neighbourhood, Topology, on_graph};
+use crate::grid::{Builder, Values, area, parse_value};
+use crate::partition::graph::{AnyMap, HOLE, IntoPlace, Map, Neighbourhood, Place};
+use crate::rows::Rows;
+use crate::runtime::{Meter, Stop};
+use crate::text::{digit_count, error_at, quoted, ragged, rows};
 use crate::{Cell, Error, Graph, Grid};
 
-/// The label of a hole.
-pub const HOLE: u32 = u32::MAX;
+/// The group of each place, without the map. It is what the operations produce and the verifier checks.
+#[derive(Debug, Clone, Default)]
+pub struct Labelling {
+    /// The number of each place's group, or [`HOLE`].
+    pub labels: Vec<u32>,
+    /// Every number below this one is the label of some place.
+    pub group_count: usize,
+}
+
+impl Labelling {
+    /// Counts the groups of labels that a user gave, and requires that they skip no number. A label is at most the number of labels.
+    fn checked(labels: Vec<u32>) -> Result<Self, Error> {
+        let mut is_used = vec![false; labels.len() + 1];
+        for &label in labels.iter().filter(|&&label| label != HOLE) {
+            is_used[label as usize] = true;
+        }
+        let group_count = is_used.iter().take_while(|&&is_used| is_used).count();
+        if is_used[group_count..].contains(&true) {
+            return Err(Error::SkippedGroup { group: group_count });
+        }
+        Ok(Self { labels, group_count })
+    }
+
+    /// The places of each group, ascending.
+    pub fn members(&self, meter: &Meter) -> Result<Rows<Place>, Stop> {
+        let labelled = self.labels.iter().enumerate().filter(|&(_, &label)| label != HOLE);
+        let entries = labelled.map(|(index, &label)| (label as usize, Place::new(index)));
+        Rows::grouped(self.group_count, entries, meter)
+    }
+}
+
+/// Reads the labels for `count` places, and one more if there are too many. A label of `count` or more always skips a number,
+/// so nothing is lost by lowering it to `count`.
+fn read_labels(labels: impl Iterator<Item = Option<usize>>, count: usize) -> Vec<u32> {
+    labels.take(count + 1).map(|label| label.map_or(HOLE, |group| group.min(count) as u32)).collect()
+}
 
 /// A grid with each cell in a group, or a graph with each node in one. Groups are numbered from 0, and none is empty.
 ///
@@ -41,24 +81,15 @@ pub const HOLE: u32 = u32::MAX;
 /// its neighbours, and its grid's decimal scale and place on a map. It is checked when it is read.
 ///
 /// A partition of a graph prints a line for each node, with its name, its value and its group's letters. That is for people
-/// to read: to keep one, use [`node_labels`](Self::node_labels) or the `serde` feature.
+/// to read: to keep one, use [`labels`](Self::labels) or the `serde` feature.
 #[derive(Clone)]
 pub struct Partition<M = Grid> {
-    map: M,
-    /// `None` for the four sides, which spares each listed copy a reference count.
-    neighbourhood: Option<Arc<Neighbourhood>>,
-    /// In reading order.
-    labels: Vec<u32>,
-    group_count: usize,
-    /// Built on demand, so that listing does not pay for it.
-    members: OnceLock<Members>,
-}
-
-/// The cells of all groups, one group after another.
-#[derive(Clone)]
-struct Members {
-    starts: Vec<u32>,
-    indices: Vec<u32>,
+    /// The map, which is always an `M`, and the neighbours that it had in the search.
+    neighbourhood: Arc<Neighbourhood>,
+    labelling: Labelling,
+    /// The places of each group. They are sorted out when first needed, so that listing does not pay for them.
+    members: OnceLock<Rows<Place>>,
+    kind: PhantomData<M>,
 }
 
 impl Partition {
@@ -81,68 +112,21 @@ impl Partition {
         labels: impl IntoIterator<Item = impl Into<Option<usize>>>,
     ) -> Result<Self, Error> {
         let expected = grid.area();
-        // A label as large as the area always skips a number, so nothing is lost by capping it.
-        let packed = |label: Option<usize>| label.map_or(HOLE, |group| group.min(expected) as u32);
-        let labels: Vec<u32> =
-            labels.into_iter().take(expected + 1).map(|label| packed(label.into())).collect();
+        let labels = read_labels(labels.into_iter().map(Into::into), expected);
         if labels.len() != expected {
             return Err(Error::LabelCount { expected, found: labels.len() });
         }
-        let mut used = vec![false; expected + 1];
-        for (index, &label) in labels.iter().enumerate() {
-            match (grid.at(index), label) {
-                (None, HOLE) => {}
-                (None, _) | (_, HOLE) => {
-                    return Err(Error::MisplacedLabel { cell: Cell::at_index(index, grid.cols()) });
-                }
-                _ => used[label as usize] = true,
-            }
+        if let Some(index) = (0..expected).find(|&index| grid.at(index).is_none() != (labels[index] == HOLE))
+        {
+            return Err(Error::MisplacedLabel { cell: Cell::at_index(index, grid.cols()) });
         }
-        let group_count = used.iter().take_while(|&&used| used).count();
-        if used[group_count..].contains(&true) {
-            return Err(Error::SkippedGroup { group: group_count });
-        }
-        Ok(Self::from_parts(grid, Arc::default(), labels, group_count))
-    }
-
-    /// The caller labels every cell, with every number below `group_count`, before users see it.
-    pub(crate) fn from_parts(
-        grid: &Grid,
-        neighbourhood: Arc<Neighbourhood>,
-        labels: Vec<u32>,
-        group_count: usize,
-    ) -> Self {
-        let neighbourhood = (!neighbourhood.is_default()).then_some(neighbourhood);
-        Self { map: grid.clone(), neighbourhood, labels, group_count, members: OnceLock::new() }
-    }
-
-    /// The same groups on a map with the same places: itself if that is a grid, and otherwise `copy`.
-    #[inline]
-    pub(crate) fn lent_on<'a, M: Map>(
-        &'a self,
-        map: &M,
-        copy: &'a mut Option<Partition<M>>,
-    ) -> &'a Partition<M> {
-        if let Some(same) = (self as &dyn Any).downcast_ref() {
-            return same;
-        }
-        let copy = copy.get_or_insert_with(|| self.copied_on(map));
-        copy.raw_labels_mut().copy_from_slice(&self.labels);
-        copy
+        Self::on_plain_map(grid, labels)
     }
 
     /// The grid that is partitioned.
     #[must_use]
     pub fn grid(&self) -> &Grid {
-        &self.map
-    }
-
-    /// The group of every cell in reading order, with `None` at a hole.
-    #[must_use]
-    pub fn labels(
-        &self,
-    ) -> impl ExactSizeIterator<Item = Option<usize>> + DoubleEndedIterator + Clone + fmt::Debug + '_ {
-        self.labels.iter().map(|&label| unpacked(label))
+        self.map()
     }
 }
 
@@ -166,83 +150,92 @@ impl Partition<Graph> {
         graph: &Graph,
         labels: impl IntoIterator<Item = impl Borrow<usize>>,
     ) -> Result<Self, Error> {
-        let labels = labels.into_iter().map(|label| *label.borrow());
-        let partition =
-            Partition::from_labels(graph.values(), labels).map_err(|error| on_graph(error, graph))?;
-        let topology = Topology { graph: Some(graph.clone()), ..Topology::default() };
-        Ok(partition.on(graph).with_neighbourhood(Neighbourhood::unmetered(&topology, graph.values())))
+        let labels = read_labels(labels.into_iter().map(|label| Some(*label.borrow())), graph.node_count());
+        graph.check_count("label", labels.len())?;
+        Self::on_plain_map(graph, labels)
     }
 
     /// The graph that is partitioned, without a search's links and walls.
     #[must_use]
     pub fn graph(&self) -> &Graph {
-        &self.map
+        self.map()
     }
 
-    /// The group of every node.
+    /// The group of every node, as [`labels`](Self::labels) gives it.
     #[must_use]
     pub fn node_labels(
         &self,
     ) -> impl ExactSizeIterator<Item = usize> + DoubleEndedIterator + Clone + fmt::Debug + '_ {
-        self.labels.iter().map(|&label| label as usize)
+        self.labels()
     }
 }
 
 impl<M: Map> Partition<M> {
-    /// The same groups on a map with the same places.
-    pub(crate) fn on<N: Map>(self, map: &N) -> Partition<N> {
-        let Self { neighbourhood, labels, group_count, members, .. } = self;
-        Partition { map: map.clone(), neighbourhood, labels, group_count, members }
-    }
-
-    /// The same as a copy.
+    /// Puts a labelling on the map of `neighbourhood`, which must be an `M`.
     #[inline]
-    pub(crate) fn copied_on<N: Map>(&self, map: &N) -> Partition<N> {
-        let neighbourhood = self.neighbourhood.clone();
-        let labels = self.labels.clone();
-        Partition {
-            map: map.clone(),
-            neighbourhood,
-            labels,
-            group_count: self.group_count,
+    pub(crate) fn new(neighbourhood: &Arc<Neighbourhood>, labelling: Labelling) -> Self {
+        Self {
+            neighbourhood: Arc::clone(neighbourhood),
+            labelling,
             members: OnceLock::new(),
+            kind: PhantomData,
         }
     }
 
-    pub(crate) fn with_neighbourhood(self, neighbourhood: Neighbourhood) -> Self {
-        Self { neighbourhood: Some(Arc::new(neighbourhood)), ..self }
+    fn on_plain_map(map: &M, labels: Vec<u32>) -> Result<Self, Error> {
+        Ok(Self::new(&Arc::new(Neighbourhood::plain(map.to_any())), Labelling::checked(labels)?))
     }
 
-    /// A copy in the form that the engines and the verifier take.
-    pub(crate) fn on_values(&self) -> Partition {
-        self.clone().on(self.values())
-    }
-
-    pub(crate) fn map(&self) -> &M {
-        &self.map
-    }
-
-    pub(crate) fn values(&self) -> &Grid {
-        self.map.as_grid()
-    }
-
-    pub(crate) fn neighbourhood(&self) -> &Neighbourhood {
-        static FOUR_SIDES: LazyLock<Neighbourhood> = LazyLock::new(Neighbourhood::default);
-        self.neighbourhood.as_deref().unwrap_or(&FOUR_SIDES)
-    }
-
-    /// The labels in reading order, with [`HOLE`] at holes.
-    pub(crate) fn raw_labels(&self) -> &[u32] {
-        &self.labels
-    }
-
-    /// Lets a listing reuse one partition for all of its results.
+    /// Calls `visit` with this partition while it holds another labelling, and then gives that back. A listing shows all
+    /// of its results in this way, without copying any.
     #[inline]
-    pub(crate) fn raw_labels_mut(&mut self) -> &mut [u32] {
-        if self.members.get_mut().is_some() {
-            self.members = OnceLock::new();
-        }
-        &mut self.labels
+    pub(crate) fn show<T>(&mut self, labelling: &mut Labelling, visit: impl FnOnce(&Self) -> T) -> T {
+        mem::swap(&mut self.labelling, labelling);
+        let result = visit(self);
+        mem::swap(&mut self.labelling, labelling);
+        self.members.take();
+        result
+    }
+
+    #[inline]
+    pub(crate) fn map(&self) -> &M {
+        M::from_any(&self.neighbourhood.map)
+    }
+
+    pub(crate) fn values(&self) -> &Values {
+        self.neighbourhood.map.values()
+    }
+
+    pub(crate) fn neighbourhood(&self) -> &Arc<Neighbourhood> {
+        &self.neighbourhood
+    }
+
+    pub(crate) fn labelling(&self) -> &Labelling {
+        &self.labelling
+    }
+
+    /// The number of each place's group, with [`HOLE`] at a hole.
+    #[inline]
+    pub(crate) fn raw_labels(&self) -> &[u32] {
+        &self.labelling.labels
+    }
+
+    /// The group of every place: of a grid's cells in reading order, with `None` at a hole, or of a graph's nodes.
+    ///
+    /// ```
+    /// use equipart::{Graph, Partition};
+    ///
+    /// let on_grid: Partition = "1b # 1a".parse()?;
+    /// assert!(on_grid.labels().eq([Some(1), None, Some(0)]));
+    /// let on_graph = Partition::from_node_labels(&Graph::from_edges([1, 1], [(0, 1)])?, [1, 0])?;
+    /// assert!(on_graph.labels().eq([1, 0]));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn labels(
+        &self,
+    ) -> impl ExactSizeIterator<Item = M::Label> + DoubleEndedIterator + Clone + fmt::Debug + '_ {
+        self.raw_labels().iter().map(|&label| M::public_label(label))
     }
 
     /// The groups, in the order of their numbers.
@@ -250,13 +243,13 @@ impl<M: Map> Partition<M> {
     pub fn groups(
         &self,
     ) -> impl ExactSizeIterator<Item = Group<'_, M>> + DoubleEndedIterator + Clone + fmt::Debug {
-        (0..self.group_count).map(|number| self.group_at(number))
+        (0..self.labelling.group_count).map(|number| Group { partition: self, number })
     }
 
     /// The group with this number, if there is one.
     #[must_use]
     pub fn group(&self, number: usize) -> Option<Group<'_, M>> {
-        (number < self.group_count).then(|| self.group_at(number))
+        (number < self.labelling.group_count).then_some(Group { partition: self, number })
     }
 
     /// Whether the two divide the same values into the same groups, however those are numbered.
@@ -271,22 +264,18 @@ impl<M: Map> Partition<M> {
     /// ```
     #[must_use]
     pub fn has_same_groups(&self, other: &Self) -> bool {
-        let mut renamed = vec![None; self.group_count];
-        let mut pairs = self.labels.iter().zip(&other.labels).filter(|pair| *pair.0 != HOLE);
-        self.group_count == other.group_count
-            && self.values() == other.values()
+        let mut renamed = vec![None; self.labelling.group_count];
+        let mut pairs = self.raw_labels().iter().zip(other.raw_labels()).filter(|pair| *pair.0 != HOLE);
+        self.labelling.group_count == other.labelling.group_count
+            && self.neighbourhood.map.has_same_values(&other.neighbourhood.map)
             && pairs.all(|(&own, &theirs)| *renamed[own as usize].get_or_insert(theirs) == theirs)
-    }
-
-    /// The group with this number, which exists.
-    pub(crate) fn group_at(&self, number: usize) -> Group<'_, M> {
-        Group { partition: self, number }
     }
 
     /// The number of a place's group, or `None` at a hole or outside the map.
     #[must_use]
     pub fn group_of(&self, place: impl IntoPlace<M>) -> Option<usize> {
-        unpacked(self.labels[self.values().index_of(place.into_cell())?])
+        let place = self.neighbourhood.map.place(place.into_given())?;
+        Some(self.raw_labels()[place] as usize)
     }
 
     /// The number of pairs of neighbours that are in different groups. Cells that touch only at a corner don't count.
@@ -300,46 +289,21 @@ impl<M: Map> Partition<M> {
     /// ```
     #[must_use]
     pub fn border_len(&self) -> usize {
-        self.neighbourhood().border(self.values(), &self.labels).len
+        self.neighbourhood.border(self.raw_labels()).len
     }
 
-    /// What those pairs cost together: the weights of a graph's edges, or a grid's
+    /// What the pairs of neighbours in different groups cost together: the weights of a graph's edges, or a grid's
     /// [`border_costs`](crate::Search::border_costs). Without either, each costs 1.
     #[must_use]
     pub fn border_cost(&self) -> u64 {
-        self.neighbourhood().border(self.values(), &self.labels).cost
+        self.neighbourhood.border(self.raw_labels()).cost
     }
-}
-
-impl Members {
-    fn new(labels: &[u32], group_count: usize) -> Self {
-        let groups = labels.iter().map(|&label| unpacked(label));
-        let mut starts = vec![0; group_count + 1];
-        for group in groups.clone().flatten() {
-            starts[group] += 1;
-        }
-        for group in 1..starts.len() {
-            starts[group] += starts[group - 1];
-        }
-        // Filling each group from its end leaves `starts` at the beginnings.
-        let mut indices = vec![0; starts[group_count] as usize];
-        for (index, label) in groups.enumerate().rev() {
-            if let Some(group) = label {
-                starts[group] -= 1;
-                indices[starts[group] as usize] = index as u32;
-            }
-        }
-        Self { starts, indices }
-    }
-}
-
-fn unpacked(label: u32) -> Option<usize> {
-    (label != HOLE).then_some(label as usize)
 }
 
 impl<M: Map> PartialEq for Partition<M> {
     fn eq(&self, other: &Self) -> bool {
-        self.labels == other.labels && self.values() == other.values()
+        self.raw_labels() == other.raw_labels()
+            && self.neighbourhood.map.has_same_values(&other.neighbourhood.map)
     }
 }
 
@@ -347,7 +311,7 @@ impl<M: Map> Eq for Partition<M> {}
 
 impl<M: Map> Hash for Partition<M> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.values(), &self.labels).hash(state);
+        (self.values(), self.raw_labels()).hash(state);
     }
 }
 
@@ -382,23 +346,22 @@ impl<M> Clone for Group<'_, M> {
 impl<M> Copy for Group<'_, M> {}
 
 impl<'a> Group<'a> {
-    /// The group's cells, in reading order.
+    /// The group's cells in reading order, as [`places`](Self::places) gives them.
     #[must_use]
     pub fn cells(
         &self,
     ) -> impl ExactSizeIterator<Item = Cell> + DoubleEndedIterator + Clone + fmt::Debug + use<'a> {
-        let cols = self.partition.map.cols();
-        self.indices().iter().map(move |&index| Cell::at_index(index as usize, cols))
+        self.places()
     }
 }
 
 impl<'a> Group<'a, Graph> {
-    /// The group's nodes, ascending.
+    /// The group's nodes in ascending order, as [`places`](Self::places) gives them.
     #[must_use]
     pub fn nodes(
         &self,
     ) -> impl ExactSizeIterator<Item = usize> + DoubleEndedIterator + Clone + fmt::Debug + use<'a> {
-        self.indices().iter().map(|&node| node as usize)
+        self.places()
     }
 }
 
@@ -410,31 +373,231 @@ impl<'a, M: Map> Group<'a, M> {
         self.number
     }
 
-    /// The number of its cells or nodes.
+    /// The number of the group's cells or nodes.
     #[must_use]
     pub fn len(&self) -> usize {
-        self.indices().len()
+        self.members().len()
     }
 
-    /// The sum of its values.
+    /// The sum of the group's values.
     #[must_use]
     pub fn sum(&self) -> u64 {
-        let values = self.indices().iter().filter_map(|&index| self.partition.values().at(index as usize));
-        values.map(u64::from).sum()
+        let values = self.partition.values().numbers();
+        self.members().iter().map(|&place| u64::from(values[place])).sum()
     }
 
-    pub(crate) fn indices(&self) -> &'a [u32] {
-        let Partition { labels, group_count, members, .. } = self.partition;
-        let Members { starts, indices } = members.get_or_init(|| Members::new(labels, *group_count));
-        &indices[starts[self.number] as usize..starts[self.number + 1] as usize]
+    /// The group's places: the cells of a grid in reading order, or the nodes of a graph in ascending order.
+    ///
+    /// ```
+    /// use equipart::{Cell, Partition, partition::Map};
+    ///
+    /// fn first_places<M: Map>(partition: &Partition<M>) -> Vec<M::Place> {
+    ///     partition.groups().filter_map(|group| group.places().next()).collect()
+    /// }
+    /// let halves: Partition = "1a 1a / 1b 1b".parse()?;
+    /// assert_eq!(first_places(&halves), [Cell::new(0, 0), Cell::new(1, 0)]);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn places(
+        &self,
+    ) -> impl ExactSizeIterator<Item = M::Place> + DoubleEndedIterator + Clone + fmt::Debug + use<'a, M> {
+        let map = self.partition.map();
+        self.members().iter().map(move |&place| map.public_place(place))
+    }
+
+    /// The numbers of the groups that touch this one, ascending.
+    ///
+    /// Two groups touch if a place of one is a [neighbour](crate::Search::neighbours) of a place of the other. A partition from
+    /// a search has that search's adjacency, wrap, links and walls.
+    ///
+    /// ```
+    /// let stripes: equipart::Partition = "1b 1c 1a / 1b 1c 1a".parse()?;
+    /// let touching: Vec<Vec<usize>> = stripes.groups().map(|group| group.neighbours().collect()).collect();
+    /// assert_eq!(touching, [vec![2], vec![2], vec![0, 1]]);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn neighbours(
+        &self,
+    ) -> impl ExactSizeIterator<Item = usize> + DoubleEndedIterator + Clone + fmt::Debug + use<M> {
+        let labels = self.partition.raw_labels();
+        let mut around = Vec::new();
+        let mut groups = Vec::new();
+        for &place in self.members() {
+            self.partition.neighbourhood.neighbours(place, &mut around);
+            groups.extend(
+                around.iter().map(|&other| labels[other] as usize).filter(|&group| group != self.number),
+            );
+        }
+        groups.sort_unstable();
+        groups.dedup();
+        groups.into_iter()
+    }
+
+    pub(crate) fn members(&self) -> &'a [Place] {
+        let Partition { labelling, members, .. } = self.partition;
+        &members.get_or_init(|| Meter::unlimited(|meter| labelling.members(meter)))[self.number]
     }
 }
 
 impl<M: Map> fmt::Debug for Group<'_, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cols = self.partition.values().cols();
-        let places: Vec<_> =
-            self.indices().iter().map(|&index| M::place_of(Cell::at_index(index as usize, cols))).collect();
+        let places: Vec<_> = self.places().collect();
         f.debug_struct("Group").field("number", &self.number).field("places", &places).finish()
     }
+}
+
+/// A group's number as letters: `a` to `z`, then `aa`, `ab`, ...
+pub struct Letters(pub usize);
+
+impl Letters {
+    fn parse(letters: &str) -> Self {
+        let from_one = letters.bytes().fold(0_usize, |number, letter| {
+            number.saturating_mul(26).saturating_add(usize::from(letter - b'a') + 1)
+        });
+        Self(from_one - 1)
+    }
+
+    fn len(&self) -> usize {
+        iter::successors(Some(self.0), |number| (number / 26).checked_sub(1)).count()
+    }
+}
+
+impl fmt::Display for Letters {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 >= 26 {
+            Self(self.0 / 26 - 1).fmt(f)?;
+        }
+        f.write_char(char::from(b'a' + (self.0 % 26) as u8))
+    }
+}
+
+impl<M: Map> fmt::Display for Partition<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.neighbourhood.map {
+            AnyMap::Grid(grid) => write_cells(grid, self.raw_labels(), f),
+            AnyMap::Graph(graph) => write_nodes(graph, self.raw_labels(), f),
+        }
+    }
+}
+
+fn write_nodes(graph: &Graph, labels: &[u32], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    for (node, &group) in labels.iter().enumerate() {
+        let (name, value) = graph.name(node).zip(graph.get(node)).unwrap_or_default();
+        let start = if node == 0 { "" } else { "\n" };
+        write!(f, "{start}{} {value}{}", name.replace(char::is_control, " "), Letters(group as usize))?;
+    }
+    Ok(())
+}
+
+fn write_cells(grid: &Grid, labels: &[u32], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let entries = labels.iter().enumerate().map(|(index, &label)| grid.at(index).zip(Some(label as usize)));
+    let width_of = |entry: Option<(u32, usize)>| {
+        entry.map_or(1, |(value, group)| digit_count(value) + Letters(group).len())
+    };
+    let width = entries.clone().map(width_of).max().unwrap_or(0);
+    for (index, entry) in entries.enumerate() {
+        if index > 0 {
+            f.write_char(if index % grid.cols() == 0 { '\n' } else { ' ' })?;
+        }
+        (width_of(entry)..width).try_for_each(|_| f.write_char(' '))?;
+        match entry {
+            Some((value, group)) => write!(f, "{value}{}", Letters(group))?,
+            None => f.write_char('#')?,
+        }
+    }
+    Ok(())
+}
+
+impl FromStr for Partition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let first = rows(text).next().unwrap_or_default();
+        let row_count = rows(text).count();
+        let mut cols = entries(first).count();
+        let mut builder = Builder::with_capacity(area(row_count, cols)?);
+        let mut labels = Vec::new();
+        for row in rows(text) {
+            let mut found = 0;
+            for entry in entries(row) {
+                let (value, group) = parse_entry(text, entry)?.unzip();
+                found += 1;
+                if found <= cols {
+                    builder.push(value)?;
+                    labels.push(group);
+                }
+            }
+            if found != cols {
+                return Err(ragged(text, row, found, cols));
+            }
+        }
+        if row_count == 1 && !first.contains(is_separator) {
+            if cols.isqrt().pow(2) != cols {
+                let message = format!(
+                    "a run of {cols} cells is not a square: end each row with `/`, or put spaces \
+                     between the cells of a single row"
+                );
+                return Err(error_at(text, first, message));
+            }
+            cols = cols.isqrt();
+        }
+        let grid = builder.finish(cols)?;
+        Self::from_labels(&grid, labels).map_err(|error| place_gap(text, error))
+    }
+}
+
+/// Turns the error for a skipped group number into one with a line and column: those of the first cell of a later group.
+fn place_gap(text: &str, error: Error) -> Error {
+    let Error::SkippedGroup { group } = error else { return error };
+    let is_later = |entry: &&str| matches!(parse_entry(text, entry), Ok(Some((_, other))) if other > group);
+    let entry = rows(text).flat_map(entries).find(is_later).unwrap_or(text);
+    let message = format!(
+        "found {}, but no cell is in group `{}`: letter the groups from `a`, without gaps",
+        quoted(entry),
+        Letters(group)
+    );
+    error_at(text, entry, message)
+}
+
+fn is_separator(symbol: char) -> bool {
+    symbol.is_whitespace() || matches!(symbol, ',' | ';')
+}
+
+/// Splits a row into the texts of its cells. Each ends at a separator, after a `#`, or after its letters.
+fn entries(mut row: &str) -> impl Iterator<Item = &str> {
+    iter::from_fn(move || {
+        row = row.trim_start_matches(is_separator);
+        let mut previous = row.chars().next()?;
+        let is_end = |&(_, symbol): &(usize, char)| {
+            let done = previous == '#' || previous.is_ascii_lowercase() && !symbol.is_ascii_lowercase();
+            previous = symbol;
+            done || is_separator(symbol)
+        };
+        let end = row.char_indices().skip(1).find(is_end).map_or(row.len(), |(end, _)| end);
+        let entry;
+        (entry, row) = row.split_at(end);
+        Some(entry)
+    })
+}
+
+/// A cell's value and group, or `None` for a hole.
+fn parse_entry(text: &str, entry: &str) -> Result<Option<(u32, usize)>, Error> {
+    if entry == "#" {
+        return Ok(None);
+    }
+    let value = entry.trim_end_matches(|symbol: char| symbol.is_ascii_lowercase());
+    let letters = &entry[value.len()..];
+    if !value.is_empty()
+        && !letters.is_empty()
+        && let Some(value) = parse_value(text, value)?
+    {
+        return Ok(Some((value, Letters::parse(letters).0)));
+    }
+    let message = format!(
+        "expected a value and its group's letters, such as `7a`, or `#`, but found {}",
+        quoted(entry)
+    );
+    Err(error_at(text, entry, message))
 }

@@ -1,136 +1,119 @@
-//! The user's own rules about whole groups.
+//! The user's own rules about whole groups: the tests of `allow`, and the lists of `choose_from`.
+//!
+//! Throughout this file, a group is a slice of ascending places.
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashTable;
-use smallvec::SmallVec;
 
-use crate::runtime::{Fingerprint, Meter, Work};
-use crate::{Cell, Error, Grid};
+use crate::Error;
+use crate::partition::graph::{AnyMap, Closure, GivenPlace, Place};
+use crate::rows::Rows;
+use crate::runtime::{Fingerprint, Meter, cost};
 
-/// It is given a group's cells in reading order.
-#[derive(Clone)]
-pub struct GroupTest(pub Arc<Test>);
+/// A test of `allow`, which says whether a group is acceptable.
+pub type GroupTest = Closure<dyn Fn(&[Place]) -> bool + Send + Sync>;
 
-type Test = dyn Fn(&[Cell]) -> bool + Send + Sync;
+/// A list of `choose_from` as the user gave it.
+pub type GivenGroups = Arc<[Vec<GivenPlace>]>;
 
-impl fmt::Debug for GroupTest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("GroupTest")
-    }
-}
-
-/// Sets of places, each ascending and each once, in the order in which they were added.
+/// A set of groups, which keeps the order in which they were added.
 #[derive(Debug, Default)]
 pub struct GroupList {
-    places: Vec<u32>,
-    /// By set: where it ends.
-    ends: Vec<usize>,
+    groups: Rows<Place>,
+    /// Finds a group's row in `groups` by the hash of its places.
     table: HashTable<usize>,
 }
 
 impl GroupList {
-    /// With room for this many sets. Growing a table of millions would take too long between two looks at the limits.
-    pub fn with_capacity(sets: usize) -> Self {
-        Self { table: HashTable::with_capacity(sets), ..Self::default() }
+    /// An empty list with room for this many groups. Growing a table of millions would delay a stop.
+    pub fn with_capacity(groups: usize) -> Self {
+        Self { groups: Rows::default(), table: HashTable::with_capacity(groups) }
     }
 
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.groups.len()
     }
 
-    fn get<'a>(places: &'a [u32], ends: &[usize], set: usize) -> &'a [u32] {
-        &places[set.checked_sub(1).map_or(0, |before| ends[before])..ends[set]]
+    pub fn iter(&self) -> impl Iterator<Item = &[Place]> {
+        self.groups.iter()
     }
 
-    /// The table goes by the low bits.
-    fn hash(set: &[u32]) -> u64 {
-        set.fingerprint().rotate_left(32)
+    pub fn contains(&self, group: &[Place]) -> bool {
+        self.table.find(hash(group), |&row| self.groups[row] == *group).is_some()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
-        (0..self.ends.len()).map(|set| Self::get(&self.places, &self.ends, set))
-    }
-
-    pub fn contains(&self, set: &[u32]) -> bool {
-        self.table.find(Self::hash(set), |&known| Self::get(&self.places, &self.ends, known) == set).is_some()
-    }
-
-    pub fn insert(&mut self, set: &[u32]) {
-        if !self.contains(set) {
-            let Self { places, ends, table } = self;
-            places.extend_from_slice(set);
-            ends.push(places.len());
-            table.insert_unique(Self::hash(set), ends.len() - 1, |&known| {
-                Self::hash(Self::get(places, ends, known))
-            });
+    pub fn insert(&mut self, group: &[Place]) {
+        if !self.contains(group) {
+            self.groups.push_row(group.iter().copied());
+            self.table.insert_unique(hash(group), self.groups.len() - 1, |&row| hash(&self.groups[row]));
         }
     }
+}
+
+fn hash(group: &[Place]) -> u64 {
+    let state = group.iter().fold(0, |state, place| u64::from(place.0).stir(state));
+    // The high bits of a fingerprint are the well mixed ones, and the table picks a bucket by the low bits.
+    state.fingerprint().rotate_left(32)
 }
 
 #[derive(Debug)]
 pub struct OwnRules {
-    cols: usize,
     tests: Vec<GroupTest>,
-    /// The sets that are in every list of `choose_from`, if there is one.
+    /// The groups that are in every list of `choose_from`, or `None` if there is no such list.
     pub offered: Option<GroupList>,
-    /// Every group that meets all rules of a call, once an attempt has been made to list them. Tests are then asked no more.
+    /// Every group that meets all rules of the call, so that engines need not ask the tests again. It is set after the first
+    /// attempt to list them, and is `None` if they were too many.
     pub passed: OnceLock<Option<GroupList>>,
 }
 
 impl OwnRules {
-    /// Gives `None` if there are none.
+    /// Gives `None` if there are neither tests nor lists.
     pub fn new(
-        grid: &Grid,
+        map: &AnyMap,
         tests: &[GroupTest],
-        lists: &[Arc<[Vec<Cell>]>],
+        lists: &[GivenGroups],
         meter: &Meter,
     ) -> Result<Option<Arc<Self>>, Error> {
+        if tests.is_empty() && lists.is_empty() {
+            return Ok(None);
+        }
         let mut offered = None::<GroupList>;
-        let mut places = Vec::new();
+        let mut group = Vec::new();
         for list in lists {
             let mut kept = GroupList::with_capacity(list.len());
-            for set in list.iter() {
-                places.clear();
-                for &cell in set {
-                    places.push(grid.place_for(cell, "set of `choose_from`")? as u32);
+            for given in list.iter() {
+                group.clear();
+                for &place in given {
+                    group.push(map.checked_place(place, "set of `choose_from`")?);
                 }
-                places.sort_unstable();
-                places.dedup();
-                if !places.is_empty() && offered.as_ref().is_none_or(|earlier| earlier.contains(&places)) {
-                    kept.insert(&places);
+                group.sort_unstable();
+                group.dedup();
+                if !group.is_empty() && offered.as_ref().is_none_or(|earlier| earlier.contains(&group)) {
+                    kept.insert(&group);
                 }
-                meter.spend(60 + 10 * set.len() as Work)?;
+                meter.spend(cost::HASH + cost::times(given.len(), cost::VISIT))?;
             }
             offered = Some(kept);
         }
-        let rules = Self { cols: grid.cols(), tests: tests.to_vec(), offered, passed: OnceLock::new() };
-        Ok((!tests.is_empty() || !lists.is_empty()).then(|| Arc::new(rules)))
+        Ok(Some(Arc::new(Self { tests: tests.to_vec(), offered, passed: OnceLock::new() })))
     }
 
-    /// Places are ascending, here and below.
-    pub fn is_offered(&self, places: &[u32]) -> bool {
-        self.offered.as_ref().is_none_or(|offered| offered.contains(places))
+    /// Whether a group is in every list of `choose_from`.
+    pub fn is_offered(&self, group: &[Place]) -> bool {
+        self.offered.as_ref().is_none_or(|offered| offered.contains(group))
     }
 
-    /// Whether a group passes every test.
-    pub fn is_allowed(&self, places: &[u32], meter: &Meter) -> bool {
-        if self.tests.is_empty()
-            || self.passed.get().and_then(Option::as_ref).is_some_and(|passed| passed.contains(places))
-        {
-            return true;
-        }
-        let cells: SmallVec<[Cell; 32]> =
-            places.iter().map(|&place| Cell::at_index(place as usize, self.cols)).collect();
-        self.tests.iter().all(|test| meter.call(|| test.0(&cells)))
+    /// Asks every test of `allow` about a group.
+    pub fn is_allowed(&self, group: &[Place], meter: &Meter) -> bool {
+        self.tests.iter().all(|test| meter.call(|| test.0(group)))
     }
 
-    /// Whether a group that meets the other rules meets these too.
-    pub fn admit(&self, places: &[u32], meter: &Meter) -> bool {
+    /// Whether a group that meets all other rules meets the user's own too. It looks in `passed` if it can.
+    pub fn admit(&self, group: &[Place], meter: &Meter) -> bool {
         match self.passed.get() {
-            Some(Some(passed)) => passed.contains(places),
-            _ => self.is_offered(places) && self.is_allowed(places, meter),
+            Some(Some(passed)) => passed.contains(group),
+            _ => self.is_offered(group) && self.is_allowed(group, meter),
         }
     }
 }

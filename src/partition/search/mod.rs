@@ -1,19 +1,20 @@
-//! The builder that is the one door to the engines. Only the types here know which kind of map a search is on.
+//! [`Search`], the builder that is the one door to the engines. This file has its rules and limits.
 
-mod limits;
-mod neighbours;
+mod islands;
+// Rustdoc shows the methods of a child module first, so the page of `Search` opens with `new` and `find`.
 mod operations;
 
-use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use crate::partition::graph::{IntoPlace, Map};
-use crate::partition::result::Partition;
-use crate::partition::rules::{Balance, GroupTest, Question};
-use crate::runtime::{Limits, Settings};
-use crate::{Cell, Graph, Grid};
+use crate::partition::graph::{Closure, IntoPlace, Map, Place, Wrap};
+use crate::partition::result::{Labelling, Partition};
+use crate::partition::rules::{Balance, Question};
+use crate::runtime::{Limits, Progress, Settings};
+use crate::{Adjacency, Cell, Grid};
 
 /// A question about the partitions of a grid or a graph, with its rules and limits.
 ///
@@ -21,7 +22,7 @@ use crate::{Cell, Graph, Grid};
 /// |---|---|---|
 /// | [`sizes`](Self::sizes) | how many cells each group has | equal |
 /// | [`sums`](Self::sums) | what each group's values add up to | equal |
-/// | [`layer`](Self::layer) | the same for a further grid of values | |
+/// | [`layer`](Self::layer) | what each group's further values add up to | |
 /// | [`pin`](Self::pin), [`pins`](Self::pins) | which group a cell is in | |
 /// | [`together`](Self::together), [`apart`](Self::apart) | that cells share a group, or don't | |
 /// | [`allow`](Self::allow), [`choose_from`](Self::choose_from) | what a whole group may be, by a rule of your own | |
@@ -56,47 +57,19 @@ pub struct Search<M = Grid> {
     pub(crate) question: Question,
     pub(super) settings: Settings,
     pub(super) limits: Limits,
-    plan: Option<Arc<Partition>>,
+    /// The map and the groups of the start.
+    plan: Option<(M, Arc<Labelling>)>,
     costs: Option<PlaceCosts>,
 }
 
-#[derive(Clone)]
-struct PlaceCosts(Arc<dyn Fn(Cell, usize) -> u32 + Send + Sync>);
+/// Gives the cost of a place in a group.
+type PlaceCosts = Closure<dyn Fn(Place, usize) -> u32 + Send + Sync>;
 
-impl fmt::Debug for PlaceCosts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("PlaceCosts")
-    }
-}
+/// Each thread needs working memory of its own, so a request for more than this many is lowered.
+const MOST_THREADS: usize = 64;
 
-impl Search {
-    /// A search for `k` groups.
-    pub fn new(grid: &Grid, k: usize) -> Self {
-        Self::on(grid, k)
-    }
-}
-
-impl Search<Graph> {
-    /// A search for `k` groups of a graph's nodes. See [`Graph`] for an example.
-    pub fn on_graph(graph: &Graph, k: usize) -> Self {
-        Self::on(graph, k)
-    }
-}
-
+/// # Rules and goals
 impl<M: Map> Search<M> {
-    fn on(map: &M, k: usize) -> Self {
-        let mut question = Question::new(map.as_grid(), k);
-        question.topology.graph = map.as_graph().cloned();
-        Self {
-            map: map.clone(),
-            question,
-            settings: Settings::default(),
-            limits: Limits::default(),
-            plan: None,
-            costs: None,
-        }
-    }
-
     /// Sets the rule for the number of cells in each group. It is [`Balance::equal`] until set.
     ///
     /// The rule for [`sums`](Self::sums) holds as well: set that to [`Balance::any`] if only sizes count.
@@ -145,13 +118,13 @@ impl<M: Map> Search<M> {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn pin(mut self, place: impl IntoPlace<M>, group: usize) -> Self {
-        self.question.pins.push((place.into_cell(), group));
+        self.question.pins.push((place.into_given(), group));
         self
     }
 
-    /// The same as [`pin`](Self::pin), for many cells with their groups.
+    /// Pins many places at once, each to its group. See [`pin`](Self::pin).
     pub fn pins(mut self, pins: impl IntoIterator<Item = (impl IntoPlace<M>, usize)>) -> Self {
-        self.question.pins.extend(pins.into_iter().map(|(cell, group)| (cell.into_cell(), group)));
+        self.question.pins.extend(pins.into_iter().map(|(place, group)| (place.into_given(), group)));
         self
     }
 
@@ -170,10 +143,8 @@ impl<M: Map> Search<M> {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn layer(mut self, values: &M::Layer, rule: Balance) -> Self {
-        match self.map.layer(values) {
-            Ok(values) => self.question.layers.push((values, rule)),
-            Err(error) => _ = self.question.fault.get_or_insert(error),
-        }
+        let values = self.map.checked_layer(self.question.layers.len(), values);
+        self.question.layers.push((values, rule));
         self
     }
 
@@ -188,7 +159,7 @@ impl<M: Map> Search<M> {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn together(mut self, cells: impl IntoIterator<Item = impl IntoPlace<M>>) -> Self {
-        self.question.together.push(cells.into_iter().map(IntoPlace::into_cell).collect());
+        self.question.together.push(cells.into_iter().map(IntoPlace::into_given).collect());
         self
     }
 
@@ -203,15 +174,16 @@ impl<M: Map> Search<M> {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn apart(mut self, cells: impl IntoIterator<Item = impl IntoPlace<M>>) -> Self {
-        self.question.apart.push(cells.into_iter().map(IntoPlace::into_cell).collect());
+        self.question.apart.push(cells.into_iter().map(IntoPlace::into_given).collect());
         self
     }
 
     /// Requires every group to pass a test, which is given the group's places in order. Calls add up.
     ///
-    /// Where groups have up to about ten cells, or six on a large map, each connected set that meets the other rules is tested once for each call, and
-    /// the search chooses among those that pass. Larger groups are tested as they come up, which works only if a fair share
-    /// pass. So bound the [sizes](Self::sizes), or list large groups with [`choose_from`](Self::choose_from).
+    /// Where groups have up to about ten cells, or six on a large map, each call tests each connected set that meets the other
+    /// rules once, and chooses among those that pass. The verifier then tests the groups of an answer again. Larger groups
+    /// are tested as they come up, which works only if a fair share pass. So bound the [sizes](Self::sizes), or list large
+    /// groups with [`choose_from`](Self::choose_from).
     ///
     /// The test must give the same answer each time. If it panics, so does the call.
     ///
@@ -223,10 +195,12 @@ impl<M: Map> Search<M> {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn allow(mut self, test: impl Fn(&[M::Place]) -> bool + Send + Sync + 'static) -> Self {
-        let of_cells = move |cells: &[Cell]| {
-            test(&cells.iter().copied().map(M::place_of).collect::<SmallVec<[_; 32]>>())
-        };
-        self.question.tests.push(GroupTest(Arc::new(of_cells)));
+        let map = self.map.clone();
+        self.question.tests.push(Closure(Arc::new(move |group: &[Place]| {
+            let places: SmallVec<[M::Place; 32]> =
+                group.iter().map(|&place| map.public_place(place)).collect();
+            test(&places)
+        })));
         self
     }
 
@@ -248,7 +222,7 @@ impl<M: Map> Search<M> {
         mut self,
         groups: impl IntoIterator<Item = impl IntoIterator<Item = impl IntoPlace<M>>>,
     ) -> Self {
-        let sets = groups.into_iter().map(|set| set.into_iter().map(IntoPlace::into_cell).collect());
+        let sets = groups.into_iter().map(|set| set.into_iter().map(IntoPlace::into_given).collect());
         self.question.lists.push(sets.collect());
         self
     }
@@ -292,7 +266,8 @@ impl<M: Map> Search<M> {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn costs(mut self, cost: impl Fn(M::Place, usize) -> u32 + Send + Sync + 'static) -> Self {
-        self.costs = Some(PlaceCosts(Arc::new(move |cell, group| cost(M::place_of(cell), group))));
+        let map = self.map.clone();
+        self.costs = Some(Closure(Arc::new(move |place, group| cost(map.public_place(place), group))));
         self
     }
 
@@ -312,7 +287,191 @@ impl<M: Map> Search<M> {
     /// # Ok::<(), equipart::Error>(())
     /// ```
     pub fn start_from(mut self, plan: &Partition<M>) -> Self {
-        self.plan = Some(Arc::new(plan.on_values()));
+        self.plan = Some((plan.map().clone(), Arc::new(plan.labelling().clone())));
+        self
+    }
+}
+
+/// # Neighbours on a grid
+impl Search {
+    /// Sets which cells are neighbours. The default is [`Adjacency::Four`].
+    ///
+    /// ```
+    /// use equipart::{Adjacency, Search};
+    ///
+    /// let search = Search::new(&"1 2 / 3 4".parse()?, 2).adjacency(Adjacency::Eight);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 2b / 3b 4a".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn adjacency(mut self, adjacency: Adjacency) -> Self {
+        self.question.topology_mut().adjacency = adjacency;
+        self
+    }
+
+    /// Joins opposite edges of the grid. Hexagons in shifted rows need an even number of rows to wrap vertically, and
+    /// those in columns an even number of columns to wrap horizontally.
+    ///
+    /// ```
+    /// use equipart::{Search, Wrap};
+    ///
+    /// let search = Search::new(&"1 2 2 3".parse()?, 2).wrap(Wrap::Horizontal);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 2b 2b 3a".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn wrap(mut self, wrap: Wrap) -> Self {
+        self.question.topology_mut().wrap = Some(wrap);
+        self
+    }
+
+    /// Says what the border between two neighbours costs, in place of 1. [`compact`](Self::compact) and
+    /// [`Objective::Border`](crate::Objective::Border) then draw borders along what is cheap, such as rivers and ridges.
+    ///
+    /// `cost` is asked once for each pair, with the earlier cell in reading order first. Cells that touch only at a corner
+    /// have no border.
+    ///
+    /// ```
+    /// use equipart::{Grid, Objective, Search};
+    ///
+    /// let river = Search::new(&Grid::filled(2, 4, 1)?, 2).border_costs(|one, other| if one.row != other.row { 1 } else { 9 });
+    /// let banks = river.minimize(Objective::Border)?.into_partition().expect("two groups of four");
+    /// assert_eq!((banks.border_len(), banks.border_cost()), (4, 4));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn border_costs(mut self, cost: impl Fn(Cell, Cell) -> u32 + Send + Sync + 'static) -> Self {
+        self.question.topology_mut().border_costs = Some(Closure(Arc::new(cost)));
+        self
+    }
+}
+
+/// # Links and walls
+impl<M: Map> Search<M> {
+    /// Makes these pairs of places neighbours too, as a ferry or a lift does. Calls add up. On a graph, a new edge weighs 1.
+    ///
+    /// Two cells are neighbours or not, so a repeat changes nothing, and nor does a link from a cell to itself. An end
+    /// on a hole or outside the grid is an error when the search runs. [`bridges`](Self::bridges) finds links between islands.
+    ///
+    /// ```
+    /// use equipart::Search;
+    ///
+    /// let search = Search::new(&"1 1 1 # 1 / 1 1 1 # 1".parse()?, 2);
+    /// assert_eq!(search.count()?, 0);
+    /// assert_eq!(search.links([((0, 2), (0, 4))]).count()?, 2);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn links(mut self, pairs: impl IntoIterator<Item = (impl IntoPlace<M>, impl IntoPlace<M>)>) -> Self {
+        let pairs = pairs.into_iter().map(|(one, other)| (one.into_given(), other.into_given()));
+        self.question.topology_mut().links.extend(pairs);
+        self
+    }
+
+    /// Makes these pairs of places no neighbours: a thin wall, or a river. Calls add up, and a wall wins over a link.
+    /// An end on a hole or outside the grid is an error when the search runs.
+    ///
+    /// ```
+    /// use equipart::{Grid, Search};
+    ///
+    /// let search = Search::new(&Grid::filled(2, 2, 1)?, 2).walls([((0, 0), (0, 1))]);
+    /// assert_eq!(search.find()?.into_partition(), Some("1a 1b / 1a 1b".parse()?));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn walls(mut self, pairs: impl IntoIterator<Item = (impl IntoPlace<M>, impl IntoPlace<M>)>) -> Self {
+        let pairs = pairs.into_iter().map(|(one, other)| (one.into_given(), other.into_given()));
+        self.question.topology_mut().walls.extend(pairs);
+        self
+    }
+}
+
+/// # Seed, limits and progress
+impl<M> Search<M> {
+    /// Sets the seed of the random choices. The default is 0.
+    ///
+    /// Where many partitions exist, each seed finds another, also on a blank grid. There, seed 0 gives plain
+    /// blocks in the least time, and any other gives irregular shapes, up to about 250,000 cells.
+    ///
+    /// With one thread, the same input, seed and release give the same result on every platform, unless
+    /// a time limit or a cancel stops the run, or the machine has less memory than the limit. Another release may find another partition.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// Ends each call with [`Error::Stopped`](crate::Error::Stopped) once it has run this long, within about 50 ms. After
+    /// many millions of cells or a large count, giving the memory back can take as long again.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.limits.time = Some(limit);
+        self
+    }
+
+    /// Ends each call with [`Error::Stopped`](crate::Error::Stopped) once it has spent this many units of work. With one thread,
+    /// that is at the same point on every run and every platform, whatever the machine's load.
+    ///
+    /// About a billion units take a second, and the limit is looked at every 50,000 or so. Another release
+    /// may count differently. Only the calling thread's work counts.
+    ///
+    /// ```
+    /// use equipart::{Error, Grid, Search, partition::Stop};
+    ///
+    /// let search = Search::new(&Grid::filled(9, 9, 1)?, 9).work_limit(10_000_000);
+    /// assert!(search.find().is_ok());
+    /// assert!(matches!(search.count(), Err(Error::Stopped { why: Stop::WorkLimit, .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn work_limit(mut self, units: u64) -> Self {
+        self.limits.work = Some(units);
+        self
+    }
+
+    /// Limits the search's tables and caches to about this many bytes. The default is 1 GiB.
+    ///
+    /// Finding and listing go on with smaller caches, more slowly. Counting and sampling can't, and end
+    /// with [`Error::Stopped`](crate::Error::Stopped). Whatever the limit, a search
+    /// also needs working memory in proportion to the grid.
+    pub fn memory_limit(mut self, bytes: usize) -> Self {
+        self.settings.memory = bytes;
+        self
+    }
+
+    /// Uses this many threads, the caller's among them, or one for each core if `count` is 0. The
+    /// default is 1, and more than 64 count as 64.
+    ///
+    /// Engines and seeds run side by side and the first answer stops the rest, so with several threads
+    /// [`find`](Self::find) may give a different partition each time. They share the memory limit.
+    ///
+    /// They also speed up [`count`](Self::count) and building a [`sampler`](Self::sampler), without changing
+    /// the result, unless sums leave so few valid groups that those are listed instead, or the map is over
+    /// 15 cells across. [`compact`](Self::compact) and [`minimize`](Self::minimize) use them too, and a listing does for
+    /// results that are hard to find.
+    pub fn threads(mut self, count: usize) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.settings.threads = if count == 0 { cores() } else { count }.min(MOST_THREADS);
+        self
+    }
+
+    /// Calls `report` as each call starts, and then about every 25 ms, on the calling thread.
+    /// Returning `Break` cancels the call, which gives [`Error::Stopped`](crate::Error::Stopped).
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use std::sync::Arc;
+    /// use std::sync::atomic::{AtomicBool, Ordering};
+    /// use equipart::{Grid, Search};
+    ///
+    /// let cancel = Arc::new(AtomicBool::new(false));
+    /// let pressed = Arc::clone(&cancel);
+    /// let search = Search::new(&Grid::filled(6, 6, 1)?, 4).on_progress(move |progress| {
+    ///     eprintln!("{:?} so far", progress.elapsed());
+    ///     if pressed.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    /// });
+    /// assert!(search.find().is_ok());
+    /// cancel.store(true, Ordering::Relaxed);
+    /// assert!(search.find().is_err());
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn on_progress(
+        mut self,
+        report: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.limits.on_progress = Some(Arc::new(report));
         self
     }
 }

@@ -1,20 +1,50 @@
-//! What can be asked of a search.
+//! How a [`Search`] is made, and what can be asked of it. Each operation checks the rules, calls its counterpart in `ops`, and
+//! puts the result on the user's map.
 
+use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use super::Search;
+use super::{Search, islands};
 use crate::partition::chain::Weighting;
-use crate::partition::graph::Map;
-use crate::partition::ops::chain::{Chain, Walk};
+use crate::partition::graph::{AnyMap, IntoPlace, Map, Neighbourhood};
+use crate::partition::ops::chain::Chain;
+use crate::partition::ops::count::{self, Sampler};
 use crate::partition::ops::list::{Iter, Listing};
-use crate::partition::ops::sample::{self, Sampler};
-use crate::partition::ops::{count, find, minimize};
-use crate::partition::result::{Best, Outcome, Partition, Violation, Violations, violations};
+use crate::partition::ops::{find, minimize};
+use crate::partition::result::{Best, Labelling, Outcome, Partition, Violation, Violations, violations};
 use crate::partition::rules::{CheckedRules, Objective, Question};
-use crate::runtime::{Control, Meter};
-use crate::{Cell, Count, Error, Graph};
+use crate::runtime::{Control, Limits, Meter, Settings};
+use crate::{Count, Error, Graph, Grid};
 
+impl Search {
+    /// A search for `k` groups of a grid's cells.
+    pub fn new(grid: &Grid, k: usize) -> Self {
+        Self::on(grid, k)
+    }
+}
+
+impl Search<Graph> {
+    /// A search for `k` groups of a graph's nodes. See [`Graph`] for an example.
+    pub fn on_graph(graph: &Graph, k: usize) -> Self {
+        Self::on(graph, k)
+    }
+}
+
+/// # Operations
 impl<M: Map> Search<M> {
+    fn on(map: &M, k: usize) -> Self {
+        let question = Question::new(map.to_any(), k);
+        Self {
+            map: map.clone(),
+            question,
+            settings: Settings::default(),
+            limits: Limits::default(),
+            plan: None,
+            costs: None,
+        }
+    }
+
     /// Finds one partition, or proves that there is none. An independent verifier checks every
     /// partition before it is returned. If no split is even enough, [`minimize`](Self::minimize) finds the most even.
     ///
@@ -23,10 +53,11 @@ impl<M: Map> Search<M> {
     /// [`Error::Stopped`], or the error of a rule that makes no sense.
     pub fn find(&self) -> Result<Outcome<M>, Error> {
         let (rules, meter) = self.start()?;
-        Ok(find::outcome(rules, self.plan()?, self.settings, &meter)?.on(&self.map))
+        let answer = find::answer(rules, self.plan()?, self.settings, &meter)?;
+        Ok(Outcome::new(self.question.neighbourhood(), answer))
     }
 
-    /// The best partition that it can find, and a proved bound on how good any can be.
+    /// The best partition that the search can find, and a proved bound on how good any can be.
     ///
     /// Small questions end with the two equal. On large ones it improves both for as long as a time or work limit
     /// allows, or without one for about as long as [`compact`](Self::compact) takes. With `compact`, borders are then
@@ -48,11 +79,9 @@ impl<M: Map> Search<M> {
     /// error of a rule that makes no sense.
     pub fn minimize(&self, objective: Objective) -> Result<Best<M>, Error> {
         let (rules, meter) = self.start()?;
-        let cols = rules.grid.cols();
-        let costs =
-            self.costs.as_ref().map(|costs| move |place, group| costs.0(Cell::at_index(place, cols), group));
-        let costs = costs.as_ref().map(|costs| costs as _);
-        Ok(minimize::best(&rules, self.plan()?, costs, objective, self.settings, &meter)?.on(&self.map))
+        let costs = self.costs.as_ref().map(|costs| &*costs.0 as _);
+        let minimum = minimize::best(&rules, self.plan()?, costs, objective, self.settings, &meter)?;
+        Ok(Best::new(&rules.neighbourhood, minimum))
     }
 
     /// Lists every partition, lazily and without repeats. The order is not promised.
@@ -66,7 +95,8 @@ impl<M: Map> Search<M> {
     #[expect(clippy::iter_not_returning_iterator, reason = "senseless rules are reported up front")]
     pub fn iter(&self) -> Result<Iter<M>, Error> {
         let rules = CheckedRules::new(&self.question, &Meter::default())?;
-        Ok(Iter::new(Listing::new(rules, self.settings), Control::start(&self.limits), self.map.clone()))
+        let listing = Listing::new(rules, self.settings);
+        Ok(Iter::new(listing, Control::start(&self.limits), self.question.neighbourhood()))
     }
 
     /// Calls `visit` with every partition until it returns `Break`. This is quicker than
@@ -90,9 +120,8 @@ impl<M: Map> Search<M> {
     /// [`Error::Stopped`], or the error of a rule that makes no sense. A `Break` is not an error.
     pub fn for_each(&self, mut visit: impl FnMut(&Partition<M>) -> ControlFlow<()>) -> Result<(), Error> {
         let (rules, meter) = self.start()?;
-        let mut copy = None;
-        Listing::new(rules, self.settings)
-            .for_each(&meter, |partition| visit(partition.lent_on(&self.map, &mut copy)))
+        let mut shown = Partition::new(&rules.neighbourhood, Labelling::default());
+        Listing::new(rules, self.settings).for_each(&meter, |labelling| shown.show(labelling, &mut visit))
     }
 
     /// The exact number of partitions that [`iter`](Self::iter) would list, without listing them.
@@ -151,7 +180,7 @@ impl<M: Map> Search<M> {
     /// [`Error::Stopped`], also at the memory limit, or the error of a rule that makes no sense.
     pub fn sampler(&self) -> Result<Sampler<M>, Error> {
         let (rules, meter) = self.start()?;
-        Ok(Sampler { draws: sample::draws(&rules, self.settings, &meter)?, map: self.map.clone() })
+        Ok(Sampler::new(rules, self.settings, &meter)?)
     }
 
     /// Endless random partitions of maps too large for a [`sampler`](Self::sampler), from a Markov chain whose stationary distribution is exactly the one
@@ -171,10 +200,7 @@ impl<M: Map> Search<M> {
     /// Those of `find`.
     pub fn chain(&self, weighting: Weighting) -> Result<Chain<M>, Error> {
         let (rules, meter) = self.start()?;
-        Ok(Chain {
-            walk: Walk::new(&rules, self.plan()?, weighting, self.settings, meter)?,
-            map: self.map.clone(),
-        })
+        Chain::new(rules, self.plan()?, weighting, self.settings, meter)
     }
 
     /// Checks a partition against this search's rules. Interchangeable groups may be numbered in
@@ -184,24 +210,21 @@ impl<M: Map> Search<M> {
     ///
     /// Every broken rule. A different grid and a rule that makes no sense are violations too.
     pub fn verify(&self, partition: &Partition<M>) -> Result<(), Violations<M::Named>> {
-        let [own, theirs] = [&self.map, partition.map()].map(|map| map.as_graph().map(Graph::adjacency));
-        let broken = if own == theirs {
-            broken_rules(&self.question, &partition.on_values())
-        } else {
-            vec![Violation::DifferentGrid]
+        let broken = match CheckedRules::new(&self.question, &Meter::default()) {
+            Err(error) => vec![Violation::SenselessRule { error }],
+            Ok(rules) if is_same_map(&rules.neighbourhood.map, &partition.neighbourhood().map) => {
+                Meter::unlimited(|meter| violations(&rules, partition.labelling(), meter))
+            }
+            Ok(_) => vec![Violation::DifferentGrid],
         };
-        let named = broken.into_iter().map(|violation| violation.named(&|cell| self.map.named(cell)));
-        if named.len() == 0 { Ok(()) } else { Err(Violations(named.collect())) }
+        if broken.is_empty() { Ok(()) } else { Err(Violations::named(broken, &self.map)) }
     }
 
-    fn plan(&self) -> Result<Option<&Partition>, Error> {
-        let Some(plan) = &self.plan else { return Ok(None) };
-        let [expected, found] = [&self.question.grid, plan.grid()].map(|grid| (grid.rows(), grid.cols()));
-        if expected == found {
-            Ok(Some(plan))
-        } else {
-            Err(self.question.reworded(Error::StartShape { expected, found }))
-        }
+    /// The labels of the start, if there is one.
+    fn plan(&self) -> Result<Option<&Labelling>, Error> {
+        let Some((map, labelling)) = &self.plan else { return Ok(None) };
+        self.map.check_start(map)?;
+        Ok(Some(labelling))
     }
 
     /// Starts the clock, and checks the rules.
@@ -213,9 +236,99 @@ impl<M: Map> Search<M> {
     }
 }
 
-fn broken_rules(question: &Question, partition: &Partition) -> Vec<Violation> {
-    match CheckedRules::new(question, &Meter::default()) {
-        Ok(rules) => Meter::unlimited(|meter| violations(&rules, partition, meter)),
-        Err(error) => vec![Violation::SenselessRule { error }],
+/// Whether two maps have the same values and the same edges. The names of nodes don't matter.
+fn is_same_map(one: &AnyMap, other: &AnyMap) -> bool {
+    match (one, other) {
+        (AnyMap::Graph(one), AnyMap::Graph(other)) if one.adjacency() != other.adjacency() => false,
+        _ => one.has_same_values(other),
+    }
+}
+
+/// # Questions about the map
+impl<M: Map> Search<M> {
+    /// The places next to a place, in order, under the adjacency, wrap, links and walls. There are none at a hole or outside the map.
+    ///
+    /// ```
+    /// use equipart::{Cell, Search, Wrap};
+    ///
+    /// let search = Search::new(&"1 # 1 1".parse()?, 1).wrap(Wrap::Horizontal);
+    /// assert!(search.neighbours((0, 0)).eq([Cell::new(0, 3)]));
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    pub fn neighbours<P: IntoPlace<M>>(
+        &self,
+        place: P,
+    ) -> impl ExactSizeIterator<Item = M::Place> + Clone + fmt::Debug + use<M, P> {
+        let mut found = Vec::new();
+        if let Some(place) = self.question.map.place(place.into_given()) {
+            self.question.neighbourhood().neighbours(place, &mut found);
+        }
+        found.sort_unstable();
+        found.into_iter().map(|place| self.map.public_place(place)).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The shortest links that join this search's islands into one piece, for [`links`](Self::links).
+    ///
+    /// There is one fewer than there are islands. A link's length is the steps from neighbour to neighbour between its
+    /// ends, as if there were no holes or walls. On a graph it is the straight distance between their
+    /// [positions](crate::Graph::with_positions). In a graph without positions, each island is linked to the largest piece,
+    /// by the two nodes that are nearest in number. No link joins the two places that a wall parts.
+    ///
+    /// ```
+    /// use equipart::{Cell, Graph, Search, Wrap};
+    ///
+    /// let search = Search::new(&"1 # 1 # # 1".parse()?, 1).wrap(Wrap::Horizontal);
+    /// assert_eq!(search.bridges()?, [(Cell::new(0, 0), Cell::new(0, 2))]);
+    ///
+    /// let path_and_island = Graph::from_edges([1; 4], [(0, 1), (1, 2)])?;
+    /// assert_eq!(Search::on_graph(&path_and_island, 2).bridges()?, [(2, 3)]);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoBridge`] or [`Error::NoBridgeToNode`] if walls rule out every link to an island, or the error of a link, wall or
+    /// wrap that makes no sense.
+    #[expect(clippy::type_complexity, reason = "a list of pairs, as `links` takes it")]
+    pub fn bridges(&self) -> Result<Vec<(M::Place, M::Place)>, Error> {
+        self.question.topology().check(&self.question.map, &Meter::default())?;
+        islands::bridges(&self.map, self.question.neighbourhood())
+    }
+
+    /// A partition's [`border_len`](Partition::border_len) by this search's neighbours. Use it for one that was parsed or built
+    /// from labels.
+    ///
+    /// ```
+    /// use equipart::{Partition, Search, Wrap};
+    ///
+    /// let halves: Partition = "1a 1a 1b 1b".parse()?;
+    /// assert_eq!(Search::new(halves.grid(), 2).wrap(Wrap::Horizontal).border_len(&halves), 2);
+    /// # Ok::<(), equipart::Error>(())
+    /// ```
+    #[must_use]
+    pub fn border_len(&self, partition: &Partition<M>) -> usize {
+        self.neighbourhood_of(partition).border(partition.raw_labels()).len
+    }
+
+    /// A partition's [`border_cost`](Partition::border_cost) by this search's neighbours and border costs.
+    #[must_use]
+    pub fn border_cost(&self, partition: &Partition<M>) -> u64 {
+        self.neighbourhood_of(partition).border(partition.raw_labels()).cost
+    }
+
+    /// This search's neighbours on the map of any partition.
+    pub(crate) fn neighbourhood_of(&self, partition: &Partition<M>) -> Arc<Neighbourhood> {
+        if *partition.map() == self.map {
+            return Arc::clone(self.question.neighbourhood());
+        }
+        Arc::new(Neighbourhood::unmetered(&partition.neighbourhood().map, self.question.topology()))
+    }
+}
+
+impl Search {
+    /// The grid with only its largest piece, as [`Grid::largest_piece`] gives it, but by this search's neighbours.
+    #[must_use]
+    pub fn largest_piece(&self) -> Grid {
+        islands::largest_piece(&self.map, self.question.neighbourhood())
     }
 }

@@ -22,7 +22,7 @@ fn listed(trial: &Trial, mut lister: Lister, meter: &Meter) -> Vec<Labels> {
     let mut numbering = Numbering::new(&trial.rules, &trial.problem, meter).unwrap();
     let mut results: Vec<Labels> = Vec::new();
     while lister.next(&trial.problem, &mut numbering, Work::MAX, meter).unwrap() == Step::Found {
-        results.push(numbering.partition.labels().collect());
+        results.push(super::labels_of(&numbering.labelling));
     }
     results.sort();
     results
@@ -34,7 +34,7 @@ fn assert_lists(trial: &Trial, lister: Lister, meter: &Meter) {
 }
 
 fn dag_walk(trial: &Trial, brancher: Box<dyn GroupSearch>, memory: usize, meter: &Meter) -> Lister {
-    Lister::dag_walk(&trial.rules.grid, &trial.problem, brancher, memory, meter).unwrap()
+    Lister::dag_walk(trial.rules.place_count(), &trial.problem, brancher, memory, meter).unwrap()
 }
 
 fn cover_lister(trial: &Trial, meter: &Meter) -> Result<Lister, Proof> {
@@ -160,8 +160,8 @@ fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
         let problem = &trial.problem;
         let settings = Settings::default();
         let first = portfolio::decide(problem, settings, meter).unwrap();
-        let mut lister = Lister::new(&trial.rules.grid, problem, &first, settings, meter).unwrap();
-        let first = find::verified(&trial.rules, problem, &first, &Costs::NONE, meter).unwrap().partition;
+        let mut lister = Lister::new(trial.rules.place_count(), problem, &first, settings, meter).unwrap();
+        let first = find::verified(&trial.rules, problem, &first, &Costs::NONE, meter).unwrap().labelling;
         let mut numbering = Numbering::new(&trial.rules, problem, meter).unwrap();
         let mut finder = Finder::new(&first, 0, 0, settings);
         let mut all = vec![first];
@@ -174,11 +174,11 @@ fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
             }
             if lister.next(problem, &mut numbering, Work::MAX, meter).unwrap() != Step::Found {
                 break;
-            } else if finder.lets_pass(numbering.partition.raw_labels()) {
-                all.push(numbering.partition.clone());
+            } else if finder.lets_pass(&numbering.labelling.labels) {
+                all.push(numbering.labelling.clone());
             }
         }
-        let mut all: Vec<Labels> = all.iter().map(|partition| partition.labels().collect()).collect();
+        let mut all: Vec<Labels> = all.iter().map(super::labels_of).collect();
         all.sort();
         assert!(all.iter().eq(&trial.expected), "{:?}", trial.case);
     }

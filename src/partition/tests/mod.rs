@@ -24,9 +24,9 @@ use std::sync::{Arc, OnceLock};
 use super::Search;
 use crate::partition::bounds;
 use crate::partition::count::UniformSampler;
-use crate::partition::graph::CellGraph;
+use crate::partition::graph::{CellGraph, Map};
 use crate::partition::model::{Numbering, Problem, Solution};
-use crate::partition::result::{Ended, Proof};
+use crate::partition::result::{Ended, Labelling, Proof};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Random};
 use crate::{Adjacency, Graph, Grid, Wrap};
@@ -38,6 +38,10 @@ const MIXED_SEEDS: u64 = 1200;
 const PLENTY: usize = 1 << 30;
 
 type Labels = Vec<Option<usize>>;
+
+fn labels_of(labelling: &Labelling) -> Labels {
+    labelling.labels.iter().map(|&label| Grid::public_label(label)).collect()
+}
 
 /// A case that no refutation settles.
 pub(super) struct Trial {
@@ -54,12 +58,12 @@ impl Trial {
         let is_graph = case.tiling == oracle::Tiling::Graph;
         let question = if is_graph { ask::graph_search_of(&case).question } else { search(&case).question };
         let meter = &Meter::default();
-        let rules = CheckedRules::new(&question, &Meter::default()).unwrap();
+        let rules = CheckedRules::new(&question, meter).unwrap();
         // Without memory for a list, the engines must ask the user's own rules themselves.
         let mut problem =
             verdict(bounds::prepare(&rules, if case.k.is_multiple_of(2) { PLENTY } else { 0 }, meter));
         if is_listed && !is_graph && problem.is_ok() {
-            let graph = CellGraph::listed(&rules.grid, &rules.neighbourhood, meter).unwrap();
+            let graph = CellGraph::listed(&rules.neighbourhood, meter).unwrap();
             problem = verdict(bounds::prepare_on(graph, &rules, PLENTY, meter));
         }
         match problem {
@@ -75,7 +79,7 @@ impl Trial {
         let meter = &Meter::default();
         let mut numbering = Numbering::new(&self.rules, &self.problem, meter).unwrap();
         numbering.write(&self.problem, solution, meter).unwrap();
-        numbering.partition.labels().collect()
+        labels_of(&numbering.labelling)
     }
 
     /// How often each partition comes up in this many draws.

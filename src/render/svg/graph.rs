@@ -25,7 +25,7 @@ const MAX_CAPTION_CHARS: usize = 24;
 
 /// Draws a partition. `edges` has the links too, and lacks what walls close. Each pin is a node and its group.
 pub(super) fn draw(
-    partition: &Partition,
+    partition: &Partition<Graph>,
     graph: &Graph,
     edges: &Edges,
     fills: &Fills,
@@ -60,12 +60,12 @@ pub(super) fn draw(
     Name::draw_centred(&mut picture.page.body, &letters);
 
     let drawn = Rect::around(taken.iter().flat_map(|rect| [rect.top_left, rect.bottom_right]));
-    let legend = Legend::new(partition, Some(graph), drawn.size().x, fills, &letters);
+    let legend = Legend::new(partition, drawn.size().x, fills, &letters);
     picture.page.finish(&format!("A graph of {}", counted(graph.node_count() as u64, "node")), drawn, &legend)
 }
 
 struct GraphPicture<'a> {
-    partition: &'a Partition,
+    partition: &'a Partition<Graph>,
     graph: &'a Graph,
     discs: &'a Discs,
     fills: &'a Fills,
@@ -78,7 +78,7 @@ impl GraphPicture<'_> {
     }
 
     fn value(&self, node: usize) -> String {
-        unscaled(self.graph.get(node).unwrap_or(0).into(), self.partition.grid().decimals())
+        unscaled(self.graph.get(node).unwrap_or(0).into(), self.graph.values().source().decimals)
     }
 
     /// Draws one path for each fill, and one for the cut edges, because there may be millions of edges.
@@ -270,8 +270,8 @@ impl Discs {
 
     /// Where a group's letter goes: at the top left of the disc nearest the group's centroid, or on that disc if it
     /// is smaller than a letter.
-    fn letter_spot(&self, group: Group<'_>) -> Option<Spot> {
-        let nodes = || group.indices().iter().map(|&node| node as usize);
+    fn letter_spot(&self, group: Group<'_, Graph>) -> Option<Spot> {
+        let nodes = || group.places();
         let sum = nodes().fold(Spot::default(), |sum, node| sum + self.centres[node]);
         let distance = |&node: &usize| (self.centres[node] - sum * (group.len() as f64).recip()).length();
         let node = nodes().min_by(|one, other| distance(one).total_cmp(&distance(other)))?;

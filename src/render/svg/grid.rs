@@ -8,8 +8,8 @@ use std::{fmt, slice};
 use super::fills::{Fills, Paths};
 use super::outline::{Frame, Tiling, Tracer};
 use super::page::{INK, Legend, Name, Page, Px, Rect, Spot, put, put_text};
-use crate::partition::graph::Topology;
-use crate::partition::result::{Group, HOLE, Letters, Partition};
+use crate::partition::graph::{HOLE, Topology};
+use crate::partition::result::{Group, Letters, Partition};
 use crate::text::unscaled;
 use crate::{Cell, Grid, Wrap};
 
@@ -29,7 +29,7 @@ const LINK_INSET: f64 = 0.34;
 /// Draws a partition. The links and walls of `topology`, and the pins, are sorted and lie on cells of the grid.
 pub(super) fn draw(
     partition: &Partition,
-    topology: &Topology,
+    topology: &Topology<Cell>,
     fills: &Fills,
     pins: &[(Cell, usize)],
 ) -> String {
@@ -64,14 +64,14 @@ pub(super) fn draw(
         }
         None => picture.draw_names_in_middles(),
     };
-    let legend = Legend::new(partition, None, frame.size.x, fills, &names);
+    let legend = Legend::new(partition, frame.size.x, fills, &names);
     picture.page.finish(&format!("A grid of {} by {}", grid.rows(), grid.cols()), drawn, &legend)
 }
 
 struct GridPicture<'a> {
     partition: &'a Partition,
     grid: &'a Grid,
-    topology: &'a Topology,
+    topology: &'a Topology<Cell>,
     frame: Frame,
     fills: &'a Fills,
     page: Page,
@@ -229,14 +229,14 @@ impl GridPicture<'_> {
     /// earlier cell writes it. Over a joined edge both do, so that the wall shows at both ends.
     fn put_wall(&self, out: &mut String, from: Cell, to: Cell) {
         let frame = self.frame;
-        let (rows_wrap, cols_wrap) = self.topology.wraps();
+        let wraps = self.topology.wraps();
         let moved = |from: usize, step: isize, len: usize, wraps: bool| {
             let to = from as isize + step;
             (if wraps { to.rem_euclid(len as isize) } else { to }) as usize
         };
         for &(down, right) in self.topology.adjacency.steps(from) {
-            let row = moved(from.row, down, self.grid.rows(), rows_wrap);
-            let col = moved(from.col, right, self.grid.cols(), cols_wrap);
+            let row = moved(from.row, down, self.grid.rows(), wraps.rows);
+            let col = moved(from.col, right, self.grid.cols(), wraps.cols);
             let unwrapped =
                 Cell::new(from.row.wrapping_add_signed(down), from.col.wrapping_add_signed(right));
             if Cell::new(row, col) != to || (unwrapped == to && to < from) {

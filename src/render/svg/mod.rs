@@ -9,11 +9,11 @@ mod page;
 
 use fills::Fills;
 
+use crate::Adjacency;
 use crate::partition::Search;
-use crate::partition::graph::{Map, Neighbourhood, Topology};
+use crate::partition::graph::{AnyMap, GivenPlace, IntoPlace, Map, Neighbourhood, Place, Topology};
 use crate::partition::result::Partition;
 use crate::rows::Rows;
-use crate::{Adjacency, Cell};
 
 impl<M: Map> Partition<M> {
     /// A picture of the partition, as a standalone SVG document on a white ground.
@@ -60,7 +60,7 @@ impl<M: Map> Partition<M> {
     /// ```
     #[must_use]
     pub fn to_svg(&self) -> String {
-        draw(&self.on_values(), self.neighbourhood(), &[])
+        draw(self, self.neighbourhood(), &[])
     }
 }
 
@@ -87,41 +87,52 @@ impl<M: Map> Search<M> {
     /// ```
     #[must_use]
     pub fn to_svg(&self, partition: &Partition<M>) -> String {
-        draw(&partition.on_values(), &self.neighbourhood_of(partition), &self.question.pins)
+        draw(partition, &self.neighbourhood_of(partition), &self.question.pins)
     }
 }
 
-fn draw(partition: &Partition, neighbourhood: &Neighbourhood, pins: &[(Cell, usize)]) -> String {
-    let topology = neighbourhood.topology(partition.grid());
-    let fills = Fills::new(&contacts(partition, &topology));
-    let mut pins = pins.to_vec();
-    pins.retain(|&(cell, _)| partition.grid().get(cell).is_some());
+fn draw<M: Map>(
+    partition: &Partition<M>,
+    neighbourhood: &Neighbourhood,
+    pins: &[(GivenPlace, usize)],
+) -> String {
+    let map = &partition.neighbourhood().map;
+    let topology = neighbourhood.topology(|place| partition.map().public_place(place).into_given());
+    let fills = Fills::new(&contacts(partition, topology));
+    let on_map = |&(place, group): &(GivenPlace, usize)| Some((map.place(place)?, group));
+    let mut pins: Vec<(Place, usize)> = pins.iter().filter_map(on_map).collect();
     pins.sort_unstable();
     pins.dedup();
-    match neighbourhood.graph.as_ref().zip(neighbourhood.borders()) {
-        Some((graph, edges)) => {
-            let pins: Vec<_> = pins.iter().map(|&(cell, group)| (cell.col, group)).collect();
-            graph::draw(partition, graph, edges, &fills, &pins)
+    // Each kind of picture takes a partition whose type names its kind of map.
+    let labelling = partition.labelling().clone();
+    match map {
+        AnyMap::Grid(grid) => {
+            let pins: Vec<_> = pins.iter().map(|&(place, group)| (grid.public_place(place), group)).collect();
+            let partition = Partition::new(partition.neighbourhood(), labelling);
+            grid::draw(&partition, &neighbourhood.topology(|place| grid.public_place(place)), &fills, &pins)
         }
-        None => grid::draw(partition, &topology, &fills, &pins),
+        AnyMap::Graph(graph) => {
+            let pins: Vec<_> = pins.iter().map(|&(place, group)| (place.index(), group)).collect();
+            let edges = neighbourhood.borders().expect("a graph lists its borders");
+            graph::draw(&Partition::new(partition.neighbourhood(), labelling), graph, edges, &fills, &pins)
+        }
     }
 }
 
 /// For each group, the others that it touches in the picture or by the rules. Groups touch at a corner, and through a
 /// wall, because with one fill they would look like one group.
-fn contacts(partition: &Partition, topology: &Topology) -> Rows<u32> {
+fn contacts<M: Map>(partition: &Partition<M>, topology: Topology) -> Rows<u32> {
     let adjacency = if topology.adjacency == Adjacency::Four { Adjacency::Eight } else { topology.adjacency };
-    let as_seen = Topology { adjacency, walls: Vec::new(), ..topology.clone() };
-    let grid = partition.grid();
-    let neighbourhood = Neighbourhood::unmetered(&as_seen, grid);
+    let as_seen = Topology { adjacency, walls: Vec::new(), ..topology };
+    let neighbourhood = Neighbourhood::unmetered(&partition.neighbourhood().map, &as_seen);
     let mut contacts = Rows::default();
     let mut last_seen_by = vec![usize::MAX; partition.groups().len()];
     let mut near = Vec::new();
     for group in partition.groups() {
         last_seen_by[group.number()] = group.number();
-        for cell in group.cells() {
-            neighbourhood.neighbours(grid, cell, &mut near);
-            for other in near.iter().map(|&place| partition.raw_labels()[place as usize]) {
+        for &place in group.members() {
+            neighbourhood.neighbours(place, &mut near);
+            for other in near.iter().map(|&place| partition.raw_labels()[place]) {
                 if last_seen_by[other as usize] != group.number() {
                     last_seen_by[other as usize] = group.number();
                     contacts.push(other);

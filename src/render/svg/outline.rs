@@ -14,7 +14,8 @@
 use bitvec::vec::BitVec;
 
 use super::page::{CHAR_WIDTH, MAX_SIDE, MIN_FONT, Spot, put};
-use crate::partition::result::{HOLE, Partition};
+use crate::partition::graph::HOLE;
+use crate::partition::result::Partition;
 use crate::text::unscaled;
 use crate::{Adjacency, Cell, Grid};
 

@@ -5,8 +5,7 @@ use std::fmt::{self, Write};
 use std::ops::{Add, Mul, Sub};
 
 use super::fills::{Colour, Fills, Paths};
-use crate::Graph;
-use crate::partition::graph::Site;
+use crate::partition::graph::{AnyMap, Map};
 use crate::partition::result::{Group, Letters, Partition};
 use crate::text::{counted, digit_count, unscaled};
 
@@ -218,7 +217,10 @@ pub(super) struct Name {
 
 impl Name {
     /// Names each group at the spot that `spot_of` gives, unless the name would run into an earlier one.
-    pub fn at_spots(partition: &Partition, spot_of: impl Fn(Group<'_>) -> Option<Spot>) -> Vec<Self> {
+    pub fn at_spots<M: Map>(
+        partition: &Partition<M>,
+        spot_of: impl Fn(Group<'_, M>) -> Option<Spot>,
+    ) -> Vec<Self> {
         let named = if partition.groups().len() <= MAX_NAMED { MAX_NAMED } else { MAX_LISTED };
         let half_width = |group| (Letters(group).to_string().len() as f64 * CHAR_WIDTH + 0.3) * FONT / 2.0;
         let mut placed: Vec<Self> = Vec::new();
@@ -285,21 +287,18 @@ pub(super) struct Legend<'a> {
 }
 
 impl<'a> Legend<'a> {
-    pub fn new(
-        partition: &Partition,
-        graph: Option<&Graph>,
-        map_width: f64,
-        fills: &'a Fills,
-        names: &[Name],
-    ) -> Self {
-        let entry = |group: Group<'_>| {
-            let size = counted(group.len() as u64, if graph.is_some() { "node" } else { "cell" });
-            let mut entry = format!("{size}, sum {}", unscaled(group.sum(), partition.grid().decimals()));
+    pub fn new<M: Map>(partition: &Partition<M>, map_width: f64, fills: &'a Fills, names: &[Name]) -> Self {
+        let map = &partition.neighbourhood().map;
+        let entry = |group: Group<'_, M>| {
+            let size =
+                counted(group.len() as u64, if matches!(map, AnyMap::Graph(_)) { "node" } else { "cell" });
+            let mut entry =
+                format!("{size}, sum {}", unscaled(group.sum(), partition.values().source().decimals));
             // A group whose name found no room on the map is found by its first cell or node.
             if names.iter().all(|name| name.group != group.number())
-                && let Some(first) = group.cells().next()
+                && let Some(&first) = group.members().first()
             {
-                put!(&mut entry, ", at {}", Site::new(first, graph));
+                put!(&mut entry, ", at {}", map.site(first));
             }
             entry
         };
@@ -347,7 +346,7 @@ impl<'a> Legend<'a> {
 }
 
 /// A sentence on the groups that the legend does not list, if there are any.
-fn unlisted(partition: &Partition) -> Option<String> {
+fn unlisted<M: Map>(partition: &Partition<M>) -> Option<String> {
     let groups = partition.groups().skip(MAX_LISTED);
     let range = |amounts: Vec<u64>, decimals: u32| {
         let least = unscaled(*amounts.iter().min()?, decimals);
@@ -355,7 +354,8 @@ fn unlisted(partition: &Partition) -> Option<String> {
         Some(if least == most { least } else { format!("{least} to {most}") })
     };
     let sizes = range(groups.clone().map(|group| group.len() as u64).collect(), 0)?;
-    let sums = range(groups.clone().map(|group| group.sum()).collect(), partition.grid().decimals())?;
+    let sums =
+        range(groups.clone().map(|group| group.sum()).collect(), partition.values().source().decimals)?;
     Some(format!(
         "Not listed: {}, of size {sizes} and sum {sums}.",
         counted(groups.len() as u64, "more group")

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::writer::LabelWriter;
 use crate::partition::count::regions::{EMPTY, MemoEvent, MemoSearch, RegionDag, RegionId};
 use crate::partition::exact::{GroupSearch, Step};
-use crate::partition::result::Partition;
+use crate::partition::result::Labelling;
 use crate::runtime::{Meter, OutOfMemory};
 
 #[derive(Debug, Clone)]
@@ -50,12 +50,12 @@ impl<P: LabelWriter> DagWalk<P> {
     #[inline]
     pub fn advance(
         &mut self,
-        partition: &mut Partition,
+        partition: &mut Labelling,
         meter: &Meter,
-        mut wants_more: impl FnMut(&Partition) -> bool,
+        mut wants_more: impl FnMut(&mut Labelling) -> bool,
     ) -> Step {
         while !meter.is_due() {
-            let labels = partition.raw_labels_mut();
+            let labels = &mut partition.labels[..];
             let is_complete = if !self.walk.is_empty() {
                 self.walk_on(labels, meter)
             } else if let Some(region) = self.reached {

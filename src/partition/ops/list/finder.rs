@@ -11,7 +11,7 @@ use crate::Error;
 use crate::partition::model::{Costs, Problem};
 use crate::partition::ops::find;
 use crate::partition::portfolio;
-use crate::partition::result::{Ended, Partition};
+use crate::partition::result::{Ended, Labelling};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Work, bytes_of, luby};
 
@@ -45,7 +45,7 @@ pub struct Finder {
     /// The work that the lister has done in vain, less the finder's own.
     credit: i64,
     attempts: u64,
-    pub latest: Option<Partition>,
+    pub latest: Option<Labelling>,
 }
 
 /// The first result, which is looked for apart because nearly every listing has no other.
@@ -59,9 +59,9 @@ struct First {
 
 impl Finder {
     /// `set_up` is about the work that the lister needs before it can start.
-    pub fn new(first: &Partition, usual_work: Work, set_up: Work, settings: Settings) -> Self {
+    pub fn new(first: &Labelling, usual_work: Work, set_up: Work, settings: Settings) -> Self {
         Self {
-            first: First { labels: first.raw_labels().to_vec(), difference: 0 },
+            first: First { labels: first.labels.to_vec(), difference: 0 },
             found: FxHashSet::default(),
             listed: Vec::new(),
             is_active: true,
@@ -104,8 +104,8 @@ impl Finder {
         })?;
         let mut is_new = false;
         if let Some(Ok(solution)) = verdict {
-            let partition = find::verified(rules, problem, &solution, &Costs::NONE, meter)?.partition;
-            is_new = self.keep(partition.raw_labels().to_vec());
+            let partition = find::verified(rules, problem, &solution, &Costs::NONE, meter)?.labelling;
+            is_new = self.keep(partition.labels.to_vec());
             self.latest = Some(partition);
             meter.charge(self.listed.len() as Work / 8);
         }

@@ -1,10 +1,12 @@
 //! The iterators over a listing.
 
 use std::iter::FusedIterator;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::Listing;
-use crate::partition::graph::Map;
-use crate::partition::result::Partition;
+use crate::partition::graph::{Map, Neighbourhood};
+use crate::partition::result::{Labelling, Partition};
 use crate::runtime::{Control, Meter};
 use crate::{Error, Grid};
 
@@ -23,12 +25,13 @@ use crate::{Error, Grid};
 pub struct Iter<M = Grid> {
     listing: Listing,
     control: Control,
-    map: M,
+    neighbourhood: Arc<Neighbourhood>,
+    kind: PhantomData<M>,
 }
 
 impl<M> Iter<M> {
-    pub(crate) fn new(listing: Listing, control: Control, map: M) -> Self {
-        Self { listing, control, map }
+    pub(crate) fn new(listing: Listing, control: Control, neighbourhood: &Arc<Neighbourhood>) -> Self {
+        Self { listing, control, neighbourhood: Arc::clone(neighbourhood), kind: PhantomData }
     }
 }
 
@@ -37,12 +40,12 @@ impl<M: Map> Iterator for Iter<M> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let next = next(&mut self.listing, &mut self.control);
-        next.map(|next| next.map(|partition| partition.copied_on(&self.map)))
+        next.map(|next| next.map(|labelling| Partition::new(&self.neighbourhood, labelling.clone())))
     }
 }
 
 /// Only the time in here is on the clock.
-fn next<'a>(listing: &'a mut Listing, control: &mut Control) -> Option<Result<&'a Partition, Error>> {
+fn next<'a>(listing: &'a mut Listing, control: &mut Control) -> Option<Result<&'a mut Labelling, Error>> {
     control.resume();
     let meter = Meter::new(std::mem::take(control));
     let next = listing.next(&meter);

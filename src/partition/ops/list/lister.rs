@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use super::dag_walk::DagWalk;
 use super::writer::{ListWriter, MaskWriter};
-use crate::Grid;
 use crate::partition::count::regions::{CellOrder, group_search};
 use crate::partition::exact::cover::{self, CoverSearch};
 use crate::partition::exact::{GroupSearch, Step};
 use crate::partition::graph::BitLayout;
 use crate::partition::model::{Numbering, Problem, Solution, subsets};
-use crate::partition::result::{Ended, Partition};
+use crate::partition::result::{Ended, Labelling};
 use crate::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
 
 /// The most set-up that a listing accepts before its second result.
@@ -32,7 +31,7 @@ pub enum Lister {
 
 impl Lister {
     pub fn new(
-        grid: &Grid,
+        places: usize,
         problem: &Arc<Problem>,
         first: &Solution,
         settings: Settings,
@@ -51,12 +50,12 @@ impl Lister {
             cover.start_at(first, meter)?;
             return Ok(Self::Cover(cover));
         }
-        let brancher = group_search(problem, order(grid, problem), LONGEST_SET_UP, budget, meter)?;
-        Self::dag_walk(grid, problem, brancher, budget.left(), meter)
+        let brancher = group_search(problem, order(places, problem), LONGEST_SET_UP, budget, meter)?;
+        Self::dag_walk(places, problem, brancher, budget.left(), meter)
     }
 
     pub fn dag_walk(
-        grid: &Grid,
+        places: usize,
         problem: &Arc<Problem>,
         brancher: Box<dyn GroupSearch>,
         memory: usize,
@@ -65,12 +64,12 @@ impl Lister {
         let k = problem.k;
         let memory = memory.min(MOST_DAG_BYTES);
         let is_in_order = brancher.is_in_reading_order();
-        Ok(if is_in_order && MaskWriter::<u64>::accepts(grid, problem) {
+        Ok(if is_in_order && MaskWriter::<u64>::accepts(places, problem) {
             Self::Walk64(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter)?, k, memory)))
-        } else if is_in_order && MaskWriter::<u128>::accepts(grid, problem) {
+        } else if is_in_order && MaskWriter::<u128>::accepts(places, problem) {
             Self::Walk128(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter)?, k, memory)))
         } else {
-            Self::Walk(Box::new(DagWalk::new(brancher, ListWriter::new(grid, problem, meter)?, k, memory)))
+            Self::Walk(Box::new(DagWalk::new(brancher, ListWriter::new(places, problem, meter)?, k, memory)))
         })
     }
 
@@ -99,7 +98,7 @@ impl Lister {
                 }
                 step
             } else {
-                self.stream(&mut numbering.partition, meter, |_| false)
+                self.stream(&mut numbering.labelling, meter, |_| false)
             };
             if step != Step::Paused || meter.total() - start >= patience {
                 return Ok(step);
@@ -112,9 +111,9 @@ impl Lister {
     #[inline]
     pub fn stream(
         &mut self,
-        partition: &mut Partition,
+        partition: &mut Labelling,
         meter: &Meter,
-        wants_more: impl FnMut(&Partition) -> bool,
+        wants_more: impl FnMut(&mut Labelling) -> bool,
     ) -> Step {
         match self {
             Self::Walk64(walk) => walk.advance(partition, meter, wants_more),
@@ -127,11 +126,11 @@ impl Lister {
 
 /// Reading order makes more regions, and far more along long rows. It pays where results stream, and
 /// numbering them would cost more than finding them.
-fn order(grid: &Grid, problem: &Problem) -> CellOrder {
+fn order(places: usize, problem: &Problem) -> CellOrder {
     let has_short_rows = problem
         .graph
         .lattice()
         .is_none_or(|lattice| !lattice.transposed || 2 * lattice.height <= 3 * lattice.width);
-    let streams = problem.heaviest == 0 && MaskWriter::<u128>::accepts(grid, problem);
+    let streams = problem.heaviest == 0 && MaskWriter::<u128>::accepts(places, problem);
     if streams && has_short_rows { CellOrder::Reading } else { CellOrder::Corner }
 }

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::partition::exact::Step;
 use crate::partition::model::{Costs, Numbering, Problem, Solution};
 use crate::partition::ops::find::{self, Solved};
-use crate::partition::result::Partition;
+use crate::partition::result::Labelling;
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Settings, Work};
 
@@ -62,7 +62,7 @@ impl Listing {
     }
 
     /// The next partition. After a stop there are no more.
-    pub fn next(&mut self, meter: &Meter) -> Result<Option<&Partition>, Error> {
+    pub fn next(&mut self, meter: &Meter) -> Result<Option<&mut Labelling>, Error> {
         let source = match &mut self.state {
             ListingStage::Fresh => self.start(meter),
             // One group can take all cells in only one way.
@@ -74,10 +74,10 @@ impl Listing {
         if !matches!(source, Ok(Some(_))) {
             self.state = ListingStage::Ended;
         }
-        Ok(match (source?, &self.state) {
-            (Some(Source::Lister), ListingStage::Running(running)) => Some(&running.numbering.partition),
+        Ok(match (source?, &mut self.state) {
+            (Some(Source::Lister), ListingStage::Running(running)) => Some(&mut running.numbering.labelling),
             (_, ListingStage::Running(running)) => {
-                running.finder.as_ref().and_then(|finder| finder.latest.as_ref())
+                running.finder.as_mut().and_then(|finder| finder.latest.as_mut())
             }
             _ => None,
         })
@@ -88,7 +88,7 @@ impl Listing {
     pub fn for_each(
         mut self,
         meter: &Meter,
-        mut visit: impl FnMut(&Partition) -> ControlFlow<()>,
+        mut visit: impl FnMut(&mut Labelling) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let mut burst = 0;
         let mut before = meter.control().elapsed();
@@ -150,7 +150,7 @@ impl Running {
     ) -> Result<Option<Source>, Error> {
         let Self { problem, numbering, first, first_work, .. } = self;
         let finder = self.finder.get_or_insert_with(|| {
-            Finder::new(&numbering.partition, *first_work, Lister::set_up(problem), settings)
+            Finder::new(&numbering.labelling, *first_work, Lister::set_up(problem), settings)
         });
         loop {
             // The caller may have spent any time on the last result.
@@ -163,12 +163,14 @@ impl Running {
             }
             let lister = match &mut self.lister {
                 Some(lister) => lister,
-                None => self.lister.insert(Lister::new(&rules.grid, problem, first, settings, meter)?),
+                None => {
+                    self.lister.insert(Lister::new(rules.place_count(), problem, first, settings, meter)?)
+                }
             };
             match lister.next(problem, numbering, finder.lister_turn(), meter)? {
                 Step::Exhausted => return Ok(None),
                 Step::Paused => finder.note_idle_turn(),
-                Step::Found if finder.lets_pass(numbering.partition.raw_labels()) => {
+                Step::Found if finder.lets_pass(&numbering.labelling.labels) => {
                     return Ok(Some(Source::Lister));
                 }
                 Step::Found => {}
@@ -182,7 +184,7 @@ impl Running {
         &mut self,
         mut most: usize,
         meter: &Meter,
-        visit: &mut impl FnMut(&Partition) -> ControlFlow<()>,
+        visit: &mut impl FnMut(&mut Labelling) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut flow = ControlFlow::Continue(());
         // Bursts follow the clock, which must not decide when the finder has a turn.
@@ -190,8 +192,8 @@ impl Running {
             && !finder.is_active
         {
             // A lister that is exhausted says so again when it is next asked.
-            lister.stream(&mut self.numbering.partition, meter, |partition| {
-                if finder.lets_pass(partition.raw_labels()) {
+            lister.stream(&mut self.numbering.labelling, meter, |partition| {
+                if finder.lets_pass(&partition.labels) {
                     flow = visit(partition);
                 }
                 most -= 1;

@@ -1,6 +1,6 @@
 //! How far groups are from their targets, and the rules that hold them nearer.
 
-use crate::partition::result::{Partition, amounts};
+use crate::partition::result::{Labelling, amounts};
 use crate::partition::rules::{CheckedRules, Measure, Window};
 use crate::runtime::{Meter, Stop, Work};
 
@@ -53,7 +53,7 @@ impl<'a> Evenness<'a> {
     }
 
     /// All of a partition's deviations, the worst first.
-    pub fn deviations(&self, partition: &Partition, meter: &Meter) -> Result<Vec<Deviation>, Stop> {
+    pub fn deviations(&self, partition: &Labelling, meter: &Meter) -> Result<Vec<Deviation>, Stop> {
         let mut all = Vec::new();
         for quantity in self.measures.iter().map(|&measure| self.rules.quantity(measure)) {
             meter.for_each(

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::partition::bounds;
 use crate::partition::model::{Costs, Numbering, Problem, Solution};
 use crate::partition::ops::find::Solved;
-use crate::partition::result::{Ended, Partition};
+use crate::partition::result::{Ended, Labelling};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Settings, Stop};
 
@@ -23,7 +23,7 @@ pub struct Incumbent<'a> {
     pub goal: &'a Goal<'a>,
     /// The question under its hard rules, which numbers and verifies every partition.
     pub solved: Solved,
-    pub partition: Partition,
+    pub partition: Labelling,
     /// The worst first, if they are what is minimized.
     pub deviations: Vec<Deviation>,
     pub value: u64,
@@ -32,7 +32,7 @@ pub struct Incumbent<'a> {
 
 impl<'a> Incumbent<'a> {
     pub fn new(solved: Solved, goal: &'a Goal<'a>, meter: &Meter) -> Result<Self, Error> {
-        let partition = solved.partition(&solved.solution, meter)?;
+        let partition = solved.labelling(&solved.solution, meter)?;
         let mut first = Self { goal, solved, partition, deviations: Vec::new(), value: 0, bound: 0 };
         (first.value, first.deviations) = first.judge(&first.partition, meter)?;
         first.raise_bound(0, meter);
@@ -50,7 +50,7 @@ impl<'a> Incumbent<'a> {
 
     /// Keeps a solution if it is no worse.
     pub fn offer(&mut self, solution: &Solution, meter: &Meter) -> Result<(), Error> {
-        let partition = self.solved.partition(solution, meter)?;
+        let partition = self.solved.labelling(solution, meter)?;
         let (value, deviations) = self.judge(&partition, meter)?;
         let [new, old] =
             [&deviations, &self.deviations].map(|all| all.iter().map(|deviation| deviation.value));
@@ -73,13 +73,13 @@ impl<'a> Incumbent<'a> {
     ) -> Result<(), Error> {
         let mut numbering = Numbering::new(rules, problem, meter)?;
         numbering.write(problem, solution, meter)?;
-        self.offer(&Solution::of(&numbering.partition, &self.solved.problem, meter)?, meter)
+        self.offer(&Solution::of(&numbering.labelling, &self.solved.problem, meter)?, meter)
     }
 
     /// Shortens the borders, and lets no deviation or cost grow. Beside deviations, the moves from a `plan` count as costs.
     pub fn shorten(
         &mut self,
-        plan: Option<&Partition>,
+        plan: Option<&Labelling>,
         settings: Settings,
         meter: &Meter,
     ) -> Result<(), Error> {
@@ -103,7 +103,7 @@ impl<'a> Incumbent<'a> {
         })
     }
 
-    fn judge(&self, partition: &Partition, meter: &Meter) -> Result<(u64, Vec<Deviation>), Stop> {
+    fn judge(&self, partition: &Labelling, meter: &Meter) -> Result<(u64, Vec<Deviation>), Stop> {
         let Solved { problem, costs, .. } = &self.solved;
         let labels = || Solution::of(partition, problem, meter).map(|solution| solution.group_of);
         Ok(match self.goal {

@@ -8,8 +8,9 @@ mod incumbent;
 
 use super::find::{Solved, stop_of};
 use crate::Error;
+use crate::partition::graph::Place;
 use crate::partition::local::usual_work;
-use crate::partition::result::{Best, Outcome, Partition};
+use crate::partition::result::{Labelling, Minimum};
 use crate::partition::rules::{CheckedRules, Measure, Objective};
 use crate::runtime::{MILLISECOND, Meter, Settings, Stop, Work};
 use evenness::Evenness;
@@ -21,12 +22,12 @@ const LEAST_WORK: Work = 400 * MILLISECOND;
 /// `costs` go by place and group.
 pub fn best(
     rules: &CheckedRules,
-    plan: Option<&Partition>,
-    costs: Option<&dyn Fn(usize, usize) -> u32>,
+    plan: Option<&Labelling>,
+    costs: Option<&dyn Fn(Place, usize) -> u32>,
     objective: Objective,
     settings: Settings,
     meter: &Meter,
-) -> Result<Best, Error> {
+) -> Result<Minimum, Error> {
     let even = |measures, is_relative| Goal::Evenness(Evenness::new(rules, measures, is_relative));
     let exact = rules.quantities.iter().filter(|quantity| quantity.is_exact).map(|quantity| quantity.measure);
     let (ref goal, place_costs) = match objective {
@@ -46,7 +47,7 @@ pub fn best(
     let solved = match Solved::new(hard, plan, place_costs, first_settings, meter)? {
         Ok(solved) => solved,
         Err(reason) => {
-            return Ok(Best { outcome: Outcome::Impossible(reason), value_and_bound: None, stop: None });
+            return Ok(Minimum { answer: Err(reason), value_and_bound: None, stop: None });
         }
     };
     let work =
@@ -66,9 +67,5 @@ pub fn best(
     if shortens && stop != Some(Stop::Cancelled) {
         stop = stop_of(best.shorten(plan, settings, meter))?.or(stop);
     }
-    Ok(Best {
-        value_and_bound: Some((best.value, best.bound)),
-        outcome: Outcome::Found(best.partition),
-        stop,
-    })
+    Ok(Minimum { value_and_bound: Some((best.value, best.bound)), answer: Ok(best.partition), stop })
 }

@@ -37,6 +37,6 @@ pub trait LabelWriter: GroupStore {
 /// By node: its first cell's place in the grid's reading order.
 pub fn indices(graph: &CellGraph, meter: &Meter) -> Result<Vec<u32>, Stop> {
     let mut index_of = vec![u32::MAX; graph.len()];
-    graph.in_reading_order(meter, &mut |place, node| index_of[node] = index_of[node].min(place as u32))?;
+    graph.in_reading_order(meter, |place, node| index_of[node] = index_of[node].min(place.0))?;
     Ok(index_of)
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::label_writer::{LabelWriter, indices};
-use crate::Grid;
 use crate::partition::count::regions::{GroupStore, KeyId, KeyTable};
 use crate::partition::graph::{ClassId, Word};
 use crate::partition::model::Problem;
@@ -41,18 +40,18 @@ struct Stacked {
 }
 
 impl ListWriter {
-    pub fn new(grid: &Grid, problem: &Arc<Problem>, meter: &Meter) -> Result<Self, Stop> {
+    pub fn new(places: usize, problem: &Arc<Problem>, meter: &Meter) -> Result<Self, Stop> {
         let stack = Stack {
             index_of: indices(&problem.graph, meter)?,
             groups: Vec::new(),
             indices: Vec::new(),
-            firsts: vec![0; grid.area().div_ceil(64)],
-            depth_at: meter.filled(0, grid.area())?,
+            firsts: vec![0; places.div_ceil(64)],
+            depth_at: meter.filled(0, places)?,
         };
         let used_of_class = vec![0; problem.classes.len()];
         let mut copies = Vec::new();
-        problem.graph.in_reading_order(meter, &mut |place, node| {
-            copies.extend(Some((place as u32, stack.index_of[node])).filter(|pair| pair.0 != pair.1));
+        problem.graph.in_reading_order(meter, |place, node| {
+            copies.extend(Some((place.0, stack.index_of[node])).filter(|pair| pair.0 != pair.1));
         })?;
         Ok(Self { problem: Arc::clone(problem), kept: KeyTable::new(), stack, used_of_class, copies })
     }

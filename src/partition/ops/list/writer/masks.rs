@@ -2,7 +2,6 @@
 //! is its depth. The grid fits a word, whose bit i stands for label i.
 
 use super::label_writer::{LabelWriter, indices};
-use crate::Grid;
 use crate::partition::count::regions::GroupStore;
 use crate::partition::graph::{Node, Word};
 use crate::partition::model::Problem;
@@ -24,8 +23,8 @@ struct DepthMasks<W> {
 }
 
 impl<W: Word> MaskWriter<W> {
-    pub fn accepts(grid: &Grid, problem: &Problem) -> bool {
-        grid.area() <= W::BITS && problem.classes.len() == 1
+    pub fn accepts(places: usize, problem: &Problem) -> bool {
+        places <= W::BITS && problem.classes.len() == 1
     }
 
     pub fn new(problem: &Problem, meter: &Meter) -> Result<Self, Stop> {

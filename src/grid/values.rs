@@ -1,0 +1,101 @@
+//! The values of a map, apart from its shape.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use bitvec::vec::BitVec;
+
+/// A value or a hole for each place of a map, whatever its shape: the cells of a grid, or the nodes of a graph. Cloning is cheap.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Values(Arc<SharedValues>);
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+struct SharedValues {
+    /// The value of each place, with 0 at a hole.
+    numbers: Vec<u32>,
+    holes: BitVec,
+    /// The number of places that are not holes.
+    count: usize,
+    total: u64,
+    source: Source,
+}
+
+impl Values {
+    /// Places past the end of `holes` are not holes.
+    pub(super) fn new(numbers: Vec<u32>, mut holes: BitVec) -> Self {
+        let count = numbers.len() - holes.count_ones();
+        let total = numbers.iter().copied().map(u64::from).sum();
+        holes.resize(numbers.len(), false);
+        Self(Arc::new(SharedValues { numbers, holes, count, total, source: Source::default() }))
+    }
+
+    pub fn without_holes(numbers: Vec<u32>) -> Self {
+        Self::new(numbers, BitVec::new())
+    }
+
+    /// The value of each place, with 0 at a hole.
+    #[inline]
+    pub fn numbers(&self) -> &[u32] {
+        &self.0.numbers
+    }
+
+    /// The number of places, holes included.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.numbers.len()
+    }
+
+    /// The number of places that are not holes.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.0.count
+    }
+
+    pub fn total(&self) -> u64 {
+        self.0.total
+    }
+
+    /// The value of a place, or `None` at a hole.
+    #[inline]
+    pub fn at(&self, index: usize) -> Option<u32> {
+        let is_hole = self.count() < self.len() && self.0.holes[index];
+        if is_hole { None } else { Some(self.0.numbers[index]) }
+    }
+
+    /// The indices of the places that are not holes, ascending.
+    pub fn indices(&self) -> impl Iterator<Item = usize> + Clone + fmt::Debug {
+        self.0.holes.iter_zeros()
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.0.source
+    }
+
+    pub fn set_source(&mut self, source: Source) {
+        Arc::make_mut(&mut self.0).source = source;
+    }
+}
+
+/// What values remember of the file that they were read from. It takes no part in a map's equality, hash or text.
+#[derive(Debug, Clone, Default)]
+pub struct Source {
+    /// The reader multiplied every value by ten to this power.
+    pub decimals: u32,
+    /// Whether some value still had a fraction after that scaling, and was rounded.
+    pub is_rounded: bool,
+    /// A raster's header lines for its corner and cell size, in ESRI's form. Each ends in a newline.
+    pub georeference: Option<String>,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Source {}
+
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
