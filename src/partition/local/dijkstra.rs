@@ -73,8 +73,8 @@ impl Dijkstra {
     }
 }
 
-/// What a node is to a [`corridor`].
-pub enum Passage {
+/// Whether a [`corridor`] ends at a node, must avoid it, or may cross it.
+pub enum NodeAccess {
     Goal,
     Closed,
     /// The corridor may cross the node at this cost.
@@ -94,12 +94,12 @@ impl CorridorLimits {
     pub const NONE: Self = Self { cost: i64::MAX, nodes: usize::MAX };
 }
 
-/// The cheapest path from a goal back to `source`, with both of its ends. `passage` is asked at most once for each node.
+/// The cheapest path from a goal back to `source`, with both of its ends. `access` is asked at most once for each node.
 pub fn corridor(
     level: &Level,
     source: Node,
     limits: CorridorLimits,
-    mut passage: impl FnMut(Node) -> Passage,
+    mut access: impl FnMut(Node) -> NodeAccess,
     meter: &Meter,
 ) -> Result<Option<Vec<Node>>, Stop> {
     let mut search = Dijkstra::new(source);
@@ -107,15 +107,15 @@ pub fn corridor(
         && let Some(node) = search.next()
     {
         meter.spend(cost::HASH + cost::HEAP)?;
-        match passage(node) {
-            Passage::Goal => return Ok(Some(search.path_back(node))),
-            Passage::Costs(step) if step <= limits.cost - search.last.cost => {
+        match access(node) {
+            NodeAccess::Goal => return Ok(Some(search.path_back(node))),
+            NodeAccess::Costs(step) if step <= limits.cost - search.last.cost => {
                 for other in level.around(node).filter(|&other| level.is_node(other)) {
                     search.offer(other, step);
                     meter.spend(cost::HASH)?;
                 }
             }
-            Passage::Costs(_) | Passage::Closed => {}
+            NodeAccess::Costs(_) | NodeAccess::Closed => {}
         }
     }
     Ok(None)

@@ -21,12 +21,11 @@
 
 use std::collections::BinaryHeap;
 
-use super::dijkstra::{CorridorLimits, Passage, corridor};
+use super::dijkstra::{CorridorLimits, NodeAccess, corridor};
 use super::divide;
 use super::error::{Attempted, GaveUp, unless_stopped};
 use super::initial::{FREE, grown_from_largest_pieces, largest_pieces, pieces};
 use super::level::{Level, WALL};
-
 use super::parts::Parts;
 use super::refine::{Refiner, mean_error, refine_now};
 use super::targets::Targets;
@@ -71,8 +70,8 @@ impl Repair {
         let random = &mut Random::new(self.seed);
         let numbers: Vec<u32> = problem.classes.iter().flat_map(|class| &class.numbers).copied().collect();
         let costs = costs.in_order(&numbers, meter)?;
-        let mut parts =
-            Parts::new(cells, targets, connected_groups(cells, targets, &costs, random, meter)?, meter)?;
+        let labels = connected_groups(cells, targets, &costs, random, meter)?;
+        let mut parts = Parts::new(cells, targets, labels, meter)?;
         if self.stays_close {
             parts.set_costs(&costs, meter)?;
         }
@@ -181,16 +180,16 @@ fn join_stray_pieces(
             let cost = (piece.len() as f32 * random.unit()) as i64;
             CorridorLimits { cost, nodes: piece.len() + REACH_PER_NODE * piece.len() }
         };
-        let passage = |node: Node| {
+        let access = |node: Node| {
             if core_of[node] == group && labels[node] == group {
-                Passage::Goal
+                NodeAccess::Goal
             } else if cells.pin(node).is_some_and(|owner| owner != group) {
-                Passage::Closed
+                NodeAccess::Closed
             } else {
-                Passage::Costs(i64::from(labels[node] != group))
+                NodeAccess::Costs(i64::from(labels[node] != group))
             }
         };
-        for node in corridor(cells, *pin.unwrap_or(&piece[0]), limits, passage, meter)?.unwrap_or_default() {
+        for node in corridor(cells, *pin.unwrap_or(&piece[0]), limits, access, meter)?.unwrap_or_default() {
             labels[node] = group;
         }
     }

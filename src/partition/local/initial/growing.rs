@@ -18,7 +18,7 @@ use std::mem::replace;
 
 use super::{allot_islands, pieces};
 use crate::partition::graph::{GroupId, Node};
-use crate::partition::local::dijkstra::{CorridorLimits, Passage, corridor};
+use crate::partition::local::dijkstra::{CorridorLimits, NodeAccess, corridor};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::targets::Targets;
@@ -263,21 +263,21 @@ impl<'a> GreedyGrowth<'a> {
         is_joined[pins[0]] = true;
         for &pin in &pins[1..] {
             let is_foreign = |node: Node| ![FREE, WALL, group].contains(&self.labels[node]);
-            let passage = |node: Node| {
+            let access = |node: Node| {
                 if is_foreign(node) {
-                    Passage::Closed
+                    NodeAccess::Closed
                 } else if is_joined[node] {
-                    Passage::Goal
+                    NodeAccess::Goal
                 } else if self.labels[node] == group {
-                    Passage::Costs(1)
+                    NodeAccess::Costs(1)
                 } else {
                     let is_crowded = self.level.around(node).take(8).any(is_foreign);
-                    Passage::Costs(
+                    NodeAccess::Costs(
                         if is_crowded { STEP_BESIDE_OTHERS } else { STEP } + random.below(noise) as i64,
                     )
                 }
             };
-            for node in corridor(self.level, pin, CorridorLimits::NONE, passage, self.meter)?.ok_or(GaveUp)? {
+            for node in corridor(self.level, pin, CorridorLimits::NONE, access, self.meter)?.ok_or(GaveUp)? {
                 is_joined[node] = true;
                 if self.labels[node] == FREE {
                     self.take(node, group);

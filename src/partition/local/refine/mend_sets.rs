@@ -13,7 +13,7 @@
 //! misplaced cell costs one shortest-path search.
 
 use crate::partition::graph::{GroupId, Node};
-use crate::partition::local::dijkstra::{CorridorLimits, Passage, corridor};
+use crate::partition::local::dijkstra::{CorridorLimits, NodeAccess, corridor};
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::Parts;
 use crate::runtime::{Meter, Random, Stop, cost};
@@ -48,7 +48,7 @@ pub fn mend(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(),
 fn mend_set(parts: &mut Parts, set: u32, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let level = parts.level;
     let sets = &level.sets;
-    let mut members = sets.members[set as usize].to_vec();
+    let mut members = sets.members[set as usize].clone();
     random.shuffle(&mut members);
     // Cells that must be together all go to the group of one of them. A pinned cell can't move, so it is the first choice.
     let anchor = members.iter().copied().find(|&node| level.pin(node).is_some()).unwrap_or(members[0]);
@@ -77,20 +77,20 @@ fn reach_for(
     meter: &Meter,
 ) -> Result<(), Stop> {
     let level = parts.level;
-    let passage = |node: Node| {
+    let access = |node: Node| {
         meter.charge(cost::HASH + cost::edges(level.arcs.degree(node)));
         let own = parts.labels[node];
         if is_wanted(parts, own) {
-            return Passage::Goal;
+            return NodeAccess::Goal;
         } else if level.pin(node).is_some() {
-            return Passage::Closed;
+            return NodeAccess::Closed;
         }
         let is_on_border = level.around(node).any(|other| ![WALL, own].contains(&parts.labels[other]));
         let is_risky = !level.sets.of(node).is_empty() || is_on_border && !parts.is_simple(node, meter);
         let step = if is_risky { RISKY_STEP } else { STEP };
-        Passage::Costs((step + random.below(step)) as i64)
+        NodeAccess::Costs((step + random.below(step)) as i64)
     };
-    let Some(path) = corridor(level, misplaced, CorridorLimits::NONE, passage, meter)? else { return Ok(()) };
+    let Some(path) = corridor(level, misplaced, CorridorLimits::NONE, access, meter)? else { return Ok(()) };
     let group = parts.labels[path[0]];
     for node in path {
         meter.spend(6 * cost::VISIT)?;
