@@ -10,7 +10,7 @@ use crate::partition::exact::{GroupSearch, Step, cover};
 use crate::partition::graph::ClassId;
 use crate::partition::model::{Costs, Numbering, Solution};
 use crate::partition::ops::find;
-use crate::partition::ops::list::{Finder, Lister, Listing};
+use crate::partition::ops::list::{Lister, Listing, Scout};
 use crate::partition::portfolio;
 use crate::partition::result::Proof;
 use crate::partition::rules::CheckedRules;
@@ -163,18 +163,18 @@ fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
         let mut lister = Lister::new(trial.rules.place_count(), problem, &first, settings, meter).unwrap();
         let first = find::verified(&trial.rules, problem, &first, &Costs::NONE, meter).unwrap().labelling;
         let mut numbering = Numbering::new(&trial.rules, problem, meter).unwrap();
-        let mut finder = Finder::new(&first, 0, 0, settings);
+        let mut scout = Scout::new(&first, 0, 0, settings);
         let mut all = vec![first];
         // The two take turns, as if the lister were slow.
         loop {
-            finder.note_idle_turn();
-            if finder.is_due() && finder.attempt(&trial.rules, problem, settings, meter).unwrap() {
-                all.extend(finder.latest.clone());
+            scout.note_idle_turn();
+            if scout.is_due() && scout.attempt(&trial.rules, problem, settings, meter).unwrap() {
+                all.extend(scout.latest.clone());
                 helped += 1;
             }
             if lister.next(problem, &mut numbering, Work::MAX, meter).unwrap() != Step::Found {
                 break;
-            } else if finder.lets_pass(&numbering.labelling.labels) {
+            } else if scout.lets_pass(&numbering.labelling.labels) {
                 all.push(numbering.labelling.clone());
             }
         }

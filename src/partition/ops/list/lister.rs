@@ -1,26 +1,40 @@
-//! The complete search that a listing runs.
+//! The complete searches that a listing can run: exact cover, or a [`DagWalk`].
+//!
+//! The walk builds the DAG of live regions while it lists. A region that comes up for the first time is searched. When it comes up
+//! again, its partitions are read off the DAG, which has no dead ends. With groups of two:
+//!
+//! ```text
+//! a a . .      a b . .      The first start searches the right half, and finds two partitions.
+//! b b . .      a b . .      The second reads those two off the DAG.
+//! ```
+//!
+//! The DAG only saves time, so it may be dropped when memory is full: the search keeps its place, and nothing is repeated or lost. A
+//! result that is read off the DAG costs about as much as writing the labels that change.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::dag_walk::DagWalk;
-use super::writer::{ListWriter, MaskWriter};
-use crate::partition::count::regions::{CellOrder, group_search};
+use super::writer::{LabelWriter, ListWriter, MaskWriter};
+use crate::partition::count::regions::{
+    CellOrder, EMPTY, MemoEvent, MemoSearch, RegionDag, RegionId, group_search,
+};
 use crate::partition::exact::cover::{self, CoverSearch};
 use crate::partition::exact::{GroupSearch, Step};
 use crate::partition::graph::BitLayout;
 use crate::partition::model::{Numbering, Problem, Solution, subsets};
 use crate::partition::result::{Ended, Labelling};
-use crate::runtime::{Budget, MILLISECOND, Meter, Settings, Stop, Work};
+use crate::runtime::{Budget, MILLISECOND, Meter, OutOfMemory, Settings, Stop, Work, cost};
 
-/// The most set-up that a listing accepts before its second result.
+/// The most work that a listing spends on listing the valid groups, which delays its second result.
 const LONGEST_SET_UP: Work = 2000 * MILLISECOND;
 
-/// With fewer groups, each candidate is used too seldom to be worth storing.
+/// With fewer groups in a partition, each candidate of exact cover is used too seldom to be worth storing.
 const FEWEST_COVER_GROUPS: usize = 4;
 
 /// A larger DAG would pause the listing noticeably when it is freed.
 const MOST_DAG_BYTES: usize = 1 << 28;
 
+/// A search that reaches every partition. A walk is compiled once for each writer, so that its inner loop has no indirect call.
 #[derive(Debug, Clone)]
 pub enum Lister {
     Walk64(Box<DagWalk<MaskWriter<u64>>>),
@@ -37,8 +51,8 @@ impl Lister {
         settings: Settings,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        // Where sums rule nothing out, the first free cell is as good a choice as the scarcest. On a
-        // small grid, remembering regions gains more than that choice does.
+        // Exact cover goes on at the cell with the fewest candidates. Where sums rule nothing out, that is no better than the first
+        // free cell. And on a small grid, remembering regions gains more than that choice does.
         let budget = &Budget::new(settings.memory);
         if (problem.heaviest > 0 || problem.candidates.is_some())
             && BitLayout::of::<u128>(problem.graph.lattice()).is_none()
@@ -50,26 +64,26 @@ impl Lister {
             cover.start_at(first, meter)?;
             return Ok(Self::Cover(cover));
         }
-        let brancher = group_search(problem, order(places, problem), LONGEST_SET_UP, budget, meter)?;
-        Self::dag_walk(places, problem, brancher, budget.left(), meter)
+        let search = group_search(problem, order(places, problem), LONGEST_SET_UP, budget, meter)?;
+        Self::dag_walk(places, problem, search, budget.left(), meter)
     }
 
     pub fn dag_walk(
         places: usize,
         problem: &Arc<Problem>,
-        brancher: Box<dyn GroupSearch>,
+        search: Box<dyn GroupSearch>,
         memory: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let k = problem.k;
         let memory = memory.min(MOST_DAG_BYTES);
-        let is_in_order = brancher.is_in_reading_order();
+        let is_in_order = search.is_in_reading_order();
         Ok(if is_in_order && MaskWriter::<u64>::accepts(places, problem) {
-            Self::Walk64(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter)?, k, memory)))
+            Self::Walk64(Box::new(DagWalk::new(search, MaskWriter::new(problem, meter)?, k, memory)))
         } else if is_in_order && MaskWriter::<u128>::accepts(places, problem) {
-            Self::Walk128(Box::new(DagWalk::new(brancher, MaskWriter::new(problem, meter)?, k, memory)))
+            Self::Walk128(Box::new(DagWalk::new(search, MaskWriter::new(problem, meter)?, k, memory)))
         } else {
-            Self::Walk(Box::new(DagWalk::new(brancher, ListWriter::new(places, problem, meter)?, k, memory)))
+            Self::Walk(Box::new(DagWalk::new(search, ListWriter::new(places, problem, meter)?, k, memory)))
         })
     }
 
@@ -107,7 +121,8 @@ impl Lister {
         }
     }
 
-    /// Like [`DagWalk::advance`]. Exact cover's results are numbered by a pass that can be stopped, so it only pauses.
+    /// Shows results to `wants_more` until it says no or the slice ends. Exact cover can't stream, because numbering its results is a
+    /// pass that may be stopped, so it pauses at once.
     #[inline]
     pub fn stream(
         &mut self,
@@ -124,8 +139,8 @@ impl Lister {
     }
 }
 
-/// Reading order makes more regions, and far more along long rows. It pays where results stream, and
-/// numbering them would cost more than finding them.
+/// The order in which a walk covers the cells. Reading order makes more regions, and far more along long rows. It pays only where no
+/// sums rule groups out, since results then come so fast that numbering their groups would cost more than finding them.
 fn order(places: usize, problem: &Problem) -> CellOrder {
     let has_short_rows = problem
         .graph
@@ -133,4 +148,153 @@ fn order(places: usize, problem: &Problem) -> CellOrder {
         .is_none_or(|lattice| !lattice.transposed || 2 * lattice.height <= 3 * lattice.width);
     let streams = problem.heaviest == 0 && MaskWriter::<u128>::accepts(places, problem);
     if streams && has_short_rows { CellOrder::Reading } else { CellOrder::Corner }
+}
+
+/// Lists by searching new regions, and by walking through the DAG of those that it has searched before.
+#[derive(Debug, Clone)]
+pub struct DagWalk<P: LabelWriter> {
+    memo: MemoSearch,
+    dag: RegionDag<P::Group>,
+    writer: P,
+    k: usize,
+    /// The bytes that the memo and the DAG may take each time that they begin again.
+    memory: usize,
+    /// Memory ran out, so the DAG may lack an edge. It must be dropped before the search's next step.
+    is_full: bool,
+    /// How many of the search's groups the writer has been given. Most groups lead to no partition, and are never written.
+    written: usize,
+    /// The live region that the search has just reached, until the writer has all the groups that lead to it.
+    reached: Option<RegionId>,
+    /// The regions on the walk through the DAG that still have edges to follow, deepest last.
+    walk: Vec<UnwalkedEdges>,
+    /// Scratch space for a written group.
+    words: Vec<u32>,
+}
+
+#[derive(Debug, Clone)]
+struct UnwalkedEdges {
+    /// The number of groups before the region that these edges leave.
+    depth: usize,
+    /// The indices of the edges in the DAG. The range is never empty.
+    places: Range<usize>,
+}
+
+impl<P: LabelWriter> DagWalk<P> {
+    pub fn new(search: Box<dyn GroupSearch>, writer: P, k: usize, memory: usize) -> Self {
+        Self {
+            memo: MemoSearch::new(search, memory),
+            dag: RegionDag::new(),
+            writer,
+            k,
+            memory,
+            is_full: false,
+            written: 0,
+            reached: None,
+            walk: Vec::new(),
+            words: Vec::new(),
+        }
+    }
+
+    /// Makes `partition` show one result after another, for as long as `wants_more` says so. Only the labels that change are
+    /// written, so the caller must not change them between calls.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        partition: &mut Labelling,
+        meter: &Meter,
+        mut wants_more: impl FnMut(&mut Labelling) -> bool,
+    ) -> Step {
+        while !meter.is_due() {
+            let labels = &mut partition.labels[..];
+            let is_complete = if !self.walk.is_empty() {
+                self.walk_on(labels, meter)
+            } else if let Some(region) = self.reached {
+                self.catch_up(region, labels, meter)
+            } else if self.explore(meter) {
+                false
+            } else {
+                return Step::Exhausted;
+            };
+            if is_complete {
+                self.writer.finish(labels, meter);
+                if !wants_more(partition) {
+                    return Step::Found;
+                }
+            }
+        }
+        Step::Paused
+    }
+
+    /// Gives the writer the group of the walk's next edge, and returns whether the partition is complete.
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "a call costs a tenth of a result")]
+    fn walk_on(&mut self, labels: &mut [u32], meter: &Meter) -> bool {
+        let Some(UnwalkedEdges { depth, places }) = self.walk.last_mut() else { return false };
+        let depth = *depth;
+        let edge = self.dag.edge(places.start);
+        places.start += 1;
+        if places.start == places.end {
+            self.walk.pop();
+        }
+        if depth + 2 != self.k {
+            self.writer.put(depth, edge.group, labels, meter);
+            return self.enter(edge.rest, depth + 1);
+        }
+        // What is left after the last group but one is the last group, so that region needs no place on the walk.
+        let last = || self.dag.edge(self.dag.edges_of(edge.rest).start).group;
+        self.writer.put_last_two(depth, edge.group, last, labels, meter);
+        true
+    }
+
+    /// Goes on into a region at this depth, and returns whether it is empty.
+    #[inline]
+    fn enter(&mut self, region: RegionId, depth: usize) -> bool {
+        if region != EMPTY {
+            if depth + 2 < self.k {
+                self.dag.prefetch_after(region);
+            }
+            self.walk.push(UnwalkedEdges { depth, places: self.dag.edges_of(region) });
+        }
+        region == EMPTY
+    }
+
+    /// Gives the writer one more of the search's groups, and returns whether the partition is complete.
+    #[inline(never)]
+    fn catch_up(&mut self, region: RegionId, labels: &mut [u32], meter: &Meter) -> bool {
+        let group = self.memo.group(self.written, &mut self.words);
+        self.writer.put_nodes(self.written, group, labels, meter);
+        if self.written < self.memo.depth() {
+            self.written += 1;
+            return false;
+        }
+        self.reached = None;
+        self.enter(region, self.written + 1)
+    }
+
+    /// Takes one step of the search, and returns whether there was one.
+    #[inline(never)]
+    fn explore(&mut self, meter: &Meter) -> bool {
+        if self.is_full {
+            // The regions to come are more like the recent ones than like the first, so a fresh
+            // start serves better than a graph that can't grow.
+            self.memo.forget(self.memory);
+            self.writer.forget();
+            self.dag = RegionDag::new();
+            meter.charge(cost::ATTEMPT);
+        }
+        let recorded = match self.memo.advance(meter) {
+            Ok(MemoEvent::Enter) if self.memo.remembers() => self.dag.open(&self.memo.budget),
+            Ok(MemoEvent::Enter | MemoEvent::Pause) => Ok(()),
+            Ok(MemoEvent::Reach(region)) => {
+                self.reached = Some(region);
+                self.dag.link(region, &mut self.writer, &mut self.memo, meter)
+            }
+            Ok(MemoEvent::Leave) if self.memo.depth() == 0 => return false,
+            Ok(MemoEvent::Leave) => self.dag.close(&mut self.writer, &mut self.memo, meter),
+            Err(OutOfMemory) => Err(OutOfMemory),
+        };
+        self.is_full = recorded.is_err();
+        self.written = self.written.min(self.memo.depth());
+        true
+    }
 }
