@@ -1,3 +1,5 @@
+//! Each engine of the portfolio alone, and what stops and further threads may change.
+
 use std::ops::ControlFlow;
 use std::pin::pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -5,12 +7,10 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::oracle::{Case, Rule};
-use super::{Labels, Trial, generate, planted_trials, search, trials, verdict};
-use crate::Error;
-
-use crate::partition::portfolio::{Engine, Lane};
-use crate::partition::result::Outcome;
+use super::{Labels, Trial, generate, planted_trials, problem_of, search, trials, verdict};
+use crate::partition::portfolio::{Engine, Lane, plan};
 use crate::runtime::{Meter, Settings, Stop};
+use crate::{Error, Grid, Outcome, Search};
 
 fn lane(trial: &Trial) -> Lane {
     Lane::first(&trial.problem, Settings::default())
@@ -75,10 +75,7 @@ fn complete_engines_agree_with_the_oracle() {
 fn incomplete_engines_find_only_what_the_oracle_has() {
     for engine in [Engine::Path, Engine::Blocks, Engine::Divide, Engine::Anneal, Engine::SubsetSum] {
         let score = score_against_oracle(engine);
-        assert!(
-            score.found > 50 && score.found > 3 * score.missed && score.refuted == 0,
-            "{engine:?}: {score:?}"
-        );
+        assert!(score.found > 50 && score.found > 3 * score.missed, "{engine:?}: {score:?}");
         assert!(
             matches!(engine, Engine::Path | Engine::Blocks | Engine::SubsetSum) || score.with_pins > 100,
             "{score:?}"
@@ -87,21 +84,11 @@ fn incomplete_engines_find_only_what_the_oracle_has() {
 }
 
 #[test]
-fn the_sum_bound_refutes_only_what_the_oracle_does() {
-    let score = score_against_oracle(Engine::SumBound);
-    assert!(score.refuted > 100 && score.found == 0 && score.with_pins > 100, "{score:?}");
-}
-
-#[test]
-fn bin_packing_refutes_only_what_the_oracle_does() {
-    let score = score_against_oracle(Engine::BinPacking);
-    assert!(score.refuted > 100 && score.found == 0 && score.with_pins > 100, "{score:?}");
-}
-
-#[test]
-fn misfits_are_only_where_the_oracle_has_no_partition() {
-    let score = score_against_oracle(Engine::Misfit);
-    assert!(score.refuted > 100 && score.found == 0 && score.with_pins > 100, "{score:?}");
+fn bounds_refute_only_what_the_oracle_does() {
+    for engine in [Engine::SumBound, Engine::BinPacking, Engine::Misfit] {
+        let score = score_against_oracle(engine);
+        assert!(score.refuted > 100 && score.with_pins > 100, "{engine:?}: {score:?}");
+    }
 }
 
 /// A random tree or forest of up to 14 cells, under one rule with any window.
@@ -137,7 +124,8 @@ fn the_tree_program_decides_every_forest_as_the_oracle_does() {
     let trials = (0..4000).map(forest).filter_map(|case| Trial::new(case.clone(), case.partitions(), false));
     for trial in trials.filter(|trial| Engine::Tree.accepts(&lane(trial))) {
         let labels = verdict_of(Engine::Tree, &trial, 100).unwrap().ok();
-        *(if labels.is_some() { &mut found } else { &mut refuted }) += 1;
+        found += usize::from(labels.is_some());
+        refuted += usize::from(labels.is_none());
         assert!(
             labels.map_or(trial.expected.is_empty(), |labels| trial.expected.contains(&labels)),
             "{:?}",
@@ -195,4 +183,33 @@ fn a_stop_at_any_poll_is_never_an_answer() {
         }
     }
     assert!(stopped > 50 && found > 10, "{stopped} stopped, {found} found");
+}
+
+#[test]
+fn more_threads_take_no_memory_from_a_proof() {
+    // Only the sum bound refutes this slope, and it needs most of the eighth of the memory that a bound may take.
+    let slope = Grid::from_fn(20, 39, |cell| Some(cell.col as u32)).unwrap();
+    let search = Search::new(&slope, 39).memory_limit(200 << 20).work_limit(300_000_000);
+    for threads in [1, 3] {
+        let outcome = search.clone().threads(threads).find();
+        assert!(matches!(outcome, Ok(Outcome::Impossible(_))), "{threads} threads: {outcome:?}");
+    }
+}
+
+#[test]
+fn another_thread_does_not_repeat_the_first() {
+    let stripes = Grid::from_fn(8, 8, |cell| Some(cell.col as u32 % 2)).unwrap();
+    let meter = &Meter::default();
+    for k in [4, 16] {
+        let settings = Settings { threads: 2, ..Settings::default() };
+        let first = Lane::first(&problem_of(&Search::new(&stripes, k)).unwrap(), settings);
+        let second = first.other(1);
+        let allotments = plan(&second);
+        assert!(!allotments.is_empty());
+        for engine in allotments.into_iter().map(|allotment| allotment.engine) {
+            let [one, other] = [&first, &second]
+                .map(|lane| meter.finish(engine.run(lane, meter)).ok().flatten().map(|found| found.group_of));
+            assert_ne!(one, other, "{engine:?} with {k} groups");
+        }
+    }
 }

@@ -2,22 +2,17 @@
 
 #[path = "../../../tests/common/ask.rs"]
 mod ask;
-mod bottleneck;
-mod chain;
+mod counting;
 mod finding;
-mod frontier;
 #[path = "../../../tests/common/generate.rs"]
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod generate;
-mod inference;
-mod listing;
 #[path = "../../../tests/common/oracle.rs"]
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod oracle;
-mod portfolio;
 mod refuting;
-mod regions;
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
@@ -53,7 +48,8 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    /// On the way, this checks the refutations. If `is_listed`, the graph offers no lattice.
+    /// Gives `None` if a linear-time bound refutes the case, after checking that it has no partition. If `is_listed`, the graph gets
+    /// lists of neighbours in place of a lattice.
     fn new(case: Case, expected: BTreeSet<Labels>, is_listed: bool) -> Option<Self> {
         let is_graph = case.tiling == oracle::Tiling::Graph;
         let question = if is_graph { ask::graph_search_of(&case).question } else { search(&case).question };
@@ -160,3 +156,25 @@ fn loosened_trials() -> impl Iterator<Item = Trial> {
 fn argument_of(proof: &Proof) -> String {
     format!("{proof:?}").replace(char::is_numeric, "")
 }
+
+/// A dependency may let numbers be compared with a type of its own, as wasm-bindgen does. Then `x >= y.into()` no longer
+/// compiles. This type can be compared with every number too, so that such code fails in the tests and not for a user.
+enum Rival {}
+
+macro_rules! compare_with_rival {
+    ($($number:ty)*) => {$(
+        impl PartialEq<Rival> for $number {
+            fn eq(&self, rival: &Rival) -> bool {
+                match *rival {}
+            }
+        }
+
+        impl PartialOrd<Rival> for $number {
+            fn partial_cmp(&self, rival: &Rival) -> Option<Ordering> {
+                match *rival {}
+            }
+        }
+    )*};
+}
+
+compare_with_rival!(bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);

@@ -1,10 +1,180 @@
-use std::collections::HashMap;
+//! Each argument about narrow places, pins and islands, alone.
 
-use super::{PLENTY, argument_of, generate, search, verdict};
+use std::collections::{BTreeMap, HashMap};
+
+use super::generate::{self, Random};
+use super::oracle::{Case, Rule};
+use super::{PLENTY, argument_of, problem_of, search, verdict};
 use crate::partition::bounds;
-use crate::partition::result::{Reason, ReasonKind};
-use crate::partition::rules::CheckedRules;
-use crate::runtime::Meter;
+use crate::partition::bounds::bottleneck::Argument;
+use crate::partition::model::Problem;
+use crate::partition::result::{Outcome, Proof, Reason, ReasonKind};
+use crate::partition::rules::{CheckedRules, Measure};
+use crate::runtime::{Budget, Meter};
+use crate::{Cell, Grid, Search};
+
+fn proof(argument: Argument, problem: &Problem) -> Option<Proof> {
+    let meter = &Meter::default();
+    verdict(meter.finish(argument.check(problem, &Budget::new(PLENTY), meter))).err()
+}
+
+/// A map of corridors that is made of its own groups: each winds on from the earlier ones, and what
+/// none takes is a hole. The rules are as tight as those groups allow.
+fn corridors(random: &mut Random, width: usize, k: usize, size: usize) -> Case {
+    let mut case = Case::plain(width, width, vec![None; width * width], k);
+    case.diagonal = random.one_in(4);
+    let top = random.pick(&[0, 1, 9, u32::MAX]);
+    let slack = random.pick(&[0, 0, 1, size]);
+    let mut groups = Vec::<Vec<usize>>::new();
+    let mut taken = Vec::new();
+    while groups.len() < k {
+        let mut group = Vec::new();
+        let size = size - random.below(slack.min(size - 1) + 1);
+        for _ in 0..30 * size {
+            let from = if group.is_empty() { &taken } else { &group[group.len().saturating_sub(4)..] };
+            let is_island = from.is_empty() || (group.is_empty() && random.one_in(40));
+            let from = if is_island { random.below(width * width) } else { random.pick(from) };
+            let cell = (from + random.below(3) * width + random.below(3)).wrapping_sub(width + 1);
+            if group.len() < size && case.values.get(cell) == Some(&None) && case.are_neighbours(from, cell) {
+                case.values[cell] = Some(random.up_to(top.into()) as u32);
+                group.push(cell);
+            }
+        }
+        taken.extend(&group);
+        if !group.is_empty() {
+            groups.push(group);
+        }
+    }
+    let sum_of = |group: &Vec<usize>| group.iter().filter_map(|&cell| case.values[cell]).map(u64::from).sum();
+    let sums = groups.iter().map(sum_of).collect();
+    case.sizes = rule_met_by(random, groups.iter().map(|group| group.len() as u64).collect());
+    case.sums = rule_met_by(random, sums);
+    let is_all_pinned = random.one_in(2);
+    let most_pins = random.pick(&[1, 1, 3]);
+    for (number, group) in groups.iter_mut().enumerate() {
+        let pins = if is_all_pinned || random.one_in(4) { 1 + random.below(most_pins) } else { 0 };
+        for _ in 0..pins.min(group.len()) {
+            case.pins.push((group.swap_remove(random.below(group.len())), number));
+        }
+    }
+    case
+}
+
+fn rule_met_by(random: &mut Random, amounts: Vec<u64>) -> Rule {
+    match random.below(4) {
+        0 => Rule::Any,
+        1 => Rule::Each(amounts, random.up_to(1)),
+        _ => Rule::Between(*amounts.iter().min().unwrap(), *amounts.iter().max().unwrap()),
+    }
+}
+
+/// Small corridors with a cell or some pins moved, so that they may have no partition.
+fn disturbed_corridors(seed: u64) -> Case {
+    let random = &mut Random::new(seed);
+    let (k, size) = random.pick(&[(2, 4), (2, 5), (3, 3), (3, 4), (4, 3), (5, 2)]);
+    let mut case = corridors(random, 5, k, size);
+    let is_pinned = |case: &Case, cell| case.pins.iter().any(|pin| pin.0 == cell);
+    for _ in 0..4 {
+        let one = random.below(25);
+        let other = random.below(25);
+        if !is_pinned(&case, one) && !is_pinned(&case, other) && random.one_in(2) {
+            case.values.swap(one, other);
+        } else if case.values[one].is_some() && !is_pinned(&case, one) && !case.pins.is_empty() {
+            let pin = random.below(case.pins.len());
+            let group = case.pins[pin].1;
+            if random.one_in(8) { case.pins.push((one, group)) } else { case.pins[pin].0 = one }
+        }
+    }
+    case
+}
+
+#[test]
+fn every_argument_fires_and_only_where_the_oracle_has_nothing() {
+    let mut fired = BTreeMap::<String, usize>::new();
+    for case in (0..6000).flat_map(|seed| [generate::mixed_case(seed), disturbed_corridors(seed)]) {
+        let Some(problem) = problem_of(&search(&case)) else { continue };
+        let proofs: Vec<_> = Argument::ALL
+            .into_iter()
+            .filter_map(|argument| Some((argument, proof(argument, &problem)?)))
+            .collect();
+        if !proofs.is_empty() {
+            assert!(case.partitions().is_empty(), "{proofs:?} {case:?}");
+        }
+        for (argument, proof) in proofs {
+            let is_one_group = matches!(proof, Proof::GroupsHemmedIn { others: 0, .. });
+            *fired.entry(format!("{argument:?}: {} {is_one_group}", argument_of(&proof))).or_default() += 1;
+        }
+    }
+    // Three ways for articulation points, four for each kind of flow, and five for pins.
+    assert!(fired.len() == 16 && fired.values().all(|&count| count >= 3), "{fired:#?}");
+}
+
+#[test]
+fn no_argument_rejects_a_planted_map() {
+    for seed in 0..1500 {
+        let random = &mut Random::new(seed);
+        let k = 2 + random.below(11);
+        let size = 2 + random.below(14);
+        let case = corridors(random, 24, k, size);
+        let problem = problem_of(&search(&case)).unwrap();
+        for argument in Argument::ALL {
+            assert_eq!(proof(argument, &problem), None, "{case:?}");
+        }
+    }
+}
+
+fn by_size(text: &str, k: usize, sizes: &str, pins: &[((usize, usize), usize)]) -> Search {
+    let search =
+        Search::new(&text.parse().unwrap(), k).sizes(sizes.parse().unwrap()).sums("any".parse().unwrap());
+    pins.iter().fold(search, |search, &(cell, group)| search.pin(cell, group))
+}
+
+#[test]
+fn reasons_name_the_place() {
+    let cases = [
+        (
+            by_size("##1##/##1##/11111/##1##/##1##", 2, "equal~", &[]),
+            (ReasonKind::Bottleneck, (2, 2)),
+            "without the cell at row 2, column 2, the grid is in 4 pieces, and whole groups within a piece \
+             leave the group through that cell at least 9 cells to cover, with room for 5",
+        ),
+        (
+            by_size("111/111/111", 3, "equal", &[((0, 0), 0), ((0, 1), 1), ((1, 0), 2)]),
+            (ReasonKind::Pins, (0, 0)),
+            "the pin of group 0 at row 0, column 0 is walled in by walls, holes, edges or other pins, with 1 cell \
+             where it needs 3",
+        ),
+        (
+            by_size("111/111/111", 3, "equal", &[((0, 0), 1), ((2, 1), 1)]),
+            (ReasonKind::Pins, (0, 0)),
+            "the shortest path between the pins of group 1 at row 0, column 0 and at row 2, column 1 has 4 \
+             cells, but the group has at most 3",
+        ),
+    ];
+    for (search, (kind, cell), sentence) in cases {
+        let Outcome::Impossible(reason) = search.find().unwrap() else { panic!("{sentence}") };
+        assert_eq!((reason.kind(), reason.cell()), (kind, Some(Cell::from(cell))));
+        assert_eq!(reason.to_string(), sentence);
+    }
+}
+
+#[test]
+fn a_wide_door_takes_a_flow() {
+    // Three groups of up to 15 start on the left, and only two can get to the 32 cells in and past the door.
+    let map = "111#111111/1111111111/1111111111/111#111111/####111111";
+    let problem = problem_of(&by_size(map, 3, "14..=15", &[((0, 0), 0), ((3, 0), 1), ((0, 2), 2)])).unwrap();
+    assert_eq!(proof(Argument::Articulation, &problem), None);
+    assert!(proof(Argument::Flow(Measure::Size), &problem).is_some());
+}
+
+#[test]
+fn a_long_corridor_needs_no_deep_recursion() {
+    let grid = Grid::filled(1, 200_000, 1).unwrap();
+    let problem = problem_of(&Search::new(&grid, 2).pin((0, 0), 0).pin((0, 99_999), 1)).unwrap();
+    for argument in [Argument::Pins, Argument::Articulation, Argument::Flow(Measure::Size)] {
+        assert!(proof(argument, &problem).is_some(), "{argument:?}");
+    }
+}
 
 #[test]
 fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {
