@@ -140,8 +140,9 @@ impl<'a> Lines<'a> {
         let line = Passage { number: self.number, text: &self.buffer[self.start..][..end] };
         self.start += next;
         self.number += 1;
-        // Only quotes can hide further line breaks in the text.
-        if self.start == self.buffer.len() || line.text.contains('"') {
+        // Only quotes can hide further line breaks in the text, and they are the quickest to look for.
+        let spans_lines = line.text.contains('"') && line.text.contains(['\n', '\r']);
+        if self.start == self.buffer.len() || spans_lines {
             self.end = line.place(&line.text[end..]);
             self.number = self.end.0 + 1;
         }
