@@ -29,13 +29,13 @@ pub(crate) fn is_digits(word: &str) -> bool {
 
 /// A line of a file, or several that follow each other. Its fields stay slices of it, which gives each a place.
 #[derive(Clone, Copy)]
-pub(crate) struct Passage<'a> {
+pub(crate) struct Excerpt<'a> {
     /// The line on which the text starts, counted from 1.
     pub number: usize,
     pub text: &'a str,
 }
 
-impl Passage<'_> {
+impl Excerpt<'_> {
     /// The line and the column, both counted from 1, at which `part` starts. It is a slice of the text.
     pub(crate) fn place(self, part: &str) -> (usize, usize) {
         let offset = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
@@ -59,7 +59,7 @@ impl Passage<'_> {
 
 /// An error at the start of `part`, which must be a slice of `text`.
 pub(crate) fn error_at(text: &str, part: &str, message: impl Into<String>) -> Error {
-    let (line, column) = Passage { number: 1, text }.place(part);
+    let (line, column) = Excerpt { number: 1, text }.place(part);
     Error::Text { line, column, message: message.into() }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::{Builder, Grid, area};
 use crate::Error;
-use crate::text::{Passage, characters, digit_count, error_at, is_digits, quoted, ragged_message, rows};
+use crate::text::{Excerpt, characters, digit_count, error_at, is_digits, quoted, ragged_message, rows};
 
 impl FromStr for Grid {
     type Err = Error;
@@ -24,7 +24,7 @@ impl FromStr for Grid {
         let mut typed = TypedRows::new(is_bare);
         let length = if is_bare { first.chars().count() } else { values(first).count() };
         let mut builder = Builder::with_capacity(area(rows(text).count(), length)?);
-        typed.read(Passage { number: 1, text }, |word| builder.push(parse_value(text, word)?))?;
+        typed.read(Excerpt { number: 1, text }, |word| builder.push(parse_value(text, word)?))?;
         builder.finish(typed.cols().map_err(|message| error_at(text, first, message))?)
     }
 }
@@ -46,7 +46,7 @@ impl TypedRows {
     /// Calls `push` with the text of each cell in `piece`, which has only whole rows.
     pub(super) fn read(
         &mut self,
-        piece: Passage<'_>,
+        piece: Excerpt<'_>,
         mut push: impl FnMut(&str) -> Result<(), Error>,
     ) -> Result<(), Error> {
         for row in rows(piece.text) {

@@ -20,7 +20,7 @@ use std::iter;
 use encoding_rs::{Decoder, UTF_8};
 
 use crate::Error;
-use crate::text::{Passage, is_digits};
+use crate::text::{Excerpt, is_digits};
 use number::{DecimalMark, Number, NumberOptions, Numbers};
 
 /// How many bytes at the start of a file decide how it is read. More would show more, and cost memory.
@@ -80,7 +80,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The records in about the next MiB, without taking them. It goes on until two of them are not blank.
-    pub(crate) fn head(&mut self) -> Result<Passage<'_>, Error> {
+    pub(crate) fn head(&mut self) -> Result<Excerpt<'_>, Error> {
         let mut length = 0;
         let mut filled = 0;
         while (length < HEAD || (filled < 2 && length < MAX_HEAD)) && length < self.rest().len() {
@@ -89,16 +89,16 @@ impl<'a> Lines<'a> {
             filled += usize::from(record.contains(char::is_alphanumeric));
             length = next;
         }
-        Ok(Passage { number: self.number, text: self.rest().get(..length).unwrap_or(self.rest()) })
+        Ok(Excerpt { number: self.number, text: self.rest().get(..length).unwrap_or(self.rest()) })
     }
 
     /// The next line without its ending, even if it is empty.
-    pub(crate) fn next_line(&mut self) -> Result<Option<Passage<'_>>, Error> {
+    pub(crate) fn next_line(&mut self) -> Result<Option<Excerpt<'_>>, Error> {
         self.take(|text| text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')))
     }
 
     /// The next record without its ending, even if it is empty.
-    pub(crate) fn next_record(&mut self) -> Result<Option<Passage<'_>>, Error> {
+    pub(crate) fn next_record(&mut self) -> Result<Option<Excerpt<'_>>, Error> {
         self.take(record_length)
     }
 
@@ -132,12 +132,12 @@ impl<'a> Lines<'a> {
         &self.buffer[self.start..]
     }
 
-    fn take(&mut self, length: FirstLength) -> Result<Option<Passage<'_>>, Error> {
+    fn take(&mut self, length: FirstLength) -> Result<Option<Excerpt<'_>>, Error> {
         if self.rest().is_empty() {
             return Ok(None);
         }
         let (end, next) = self.measure(0, length)?;
-        let line = Passage { number: self.number, text: &self.buffer[self.start..][..end] };
+        let line = Excerpt { number: self.number, text: &self.buffer[self.start..][..end] };
         self.start += next;
         self.number += 1;
         // Only quotes can hide further line breaks in the text, and they are the quickest to look for.
@@ -164,7 +164,7 @@ impl<'a> Lines<'a> {
             }
             if line.len() > MAX_LINE {
                 let message = format!("this line is longer than {} MiB: {SAVE}", MAX_LINE >> 20);
-                return Err(Passage { number: self.number, text: self.rest() }.error(&line[..0], message));
+                return Err(Excerpt { number: self.number, text: self.rest() }.error(&line[..0], message));
             }
             self.fill(from + (2 * line.len()).min(MAX_LINE) + 2 * MAX_QUOTED)?;
             self.trim_end();
@@ -194,7 +194,7 @@ impl<'a> Lines<'a> {
             if let Some(at) = text.find('\0') {
                 let message = format!("this is not UTF-8 text, but perhaps a workbook or UTF-16: {SAVE}");
                 let zero = &self.buffer[self.buffer.len() - text.len() + at..][..1];
-                return Err(Passage { number: self.number, text: &self.buffer }.error(zero, message));
+                return Err(Excerpt { number: self.number, text: &self.buffer }.error(zero, message));
             }
             if count == 0 {
                 self.decoder = None;

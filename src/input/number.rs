@@ -3,7 +3,7 @@
 //! No float is involved, so `1.005` at two places is 101, though the nearest float is just short of the half.
 
 use crate::Error;
-use crate::text::{Passage, is_digits, quoted};
+use crate::text::{Excerpt, is_digits, quoted};
 use DecimalMark::{Comma, Point};
 
 /// The significant digits that are kept: ten for a `u32`, and the rest for what rounding drops.
@@ -249,7 +249,7 @@ impl Numbers {
     }
 
     /// `number` without its sign, scaled and rounded. It was parsed from `word`, a slice of `line`.
-    pub(crate) fn scale(&mut self, line: Passage<'_>, word: &str, number: Number) -> Result<u32, String> {
+    pub(crate) fn scale(&mut self, line: Excerpt<'_>, word: &str, number: Number) -> Result<u32, String> {
         let decimals = self.options.decimals.unwrap_or(0);
         let scaled = number.scaled(decimals).ok_or_else(|| too_large(word, number, decimals))?;
         if !scaled.is_exact {

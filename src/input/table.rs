@@ -16,7 +16,7 @@ use std::io::Read;
 use super::number::{DecimalMark, Number, Numbers};
 use super::{Lines, Separator, is_missing, is_number, records, unquoted};
 use crate::Error;
-use crate::text::{Passage, counted, quoted, quoted_name};
+use crate::text::{Excerpt, counted, quoted, quoted_name};
 
 /// The longest document, in bytes. It keeps offsets within `u32`.
 const MAX_BYTES: usize = 2 << 30;
@@ -39,8 +39,8 @@ impl Document {
         Ok(Self { text, first_line, unescape: unescape_csv, label })
     }
 
-    pub(crate) fn passage(&self) -> Passage<'_> {
-        Passage { number: self.first_line, text: &self.text }
+    pub(crate) fn excerpt(&self) -> Excerpt<'_> {
+        Excerpt { number: self.first_line, text: &self.text }
     }
 
     /// Where `part`, a slice of the text, starts in it.
@@ -50,7 +50,7 @@ impl Document {
 
     /// An error at the start of `part`, which is a slice of the text.
     pub(crate) fn error(&self, part: &str, message: impl Into<String>) -> Error {
-        self.labelled(self.passage().error(part, message))
+        self.labelled(self.excerpt().error(part, message))
     }
 
     /// An error at the end of the last line that is not empty.
@@ -156,7 +156,7 @@ const OTHER_FORMATS: [(&str, &str); 8] = [
 ];
 
 /// Refuses a file whose first line shows that it is neither METIS nor an edge list.
-pub(crate) fn refuse_other_format(line: Passage<'_>) -> Result<(), Error> {
+pub(crate) fn refuse_other_format(line: Excerpt<'_>) -> Result<(), Error> {
     let text = line.text.trim();
     let shows = |sign: &str| text.get(..sign.len()).is_some_and(|start| start.eq_ignore_ascii_case(sign));
     let format = match OTHER_FORMATS.iter().find(|(sign, _)| shows(sign)) {
@@ -212,7 +212,7 @@ impl<'a> Table<'a> {
     /// `is_header`, no header is looked for.
     pub(crate) fn find(document: &'a Document, is_header: Option<&IsHeader<'_>>) -> Result<Self, Error> {
         let first_line = records(&document.text).next().unwrap_or(&document.text);
-        refuse_other_format(Passage { text: first_line, ..document.passage() })
+        refuse_other_format(Excerpt { text: first_line, ..document.excerpt() })
             .map_err(|error| document.labelled(error))?;
         let named = Separator::named_by(first_line);
         let lines = records(&document.text).skip(usize::from(named.is_some())).filter(|line| !is_blank(line));
@@ -357,7 +357,7 @@ impl<'a> Table<'a> {
             }
             let message = if !fits {
                 let found = counted(fields.len() as u64, "field");
-                let (top, _) = self.document.passage().place(self.top_line);
+                let (top, _) = self.document.excerpt().place(self.top_line);
                 format!(
                     "this row has {found}, but line {top} has {expected}: give both the same columns, or start a \
                      title or a note with `# `"

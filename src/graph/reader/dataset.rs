@@ -306,7 +306,7 @@ impl NodeTable {
             if number.negative {
                 return Err(document.error(field, format!("a value of {} is negative", quoted_name(name))));
             }
-            let value = numbers.scale(document.passage(), unquoted(field), number);
+            let value = numbers.scale(document.excerpt(), unquoted(field), number);
             value.map_err(|message| document.error(field, message))
         })?;
         let decimals = numbers.options.decimals.unwrap_or(0);

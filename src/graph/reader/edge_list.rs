@@ -74,13 +74,13 @@ fn read(reader: &Reader, edges: &mut dyn Read, nodes: Option<&mut dyn Read>) -> 
 
 /// Finds the header, if the file and the options give it one.
 fn find_edge_table<'a>(reader: &Reader, document: &'a Document) -> Result<Table<'a>, Error> {
-    let is_header = |top: &Table<'_>| match &reader.ends {
-        Some(ends) => ends.iter().all(|end| top.has(end)),
-        None => {
-            // Without a header the third field is a number, so `u,v,weight` can't be an edge.
-            let names_weight = top.names.len() > 2 && top.has(reader.weight_name()) && !top.has_number();
-            names_weight || END_NAMES.iter().any(|ends| ends.iter().all(|end| top.has(end)))
+    let is_header = |top: &Table<'_>| {
+        if let Some(ends) = &reader.ends {
+            return ends.iter().all(|end| top.has(end));
         }
+        // Without a header the third field is a number, so `u,v,weight` can't be an edge.
+        let names_weight = top.names.len() > 2 && top.has(reader.weight_name()) && !top.has_number();
+        names_weight || END_NAMES.iter().any(|ends| ends.iter().all(|end| top.has(end)))
     };
     let has_header = if reader.ends.is_some() { Some(true) } else { reader.header };
     let mut table = Table::find(document, if has_header == Some(false) { None } else { Some(&is_header) })?;
@@ -421,7 +421,7 @@ fn ends_with_sums(nodes: &NodeTable) -> bool {
         .filter_map(|column| nodes.floats(column).ok())
         .filter(|values| !is_index(values))
         .map(|values| {
-            let (scale, _) = scale_of(values.iter().map(|value| value.abs()));
+            let (scale, _) = scale_of(&values.iter().map(|value| value.abs()));
             let mut whole = values.iter().map(|value| (value.abs() * scale).round() as u64);
             let total = whole.next_back()?;
             whole.fold(RoundedSum::default(), RoundedSum::plus).agreement(total)
@@ -490,7 +490,7 @@ impl<'a> Mentions<'a> {
         let mut weight_decimals = 0;
         if self.adds_parallel || !self.fields.is_empty() {
             let merged = self.merge(&self.parse_weights(what, numbers)?, ids)?;
-            let (scale, decimals) = scale_of(merged.iter().map(|edge| edge.weight));
+            let (scale, decimals) = scale_of(&merged.iter().map(|edge| edge.weight));
             weight_decimals = decimals;
             let whole = |&Merged { edge, weight }| Edge {
                 ends: self.edges[edge].ends,
@@ -582,7 +582,7 @@ impl<'a> Mentions<'a> {
 
 /// The least power of ten that makes all `values` whole, or else the greatest at which they fit a `u32`, and its
 /// exponent.
-fn scale_of(values: impl Iterator<Item = f64> + Clone) -> (f64, u32) {
+fn scale_of(values: &(impl Iterator<Item = f64> + Clone)) -> (f64, u32) {
     let greatest = values.clone().fold(0.0, f64::max);
     let is_whole = |value: f64| (value - value.round()).abs() <= value * NOISE;
     let mut scale = 1.0;

@@ -18,7 +18,7 @@ use crate::graph::{Edges, Graph, Names};
 use crate::input::Lines;
 use crate::input::table::refuse_other_format;
 use crate::rows::Rows;
-use crate::text::{Passage, counted, quoted};
+use crate::text::{Excerpt, counted, quoted};
 
 /// The most weights that one node may have. Each is a column with a name.
 const MAX_NCON: usize = 1 << 10;
@@ -85,7 +85,7 @@ fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
     Draft { nodes: header.nodes, names: Names::Counted(1), edges, weight_decimals: 0, columns }.finish(reader)
 }
 
-fn is_comment(line: Passage<'_>) -> bool {
+fn is_comment(line: Excerpt<'_>) -> bool {
     line.text.trim_ascii_start().starts_with('%')
 }
 
@@ -99,7 +99,7 @@ struct MetisHeader {
 }
 
 impl MetisHeader {
-    fn new(line: Passage<'_>) -> Result<Self, Error> {
+    fn new(line: Excerpt<'_>) -> Result<Self, Error> {
         let refuse = |message: String| Err(line.error(line.text, message));
         let mut words = Words { line, at: 0 };
         let (Some(nodes), Some(edges), fmt, ncon, None) =
@@ -163,7 +163,7 @@ struct NodeLines {
 }
 
 impl NodeLines {
-    fn add_node(&mut self, header: &MetisHeader, line: Passage<'_>) -> Result<(), Error> {
+    fn add_node(&mut self, header: &MetisHeader, line: Excerpt<'_>) -> Result<(), Error> {
         let node = self.lines.len();
         let mut words = Words { line, at: 0 };
         self.lines.push(line.number);
@@ -264,7 +264,7 @@ impl NodeLines {
 
 /// The whole numbers of a line.
 struct Words<'a> {
-    line: Passage<'a>,
+    line: Excerpt<'a>,
     /// The byte just past the last number that was read.
     at: usize,
 }

@@ -10,7 +10,7 @@ use crate::grid::text::{TypedRows, values};
 use crate::grid::{Builder, area};
 use crate::input::number::DecimalMark;
 use crate::input::{Kind, Lines, has_word, is_one_of, kind};
-use crate::text::{Passage, characters, counted, is_digits, quoted, ragged_message, rows};
+use crate::text::{Excerpt, characters, counted, is_digits, quoted, ragged_message, rows};
 use crate::{Error, Grid};
 
 impl Reader {
@@ -71,7 +71,7 @@ fn refuse_crowded_line(line: &str) -> Result<(), Error> {
 }
 
 /// Finds the forms of a grid's own text that are no table: a cell for each character, or mixed separators.
-fn find_own_text(dialect: Dialect<'_>, head: Passage<'_>) -> Result<Option<TypedRows>, Error> {
+fn find_own_text(dialect: Dialect<'_>, head: Excerpt<'_>) -> Result<Option<TypedRows>, Error> {
     let text = head.text;
     if !dialect.may_be_own_text {
         return Ok(None);
@@ -146,7 +146,7 @@ enum ListState {
 }
 
 impl BracketList {
-    fn find(reader: &Reader, head: Passage<'_>) -> Result<Option<Self>, Error> {
+    fn find(reader: &Reader, head: Excerpt<'_>) -> Result<Option<Self>, Error> {
         let Some(list) = first_bracket(head.text) else { return Ok(None) };
         if reader.has_layout() {
             let message = "a list in brackets holds only cells: read it without `header(true)`, \
@@ -178,7 +178,7 @@ impl BracketList {
             || (matches!(self.state, ListState::Between | ListState::Comma) && !self.is_nested)
     }
 
-    fn step(&mut self, cells: &mut Cells<'_>, line: Passage<'_>, token: &str) -> Result<ListState, Error> {
+    fn step(&mut self, cells: &mut Cells<'_>, line: Excerpt<'_>, token: &str) -> Result<ListState, Error> {
         use ListState::{BeforeValue, Between, Closed, Comma, Semicolon, Start, Value};
 
         let unexpected =
@@ -202,7 +202,7 @@ impl BracketList {
         }
     }
 
-    fn end_row(&mut self, cells: &Cells<'_>, line: Passage<'_>, token: &str) -> Result<(), Error> {
+    fn end_row(&mut self, cells: &Cells<'_>, line: Excerpt<'_>, token: &str) -> Result<(), Error> {
         let found = cells.len() - std::mem::replace(&mut self.row_start, cells.len());
         let expected = *self.cols.get_or_insert(found);
         if found == expected { Ok(()) } else { Err(line.error(token, ragged_message(found, expected))) }
@@ -267,7 +267,7 @@ struct Raster {
 }
 
 impl Raster {
-    fn find(head: Passage<'_>) -> Result<Option<Self>, Error> {
+    fn find(head: Excerpt<'_>) -> Result<Option<Self>, Error> {
         let Some(header) = find_header(head) else { return Ok(None) };
         let (rows, cols) = header.shape()?;
         if let Some(factor) = header.get("multiplier").filter(|factor| factor.parse() != Ok(1.0)) {
@@ -310,7 +310,7 @@ impl Raster {
 }
 
 /// The header of a raster, which may stand under a title.
-fn find_header(head: Passage<'_>) -> Option<KeyLines<'_>> {
+fn find_header(head: Excerpt<'_>) -> Option<KeyLines<'_>> {
     let mut rest = head.text;
     for _ in 0..TITLE_LINES {
         let esri = KeyLines::new(head, rest, ESRI_KEYS);
@@ -344,7 +344,7 @@ struct TerrainMap {
 }
 
 impl TerrainMap {
-    fn find(head: Passage<'_>) -> Result<Option<Self>, Error> {
+    fn find(head: Excerpt<'_>) -> Result<Option<Self>, Error> {
         let header = KeyLines::new(head, head.text, MAP_KEYS);
         let is_map = header.get("type") == Some("octile")
             || (header.entries.len() > 1 && header.body.starts_with("map"));
@@ -379,7 +379,7 @@ impl TerrainMap {
 }
 
 /// The cell for a symbol of a `MovingAI` map. Ground and swamp are 0, and walls, trees and water are holes.
-fn terrain(line: Passage<'_>, symbol: &str) -> Result<Option<u32>, Error> {
+fn terrain(line: Excerpt<'_>, symbol: &str) -> Result<Option<u32>, Error> {
     match symbol {
         "." | "G" | "S" => Ok(Some(0)),
         "@" | "O" | "T" | "W" => Ok(None),
@@ -397,7 +397,7 @@ const DELIMITERS: [char; 3] = [',', ';', '|'];
 /// The lines of keys and values with which a raster or a map states its size.
 struct KeyLines<'a> {
     /// The head of the file.
-    head: Passage<'a>,
+    head: Excerpt<'a>,
     /// The keys that the format knows. The first two give the numbers of rows and of columns.
     keys: &'static [&'static str],
     /// The keys and values that were found.
@@ -410,7 +410,7 @@ struct KeyLines<'a> {
 
 impl<'a> KeyLines<'a> {
     /// Reads from `start`, a slice of `head`, up to the first line that is not a new one of `keys` with a value.
-    fn new(head: Passage<'a>, start: &'a str, keys: &'static [&'static str]) -> Self {
+    fn new(head: Excerpt<'a>, start: &'a str, keys: &'static [&'static str]) -> Self {
         let is_padding =
             |symbol: char| symbol.is_whitespace() || DELIMITERS.contains(&symbol) || "\":".contains(symbol);
         let mut header = Self { head, keys, entries: Vec::new(), delimiter: None, body: start.trim_start() };
@@ -466,7 +466,7 @@ fn ends_early(lines: &Lines<'_>, found: usize, expected: usize, noun: &str) -> E
     lines.error_at_end(message)
 }
 
-fn goes_on(line: Passage<'_>, extra: &str, expected: usize, noun: &str) -> Error {
+fn goes_on(line: Excerpt<'_>, extra: &str, expected: usize, noun: &str) -> Error {
     let expected = counted(expected as u64, noun);
     let found = quoted(extra);
     line.error(extra, format!("{found} is past the {expected} that the header promises: correct the header"))

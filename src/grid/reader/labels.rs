@@ -13,32 +13,32 @@
 
 use rustc_hash::FxHashSet;
 
-use super::shape::{Dialect, Labels, Pattern, SAMPLE, Shape};
+use super::shape::{Dialect, Labels, LineShape, Pattern, SAMPLE};
 use crate::Error;
 use crate::grid::text::is_separator;
 use crate::input::{Kind, Separator, has_word, is_one_of, kind, unquoted};
-use crate::text::{Passage, counted, quoted};
+use crate::text::{Excerpt, counted, quoted};
 
 /// The first lines of a table that are not blank, sorted by what they are.
 #[derive(Clone)]
 pub(super) struct Top<'a> {
-    pub(super) head: Passage<'a>,
+    pub(super) head: Excerpt<'a>,
     pub(super) pattern: Pattern<'a>,
     /// The titles and comments above the rows.
-    pub(super) notes: Vec<Shape<'a>>,
-    pub(super) header: Option<Shape<'a>>,
+    pub(super) notes: Vec<LineShape<'a>>,
+    pub(super) header: Option<LineShape<'a>>,
     /// The rows among the first `SAMPLE` lines. There is at least one.
-    pub(super) rows: Vec<Shape<'a>>,
+    pub(super) rows: Vec<LineShape<'a>>,
 }
 
 impl<'a> Top<'a> {
-    pub(super) fn find(dialect: Dialect<'a>, head: Passage<'a>) -> Result<Self, Error> {
+    pub(super) fn find(dialect: Dialect<'a>, head: Excerpt<'a>) -> Result<Self, Error> {
         let rows = dialect.rows(head.text);
         let rows = rows.filter(|row| Separator::named_by(row).is_none() && !row.chars().all(is_separator));
         let lines: Vec<_> =
-            rows.map(|row| Shape::new(dialect, row)).filter(|line| line.used > 0).take(SAMPLE).collect();
+            rows.map(|row| LineShape::new(dialect, row)).filter(|line| line.used > 0).take(SAMPLE).collect();
         // The model is the first of the widest sound rows. The lines around it are compared with it.
-        let rank = |line: &Shape<'_>| {
+        let rank = |line: &LineShape<'_>| {
             let width = if line.is_sound() { line.used } else { line.values };
             (!line.starts_like_comment(), line.is_sound(), line.values > 0, width)
         };
@@ -82,12 +82,12 @@ impl<'a> Top<'a> {
     /// The number of fields in a row. Empty ones at the end count only where another row, or the header, fills them.
     pub(super) fn width(&self) -> usize {
         let filled = self.rows.iter().map(|row| row.used).max().unwrap_or(1).min(self.rows[0].fields);
-        let counts = |header: &Shape<'_>| header.used <= self.rows[0].fields || header.first.is_empty();
+        let counts = |header: &LineShape<'_>| header.used <= self.rows[0].fields || header.first.is_empty();
         filled.max(self.header.filter(counts).map_or(0, |header| header.used))
     }
 
     /// Refuses `lines`, which have no values, unless they could be mistyped ones.
-    fn refuse_text(&self, lines: &[Shape<'a>]) -> Result<(), Error> {
+    fn refuse_text(&self, lines: &[LineShape<'a>]) -> Result<(), Error> {
         let mut lines = lines.iter().filter(|line| !line.starts_like_comment());
         let first = lines.next().ok_or(Error::EmptyGrid)?;
         if first.texts > first.names {
@@ -103,13 +103,13 @@ impl<'a> Top<'a> {
     }
 
     /// Which of the lines above `model` is a header of names. There is one at most: a second could be a row.
-    fn find_names(&self, above: &[Shape<'a>], model: &Shape<'a>) -> Option<usize> {
+    fn find_names(&self, above: &[LineShape<'a>], model: &LineShape<'a>) -> Option<usize> {
         if self.pattern.dialect.reader.header == Some(false) {
             return None;
         }
-        let is_full = |line: &Shape<'_>| (model.used..=model.fields).contains(&line.used);
+        let is_full = |line: &LineShape<'_>| (model.used..=model.fields).contains(&line.used);
         // R leaves out the name above its row labels.
-        let is_short = |line: &Shape<'_>| {
+        let is_short = |line: &LineShape<'_>| {
             let is_blank_row = line.fields >= model.used && self.pattern.labels == Labels::Names;
             let is_title = line.used == 1 && !(line.first.starts_with('"') && model.first.starts_with('"'));
             line.used + 1 == model.used
@@ -119,15 +119,15 @@ impl<'a> Top<'a> {
                 && !is_title
         };
         let is_series =
-            |line: &Shape<'_>| line.second.starts_with('"') || are_siblings(&[line.first, line.second]);
-        let find = |fits: &dyn Fn(&Shape<'_>) -> bool| {
+            |line: &LineShape<'_>| line.second.starts_with('"') || are_siblings(&[line.first, line.second]);
+        let find = |fits: &dyn Fn(&LineShape<'_>) -> bool| {
             above.iter().position(|line| fits(line) && self.has_names(line))
         };
         find(&|line| is_short(line) && is_series(line)).or_else(|| find(&is_full)).or_else(|| find(&is_short))
     }
 
     /// Whether `line` has only names, no two of which are the same. Under `header(true)` they may repeat.
-    fn has_names(&self, line: &Shape<'a>) -> bool {
+    fn has_names(&self, line: &LineShape<'a>) -> bool {
         let dialect = self.pattern.dialect;
         let fields = dialect.split(line.text).take(line.used).filter(|field| !unquoted(field).is_empty());
         // `#,a,b` numbers its rows, and `#x,y` is a comment that names the columns.
@@ -154,7 +154,7 @@ impl<'a> Top<'a> {
     }
 
     /// Whether a title or a comment has one field for each column, not counting a `#` that stands alone.
-    pub(super) fn fits(&self, note: &Shape<'_>) -> bool {
+    pub(super) fn fits(&self, note: &LineShape<'_>) -> bool {
         note.used - usize::from(note.first == "#" && self.pattern.dialect.has_spaces()) == self.pattern.width
     }
 
@@ -195,7 +195,7 @@ impl<'a> Top<'a> {
             self.header = Some(*note);
             return Ok(());
         }
-        let may_be_names = |note: &&Shape<'_>| {
+        let may_be_names = |note: &&LineShape<'_>| {
             note.texts > 1 && (!has_spaces || note.used + 1 >= width) && !self.pattern.is_comment(note)
         };
         if top.is_sound()
@@ -212,7 +212,7 @@ impl<'a> Top<'a> {
     }
 
     /// The error for a line that `header(true)` may mean, but that does not have a name for each column.
-    pub(super) fn unfit_header(&self, line: &Shape<'_>) -> Error {
+    pub(super) fn unfit_header(&self, line: &LineShape<'_>) -> Error {
         let message = format!(
             "{} could be a title, or the header that `header(true)` asks for: delete a title, or give the header \
              one name for each of the {}",
@@ -237,7 +237,7 @@ pub(super) enum Role {
 
 impl<'a> Top<'a> {
     /// The fields of a row, without the empty ones at its end.
-    pub(super) fn fields(&self, row: &Shape<'a>) -> Vec<&'a str> {
+    pub(super) fn fields(&self, row: &LineShape<'a>) -> Vec<&'a str> {
         self.pattern.dialect.split(row.text).take(row.used).collect()
     }
 
@@ -247,16 +247,16 @@ impl<'a> Top<'a> {
     }
 
     /// The top left corner of the table as rows or as columns, without the first `skipped` fields of each row.
-    fn lines(&self, direction: Direction, skipped: usize) -> Vec<Vec<&'a str>> {
+    fn lines(&self, direction: Orientation, skipped: usize) -> Vec<Vec<&'a str>> {
         let width = self.pattern.width.min(SAMPLE);
-        let fields = |row: &Shape<'a>| -> Vec<&'a str> {
+        let fields = |row: &LineShape<'a>| -> Vec<&'a str> {
             let padded = self.pattern.dialect.split(row.text).chain(std::iter::repeat(""));
             padded.take(width).skip(skipped).collect()
         };
         let rows: Vec<_> = self.rows.iter().map(fields).collect();
         match direction {
-            Direction::Across => rows,
-            Direction::Down => {
+            Orientation::Across => rows,
+            Orientation::Down => {
                 (0..rows[0].len()).map(|col| rows.iter().map(|row| row[col]).collect()).collect()
             }
         }
@@ -271,20 +271,20 @@ impl<'a> Top<'a> {
         if top.used < 2 || (corner == Kind::Value && self.is_typed()) {
             return Role::Cells;
         }
-        let after_corner = self.lines(Direction::Across, 1);
+        let after_corner = self.lines(Orientation::Across, 1);
         let is_doubtful = match corner {
             Kind::Empty => return self.row_with_empty_corner(),
             Kind::Value => {
-                let rows = self.lines(Direction::Across, 0);
+                let rows = self.lines(Orientation::Across, 0);
                 // A pivot table may have a 0 in its corner.
-                let is_pivot = top.used > 4 && has_index_shape(&after_corner, Direction::Across);
-                (is_pivot || has_index_shape(&rows, Direction::Across)) && !is_like_the_others(&rows)
+                let is_pivot = top.used > 4 && has_index_shape(&after_corner, Orientation::Across);
+                (is_pivot || has_index_shape(&rows, Orientation::Across)) && !is_like_the_others(&rows)
             }
             // The corner is not like the numbers under it.
             _ if !next.is_labelled => dialect.reader.row_labels == Some(true),
             _ => {
                 let is_numbered = top.used > 2 && is_series(&after_corner[0]);
-                (is_numbered || has_index_shape(&after_corner, Direction::Across))
+                (is_numbered || has_index_shape(&after_corner, Orientation::Across))
                     && !is_like_the_others(&after_corner)
                     && !are_siblings(&[top.first, next.first])
             }
@@ -335,13 +335,13 @@ impl<'a> Top<'a> {
     pub(super) fn first_column(&self) -> Role {
         let top = &self.rows[0];
         let width = self.width();
-        let is_named_so = |header: Shape<'_>| {
+        let is_named_so = |header: LineShape<'_>| {
             let is_r_table =
                 header.used + 1 == width && top.first.starts_with('"') && !top.second.starts_with('"');
             let is_named = header.used == width && is_one_of(unquoted(header.first), &INDEX_NAMES);
             kind(header.first) == Kind::Empty || is_r_table || is_named
         };
-        let is_amount = |row: &&Shape<'_>| {
+        let is_amount = |row: &&LineShape<'_>| {
             let number = row.first.trim_matches(|symbol: char| !symbol.is_ascii_digit());
             kind(row.first) == Kind::Other && kind(number) == Kind::Value
         };
@@ -361,7 +361,7 @@ impl<'a> Top<'a> {
     fn has_text_labels(&self) -> bool {
         let dialect = self.pattern.dialect;
         let first = self.rows[0].first;
-        let is_label = |row: &Shape<'_>| match dialect.kind(row.first) {
+        let is_label = |row: &LineShape<'_>| match dialect.kind(row.first) {
             Kind::Name => true,
             // Merged cells leave blanks under a label.
             Kind::Empty => self.header.is_some(),
@@ -381,20 +381,20 @@ impl<'a> Top<'a> {
     fn column_of_numbers(&self, width: usize) -> Role {
         let start = counting(self.rows.iter().map(|row| row.first));
         let is_counted = self.rows.len() > 1 && matches!(start, Some(0 | 1));
-        let columns = || self.lines(Direction::Down, 0);
+        let columns = || self.lines(Orientation::Down, 0);
         let is_doubtful = match self.header {
             None => {
                 // What stands above two columns may be the name of the second.
                 let has_name =
                     self.notes.last().is_some_and(|note| note.used == 1 && note.text.starts_with(' '));
                 (width == 2 && has_name && is_counted)
-                    || (!self.is_typed() && is_index(&columns(), Direction::Down))
+                    || (!self.is_typed() && is_index(&columns(), Orientation::Down))
             }
             // The header is one name short, as R and pandas print it, unless it is a title.
             Some(header) if header.used + 1 == width => {
                 let is_series = are_siblings(&[header.first, header.second]);
                 // A printed frame aligns its names with their columns. A centred title ends anywhere.
-                let length = |line: &Shape<'_>| line.text.trim_end().chars().count();
+                let length = |line: &LineShape<'_>| line.text.trim_end().chars().count();
                 let is_aligned = header.text.starts_with(' ') && length(&header) == length(&self.rows[0]);
                 if is_counted && header.used > 1 && (is_series || is_aligned || header.text.starts_with('"'))
                 {
@@ -402,7 +402,7 @@ impl<'a> Top<'a> {
                 }
                 let is_no_title = is_series || header.text.starts_with([' ', '"']) || !self.is_typed();
                 let is_unnamed = header.fields == width && self.pattern.dialect.reader.header == Some(true);
-                (is_no_title && !is_unnamed) || is_counted || is_index(&columns(), Direction::Down)
+                (is_no_title && !is_unnamed) || is_counted || is_index(&columns(), Orientation::Down)
             }
             Some(header) => {
                 let names = self.fields(&header);
@@ -412,7 +412,7 @@ impl<'a> Top<'a> {
                 let counts = is_odd_name && start.is_some() && self.rows.len() > 2;
                 let columns = columns();
                 stands_apart
-                    || ((counts || has_index_shape(&columns, Direction::Down))
+                    || ((counts || has_index_shape(&columns, Orientation::Down))
                         && !is_like_the_others(&columns))
             }
         };
@@ -438,18 +438,18 @@ const MANY_CELLS: usize = 9;
 
 /// Whether a line of a table is a row or a column.
 #[derive(Clone, Copy, PartialEq)]
-enum Direction {
+enum Orientation {
     Across,
     Down,
 }
 
 /// Whether the first of `lines` could label the others. `direction` is the way in which each of them runs.
-fn is_index(lines: &[Vec<&str>], direction: Direction) -> bool {
+fn is_index(lines: &[Vec<&str>], direction: Orientation) -> bool {
     has_index_shape(lines, direction) && !is_like_the_others(lines)
 }
 
 /// Whether the first of `lines` is years, a count or a scale, and not by chance.
-fn has_index_shape(lines: &[Vec<&str>], direction: Direction) -> bool {
+fn has_index_shape(lines: &[Vec<&str>], direction: Orientation) -> bool {
     let [line, next, ..] = lines else { return false };
     let values = floats(line);
     if are_years(&values) {
@@ -467,7 +467,7 @@ fn has_index_shape(lines: &[Vec<&str>], direction: Direction) -> bool {
     let has_fractions = beside.iter().any(|field| field.contains(['.', ',']) && float(field).is_finite());
     let overshoots = beside.len() >= MANY_CELLS && greatest < values[values.len() - 1];
     // pandas writes `0,1` above every frame of two columns, so that header gets the odds of a longer one.
-    let length = if start == 0 && direction == Direction::Across { line.len().max(3) } else { line.len() };
+    let length = if start == 0 && direction == Orientation::Across { line.len().max(3) } else { line.len() };
     let odds: f64 = std::iter::repeat_n(greatest, length).product();
     has_fractions || overshoots || odds >= ODDS[start as usize]
 }

@@ -17,12 +17,12 @@ use num_integer::Integer;
 use rustc_hash::FxHashMap;
 
 use super::labels::{INDEX_NAMES, Top, float, is_axis};
-use super::shape::{SAMPLE, Shape};
+use super::shape::{LineShape, SAMPLE};
 use super::{BLANK_OPTIONS, Cells, Reader, place_of_corner};
 use crate::grid::area;
 use crate::input::number::Number;
 use crate::input::{Kind, has_word, is_one_of, unquoted};
-use crate::text::{Passage, counted, quoted};
+use crate::text::{Excerpt, counted, quoted};
 use crate::{Error, Grid};
 
 const ROW_NAMES: [&str; 5] = ["row", "y", "lat", "latitude", "northing"];
@@ -83,7 +83,7 @@ pub(super) struct LongHeader<'a> {
 impl<'a> LongHeader<'a> {
     pub(super) fn find(top: &Top<'a>) -> Self {
         let row_labels = top.pattern.dialect.reader.row_labels;
-        let named = |line: &Shape<'a>| {
+        let named = |line: &LineShape<'a>| {
             let mut names: Vec<_> = top.fields(line).into_iter().map(unquoted).collect();
             // The name of an index or of labels is not counted, nor is the `#` of a comment.
             let is_index = names[0].is_empty()
@@ -226,7 +226,7 @@ fn has_places(top: &Top<'_>) -> bool {
 }
 
 /// Whether `row` is three cells as `Display` prints them, each as wide as the others.
-fn is_printed(row: &Shape<'_>) -> bool {
+fn is_printed(row: &LineShape<'_>) -> bool {
     let is_cell = |cell: &[u8]| {
         let value = cell.strip_suffix(b" ").unwrap_or(cell).trim_ascii_start();
         !value.is_empty() && value.iter().all(|byte| byte.is_ascii_digit() || *byte == b'#')
@@ -288,7 +288,7 @@ impl<'a> LongTable<'a> {
     }
 
     /// Adds a line, given its vertical coordinate, its horizontal one and its value.
-    pub(super) fn push(&mut self, line: Passage<'_>, [y, x, value]: [&str; 3]) -> Result<(), Error> {
+    pub(super) fn push(&mut self, line: Excerpt<'_>, [y, x, value]: [&str; 3]) -> Result<(), Error> {
         let y = self.coordinate(line, y)?;
         let x = self.coordinate(line, x)?;
         let place = [self.axes[0].add(y), self.axes[1].add(x)];
@@ -297,7 +297,7 @@ impl<'a> LongTable<'a> {
         self.cells.push(line, value)
     }
 
-    fn coordinate(&mut self, line: Passage<'_>, field: &str) -> Result<f64, Error> {
+    fn coordinate(&mut self, line: Excerpt<'_>, field: &str) -> Result<f64, Error> {
         let number =
             self.cells.numbers.parse(unquoted(field)).map_err(|message| line.error(field, message))?;
         let is_count = self.vertical == Vertical::Row;

@@ -17,7 +17,7 @@ use super::{Builder, Grid};
 use crate::Error;
 use crate::input::number::{DecimalMark, Number, NumberOptions, Numbers};
 use crate::input::{is_missing, unquoted};
-use crate::text::{Passage, is_digits, quoted};
+use crate::text::{Excerpt, is_digits, quoted};
 
 /// Reads a [`Grid`] from a file, and tells the format from the contents.
 ///
@@ -260,7 +260,7 @@ impl<'a> Cells<'a> {
 
     /// Adds the cell that `field`, a slice of `line`, stands for.
     #[inline]
-    fn push(&mut self, line: Passage<'_>, field: &str) -> Result<(), Error> {
+    fn push(&mut self, line: Excerpt<'_>, field: &str) -> Result<(), Error> {
         // Most fields are a few digits, which always fit a cell and need no general parser.
         if (1..10).contains(&field.len()) && is_digits(field) && self.reader.numbers.decimals <= Some(0) {
             let value = field.bytes().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'));
@@ -270,7 +270,7 @@ impl<'a> Cells<'a> {
         self.builder.push(value)
     }
 
-    fn value(&mut self, line: Passage<'_>, word: &str) -> Result<Option<u32>, String> {
+    fn value(&mut self, line: Excerpt<'_>, word: &str) -> Result<Option<u32>, String> {
         if word == "#" || self.no_data.iter().any(|no_data| word.eq_ignore_ascii_case(no_data.0)) {
             return Ok(None);
         }
@@ -324,7 +324,7 @@ impl<'a> Cells<'a> {
 /// The advice that names the option which makes a hole of `word`. It is empty if `word` would need escapes.
 fn hole_option(word: &str) -> String {
     let is_plain = word.len() <= 64
-        && !word.contains(|symbol: char| symbol.is_control() || "\"\\)\u{fffd}".contains(symbol));
+        && !word.contains(|symbol: char| symbol.is_control() || "\"\\)`\u{fffd}".contains(symbol));
     if is_plain { format!("; if it marks a hole, use `no_data(\"{word}\")`") } else { String::new() }
 }
 

@@ -122,7 +122,7 @@ const SIGNS: [char; 10] = ['-', '−', '+', '~', '≈', '<', '>', '$', '€', '�
 
 /// A line of a table, and counts of what is in it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Shape<'a> {
+pub(super) struct LineShape<'a> {
     pub(super) text: &'a str,
     /// The first field.
     pub(super) first: &'a str,
@@ -144,7 +144,7 @@ pub(super) struct Shape<'a> {
     repeats: bool,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> LineShape<'a> {
     pub(super) fn new(dialect: Dialect<'_>, text: &'a str) -> Self {
         let mut line = Self { text, first: &text[..0], second: &text[..0], ..Self::default() };
         let mut last = "";
@@ -224,7 +224,7 @@ pub(super) struct Pattern<'a> {
 impl Pattern<'_> {
     /// Whether a line starts with `#` and is neither a row that starts with a hole, nor one that starts with a
     /// spreadsheet's error, such as `#NV`.
-    pub(super) fn is_comment(self, line: &Shape<'_>) -> bool {
+    pub(super) fn is_comment(self, line: &LineShape<'_>) -> bool {
         let Some(rest) = line.text.trim_start().strip_prefix('#') else { return false };
         let has_letters = rest.contains(|symbol: char| symbol.is_alphabetic() || symbol == '\u{fffd}');
         if line.first == "#" && self.dialect.has_spaces() {
@@ -242,7 +242,7 @@ impl Pattern<'_> {
     }
 
     /// Whether a line is a title or a footer. `is_title` says that neither a header nor a row stands above it.
-    pub(super) fn is_note(self, line: &Shape<'_>, is_title: bool) -> bool {
+    pub(super) fn is_note(self, line: &LineShape<'_>, is_title: bool) -> bool {
         // A stray pair of quotes can make one field of several rows.
         let is_torn = line.values > 0 && line.text.contains(['\n', '\r']);
         if line.texts == 0
@@ -270,7 +270,7 @@ impl Pattern<'_> {
     }
 
     /// Whether a line with one text in it may be a row whose other cells are blank or lost.
-    fn may_be_blank_row(self, line: &Shape<'_>) -> bool {
+    fn may_be_blank_row(self, line: &LineShape<'_>) -> bool {
         let is_padded = line.fields >= self.width;
         let is_one_word = !unquoted(line.first).contains(' ');
         let fits = match self.labels {
@@ -281,7 +281,7 @@ impl Pattern<'_> {
     }
 
     /// Whether a line is a title or a footer, in a table where spaces separate, so that each word is a field.
-    fn is_sentence(self, line: &Shape<'_>, is_title: bool) -> bool {
+    fn is_sentence(self, line: &LineShape<'_>, is_title: bool) -> bool {
         let has_labels = self.labels != Labels::None;
         let words = line.names.saturating_sub(usize::from(has_labels && line.is_labelled));
         let is_prose = words > 1 && words > line.values;

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::labels::{Role, Top, are_siblings, are_years, floats};
 use super::long::{LongColumns, LongHeader, LongTable};
-use super::shape::{Dialect, Labels, Pattern, Shape, is_fraction, is_run};
+use super::shape::{Dialect, Labels, LineShape, Pattern, is_fraction, is_run};
 use super::{BLANK_OPTIONS, Cells, Reader};
 use crate::input::number::{DecimalMark, Number, Numbers};
 use crate::input::totals::{find_totals, is_called_total};
 use crate::input::{Kind, Lines, Separator, unquoted};
-use crate::text::{Passage, counted, is_digits, quoted};
+use crate::text::{Excerpt, counted, is_digits, quoted};
 use crate::{Error, Grid};
 
 /// How a whole table is read, as its top shows.
@@ -36,7 +36,7 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn find(dialect: Dialect<'a>, head: Passage<'_>) -> Result<Self, Error> {
+    pub(super) fn find(dialect: Dialect<'a>, head: Excerpt<'_>) -> Result<Self, Error> {
         let reader = dialect.reader;
         let mut top = Top::find(dialect, head)?;
         refuse_decimal_commas(&top)?;
@@ -86,7 +86,7 @@ impl<'a> Layout<'a> {
                 let mut fields = dialect.split(row);
                 let (found, wanted) = columns.pick(fields.by_ref().take(width).skip(self.start));
                 if self.start + found < width || fields.any(|field| !unquoted(field).is_empty()) {
-                    return Err(self.ragged(line, row, Shape::new(dialect, row).used, width));
+                    return Err(self.ragged(line, row, LineShape::new(dialect, row).used, width));
                 }
                 table.push(line, wanted)
             })?;
@@ -102,7 +102,7 @@ impl<'a> Layout<'a> {
     fn for_each_row(
         &self,
         lines: &mut Lines<'_>,
-        mut visit: impl FnMut(Passage<'_>, &str) -> Result<(), Error>,
+        mut visit: impl FnMut(Excerpt<'_>, &str) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let Self { pattern, mut skipped, .. } = *self;
         let dialect = pattern.dialect;
@@ -121,7 +121,7 @@ impl<'a> Layout<'a> {
                 }
                 let mut may_be_footer = false;
                 if !is_plainly_row(dialect.separator, row) {
-                    let shape = Shape::new(dialect, row);
+                    let shape = LineShape::new(dialect, row);
                     if shape.used == 0 {
                         if unless_last.is_none() && !reader.long {
                             blanks.add(line.number);
@@ -159,7 +159,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The error for a `row` of `found` fields, in a table of `expected`. Both numbers count labels.
-    fn ragged(&self, line: Passage<'_>, row: &str, found: usize, expected: usize) -> Error {
+    fn ragged(&self, line: Excerpt<'_>, row: &str, found: usize, expected: usize) -> Error {
         let noun = if self.long.is_some() { "field" } else { "cell" };
         let found = counted(found.saturating_sub(self.start) as u64, noun);
         let expected = counted((expected - self.start) as u64, "column");
@@ -191,7 +191,7 @@ fn settle_header(reader: &Reader, top: &mut Top<'_>) -> Result<bool, Error> {
     }
     let names = floats(&top.fields(&top.rows[0])[usize::from(top.rows[0].is_labelled)..]);
     let is_short =
-        |header: Shape<'_>| header.used + 1 == top.pattern.width && header.fields < top.pattern.width;
+        |header: LineShape<'_>| header.used + 1 == top.pattern.width && header.fields < top.pattern.width;
     // The line that was taken for the stated header may be a title, with the real header among the rows.
     if reader.header == Some(true)
         && !reader.long
@@ -239,7 +239,7 @@ fn indent(top: &Top<'_>) -> usize {
     if dialect.separator != Separator::Tab || dialect.reader.takes_blanks() {
         return 0;
     }
-    let indent = |row: &Shape<'_>| dialect.split(row.text).position(|field| !unquoted(field).is_empty());
+    let indent = |row: &LineShape<'_>| dialect.split(row.text).position(|field| !unquoted(field).is_empty());
     top.rows.iter().filter_map(indent).min().unwrap_or(0)
 }
 
@@ -252,7 +252,7 @@ fn lines_above(top: &Top<'_>) -> Result<usize, Error> {
     // The first of the rows of blanks that stand just above the first row, and the number of lines above it.
     let mut first_blank = None;
     for row in above {
-        if takes_blanks && Shape::new(dialect, row).used == 0 {
+        if takes_blanks && LineShape::new(dialect, row).used == 0 {
             first_blank.get_or_insert((row, count));
         } else {
             first_blank = None;
@@ -290,7 +290,7 @@ fn doubtful_note(line: &str) -> String {
 fn refuse_decimal_commas(top: &Top<'_>) -> Result<(), Error> {
     let dialect = top.pattern.dialect;
     let reader = top.pattern.dialect.reader;
-    let is_number = |row: &Shape<'_>| {
+    let is_number = |row: &LineShape<'_>| {
         Number::parse(row.text.trim(), DecimalMark::Comma).is_some() && !row.text.contains('.')
     };
     let has_two_names = top.header.is_some_and(|header| header.used > 1);
@@ -314,7 +314,7 @@ fn refuse_decimal_commas(top: &Top<'_>) -> Result<(), Error> {
 fn refuse_doubtful_lines(top: &Top<'_>, labels: Labels, width: usize) -> Result<(), Error> {
     let reader = top.pattern.dialect.reader;
     let may_be_row =
-        |note: &&Shape<'_>| note.is_only_label() && note.fields >= width && !top.pattern.is_comment(note);
+        |note: &&LineShape<'_>| note.is_only_label() && note.fields >= width && !top.pattern.is_comment(note);
     if let Some(note) = top.notes.last().filter(may_be_row)
         && labels == Labels::Names
         && top.header.is_none()
@@ -376,7 +376,7 @@ impl BlankRows {
     fn flush(
         &mut self,
         reader: &Reader,
-        mut visit: impl FnMut(Passage<'_>, &str) -> Result<(), Error>,
+        mut visit: impl FnMut(Excerpt<'_>, &str) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if self.count > 0 && !reader.takes_blanks() {
             return Err(
@@ -384,7 +384,7 @@ impl BlankRows {
             );
         }
         (0..std::mem::take(&mut self.count))
-            .try_for_each(|_| visit(Passage { number: self.first_line, text: "" }, ""))
+            .try_for_each(|_| visit(Excerpt { number: self.first_line, text: "" }, ""))
     }
 
     fn error(&self, message: String) -> Error {
@@ -405,7 +405,7 @@ struct WideTable<'a> {
 }
 
 impl WideTable<'_> {
-    fn push(&mut self, line: Passage<'_>, row: &str) -> Result<(), Error> {
+    fn push(&mut self, line: Excerpt<'_>, row: &str) -> Result<(), Error> {
         let layout = self.layout;
         let dialect = layout.pattern.dialect;
         match self.runs.last_mut() {
@@ -417,7 +417,7 @@ impl WideTable<'_> {
             return (layout.start..self.stored).try_for_each(|_| self.cells.push_blank());
         }
         if layout.padded_width > self.filled && self.cells.len() > 0 && dialect.reader.takes_blanks() {
-            self.widen(Shape::new(dialect, row).used)?;
+            self.widen(LineShape::new(dialect, row).used)?;
         }
         refuse_split_number(dialect.separator, line, row)?;
         let mut fields = dialect.split(row);
@@ -432,7 +432,7 @@ impl WideTable<'_> {
         if found >= self.filled && fields.all(|field| unquoted(field).is_empty()) {
             return (found..self.stored).try_for_each(|_| self.cells.push_blank());
         }
-        let shape = Shape::new(dialect, row);
+        let shape = LineShape::new(dialect, row);
         Err(layout.ragged(
             line,
             row,
@@ -471,7 +471,7 @@ impl WideTable<'_> {
     }
 
     /// Refuses a label that could be a cell, the start of a note, or the name of totals.
-    fn check_label(&self, line: Passage<'_>, label: &str) -> Result<(), Error> {
+    fn check_label(&self, line: Excerpt<'_>, label: &str) -> Result<(), Error> {
         let pattern = self.layout.pattern;
         let kind = pattern.dialect.kind(label);
         if self.layout.is_start_guessed
@@ -520,7 +520,7 @@ impl WideTable<'_> {
 
 /// Refuses two fields that look like one number with a thousands separator: `1,000` or `12,050`. Nobody pads
 /// only some values with zeros.
-fn refuse_split_number(separator: Separator, line: Passage<'_>, row: &str) -> Result<(), Error> {
+fn refuse_split_number(separator: Separator, line: Excerpt<'_>, row: &str) -> Result<(), Error> {
     if separator != Separator::Comma || !row.contains(",0") {
         return Ok(());
     }
@@ -592,7 +592,7 @@ impl TotalsCheck {
 }
 
 /// Refuses a name that means totals. `what` is "row" or "column".
-fn refuse_name(line: Passage<'_>, name: &str, what: &str) -> Result<(), Error> {
+fn refuse_name(line: Excerpt<'_>, name: &str, what: &str) -> Result<(), Error> {
     if is_called_total(name) {
         return Err(line.error(name, format!("the {what} {} looks like totals: {KEEP_TOTALS}", quoted(name))));
     }

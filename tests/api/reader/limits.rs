@@ -86,7 +86,7 @@ fn a_table_past_the_limit_is_refused_within_little_memory() {
 
 #[test]
 fn a_long_table_is_refused_as_soon_as_its_coordinates_span_too_many_cells() {
-    let diagonal: String = (0..4097).map(|at| format!("{at},{at},7\n")).collect();
+    let diagonal = (0..4097).map(|at| format!("{at},{at},7\n")).collect::<Vec<_>>().concat();
     let file = diagonal.as_bytes().chain(io::repeat(b'\n').take(8 << 20)).chain(Broken);
     assert_eq!(Reader::new().long(true).read(file), Err(Error::TooManyCells));
 }
