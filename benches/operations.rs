@@ -135,8 +135,8 @@ fn reading(criterion: &mut Criterion) {
     measure(criterion, "read", "edge-list-3600", || reader.edge_list(list.as_bytes()).unwrap());
 
     let around = edges().flat_map(|(one, other)| [(one, other + 1), (other, one + 1)]).into_group_map();
-    let lines = (0..3600).map(|node| around[&node].iter().join(" ")).join("\n");
-    let metis = format!("3600 {}\n{lines}\n", mesh.edge_count());
+    let rows = (0..3600).map(|node| around[&node].iter().join(" ")).join("\n");
+    let metis = format!("3600 {}\n{rows}\n", mesh.edge_count());
     measure(criterion, "read", "metis-3600", || reader.metis(metis.as_bytes()).unwrap());
 
     let nodes = (0..3600).map(|node| format!(r#"{{"id": {node}}}"#)).join(",");

@@ -26,8 +26,8 @@
 //!
 //! Iteration, [`visit`](Groupings::visit), [`at`](Groupings::at), [`range`](Groupings::range), `nth` and
 //! `size_hint` never work out a total much past the index that they need. Their memory is linear in the items
-//! and groups, and so, nearly, is their time: a fraction of a second for 100,000 items, or a few seconds for a jump
-//! among a few huge groups of [`by_count_and_size`].
+//! and groups, and so, nearly, is their time: a fraction of a second for 100,000 items. The exception is a jump
+//! in [`by_count_and_size`] when the least size is in the thousands, which is quadratic in that size.
 //!
 //! [`total`](Groupings::total), [`at_count`](Groupings::at_count) and, for [`by_sizes`], `last` calculate with
 //! numbers as long as the total or the index. That takes long when those have many thousands of digits: see each

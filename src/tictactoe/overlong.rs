@@ -46,7 +46,7 @@ struct Run {
 struct Tangle {
     /// The line with which one of the runs starts, to name the tangle in an error.
     line: Line,
-    /// The marks of the runs, as indices into `Runs::marks`.
+    /// The marks of the runs, as indices into `Unwinding::marks`.
     marks: Vec<usize>,
 }
 
@@ -80,7 +80,7 @@ enum Effect {
 }
 
 /// One player's runs, while their marks are taken back.
-struct Runs {
+struct Unwinding {
     /// The winning length.
     len: usize,
     runs: Vec<Run>,
@@ -94,30 +94,30 @@ struct Runs {
 /// The marks of `player`, in an order in which only the last can make a line. A cell must be in all of the
 /// player's lines, if there are any.
 pub(super) fn order(board: &Board, player: Player, len: usize) -> Result<Vec<Cell>, Illegal> {
-    let mut runs = Runs::new(board, player, len)?;
+    let mut unwinding = Unwinding::new(board, player, len)?;
     let mut taken = Vec::new();
     let mut last = None;
-    for Tangle { line, marks } in runs.tangles() {
-        let finishers = runs.finishers(&marks);
+    for Tangle { line, marks } in unwinding.tangles() {
+        let finishers = unwinding.finishers(&marks);
         let found = match &finishers {
             // With lines of one mark, the first move wins, so no game has a second.
             _ if len == 1 && board.count(Player::O) + board.count(Player::X) > 1 => Ok(None),
-            Some(finishers) => runs.unwind_after(finishers, &marks),
-            None => runs.unwind(&marks),
+            Some(finishers) => unwinding.unwind_after(finishers, &marks),
+            None => unwinding.unwind(&marks),
         };
         let found = found.map_err(|OutOfWork| Illegal::Undecided { player, line })?;
         let found = found.ok_or(Illegal::UnavoidableWin { winner: player, line })?;
-        let mut cells = found.into_iter().map(|mark| runs.marks[mark].cell);
+        let mut cells = found.into_iter().map(|mark| unwinding.marks[mark].cell);
         if finishers.is_some() {
             last = cells.next();
         }
         taken.extend(cells);
     }
-    let is_in_no_run = |cell: &Cell| !runs.numbers.contains_key(&(cell.row * board.cols() + cell.col));
+    let is_in_no_run = |cell: &Cell| !unwinding.numbers.contains_key(&(cell.row * board.cols() + cell.col));
     Ok(board.cells_of(player).filter(is_in_no_run).chain(taken.into_iter().rev()).chain(last).collect())
 }
 
-impl Runs {
+impl Unwinding {
     fn new(board: &Board, player: Player, len: usize) -> Result<Self, Illegal> {
         let mut runs = Vec::new();
         let mut marks = Vec::new();
