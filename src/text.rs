@@ -9,6 +9,7 @@ const QUOTED_CHARS: usize = 24;
 const QUOTED_NAME_CHARS: usize = 100;
 
 /// With more decimal places than this, a number is written with an exponent, not with its zeros.
+#[cfg(feature = "svg")]
 const MOST_WRITTEN_DECIMALS: u32 = 20;
 
 /// The rows of `text`, trimmed. A line break or `/` ends a row, and blank rows are skipped.
@@ -110,6 +111,7 @@ pub(crate) fn digit_count(value: u32) -> usize {
 }
 
 /// A whole number of units of 10^-`decimals`, as the decimal that it stands for.
+#[cfg(feature = "svg")]
 pub fn unscaled(number: u64, decimals: u32) -> String {
     if decimals > MOST_WRITTEN_DECIMALS {
         return format!("{number}e-{decimals}");

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::grid::{Source, Values};
+use crate::grid::Values;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 use crate::text::{counted, quoted_name};
@@ -238,7 +238,7 @@ impl Graph {
 
     /// Says how a reader scaled the values and the weights.
     #[cfg(any(feature = "files", feature = "serde"))]
-    pub(crate) fn with_scales(mut self, source: Source, weight_decimals: u32) -> Self {
+    pub(crate) fn with_scales(mut self, source: crate::grid::Source, weight_decimals: u32) -> Self {
         let contents = Arc::make_mut(&mut self.0);
         contents.values.set_source(source);
         contents.weight_decimals = weight_decimals;

@@ -170,6 +170,7 @@ impl Grid {
     }
 
     /// The n for which the reader multiplied every value by 10ⁿ, or else 0.
+    #[cfg(any(feature = "files", feature = "svg"))]
     pub(crate) fn decimals(&self) -> u32 {
         self.source().decimals
     }

@@ -117,6 +117,7 @@ impl Sealed for Grid {
 }
 
 impl<T: Into<Cell>> IntoPlace<Grid> for T {
+    #[doc(hidden)]
     fn into_given(self) -> GivenPlace {
         GivenPlace::Cell(self.into())
     }

@@ -199,6 +199,7 @@ impl Neighbourhood {
 
     /// The settings that give this neighbourhood, without border costs. Links and walls are ascending, each once, with the
     /// earlier place first. `name` gives the form in which they name a place.
+    #[cfg(any(feature = "serde", feature = "svg"))]
     pub fn topology<P>(&self, name: impl Fn(Place) -> P) -> Topology<P> {
         let wrap = match self.wraps {
             Wraps { rows: true, cols: true } => Some(Wrap::Both),

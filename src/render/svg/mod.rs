@@ -7,6 +7,8 @@ mod layout;
 mod outline;
 mod page;
 
+use std::sync::Arc;
+
 use fills::Fills;
 
 use crate::Adjacency;
@@ -124,22 +126,10 @@ fn draw<M: Map>(
 fn contacts<M: Map>(partition: &Partition<M>, topology: Topology) -> Rows<u32> {
     let adjacency = if topology.adjacency == Adjacency::Four { Adjacency::Eight } else { topology.adjacency };
     let as_seen = Topology { adjacency, walls: Vec::new(), ..topology };
-    let neighbourhood = Neighbourhood::unmetered(&partition.neighbourhood().map, &as_seen);
+    let neighbourhood = Arc::new(Neighbourhood::unmetered(&partition.neighbourhood().map, &as_seen));
     let mut contacts = Rows::default();
-    let mut last_seen_by = vec![usize::MAX; partition.groups().len()];
-    let mut near = Vec::new();
-    for group in partition.groups() {
-        last_seen_by[group.number()] = group.number();
-        for &place in group.members() {
-            neighbourhood.neighbours(place, &mut near);
-            for other in near.iter().map(|&place| partition.raw_labels()[place]) {
-                if last_seen_by[other as usize] != group.number() {
-                    last_seen_by[other as usize] = group.number();
-                    contacts.push(other);
-                }
-            }
-        }
-        contacts.end_row();
+    for group in Partition::<M>::new(&neighbourhood, partition.labelling().clone()).groups() {
+        contacts.push_row(group.neighbours().map(|other| other as u32));
     }
     contacts
 }
