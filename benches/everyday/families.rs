@@ -27,7 +27,7 @@ macro_rules! families {
     ($($name:ident),*) => { [$((stringify!($name), $name as Family)),*] };
 }
 
-pub const FAMILIES: [(&str, Family); 25] = families![
+pub const FAMILIES: [(&str, Family); 26] = families![
     towns,
     corridor,
     maze,
@@ -50,6 +50,7 @@ pub const FAMILIES: [(&str, Family); 25] = families![
     door,
     wings,
     far_pins,
+    city,
     dominoes,
     tiles,
     wards
@@ -306,6 +307,19 @@ fn far_pins(random: &mut Random, scale: usize) -> Question {
     let col = random.below(side - 1);
     let search = ask(&square(side)?, side, "equal", "any")?;
     Ok((search.pin((0, col), 0).pin((side - 1, col + 1), 0), Expected::Impossible))
+}
+
+/// Towns of 3,000 to 5,000 people, and a city that is too small for a district of its own and too large with any town.
+fn city(random: &mut Random, scale: usize) -> Question {
+    let side = 3 * scale;
+    let towns = digits(random, &square(side)?, 3000, 5000)?;
+    let centre = draw_cells(random, &towns, 1)[0];
+    let k = towns.total() / 40_000;
+    // The city is 1,000 short of an even share.
+    let rest = towns.total() - u64::from(towns.get(centre).unwrap_or(0));
+    let people = ((rest - 1000 * k) / (k - 1)) as u32;
+    let map = Grid::from_fn(side, side, |cell| if cell == centre { Some(people) } else { towns.get(cell) })?;
+    Ok((ask(&map, k as usize, "any", "equal+-1%")?, Expected::Impossible))
 }
 
 /// Each block of 2×2 cells is two dominoes, and some blocks have lost one.

@@ -21,3 +21,16 @@ pub use workers::{OnDrop, in_parallel};
 pub fn square(x: f64) -> f64 {
     x * x
 }
+
+/// Sends a message to the `log` crate, at the level `info` or `debug`, if the feature `logging` is on. The arguments are evaluated
+/// only if somebody listens, so they must change nothing.
+macro_rules! report {
+    ($level:ident, $($message:tt)+) => {{
+        #[cfg(feature = "logging")]
+        ::log::$level!(target: "equipart", $($message)+);
+        #[cfg(not(feature = "logging"))]
+        let _ = || _ = format_args!($($message)+);
+    }};
+}
+
+pub(crate) use report;

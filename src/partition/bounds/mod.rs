@@ -33,10 +33,24 @@ use crate::partition::graph::CellGraph;
 use crate::partition::model::{Problem, merged, own_groups};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Capacity, CheckedRules, Measure, Quantity, Window, Windows};
-use crate::runtime::{Meter, cost};
+use crate::runtime::{Meter, cost, report};
 
 /// Builds the problem for the engines, or proves that they need not start.
 pub fn prepare(rules: &CheckedRules, memory: usize, meter: &Meter) -> Result<Problem, Ended> {
+    let began = meter.total();
+    let prepared = check_and_merge(rules, memory, meter);
+    let work = meter.total() - began;
+    match &prepared {
+        Ok(_) => report!(debug, "the first bounds found nothing in {work} units of work"),
+        Err(Ended::Refuted(proof)) => {
+            report!(info, "the first bounds refuted it in {work} units of work: {proof:?}")
+        }
+        Err(Ended::Stopped(_)) => report!(debug, "the first bounds were stopped after {work} units of work"),
+    }
+    prepared
+}
+
+fn check_and_merge(rules: &CheckedRules, memory: usize, meter: &Meter) -> Result<Problem, Ended> {
     check_totals(rules)?;
     let graph = CellGraph::new(&rules.neighbourhood, meter)?;
     let problem = prepare_on(graph, rules, memory, meter)?;

@@ -1,22 +1,32 @@
-//! For slopes: a cell deep in a lowland is in no group with a large enough sum. On a peak it is the
-//! other way round.
+//! Finds the cells of a slope that are hard to cover. A cell deep in a lowland is in few groups with a large enough sum, or in
+//! none. A cell on a peak is in few groups with a small enough sum.
 //!
-//! A dynamic program bounds the best sum of a tree of cells that enters a cell from a given side. Its
-//! trees make no U-turns but may overlap themselves, so it never underestimates: a state-space
-//! relaxation (Christofides, Mingozzi and Toth, 1981). Under that bound, branch and bound lists the few
-//! groups through the cells with the worst prospects.
+//! ```text
+//! 0 0 4     Groups have three cells and a sum of 6. The best group
+//! 0 1 4     through the top left corner sums to 4, so there is no partition.
+//! 1 4 4
+//! ```
+//!
+//! A dynamic program bounds the best sum of a tree of cells that enters a cell from a given side. Its trees make no U-turns but
+//! may overlap themselves, so it never underestimates: a state-space relaxation (Christofides, Mingozzi and Toth, 1981). For groups
+//! of s cells it takes s² steps for each cell. Under that bound, branch and bound lists the few groups through the cells with the
+//! worst prospects.
 
 use std::iter;
 
 use crate::partition::graph::{Bfs, Node};
 use crate::partition::model::Problem;
-use crate::runtime::{Budget, Footprint, Meter, Stop, Work};
+use crate::runtime::{Budget, Footprint, Meter, Stop, Work, cost};
 
-/// One more than the largest group.
+/// One more than the size of the largest group that the bound accepts.
 const SIZES: usize = 32;
 
-/// With more groups, the cells are not hard to cover after all.
+/// The listing gives up at this many groups, since the cells are then not hard to cover after all.
 const MOST_CANDIDATES: usize = 30_000;
+
+/// The measured work of one step of the program or of the search, and what each cell of a tree adds to that.
+const STEP_WORK: Work = 20;
+const SIZE_WORK: Work = 5;
 
 /// The best sum for each number of cells. Floats hold these whole numbers exactly, and their maximum
 /// is one vector instruction on every target.
@@ -28,7 +38,7 @@ const NO_CELLS: BestSums = {
     best
 };
 
-/// Uniform groups of a few dozen cells, on a lattice with four neighbours.
+/// Whether groups are uniform and small, on a lattice with four neighbours, with sums that floats hold exactly.
 pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
     problem.has_uniform_groups()
         && problem.hull.size.max < SIZES as u64
@@ -45,17 +55,17 @@ pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
 pub struct BoundedSubsets<'a> {
     problem: &'a Problem,
     size: usize,
-    /// By node. On a peak, values are turned upside down, so that there too the sums fall short.
+    /// The value of each node. For a peak each is taken from the heaviest value, so that there too the sums fall short.
     values: Vec<f32>,
     /// The least and the most that a group may sum to, in those values.
     sums: (f32, f32),
-    /// By node and the direction of the step into it.
+    /// For each node, and each direction of a step into it, the best sums of the trees that begin with that step.
     trees: Vec<[BestSums; 4]>,
-    /// By node: a wall, an earlier root, or already offered.
+    /// Whether each node is a wall, an earlier root, or already offered.
     blocked: Vec<bool>,
-    /// Lists that share their tails. Entry 0 ends them all.
+    /// Linked lists of offers, which share their tails. Entry 0 is the end of every list.
     offers: Vec<Offer>,
-    /// The groups so far, back to back.
+    /// The nodes of the groups that have been listed, back to back.
     pub found: Vec<Node>,
 }
 
@@ -87,7 +97,7 @@ impl<'a> BoundedSubsets<'a> {
             offers: Vec::new(),
             found: Vec::new(),
         };
-        // By node and axis: two trees that leave the node both ways along it.
+        // For each node and axis, the best sums of two trees that leave the node in opposite directions along that axis.
         let mut pairs = meter.filled([NO_CELLS; 2], subsets.trees.len())?;
         for cells in 1..subsets.size {
             for node in problem.graph.cells() {
@@ -102,14 +112,14 @@ impl<'a> BoundedSubsets<'a> {
                 for (tree, best) in subsets.trees[node].iter_mut().zip(best) {
                     tree[cells] = best + subsets.values[node];
                 }
-                meter.spend(20 + 5 * cells as Work)?;
+                meter.spend(STEP_WORK + SIZE_WORK * cells as Work)?;
             }
             meter.pause().await?;
         }
         Ok(subsets)
     }
 
-    /// The cell that reaches the least, and those nearest to it: `count` in all.
+    /// The cell whose best tree has the lowest sum, and the cells nearest to it: `count` in all.
     pub fn worst_cells(&self, count: usize, meter: &Meter) -> Result<Vec<Node>, Stop> {
         let mut worst = (f32::INFINITY, Node::NONE);
         for node in self.problem.graph.cells() {
@@ -118,7 +128,7 @@ impl<'a> BoundedSubsets<'a> {
             if reach < worst.0 {
                 worst = (reach, node);
             }
-            meter.spend(5)?;
+            meter.spend(cost::TOUCH)?;
         }
         let mut bfs = Bfs::new(self.problem.graph.len());
         bfs.start(worst.1);
@@ -148,7 +158,10 @@ impl<'a> BoundedSubsets<'a> {
             if sum <= self.sums.1 && depth + 1 < self.size {
                 let kept = self.offers.len();
                 frames.push((self.offer_around(node, next, self.size - depth - 1), sum, kept));
-                meter.charge(((self.offers.len() - kept) * (20 + 5 * (self.size - depth))) as Work);
+                meter.charge(cost::times(
+                    self.offers.len() - kept,
+                    STEP_WORK + cost::times(self.size - depth, SIZE_WORK),
+                ));
             } else if (self.sums.0..=self.sums.1).contains(&sum)
                 && self
                     .problem
@@ -161,7 +174,7 @@ impl<'a> BoundedSubsets<'a> {
                     return Ok(false);
                 }
             }
-            meter.charge(20);
+            meter.charge(STEP_WORK);
             if meter.is_due() {
                 meter.pause().await?;
             }

@@ -24,7 +24,7 @@ const BYTES_PER_ENTRY: u64 = 24;
 /// candidates already, or has uniform groups of which few enough are valid.
 pub fn listing_cost(problem: &Problem) -> Option<Work> {
     if problem.own.is_some() {
-        return problem.candidates.as_ref().map(|candidates| candidates.nodes.len() as Work);
+        return problem.candidates.as_ref().map(|candidates| candidates.nodes().len() as Work);
     }
     let estimate = subsets::estimate(problem)?;
     let is_accepted = problem.has_uniform_groups() && estimate.groups < most_candidates(problem) as f64;
@@ -47,7 +47,7 @@ pub async fn matrix(problem: &Problem, budget: &Budget, meter: &Meter) -> Result
     let Some(bytes) = (budget.left() as u64).checked_sub(search_bytes(problem, 0)) else { return Ok(None) };
     let most_entries = bytes / BYTES_PER_ENTRY;
     let candidates = match &problem.candidates {
-        Some(own) if own.nodes.len() as u64 > most_entries => return Ok(None),
+        Some(own) if own.nodes().len() as u64 > most_entries => return Ok(None),
         Some(own) => Arc::clone(own),
         None => {
             let most = most_candidates(problem).min((most_entries / problem.hull.size.max) as usize);
@@ -55,13 +55,13 @@ pub async fn matrix(problem: &Problem, budget: &Budget, meter: &Meter) -> Result
             Arc::new(listed)
         }
     };
-    Ok(Some(Arc::new(Matrix::new(problem, candidates, meter)?)))
+    Ok(Some(Arc::new(Matrix::new(problem.graph.len(), candidates, meter)?)))
 }
 
 /// Lists the valid groups of a problem with uniform groups, or gives `None` if there are more than `most`. Each group is found once,
 /// from its lowest node. A cell that no valid group holds refutes the problem.
 pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Option<Candidates>, Ended> {
-    let mut candidates = Candidates::of_one_size(problem.hull.size.max as usize, Vec::new());
+    let mut candidates = Candidates::default();
     let mut subsets = Subsets::new(problem, meter)?;
     let mut pockets = Pockets::new(&problem.graph, meter)?;
     let mut is_held = vec![false; problem.graph.len()];
@@ -75,7 +75,7 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
                     // A group that seals a pocket still counts here, because the proof says that no valid group holds the cell.
                     assign(&mut is_held, group, true);
                     if !pockets.is_sealed_by(group, meter) {
-                        candidates.nodes.extend_from_slice(group);
+                        candidates.push(group);
                     }
                 }
             });

@@ -630,8 +630,8 @@ async fn can_cover(
     groups: Vec<Node>,
     meter: &Meter,
 ) -> Result<bool, Stop> {
-    let candidates = Candidates::of_one_size(problem.hull.size.max as usize, groups);
-    let matrix = Matrix::new(problem, Arc::new(candidates), meter)?;
+    let candidates = Candidates::of_one_size(problem.hull.size.max as usize, &groups);
+    let matrix = Matrix::new(problem.graph.len(), Arc::new(candidates), meter)?;
     let mut search = CoverSearch::new(problem, Arc::new(matrix), 0, meter)?;
     let mut weights = vec![0.0; problem.graph.len()];
     assign(&mut weights, cells, 1.0);

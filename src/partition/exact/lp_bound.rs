@@ -69,7 +69,8 @@ impl<'a> LpBound<'a> {
 
     /// About the work of [`improve`](Self::improve).
     pub fn round_cost(matrix: &Matrix) -> Work {
-        (matrix.candidates.nodes.len() * (PASSES + 4)).max(matrix.counts.len() * PASSES * SCALE_WORK) as Work
+        (matrix.candidates.nodes().len() * (PASSES + 4)).max(matrix.counts.len() * PASSES * SCALE_WORK)
+            as Work
     }
 
     /// Makes a round of passes, and returns whether it is now proved that there is no cover.
@@ -175,7 +176,7 @@ mod tests {
         let Ok(Some(candidates)) = meter.finish(candidates::list(problem, usize::MAX, meter)) else {
             return false;
         };
-        let matrix = Matrix::new(problem, candidates.into(), meter).unwrap();
+        let matrix = Matrix::new(problem.graph.len(), candidates.into(), meter).unwrap();
         let mut lp = LpBound::new(problem, &matrix, meter).unwrap();
         (0..4).any(|_| lp.improve(meter).unwrap())
     }

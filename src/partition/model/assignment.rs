@@ -1,99 +1,214 @@
-//! Numbers interchangeable groups so that they cost the least.
+//! Gives interchangeable groups the numbers under which they cost the least, by the Hungarian method (Kuhn, 1955).
+//!
+//! Rows are groups, columns are numbers, and a weight is what a group's cells save under a number. The heaviest matching is the
+//! cheapest numbering.
+//!
+//! ```text
+//!           number 0   number 1
+//! group a       5          4        Group a alone would take number 0. Adding b moves a on
+//! group b       3          -        to number 1, because 4 + 3 is more than 5.
+//! ```
+//!
+//! Rows are added one at a time, each along a shortest augmenting path. Every row and column has a *dual*, and an entry's *slack*
+//! is its two duals less its weight. No slack of a row that was added is negative, and that of a matched entry is 0, so the matching
+//! is always the heaviest for the rows so far. A row takes one run of Dijkstra's method, which mostly ends after a few steps.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
-
 use super::{Costs, Problem, Solution};
 use crate::partition::graph::Node;
-use crate::runtime::{Meter, Stop, Work};
+use crate::rows::Rows;
+use crate::runtime::{Meter, Stop, cost};
 
+/// In place of a row or a column, for one that is not matched.
 const NONE: u32 = u32::MAX;
 
-/// By group: its number, among those of its class. `costs` go by the groups' numbers.
+/// The number of each group of a solution, among the numbers of its class. `costs` go by those numbers.
 pub fn cheapest_numbers(
     problem: &Problem,
     solution: &Solution,
     costs: &Costs,
     meter: &Meter,
 ) -> Result<Vec<u32>, Stop> {
-    let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), problem.k)?;
-    meter.for_each(problem.graph.cells(), 4, |node| members[solution.group_of[node]].push(node))?;
-    // By group: the numbers that save it something, and how much. By number: its place in the row that is being made.
-    let mut rows = Vec::with_capacity(problem.k);
-    let mut places = meter.filled(NONE, problem.k)?;
+    let graph = &problem.graph;
+    let cells = Node::range(0..graph.len()).filter(|&node| graph.is_cell(node));
+    let members = Rows::grouped(problem.k, cells.map(|node| (solution.group_of[node].index(), node)), meter)?;
     let class_of_number = problem.class_of_numbers(meter)?;
+    let mut weights = Rows::default();
+    // The row that is being made, and the index that each number has in it.
+    let mut row: Vec<(u32, i64)> = Vec::new();
+    let mut indices = meter.filled(NONE, problem.k)?;
     for (members, &class) in members.iter().zip(&solution.class_of) {
-        let mut row: Vec<(u32, i64)> = Vec::new();
-        for &node in members.iter().filter(|_| problem.classes[class].numbers.len() > 1) {
-            for (number, saving) in costs.savings(node).filter(|entry| class_of_number[entry.0] == class) {
-                if places[number] == NONE {
-                    places[number] = row.len() as u32;
+        let has_choice = problem.classes[class].numbers.len() > 1;
+        for &node in if has_choice { members } else { &[] } {
+            for (number, saving) in
+                costs.savings(node).filter(|&(number, _)| class_of_number[number] == class)
+            {
+                if indices[number] == NONE {
+                    indices[number] = row.len() as u32;
                     row.push((number.0, 0));
                 }
-                row[places[number] as usize].1 += saving;
+                row[indices[number] as usize].1 += saving;
             }
-            meter.spend(4 + 2 * costs.savings(node).len() as Work)?;
+            meter.spend(cost::times(2 + costs.savings(node).len(), cost::SCAN))?;
         }
-        meter.for_each(&row, 2, |entry| places[entry.0 as usize] = NONE)?;
-        rows.push(row);
+        meter.for_each(&row, cost::SCAN, |&(number, _)| indices[number as usize] = NONE)?;
+        weights.push_row(row.drain(..));
     }
-    let (mut numbers, owners) = heaviest_matching(&rows, meter)?;
+    let Assignment { column_of: mut numbers, row_of, .. } = Assignment::heaviest(&weights, meter)?;
     let mut unused: Vec<_> = problem.classes.iter().map(|class| class.numbers.iter()).collect();
-    for (number, &class) in numbers.iter_mut().zip(&solution.class_of).filter(|pair| *pair.0 == NONE) {
-        *number = unused[class].find(|&&number| owners[number as usize] == NONE).copied().unwrap_or(NONE);
-        meter.spend(5)?;
+    for (number, &class) in numbers.iter_mut().zip(&solution.class_of) {
+        if *number == NONE {
+            *number = unused[class].find(|&&number| row_of[number as usize] == NONE).copied().unwrap_or(NONE);
+        }
+        meter.spend(cost::TOUCH)?;
     }
     Ok(numbers)
 }
 
-/// The Hungarian method (Kuhn, 1955) on a sparse square matrix, in which a row may stay unmatched. Gives the column of
-/// each row, and the row of each column.
-fn heaviest_matching(rows: &[Vec<(u32, i64)>], meter: &Meter) -> Result<(Vec<u32>, Vec<u32>), Stop> {
-    let mut column_of = meter.filled(NONE, rows.len())?;
-    let mut row_of = meter.filled(NONE, rows.len())?;
-    let mut row_duals = meter.filled(0, rows.len())?;
-    let mut column_duals = meter.filled(0, rows.len())?;
-    for root in 0..rows.len() {
-        // By column: its distance, and the row before it. The column `NONE` stands for leaving a row unmatched.
-        let mut reached = FxHashMap::default();
+/// A matching in a sparse square matrix, in which a row may stay unmatched.
+struct Assignment {
+    column_of: Vec<u32>,
+    row_of: Vec<u32>,
+    row_duals: Vec<i64>,
+    column_duals: Vec<i64>,
+    /// For each column that the current search has passed, the row from which it got there. Other columns have `NONE`.
+    row_before: Vec<u32>,
+}
+
+/// A way for the search to get to a column. The column `NONE` stands for leaving the row unmatched.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Approach {
+    distance: i64,
+    /// At one distance a free column goes first. Otherwise every search would walk through all the columns that tie.
+    is_taken: bool,
+    column: u32,
+    row: u32,
+}
+
+impl Assignment {
+    /// Each row of `weights` lists columns, each with its weight.
+    fn heaviest(weights: &Rows<(u32, i64)>, meter: &Meter) -> Result<Self, Stop> {
+        let none = meter.filled(NONE, weights.len())?;
+        let zeros = meter.filled(0, weights.len())?;
+        let mut assignment = Self {
+            column_of: none.clone(),
+            row_of: none.clone(),
+            row_duals: zeros.clone(),
+            column_duals: zeros,
+            row_before: none,
+        };
+        for root in 0..weights.len() {
+            let (end, passed) = assignment.shortest_path(root, weights, meter)?;
+            assignment.augment(root, end, &passed);
+        }
+        Ok(assignment)
+    }
+
+    /// Searches from a new row to the nearest free column. Gives the step to that column, and the steps to the taken columns
+    /// that the search passed.
+    fn shortest_path(
+        &mut self,
+        root: usize,
+        weights: &Rows<(u32, i64)>,
+        meter: &Meter,
+    ) -> Result<(Approach, Vec<Approach>), Stop> {
+        let mut passed = Vec::new();
         let mut nearest = BinaryHeap::new();
         let mut row = root;
         let mut distance = 0;
-        let mut column = loop {
-            for &(column, weight) in rows[row].iter().chain(&[(NONE, 0)]) {
-                let slack = row_duals[row] + column_duals.get(column as usize).unwrap_or(&0) - weight;
-                // Of equals a free column goes first, or a row of ties would be walked for every root.
-                let is_taken = row_of.get(column as usize).is_some_and(|&owner| owner != NONE);
-                nearest.push(Reverse(((distance + slack, is_taken), column, row)));
-            }
-            meter.spend(100 + 30 * rows[row].len() as Work)?;
-            let mut steps = std::iter::from_fn(|| nearest.pop());
-            let Some(Reverse(step)) = steps.find(|step| !reached.contains_key(&step.0.1)) else { break NONE };
-            distance = step.0.0;
-            reached.insert(step.1, (distance, step.2));
-            match row_of.get(step.1 as usize) {
-                Some(&owner) if owner != NONE => row = owner as usize,
-                _ => break step.1,
-            }
-        };
-        row_duals[root] -= distance;
-        #[expect(clippy::disallowed_methods, reason = "the order of whole-number additions can't show")]
-        for (&passed, &(own, _)) in reached.iter().filter(|entry| *entry.0 != column) {
-            column_duals[passed as usize] += distance - own;
-            row_duals[row_of[passed as usize] as usize] -= distance - own;
-        }
         loop {
-            let row = reached[&column].1;
-            if column != NONE {
-                row_of[column as usize] = row as u32;
+            for &(column, weight) in weights[row].iter().chain(&[(NONE, 0)]) {
+                let slack =
+                    self.row_duals[row] + self.column_duals.get(column as usize).unwrap_or(&0) - weight;
+                debug_assert!(slack >= 0 || row == root);
+                let is_taken = column != NONE && self.row_of[column as usize] != NONE;
+                nearest.push(Reverse(Approach {
+                    distance: distance + slack,
+                    is_taken,
+                    column,
+                    row: row as u32,
+                }));
             }
-            column = std::mem::replace(&mut column_of[row], column);
-            if row == root {
-                break;
-            }
+            meter.spend(cost::ALLOCATION + cost::sort(weights[row].len()))?;
+            let step = loop {
+                let Reverse(step) = nearest.pop().expect("the root can always stay unmatched");
+                if !step.is_taken {
+                    return Ok((step, passed));
+                } else if self.row_before[step.column as usize] == NONE {
+                    break step;
+                }
+            };
+            self.row_before[step.column as usize] = step.row;
+            passed.push(step);
+            row = self.row_of[step.column as usize] as usize;
+            distance = step.distance;
         }
     }
-    Ok((column_of, row_of))
+
+    /// Changes the duals so that the path from `root` to `end` has no slack, and moves each of its rows on to the next column.
+    fn augment(&mut self, root: usize, end: Approach, passed: &[Approach]) {
+        self.row_duals[root] -= end.distance;
+        for step in passed {
+            let lead = end.distance - step.distance;
+            self.column_duals[step.column as usize] += lead;
+            self.row_duals[self.row_of[step.column as usize] as usize] -= lead;
+        }
+        let Approach { mut column, mut row, .. } = end;
+        loop {
+            if column != NONE {
+                self.row_of[column as usize] = row;
+            }
+            column = std::mem::replace(&mut self.column_of[row as usize], column);
+            if row as usize == root {
+                break;
+            }
+            row = self.row_before[column as usize];
+        }
+        passed.iter().for_each(|step| self.row_before[step.column as usize] = NONE);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::Random;
+
+    /// The heaviest matching of the rows from `row` on, without the columns whose bit is set in `taken`.
+    fn brute_force(weights: &Rows<(u32, i64)>, row: usize, taken: u32) -> i64 {
+        if row == weights.len() {
+            return 0;
+        }
+        let free = weights[row].iter().filter(|&&(column, _)| taken >> column & 1 == 0);
+        let matched =
+            free.map(|&(column, weight)| weight + brute_force(weights, row + 1, taken | 1 << column));
+        matched.fold(brute_force(weights, row + 1, taken), i64::max)
+    }
+
+    #[test]
+    fn the_matching_is_as_heavy_as_the_heaviest_of_all() {
+        for seed in 0..2000 {
+            let mut random = Random::new(seed);
+            let len = 1 + random.below(6);
+            let largest = [2, 5, 1000][random.below(3)];
+            let sparseness = 1 + random.below(3);
+            let mut weights = Rows::default();
+            for _ in 0..len {
+                for column in 0..len as u32 {
+                    if random.below(sparseness) == 0 {
+                        weights.push((column, random.below(largest) as i64));
+                    }
+                }
+                weights.end_row();
+            }
+            let found = Assignment::heaviest(&weights, &Meter::default()).unwrap();
+            let mut total = 0;
+            for (row, &column) in found.column_of.iter().enumerate().filter(|entry| *entry.1 != NONE) {
+                assert_eq!(found.row_of[column as usize] as usize, row, "{weights:?}");
+                total += weights[row].iter().find(|entry| entry.0 == column).unwrap().1;
+            }
+            assert_eq!(total, brute_force(&weights, 0, 0), "{weights:?}");
+        }
+    }
 }

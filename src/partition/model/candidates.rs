@@ -1,76 +1,157 @@
-//! Groups that a partition could use.
+//! *Candidates* are valid groups that a partition could use. [`Matrix`] finds the candidates that cover a cell.
+//!
+//! ```text
+//! nodes    candidates    bits of the candidates that cover each node
+//!  0 1     0: {0, 1}     node 0: 011
+//!  2 #     1: {0, 2}     node 1: 001
+//!          2: {2}        node 2: 110
+//! ```
 
-use crate::partition::graph::Node;
-use crate::runtime::{Meter, Stop, Work};
+use std::sync::Arc;
 
-/// They stand back to back, and each begins with its root: its lowest node.
+use crate::partition::graph::{Node, Word};
+use crate::rows::Rows;
+use crate::runtime::{Meter, Stop, cost};
+
+/// A list of groups. Each begins with its *root*, which is its lowest node.
 #[derive(Debug, Default)]
 pub struct Candidates {
-    pub nodes: Vec<Node>,
-    /// By candidate, and one more: where it begins. Empty if all have one `size`.
-    starts: Vec<u32>,
-    /// That of the largest.
+    groups: Rows<Node>,
+    /// The number of nodes in the largest group.
     pub size: usize,
 }
 
 impl Candidates {
-    pub fn of_one_size(size: usize, nodes: Vec<Node>) -> Self {
-        Self { nodes, starts: Vec::new(), size }
+    /// The groups of `size` nodes each that stand back to back in `nodes`.
+    pub fn of_one_size(size: usize, nodes: &[Node]) -> Self {
+        let mut candidates = Self { groups: Rows::with_capacity(nodes.len() / size, nodes.len()), size };
+        nodes.chunks(size).for_each(|group| candidates.push(group));
+        candidates
     }
 
-    /// None yet, for groups of any size.
-    pub fn of_any_size() -> Self {
-        Self { nodes: Vec::new(), starts: vec![0], size: 1 }
-    }
-
-    /// For groups of any size.
+    #[inline]
     pub fn push(&mut self, group: &[Node]) {
-        self.nodes.extend_from_slice(group);
-        self.starts.push(self.nodes.len() as u32);
+        self.groups.push_row(group.iter().copied());
         self.size = self.size.max(group.len());
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
-        self.starts.len().checked_sub(1).unwrap_or_else(|| self.nodes.len() / self.size)
+        self.groups.len()
+    }
+
+    /// The nodes of all groups, one group after another.
+    #[inline]
+    pub fn nodes(&self) -> &[Node] {
+        self.groups.items()
     }
 
     #[inline]
     pub fn get(&self, candidate: usize) -> &[Node] {
-        match self.starts.get(candidate..candidate + 2) {
-            Some(&[start, end]) => &self.nodes[start as usize..end as usize],
-            _ => &self.nodes[candidate * self.size..][..self.size],
-        }
+        &self.groups[candidate]
     }
 
-    /// Those that `keep` is true of, in the same order.
-    pub fn filtered(&self, keep: &dyn Fn(usize) -> bool, meter: &Meter) -> Result<Self, Stop> {
-        self.selected((0..self.len()).filter(|&candidate| keep(candidate)), meter)
-    }
-
-    fn selected(&self, candidates: impl Iterator<Item = usize>, meter: &Meter) -> Result<Self, Stop> {
-        let mut selected = Self::of_any_size();
+    /// The candidates with these indices, in that order.
+    pub fn selected(&self, candidates: impl Iterator<Item = usize>, meter: &Meter) -> Result<Self, Stop> {
+        let mut selected = Self::default();
         for group in candidates.map(|candidate| self.get(candidate)) {
             selected.push(group);
-            meter.spend(5 + group.len() as Work)?;
+            meter.spend(cost::times(group.len(), cost::SCAN))?;
         }
         Ok(selected)
     }
 
-    /// The first whose root is not below `node`, if they are in the order of their roots.
+    /// The index of the first candidate whose root is not below `node`. The candidates must be in the order of their roots.
     pub fn first_from(&self, node: Node) -> usize {
-        self.starts[..self.len()].partition_point(|&start| self.nodes[start as usize] < node)
+        self.groups.starts()[..self.len()].partition_point(|&start| self.nodes()[start as usize] < node)
     }
 
-    /// The same groups, in the order of their roots. Each has its nodes ascending.
+    /// The same groups, in the order of their roots.
     pub fn by_roots(&self, meter: &Meter) -> Result<Self, Stop> {
-        let mut rooted_at: Vec<Vec<u32>> = Vec::new();
-        for candidate in 0..self.len() {
-            let root = self.get(candidate)[0];
-            meter.grow(&mut rooted_at, Vec::new(), root.index() + 1)?;
-            rooted_at[root].push(candidate as u32);
-            meter.spend(5)?;
+        let entries = (0..self.len()).map(|candidate| (self.get(candidate)[0].index(), candidate as u32));
+        let mut roots = 0;
+        meter.for_each(entries.clone(), cost::SCAN, |(root, _)| roots = roots.max(root + 1))?;
+        let rooted_at = Rows::grouped(roots, entries, meter)?;
+        self.selected(rooted_at.items().iter().map(|&candidate| candidate as usize), meter)
+    }
+}
+
+/// A set of up to 64 candidates. Bit i of `bits` stands for the candidate `64 * word + i`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Batch {
+    pub word: u32,
+    pub bits: u64,
+}
+
+impl Batch {
+    #[inline]
+    pub fn candidates(self) -> impl Iterator<Item = usize> {
+        self.bits.ones().map(move |bit| self.word as usize * 64 + bit)
+    }
+}
+
+/// The exact cover matrix. Candidates that are listed one after another share most of their cells, so those that cover a cell
+/// are a short list of dense batches.
+#[derive(Debug)]
+pub struct Matrix {
+    pub candidates: Arc<Candidates>,
+    /// How many candidates cover each node.
+    pub counts: Vec<u32>,
+    /// For each node, the batches of the candidates that cover it.
+    columns: Rows<Batch>,
+    /// For each word of 64 candidates, the nodes that they cover, each with the bits of the candidates that do.
+    rows: Rows<(Node, u64)>,
+}
+
+impl Matrix {
+    /// The matrix for a graph with this many nodes.
+    pub fn new(nodes: usize, candidates: Arc<Candidates>, meter: &Meter) -> Result<Self, Stop> {
+        let mut counts = vec![0; nodes];
+        let mut rows = Rows::default();
+        // The nodes that the current word's candidates cover, and by node the bits of those candidates.
+        let mut covered = Vec::new();
+        let mut bits = vec![0_u64; nodes];
+        for first in (0..candidates.len()).step_by(64) {
+            for candidate in first..candidates.len().min(first + 64) {
+                let group = candidates.get(candidate);
+                for &node in group {
+                    if bits[node] == 0 {
+                        covered.push(node);
+                    }
+                    bits[node] |= 1 << (candidate - first);
+                }
+                meter.spend(cost::times(group.len(), cost::SCAN))?;
+            }
+            for node in covered.drain(..) {
+                counts[node] += bits[node].count_ones();
+                rows.push((node, std::mem::take(&mut bits[node])));
+            }
+            rows.end_row();
         }
-        self.selected(rooted_at.into_iter().flatten().map(|candidate| candidate as usize), meter)
+        let batches = rows.iter().zip(0..).flat_map(|(row, word)| {
+            row.iter().map(move |&(node, bits)| (node.index(), Batch { word, bits }))
+        });
+        let columns = Rows::grouped(nodes, batches, meter)?;
+        Ok(Self { candidates, counts, columns, rows })
+    }
+
+    /// The nodes that one word's candidates cover, each with the bits of the candidates that do.
+    #[inline]
+    pub fn row(&self, word: usize) -> &[(Node, u64)] {
+        &self.rows[word]
+    }
+
+    /// The candidates that cover `node`.
+    #[inline]
+    pub fn column(&self, node: Node) -> &[Batch] {
+        &self.columns[node.index()]
+    }
+
+    /// The candidates that cover `node` and have their bit set in `live`.
+    #[inline]
+    pub fn covering(&self, node: Node, live: &[u64]) -> impl Iterator<Item = usize> {
+        let column = self.column(node).iter();
+        column.flat_map(|&Batch { word, bits }| Batch { word, bits: bits & live[word as usize] }.candidates())
     }
 }
 
@@ -80,14 +161,11 @@ mod tests {
     use crate::runtime::{Control, Limits};
 
     #[test]
-    fn sorting_and_filtering_a_long_list_look_at_the_limits() {
-        let mut many = Candidates::of_any_size();
-        for root in Node::range(0..100_000).rev() {
-            many.push(&[root]);
-        }
+    fn sorting_and_selecting_from_a_long_list_look_at_the_limits() {
+        let many = Candidates::of_one_size(1, &Node::range(0..100_000).rev().collect::<Vec<_>>());
         let limited = || Meter::new(Control::start(&Limits { work: Some(1), ..Limits::default() }));
         assert_eq!(many.by_roots(&limited()).err(), Some(Stop::WorkLimit));
-        assert_eq!(many.filtered(&|_| true, &limited()).err(), Some(Stop::WorkLimit));
+        assert_eq!(many.selected(0..many.len(), &limited()).err(), Some(Stop::WorkLimit));
         assert_eq!(many.by_roots(&Meter::default()).unwrap().get(7), [Node(7)]);
     }
 }

@@ -1,17 +1,23 @@
-//! Makes one node of each connected set of cells that must be together. Engines then need not know of the rule.
+//! Makes one node of each connected set of cells that must be together. Engines then see a smaller graph, and no rule.
+//!
+//! ```text
+//! a a .     The three a's that touch become one node of size 3. The fourth stays a node of its own,
+//! a . .     and only the rule that these two nodes be together is left.
+//! . . a
+//! ```
 
 use super::{Problem, subsets};
 use crate::partition::graph::{Bfs, CellGraph, Node};
 use crate::partition::rules::{CheckedRules, Measure, Quantity};
-use crate::runtime::{MILLISECOND, Meter, Stop, Work};
+use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
 
-/// Merging loses the lattice, and may turn the size into a further quantity. It is worth that from one cell in this many.
+/// Merging loses the lattice, and may turn the size into a further quantity. It is worth that if it saves one cell in this many.
 const LEAST_MERGED: usize = 8;
 
 /// Groups of one size that can be listed with this much work are best left to exact cover as they are.
 const QUICK_LISTING: Work = 100 * MILLISECOND;
 
-/// The merged graph and the rules for it, if they make an easier problem. Pins and sets have no contradictions.
+/// The merged graph and the rules for it, if they make an easier problem. The caller has checked that pins and sets agree.
 pub fn merged(
     problem: &Problem,
     rules: &CheckedRules,
@@ -56,7 +62,8 @@ pub fn merged(
     Ok(Some((graph, rules)))
 }
 
-/// In these rules, the first quantity counts nodes. Unless all nodes have `one_size`, the user's size comes last.
+/// The rules for a merged graph, whose first quantity counts nodes. If all nodes have `one_size`, the user's rule for sizes is
+/// restated in nodes where it can be. Otherwise it becomes the last quantity.
 fn rules_on(
     graph: &CellGraph,
     rules: &CheckedRules,
@@ -65,7 +72,7 @@ fn rules_on(
 ) -> Result<CheckedRules, Stop> {
     let mut rules = rules.clone();
     let count = graph.len() as u64;
-    if let Some(in_nodes) = rules.quantities[0].in_units_of(rules.cell_count() / count).filter(|_| one_size) {
+    if one_size && let Some(in_nodes) = rules.quantities[0].in_units_of(rules.cell_count() / count) {
         rules.quantities[0] = in_nodes;
     } else {
         let size = std::mem::replace(&mut rules.quantities[0], Quantity::any_size(count));
@@ -74,8 +81,9 @@ fn rules_on(
     let mut is_pinned = vec![false; graph.len()];
     rules.pins.retain(|&(cell, _)| !std::mem::replace(&mut is_pinned[graph.node_of(cell)], true));
     rules.together.retain(|set| {
-        meter.charge(5 * set.len() as Work);
+        meter.charge(cost::times(set.len(), cost::TOUCH));
         set.iter().any(|&cell| graph.node_of(cell) != graph.node_of(set[0]))
     });
-    meter.spend(30 * rules.pins.len() as Work).map(|()| rules)
+    meter.spend(cost::times(rules.pins.len(), 2 * cost::VISIT))?;
+    Ok(rules)
 }

@@ -18,7 +18,7 @@ use crate::partition::graph::{CellGraph, ClassId, GroupId, Node, Place};
 use crate::partition::rules::{
     Amount, Capacities, CheckedRules, Measure, OwnRules, Pair, Quantity, Window, Windows,
 };
-use crate::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, cost};
 
 /// Groups that are interchangeable. A pinned group is a class of its own.
 #[derive(Debug, Clone)]
@@ -159,7 +159,7 @@ impl Problem {
             values[inner] = self.paired.sum.values[outer];
             total += self.amount(outer);
         };
-        meter.for_each(nodes.iter().zip(cells), 2, copy)?;
+        meter.for_each(nodes.iter().zip(cells), cost::SCAN, copy)?;
         let mut numbers = 0..;
         let own = classes.chunk_by(ClassId::eq).map(|same| {
             let Class { windows, pins, .. } = &self.classes[same[0]];
@@ -171,7 +171,9 @@ impl Problem {
         let mut further = Vec::new();
         for quantity in &self.further {
             let mut values = meter.filled(0, graph.len())?;
-            meter.for_each(pairs.clone(), 3, |(outer, inner)| values[inner] = quantity.values[outer])?;
+            meter.for_each(pairs.clone(), cost::SCAN, |(outer, inner)| {
+                values[inner] = quantity.values[outer]
+            })?;
             let windows = classes.chunk_by(ClassId::eq).map(|same| quantity.windows[same[0]]);
             further.push(NodeQuantity::new(values, quantity.sum_of(cells), windows));
         }
@@ -202,7 +204,7 @@ impl Problem {
         self.graph
             .in_reading_order(meter, |place, node| self.paired.sum.values[node] += quantity.at(place))?;
         let mut first = None;
-        meter.for_each(self.graph.cells().map(|node| self.paired.sum.values[node]), 1, |value| {
+        meter.for_each(self.graph.cells().map(|node| self.paired.sum.values[node]), cost::SCAN, |value| {
             self.lightest = self.lightest.min(value);
             self.heaviest = self.heaviest.max(value);
             if self.value_step != 1 {
@@ -274,7 +276,7 @@ impl Problem {
             self.pin_at = meter.filled(ClassId::NONE, self.graph.len())?;
         }
         for class in self.pinned_classes() {
-            meter.for_each(&self.classes[class].pins, 5, |&node| self.pin_at[node] = class)?;
+            meter.for_each(&self.classes[class].pins, cost::TOUCH, |&node| self.pin_at[node] = class)?;
         }
         Ok(())
     }
@@ -296,8 +298,8 @@ impl Problem {
     }
 
     /// Restates the sums in the smallest numbers that give the same partitions. Sums that can't rule
-    /// anything out become 0, so no engine needs a special case for them. The arithmetic bounds have
-    /// found nothing, so no window becomes empty.
+    /// anything out become 0, so no engine needs a special case for them. The caller has run the arithmetic bounds,
+    /// so no window becomes empty.
     pub fn simplify(&mut self, meter: &Meter) -> Result<(), Stop> {
         let lightest = u64::from(self.lightest);
         let heaviest = u64::from(self.heaviest);
@@ -326,12 +328,14 @@ impl Problem {
         Ok(())
     }
 
-    /// Takes `base` off every value and divides by `unit`. A `base` needs exact sizes.
+    /// Takes `base` off every value and divides by `unit`. A `base` above 0 needs exact sizes.
     fn rescale(&mut self, base: u32, unit: u32, meter: &Meter) -> Result<(), Stop> {
         if (base, unit) == (0, 1) {
             return Ok(());
         }
-        meter.for_each(&mut self.paired.sum.values, 3, |value| *value = value.saturating_sub(base) / unit)?;
+        meter.for_each(&mut self.paired.sum.values, cost::SCAN, |value| {
+            *value = value.saturating_sub(base) / unit
+        })?;
         for Class { windows, .. } in &mut self.classes {
             let floor = windows.size.min * u64::from(base);
             windows.sum = Window::new(windows.sum.min.saturating_sub(floor), windows.sum.max - floor)
@@ -375,7 +379,7 @@ impl Problem {
                 .map(|(other, weight)| u64::from(is_foreign(other)) * weight as u64)
                 .sum::<u64>();
         };
-        meter.for_each(graph.cells(), 5, count)?;
+        meter.for_each(graph.cells(), cost::TOUCH, count)?;
         Ok(twice / 2)
     }
 
@@ -404,7 +408,7 @@ impl Problem {
     pub fn class_of_numbers(&self, meter: &Meter) -> Result<Vec<ClassId>, Stop> {
         let mut class_of = meter.filled(ClassId::NONE, self.k)?;
         for (id, class) in ClassId::range(0..self.classes.len()).zip(&self.classes) {
-            meter.for_each(&class.numbers, 2, |&number| class_of[number as usize] = id)?;
+            meter.for_each(&class.numbers, cost::SCAN, |&number| class_of[number as usize] = id)?;
         }
         Ok(class_of)
     }
@@ -468,9 +472,9 @@ impl Problem {
             return Ok(true);
         }
         let mut groups: Vec<Vec<Node>> = meter.filled(Vec::new(), self.k)?;
-        meter.for_each(self.graph.cells(), 20, |node| groups[labels[node]].push(node))?;
+        meter.for_each(self.graph.cells(), cost::VISIT, |node| groups[labels[node]].push(node))?;
         for group in groups {
-            meter.spend(150)?;
+            meter.spend(cost::ALLOCATION + cost::HASH)?;
             if !self.admits(&group, meter) {
                 return Ok(false);
             }
@@ -494,7 +498,7 @@ fn classes(
     meter: &Meter,
 ) -> Result<Vec<Class>, Stop> {
     let mut pins = meter.filled(SmallVec::new(), if rules.pins.is_empty() { 0 } else { rules.k })?;
-    meter.for_each(&rules.pins, 20, |&(cell, group)| pins[group].push(graph.node_of(cell)))?;
+    meter.for_each(&rules.pins, cost::VISIT, |&(cell, group)| pins[group].push(graph.node_of(cell)))?;
     let mut free = Vec::new();
     let mut pinned = Vec::new();
     let mut class_of_entries = FxHashMap::default();
@@ -506,10 +510,7 @@ fn classes(
             pinned.push(Class { windows, numbers: vec![group as u32], pins: std::mem::take(pins) });
         } else {
             let quotas = rules.quantities.iter().filter(is_listed).map(|quantity| quantity.of(group));
-            let mut entries = Vec::new();
-            for quota in quotas {
-                entries.extend_from_slice(&[quota.entry, quota.window.min, quota.window.max]);
-            }
+            let entries: Vec<_> = quotas.map(|quota| (quota.entry, quota.window)).collect();
             let class =
                 if entries.is_empty() { 0 } else { *class_of_entries.entry(entries).or_insert(free.len()) };
             if class == free.len() {
@@ -517,7 +518,7 @@ fn classes(
             }
             free[class].numbers.push(group as u32);
         }
-        meter.spend(10)?;
+        meter.spend(2 * cost::TOUCH)?;
     }
     free.append(&mut pinned);
     Ok(free)
@@ -531,7 +532,7 @@ fn inside(
     nodes: &[Node],
     meter: &Meter,
 ) -> Result<Arc<Candidates>, Stop> {
-    let mut kept = Candidates::of_any_size();
+    let mut kept = Candidates::default();
     let mut group = Vec::new();
     let inner =
         |&node: &Node| (cells.get(ranks[node] as usize) == Some(&node)).then(|| nodes[ranks[node] as usize]);
@@ -545,7 +546,7 @@ fn inside(
                 group.sort_unstable();
                 kept.push(&group);
             }
-            meter.spend(20 + 8 * group.len() as Work)?;
+            meter.spend(cost::VISIT + cost::times(group.len(), cost::TOUCH + cost::SCAN))?;
         }
     }
     Ok(Arc::new(kept.by_roots(meter)?))

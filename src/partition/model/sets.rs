@@ -6,15 +6,18 @@ use smallvec::SmallVec;
 use crate::connectivity::Pieces;
 use crate::partition::graph::{CellGraph, Node};
 use crate::partition::rules::CheckedRules;
-use crate::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop, cost};
 
-/// Those that must be together come first. They are merged where they overlap, so a node is in one of them at most.
+/// All such sets of a problem. Those that must be together are joined where they overlap, so a node is in one of them at most.
 #[derive(Debug, Clone, Default)]
 pub struct Sets {
+    /// The nodes of each set. The sets that must be together come first.
     pub members: Vec<Vec<Node>>,
+    /// The number of sets that must be together.
     pub together: usize,
-    /// By node: its entry in `lists`, where entry 0 is empty. Empty if there are no sets.
+    /// The index in `lists` of each node. The table is empty if there are no sets.
     entries: Vec<u32>,
+    /// The sets that a node is in. All nodes that are in no set share the empty list at index 0.
     lists: Vec<SmallVec<[u32; 4]>>,
 }
 
@@ -23,27 +26,29 @@ impl Sets {
         let mut sets = Self::default();
         if !rules.together.is_empty() {
             let mut merged = Pieces::apart(graph.len());
-            let mut places = FxHashMap::default();
+            let mut indices = FxHashMap::default();
             let cells = || rules.together.iter().flat_map(|set| set.iter().map(|&cell| (cell, set[0])));
             let node = |cell| graph.node_of(cell).index();
-            meter.for_each(cells(), 40, |(cell, first)| _ = merged.join(node(cell), node(first)))?;
+            meter.for_each(cells(), cost::HASH, |(cell, first)| _ = merged.join(node(cell), node(first)))?;
             for node in cells().map(|(cell, _)| graph.node_of(cell)) {
-                let set = *places.entry(merged.first_of(node.index())).or_insert(sets.members.len());
+                let set = *indices.entry(merged.first_of(node.index())).or_insert(sets.members.len());
                 if sets.of(node).is_empty() {
                     sets.add(set, node, graph.len());
                 }
-                meter.spend(80)?;
+                meter.spend(2 * cost::HASH)?;
             }
         }
         sets.together = sets.members.len();
         for (cells, set) in rules.apart.iter().zip(sets.together..) {
-            meter.for_each(cells.iter(), 60, |&cell| sets.add(set, graph.node_of(cell), graph.len()))?;
+            meter.for_each(cells.iter(), cost::HASH + cost::VISIT, |&cell| {
+                sets.add(set, graph.node_of(cell), graph.len())
+            })?;
         }
         Ok(sets)
     }
 
-    /// The sets on another graph with `len` nodes. `nodes` pairs some nodes here with those that hold them there, and leaves
-    /// out no part of a set that must be together.
+    /// The sets on a smaller graph with `len` nodes. `nodes` pairs each node that is kept with its node there. A set that must be
+    /// together is kept whole or not at all.
     pub fn restricted(
         &self,
         nodes: &(impl Iterator<Item = (Node, Node)> + Clone),
@@ -51,21 +56,24 @@ impl Sets {
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let mut sets = Self::default();
-        let mut places = FxHashMap::default();
-        for are_together in [true, false].into_iter().filter(|_| !self.members.is_empty()) {
+        if self.members.is_empty() {
+            return Ok(sets);
+        }
+        let mut indices = FxHashMap::default();
+        for are_together in [true, false] {
             sets.together = sets.members.len();
             for (outer, inner) in nodes.clone() {
                 for set in self.of(outer).iter().filter(|&&set| self.is_together(set) == are_together) {
-                    sets.add(*places.entry(*set as usize).or_insert(sets.members.len()), inner, len);
-                    meter.charge(60);
+                    sets.add(*indices.entry(*set as usize).or_insert(sets.members.len()), inner, len);
+                    meter.charge(cost::HASH + cost::VISIT);
                 }
-                meter.spend(2)?;
+                meter.spend(cost::SCAN)?;
             }
         }
         Ok(sets)
     }
 
-    /// `set` is a known one, or the next.
+    /// Adds a node of a graph with `len` nodes to a set. If `set` is the number of sets so far, that begins a new one.
     fn add(&mut self, set: usize, node: Node, len: usize) {
         if self.entries.is_empty() {
             self.entries = vec![0; len];

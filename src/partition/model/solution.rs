@@ -1,9 +1,9 @@
-//! An engine's answer, and how it becomes a numbered [`Labelling`].
+//! An engine's answer: what remains to be placed while it is sought, the [`Solution`], and how that becomes a numbered [`Labelling`].
 
+use crate::partition::graph::{ClassId, GroupId, HOLE, Node, Place, Word};
 use super::Problem;
-use crate::partition::graph::{ClassId, GroupId, HOLE, Node, Place};
 use crate::partition::result::{Labelling, Proof};
-use crate::partition::rules::CheckedRules;
+use crate::partition::rules::{Amount, Capacities, CheckedRules};
 use crate::runtime::{Meter, Stop};
 
 /// A solution, or why there is none.
@@ -11,19 +11,19 @@ pub type Verdict = Result<Solution, Proof>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Solution {
-    /// By node. Anything may stand at a wall.
+    /// The group of each node. Anything may stand at a wall.
     pub group_of: Vec<GroupId>,
-    /// By group.
+    /// The class of each group.
     pub class_of: Vec<ClassId>,
 }
 
 impl Solution {
-    /// One with no groups yet.
+    /// A solution with no groups yet.
     pub fn blank(problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
         Ok(Self { group_of: meter.filled(GroupId::NONE, problem.graph.len())?, class_of: Vec::new() })
     }
 
-    /// A valid partition, with each group's number for its id.
+    /// The solution that a valid partition shows. Each group's id is its number.
     pub fn of(partition: &Labelling, problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
         let mut group_of = meter.filled(GroupId::NONE, problem.graph.len())?;
         problem.graph.in_reading_order(meter, |place, node| {
@@ -69,11 +69,10 @@ impl Numbering {
     pub fn write(&mut self, problem: &Problem, solution: &Solution, meter: &Meter) -> Result<(), Stop> {
         self.number_of_group.fill(None);
         self.used_of_class.fill(0);
-        self.write_labels(problem, solution, meter)?;
-        Ok(())
+        self.write_labels(problem, solution, meter)
     }
 
-    /// The same, with these numbers for its groups.
+    /// Makes `self.partition` show `solution`, with these numbers for its groups.
     pub fn write_as(
         &mut self,
         numbers: &[u32],
@@ -82,8 +81,7 @@ impl Numbering {
         meter: &Meter,
     ) -> Result<(), Stop> {
         self.number_of_group = numbers.iter().copied().map(Some).collect();
-        self.write_labels(problem, solution, meter)?;
-        Ok(())
+        self.write_labels(problem, solution, meter)
     }
 
     #[inline]
@@ -99,5 +97,89 @@ impl Numbering {
         };
         problem.graph.in_reading_order(meter, write)?;
         Ok(())
+    }
+}
+
+/// The groups that an exact search has still to place, and what is left for them.
+#[derive(Debug, Clone)]
+pub struct Remaining {
+    /// What the cells outside the placed groups hold.
+    pub rest: Amount,
+    /// How many groups are not placed yet, in all and in each class.
+    pub groups: usize,
+    groups_of_class: Vec<u32>,
+    /// What those groups can hold together.
+    capacities: Capacities,
+    /// The place value of each unpinned class in [`code`](Self::code), if that fits 64 bits.
+    radices: Option<Vec<u64>>,
+    code: u64,
+}
+
+impl Remaining {
+    pub fn new(problem: &Problem) -> Self {
+        let mut next = 1_u64;
+        let radices = problem.classes[..problem.unpinned_classes].iter().map(|class| {
+            let radix = next;
+            next = next.checked_mul(class.numbers.len() as u64 + 1)?;
+            Some(radix)
+        });
+        Self {
+            rest: problem.total,
+            groups: problem.k,
+            groups_of_class: problem.classes.iter().map(|class| class.numbers.len() as u32).collect(),
+            capacities: problem.capacities(),
+            radices: radices.collect(),
+            code: 0,
+        }
+    }
+
+    /// Whether a group of this class may have this amount, and leave a rest that the others can hold.
+    #[inline]
+    pub fn allows(&self, problem: &Problem, class: ClassId, amount: Amount) -> bool {
+        let windows = problem.classes[class].windows;
+        self.groups_of_class[class] > 0
+            && windows.contains(amount)
+            && (self.capacities - windows.times(1)).holds(self.rest - amount)
+    }
+
+    #[inline]
+    pub fn place(&mut self, problem: &Problem, class: ClassId, amount: Amount) {
+        self.rest -= amount;
+        self.groups -= 1;
+        self.groups_of_class[class] -= 1;
+        self.capacities -= problem.classes[class].windows.times(1);
+        self.code += self.radix(class);
+    }
+
+    /// Undoes [`place`](Self::place).
+    #[inline]
+    pub fn unplace(&mut self, problem: &Problem, class: ClassId, amount: Amount) {
+        self.rest += amount;
+        self.groups += 1;
+        self.groups_of_class[class] += 1;
+        self.capacities += problem.classes[class].windows.times(1);
+        self.code -= self.radix(class);
+    }
+
+    /// How many groups of each unpinned class are placed, as one number. The untaken cells show which pinned
+    /// groups are.
+    #[inline]
+    pub fn code(&self) -> Option<u64> {
+        self.radices.as_ref().map(|_| self.code)
+    }
+
+    /// Appends words to a key that tell how many groups of each class are placed. Unlike [`code`](Self::code), this works for any
+    /// number of classes. Every key of one problem gets the same number of words.
+    #[inline]
+    pub fn write_to(&self, key: &mut Vec<u32>) {
+        match self.code() {
+            Some(code) => code.write_to(key),
+            None => key.extend_from_slice(&self.groups_of_class),
+        }
+    }
+
+    #[inline]
+    fn radix(&self, class: ClassId) -> u64 {
+        self.radices.as_ref().and_then(|radices| radices.get(class.index())).copied().unwrap_or(0)
     }
 }

@@ -1,36 +1,50 @@
 //! Lists the connected subsets that have an allowed size and sum, each once (Redelmeier, "Counting
 //! polyominoes: yet another attack", 1981).
 //!
-//! When a cell joins a subset, its new neighbours are *offered*. An offer that is passed over is never
-//! made to that subset again, so no subset comes up twice.
+//! A subset grows from its *root*. When a cell joins, its new neighbours are *offered*. The offers are tried in order, and one that
+//! was passed over is never made again to a subset that grows from there, so no subset comes up twice.
+//!
+//! ```text
+//! r a c     The root r offers a and b. Taking a offers c and d as well, which gives rab, rac and rad.
+//! b d .     Then a is passed over. Taking b offers d and e, which gives rbd and rbe, and not rba.
+//! e . .
+//! ```
+//!
+//! The time goes by the number of shapes, which grows about fourfold with each cell. A subset stops growing once no values near
+//! the root can bring its sum into the window.
 
 use super::Problem;
 use crate::partition::graph::{Bfs, Node};
 use crate::partition::rules::Windows;
-use crate::runtime::{Meter, Stop, Work};
+use crate::runtime::{Meter, Stop, Work, cost};
 
 /// The largest group that can be listed.
 pub const LARGEST: usize = 64;
 
-/// A small filter of the values near a root. More bits would refuse more, and take longer to clear.
+/// The length of [`Subsets::filter`]. More bits would refuse more values, and take longer to clear.
 const FILTER_BITS: usize = 1 << 12;
 
-/// A rough forecast of a listing.
+/// The measured work of trying an offer. Among the last two cells of a group, it is that of looking at an offer for the first of
+/// them, and that of going on to look for the second.
+const OFFER_WORK: Work = 12;
+const NEXT_TO_LAST_WORK: usize = 3;
+const LAST_WORK: usize = 15;
+
+/// A rough forecast of how many groups a listing gives, and how much work it takes.
 #[derive(Debug, Clone, Copy)]
 pub struct Estimate {
     pub groups: f64,
     pub cost: Work,
 }
 
-/// Gives `None` if the groups may be too large to list. It goes by the largest size, whose shapes
-/// outnumber all others.
+/// Gives `None` if the groups may be too large to list. The forecast goes by the largest size, whose shapes outnumber all others.
 pub fn estimate(problem: &Problem) -> Option<Estimate> {
     if problem.hull.size.max > LARGEST as u64 {
         return None;
     }
     let cells = problem.total.size as f64;
     let size = problem.hull.size.max as f64;
-    // Polyominoes, or their like with more neighbours, for each cell, less those that would stick out of the grid.
+    // Each cell is the root of about `factor * growth^size / size` shapes, of which the share `inside` stay within the grid.
     let (factor, growth) = match problem.graph.neighbour_degree() {
         ..=4 => (0.317, 4.06),
         degree => (0.25, 6.65 / 8.0 * degree as f64),
@@ -39,35 +53,36 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
     let inside = problem.graph.lattice().map_or(0.1, |lattice| fit(lattice.width) * fit(lattice.height));
     let shapes = cells * factor * libm::pow(growth, size) / size * inside;
     let shapes = shapes.min(libm::pow(1.8, cells));
-    // Sums spread about normally, and values about evenly over their range.
+    // If values are spread evenly over their range, sums are about normally distributed, with this standard deviation.
     let spread = f64::from(problem.heaviest - problem.lightest) / 3.0 * size.sqrt();
     let sums = (problem.hull.sum.max - problem.hull.sum.min + 1) as f64;
     let groups = shapes * (sums / (2.5 * spread)).min(1.0);
     Some(Estimate { groups, cost: (2.0 * shapes + 100.0 * (groups + cells)) as Work })
 }
 
-/// The groups of one root after another. A root is in none of the groups of later roots.
+/// Lists the groups of one root after another. A root is in none of the groups of later roots.
 pub struct Subsets<'a> {
     problem: &'a Problem,
-    /// By node: a wall, an earlier root, or already offered to the growing group.
+    /// Whether each node is a wall, an earlier root, or already offered to the growing group.
     blocked: Vec<bool>,
     offers: Vec<Node>,
-    /// The value of each offer, side by side for the innermost loop.
+    /// The value of each offer. The innermost loop reads them in a row, without looking up the nodes.
     offer_values: Vec<u64>,
-    /// The growing group's nodes, in its first places.
+    /// The nodes of the growing group, followed by unused entries.
     group: [Node; LARGEST],
-    /// The least and the most that a number of further cells can add.
+    /// `least[n]` and `most[n]` bound the sum of any n further cells near the root.
     least: Vec<u64>,
     most: Vec<u64>,
     bfs: Option<Bfs>,
-    /// The values within reach of the root.
+    /// The values of the cells that are near enough to the root to share a group with it, ascending.
     nearby: Vec<u32>,
+    /// Bit `value % FILTER_BITS` is set for each nearby value. If the value that a group lacks has no bit, no cell completes it.
     filter: [u64; FILTER_BITS / 64],
-    /// One for each cell of the growing group, and one for the cell being chosen.
+    /// The stack of the search: a choice for each cell of the growing group, and one for the cell that is being chosen.
     choices: Vec<Choice>,
 }
 
-/// The choice of one cell.
+/// The choice of one cell among the offers `next_offer..offers_end`, for a group that has `sum` without that cell.
 #[derive(Clone, Copy)]
 struct Choice {
     next_offer: usize,
@@ -78,7 +93,7 @@ struct Choice {
 impl<'a> Subsets<'a> {
     pub fn new(problem: &'a Problem, meter: &Meter) -> Result<Self, Stop> {
         let mut blocked = vec![true; problem.graph.len()];
-        meter.for_each(problem.graph.cells(), 1, |node| blocked[node] = false)?;
+        meter.for_each(problem.graph.cells(), cost::SCAN, |node| blocked[node] = false)?;
         let most_offers = (problem.hull.size.max as usize + 1) * problem.graph.max_degree() + 1;
         Ok(Self {
             problem,
@@ -95,11 +110,11 @@ impl<'a> Subsets<'a> {
         })
     }
 
-    /// Begins the groups that hold `root`. Those of the root before have all been listed.
+    /// Begins the groups that hold `root`. All groups of the previous root must have been listed.
     pub fn start(&mut self, root: Node, meter: &Meter) {
         self.blocked[root] = true;
         self.bound_sums(root);
-        meter.charge(10 * self.nearby.len() as Work);
+        meter.charge(cost::times(self.nearby.len(), 2 * cost::TOUCH));
         self.offers[0] = root;
         self.offer_values[0] = self.problem.values()[root].into();
         self.choices.push(Choice { next_offer: 0, offers_end: 1, sum: 0 });
@@ -122,7 +137,9 @@ impl<'a> Subsets<'a> {
             while let Some(node) = bfs.expand(|node| problem.graph.around(node).filter(is_open))
                 && bfs.depth() <= reach
             {
-                self.nearby.extend((node != root).then(|| problem.values()[node]));
+                if node != root {
+                    self.nearby.push(problem.values()[node]);
+                }
             }
         }
         self.nearby.sort_unstable();
@@ -158,7 +175,7 @@ impl<'a> Subsets<'a> {
                 continue;
             }
             self.choices[size - 1].next_offer += 1;
-            meter.charge(12);
+            meter.charge(OFFER_WORK);
             let sum = sum + self.offer_values[next_offer];
             if sum + self.least[smallest.saturating_sub(size)] > sums.max
                 || sum + self.most[largest - size] < sums.min
@@ -177,11 +194,12 @@ impl<'a> Subsets<'a> {
         self.choices.is_empty()
     }
 
+    /// Offers the unblocked neighbours of `node` from the index `end` on, and returns the new end of the offers.
     #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
     #[inline(always)]
     fn offer_around(&mut self, node: Node, mut end: usize) -> usize {
         for other in self.problem.graph.around(node) {
-            // Written either way and kept only if new, which spares an unpredictable branch.
+            // Every neighbour is written, and only an unblocked one is kept. That spares an unpredictable branch.
             self.offers[end] = other;
             self.offer_values[end] = self.problem.values()[other].into();
             end += usize::from(!self.blocked[other]);
@@ -199,7 +217,7 @@ impl<'a> Subsets<'a> {
         let Windows { size: sizes, sum: sums } = problem.hull;
         let offers = &self.offers[next_offer..offers_end];
         let values = &self.offer_values[next_offer..offers_end];
-        let mut work = 3 * offers.len();
+        let mut work = NEXT_TO_LAST_WORK * offers.len();
         for (index, (&node, &value)) in offers.iter().zip(values).enumerate() {
             let sum = sum + value;
             let Some(most) = sums.max.checked_sub(sum) else { continue };
@@ -210,7 +228,8 @@ impl<'a> Subsets<'a> {
             if sums.is_exact() && self.filter[most as usize % FILTER_BITS / 64] >> (most % 64) & 1 == 0 {
                 continue;
             }
-            work += 15 + offers.len() - index;
+            work += LAST_WORK + offers.len() - index;
+            // One comparison tests both ends of the window, because a value above `most` wraps round.
             let fits = |value: u64| most.wrapping_sub(value) <= sums.max - sums.min;
             for (&last, &value) in offers[index + 1..].iter().zip(&values[index + 1..]) {
                 if fits(value) {

@@ -10,6 +10,7 @@ use crate::partition::model::{Matrix, Problem, Solution};
 use crate::partition::result::Ended;
 use crate::runtime::{Budget, Meter, Settings};
 
+/// `docs/design.md` has a table of the engines, with what each accepts and wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
     Path,
@@ -58,17 +59,22 @@ impl Engine {
         }
     }
 
-    /// Whether another seed makes it try other things. Only then is it of use on a second thread.
+    /// Whether another seed makes the engine try other things. Only then is it of use on a second thread.
     pub fn is_randomized(self) -> bool {
         matches!(self, Self::Blocks | Self::Cover | Self::Divide | Self::Anneal | Self::SubsetSum)
     }
 
-    /// Gives `None` if the engine has nothing more to try.
+    /// Whether the engine goes over the whole map, perhaps several times, before it first lets another engine run.
+    pub fn has_long_first_turn(self) -> bool {
+        matches!(self, Self::Bottleneck | Self::Divide)
+    }
+
+    /// Runs the engine as a coroutine. Gives `None` if it has nothing more to try.
     pub async fn run(self, lane: &Lane, meter: &Meter) -> Result<Option<Solution>, Ended> {
         let problem = &lane.problem;
         let seed = lane.seed();
         let budget = &lane.budget();
-        // Each is boxed, so that a search pays only for the state of the engines that it starts.
+        // Each engine is boxed, so that a search pays only for the state of the engines that it starts.
         let anneal = |finish, seed| Box::pin(find::anneal(problem, finish, seed, meter));
         Ok(match self {
             Self::Path => path::cut(problem, seed, meter)?,
@@ -102,15 +108,16 @@ impl Lane {
         Self { index, ..self.clone() }
     }
 
-    /// Far apart, so that the lanes of one seed are not the first lanes of the next seeds.
+    /// The lane's own seed. The seeds of the lanes lie far apart, so that none is the next seed that a user would try.
     fn seed(&self) -> u64 {
         self.settings.seed.wrapping_add((self.index as u64) << 48)
     }
 
-    /// What one engine may take, besides the matrix. Lane 0 has the same with any number of threads, so
-    /// that more of them never switch an engine off. The other lanes share one such part.
+    /// The memory that one engine may take, besides the matrix. Lane 0 has an eighth with any number of threads, so
+    /// that more of them never switch an engine off. The other lanes share another eighth.
     fn budget(&self) -> Budget {
-        Budget::new(self.settings.memory / 8 / if self.index == 0 { 1 } else { self.settings.threads })
+        let sharers = if self.index == 0 { 1 } else { self.settings.threads };
+        Budget::new(self.settings.memory / 8 / sharers)
     }
 
     /// Tells the lanes that still wait for the candidates that none will come.
@@ -118,6 +125,7 @@ impl Lane {
         self.matrix.get_or_init(|| None);
     }
 
+    /// Exact cover's candidates, if they fit. Lane 0 lists them, and the other lanes wait for that.
     async fn matrix(&self, meter: &Meter) -> Result<Option<Arc<Matrix>>, Ended> {
         if self.index > 0 {
             let fits = |matrix: &Arc<Matrix>| {

@@ -1,26 +1,36 @@
-//! An algorithm portfolio (Gomes and Selman, 2001): the engines that accept a problem take turns until one
-//! has the answer. Turns go by counted work, and never by the clock.
+//! An algorithm portfolio (Gomes and Selman, 2001): the engines that accept a problem take turns until one has the answer.
+//!
+//! No one engine is best, and which will answer is hard to foresee. So [`plan`] gives each a *share* and a *delay*. An engine's
+//! *clock* is its delay plus its work divided by its share, and the engine with the lowest clock has the next turn.
+//!
+//! ```text
+//! engine   share  delay     clock after each of its turns of 50
+//! A         1        0      50, 100, 150, 200
+//! B         0.25    60      260                                    The turns go A, A, B, A, A, A, A, B, …
+//! ```
+//!
+//! Turns go by counted work and never by time, so a search on one thread can be repeated exactly. That thread always has an engine
+//! that is sure to answer. An answer costs about the work of the engine that finds it, times the sum of all shares over its own.
 
 mod engine;
-mod plan;
 
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
+use crate::partition::exact::{backtrack, cover};
+use crate::partition::local::divide;
 use crate::partition::model::{Problem, Solution, Verdict};
 use crate::partition::result::{Ended, Proof};
-use crate::runtime::{MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel};
+use crate::partition::rules::{Measure, Windows};
+use crate::runtime::{MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel, report};
 
-#[cfg(test)]
-pub use engine::Engine;
-pub use engine::Lane;
-pub use plan::plan;
+pub use engine::{Engine, Lane};
 
 /// The work after which other threads are started. Easy grids are done sooner than a thread is made.
 const WORKERS_AFTER: Work = MILLISECOND / 2;
 
-/// Runs the engines until one has the answer.
+/// Runs the engines until one has a solution or a proof.
 pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Result<Solution, Ended> {
     let lane = &Lane::first(problem, settings);
     let verdict = OnceLock::new();
@@ -44,43 +54,347 @@ pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Resu
 /// The engines of one thread, under stride scheduling.
 struct Schedule<'a> {
     tasks: Vec<Task<'a>>,
+    /// The index of the thread's lane, for the log.
+    lane: usize,
     meter: &'a Meter,
 }
 
 struct Task<'a> {
-    engine: Pin<Box<dyn Future<Output = Result<Option<Solution>, Ended>> + 'a>>,
-    share: f64,
-    /// Its delay, plus its work over its share. The engine with the least runs next.
-    clock: f64,
+    allotment: Allotment,
+    run: Pin<Box<dyn Future<Output = Result<Option<Solution>, Ended>> + 'a>>,
+    /// What the engine has done in all its turns.
+    work: Work,
+}
+
+impl Task<'_> {
+    fn clock(&self) -> f64 {
+        self.allotment.delay as f64 + self.work as f64 / self.allotment.share
+    }
 }
 
 impl<'a> Schedule<'a> {
     fn new(lane: &'a Lane, meter: &'a Meter) -> Self {
-        let tasks = plan(lane).into_iter().map(|allotment| Task {
-            engine: Box::pin(allotment.engine.run(lane, meter)),
-            share: allotment.share,
-            clock: allotment.delay as f64,
-        });
-        Self { tasks: tasks.collect(), meter }
+        let task = |allotment: Allotment| Task {
+            allotment,
+            run: Box::pin(allotment.engine.run(lane, meter)),
+            work: 0,
+        };
+        Self { tasks: plan(lane).into_iter().map(task).collect(), lane: lane.index, meter }
     }
 
     /// Gives turns until some thread has a verdict, no engine has anything more to try, or the work reaches `end`.
     fn run(&mut self, verdict: &OnceLock<Verdict>, end: Work) -> Result<(), Stop> {
-        let Self { tasks, meter } = self;
         while verdict.get().is_none()
-            && meter.total() < end
-            && let Some(next) =
-                (0..tasks.len()).min_by(|&one, &other| tasks[one].clock.total_cmp(&tasks[other].clock))
+            && self.meter.total() < end
+            && let Some(next) = (0..self.tasks.len())
+                .min_by(|&one, &other| self.tasks[one].clock().total_cmp(&self.tasks[other].clock()))
         {
-            let start = meter.total();
-            match meter.resume(tasks[next].engine.as_mut()) {
-                Poll::Pending => tasks[next].clock += (meter.total() - start) as f64 / tasks[next].share,
-                Poll::Ready(ended) => match Ended::split(ended)?.transpose() {
-                    Some(own) => _ = verdict.set(own),
-                    None => drop(tasks.remove(next)),
-                },
+            if let Some(own) = self.give_turn(next)? {
+                _ = verdict.set(own);
             }
         }
         Ok(())
     }
+
+    /// Resumes one engine, and drops it if it ends.
+    fn give_turn(&mut self, index: usize) -> Result<Option<Verdict>, Stop> {
+        let Self { lane, meter, .. } = *self;
+        let task = &mut self.tasks[index];
+        let Allotment { engine, share, .. } = task.allotment;
+        if task.work == 0 {
+            report!(debug, "thread {lane}: {engine:?} starts, with a share of {share}");
+        }
+        let began = meter.total();
+        let turn = meter.resume(task.run.as_mut());
+        task.work += meter.total() - began;
+        let Poll::Ready(ended) = turn else { return Ok(None) };
+        let verdict = Ended::split(ended)?.transpose();
+        let work = self.tasks.remove(index).work;
+        match &verdict {
+            Some(Ok(_)) => {
+                report!(info, "thread {lane}: {engine:?} found a partition in {work} units of work")
+            }
+            Some(Err(proof)) => {
+                report!(info, "thread {lane}: {engine:?} refuted it in {work} units of work: {proof:?}")
+            }
+            None => report!(debug, "thread {lane}: {engine:?} gave up after {work} units of work"),
+        }
+        Ok(verdict)
+    }
+}
+
+impl Drop for Schedule<'_> {
+    fn drop(&mut self) {
+        for Task { allotment, work, .. } in self.tasks.iter().filter(|task| task.work > 0) {
+            report!(
+                debug,
+                "thread {}: {:?} was cut off after {work} units of work",
+                self.lane,
+                allotment.engine
+            );
+        }
+    }
+}
+
+/// An engine's place in the schedule.
+#[derive(Debug, Clone, Copy)]
+pub struct Allotment {
+    pub engine: Engine,
+    /// How fast it may work, against an engine with a share of 1.
+    pub share: f64,
+    /// The work that an engine with a share of 1 does before this one starts.
+    pub delay: Work,
+}
+
+/// The share of an engine that ends soon, and has the best answer if it has one.
+const FIRST_CHOICE: f64 = 30.0;
+
+/// The share of an engine where another suits the problem better.
+const SECOND_CHOICE: f64 = 0.3;
+
+/// The share of each bound, and so the most by which it slows a question that has an answer.
+const BOUNDS: f64 = 0.25;
+
+/// The share of an engine that runs only in case the others fail.
+const FALLBACK: f64 = 0.03;
+
+/// The engines of one thread. Of two with the same clock, the earlier in the list goes first.
+pub fn plan(lane: &Lane) -> Vec<Allotment> {
+    let problem = &*lane.problem;
+    let mut planner = Planner { lane, problem, allotments: Vec::new() };
+    if let Some(direct) = [Engine::Path, Engine::Matching].into_iter().find(|engine| engine.accepts(lane)) {
+        planner.add_direct(direct);
+    } else if problem.hull.size.max == 1 {
+        planner.add(Engine::Backtrack, 1.0, 0);
+    } else if problem.candidates.is_some() {
+        planner.add_for_own_candidates();
+    } else {
+        planner.add_openers();
+        let head_start = planner.add_dividing();
+        planner.add_cover_and_annealing(head_start);
+        planner.add_last_resorts(head_start);
+        planner.hold_back_long_first_turns();
+    }
+    planner.allotments
+}
+
+/// With a seed, a map of up to this many cells is first tried for natural shapes. That may take `VARIED_FOR`, or on a small map
+/// `VARIED_PER_SQUARED_CELL` times the square of its cells.
+const VARIED_UP_TO: u64 = 1 << 18;
+const VARIED_FOR: Work = 150 * MILLISECOND;
+const VARIED_PER_SQUARED_CELL: Work = 5000;
+
+/// From this many cells in a group, annealing finds answers often enough to get turns beside exact cover. From
+/// `ANNEAL_LEADS_FROM` cells, annealing goes first.
+const ANNEAL_FROM: u64 = 9;
+const ANNEAL_LEADS_FROM: u64 = 10;
+
+/// With more groups than this, exact cover seldom finishes where annealing leads.
+const COVER_FINISHES_UP_TO: usize = 30;
+
+/// Below this many nodes, a short cut is quick to find on any graph.
+const LARGE_GRAPH: usize = 1000;
+
+/// The most work that `Blocks` usually takes for each arc of a graph, divided by its share when it leads.
+const WAIT_PER_ARC: Work = 20;
+
+struct Planner<'a> {
+    lane: &'a Lane,
+    problem: &'a Problem,
+    allotments: Vec<Allotment>,
+}
+
+impl Planner<'_> {
+    /// Adds an engine if it accepts the problem. Further threads get only the engines that depend on the seed.
+    fn add(&mut self, engine: Engine, share: f64, delay: Work) {
+        if (self.lane.index == 0 || engine.is_randomized()) && engine.accepts(self.lane) {
+            self.allotments.push(Allotment { engine, share, delay });
+        }
+    }
+
+    fn mean_size(&self) -> u64 {
+        self.problem.total.size / self.problem.k as u64
+    }
+
+    /// Adds an engine that is sure to answer soon. Its shapes are regular, so with a seed a more varied engine has the first try.
+    fn add_direct(&mut self, direct: Engine) {
+        let Settings { seed, natural_shapes, compact, .. } = self.lane.settings;
+        let cells = self.problem.total.size;
+        if seed != 0 && natural_shapes && !compact && cells <= VARIED_UP_TO {
+            self.add(direct, 1.0, VARIED_FOR.min(VARIED_PER_SQUARED_CELL * cells.pow(2)));
+            self.add(Engine::Divide, 1.0, 0);
+        } else {
+            self.add(direct, 1.0, 0);
+        }
+    }
+
+    /// Adds the engines for a problem whose valid groups are all listed.
+    fn add_for_own_candidates(&mut self) {
+        self.add(Engine::Cover, 1.0, 0);
+        self.add(Engine::Bottleneck, BOUNDS, 0);
+        self.add(Engine::Backtrack, FALLBACK, MILLISECOND);
+        // If groups are large and most of them are valid, so are many of those that dividing draws.
+        self.add(Engine::Divide, FALLBACK, MILLISECOND);
+    }
+
+    /// Whether the user asked for compact groups, or has rules of their own, which compact groups tend to meet.
+    fn wants_compact_groups(&self) -> bool {
+        self.lane.settings.compact || self.problem.own.is_some()
+    }
+
+    /// Whether `Blocks`, which finds short borders, is the first choice.
+    fn blocks_lead(&self) -> bool {
+        let problem = self.problem;
+        let is_loose_graph = !problem.graph.is_grid() && has_a_loose_rule(problem);
+        (self.wants_compact_groups() || is_loose_graph) && !is_starlike(problem)
+    }
+
+    /// Adds the engines that end soon, whether or not they have an answer.
+    fn add_openers(&mut self) {
+        // `Bottleneck` is first in the list, so that a small map gets a reason that names the place.
+        self.add(Engine::Bottleneck, BOUNDS, 0);
+        if self.wants_compact_groups() || !self.problem.graph.is_grid() {
+            self.add(Engine::Blocks, if self.blocks_lead() { FIRST_CHOICE } else { SECOND_CHOICE }, 0);
+        }
+        // Where compact groups are wanted, the first turn goes to `Blocks` instead.
+        if self.wants_compact_groups() {
+            self.allotments.reverse();
+        }
+        self.add(Engine::Tree, 1.0, 0);
+        self.add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
+        self.add(Engine::Misfit, BOUNDS, MILLISECOND / 2);
+    }
+
+    /// Adds `Divide`, and returns its *head start*: the work that it may do before annealing and backtracking begin.
+    fn add_dividing(&mut self) -> Work {
+        let problem = self.problem;
+        let Windows { size, sum } = problem.hull;
+        let is_loose = has_a_loose_rule(problem);
+        if !problem.further().is_empty() {
+            // Dividing seldom meets several windows at once, but where loops are few, annealing can hardly move.
+            self.add(
+                Engine::Divide,
+                if has_few_loops(problem) { 2.0 * SECOND_CHOICE } else { 3.0 * FALLBACK },
+                0,
+            );
+        } else if is_loose && problem.pinned_classes().count() < 2 {
+            self.add(Engine::Divide, 1.0, 0);
+            return divide::usual_work(problem);
+        } else if !is_loose && size.is_exact() && sum.is_exact() {
+            // Dividing seldom hits two exact amounts at once.
+            self.add(Engine::Divide, 2.0 * FALLBACK, MILLISECOND + 300 * problem.total.size);
+        } else {
+            self.add(Engine::Divide, SECOND_CHOICE, 0);
+        }
+        0
+    }
+
+    /// Exact cover suits small groups, whose candidates are few, and annealing suits large ones.
+    fn add_cover_and_annealing(&mut self, head_start: Work) {
+        let problem = self.problem;
+        let size = self.mean_size();
+        let listing = cover::listing_cost(problem);
+        let mut annealing = match size {
+            _ if problem.has_side_rules() => 1.0,
+            _ if head_start > 0 => SECOND_CHOICE,
+            _ if listing.is_none() => 1.0,
+            ..ANNEAL_FROM => 0.0,
+            ANNEAL_FROM..ANNEAL_LEADS_FROM => 0.15,
+            _ => 1.0,
+        };
+        match listing {
+            Some(_) if size < ANNEAL_LEADS_FROM => self.add(Engine::Cover, 1.0, 0),
+            Some(work) if self.lane.index == 0 => {
+                if problem.k > COVER_FINISHES_UP_TO {
+                    self.add(Engine::Cover, 0.1, work / 10);
+                } else if self.lane.settings.threads <= 1 {
+                    self.add(Engine::Cover, 4.0, work / 10);
+                } else {
+                    // The other threads anneal, so this one begins to list at once.
+                    self.add(Engine::Cover, 4.0, 0);
+                    annealing = SECOND_CHOICE;
+                }
+            }
+            _ => {}
+        }
+        if annealing > 0.0 {
+            self.add(Engine::Anneal, annealing, head_start);
+            if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
+                self.add(Engine::SubsetSum, annealing * subset_sum_share(problem, size), head_start);
+            }
+        }
+    }
+
+    /// Adds the bound for slopes, and the backtracking that makes every search end.
+    fn add_last_resorts(&mut self, head_start: Work) {
+        let problem = self.problem;
+        if self.mean_size() >= ANNEAL_FROM {
+            self.add(Engine::SumBound, SECOND_CHOICE, MILLISECOND);
+        }
+        let share = if backtrack::suits_heavy_roots(problem) {
+            1.0
+        } else if problem.has_side_rules() && problem.total.size <= 128 {
+            SECOND_CHOICE
+        } else {
+            FALLBACK
+        };
+        self.add(Engine::Backtrack, share, MILLISECOND + head_start + 2000 * problem.total.size);
+    }
+
+    /// On a large graph, one long turn takes a good part of all the work that `Blocks` needs. So where `Blocks` leads, the
+    /// engines that begin with such a turn wait until it has had that work.
+    fn hold_back_long_first_turns(&mut self) {
+        let graph = &self.problem.graph;
+        if !graph.is_grid() && graph.len() >= LARGE_GRAPH && self.blocks_lead() {
+            for allotment in
+                self.allotments.iter_mut().filter(|allotment| allotment.engine.has_long_first_turn())
+            {
+                allotment.delay += WAIT_PER_ARC * graph.edge_ends() as Work;
+            }
+        }
+    }
+}
+
+/// `SubsetSum` gets turns if the heaviest value and the size of a group reach these. It needs widely spread values and long borders.
+const SUBSET_SUM_VALUES_FROM: u32 = 40;
+const SUBSET_SUM_FROM: u64 = 14;
+
+/// If the heaviest value and the size of a group reach these, `SubsetSum` does as well as plain annealing.
+const SUBSET_SUM_MATCHES_VALUES_FROM: u32 = 1000;
+const SUBSET_SUM_MATCHES_FROM: u64 = 20;
+
+/// With groups of that size and exact sums, `SubsetSum` beats annealing if the heaviest value is this many times the size, and
+/// there are at most `SUBSET_SUM_LEADS_UP_TO` groups.
+const SUBSET_SUM_LEADS_VALUES_PER_CELL: u64 = 4;
+const SUBSET_SUM_LEADS_UP_TO: usize = 30;
+
+/// The share of `SubsetSum`, as a multiple of the share of annealing.
+fn subset_sum_share(problem: &Problem, size: u64) -> f64 {
+    let leads = problem.hull.sum.is_exact()
+        && problem.k <= SUBSET_SUM_LEADS_UP_TO
+        && u64::from(problem.heaviest) >= SUBSET_SUM_LEADS_VALUES_PER_CELL * size;
+    match size {
+        SUBSET_SUM_MATCHES_FROM.. if leads => 2.0,
+        SUBSET_SUM_MATCHES_FROM.. if problem.heaviest >= SUBSET_SUM_MATCHES_VALUES_FROM => 1.0,
+        _ => 0.15,
+    }
+}
+
+/// Whether sizes are free, or the window for sums is as wide as any cell is heavy.
+fn has_a_loose_rule(problem: &Problem) -> bool {
+    !problem.binds(Measure::Size)
+        || problem.hull.sum.max - problem.hull.sum.min >= u64::from(problem.heaviest)
+}
+
+/// Whether the cells of a sample have fewer than three neighbours on average.
+fn has_few_loops(problem: &Problem) -> bool {
+    let graph = &problem.graph;
+    let sample = graph.nodes().step_by(graph.len() / 1000 + 1).filter(|&node| graph.is_cell(node));
+    sample.map(|node| graph.neighbours(node).take(8).count() as i64 - 3).sum::<i64>() < 0
+}
+
+/// Whether one node touches most others. No cut is then short, and looking for one only upsets the balance.
+fn is_starlike(problem: &Problem) -> bool {
+    let graph = &problem.graph;
+    !graph.is_grid() && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(LARGE_GRAPH))
 }

@@ -213,3 +213,53 @@ fn another_thread_does_not_repeat_the_first() {
         }
     }
 }
+
+#[cfg(feature = "logging")]
+#[test]
+fn the_log_names_the_engine_that_answers_and_changes_nothing() {
+    use std::cell::RefCell;
+
+    use crate::partition::portfolio::decide;
+
+    thread_local! {
+        /// The lines of this test. Other tests run on other threads, and keep `None`.
+        static LINES: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+    }
+
+    struct Recorder;
+
+    impl log::Log for Recorder {
+        fn enabled(&self, _: &log::Metadata) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record) {
+            let line = || format!("{} {} {}", record.level(), record.target(), record.args());
+            LINES.with_borrow_mut(|lines| lines.iter_mut().for_each(|lines| lines.push(line())));
+        }
+
+        fn flush(&self) {}
+    }
+
+    let run = || {
+        let problem = problem_of(&Search::new(&"156790809".parse().unwrap(), 3)).unwrap();
+        let meter = &Meter::default();
+        (decide(&problem, Settings::default(), meter).unwrap().group_of, meter.total())
+    };
+    let unwatched = run();
+    log::set_logger(&Recorder).unwrap();
+    log::set_max_level(log::LevelFilter::Debug);
+    LINES.set(Some(Vec::new()));
+    assert_eq!(run(), unwatched);
+    assert!(problem_of(&Search::new(&"156790808".parse().unwrap(), 3)).is_none());
+    let lines = LINES.take().unwrap();
+    println!("{lines:#?}");
+    for start in [
+        "DEBUG equipart the first bounds found nothing",
+        "DEBUG equipart thread 0: Cover starts",
+        "INFO equipart thread 0: Cover found a partition in ",
+        "INFO equipart the first bounds refuted it",
+    ] {
+        assert!(lines.iter().any(|line| line.starts_with(start)), "{start}: {lines:#?}");
+    }
+}

@@ -1,17 +1,25 @@
-//! Lower bounds on the length of all borders.
+//! Lower bounds on objectives: on the border here, and on costs in [`moves`] and [`transport`].
 //!
-//! In the plane, s squares have a perimeter of at least 2⌈2√s⌉, and s hexagons 2⌈√(12s − 3)⌉ (Harary and Harborth,
-//! "Extremal animals", 1976). A wall only adds to that. The
-//! groups' perimeters add up to the map's own, plus twice the border. Also, each cut side adds at most
-//! one group. A side that costs nothing counts as a wall in both arguments.
+//! In the plane, s squares have a perimeter of at least 2⌈2√s⌉, and s hexagons 2⌈√(12s − 3)⌉ (Harary and Harborth, "Extremal
+//! animals", 1976). The groups' perimeters add up to the map's own, plus twice the border.
+//!
+//! ```text
+//! a a a     Three groups of three squares have perimeters of at least 3 × 8.
+//! b b b     The map's own is 12, so the border is at least (24 − 12) / 2 = 6.
+//! c c c
+//! ```
+//!
+//! On any map, cutting one edge makes at most one more piece, so k groups need k − p cut edges in a map of p pieces. In both
+//! arguments an edge that costs nothing counts as a wall. They take one pass over the map each.
 
 pub mod moves;
 pub mod transport;
 
 use crate::partition::graph::{Bfs, CellGraph, ClassId, Tile};
 use crate::partition::model::Problem;
-use crate::runtime::{Meter, Stop};
+use crate::runtime::{Meter, Stop, cost};
 
+/// No partition has a border that costs less than this.
 pub fn least_border(problem: &Problem, meter: &Meter) -> Result<u64, Stop> {
     let graph = &problem.graph;
     let mut bound = 0;
@@ -30,7 +38,7 @@ pub fn least_border(problem: &Problem, meter: &Meter) -> Result<u64, Stop> {
     Ok(bound * graph.least_weight())
 }
 
-/// The least perimeters of all groups, less that of the map.
+/// The least perimeters of all groups, less the perimeter of the map.
 pub fn least_twice_border(problem: &Problem, meter: &Meter) -> Result<i64, Stop> {
     let graph = &problem.graph;
     let mut twice = 0_i64;
@@ -38,14 +46,15 @@ pub fn least_twice_border(problem: &Problem, meter: &Meter) -> Result<i64, Stop>
         twice -=
             sides_of_a_cell(graph) - graph.sides(node).filter(|&other| graph.is_cell(other)).count() as i64;
     };
-    meter.for_each(graph.cells(), 3, count)?;
+    meter.for_each(graph.cells(), cost::TOUCH, count)?;
     let add = |class: ClassId| {
         twice += problem.classes[class].numbers.len() as i64 * least_perimeter(problem, class);
     };
-    meter.for_each(ClassId::range(0..problem.classes.len()), 20, add)?;
+    meter.for_each(ClassId::range(0..problem.classes.len()), cost::VISIT, add)?;
     Ok(twice)
 }
 
+/// The least perimeter of a group of this class, or 0 if the cells are not tiles in the plane.
 pub fn least_perimeter(problem: &Problem, class: ClassId) -> i64 {
     let windows = problem.classes[class].windows;
     let size = windows.size.min.max(windows.sum.min.div_ceil(problem.heaviest.max(1).into()));

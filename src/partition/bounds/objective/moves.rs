@@ -1,148 +1,158 @@
 //! A lower bound on the cost, by the nodes that must leave their home. Each such move costs at least 1.
 //!
-//! Each move takes a node out of one group and into one other. So count what the groups that hold too much must lose, heaviest
-//! nodes first, or else what those that hold too little must gain. Groups are connected, so unless one of them leaves all its
-//! nodes, the i-th that a group loses or gains lies within i steps of its border.
+//! A move takes a node out of one group and into one other. So count the nodes that the groups which hold too much must lose,
+//! heaviest first, or else the nodes that the groups which hold too little must gain.
+//!
+//! ```text
+//! 1a 1a 1b     Group a sums to 10, and may have 7. Losing the 5 would take one move, but only
+//! 5a 1a 1b     ones lie on its border. So the first move takes a 1, and there must be a second.
+//! 1a 1a 1b
+//! ```
+//!
+//! That example uses that groups are connected. Unless some group gives up all its nodes, the i-th node that a group loses or
+//! gains lies within i steps of its border. The bound takes a few passes over the map for each quantity.
 
 use std::collections::BinaryHeap;
 
-use crate::partition::graph::{Bfs, GroupId, Node};
-use crate::partition::model::{Costs, Problem};
-use crate::runtime::{Meter, Stop, Work};
+use crate::partition::graph::{Bfs, ClassId, GroupId, Node};
+use crate::partition::model::{Costs, NodeQuantity, Problem};
+use crate::runtime::{Meter, Stop, cost};
 
-/// Beyond this many steps, or so many nodes for each of its own, a group may gain any node of the map.
+/// The search round a group ends after this many steps, or with this many nodes for each of the group's own. Any further node
+/// that the group gains is taken to be the heaviest of the map. More would give a higher bound, and take longer.
 const MOST_STEPS: usize = 8;
 const NEAR_PER_NODE: usize = 8;
 
+/// Which nodes a move may take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Moves {
+    Anywhere,
+    FromBorders,
+}
+
+/// The nodes that a group may lose, or that it may gain.
+#[derive(Default)]
+struct Movable {
+    /// The nodes, each after the number of the first move that can take it, in the order of those numbers.
+    nodes: Vec<(usize, Node)>,
+    /// The number of the last move for which `nodes` is complete. Later moves can take any node.
+    known_moves: usize,
+}
+
+/// The groups that every node's cheapest choice gives.
 struct Homes<'a> {
     problem: &'a Problem,
-    /// By node: the number of its home or of its pin, if it has one.
+    /// The number of the group that each node is pinned to, or else of its home, or else `NONE`.
     labels: Vec<GroupId>,
+    /// The number of cells whose label is `NONE`. They can join any group at no cost.
+    homeless: u64,
+    /// The largest value of each quantity.
+    heaviest: Vec<u32>,
     bfs: Bfs,
     meter: &'a Meter,
 }
 
 pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64, Stop> {
     let labels = meter.filled(GroupId::NONE, problem.graph.len())?;
-    let mut homes = Homes { problem, bfs: Bfs::new(labels.len()), labels, meter };
+    let heaviest = vec![1; problem.quantity_count()];
+    let mut homes = Homes { problem, bfs: Bfs::new(labels.len()), labels, homeless: 0, heaviest, meter };
     let mut groups: Vec<Vec<Node>> = meter.filled(Vec::new(), problem.k)?;
-    let mut heaviest = vec![1; problem.quantity_count()];
-    let mut floor = 0;
-    let mut homeless = 0;
+    let mut cost_at_home = 0;
     for node in problem.graph.cells() {
-        for (heaviest, load) in heaviest.iter_mut().zip(problem.loads(node)) {
-            *heaviest = load.max(*heaviest);
+        for (heaviest, quantity) in homes.heaviest.iter_mut().zip(problem.quantities()) {
+            *heaviest = quantity.value(node).max(*heaviest);
         }
         let pin = problem.pin(node).map(|class| GroupId(problem.classes[class].numbers[0]));
-        floor += pin.map_or_else(|| costs.least(node), |group| costs.of(node, group)) as u64;
+        cost_at_home += pin.map_or_else(|| costs.least(node), |group| costs.of(node, group)) as u64;
         homes.labels[node] = pin.or_else(|| costs.home(node)).unwrap_or(GroupId::NONE);
         match groups.get_mut(homes.labels[node].index()) {
             Some(nodes) => nodes.push(node),
-            None => homeless += 1,
+            None => homes.homeless += 1,
         }
-        meter.spend(15 + 3 * costs.savings(node).len() as Work)?;
+        meter.spend(cost::TOUCH + cost::edges(costs.savings(node).len()))?;
     }
     let classes = problem.class_of_numbers(meter)?;
-    let mut moves = [0; 2];
-    for (is_near, moves) in [false, true].into_iter().zip(&mut moves) {
+    let anywhere = homes.least_moves(&groups, &classes, Moves::Anywhere)?;
+    let from_borders = homes.least_moves(&groups, &classes, Moves::FromBorders)?;
+    // The argument from borders fails if a group gives up all its nodes, but that takes as many moves as it has nodes.
+    let unpinned = groups.iter().zip(&classes).filter(|&(_, &class)| problem.classes[class].pins.is_empty());
+    let smallest = unpinned.map(|(nodes, _)| nodes.len() as u64).min().unwrap_or(problem.total.size);
+    let moves = anywhere.max(from_borders.min(smallest));
+    if moves == 0 && homes.homeless == 0 && !homes.are_valid(&groups)? {
+        return Ok(cost_at_home + 1);
+    }
+    Ok(cost_at_home + moves)
+}
+
+impl Homes<'_> {
+    fn least_moves(&mut self, groups: &[Vec<Node>], classes: &[ClassId], moves: Moves) -> Result<u64, Stop> {
         let mut lost = 0_u64;
         let mut gained = 0_u64;
-        for (nodes, &class) in groups.iter().zip(&classes) {
-            // One move can serve every quantity, so only the one that needs the most moves counts.
+        for (nodes, &class) in groups.iter().zip(classes) {
+            // One move can serve every quantity, so only the quantity that needs the most moves counts.
             let mut leaving = 0;
             let mut joining = 0;
-            for (quantity, window) in problem.windows(class).enumerate() {
+            for (index, quantity) in self.problem.quantities().enumerate() {
+                let window = quantity.windows[class];
+                let heaviest = self.heaviest[index];
                 let mut held = 0;
-                meter.for_each(nodes, 4, |&node| held += u64::from(homes.load(node, quantity)))?;
+                self.meter.for_each(nodes, cost::TOUCH, |&node| held += u64::from(quantity.value(node)))?;
                 if held > window.max {
-                    let reach = homes.inside(nodes, is_near)?;
-                    leaving = homes.steps(&reach, quantity, held - window.max, (usize::MAX, 1))?.max(leaving);
+                    let movable = self.inside(nodes, moves)?;
+                    leaving =
+                        leaving.max(movable.moves_for(held - window.max, quantity, heaviest, self.meter)?);
                 } else if held < window.min {
-                    let (reach, depth) = if is_near { homes.outside(nodes)? } else { (Vec::new(), 0) };
-                    joining = homes
-                        .steps(&reach, quantity, window.min - held, (depth, heaviest[quantity]))?
-                        .max(joining);
+                    let movable =
+                        if moves == Moves::FromBorders { self.outside(nodes)? } else { Movable::default() };
+                    joining =
+                        joining.max(movable.moves_for(window.min - held, quantity, heaviest, self.meter)?);
                 }
             }
             lost = lost.saturating_add(leaving);
             gained = gained.saturating_add(joining);
-            meter.spend(10)?;
+            self.meter.spend(cost::VISIT)?;
         }
-        *moves = lost.max(gained.saturating_sub(homeless));
-    }
-    let unpinned = groups.iter().zip(&classes).filter(|pair| problem.classes[*pair.1].pins.is_empty());
-    let smallest = unpinned.map(|pair| pair.0.len() as u64).min().unwrap_or(problem.total.size);
-    let moves = moves[0].max(moves[1].min(smallest));
-    Ok(floor + if moves == 0 && homeless == 0 { u64::from(!homes.are_valid(&groups)?) } else { moves })
-}
-
-impl Homes<'_> {
-    fn load(&self, node: Node, quantity: usize) -> u32 {
-        self.problem.loads(node).nth(quantity).unwrap_or(0)
+        Ok(lost.max(gained.saturating_sub(self.homeless)))
     }
 
-    /// A group's nodes, each with the steps from its border and nearest first. Unless `is_near`, all count as on it.
-    fn inside(&mut self, nodes: &[Node], is_near: bool) -> Result<Vec<(usize, Node)>, Stop> {
-        let Self { problem, labels, bfs, meter } = self;
-        let mut reach = Vec::new();
+    /// The nodes that a group can lose.
+    fn inside(&mut self, nodes: &[Node], moves: Moves) -> Result<Movable, Stop> {
+        let Self { problem, labels, bfs, meter, .. } = self;
+        let mut movable = Movable { nodes: Vec::new(), known_moves: usize::MAX };
         let is_own = |other: &Node| labels[*other] == labels[nodes[0]];
         bfs.clear();
-        meter.for_each(nodes, 15, |&node| {
-            if !is_near || !problem.graph.neighbours(node).all(|other| is_own(&other)) {
+        meter.for_each(nodes, cost::VISIT, |&node| {
+            if moves == Moves::Anywhere || !problem.graph.neighbours(node).all(|other| is_own(&other)) {
                 bfs.start(node);
             }
         })?;
         while let Some(node) = bfs.expand(|node| problem.graph.around(node).filter(is_own)) {
-            reach.push((bfs.depth() + 1, node));
-            meter.spend(15)?;
+            movable.nodes.push((bfs.depth() + 1, node));
+            meter.spend(cost::VISIT)?;
         }
-        Ok(reach)
+        Ok(movable)
     }
 
-    /// The same for the nodes round a group, and the steps up to which that is all of them.
-    fn outside(&mut self, nodes: &[Node]) -> Result<(Vec<(usize, Node)>, usize), Stop> {
+    /// The nodes that a group can gain across its border.
+    fn outside(&mut self, nodes: &[Node]) -> Result<Movable, Stop> {
         let Self { problem, bfs, meter, .. } = self;
-        let mut reach = Vec::new();
+        let mut near = Vec::new();
         bfs.clear();
-        meter.for_each(nodes, 3, |&node| _ = bfs.start(node))?;
+        meter.for_each(nodes, cost::SCAN, |&node| _ = bfs.start(node))?;
         while let Some(node) = bfs.expand(|node| problem.graph.neighbours(node)) {
-            if bfs.depth() > MOST_STEPS || reach.len() > NEAR_PER_NODE * nodes.len() {
-                return Ok((reach, bfs.depth() - 1));
+            if bfs.depth() > MOST_STEPS || near.len() > NEAR_PER_NODE * nodes.len() {
+                return Ok(Movable { nodes: near, known_moves: bfs.depth() - 1 });
+            } else if bfs.depth() > 0 {
+                near.push((bfs.depth(), node));
             }
-            reach.extend((bfs.depth() > 0).then_some((bfs.depth(), node)));
-            meter.spend(5 + 3 * problem.graph.arcs.degree(node) as Work)?;
+            meter.spend(cost::edges(problem.graph.arcs.degree(node)))?;
         }
-        Ok((reach, MOST_STEPS))
-    }
-
-    /// How many nodes it takes to move an amount, if each step takes the heaviest within reach. After the steps of `beyond`,
-    /// each takes its load.
-    fn steps(
-        &self,
-        reach: &[(usize, Node)],
-        quantity: usize,
-        mut amount: u64,
-        beyond: (usize, u32),
-    ) -> Result<u64, Stop> {
-        let mut loads = BinaryHeap::new();
-        let mut reach = reach.iter().peekable();
-        let mut steps = 0;
-        while amount > 0 && steps < beyond.0 {
-            steps += 1;
-            while let Some(&(_, node)) = reach.next_if(|entry| entry.0 <= steps) {
-                loads.push(self.load(node, quantity));
-                self.meter.spend(15)?;
-            }
-            let Some(load) = loads.pop() else { return Ok(u64::MAX) };
-            amount = amount.saturating_sub(load.into());
-            self.meter.spend(30)?;
-        }
-        Ok(steps as u64 + amount.div_ceil(beyond.1.into()))
+        Ok(Movable { nodes: near, known_moves: MOST_STEPS })
     }
 
     /// Whether these groups, whose amounts are right, are connected and meet the sets.
     fn are_valid(&mut self, groups: &[Vec<Node>]) -> Result<bool, Stop> {
-        let Self { problem, labels, bfs, meter } = self;
+        let Self { problem, labels, bfs, meter, .. } = self;
         bfs.clear();
         for nodes in groups {
             let members =
@@ -152,5 +162,31 @@ impl Homes<'_> {
             }
         }
         Ok(true)
+    }
+}
+
+impl Movable {
+    /// How many moves it takes to shift an amount, if each takes the heaviest node that it can.
+    fn moves_for(
+        &self,
+        mut amount: u64,
+        quantity: &NodeQuantity,
+        heaviest: u32,
+        meter: &Meter,
+    ) -> Result<u64, Stop> {
+        let mut values = BinaryHeap::new();
+        let mut nodes = self.nodes.iter().peekable();
+        let mut moves = 0;
+        while amount > 0 && moves < self.known_moves {
+            moves += 1;
+            while let Some(&(_, node)) = nodes.next_if(|&&(first_move, _)| first_move <= moves) {
+                values.push(quantity.value(node));
+                meter.spend(cost::VISIT)?;
+            }
+            let Some(value) = values.pop() else { return Ok(u64::MAX) };
+            amount = amount.saturating_sub(value.into());
+            meter.spend(2 * cost::VISIT)?;
+        }
+        Ok(moves as u64 + amount.div_ceil(heaviest.into()))
     }
 }

@@ -1,30 +1,44 @@
 //! A lower bound on the cost: that of the transportation problem, in which groups need not be connected and a node may be
 //! shared between them.
 //!
-//! Its dual gives each group a price for each quantity. Any prices prove a bound (Lagrangian relaxation), and the best ones
-//! make the nodes' cheapest groups balanced. They are found by Rprop (Riedmiller and Braun, 1993), with the choice of each node
-//! smoothed less and less, and the bound is then worked out in whole numbers.
+//! Its dual gives each group a price for each quantity. Let every node pay its cost and its price in the group where those are
+//! least, and pay every group back what its windows could bring. Under any prices, no partition costs less than what is left
+//! (Lagrangian relaxation).
+//!
+//! ```text
+//! cost in a   0 0 1 1     Each group takes two nodes, but all four are cheapest in a. With a price of 2 for each
+//! cost in b   5 4 3 2     node in a, they pay 2 + 2 + 3 + 2, and a gets 2 × 2 back. So the cost is at least 5.
+//! ```
+//!
+//! The best prices make the nodes' cheapest groups balanced. Rprop (Riedmiller and Braun, 1993) looks for them in floats, with each
+//! node shared among its nearly cheapest groups, and less so in each pass. A pass takes k steps for each node and quantity. The
+//! bound is then worked out in whole numbers, so rounding can't make it too high.
 
 use crate::partition::graph::Node;
 use crate::partition::model::{Costs, Problem};
 use crate::partition::rules::Window;
-use crate::runtime::{Meter, Stop, Work, square};
+use crate::runtime::{Meter, Stop, Work, cost, square};
 
-/// If the work allows fewer passes than the least, they go over a sample of the nodes.
-const PASSES: (Work, Work) = (200, 2000);
+/// If the work allows fewer passes than the least, they go over a sample of the nodes. More than the most gain nothing.
+const LEAST_PASSES: Work = 200;
+const MOST_PASSES: Work = 2000;
 
-/// The gap in cost across which a node is shared at first and at last, against the typical spread of its costs.
-const SOFTNESS: (f64, f64) = (0.3, 0.001);
+/// A node is shared among the groups whose cost is within the *softness* of its cheapest. These are the softness in the first and
+/// the last pass, as shares of the typical spread of a node's costs. A softer start moves the prices further, and less exactly.
+const FIRST_SOFTNESS: f64 = 0.3;
+const LAST_SOFTNESS: f64 = 0.001;
 
-/// What a step is multiplied by while its direction holds, and when it turns.
+/// What a price's step is multiplied by while its direction holds, and when it turns.
 const FASTER: f64 = 1.2;
 const SLOWER: f64 = 0.5;
 
-/// Prices are rounded to this many binary places. Times its quantity's total, none passes `MOST_PAID`, so sums fit 128 bits.
+/// Prices are rounded to this many binary places.
 const PLACES: u32 = 36;
+
+/// No price times its quantity's total passes this, so that all sums of rounded prices fit 128 bits.
 const MOST_PAID: f64 = (1_u64 << 58) as f64;
 
-/// The tables go by quantity, and then by the group's number.
+/// Both tables have the entry of a quantity and a group at `quantity * k + number`.
 struct Dual<'a> {
     problem: &'a Problem,
     costs: &'a Costs,
@@ -33,21 +47,21 @@ struct Dual<'a> {
     meter: &'a Meter,
 }
 
-/// Takes about this much work beside one pass over the costs, and gives the bound. Dense costs learn their prices.
+/// Gives the bound after about this much work, and one pass over the costs. If the costs are dense, it also stores the prices in them.
 pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Meter) -> Result<u64, Stop> {
     let k = problem.k;
     let quantities = problem.quantity_count();
-    let pass = problem.total.size * (k * (2 + quantities) + 10) as Work;
+    let pass = problem.total.size * node_work(problem);
     if !costs.is_dense && pass > work / 10 {
         return Ok(0);
     }
     let mut windows = meter.filled(Window::ZERO, k * quantities)?;
     for (number, class) in problem.class_of_numbers(meter)?.into_iter().enumerate() {
-        meter.for_each(problem.windows(class).enumerate(), 3, |(quantity, window)| {
+        meter.for_each(problem.windows(class).enumerate(), cost::SCAN, |(quantity, window)| {
             windows[quantity * k + number] = window;
         })?;
     }
-    let passes = (work / pass).clamp(PASSES.0, PASSES.1);
+    let passes = (work / pass).clamp(LEAST_PASSES, MOST_PASSES);
     let stride = (passes * pass).div_ceil(work.max(1)).min(problem.total.size.div_ceil(50 * k as u64));
     let sample: Vec<Node> = problem.graph.cells().step_by(stride as usize).collect();
     let mut dual = Dual { problem, costs, prices: vec![0.0; windows.len()], windows, meter };
@@ -62,12 +76,18 @@ pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Mete
     Ok(bound)
 }
 
+/// The measured work of sharing out one node.
+fn node_work(problem: &Problem) -> Work {
+    (10 + problem.k * (2 + problem.quantity_count())) as Work
+}
+
 impl Dual<'_> {
     /// The number of the one group that a node may be in, if it is pinned.
     fn pin(&self, node: Node) -> Option<usize> {
         self.problem.pin(node).map(|class| self.problem.classes[class].numbers[0] as usize)
     }
 
+    /// Moves each price up while its group holds too much, and down while it holds too little.
     fn ascend(&mut self, sample: &[Node], passes: Work) -> Result<(), Stop> {
         let problem = self.problem;
         let costs = self.costs;
@@ -80,16 +100,16 @@ impl Dual<'_> {
                 .fold((0.0, 0), |(all, most), entry| (all + entry.1 as f64, most.max(entry.1)));
             spread += (most as f64 - all / k as f64) / sample.len() as f64;
             sampled.iter_mut().zip(problem.loads(node)).for_each(|(all, load)| *all += f64::from(load));
-            self.meter.spend(10 + 2 * k as Work)?;
+            self.meter.spend(cost::times(5 + k, cost::SCAN))?;
         }
         let totals: Vec<f64> = problem.totals().map(|total| total.max(1) as f64).collect();
-        // By price: its last step, whose sign is its direction.
+        // The last step of each price. Its sign is the direction in which the price moved.
         let mut steps = vec![0.0; self.prices.len()];
         let mut held = vec![0.0; self.prices.len()];
         for pass in 0..passes {
             let softness = spread.max(1e-9)
-                * SOFTNESS.0
-                * libm::pow(SOFTNESS.1 / SOFTNESS.0, pass as f64 / passes as f64);
+                * FIRST_SOFTNESS
+                * libm::pow(LAST_SOFTNESS / FIRST_SOFTNESS, pass as f64 / passes as f64);
             self.share_out(sample, softness, &mut held)?;
             for (index, (price, step)) in self.prices.iter_mut().zip(&mut steps).enumerate() {
                 let total = totals[index / k];
@@ -109,12 +129,12 @@ impl Dual<'_> {
                     moved.clamp(-MOST_PAID / total, MOST_PAID / total)
                 };
             }
-            self.meter.spend(15 * steps.len() as Work)?;
+            self.meter.spend(cost::times(steps.len(), cost::VISIT))?;
         }
         Ok(())
     }
 
-    /// What each group holds if each node is shared among those within `softness` of its cheapest.
+    /// Writes to `held` what each group holds, if each node is shared among the groups within `softness` of its cheapest.
     fn share_out(&self, sample: &[Node], softness: f64, held: &mut [f64]) -> Result<(), Stop> {
         let k = self.problem.k;
         let mut reduced = vec![0.0; k];
@@ -143,7 +163,7 @@ impl Dual<'_> {
                     held[number] += share / whole * f64::from(load);
                 }
             }
-            self.meter.spend((10 + 2 * k + held.len()) as Work)?;
+            self.meter.spend(node_work(self.problem))?;
         }
         Ok(())
     }
@@ -171,22 +191,22 @@ impl Dual<'_> {
                 .pin(node)
                 .map_or_else(|| reduced.iter().copied().min().unwrap_or(0), |number| reduced[number]);
             bound += (i128::from(self.costs.base(node)) << PLACES) + least;
-            self.meter.spend((10 + 2 * k + 2 * prices.len()) as Work)?;
+            self.meter.spend(cost::times(5 + k + prices.len(), cost::SCAN))?;
         }
         Ok(((bound.max(0) + (1 << PLACES) - 1) >> PLACES) as u64)
     }
 
-    /// The mean step in a group's cost from a node that is cheapest there to a neighbour.
+    /// The mean difference between a node's cost in its cheapest group, and a neighbour's cost in that group.
     fn grain(&self, sample: &[Node]) -> Result<f64, Stop> {
         let mut steps = 0.0;
         let mut count = 0.0;
         for &node in sample {
             let Some((group, _)) = self.costs.savings(node).max_by_key(|entry| entry.1) else { continue };
             for other in self.problem.graph.neighbours(node).take(8) {
-                steps = steps + (self.costs.of(other, group) - self.costs.of(node, group)).abs() as f64;
+                steps += (self.costs.of(other, group) - self.costs.of(node, group)).abs() as f64;
                 count += 1.0;
             }
-            self.meter.spend(50 + self.problem.k as Work)?;
+            self.meter.spend(3 * cost::VISIT + cost::times(self.problem.k, cost::SCAN))?;
         }
         Ok(f64::max(steps / f64::max(count, 1.0), 0.5))
     }

@@ -1,54 +1,71 @@
 //! Minimizes a deviation by *probes*: plain searches with a tolerance. A partition lowers the value, and a refutation
 //! raises the bound. Probes near the optimum may take very long, so each has a budget, which doubles from pass to pass.
 //!
-//! The second worst deviation is then lowered in the same way with the worst one held, and so on.
+//! ```text
+//! bound 0, value 40     probe 4: found, with 3     probe 0: refuted     probe 1: out of work, so the next pass has more
+//! ```
+//!
+//! The least deviation always lies between the bound and the value. Once the worst deviation is proved or stuck, the second worst
+//! is lowered in the same way with the worst one held, and so on.
 
 use std::sync::Arc;
 
-use super::evenness::Evenness;
-use super::incumbent::Incumbent;
+use super::incumbent::{Evenness, Hold, Incumbent};
 use crate::Error;
 use crate::partition::local::{Repair, usual_work};
 use crate::partition::model::Costs;
 use crate::partition::result::Ended;
 use crate::partition::{bounds, portfolio};
-use crate::runtime::{MILLISECOND, Meter, Random, Settings, Work};
+use crate::runtime::{MILLISECOND, Meter, Random, Settings, Work, cost};
 
-/// The budget of a probe in the first pass.
+/// In the first pass, a probe may take this much work, plus `FIRST_WORK_PER_CELL` for each cell.
 const FIRST_WORK: Work = MILLISECOND / 2;
 const FIRST_WORK_PER_CELL: Work = 80;
 
-/// What a repair may take to move borders, and to redraw groups, for each unit that a search from scratch may take. It has
-/// far less to do, and so is the likelier to end.
+/// For each unit of work that a search from scratch may take, a repair may take this much to move borders, and this much to
+/// redraw groups. A repair gets more because it has far less to do, and so is likelier to succeed.
 const BALANCING_EFFORT: Work = 2;
 const REDRAWING_EFFORT: Work = 10;
 
-/// The share of the gap between bound and value that a probe for a lower value keeps: at first, when the value is far
-/// off, and at least and at most after that. Longer steps leave a repair too few valid groups to build on.
+/// A probe for a lower value asks for the bound plus some share of the gap up to the value. The first share is small, because the
+/// first value is far off. Later shares stay between the other two: a smaller one leaves a repair too few valid groups to build on.
 const FIRST_KEPT_GAP: f64 = 0.1;
-const KEPT_GAP: (f64, f64) = (0.3, 0.6);
+const LEAST_KEPT_GAP: f64 = 0.3;
+const MOST_KEPT_GAP: f64 = 0.6;
 
 /// The passes without progress after which a deviation other than the worst is left as it is.
 const IDLE_PASSES: usize = 3;
 
-/// The least work for those deviations, once the worst is proved.
+/// Once the worst deviation is proved, the other deviations get at least this much work.
 const LEAST_EVENING: Work = 50 * MILLISECOND;
 
-/// Up to this many cells, a deviation that is held may change sides. Beyond that, engines need to know its amount.
+/// On a map of up to this many cells, a group whose deviation is held may move to the other side of its target. On a larger map
+/// it keeps its amount, because engines find little without knowing that.
 const EXACT_UP_TO: u64 = 40;
 
 /// With fewer cells, a complete search ends sooner than a repair gives up.
 const REPAIRS_FROM: u64 = 20;
 
+/// How a probe begins.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Begin {
+    Afresh,
+    /// A repair of the best partition has the first try, since most of its groups are valid already.
+    ByRepair,
+}
+
 /// Lowers one of the deviations.
 struct Prober<'p, 'a> {
     best: &'p mut Incumbent<'a>,
     evenness: &'p Evenness<'p>,
-    /// How many deviations are worse, and a bound on this one while those are held.
+    /// How many deviations are worse than the one that is lowered. Those are held.
     rank: usize,
+    /// The deviation can't get below this while the worse ones are held.
     bound: u64,
     settings: Settings,
+    /// The budget of a probe in the current pass.
     work: Work,
+    /// The share of the gap between bound and value that the next probe for a lower value keeps.
     kept_gap: f64,
     random: Random,
     meter: &'p Meter,
@@ -68,7 +85,7 @@ pub fn minimize(
             let value = prober.value();
             let began = meter.total();
             prober.pass()?;
-            // The worst may be stuck for good, without a proof of that.
+            // The worst deviation may be stuck for good without a proof, so the others get some work meanwhile.
             if prober.value() == value && !prober.is_done() {
                 let settings = Settings { seed: prober.random.bits(), ..settings };
                 meter.within((meter.total() - began) / 4, || {
@@ -85,6 +102,7 @@ pub fn minimize(
     Ok(())
 }
 
+/// Lowers the second worst deviation, then the third worst, and so on.
 fn even_out(
     best: &mut Incumbent<'_>,
     evenness: &Evenness,
@@ -130,7 +148,7 @@ impl<'p, 'a> Prober<'p, 'a> {
         // Where values are large and partitions few, a search that is quick can rule out the whole gap.
         while self.best.solved.rules.cell_count() <= EXACT_UP_TO
             && !self.is_done()
-            && self.probe(self.value() - 1, false)?
+            && self.probe(self.value() - 1, Begin::Afresh)?
         {}
         self.work = self.work.saturating_mul(2).min(Work::MAX / 32);
         Ok(())
@@ -142,12 +160,12 @@ impl<'p, 'a> Prober<'p, 'a> {
             let value = self.value();
             let bound = self.bound;
             let most = bound.saturating_add(((value - bound) as f64 * self.kept_gap) as u64).min(value - 1);
-            let is_decided = self.probe(most, true)?;
+            let is_decided = self.probe(most, Begin::ByRepair)?;
             if self.bound > bound {
                 break;
             } else if is_decided {
-                self.kept_gap = libm::pow(self.kept_gap, 1.3).max(KEPT_GAP.0);
-            } else if self.kept_gap < KEPT_GAP.1 && most + 1 < value {
+                self.kept_gap = libm::pow(self.kept_gap, 1.3).max(LEAST_KEPT_GAP);
+            } else if self.kept_gap < MOST_KEPT_GAP && most + 1 < value {
                 self.kept_gap = self.kept_gap.sqrt();
             } else {
                 break;
@@ -156,27 +174,28 @@ impl<'p, 'a> Prober<'p, 'a> {
         Ok(())
     }
 
-    /// Gallops up from the bound.
+    /// Probes just above the bound, in steps that grow after each probe that is decided and shrink after each other.
     fn raise_bound(&mut self) -> Result<(), Error> {
         let mut step = 1_u64;
         while step > 0 && !self.is_done() {
             step = step.min((self.value() - self.bound).div_ceil(2));
-            step = if self.probe(self.bound + step - 1, false)? { step.saturating_mul(4) } else { step / 8 };
+            step = if self.probe(self.bound + step - 1, Begin::Afresh)? {
+                step.saturating_mul(4)
+            } else {
+                step / 8
+            };
         }
         Ok(())
     }
 
-    /// Returns whether it could tell if a partition has at most this deviation. If it `repairs`, the best partition
-    /// gets the first try, since most of its groups are valid already.
-    fn probe(&mut self, most: u64, repairs: bool) -> Result<bool, Error> {
+    /// Looks for a partition whose deviation is at most `most`. Returns whether it found one or proved that there is none.
+    fn probe(&mut self, most: u64, begin: Begin) -> Result<bool, Error> {
         let best = &*self.best;
         let meter = self.meter;
-        let rules = self.evenness.rules(
-            most,
-            &best.deviations[..self.rank],
-            best.solved.rules.cell_count() > EXACT_UP_TO,
-        );
-        meter.spend(5000 + 15 * (best.deviations.len() + rules.pins.len()) as Work)?;
+        let hold = if best.solved.rules.cell_count() > EXACT_UP_TO { Hold::Amount } else { Hold::Distance };
+        let rules = self.evenness.rules(most, &best.deviations[..self.rank], hold);
+        meter
+            .spend(5 * cost::ATTEMPT + cost::times(best.deviations.len() + rules.pins.len(), cost::VISIT))?;
         let Ok(problem) = Ended::split(bounds::prepare(&rules, self.settings.memory, meter))?.map(Arc::new)
         else {
             self.refute(most);
@@ -186,12 +205,13 @@ impl<'p, 'a> Prober<'p, 'a> {
         let mut repaired = None;
         let mut afresh = self.work;
         let stays_close = !best.solved.costs.is_empty();
-        if repairs && (stays_close || problem.total.size >= REPAIRS_FROM) {
+        if begin == Begin::ByRepair && (stays_close || problem.total.size >= REPAIRS_FROM) {
             let mut balancing = BALANCING_EFFORT * self.work;
             let mut redrawing = REDRAWING_EFFORT * self.work;
-            // With several quantities, a layout that can't be repaired has the wrong shares of their peaks.
+            // With several quantities, a layout that moving borders can't repair is wrong as a whole. So the work for redrawing
+            // single groups goes to the search from scratch.
             if !problem.further().is_empty() {
-                balancing = 2 * balancing;
+                balancing *= 2;
                 afresh = redrawing;
                 redrawing = 0;
             }

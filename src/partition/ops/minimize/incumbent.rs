@@ -1,21 +1,20 @@
-//! The best verified partition so far, and the best bound.
+//! The *incumbent*, which is the best verified partition so far, and how partitions are judged against it.
 
 use std::sync::Arc;
 
-use super::evenness::{Deviation, Evenness};
 use crate::Error;
 use crate::partition::bounds;
 use crate::partition::model::{Costs, Numbering, Problem, Solution};
 use crate::partition::ops::find::Solved;
-use crate::partition::result::{Ended, Labelling};
-use crate::partition::rules::CheckedRules;
-use crate::runtime::{Meter, Settings, Stop};
+use crate::partition::result::{Ended, Labelling, amounts};
+use crate::partition::rules::{CheckedRules, Measure, Window};
+use crate::runtime::{Meter, Settings, Stop, cost, report};
 
 /// What is minimized.
 pub enum Goal<'a> {
     Evenness(Evenness<'a>),
     Border,
-    /// Those of the solved problem.
+    /// The costs in the incumbent's `solved`, which may be the moves from a start.
     Costs,
 }
 
@@ -24,9 +23,11 @@ pub struct Incumbent<'a> {
     /// The question under its hard rules, which numbers and verifies every partition.
     pub solved: Solved,
     pub partition: Labelling,
-    /// The worst first, if they are what is minimized.
+    /// The partition's deviations with the worst first, if the goal is evenness.
     pub deviations: Vec<Deviation>,
+    /// The objective's value for the partition.
     pub value: u64,
+    /// No partition has a lower value than this.
     pub bound: u64,
 }
 
@@ -43,9 +44,19 @@ impl<'a> Incumbent<'a> {
         self.value <= self.bound
     }
 
+    /// Takes note of a bound, and shows the value and the best bound to the progress callback.
     pub fn raise_bound(&mut self, bound: u64, meter: &Meter) {
         self.bound = self.bound.max(bound);
-        meter.control().value_and_bound = Some((self.value, self.bound));
+        let state = Some((self.value, self.bound));
+        if std::mem::replace(&mut meter.control().value_and_bound, state) != state {
+            report!(
+                debug,
+                "the value is {} and the bound {}, after {} units of work",
+                self.value,
+                self.bound,
+                meter.total()
+            );
+        }
     }
 
     /// Keeps a solution if it is no worse.
@@ -63,7 +74,7 @@ impl<'a> Incumbent<'a> {
         Ok(())
     }
 
-    /// The same for a solution under narrower rules.
+    /// Keeps a solution of a problem with narrower rules, if it is no worse.
     pub fn offer_of(
         &mut self,
         rules: &CheckedRules,
@@ -76,7 +87,8 @@ impl<'a> Incumbent<'a> {
         self.offer(&Solution::of(&numbering.labelling, &self.solved.problem, meter)?, meter)
     }
 
-    /// Shortens the borders, and lets no deviation or cost grow. Beside deviations, the moves from a `plan` count as costs.
+    /// Shortens the borders, and lets no deviation or cost grow. If the goal is evenness, the moves from a `plan` may not
+    /// grow either.
     pub fn shorten(
         &mut self,
         plan: Option<&Labelling>,
@@ -87,7 +99,7 @@ impl<'a> Incumbent<'a> {
         let mut problem = Arc::clone(&self.solved.problem);
         let mut costs = Costs::NONE;
         if let Goal::Evenness(evenness) = self.goal {
-            rules = evenness.rules(0, &self.deviations, false);
+            rules = evenness.rules(0, &self.deviations, Hold::Distance);
             let Ok(narrower) = Ended::split(bounds::prepare(&rules, settings.memory, meter))? else {
                 return Ok(());
             };
@@ -103,6 +115,7 @@ impl<'a> Incumbent<'a> {
         })
     }
 
+    /// A partition's value, and its deviations if the goal is evenness.
     fn judge(&self, partition: &Labelling, meter: &Meter) -> Result<(u64, Vec<Deviation>), Stop> {
         let Solved { problem, costs, .. } = &self.solved;
         let labels = || Solution::of(partition, problem, meter).map(|solution| solution.group_of);
@@ -114,5 +127,106 @@ impl<'a> Incumbent<'a> {
             Goal::Border => (problem.border_cost(&labels()?, meter)?, Vec::new()),
             Goal::Costs => (costs.total(problem, &labels()?, meter)? as u64, Vec::new()),
         })
+    }
+}
+
+const MILLION: u128 = 1_000_000;
+
+/// An objective that is the worst *deviation*: the distance of one group from its target in one quantity.
+pub struct Evenness<'a> {
+    rules: &'a CheckedRules,
+    /// The quantities whose deviations count.
+    measures: Vec<Measure>,
+    /// Whether deviations count in millionths of their targets.
+    is_relative: bool,
+}
+
+/// The deviation of one group in one quantity.
+#[derive(Clone, Copy)]
+pub struct Deviation {
+    pub value: u64,
+    /// What the group holds of the quantity.
+    pub amount: u64,
+    /// `i * k + group`, where the quantity is the i-th of those whose deviations count.
+    index: usize,
+}
+
+/// What stays true of a group whose deviation is held.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hold {
+    /// The group gets no further from its target, on either side.
+    Distance,
+    /// The group keeps exactly its amount.
+    Amount,
+}
+
+impl<'a> Evenness<'a> {
+    pub fn new(rules: &'a CheckedRules, measures: Vec<Measure>, is_relative: bool) -> Self {
+        Self { rules, measures, is_relative }
+    }
+
+    /// The deviation that a distance from a target counts as.
+    fn value(&self, distance: u64, target: Window) -> u64 {
+        let relative = || (MILLION * u128::from(distance)).div_ceil(target.max.max(1).into());
+        if self.is_relative { relative().try_into().unwrap_or(u64::MAX) } else { distance }
+    }
+
+    /// The greatest distance that counts as no more than `most`.
+    fn reach(&self, most: u64, target: Window) -> u64 {
+        let relative = || u128::from(most) * u128::from(target.max.max(1)) / MILLION;
+        if self.is_relative && most < u64::MAX { relative().try_into().unwrap_or(u64::MAX) } else { most }
+    }
+
+    /// The least value above this one that a deviation can have.
+    pub fn above(&self, value: u64) -> u64 {
+        let targets = self.measures.iter().flat_map(|&measure| {
+            (0..self.rules.k).map(move |group| self.rules.quantity(measure).of(group).target)
+        });
+        targets
+            .map(|target| self.value(self.reach(value, target).saturating_add(1), target))
+            .min()
+            .unwrap_or(0)
+            .max(value + 1)
+    }
+
+    /// All of a partition's deviations, the worst first.
+    pub fn deviations(&self, partition: &Labelling, meter: &Meter) -> Result<Vec<Deviation>, Stop> {
+        let mut all = Vec::new();
+        for quantity in self.measures.iter().map(|&measure| self.rules.quantity(measure)) {
+            meter.for_each(
+                amounts(quantity, partition, meter)?.into_iter().enumerate(),
+                cost::VISIT,
+                |(group, amount)| {
+                    let target = quantity.of(group).target;
+                    all.push(Deviation {
+                        value: self.value(target.distance_to(amount), target),
+                        amount,
+                        index: all.len(),
+                    });
+                },
+            )?;
+        }
+        meter.spend(cost::sort(all.len()))?;
+        all.sort_by_key(|deviation| std::cmp::Reverse(deviation.value));
+        Ok(all)
+    }
+
+    /// The rules under which no deviation is above `most`, except the `held` ones, to which `hold` applies.
+    pub fn rules(&self, most: u64, held: &[Deviation], hold: Hold) -> CheckedRules {
+        let mut rules = self.rules.clone();
+        let k = self.rules.k;
+        let mut by_index = vec![None; if held.is_empty() { 0 } else { self.measures.len() * k }];
+        for deviation in held {
+            by_index[deviation.index] = Some(deviation);
+        }
+        for (index, &measure) in self.measures.iter().enumerate() {
+            let near = |group: usize, target: Window| match by_index.get(index * k + group).copied().flatten()
+            {
+                Some(own) if hold == Hold::Amount => Window::new(own.amount, own.amount),
+                own => target.widened(self.reach(own.map_or(most, |own| own.value), target)),
+            };
+            rules.quantity_mut(measure).aim_at(if held.is_empty() { 1 } else { k }, &near);
+        }
+        rules
     }
 }

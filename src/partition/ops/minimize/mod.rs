@@ -1,25 +1,28 @@
 //! An anytime search for the best partition: local search brings the value down, and bounds and complete searches
 //! bring the bound up.
 
-mod cost;
 mod deviation;
-mod evenness;
 mod incumbent;
 
-use super::find::{Solved, stop_of};
-use crate::Error;
-use crate::partition::graph::Place;
-use crate::partition::local::usual_work;
-use crate::partition::result::{Labelling, Minimum};
-use crate::partition::rules::{CheckedRules, Measure, Objective};
-use crate::runtime::{MILLISECOND, Meter, Settings, Stop, Work};
-use evenness::Evenness;
-use incumbent::{Goal, Incumbent};
+use std::sync::Arc;
 
-/// Without a limit, even the smallest grid gets this much work for a proof.
+use crate::Error;
+use crate::partition::bounds::objective::{moves, transport};
+use crate::partition::exact::Step;
+use crate::partition::exact::branch_and_bound::BranchAndBound;
+use crate::partition::local::{Improver, Repair, usual_work};
+use crate::partition::model::Costs;
+use super::find::{Solved, stop_of};
+use incumbent::{Evenness, Goal, Hold, Incumbent};
+use crate::partition::result::{Labelling, Minimum};
+use crate::partition::graph::Place;
+use crate::partition::rules::{CheckedRules, Measure, Objective};
+use crate::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Stop, Work, cost, square};
+
+/// If the user has set no limit, the search ends after the usual work for the map, or after this much if that is more.
 const LEAST_WORK: Work = 400 * MILLISECOND;
 
-/// `costs` go by place and group.
+/// Finds a first partition, and improves it. `costs` gives the cost of a place in a group.
 pub fn best(
     rules: &CheckedRules,
     plan: Option<&Labelling>,
@@ -35,11 +38,12 @@ pub fn best(
         Objective::SumDeviation => (even(vec![Measure::Sum], false), None),
         Objective::Imbalance => (even(exact.collect(), true), None),
         Objective::Border => (Goal::Border, None),
-        Objective::Moves => plan.map(|_| (Goal::Costs, None)).ok_or(Error::NoStart)?,
+        Objective::Moves if plan.is_none() => return Err(Error::NoStart),
+        Objective::Moves => (Goal::Costs, None),
         Objective::Cost => (Goal::Costs, Some(costs.ok_or(Error::NoCosts)?)),
     };
     let hard = if let Goal::Evenness(evenness) = goal {
-        evenness.rules(u64::MAX, &[], false)
+        evenness.rules(u64::MAX, &[], Hold::Distance)
     } else {
         rules.clone()
     };
@@ -58,7 +62,7 @@ pub fn best(
             deviation::minimize(&mut best, evenness, work, settings, meter)
         } else {
             let settings = Settings { compact: first_settings.compact && plan.is_none(), ..settings };
-            meter.within(work, || cost::minimize(&mut best, settings, meter)).map(drop)
+            meter.within(work, || minimize_cost(&mut best, settings, meter)).map(drop)
         };
         stop_of(ended)
     };
@@ -68,4 +72,73 @@ pub fn best(
         stop = stop_of(best.shorten(plan, settings, meter))?.or(stop);
     }
     Ok(Minimum { value_and_bound: Some((best.value, best.bound)), answer: Ok(best.partition), stop })
+}
+
+/// Branch and bound gets this much work for each unit of local search. On a map of more than `PROVES_UP_TO` cells its share falls
+/// with the square of the cells, as it gets less likely to finish.
+const PROOF_SHARE: f64 = 2.0;
+const PROVES_UP_TO: f64 = 40.0;
+
+/// New repairs of the start get this much work for each unit of local search, which can't undo a poor choice of the pieces that
+/// groups keep.
+const REPAIR_SHARE: f64 = 0.3;
+
+/// Minimizes the border or a cost, such as the moves, until the value is proved. Local search and, on small maps, branch and bound
+/// take turns.
+fn minimize_cost(best: &mut Incumbent<'_>, settings: Settings, meter: &Meter) -> Result<(), Error> {
+    let problem = &Arc::clone(&best.solved.problem);
+    let mut costs = Costs::NONE;
+    if matches!(best.goal, Goal::Costs) {
+        best.raise_bound(moves::least_cost(problem, &best.solved.costs, meter)?, meter);
+        if best.is_optimal() {
+            return Ok(());
+        }
+        let work = usual_work(problem) / if best.solved.costs.is_dense { 2 } else { 16 };
+        let bound = transport::least_cost(problem, &mut best.solved.costs, work, meter)?;
+        best.raise_bound(bound, meter);
+        costs.clone_from(&best.solved.costs);
+    }
+    let costs = &costs;
+    let mut random = Random::new(settings.seed);
+    let mut repair_credit = 1.0;
+    let mut improver = Improver::new(problem, &best.solved.solution, costs, settings, meter)?;
+    if costs.is_empty() {
+        best.raise_bound(improver.least_border, meter);
+    }
+    let mut proof = BranchAndBound::new(problem, costs, Budget::new(settings.memory / 8), meter)?;
+    let share = PROOF_SHARE * square((PROVES_UP_TO / problem.total.size as f64).min(1.0));
+    while !best.is_optimal() {
+        while !costs.is_empty() && repair_credit > 0.0 && !best.is_optimal() {
+            let began = meter.total();
+            let value = best.value;
+            let work = usual_work(problem) / 4;
+            let repair = Repair { stays_close: true, balancing: work, redrawing: 0, seed: random.bits() };
+            if let Some(solution) = repair.run(problem, costs, meter)? {
+                best.offer(&solution, meter)?;
+                if best.value < value {
+                    improver = Improver::new(problem, &solution, costs, settings, meter)?;
+                }
+            }
+            repair_credit -= (meter.total() - began + cost::ATTEMPT) as f64;
+        }
+        let began = meter.total();
+        if improver.round(meter)? {
+            best.offer(&improver.best, meter)?;
+        }
+        let round = (meter.total() - began) as f64;
+        repair_credit += REPAIR_SHARE * round;
+        let end = meter.total() + (share * round) as Work;
+        while meter.total() < end
+            && !best.is_optimal()
+            && let Some(proof) = &mut proof
+        {
+            match proof.advance(best.value, meter) {
+                Step::Found => best.offer(&proof.solution(meter)?, meter)?,
+                Step::Exhausted => best.raise_bound(best.value, meter),
+                Step::Paused => meter.spend(0)?,
+            }
+        }
+        meter.spend(cost::ALLOCATION)?;
+    }
+    Ok(())
 }
