@@ -29,12 +29,12 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::islands::{Filling, GroupSupply, Piece};
-use super::max_flow::{Network, UNLIMITED};
+use crate::partition::graph::flow::{FlowNetwork, Terminal, UNLIMITED};
 use crate::partition::graph::{Bfs, ClassId, Node};
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, Lack, Proof};
 use crate::partition::rules::{Amount, Measure, Window};
-use crate::runtime::{Budget, Meter, Stop, cost};
+use crate::runtime::{Budget, Meter, Stop, Work, cost};
 
 /// One of the engine's arguments. Each is sound on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -275,10 +275,16 @@ impl Dfs<'_> {
 /// Stands for the amount that a cell can pass on, if no pinned group gets to that cell.
 const UNREACHED: u64 = u64::MAX;
 
-/// The heap of [`Relaxation::onward`] is left out. It is smaller than the network, and gone before that is made.
+/// The bytes that a [`FlowNetwork`] takes for a vertex, and for an arc together with its way back.
+const VERTEX_BYTES: u64 = 44;
+const LINK_BYTES: u64 = 32;
+
+/// The memory that the flow argument takes. The heap of [`Relaxation::onward`] is left out. It is smaller than the network, and gone before that is made.
 fn flow_bytes(problem: &Problem) -> u64 {
     let nodes = problem.graph.len();
-    8 * nodes as u64 + Network::bytes(2 * nodes + problem.classes.len(), links(problem))
+    8 * nodes as u64
+        + VERTEX_BYTES * (2 * nodes + problem.classes.len()) as u64
+        + LINK_BYTES * links(problem) as u64
 }
 
 /// The most arcs that the network has: one to each neighbour, one through each cell, and one to each pin.
@@ -286,12 +292,16 @@ fn links(problem: &Problem) -> usize {
     problem.graph.edge_ends() + 2 * problem.total.size as usize
 }
 
-fn inlet(node: Node) -> usize {
-    2 * node.index()
+/// A turn of the flow ends after this much work for each vertex and arc. It must be well above what one search of the network
+/// takes, or no phase would get to fill a path. More would keep other engines waiting longer.
+const TURN_PER_ENTRY: Work = 50;
+
+fn inlet(node: Node) -> u32 {
+    2 * node.0
 }
 
-fn outlet(node: Node) -> usize {
-    2 * node.index() + 1
+fn outlet(node: Node) -> u32 {
+    2 * node.0 + 1
 }
 
 /// The flow argument for the size, or for the paired quantity.
@@ -315,12 +325,10 @@ impl Relaxation<'_> {
             }
         }
         let mut network = self.network(&onward)?;
-        self.supply(&mut network, |window| window.min)?;
-        network.saturate(self.sources(), meter).await?;
+        self.send(&mut network, |window| window.min).await?;
         self.check_groups(&mut network)?;
         if is_all_pinned {
-            self.supply(&mut network, |window| window.max - window.min)?;
-            network.saturate(self.sources(), meter).await?;
+            self.send(&mut network, |window| window.max - window.min).await?;
             self.check_cells(&mut network)?;
         }
         Ok(())
@@ -335,13 +343,13 @@ impl Relaxation<'_> {
     }
 
     /// The vertices of the pinned groups. They follow the inlets and outlets of all nodes.
-    fn sources(&self) -> Range<usize> {
-        let cells_end = 2 * self.problem.graph.len();
-        cells_end..cells_end + self.problem.classes.len() - self.problem.unpinned_classes
+    fn sources(&self) -> Range<u32> {
+        let first = 2 * self.problem.graph.len();
+        first as u32..(first + self.problem.classes.len() - self.problem.unpinned_classes) as u32
     }
 
-    fn source(&self, class: ClassId) -> usize {
-        self.sources().start + class.index() - self.problem.unpinned_classes
+    fn source(&self, class: ClassId) -> u32 {
+        self.sources().start + class.0 - self.problem.unpinned_classes as u32
     }
 
     /// For each node, the most that any pinned group can still hold after its pins and a path to that node (Dijkstra's method).
@@ -377,40 +385,57 @@ impl Relaxation<'_> {
         Ok(onward)
     }
 
-    fn network(&self, onward: &[u64]) -> Result<Network, Stop> {
+    fn network(&self, onward: &[u64]) -> Result<FlowNetwork, Stop> {
         let Self { problem, meter, .. } = *self;
-        let mut network = Network::new(self.sources().end, links(problem), meter)?;
-        for node in problem.graph.nodes() {
+        let graph = &problem.graph;
+        let degree = |node| if graph.is_cell(node) { 1 + graph.arcs.degree(node).max(1) } else { 0 };
+        let of_nodes = graph.nodes().flat_map(|node| [degree(node); 2]);
+        let of_groups = problem.pinned_classes().map(|class| problem.classes[class].pins.len());
+        let mut network = FlowNetwork::default();
+        network.reset(of_nodes.chain(of_groups), meter)?;
+        for node in graph.nodes() {
             meter.spend(cost::SCAN)?;
             if onward[node] == UNREACHED {
                 continue;
             }
-            network.add(inlet(node), -(self.weight(node) as i64));
-            network.link(inlet(node), outlet(node), onward[node]);
+            network.tie(inlet(node), Terminal::Sink, self.weight(node) as i64);
+            network.join(inlet(node), outlet(node), onward[node] as i64, 0);
             if let Some(class) = problem.pin(node) {
-                network.link(self.source(class), inlet(node), UNLIMITED);
+                network.join(self.source(class), inlet(node), UNLIMITED, 0);
             }
-            for other in problem.graph.neighbours(node).filter(|&other| problem.pin(other).is_none()) {
-                network.link(outlet(node), inlet(other), UNLIMITED);
+            for other in graph.neighbours(node).filter(|&other| problem.pin(other).is_none()) {
+                network.join(outlet(node), inlet(other), UNLIMITED, 0);
             }
-            meter.spend(cost::ALLOCATION)?;
+            meter.spend(cost::times(degree(node), cost::VISIT))?;
         }
         Ok(network)
     }
 
-    /// Gives each pinned group this much more to send.
-    fn supply(&self, network: &mut Network, more: fn(Window) -> u64) -> Result<(), Stop> {
-        for class in self.problem.pinned_classes() {
-            network.add(self.source(class), more(self.window(class)) as i64);
-            self.meter.spend(cost::TOUCH)?;
+    /// Gives each pinned group this much more to send, and raises the flow to its maximum.
+    async fn send(&self, network: &mut FlowNetwork, more: fn(Window) -> u64) -> Result<(), Stop> {
+        let Self { problem, meter, .. } = *self;
+        meter.for_each(problem.pinned_classes(), cost::TOUCH, |class| {
+            network.tie(self.source(class), Terminal::Source, more(self.window(class)) as i64);
+        })?;
+        // In a long corridor, a whole phase takes quadratic time. One that is cut short leaves a valid flow.
+        let turn = cost::times(self.sources().end as usize + links(problem), TURN_PER_ENTRY);
+        while meter.within(turn, || network.run_phase(meter))? != Some(false) {
+            meter.pause().await?;
         }
         Ok(())
     }
 
-    /// The first of these vertices whose balance has this sign.
-    fn first(&self, network: &Network, vertices: Range<usize>, sign: i64) -> Result<Option<usize>, Stop> {
+    /// The first of these vertices whose tie to the terminal is not full. If there is one, the terminal's reach becomes the side
+    /// of the cut round that vertex.
+    fn first_stuck(
+        &self,
+        network: &mut FlowNetwork,
+        vertices: Range<u32>,
+        terminal: Terminal,
+    ) -> Result<Option<u32>, Stop> {
         for vertex in vertices {
-            if network.balance(vertex).signum() == sign {
+            if network.supply(vertex).signum() == terminal.sign() {
+                network.reach_only_from(terminal, vertex, self.meter)?;
                 return Ok(Some(vertex));
             }
             self.meter.spend(cost::SCAN)?;
@@ -419,46 +444,46 @@ impl Relaxation<'_> {
     }
 
     /// Every pinned group must have sent off its least amount.
-    fn check_groups(&self, network: &mut Network) -> Result<(), Ended> {
+    fn check_groups(&self, network: &mut FlowNetwork) -> Result<(), Ended> {
         let Self { problem, measure, meter } = *self;
-        let Some(stuck) = self.first(network, self.sources(), 1)? else { return Ok(()) };
-        network.side_of(stuck, meter)?;
+        let Some(stuck) = self.first_stuck(network, self.sources(), Terminal::Source)? else { return Ok(()) };
         let mut groups = 0;
         let mut needed = 0;
         let mut unsent = 0;
         meter.for_each(problem.pinned_classes(), cost::TOUCH, |class| {
-            if network.is_on_side(self.source(class)) {
+            if network.has_reached(Terminal::Source, self.source(class)) {
                 groups += 1;
                 needed += self.window(class).min;
-                unsent += network.balance(self.source(class)) as u64;
+                unsent += network.supply(self.source(class)) as u64;
             }
         })?;
-        let class = &problem.classes[problem.unpinned_classes + stuck - self.sources().start];
+        let class = &problem.classes[problem.unpinned_classes + (stuck - self.sources().start) as usize];
         let at = problem.graph.place(class.pins[0]);
         let lack = lack(problem, measure, needed, needed - unsent);
         Err(Proof::GroupsHemmedIn { at, group: class.numbers[0], others: groups - 1, lack }.into())
     }
 
     /// Every cell must have received its weight.
-    fn check_cells(&self, network: &mut Network) -> Result<(), Ended> {
+    fn check_cells(&self, network: &mut FlowNetwork) -> Result<(), Ended> {
         let Self { problem, measure, meter } = *self;
-        let Some(unserved) = self.first(network, 0..self.sources().start, -1)? else { return Ok(()) };
-        network.side_of(unserved, meter)?;
+        let Some(unserved) = self.first_stuck(network, 0..self.sources().start, Terminal::Sink)? else {
+            return Ok(());
+        };
+        let is_inside = |vertex| network.has_reached(Terminal::Sink, vertex);
         let mut cells = 0;
         let mut lacking = 0;
         let mut entrances = 0;
         let mut pinned = 0;
         meter.for_each(problem.graph.nodes(), cost::TOUCH, |node| {
-            if network.is_on_side(inlet(node)) {
+            if is_inside(inlet(node)) {
                 cells += 1;
-                lacking += network.balance(inlet(node)).unsigned_abs();
+                lacking += network.supply(inlet(node)).unsigned_abs();
             } else {
-                entrances += u64::from(network.is_on_side(outlet(node)));
+                entrances += u64::from(is_inside(outlet(node)));
             }
         })?;
-        meter
-            .for_each(self.sources(), cost::SCAN, |source| pinned += u64::from(network.is_on_side(source)))?;
-        let at = problem.graph.place(Node::new(unserved / 2));
+        meter.for_each(self.sources(), cost::SCAN, |source| pinned += u64::from(is_inside(source)))?;
+        let at = problem.graph.place(Node(unserved / 2));
         let lack = lack(problem, measure, cells, u64::saturating_sub(cells, lacking));
         Err(Proof::RegionUnserved { at, cells, pinned, entrances, lack }.into())
     }

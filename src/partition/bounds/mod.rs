@@ -19,7 +19,6 @@
 pub mod bin_packing;
 pub mod bottleneck;
 mod islands;
-mod max_flow;
 pub mod misfit;
 pub mod objective;
 mod sets;

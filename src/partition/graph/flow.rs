@@ -132,6 +132,19 @@ impl FlowNetwork {
         self.flow
     }
 
+    /// What a vertex can still get from the source or, if negative, what it can still give to the sink.
+    pub fn supply(&self, vertex: u32) -> i64 {
+        self.supplies[vertex as usize]
+    }
+
+    /// Makes a terminal's reach what it would be if this were the only vertex that is tied to it.
+    pub fn reach_only_from(&mut self, terminal: Terminal, vertex: u32, meter: &Meter) -> Result<(), Stop> {
+        let mut distances = meter.filled(UNREACHED, self.supplies.len())?;
+        distances[vertex as usize] = 0;
+        self.reaches[terminal.index()] = Reach { order: vec![vertex], distances };
+        self.spread(terminal, 0, meter)
+    }
+
     /// The vertices on a terminal's side of the minimum cut that lies nearest to it, once the flow is at its maximum.
     pub fn reached(&self, terminal: Terminal) -> &[u32] {
         &self.reaches[terminal.index()].order

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Problem;
 use crate::partition::graph::{GroupId, HOLE, Node, Place};
-use crate::partition::result::{Labelling};
+use crate::partition::result::Labelling;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 

@@ -16,9 +16,9 @@ use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::partition::graph::{Bfs, Node, Place};
 use super::subsets::{self, Subsets};
 use super::{Batch, Candidates, Matrix, Problem};
+use crate::partition::graph::{Bfs, Node, Place};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{CheckedRules, GroupList, OwnRules};
 use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};

@@ -1,7 +1,7 @@
 //! An engine's answer: what remains to be placed while it is sought, the [`Solution`], and how that becomes a numbered [`Labelling`].
 
-use crate::partition::graph::{ClassId, GroupId, HOLE, Node, Place, Word};
 use super::Problem;
+use crate::partition::graph::{ClassId, GroupId, HOLE, Node, Place, Word};
 use crate::partition::result::{Labelling, Proof};
 use crate::partition::rules::{Amount, Capacities, CheckedRules};
 use crate::runtime::{Meter, Stop};

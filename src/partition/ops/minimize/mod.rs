@@ -6,18 +6,18 @@ mod incumbent;
 
 use std::sync::Arc;
 
+use super::find::{Solved, stop_of};
 use crate::Error;
 use crate::partition::bounds::objective::{moves, transport};
 use crate::partition::exact::Step;
 use crate::partition::exact::branch_and_bound::BranchAndBound;
+use crate::partition::graph::Place;
 use crate::partition::local::{Improver, Repair, usual_work};
 use crate::partition::model::Costs;
-use super::find::{Solved, stop_of};
-use incumbent::{Evenness, Goal, Hold, Incumbent};
 use crate::partition::result::{Labelling, Minimum};
-use crate::partition::graph::Place;
 use crate::partition::rules::{CheckedRules, Measure, Objective};
 use crate::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Stop, Work, cost, square};
+use incumbent::{Evenness, Goal, Hold, Incumbent};
 
 /// If the user has set no limit, the search ends after the usual work for the map, or after this much if that is more.
 const LEAST_WORK: Work = 400 * MILLISECOND;
