@@ -42,7 +42,7 @@ pub fn prepare(rules: &CheckedRules, memory: usize, meter: &Meter) -> Result<Pro
     match &prepared {
         Ok(_) => report!(debug, "the first bounds found nothing in {work} units of work"),
         Err(Ended::Refuted(proof)) => {
-            report!(info, "the first bounds refuted it in {work} units of work: {proof:?}")
+            report!(info, "the first bounds refuted it in {work} units of work: {proof:?}");
         }
         Err(Ended::Stopped(_)) => report!(debug, "the first bounds were stopped after {work} units of work"),
     }

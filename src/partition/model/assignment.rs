@@ -166,7 +166,9 @@ impl Assignment {
             }
             row = self.row_before[column as usize];
         }
-        passed.iter().for_each(|step| self.row_before[step.column as usize] = NONE);
+        for step in passed {
+            self.row_before[step.column as usize] = NONE;
+        }
     }
 }
 

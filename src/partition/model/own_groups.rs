@@ -145,7 +145,7 @@ fn all_allowed(
     }
     let mut list = GroupList::with_capacity(passed.len());
     meter.for_each(0..passed.len(), cost::HASH + cost::VISIT, |group| {
-        list.insert(&problem.places_of(passed.get(group)))
+        list.insert(&problem.places_of(passed.get(group)));
     })?;
     Ok(Some(list))
 }

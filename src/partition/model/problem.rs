@@ -172,7 +172,7 @@ impl Problem {
         for quantity in &self.further {
             let mut values = meter.filled(0, graph.len())?;
             meter.for_each(pairs.clone(), cost::SCAN, |(outer, inner)| {
-                values[inner] = quantity.values[outer]
+                values[inner] = quantity.values[outer];
             })?;
             let windows = classes.chunk_by(ClassId::eq).map(|same| quantity.windows[same[0]]);
             further.push(NodeQuantity::new(values, quantity.sum_of(cells), windows));
@@ -334,7 +334,7 @@ impl Problem {
             return Ok(());
         }
         meter.for_each(&mut self.paired.sum.values, cost::SCAN, |value| {
-            *value = value.saturating_sub(base) / unit
+            *value = value.saturating_sub(base) / unit;
         })?;
         for Class { windows, .. } in &mut self.classes {
             let floor = windows.size.min * u64::from(base);

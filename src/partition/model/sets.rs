@@ -41,7 +41,7 @@ impl Sets {
         sets.together = sets.members.len();
         for (cells, set) in rules.apart.iter().zip(sets.together..) {
             meter.for_each(cells.iter(), cost::HASH + cost::VISIT, |&cell| {
-                sets.add(set, graph.node_of(cell), graph.len())
+                sets.add(set, graph.node_of(cell), graph.len());
             })?;
         }
         Ok(sets)

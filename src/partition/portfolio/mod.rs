@@ -112,10 +112,10 @@ impl<'a> Schedule<'a> {
         let work = self.tasks.remove(index).work;
         match &verdict {
             Some(Ok(_)) => {
-                report!(info, "thread {lane}: {engine:?} found a partition in {work} units of work")
+                report!(info, "thread {lane}: {engine:?} found a partition in {work} units of work");
             }
             Some(Err(proof)) => {
-                report!(info, "thread {lane}: {engine:?} refuted it in {work} units of work: {proof:?}")
+                report!(info, "thread {lane}: {engine:?} refuted it in {work} units of work: {proof:?}");
             }
             None => report!(debug, "thread {lane}: {engine:?} gave up after {work} units of work"),
         }

@@ -112,11 +112,12 @@ fn hints(basis: Basis, rules: &CheckedRules) -> String {
         (false, false) => "",
     };
     let is_used = |quantity: &&Quantity| basis.uses(quantity.measure) && quantity.can_bind();
-    let used_values = rules.valued().iter().filter(is_used).filter_map(|quantity| quantity.values.as_ref());
-    let Some(rounded) = used_values.map(|values| values.source()).find(|source| source.is_rounded) else {
+    let mut used_values =
+        rules.valued().iter().filter(is_used).filter_map(|quantity| quantity.values.as_ref());
+    let Some(rounded) = used_values.find(|values| values.source().is_rounded) else {
         return defaults.to_owned();
     };
-    let decimals = counted(rounded.decimals.into(), "decimal");
+    let decimals = counted(rounded.source().decimals.into(), "decimal");
     format!("{defaults}; the values were rounded to {decimals}, which may be the cause: allow a tolerance")
 }
 
@@ -374,13 +375,13 @@ impl fmt::Display for Sentence<'_> {
             format!("without {}, the {grid} is in {}", the_cell(place), counted(pieces, "piece"))
         };
         let miscount = |islands, groups| {
-            let side = least_or_most(groups > k as u64);
+            let limit = least_or_most(groups > k as u64);
             let pieces = counted(islands, "piece");
-            format!("the {grid} is in {pieces}, which hold {side} {}, not {k}", counted(groups, "group"))
+            format!("the {grid} is in {pieces}, which hold {limit} {}, not {k}", counted(groups, "group"))
         };
         let sums_to = |reach, allowed| {
-            let [side, other_side] = [reach > allowed, reach < allowed].map(least_or_most);
-            format!("sums to {side} {reach}, but must sum to {other_side} {allowed}")
+            let [limit, other_limit] = [reach > allowed, reach < allowed].map(least_or_most);
+            format!("sums to {limit} {reach}, but must sum to {other_limit} {allowed}")
         };
         match *self.proof {
             Proof::TooFewCells { cells } => {
@@ -401,8 +402,8 @@ impl fmt::Display for Sentence<'_> {
             }
             Proof::TotalMissed { measure, held, total } => {
                 let noun = measure.noun();
-                let side = least_or_most(held > u128::from(total));
-                write!(f, "the rule for {noun}s adds up to {side} {held}, but the {grid} has {total}")
+                let limit = least_or_most(held > u128::from(total));
+                write!(f, "the rule for {noun}s adds up to {limit} {held}, but the {grid} has {total}")
             }
             Proof::ExtremeCell { at, value, reach, allowed } => {
                 let sums = sums_to(reach, allowed);
@@ -413,8 +414,8 @@ impl fmt::Display for Sentence<'_> {
                 )
             }
             Proof::SizeAgainstSum { group, size, reach, allowed } => {
-                let side = least_or_most(reach > allowed);
-                write!(f, "group {group} has {side} {}, so it {}", count(size), sums_to(reach, allowed))
+                let limit = least_or_most(reach > allowed);
+                write!(f, "group {group} has {limit} {}, so it {}", count(size), sums_to(reach, allowed))
             }
             Proof::Remainder { modulus, remainder: 0, sum, .. } => {
                 write!(f, "every value is a multiple of {modulus}, so no group can sum to {sum}")
@@ -430,10 +431,10 @@ impl fmt::Display for Sentence<'_> {
                     1 => write!(f, "the values run from {lightest} to {heaviest}")?,
                     _ => write!(f, "the values run from {lightest} to {heaviest} in steps of {step}")?,
                 }
-                let side = least_or_most(held > u128::from(total));
+                let limit = least_or_most(held > u128::from(total));
                 write!(
                     f,
-                    ", so groups that meet the rules sum to {side} {held} together, but the {grid} has {total}"
+                    ", so groups that meet the rules sum to {limit} {held} together, but the {grid} has {total}"
                 )
             }
             Proof::TogetherButPinned { at, other } => {
@@ -569,10 +570,10 @@ impl fmt::Display for Sentence<'_> {
                 }
                 match lack {
                     Lack::Cells { needed, available } => {
-                        write!(f, "must cover at least {needed} {cell}s, but can get to only {available}")?
+                        write!(f, "must cover at least {needed} {cell}s, but can get to only {available}")?;
                     }
                     Lack::Value(measure) => {
-                        write!(f, "can't get to as much value as the rule for {} asks", measure.subject())?
+                        write!(f, "can't get to as much value as the rule for {} asks", measure.subject())?;
                     }
                 }
                 write!(

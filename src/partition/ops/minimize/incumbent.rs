@@ -211,8 +211,8 @@ impl<'a> Evenness<'a> {
         Ok(all)
     }
 
-    /// The rules under which no deviation is above `most`, except the `held` ones, to which `hold` applies.
-    pub fn rules(&self, most: u64, held: &[Deviation], hold: Hold) -> CheckedRules {
+    /// The rules under which no deviation is above `most`, except the `held` ones, of which `kept` stays true.
+    pub fn rules(&self, most: u64, held: &[Deviation], kept: Hold) -> CheckedRules {
         let mut rules = self.rules.clone();
         let k = self.rules.k;
         let mut by_index = vec![None; if held.is_empty() { 0 } else { self.measures.len() * k }];
@@ -222,7 +222,7 @@ impl<'a> Evenness<'a> {
         for (index, &measure) in self.measures.iter().enumerate() {
             let near = |group: usize, target: Window| match by_index.get(index * k + group).copied().flatten()
             {
-                Some(own) if hold == Hold::Amount => Window::new(own.amount, own.amount),
+                Some(own) if kept == Hold::Amount => Window::new(own.amount, own.amount),
                 own => target.widened(self.reach(own.map_or(most, |own| own.value), target)),
             };
             rules.quantity_mut(measure).aim_at(if held.is_empty() { 1 } else { k }, &near);
