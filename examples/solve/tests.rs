@@ -333,7 +333,7 @@ fn graphs_go_in_and_out_by_name() {
     assert!(solve(&[&ring, "2", "--diagonal"]).2.contains("is for grids"));
 
     let path = file("path.csv", "Source,Target\n1,2\n2,3\n3,4\n");
-    assert_eq!(solve(&[&path, "2"]), answered("node,group\n1,0\n2,0\n3,1\n4,1\n"));
+    assert_eq!(solve(&[&path, "2"]), answered("0\n0\n1\n1\n"));
 
     let edges = file("edges.csv", "from,to\n\"Ash, East\",007\n007,7\n");
     let nodes = file("nodes.csv", "id,people,x,y\n\"Ash, East\",1,0,0\n007,2,1,0\n7,2,2,0\nisle,1,3,0\n");
@@ -343,7 +343,7 @@ fn graphs_go_in_and_out_by_name() {
     assert!(towns(&[]).2.contains("node `isle`"));
     assert_eq!(towns(&["--join-islands", "--count"]), answered("1\n"));
     let metis = file("island.graph", "4 2\n2\n1 3\n2\n\n");
-    assert_eq!(solve(&[&metis, "2", "--join-islands"]), answered("node,group\n1,0\n2,0\n3,1\n4,1\n"));
+    assert_eq!(solve(&[&metis, "2", "--join-islands"]), answered("0\n0\n1\n1\n"));
     let plan = "node,group\n\"Ash, East\",1\n007,1\n7,0\nisle,0\n";
     let pins = file("pins.csv", "node,group\n007,1\n");
     let links = file("links.csv", "isle,7\n");

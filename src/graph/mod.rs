@@ -15,7 +15,6 @@ use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 use crate::text::{counted, quoted_name};
 use crate::{Error, Grid};
-
 #[cfg(feature = "files")]
 pub use reader::{Dataset, Reader};
 

@@ -1,8 +1,8 @@
-//! Splitting a grid into connected groups.
+//! Splitting a grid or a graph into connected groups.
 //!
 //! [`partition`] and [`partitions`] ask the plain question. [`Search`] adds rules and limits.
 
-// Each layer imports only from those before it: runtime, graph, rules, result, model, bounds, exact,
+// Each layer imports only from those before it: graph, rules, result, model, bounds, exact,
 // local, count, chain, portfolio, ops, search. `docs/design.md` is the map.
 mod bounds;
 mod chain;
@@ -15,7 +15,6 @@ mod ops;
 mod portfolio;
 pub(crate) mod result;
 mod rules;
-
 mod search;
 #[cfg(test)]
 mod tests;

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::shape::{Dialect, Labels, LineShape, Pattern, SAMPLE};
 use crate::Error;
-use crate::grid::text::is_separator;
+use crate::grid::is_separator;
 use crate::input::{Kind, Separator, has_word, is_one_of, kind, unquoted};
 use crate::text::{Excerpt, counted, quoted};
 

@@ -14,7 +14,7 @@
 use std::iter;
 
 use super::Reader;
-use crate::grid::text::is_separator;
+use crate::grid::is_separator;
 use crate::input::number::DecimalMark;
 use crate::input::{Kind, Separator, has_word, kind, records, unquoted};
 

@@ -1,9 +1,10 @@
 //! One weighted adjacency array, for lattices, graphs and the coarse levels of local search.
 //!
 //! An arc is stored as a *step*: the difference between the numbers of its two nodes. On a lattice all nodes then share one
-//! short list of steps, and the same inner loops serve lattices and graphs. That sharing is why this is no [`Rows`](crate::rows::Rows).
+//! short list of steps, and the same inner loops serve lattices and graphs. That sharing is why this is no [`Rows`].
 
 use super::Node;
+use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 
 /// The edges of a graph, each as an arc from both of its ends.
@@ -64,28 +65,21 @@ impl Arcs {
 
     /// The arcs between clusters of nodes. Each weighs as much as all arcs between the two clusters' members together.
     ///
-    /// `parents` has the cluster of each node, or `Node::NONE` for a wall. `members` has the nodes of one cluster after
-    /// another, and `starts` has where each cluster begins and then where the last one ends.
-    pub fn contracted(
-        &self,
-        parents: &[Node],
-        members: &[Node],
-        starts: &[u32],
-        meter: &Meter,
-    ) -> Result<Self, Stop> {
+    /// `parents` has the cluster of each node, or `Node::NONE` for a wall. `clusters` has the nodes of each cluster.
+    pub fn contracted(&self, parents: &[Node], clusters: &Rows<Node>, meter: &Meter) -> Result<Self, Stop> {
         const UNSEEN: u32 = u32::MAX;
-        let count = starts.len() - 1;
+        let count = clusters.len();
         let mut arcs =
-            Self::with_capacity(count, count * (self.steps.len() / members.len() + 1).max(5), true);
+            Self::with_capacity(count, count * (self.steps.len() / clusters.items().len() + 1).max(5), true);
         // The neighbours of the current cluster, with the weights of the arcs to them so far. Slot 0 takes the arcs that stay
         // inside the cluster or lead to a wall, and is thrown away.
         let mut row = vec![(0, 0); count + 1];
         // For each cluster, its slot in `row`.
         let mut slots = meter.filled(UNSEEN, count)?;
-        for (node, ends) in Node::range(0..count).zip(starts.windows(2)) {
+        for (node, members) in Node::range(0..count).zip(clusters.iter()) {
             let mut len = 1;
             slots[node] = 0;
-            for &member in &members[ends[0] as usize..ends[1] as usize] {
+            for &member in members {
                 // Whether a neighbour is new can't be predicted, so `min` gives a new one the next slot without a branch.
                 for (other, weight) in self.edges(member) {
                     let other = if parents[other] == Node::NONE { node } else { parents[other] };

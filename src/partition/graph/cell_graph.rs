@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use super::{AnyMap, Arcs, Lattice, Map, Neighbourhood, Node, Place};
 use crate::graph::Edges;
+use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 use crate::{Adjacency, Cell, Grid};
 
@@ -236,13 +237,11 @@ impl CellGraph {
         Self { arcs: Arc::new(arcs), ..self }
     }
 
-    /// The graph of a whole map with one node for each of some connected sets, which hold every cell once. `members` has the
-    /// nodes of one set after another, and `starts` has where each set begins and then where the last one ends.
-    pub fn merged(&self, members: &[Node], starts: &[u32], meter: &Meter) -> Result<Self, Stop> {
-        let count = starts.len() - 1;
+    /// The graph of a whole map with one node for each of some connected sets, which hold every cell once.
+    pub fn merged(&self, sets: &Rows<Node>, meter: &Meter) -> Result<Self, Stop> {
+        let count = sets.len();
         let mut parents = meter.filled(Node::NONE, self.len())?;
-        for (parent, ends) in Node::range(0..count).zip(starts.windows(2)) {
-            let set = &members[ends[0] as usize..ends[1] as usize];
+        for (parent, set) in Node::range(0..count).zip(sets.iter()) {
             meter.for_each(set, cost::SCAN, |&node| parents[node] = parent)?;
         }
         let mut places = meter.filled(Place::NONE, count)?;
@@ -263,7 +262,7 @@ impl CellGraph {
             is_merged: true,
             ..*self
         };
-        Ok(graph.with_arcs(self.arcs.contracted(&parents, members, starts, meter)?))
+        Ok(graph.with_arcs(self.arcs.contracted(&parents, sets, meter)?))
     }
 
     /// The graph of some cells alone, and the node that each of those cells has in it. `cells` is not empty, and

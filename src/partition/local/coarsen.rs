@@ -211,12 +211,7 @@ impl Clusters {
     fn contract(&self, fine: &Level, meter: &Meter) -> Result<Level, Stop> {
         let count = self.members.len();
         let mut level = Level {
-            arcs: Arc::new(fine.arcs.contracted(
-                &self.parents,
-                self.members.items(),
-                self.members.starts(),
-                meter,
-            )?),
+            arcs: Arc::new(fine.arcs.contracted(&self.parents, &self.members, meter)?),
             height: fine.height + 1,
             span: count,
             node_count: count,

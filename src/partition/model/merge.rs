@@ -9,6 +9,7 @@
 use super::{Problem, subsets};
 use crate::partition::graph::{Bfs, CellGraph, Node};
 use crate::partition::rules::{CheckedRules, Measure, Quantity};
+use crate::rows::Rows;
 use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
 
 /// Merging loses the lattice, and may turn the size into a further quantity. It is worth that if it saves one cell in this many.
@@ -31,22 +32,23 @@ pub fn merged(
     let graph = &problem.graph;
     let sets = &problem.sets;
     let mut bfs = Bfs::new(problem.graph.len());
-    let mut starts = vec![0];
+    let mut parts = Rows::default();
     let set_of = |node: Node| sets.of(node).first().copied().filter(|&set| sets.is_together(set));
     for first in graph.cells() {
         let set = set_of(first);
         let partners = |node| graph.around(node).filter(move |&other| set.is_some() && set_of(other) == set);
-        if !bfs.flood(first, partners, meter)?.is_empty() {
-            starts.push(bfs.reached().len() as u32);
+        let part = bfs.flood(first, partners, meter)?;
+        if !part.is_empty() {
+            parts.push_row(part.iter().copied());
         }
     }
     let cells = bfs.reached().len();
-    let count = starts.len() - 1;
+    let count = parts.len();
     let loses_nothing = graph.lattice().is_none() && !problem.binds(Measure::Size);
     if count == cells || (cells - count) * LEAST_MERGED < cells && !loses_nothing {
         return Ok(None);
     }
-    let graph = graph.merged(bfs.reached(), &starts, meter)?;
+    let graph = graph.merged(&parts, meter)?;
     for quantity in rules.valued() {
         let mut sums = meter.filled(0, count)?;
         let mut heaviest = 0_u64;
@@ -58,7 +60,7 @@ pub fn merged(
             return Ok(None);
         }
     }
-    let rules = rules_on(&graph, rules, starts.windows(2).all(|ends| ends[1] - ends[0] == starts[1]), meter)?;
+    let rules = rules_on(&graph, rules, parts.iter().all(|part| part.len() == cells / count), meter)?;
     Ok(Some((graph, rules)))
 }
 
