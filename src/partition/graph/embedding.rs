@@ -1,7 +1,7 @@
 //! Gives the nodes of a graph positions in the plane, so that methods that go by geometry work on it too.
 //!
-//! Each axis is the difference between a node's distances to two nodes that lie far apart, as in FastMap (Faloutsos and Lin,
-//! 1995). The second pair of ends starts from the node that is furthest from both ends of the first.
+//! Each axis is the difference between a node's distances to two nodes that lie far apart, as in the method of Faloutsos and Lin
+//! (1995). The second pair of ends starts from the node that is furthest from both ends of the first.
 //!
 //! ```text
 //! L - a - b - R      distance to L less distance to R:  -3 -1 1 3

@@ -335,7 +335,7 @@ impl Scout {
     /// `set_up` is about the work that the lister needs before it can start.
     pub fn new(first: &Labelling, usual_work: Work, set_up: Work, settings: Settings) -> Self {
         Self {
-            first: FirstResult { labels: first.labels.to_vec(), difference: 0 },
+            first: FirstResult { labels: first.labels.clone(), difference: 0 },
             found: FxHashSet::default(),
             listed: Vec::new(),
             is_active: true,
@@ -379,7 +379,7 @@ impl Scout {
         let mut is_new = false;
         if let Some(Ok(solution)) = verdict {
             let partition = find::verified(rules, problem, &solution, &Costs::NONE, meter)?.labelling;
-            is_new = self.keep(partition.labels.to_vec());
+            is_new = self.keep(partition.labels.clone());
             self.latest = Some(partition);
             meter.charge(self.listed.len() as Work / 8);
         }
