@@ -1,7 +1,7 @@
 """Compares the build of the README's first program with that of a small program that uses `regex`.
 
-Both are built from cold in a temporary folder, with Cargo's default release settings. Prints the CPU
-seconds of each crate, the size of each stripped binary, and the ratios. Needs Unix and `strip`.
+Both are built from cold in a temporary folder, with Cargo's default release settings, and equipart
+without its default features. Prints the CPU seconds of each crate, the size of each stripped binary, and the ratios. Needs Unix and `strip`.
 
     python3 benches/build_cost.py
 """
@@ -100,9 +100,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         regex = build(Path(folder, "regex"), 'regex = "1"', REGEX_PROGRAM)
         report("regex", regex)
-        ours = build(
-            Path(folder, "equipart"), f"equipart = {{ path = {json.dumps(str(REPOSITORY))} }}", readme_program
-        )
+        dependency = f"equipart = {{ path = {json.dumps(str(REPOSITORY))}, default-features = false }}"
+        ours = build(Path(folder, "equipart"), dependency, readme_program)
         report("equipart", ours)
     print(f"CPU seconds:   {ours.seconds / regex.seconds:.2f} times regex")
     print(f"stripped size: {ours.stripped_bytes / regex.stripped_bytes:.2f} times regex")

@@ -61,10 +61,6 @@ pub enum Error {
         found: usize,
     },
 
-    /// Never returned, because [`bridges`](crate::Search::bridges) works without positions too.
-    #[error("the nodes need positions, to tell which islands are near each other")]
-    NoPositions,
-
     /// A row is not as long as the first.
     #[error("row {row} has {found} cells, but row 0 has {expected}")]
     #[non_exhaustive]

@@ -17,6 +17,21 @@ pub struct GraphFile {
     format: Format,
 }
 
+/// Without positions, islands are joined by the numbers of their nodes. On a real map that could link two far shores, so a file
+/// that seems to have coordinates must name them.
+fn check_unused_coordinates(dataset: &Dataset) -> Result<(), Failure> {
+    let column_with = |ends: [&str; 2]| {
+        let stem = |name: &str| name.trim_end_matches(|symbol: char| symbol.is_ascii_digit()).to_lowercase();
+        dataset.columns().find(|name| ends.iter().any(|end| stem(name).ends_with(end)))
+    };
+    match (dataset.graph().position(0), column_with(["lon", "longitude"]), column_with(["lat", "latitude"])) {
+        (None, Some(longitude), Some(latitude)) => Err(bad_usage(format!(
+            "to join each island to the nearest shore, give the positions, such as `--position {longitude} {latitude}`"
+        ))),
+        _ => Ok(()),
+    }
+}
+
 impl GraphFile {
     pub fn read(input: impl Read, format: Format, options: &Options) -> Result<Self, Failure> {
         let reader = options.graph_reader(format);
@@ -29,7 +44,12 @@ impl GraphFile {
         // A grid's name or header may look like that of an edge list.
         let is_guess = format == Format::Edges && options.format.is_none() && options.graph_flag().is_none();
         match dataset {
-            Ok(dataset) => Ok(Self { dataset, format }),
+            Ok(dataset) => {
+                if options.join_islands {
+                    check_unused_coordinates(&dataset)?;
+                }
+                Ok(Self { dataset, format })
+            }
             Err(error @ Error::Text { .. }) if is_guess => {
                 Err(Failure::from(error).with_advice("if the file is no edge list, use `--format grid`"))
             }
