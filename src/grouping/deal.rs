@@ -111,7 +111,7 @@ impl Deal {
         self.bounds.windows(2).map(|ends| &self.order[ends[0]..ends[1]])
     }
 
-    /// Puts the item of `slot` back in the pool that follows it, and returns the slot where it lands.
+    /// Moves the item at index `slot` of `order` into the sorted run of undealt items after it, and returns its new index.
     pub fn give_back(&mut self, slot: usize) -> usize {
         let item = self.order[slot];
         let mut at = slot;

@@ -38,11 +38,11 @@ pub(super) struct FixedSizes {
 #[derive(Clone)]
 struct Part {
     slots: Range<usize>,
-    /// The first slot of the part before this one in its class.
+    /// Where the previous group that is interchangeable with this one begins. This group's first item must be above that one's.
     after: Option<usize>,
     /// The index of the next part in its class.
     next: Option<usize>,
-    /// How many slots this part and the later parts of its class have together.
+    /// The number of items in this group and in all later groups that are interchangeable with it.
     class_slots: usize,
 }
 
@@ -54,7 +54,8 @@ struct Fraction {
 }
 
 impl Part {
-    /// How many slots, `slot` included, have that slot's item as their smallest.
+    /// The number of items of which the one in `slot` must be the smallest: the rest of its group, or for a group's first item,
+    /// that group and all later ones that are interchangeable with it.
     fn block(&self, slot: usize) -> usize {
         if slot == self.slots.start { self.class_slots } else { self.slots.end - slot }
     }

@@ -65,9 +65,9 @@ pub(crate) fn find_totals(
     least_bits: u8,
     value: impl Fn(usize, usize) -> u64,
 ) -> Option<usize> {
-    // For each line, the bits that agree if it is the sum of all before it. `None` rules that out.
+    // For each line, the evidence in bits that it is the sum of all lines before it, or `None` if it is not.
     let mut as_total = vec![Some(0); count];
-    // For each line, the bits that agree if the first line is the sum of the others up to it.
+    // For each line, the evidence in bits that the first line is the sum of those from the second up to this one.
     let mut as_last_term = vec![Some(0); count];
     let add = |bits: Option<u8>, more: Option<u8>| Some(bits?.saturating_add(more?));
     for place in 0..length {

@@ -433,7 +433,8 @@ const ODDS: [f64; 2] = [200.0, 1000.0];
 /// With this many numbers, even steps from any start are no coincidence. Fewer would refuse more grids.
 const LONG: usize = 5;
 
-/// With this many cells beside a count, it is no coincidence that they all stay below its end.
+/// A short row or column that counts up, such as `1,2,3`, looks like labels if the table has at least this many other cells,
+/// and all are below its last number.
 const MANY_CELLS: usize = 9;
 
 /// Whether a line of a table is a row or a column.
@@ -466,7 +467,8 @@ fn has_index_shape(lines: &[Vec<&str>], direction: Orientation) -> bool {
     let greatest = floats(&beside).into_iter().fold(0.0, f64::max);
     let has_fractions = beside.iter().any(|field| field.contains(['.', ',']) && float(field).is_finite());
     let overshoots = beside.len() >= MANY_CELLS && greatest < values[values.len() - 1];
-    // pandas writes `0,1` above every frame of two columns, so that header gets the odds of a longer one.
+    // A count of two numbers could well be chance. But pandas writes `0,1` above every table of two columns, so that row
+    // is judged as if it had three.
     let length = if start == 0 && direction == Orientation::Across { line.len().max(3) } else { line.len() };
     let odds: f64 = std::iter::repeat_n(greatest, length).product();
     has_fractions || overshoots || odds >= ODDS[start as usize]
@@ -509,7 +511,7 @@ fn is_pattern(lines: &[Vec<f64>]) -> bool {
     is_latin || is_ramp(lines) || even_step(&sorted(lines.concat())).is_some()
 }
 
-/// Whether each place changes by its own fixed amount from line to line, as in sums and products. The values
+/// Whether the i-th values of the lines go in even steps, for every i, as in an addition or times table. The values
 /// may wrap round, as the last digits of a count do, and some may be holes.
 fn is_ramp(lines: &[Vec<f64>]) -> bool {
     let mut bends = Vec::new();

@@ -574,7 +574,7 @@ impl TotalsCheck {
             names.iter().skip(1).try_for_each(|name| refuse_name(top.head, name, "column"))?;
         }
         let bits = |is_named| if is_named { NAMED_BITS } else { UNNAMED_BITS };
-        // In `A,B,C`, no name sets its column apart.
+        // Names in a series, such as `A,B,C`, can't mean "total", so their columns count as unnamed.
         let is_series =
             top.header.is_some() && are_siblings(&names[usize::from(has_labels && names.len() == width)..]);
         Ok(Some(Self { row_bits: bits(has_names), column_bits: bits(has_names && !is_series) }))

@@ -182,7 +182,8 @@ fn check_articulation_points(problem: &Problem, meter: &Meter) -> Result<(), End
     Ok(())
 }
 
-/// The group through `node` must make up for what whole groups can't do in the pieces round it.
+/// Without `node`, the map falls into pieces. Refutes the problem if they can't hold the other k − 1 groups, or if what those
+/// must leave uncovered is too much for the group of `node`.
 fn check_split(problem: &Problem, node: Node, filling: Filling) -> Result<(), Proof> {
     let left = filling.left + problem.amount(node);
     let windows = problem.pin(node).map_or(problem.hull, |class| problem.classes[class].windows);

@@ -43,7 +43,7 @@ impl Terminal {
         if self == Self::Source { 1 } else { -1 }
     }
 
-    /// Its index in a pair of things for the source and for the sink.
+    /// 0 for the source and 1 for the sink, to index an array with an entry for each.
     #[inline]
     pub fn index(self) -> usize {
         self as usize

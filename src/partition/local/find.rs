@@ -1,4 +1,8 @@
-//! The engines that look for a first solution by the multilevel method. Each tries its recipes until the groups are valid.
+//! The engines that look for a first solution by the multilevel method: `Anneal`, `SubsetSum` and `Blocks`.
+//!
+//! Each makes connected groups that may have the wrong amounts, moves their borders until the amounts are right, and starts
+//! again if that fails. A [`Recipe`] says how one such attempt goes. `refine/anneal.rs` has the idea of annealing, with an example,
+//! its invariant and its cost, and is best read first.
 
 use super::error::{Attempted, GaveUp, unless_stopped};
 use super::level::Level;

@@ -66,7 +66,7 @@ impl Candidates {
         self.groups.starts()[..self.len()].partition_point(|&start| self.nodes()[start as usize] < node)
     }
 
-    /// The same groups, in the order of their roots.
+    /// A copy of the candidates, sorted by the first node of each.
     pub fn by_roots(&self, meter: &Meter) -> Result<Self, Stop> {
         let entries = (0..self.len()).map(|candidate| (self.get(candidate)[0].index(), candidate as u32));
         let mut roots = 0;

@@ -72,7 +72,7 @@ impl Numbering {
         self.write_labels(problem, solution, meter)
     }
 
-    /// Makes `self.partition` show `solution`, with these numbers for its groups.
+    /// Makes `self.labelling` show `solution`, with these numbers for its groups.
     pub fn write_as(
         &mut self,
         numbers: &[u32],

@@ -143,7 +143,8 @@ impl<'a> PivotTable<'a> {
                 }
             }
         }
-        // A coordinate grows with the root of the singular value.
+        // The length of `axis` is a singular value of the squared distances. Dividing by its root makes the coordinates
+        // grow like distances, and not like their squares.
         let root = dot(&axis, &axis).sqrt().sqrt().max(1e-9);
         (axis.iter().map(|at| at / root).collect(), weights)
     }

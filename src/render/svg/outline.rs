@@ -92,7 +92,7 @@ impl Tiling {
         (last.0.max(before.0) + width, last.1.max(before.1) + height)
     }
 
-    /// For each side of a cell, the step down and to the right that crosses it.
+    /// For each side of a cell, the change in row and column that leads to the neighbour across it.
     pub fn steps(self, cell: Cell) -> &'static [(isize, isize)] {
         match self {
             Self::Squares => &[(-1, 0), (0, 1), (1, 0), (0, -1)],
@@ -197,7 +197,8 @@ pub(super) struct Tracer<'a> {
     rows: usize,
     cols: usize,
     frame: Frame,
-    /// For each cell, whether its side 0 is drawn. Every loop runs along side 0 of some cell.
+    /// For each cell, whether its first side (the top of a square) is drawn. Every closed outline has such a side, so this
+    /// is enough to draw none twice.
     drawn: BitVec,
     /// The total length of the groups' outlines so far, in units.
     pub length: f64,

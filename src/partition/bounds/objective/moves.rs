@@ -39,7 +39,7 @@ struct Movable {
     known_moves: usize,
 }
 
-/// The groups that every node's cheapest choice gives.
+/// The groups as they would be if every node went to its home, whatever the windows say.
 struct Homes<'a> {
     problem: &'a Problem,
     /// The number of the group that each node is pinned to, or else of its home, or else `NONE`.

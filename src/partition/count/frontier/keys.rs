@@ -125,7 +125,7 @@ pub struct Packing<K> {
 #[derive(Clone, Copy)]
 struct FieldKind<K> {
     guards: K,
-    /// The number of bits in each field, without its guard.
+    /// The width of each of these fields of the packed key, not counting the guard bit that parts it from the next.
     bits: usize,
 }
 
@@ -261,7 +261,7 @@ pub struct CellStep<K> {
 pub struct CellSteps<K> {
     grow: Option<CellStep<K>>,
     close: SmallVec<[CellStep<K>; 2]>,
-    /// The work of making these steps, which grows with the pins.
+    /// The counted work of building this value. It is more where there are more pins.
     pub cost: Work,
 }
 

@@ -17,7 +17,7 @@ use crate::partition::rules::Amount;
 use crate::rows::Rows;
 use crate::runtime::{Budget, Footprint, Meter, Stop, Work, bytes_of, cost};
 
-/// The measured work of mapping a span through one transfer, and of making one successor of a signature.
+/// The measured work of carrying the bounds on keys from one signature to the next, and of making one such next signature.
 const TRANSFER_WORK: Work = 20;
 const SUCCESSOR_WORK: Work = 150;
 

@@ -23,7 +23,8 @@ const LATTICE_BONUS: usize = 3;
 /// The greedy order looks at this many neighbours of each cell of the frontier. Looking at all would take quadratic time round a hub.
 const MOST_CANDIDATES: usize = 32;
 
-/// What doing one node does to the frontier. A set of places has one bit for each.
+/// How the frontier changes when the count passes one node. A *place* here is a position in the frontier, and sets of them
+/// are bitmasks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Advance {
     /// The column before the node. A *column* is a layout of the frontier, and all steps in one column share their signatures.

@@ -183,7 +183,7 @@ struct ReadPage {
     last_use: u32,
 }
 
-/// The pages that workers may write to, now or later.
+/// Blocks of memory (pages) for the new layer's states: the spare ones, and those of the old layer once no thread reads them.
 struct PagePool<K, W> {
     spare: Vec<StatePage<K, W>>,
     /// The pages of the layer before that have not been taken over. The one that will be free first is last.

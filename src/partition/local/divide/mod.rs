@@ -389,7 +389,7 @@ const STEPS_PER_RARITY: f64 = 10.0;
 const FEWEST_STEPS: f64 = 500.0;
 const MOST_STEPS: f64 = 1e5;
 
-/// Marks for a node outside the part, for a cell that the numbering has not reached, and for one that waits for its number.
+/// What `Carver::bits` holds for a node that has no bit: one outside the part, one not reached yet, and one in the queue.
 const NOT_IN_PART: u8 = u8::MAX;
 const UNREACHED: u8 = u8::MAX - 1;
 const QUEUED: u8 = u8::MAX - 2;

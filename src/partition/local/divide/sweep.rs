@@ -56,7 +56,7 @@ pub struct Front {
     along: (f32, f32),
     /// The height of the waves, in cells.
     wave: f32,
-    /// The number of waves for each cell across the front.
+    /// How many waves the line makes in each cell of its length.
     frequency: f32,
     /// The number of waves before the middle of the part. It keeps that number positive for every cell.
     phase: f32,
@@ -180,7 +180,7 @@ pub struct Sweeper<'a> {
     positions: Vec<(f32, f32)>,
     /// For each cell of the part in turn, its depth, rounded to a whole number of buckets.
     buckets: Vec<u32>,
-    /// The part's cells, with a row for each bucket.
+    /// The part's cells, sorted into buckets by how far they lie in the direction of the sweep.
     by_depth: Rows<Node>,
     order: Vec<Node>,
     /// The place of each node in `order`, or else `OUTSIDE`, `WAITING` or `OVERDUE`.

@@ -173,7 +173,7 @@ struct Slicing {
 struct StraightCut {
     cost: f64,
     slicing: Slicing,
-    /// The slice that the cut runs through.
+    /// Which of the parallel strips of `slicing` the cut runs through.
     slice: usize,
     /// How much of the leading quantity the near side takes from that slice.
     lacking: f64,

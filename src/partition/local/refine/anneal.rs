@@ -7,8 +7,8 @@
 //! Here each group should have a size of 3 and a sum of 15:
 //!
 //! ```text
-//! 1a 5b 6b          1a 5a 6b       Group a has 2 cells and a sum of 10, and b has 4 cells
-//! 7c 9a 0b    →     7c 9a 0b       and a sum of 20. Moving the 5 mends all four errors.
+//! 1a 5a 6b          1a 5a 6b       Group a has 2 cells and a sum of 6, and b has 4 cells
+//! 7c 9b 0b    →     7c 9a 0b       and a sum of 24. Moving the 9 in the centre mends all four errors.
 //! 8c 0c 9b          8c 0c 9b
 //! ```
 //!

@@ -46,7 +46,7 @@ const FLOOD_LIMIT: usize = 256;
 const EXCHANGE_FLIPS: usize = 32;
 const EXCHANGE_HALF: u32 = 3;
 
-/// A window counts as narrow if a node of the mean weight is this many times as wide.
+/// A window counts as narrow if an average node holds about this many times the window's width, or more.
 pub const NARROW_FROM: i64 = 8;
 
 /// Balancing is given up after this many paths without progress for each invalid group.

@@ -113,7 +113,7 @@ struct Mark {
     pull: i64,
     /// The number of the last search that moved the node. It is 0 until the pull is known, and at least 1 from then on.
     moved_in: u32,
-    /// The turn of the node's newest entry in the queue. Its older entries are skipped.
+    /// The serial number of the node's newest entry in the queue of moves. Its older entries are out of date, and are skipped.
     turn: u32,
 }
 
@@ -340,7 +340,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         self.parts.level.arcs.edges(node).map(|(other, weight)| sign(labels[other]) * weight).sum()
     }
 
-    /// Sketches a move and logs it. The neighbours that it leaves behind join the queue.
+    /// Makes a trial move, and logs it so that it can be undone. Queues the node's neighbours that are outside its new group.
     #[inline]
     fn advance(&mut self, flip: Flip) {
         self.log.push(flip);
@@ -367,8 +367,8 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         }
     }
 
-    /// Changes a node's label, and brings the amounts, their energy and the pulls up to date. It then calls `visit` with each
-    /// neighbour and its group.
+    /// Moves a node on trial, without a check that its group stays connected. Updates the amounts, their energy and each
+    /// [`Mark::pull`], and calls `visit` with each neighbour and its group.
     #[inline]
     fn sketch(&mut self, flip: Flip, mut visit: impl FnMut(&mut Self, Node, GroupId)) {
         let Flip { node, from, to } = flip;

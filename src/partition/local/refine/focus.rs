@@ -31,8 +31,9 @@ const TAUT_STEERING: Steering =
 struct FocusPlan {
     first: Weights,
     last: Weights,
-    /// The proposals over which the weights go from the first to the last, and the proposals in all.
+    /// The number of proposed moves over which the weights change from `first` to `last`.
     ramp: f64,
+    /// The number of proposed moves after which the search gives up.
     proposals: f64,
     mix: MoveMix,
     steering: Steering,
@@ -177,7 +178,8 @@ impl<'s, 'a> FocusedSearch<'s, 'a> {
         for group in parts.targets.groups() {
             let bias = (sink_slope * (self.distances[group] - focus_distance))
                 .clamp(-most_sink_bias, most_sink_bias);
-            // Groups well nearer the sink are invalid only because their turn has not come.
+            // Errors are driven towards the point where they gather (the sink), farthest first. So an invalid group that is
+            // much nearer to it than those being worked on is only waiting, and is not stuck.
             let is_stuck = !parts.is_valid_group(group) && bias >= -1.0;
             self.breakouts[group] =
                 self.breakouts[group] * BREAKOUT_KEPT + if is_stuck { BREAKOUT_STEP } else { 0.0 };

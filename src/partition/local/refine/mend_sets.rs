@@ -21,8 +21,8 @@ use crate::runtime::{Meter, Random, Stop, cost};
 /// Mending ends after this many passes over the sets that bring no progress.
 const IDLE_PASSES: usize = 6;
 
-/// What a corridor pays for a node, before noise of up to as much again. A node is risky if it is in a set, or if taking it
-/// may cut its group in two.
+/// The cost of each node on the path by which a group reaches out to a misplaced cell. Chance adds up to as much again.
+/// A node is risky if it is in a set that must be together or apart, or if taking it may cut its group in two.
 const STEP: usize = 8;
 const RISKY_STEP: usize = 60;
 

@@ -58,7 +58,7 @@ enum Begin {
 struct Prober<'p, 'a> {
     best: &'p mut Incumbent<'a>,
     evenness: &'p Evenness<'p>,
-    /// How many deviations are worse than the one that is lowered. Those are held.
+    /// Which of the groups' deviations from their targets is being lowered, with 0 for the worst. Worse ones may not grow.
     rank: usize,
     /// The deviation can't get below this while the worse ones are held.
     bound: u64,
