@@ -19,19 +19,20 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Amount, Measure, Window, Windows};
 use crate::runtime::{Meter, Work, cost};
 
-/// A cell is heavy if this many such would fill a group.
+/// A cell counts as heavy if its value, times this, is more than the least sum that a group may have.
 const HEAVY_FROM: u64 = 16;
 
-/// Sorting more heavy cells would make a stop late.
+/// The most cells of high value that the bound looks at. Sorting more would delay the next look at the time limit.
 const MOST_HEAVY: usize = 1 << 18;
 
-/// The search deals out this many cells at most, and recurses once for each.
+/// The bin packing search assigns at most this many of the heaviest cells to groups, and recurses once for each.
 const MOST_DEALT: usize = 32;
 
 /// How often the search may try a cell in a group, in all. More would settle longer lists, and make stops later.
 const MOST_STEPS: u64 = 4_000_000;
 
-/// Whether the problem has heavy cells, and sums that a proof can put back into the user's units.
+/// Whether the bin packing bound applies: some cell's value is a large share of a group's sum, and a proof could convert the
+/// rescaled sums back into the user's units.
 pub fn accepts(problem: &Problem) -> bool {
     let Windows { size, sum } = problem.hull;
     problem.binds(Measure::Sum)
@@ -39,7 +40,7 @@ pub fn accepts(problem: &Problem) -> bool {
         && (size.is_exact() || problem.unscaled(0, 1) == 0)
 }
 
-/// Ends with a proof if the heavy cells can't be dealt out.
+/// Ends with a proof if the cells of highest value can't be assigned to groups within the windows for sums, wherever they lie.
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let mut values = Vec::new();
     let mut heaviest = (0, Reverse(Node::NONE));
@@ -67,12 +68,14 @@ struct HeavyCells<'a> {
     values: Vec<u64>,
     /// The place of the heaviest cell.
     at: Place,
-    /// Whether a base was taken off every value, which is sound only because sizes are exact.
+    /// Whether the proof rests on the rule for sizes too. It does if the problem was simplified by subtracting a constant from
+    /// every value, which is sound only for exact sizes.
     uses_sizes: bool,
 }
 
 impl HeavyCells<'_> {
-    /// Of j·k + 1 cells, some group holds j + 1.
+    /// Of the j·k + 1 heaviest cells, some group must hold j + 1. Refutes the problem if even the lightest j + 1 overfill a
+    /// group.
     fn check_pigeonholes(&self) -> Result<(), Proof> {
         let Self { problem, ref values, at, uses_sizes } = *self;
         let k = problem.k;
@@ -89,7 +92,8 @@ impl HeavyCells<'_> {
         Ok(())
     }
 
-    /// A cell that holds more than a group needs leaves that much less for the other groups.
+    /// Refutes the problem if the cells whose value alone exceeds a group's least sum leave too little value for the other
+    /// groups.
     fn check_waste(&self) -> Result<(), Proof> {
         let Self { problem, ref values, at, uses_sizes } = *self;
         let needed = problem.hull.sum.min;
@@ -103,13 +107,13 @@ impl HeavyCells<'_> {
         Err(Proof::HeavyCellsWaste { at, cells: ample.len() as u64, rest, groups, needed })
     }
 
-    /// Tries every way to deal out ever more of the heaviest cells, so that a proof names few.
+    /// Tries every way to assign the 2 heaviest cells to groups, then the 3 heaviest, and so on, so that a proof names few cells.
     async fn check_deals(&self, meter: &Meter) -> Result<(), Ended> {
         let Self { problem, ref values, at, uses_sizes } = *self;
         if problem.classes.len() > MOST_DEALT {
             return Ok(());
         }
-        // More groups of one class than there are cells would stay empty.
+        // Each group is a bin. A class needs at most `MOST_DEALT` bins, since no more cells than that are assigned.
         let mut bins = Bins { bins: Vec::new(), steps: 0 };
         for class in &problem.classes {
             bins.bins.resize(bins.bins.len() + class.numbers.len().min(MOST_DEALT), (class.windows.sum, 0));
@@ -136,14 +140,14 @@ impl HeavyCells<'_> {
 const STEP_WORK: Work = 3;
 
 struct Bins {
-    /// Each group's window, and the sum that it has been dealt.
+    /// For each group, its window for sums, and the sum of the values assigned to it so far.
     bins: Vec<(Window, u64)>,
     steps: u64,
 }
 
 impl Bins {
-    /// Whether the values may fit, with no more than `spare` in all beyond the groups' least sums. A search that runs out of
-    /// steps says yes.
+    /// Whether the values can be assigned to the groups so that none is overfilled, and the groups exceed their least sums by at
+    /// most `spare` in all. A search that runs out of steps says yes.
     fn may_take(&mut self, values: &[u64], spare: u64) -> bool {
         let Some((&value, rest)) = values.split_first() else { return true };
         if self.steps >= MOST_STEPS {

@@ -36,7 +36,7 @@ use crate::partition::result::{Ended, Lack, Proof};
 use crate::partition::rules::{Amount, Measure, Window};
 use crate::runtime::{Budget, Meter, Stop, Work, cost};
 
-/// One of the engine's arguments. Each is sound on its own.
+/// A way to prove that there is no partition, from the pins or the narrow passages of a map. Each is sound on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Argument {
     Pins,
@@ -45,7 +45,8 @@ pub enum Argument {
 }
 
 impl Argument {
-    /// The cheap arguments come first. Their reasons are also the easiest to check.
+    /// All ways of proof, in the order in which they are tried: first the cheap ones, whose reasons are also easiest for a user
+    /// to check.
     pub const ALL: [Self; 4] =
         [Self::Pins, Self::Articulation, Self::Flow(Measure::Size), Self::Flow(Measure::Sum)];
 
@@ -69,12 +70,12 @@ impl Argument {
     }
 }
 
-/// Whether the problem has pins or may have narrow places.
+/// Whether this engine could refute the problem within the memory budget: it has pins, or its map may have articulation points.
 pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
     Argument::ALL.iter().any(|argument| argument.accepts(problem, budget))
 }
 
-/// Tries all arguments, and ends with a proof if one of them shows that there is no partition.
+/// Tries the proofs from pins, articulation points and flows in turn, and ends with the first that shows there is no partition.
 pub async fn check(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Ended> {
     for argument in Argument::ALL {
         argument.check(problem, budget, meter).await?;
@@ -97,7 +98,7 @@ async fn check_pins(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
             return Err(Proof::TooManyPins { at, group: class.numbers[0], pins, most }.into());
         }
         let furthest = spread(problem, id, class.pins[0], &mut bfs, meter)?;
-        // The first pin may lie between two that are too far from each other.
+        // Two pins may both be near the first and still too far from each other, so the search is repeated from the furthest pin.
         if pins > 2 {
             spread(problem, id, furthest, &mut bfs, meter)?;
         }
@@ -105,7 +106,8 @@ async fn check_pins(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     Ok(())
 }
 
-/// Spreads from one pin of a class until the group has all that it needs. Gives the furthest pin.
+/// Searches breadth-first from one pin of a group, avoiding other groups' pins, until it has reached the group's other pins and
+/// its least size and sum. Gives the furthest pin, or a proof if the search falls short.
 fn spread(problem: &Problem, id: ClassId, start: Node, bfs: &mut Bfs, meter: &Meter) -> Result<Node, Ended> {
     let graph = &problem.graph;
     let class = &problem.classes[id];
@@ -143,19 +145,20 @@ fn spread(problem: &Problem, id: ClassId, start: Node, bfs: &mut Bfs, meter: &Me
     Err(Proof::PinWalledIn { at, group, lack: lack(problem, measure, size.min, reached.size) }.into())
 }
 
-/// How a proof states that too little of the size, or of the paired quantity, is available.
+/// Describes a shortfall for a proof: with figures if it is of cells, and otherwise with only the name of the quantity.
 fn lack(problem: &Problem, measure: Measure, needed: u64, available: u64) -> Lack {
     if measure == Measure::Size { Lack::Cells { needed, available } } else { Lack::Value(problem.measure) }
 }
 
-/// The bytes of a [`DfsFrame`], a [`Split`] and a [`Piece`], all of which one cell may need.
+/// The most memory that the search for articulation points needs for one cell: a [`DfsFrame`], a [`Split`] and a [`Piece`].
 const BYTES_PER_CELL: u64 = 168;
 
 fn articulation_bytes(problem: &Problem) -> u64 {
     4 * problem.graph.len() as u64 + BYTES_PER_CELL * problem.total.size
 }
 
-/// Takes out each articulation point in turn, and each pin.
+/// Takes each articulation point, and each pin, out of the map in turn. Refutes the problem if the pieces that are left can't
+/// hold the other k − 1 groups, or leave too much for the group of the cell that was taken out.
 fn check_articulation_points(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let graph = &problem.graph;
     let supply = GroupSupply::of(problem, meter)?;
@@ -173,7 +176,8 @@ fn check_articulation_points(problem: &Problem, meter: &Meter) -> Result<(), End
     }
     for (island, splits) in islands {
         for split in &dfs.splits[splits] {
-            // The pieces are the other islands, the part of this island before the cell, and the dead ends behind it.
+            // Without this cell, the map consists of the other islands, the rest of this island on the side of the search's root,
+            // and the pieces that the cell cuts off from that root.
             let filling = all - supply.fill(island) + supply.fill(island - split.behind) + split.filling;
             check_split(problem, split.node, filling)?;
             meter.spend(3 * cost::VISIT)?;
@@ -205,9 +209,9 @@ fn check_split(problem: &Problem, node: Node, filling: Filling) -> Result<(), Pr
 #[derive(Clone, Copy)]
 struct Split {
     node: Node,
-    /// The dead ends and the cell itself, as one piece.
+    /// The totals of the cell itself and of all that it cuts off from the root of the depth-first search.
     behind: Piece,
-    /// The best that whole groups can do in the dead ends.
+    /// Bounds on how well whole groups can fill the pieces that the cell cuts off from the root of the depth-first search.
     filling: Filling,
 }
 
@@ -215,7 +219,7 @@ struct Split {
 struct DfsFrame {
     split: Split,
     next_neighbour: u32,
-    /// The lowest `order` of any neighbour of the cell's subtree.
+    /// The cell's low point: the lowest depth-first number of any neighbour of a cell in its subtree.
     low: u32,
     subtree: Piece,
 }
@@ -230,7 +234,8 @@ struct Dfs<'a> {
 }
 
 impl Dfs<'_> {
-    /// Records the splits of the island at `root`, and gives that island.
+    /// Searches the island of `root` depth-first. Adds to `splits` each cell that is pinned or cuts something off, and gives the
+    /// island's totals.
     fn explore(&mut self, root: Node, meter: &Meter) -> Result<Piece, Stop> {
         let problem = self.problem;
         let mut path = Vec::new();
@@ -273,14 +278,15 @@ impl Dfs<'_> {
     }
 }
 
-/// Stands for the amount that a cell can pass on, if no pinned group gets to that cell.
+/// In the table of how much flow each cell can pass on, marks a cell that no pinned group can reach.
 const UNREACHED: u64 = u64::MAX;
 
 /// The bytes that a [`FlowNetwork`] takes for a vertex, and for an arc together with its way back.
 const VERTEX_BYTES: u64 = 44;
 const LINK_BYTES: u64 = 32;
 
-/// The memory that the flow argument takes. The heap of [`Relaxation::onward`] is left out. It is smaller than the network, and gone before that is made.
+/// The bytes needed for the proof by maximum flow. The heap of [`Relaxation::onward`] is not counted: it is smaller than the flow
+/// network, and is freed before that is built.
 fn flow_bytes(problem: &Problem) -> u64 {
     let nodes = problem.graph.len();
     8 * nodes as u64
@@ -293,8 +299,8 @@ fn links(problem: &Problem) -> usize {
     problem.graph.edge_ends() + 2 * problem.total.size as usize
 }
 
-/// A turn of the flow ends after this much work for each vertex and arc. It must be well above what one search of the network
-/// takes, or no phase would get to fill a path. More would keep other engines waiting longer.
+/// The maximum flow lets other engines run after this much work for each vertex and arc. It must be well above what one search of
+/// the network takes, or the flow would never rise. More would keep other engines waiting longer.
 const TURN_PER_ENTRY: Work = 50;
 
 fn inlet(node: Node) -> u32 {
@@ -305,7 +311,8 @@ fn outlet(node: Node) -> u32 {
     2 * node.0 + 1
 }
 
-/// The flow argument for the size, or for the paired quantity.
+/// A relaxation of the problem to a maximum flow, in which pinned groups send one quantity (size or sum) from their pins to
+/// cells.
 struct Relaxation<'a> {
     problem: &'a Problem,
     measure: Measure,
@@ -343,7 +350,7 @@ impl Relaxation<'_> {
         self.problem.classes[class].windows[self.measure]
     }
 
-    /// The vertices of the pinned groups. They follow the inlets and outlets of all nodes.
+    /// The vertices of the flow network that stand for the pinned groups. They are numbered after the two vertices of every node.
     fn sources(&self) -> Range<u32> {
         let first = 2 * self.problem.graph.len();
         first as u32..(first + self.problem.classes.len() - self.problem.unpinned_classes) as u32
@@ -371,7 +378,7 @@ impl Relaxation<'_> {
                 meter.spend(cost::VISIT)?;
             }
         }
-        // The roomiest path comes first, so a cell's first visit is its best.
+        // The path that leaves its group the most room is popped first, so the first path to reach a cell is the best.
         while let Some((room, node)) = heap.pop() {
             for other in problem.graph.neighbours(node) {
                 if onward[other] == UNREACHED
@@ -418,7 +425,8 @@ impl Relaxation<'_> {
         meter.for_each(problem.pinned_classes(), cost::TOUCH, |class| {
             network.tie(self.source(class), Terminal::Source, more(self.window(class)) as i64);
         })?;
-        // In a long corridor, a whole phase takes quadratic time. One that is cut short leaves a valid flow.
+        // The most work between two pauses. In a long corridor a whole phase of Dinitz's method takes quadratic time, and one
+        // that is cut short still leaves a valid flow.
         let turn = cost::times(self.sources().end as usize + links(problem), TURN_PER_ENTRY);
         while meter.within(turn, || network.run_phase(meter))? != Some(false) {
             meter.pause().await?;
@@ -426,8 +434,8 @@ impl Relaxation<'_> {
         Ok(())
     }
 
-    /// The first of these vertices whose tie to the terminal is not full. If there is one, the terminal's reach becomes the side
-    /// of the cut round that vertex.
+    /// The first of these vertices that could still take flow from the source, or give flow to the sink, as `terminal` says. If
+    /// there is one, `network.has_reached(terminal, ..)` then tells which vertices lie on its side of the saturated cut.
     fn first_stuck(
         &self,
         network: &mut FlowNetwork,
@@ -444,7 +452,7 @@ impl Relaxation<'_> {
         Ok(None)
     }
 
-    /// Every pinned group must have sent off its least amount.
+    /// Refutes the problem if, in the maximum flow, some pinned group could not send its least allowed amount to the cells.
     fn check_groups(&self, network: &mut FlowNetwork) -> Result<(), Ended> {
         let Self { problem, measure, meter } = *self;
         let Some(stuck) = self.first_stuck(network, self.sources(), Terminal::Source)? else { return Ok(()) };
@@ -464,7 +472,7 @@ impl Relaxation<'_> {
         Err(Proof::GroupsHemmedIn { at, group: class.numbers[0], others: groups - 1, lack }.into())
     }
 
-    /// Every cell must have received its weight.
+    /// Refutes the problem if, in the maximum flow from the pins, some cell did not receive its full size or value.
     fn check_cells(&self, network: &mut FlowNetwork) -> Result<(), Ended> {
         let Self { problem, measure, meter } = *self;
         let Some(unserved) = self.first_stuck(network, 0..self.sources().start, Terminal::Sink)? else {

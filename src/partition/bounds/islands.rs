@@ -25,14 +25,15 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Amount, Capacities, Measure, Pair, Window, Windows};
 use crate::runtime::{Meter, Stop, cost};
 
-/// A set of cells that groups may not leave. It is kept small, because a depth-first search holds three for each cell.
+/// The totals of a piece of the map that is to be filled with whole groups. The struct is kept small, because the search for
+/// articulation points holds three for each cell.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Piece {
     size: u32,
     /// The groups whose first pin is in the piece. Such a group can lie whole in no other piece.
     pinned: u32,
     sum: u64,
-    /// The largest sizes of those groups, added up.
+    /// The largest allowed sizes of the groups that are pinned in the piece, added up.
     pinned_room: u64,
 }
 
@@ -54,14 +55,15 @@ impl Piece {
     }
 }
 
-/// The best that whole groups can do in some pieces. Each field is a bound of its own.
+/// Bounds on how well some pieces of the map can be filled with groups that each lie within one piece. One filling need not reach
+/// all the bounds at once.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Filling {
-    /// How many of the pieces have any cells.
+    /// The number of pieces of the map that were added up here, not counting empty ones.
     pub pieces: u32,
     /// The most groups that fit into the pieces.
     pub groups: u32,
-    /// The least that whole groups leave uncovered.
+    /// A lower bound on the size and sum that stay uncovered when the pieces are filled with whole groups.
     pub left: Amount,
 }
 
@@ -83,15 +85,16 @@ by_field!(Sub sub for Piece: size, pinned, sum, pinned_room);
 by_field!(Add add for Filling: pieces, groups, left);
 by_field!(Sub sub for Filling: pieces, groups, left);
 
-/// With more unpinned classes than this, they count as one. That weakens the bound, but keeps it at constant time for a piece.
+/// With more unpinned classes than this, `GroupSupply` treats them as one class with their hull for its windows. That weakens its
+/// bound, but keeps it at constant time for a piece.
 const MOST_CLASSES: usize = 8;
 
-/// The groups that there are to fill pieces with.
+/// The windows and counts of a problem's groups, arranged to tell quickly how many groups fit into a piece of the map.
 pub struct GroupSupply<'a> {
     problem: &'a Problem,
     /// The windows of the unpinned groups, each with the number of groups that have them.
     unpinned: SmallVec<[(Windows, u64); MOST_CLASSES]>,
-    /// The smallest windows that hold all of those, if any group is unpinned.
+    /// The smallest windows that hold the windows of all unpinned groups, or `None` if every group is pinned.
     unpinned_hull: Option<Windows>,
 }
 
@@ -107,7 +110,7 @@ impl<'a> GroupSupply<'a> {
         Ok(Self { problem, unpinned, unpinned_hull })
     }
 
-    /// The best that whole groups can do in a piece of which they may leave some uncovered.
+    /// Bounds how many whole groups fit into a piece of the map, and how much of the piece they must leave uncovered.
     pub fn fill(&self, piece: Piece) -> Filling {
         let hull = self.problem.hull;
         let amount = piece.amount();
@@ -194,7 +197,7 @@ impl Island {
     }
 }
 
-/// What the islands so far add up to. A map may have millions, so only the first few are kept.
+/// Running totals over the islands that have been visited. A map may have millions, so only the first few islands are stored.
 struct Survey {
     islands: u64,
     without_pins: u64,
@@ -208,7 +211,7 @@ struct Survey {
 /// Each island must hold whole groups, those pinned on it among them, and all islands together k.
 pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let graph = &problem.graph;
-    // Such a map is one island, and a path that winds through it balances the colours.
+    // A grid without holes or walls is one island with balanced chessboard colours, so no check here could refute it.
     if graph.is_open() || graph.is_full_rectangle() {
         return Ok(());
     }
@@ -222,8 +225,8 @@ pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
         roomiest: Pair::default(),
         first_islands: Vec::new(),
     };
-    // Pins on two islands are the plainest reason, so other reasons wait until all pins are seen. Of those, the smallest
-    // island's is the most use, since one stray cell makes the mainland fail too.
+    // The size and the proof of the smallest island that fails a check. The smallest is the most use to report, since one stray
+    // cell makes the largest island fail too. It is held back, because a group with pins on two islands is a plainer reason.
     let mut smallest_failure = None::<(u32, Proof)>;
     for start in graph.nodes() {
         meter.spend(cost::SCAN)?;
@@ -338,7 +341,8 @@ fn check_colours(problem: &Problem, island: &Island) -> Result<(), Proof> {
     let size = problem.hull.size;
     let fewer = island.dark.min(cells - island.dark);
     let more = cells - fewer;
-    // The excess does not grow with every cell that is added to a group, but it does with every two.
+    // The most by which one chessboard colour can outnumber the other in a group. That is not monotone in the size, but it is in
+    // steps of two, so the two largest sizes are tried.
     let excess = colour_excess(size.max).max(colour_excess((size.max - 1).max(size.min)));
     let most_groups = (cells / size.min).min(problem.k as u64);
     if problem.graph.has_chessboard_colours() && more - fewer > excess * most_groups {
@@ -357,26 +361,27 @@ fn colour_excess(size: u64) -> u64 {
 const MOST_ISLANDS: usize = 64;
 const MOST_GROUPS: usize = 64;
 
-/// The islands and groups that one packing search may look at. More would settle longer lists, and make stops later.
+/// The search that packs groups into islands gives up after this many looks at an island or a group. More would decide more
+/// problems, and delay the next look at the time limit.
 const MOST_STEPS: usize = 50_000;
 
 /// Packs unpinned groups of different classes into all the islands of the map, by their amounts alone. This is bin packing, so
 /// the search is bounded, and one that runs out proves nothing.
 fn check_packing(problem: &Problem, islands: &[Island], meter: &Meter) -> Result<(), Ended> {
     let classes = &problem.classes[..problem.unpinned_classes];
-    // For a single class, the count of groups on each island has already decided this.
+    // With one unpinned class, packing adds nothing to the earlier check of how many groups each island can hold.
     if classes.len() < 2 || islands.len() < 2 || problem.unpinned_groups() > MOST_GROUPS {
         return Ok(());
     }
     let mut groups: Vec<Windows> =
         classes.iter().flat_map(|class| class.numbers.iter().map(|_| class.windows)).collect();
-    // Large groups have the fewest places to go, so they come first.
+    // Large groups fit on the fewest islands, so they are packed first.
     groups.sort_by_key(|windows| Reverse((windows.size.min, windows.sum.min)));
     let whole = Packer::run(&groups, islands.to_vec(), meter)?;
     if whole == Packed::Possible {
         return Ok(());
     }
-    // One island against all the others as one is a smaller search, and names the place.
+    // Packing into two bins, one island and all the others joined, is a smaller search, and its proof can name that island.
     let joined = |one: Island, other: Island| Island {
         piece: one.piece + other.piece,
         taken: one.taken + other.taken,
@@ -403,7 +408,7 @@ enum Packed {
 }
 
 struct Packer {
-    /// A group that is packed into an island is added to that island's `taken`.
+    /// The islands to fill. The windows of each group that is packed into one are added to that island's `taken`.
     islands: Vec<Island>,
     steps: usize,
 }
@@ -416,7 +421,8 @@ impl Packer {
         Ok(result)
     }
 
-    /// Packs these groups. The first of them goes to an island whose index is `first_island` or more.
+    /// Tries to assign these groups to islands so that every island is filled. The first group may go only to an island whose
+    /// index is `first_island` or more.
     fn pack(&mut self, groups: &[Windows], first_island: usize) -> Packed {
         self.steps += self.islands.len() + groups.len();
         if !self.can_be_filled_by(groups) {

@@ -18,23 +18,25 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Amount;
 use crate::runtime::{Meter, Work, cost};
 
-/// A cell is heavy if this many such would overfill a group. More would try more cells, each with less hope.
+/// A cell is tested for fitting into no group if its value, times this, is more than a group may hold. A higher number would test
+/// more cells, each less likely to give a proof.
 const HEAVY_FROM: u64 = 16;
 
-/// The steps that each pass gives to each cell that has no valid group yet. More would make a stop late.
+/// For each pass over the heavy cells, the most steps spent looking for a valid group through one cell. More would delay the next
+/// look at the time limit.
 const STEPS: [Work; 4] = [300, 5000, 100_000, 1_000_000];
 
 /// The search recurses once for each cell of a group, and gives up at this many.
 const LARGEST_GROUP: usize = 64;
 
-/// Whether the problem may have heavy cells. Where groups are uniform, exact cover finds the misfits. Where the user has a test,
-/// calling that in this search would make a stop late.
+/// Whether to look for a cell so heavy that no valid group holds it. Uniform groups are left to exact cover, which finds such
+/// cells itself. Problems with the user's own rules are left out, because calling the user's test here could overrun a limit.
 pub fn accepts(problem: &Problem) -> bool {
     let is_sum_coarse = HEAVY_FROM * u64::from(problem.heaviest) > problem.hull.sum.max;
     !problem.has_uniform_groups() && problem.own.is_none() && (is_sum_coarse || !problem.further().is_empty())
 }
 
-/// Ends with a proof if it finds such a cell.
+/// Ends with a proof if it finds a heavy cell that no valid group can hold.
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let graph = &problem.graph;
     let mut heavy = Vec::new();
@@ -88,8 +90,8 @@ struct MisfitSearch<'a> {
 }
 
 impl MisfitSearch<'_> {
-    /// Whether the offers from the index `first` on may make the group valid, which holds `held` so far. If the answer is yes and
-    /// steps are left, `group` is now a valid group.
+    /// Whether `group`, which holds `held`, can grow into a valid group, starting with the offers from the index `first` on. It
+    /// also says yes when it runs out of steps. After a yes with steps left, `group` is that valid group.
     fn may_complete(&mut self, first: usize, held: Amount) -> bool {
         let problem = self.problem;
         let end = self.offers.len();

@@ -87,7 +87,7 @@ pub fn prepare_on(
     Ok(problem)
 }
 
-/// The bounds that look at the size and one other quantity.
+/// Tries to refute the problem by arithmetic and by its islands, using only the size and the one quantity that it calls the sum.
 fn check_quantity(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     check_extremes(problem, meter)?;
     check_sizes_against_sums(problem, meter)?;
@@ -169,8 +169,8 @@ fn check_sizes_against_sums(problem: &Problem, meter: &Meter) -> Result<(), Ende
     Ok(())
 }
 
-/// If all values leave one remainder, a group's size fixes the remainder of its sum. Each window must hold such a sum, and
-/// those sums must be able to add up to the total.
+/// If all values are congruent modulo some number, a group's size fixes its sum modulo that number. Each window must hold such a
+/// sum, and such sums must be able to add up to the total.
 fn check_remainders(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let Problem { lightest, heaviest, value_step: step, .. } = *problem;
     let mut capacity = Capacity::default();

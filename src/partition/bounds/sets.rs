@@ -19,15 +19,15 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{CheckedRules, Measure, Quantity};
 use crate::runtime::{MILLISECOND, Meter, Work, cost};
 
-/// The searches for distances and for cliques each give up after this much work, plus `WORK_PER_CELL` for each cell. More would
-/// find more contradictions, and delay the questions that have none.
+/// The checks that `together` cells are near enough, and that `apart` cells need at most k groups, each give up after this much
+/// work, plus `WORK_PER_CELL` a cell. More would find more contradictions, and delay the questions that have none.
 const WORK: Work = 20 * MILLISECOND;
 const WORK_PER_CELL: Work = 100;
 
 pub fn check(problem: &Problem, rules: &CheckedRules, meter: &Meter) -> Result<(), Ended> {
     let (together, apart) = problem.sets.members.split_at(problem.sets.together);
     let leaders = leaders(problem, together, meter)?;
-    // Two cells have the same leader if `together` or pins put them in one group.
+    // A cell's leader is one node that stands for all the cells that `together` or pins force into a group with it.
     let leader = |node: Node| {
         let by_set = problem.sets.of(node).first().and_then(|&set| leaders.get(set as usize).copied());
         by_set.or_else(|| problem.pin(node).map(|class| problem.classes[class].pins[0])).unwrap_or(node)
@@ -49,7 +49,8 @@ pub fn check(problem: &Problem, rules: &CheckedRules, meter: &Meter) -> Result<(
     Ok(())
 }
 
-/// Gives each set a node that stands for its group: the first pin of the group that it is pinned to, or else its own first cell.
+/// For each set of cells that must be together, picks a node to stand for its group: the first pin of the group that the set is
+/// pinned to, or else the set's first cell.
 fn leaders(problem: &Problem, together: &[Vec<Node>], meter: &Meter) -> Result<Vec<Node>, Ended> {
     let graph = &problem.graph;
     let mut leaders = Vec::new();
@@ -93,7 +94,8 @@ fn check_amounts(problem: &Problem, rules: &CheckedRules, limits: &[u64], set: &
     Ok(())
 }
 
-/// The cells of a set that must be apart need different leaders, and a group each.
+/// Refutes a set of cells that must be apart if it has more than k cells, or if two have the same `leader`, which means that
+/// other rules force them into one group.
 fn check_apart(problem: &Problem, set: &[Node], leader: impl Fn(Node) -> Node) -> Result<(), Proof> {
     let graph = &problem.graph;
     let mut cell_of_leader = FxHashMap::default();
@@ -108,7 +110,7 @@ fn check_apart(problem: &Problem, set: &[Node], leader: impl Fn(Node) -> Node) -
     Ok(())
 }
 
-/// A group that holds two cells also holds a path between them.
+/// Refutes the problem if two cells that must be together are joined by no path short enough to fit into a group.
 fn check_distances(problem: &Problem, together: &[Vec<Node>], meter: &Meter) -> Result<(), Ended> {
     let graph = &problem.graph;
     let largest = problem.hull.size.max;
@@ -140,7 +142,8 @@ fn check_distances(problem: &Problem, together: &[Vec<Node>], meter: &Meter) -> 
     Ok(())
 }
 
-/// Joins two leaders by an edge if they must be apart, and grows a clique greedily from each. No clique may have more than k.
+/// Looks greedily for more than k cells that must all be apart from each other, which refutes the problem. Cells that other rules
+/// force into one group have the same `leader`, and count as one.
 fn check_cliques(
     problem: &Problem,
     apart: &[Vec<Node>],

@@ -21,15 +21,15 @@ use crate::runtime::{Budget, Footprint, Meter, Stop, Work, cost};
 /// One more than the size of the largest group that the bound accepts.
 const SIZES: usize = 32;
 
-/// The listing gives up at this many groups, since the cells are then not hard to cover after all.
+/// The bound lists the valid groups through the cells that look hardest to cover. It gives up if there are more than this many.
 const MOST_CANDIDATES: usize = 30_000;
 
-/// The measured work of one step of the program or of the search, and what each cell of a tree adds to that.
+/// The measured work of one step of the dynamic program or of the listing is `STEP_WORK`, plus `SIZE_WORK` for each cell.
 const STEP_WORK: Work = 20;
 const SIZE_WORK: Work = 5;
 
-/// The best sum for each number of cells. Floats hold these whole numbers exactly, and their maximum
-/// is one vector instruction on every target.
+/// Entry n is an upper bound on the sum of n cells. Floats hold these whole numbers exactly, and their maximum is one vector
+/// instruction on every target.
 type BestSums = [f32; SIZES];
 
 const NO_CELLS: BestSums = {
@@ -38,7 +38,8 @@ const NO_CELLS: BestSums = {
     best
 };
 
-/// Whether groups are uniform and small, on a lattice with four neighbours, with sums that floats hold exactly.
+/// Whether this bound applies: groups are uniform and small, the map is a lattice with four neighbours, an `f32` holds every sum
+/// exactly, and the tables fit the memory budget.
 pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
     problem.has_uniform_groups()
         && problem.hull.size.max < SIZES as u64
@@ -49,19 +50,21 @@ pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
         )
 }
 
-/// Lists groups as [`Subsets`](crate::partition::model::subsets::Subsets) does, but takes the latest offer
-/// first, so that lists of offers share their tails and each gets its bound in one step. With a plain
-/// bound, the ladder's 18×18 slope takes 90 times as long, and its 26×26 one is not decided.
+/// Lists connected groups as [`Subsets`](crate::partition::model::subsets::Subsets) does, and prunes by an upper bound on the
+/// sum. It tries the newest offer (a neighbour that the group may take next) first, so that lists of offers share their tails and
+/// each gets its bound in one step. With a simpler bound, a benchmark's 18×18 grid of sloping values takes 90 times as long.
 pub struct BoundedSubsets<'a> {
     problem: &'a Problem,
     size: usize,
-    /// The value of each node. For a peak each is taken from the heaviest value, so that there too the sums fall short.
+    /// The value of each node. When looking for sums that are too high, it is the heaviest value minus the node's, so that the
+    /// search always deals with sums that are too low.
     values: Vec<f32>,
-    /// The least and the most that a group may sum to, in those values.
+    /// The least and the most that a group's entries in `values` may sum to.
     sums: (f32, f32),
-    /// For each node, and each direction of a step into it, the best sums of the trees that begin with that step.
+    /// For each node and each direction of a step into it, upper bounds on the sum of a tree of cells that begins with that step.
     trees: Vec<[BestSums; 4]>,
-    /// Whether each node is a wall, an earlier root, or already offered.
+    /// Whether each node is barred from being offered to the growing group: it is a wall, its groups were listed, or it is on
+    /// offer.
     blocked: Vec<bool>,
     /// Linked lists of offers, which share their tails. Entry 0 is the end of every list.
     offers: Vec<Offer>,
@@ -72,7 +75,7 @@ pub struct BoundedSubsets<'a> {
 struct Offer {
     node: Node,
     next: usize,
-    /// What trees from this offer and those after it can add together.
+    /// For each number of cells, an upper bound on the sum that a group can add by growing from this offer and the later ones.
     best: BestSums,
 }
 
@@ -97,7 +100,7 @@ impl<'a> BoundedSubsets<'a> {
             offers: Vec::new(),
             found: Vec::new(),
         };
-        // For each node and axis, the best sums of two trees that leave the node in opposite directions along that axis.
+        // For each node and axis, upper bounds on the joint sum of two trees of cells that leave the node in opposite directions.
         let mut pairs = meter.filled([NO_CELLS; 2], subsets.trees.len())?;
         for cells in 1..subsets.size {
             for node in problem.graph.cells() {
@@ -119,7 +122,7 @@ impl<'a> BoundedSubsets<'a> {
         Ok(subsets)
     }
 
-    /// The cell whose best tree has the lowest sum, and the cells nearest to it: `count` in all.
+    /// The `count` cells that look hardest to cover: the one with the lowest bound on its group's sum, and those nearest to it.
     pub fn worst_cells(&self, count: usize, meter: &Meter) -> Result<Vec<Node>, Stop> {
         let mut worst = (f32::INFINITY, Node::NONE);
         for node in self.problem.graph.cells() {
@@ -135,14 +138,15 @@ impl<'a> BoundedSubsets<'a> {
         Ok(iter::from_fn(|| bfs.expand(|node| self.problem.graph.neighbours(node))).take(count).collect())
     }
 
-    /// Adds the groups through `root`, and returns whether they were few enough.
+    /// Appends the valid groups that hold `root` to `found`. Returns false if that takes `found` past `MOST_CANDIDATES` groups.
     pub async fn list(&mut self, root: Node, meter: &Meter) -> Result<bool, Stop> {
         self.blocked[root] = true;
         self.offers.clear();
         self.offers.push(Offer { node: root, next: 0, best: NO_CELLS });
         self.offers.push(Offer { node: root, next: 0, best: [f32::INFINITY; SIZES] });
         let mut group = vec![Node::NONE; self.size];
-        // For each cell being chosen: the next offer, the sum so far, and the offers that were there before.
+        // The stack of the search. For each cell being chosen: the next offer to try, the group's sum so far, and the length to
+        // cut `offers` back to afterwards.
         let mut frames = vec![(1, 0.0, 2)];
         while let Some(&(offer, sum, kept)) = frames.last() {
             let depth = frames.len() - 1;
@@ -182,7 +186,7 @@ impl<'a> BoundedSubsets<'a> {
         Ok(true)
     }
 
-    /// Puts the new neighbours of `node` before the list at `head`, and returns the new head.
+    /// Puts the unblocked neighbours of `node` in front of the linked list of offers at `head`, and returns the new head.
     fn offer_around(&mut self, node: Node, mut head: usize, cells_left: usize) -> usize {
         for (direction, other) in self.problem.graph.around(node).enumerate() {
             if !std::mem::replace(&mut self.blocked[other], true) {
@@ -195,13 +199,13 @@ impl<'a> BoundedSubsets<'a> {
     }
 }
 
-/// A plain comparison, because `f32::max` pays for handling NaN.
+/// The larger of two floats. It is faster than `f32::max`, which has to handle NaN.
 #[inline]
 fn larger(one: f32, other: f32) -> f32 {
     if one > other { one } else { other }
 }
 
-/// The best way to share exactly `cells` between two parts.
+/// The largest `one[i] + other[j]` with `i + j == cells`: the best sum if two branches of a tree have that many cells together.
 #[inline]
 fn shared(one: &BestSums, other: &BestSums, cells: usize) -> f32 {
     one[..=cells]
@@ -210,7 +214,7 @@ fn shared(one: &BestSums, other: &BestSums, cells: usize) -> f32 {
         .fold(f32::NEG_INFINITY, |best, (one, other)| larger(best, one + other))
 }
 
-/// [`shared`] for every number of cells up to `most`.
+/// For each n up to `most`, the largest `one[i] + other[j]` with `i + j == n`.
 #[inline]
 fn combined(one: &BestSums, other: &BestSums, most: usize) -> BestSums {
     let mut best = [f32::NEG_INFINITY; SIZES];

@@ -71,16 +71,17 @@ impl Arcs {
         let count = clusters.len();
         let mut arcs =
             Self::with_capacity(count, count * (self.steps.len() / clusters.items().len() + 1).max(5), true);
-        // The neighbours of the current cluster, with the weights of the arcs to them so far. Slot 0 takes the arcs that stay
+        // The neighbours of the current cluster, with the weights of the arcs to them so far. Entry 0 takes the arcs that stay
         // inside the cluster or lead to a wall, and is thrown away.
         let mut row = vec![(0, 0); count + 1];
-        // For each cluster, its slot in `row`.
+        // For each cluster, its index in `row`, the current cluster's list of neighbours, or `UNSEEN` if it is not in that list.
         let mut slots = meter.filled(UNSEEN, count)?;
         for (node, members) in Node::range(0..count).zip(clusters.iter()) {
             let mut len = 1;
             slots[node] = 0;
             for &member in members {
-                // Whether a neighbour is new can't be predicted, so `min` gives a new one the next slot without a branch.
+                // A neighbouring cluster that is new has the index `UNSEEN`, so `min` gives it the next free index without a
+                // branch.
                 for (other, weight) in self.edges(member) {
                     let other = if parents[other] == Node::NONE { node } else { parents[other] };
                     let slot = slots[other].min(len);
@@ -118,7 +119,7 @@ impl Arcs {
         [Node(from), Node(from.wrapping_add(self.steps[(arc % steps) as usize]))]
     }
 
-    /// The index of a node's first arc, and its steps.
+    /// The index of a node's first arc, and for each of its arcs what to add to the node's number to get the neighbour's.
     #[inline]
     fn of(&self, node: Node) -> (usize, &[u32]) {
         match self.starts.get(node.index()..node.index() + 2) {

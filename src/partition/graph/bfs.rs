@@ -114,22 +114,22 @@ impl Bfs {
 /// Every reached node belongs to exactly one front. The cost is about the size of the small pieces times the number of seeds.
 #[derive(Debug, Clone)]
 pub struct MultiBfs {
-    /// For each node, `base` plus the number of the seed that reached it. An entry below `base` means that none has, so
-    /// raising `base` clears the whole table.
+    /// For each node, `base` plus the number of the search that reached it; each start node begins one search. An entry below
+    /// `base` means that none has, so raising `base` clears the whole table.
     reached_by: Vec<u32>,
     base: u32,
     queue: Vec<Node>,
-    /// A union-find forest of the seeds. The seeds of merged fronts have one root, whose number stands for the front.
+    /// A union-find forest over the searches, one for each start node. Searches that have met share a root, and go on as one.
     parent: Vec<u32>,
-    /// For each front, how many of its nodes have still to be expanded.
+    /// For each of the simultaneous searches, how many of the nodes that it has reached are still to be expanded.
     waiting: Vec<u32>,
     /// How many nodes at the start of `queue` have been expanded.
     expanded: usize,
-    /// The number of fronts that still spread.
+    /// How many of the simultaneous searches still have nodes to expand. Searches that have met count as one.
     live: usize,
-    /// The number of fronts that have died out.
+    /// How many of the simultaneous searches have run out of nodes, and so have each found a whole piece.
     closed: usize,
-    /// The nodes of the fronts that died out, as pairs of front and node, sorted by front.
+    /// The nodes of the pieces that were explored completely, as pairs of the piece's number and a node, sorted by piece.
     sorted: Vec<(u32, Node)>,
 }
 
@@ -148,8 +148,9 @@ impl MultiBfs {
         }
     }
 
-    /// Floods from the seeds until one front is left, or `limit` nodes are expanded. Returns whether the limit was
-    /// enough. Even if it was not, each piece that [`pieces`](Self::pieces) then gives is complete.
+    /// Searches from all `seeds` at once, merging searches that meet, until only one is still running or `limit` nodes are
+    /// expanded. Returns whether the limit was enough. Even if not, each piece that [`pieces`](Self::pieces) then gives is
+    /// complete.
     #[inline]
     pub fn spread<Neighbours: Iterator<Item = Node>>(
         &mut self,
@@ -170,7 +171,8 @@ impl MultiBfs {
         self.flood(1, limit, neighbours)
     }
 
-    /// Floods on until the last front dies out too, and returns whether the limit was enough.
+    /// Goes on after `spread` until the last piece is explored completely too, and returns whether `limit` expanded nodes were
+    /// enough.
     pub fn finish<Neighbours: Iterator<Item = Node>>(
         &mut self,
         limit: usize,
@@ -211,7 +213,7 @@ impl MultiBfs {
         self.live <= fronts_left
     }
 
-    /// Whether the last flood had seeds, and joined them all.
+    /// Whether the last `spread` had start nodes, and found them all to be in one piece.
     pub fn is_whole(&self) -> bool {
         self.live + self.closed == 1
     }
@@ -221,7 +223,7 @@ impl MultiBfs {
         self.queue.len()
     }
 
-    /// The nodes of each piece whose front died out in the last flood.
+    /// The nodes of each piece that the last `spread` or `finish` explored completely.
     pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = Node> + Clone> {
         self.sorted.clear();
         if self.closed > 0 {

@@ -57,8 +57,8 @@ enum Placement {
     },
 }
 
-/// A grid with up to this many places for each cell gets a table of each place's node while its lists are built. On a
-/// sparser grid the table would take more memory than the lists, and a binary search stands in for it.
+/// While a grid's adjacency lists are built, a table gives the node of each place, if the grid has at most this many places for
+/// each cell. On a grid with more holes the table would outgrow the lists, and a binary search is used instead.
 const MOST_PLACES_PER_CELL: usize = 8;
 
 impl CellGraph {
@@ -118,7 +118,8 @@ impl CellGraph {
         edges: &Edges,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        // The places that have a number so far. They are also the queue of the search.
+        // The places that have been given a node so far, in the order of their nodes. This is also the queue of the breadth-first
+        // search.
         let mut places = Vec::with_capacity(count);
         let mut nodes = meter.filled(Node::NONE, count)?;
         let mut arcs = Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted());
@@ -237,7 +238,7 @@ impl CellGraph {
         Self { arcs: Arc::new(arcs), ..self }
     }
 
-    /// The graph of a whole map with one node for each of some connected sets, which hold every cell once.
+    /// Contracts each of these connected sets of cells into one node. The sets hold every cell of a whole map exactly once.
     pub fn merged(&self, sets: &Rows<Node>, meter: &Meter) -> Result<Self, Stop> {
         let count = sets.len();
         let mut parents = meter.filled(Node::NONE, self.len())?;
@@ -446,7 +447,7 @@ impl CellGraph {
             Placement::Lattice(lattice) => lattice.position(node),
             _ => self.cell_of(node).into(),
         };
-        // A signed integer becomes a float in one instruction.
+        // The casts go through `i32`, because a signed integer converts to a float in one instruction.
         (y as i32 as f32, x as i32 as f32)
     }
 

@@ -12,8 +12,8 @@
 use super::{Bfs, CellGraph, Node};
 use crate::runtime::{Meter, Stop, cost};
 
-/// Distances are whole numbers, so many nodes would share a position. Each of this many passes moves every node to the mean of
-/// itself and its neighbours. More passes part them better, and shrink the outline.
+/// Positions come from counts of steps, so many nodes would share one. Each of this many passes moves every node to the mean of
+/// itself and its neighbours. More passes separate the nodes better, but shrink the layout.
 const SMOOTHING_PASSES: usize = 3;
 
 /// The position of each node. An island covers about as much area as it has nodes, and different islands overlap.
@@ -28,7 +28,8 @@ pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, St
     for first in Node::range(0..len) {
         let nodes = islands.flood(first, around, meter)?;
         let Some(&(mut end)) = nodes.last() else { continue };
-        // For each end, the greatest distance from it.
+        // For each of the island's four extreme nodes (left, right, top, bottom), the distance to the node that is furthest from
+        // it.
         let mut spans = [0.0; 4];
         for turn in 0..4 {
             bfs.clear();

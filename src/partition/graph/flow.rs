@@ -22,7 +22,7 @@ const UNREACHED: u32 = u32::MAX;
 /// A capacity above that of any cut, and small enough that adding such a cut can't overflow.
 pub const UNLIMITED: i64 = i64::MAX / 4;
 
-/// One of the two ends of a flow, and so one side of a cut.
+/// The source or the sink of a flow network. It also names the side of a cut that the source or the sink is on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Terminal {
     Source,
@@ -37,7 +37,7 @@ impl Terminal {
         if self == Self::Source { Self::Sink } else { Self::Source }
     }
 
-    /// The sign of the supply of a vertex that is tied to this terminal.
+    /// 1 for the source and -1 for the sink: the sign with which a vertex's unused capacity from or to this terminal is stored.
     #[inline]
     pub fn sign(self) -> i64 {
         if self == Self::Source { 1 } else { -1 }
@@ -55,16 +55,16 @@ struct FlowArc {
     head: u32,
     /// The index of the arc that runs the other way.
     reverse: u32,
-    /// How much more it can carry.
+    /// How much more flow the arc can carry.
     residual: i64,
 }
 
-/// The vertices that one terminal reaches along arcs that have room.
+/// The vertices that the flow's source can reach, or that can reach its sink, along arcs with unused capacity.
 #[derive(Default)]
 struct Reach {
     /// The vertices in the order in which they were reached.
     order: Vec<u32>,
-    /// For each vertex, the steps from the terminal, or [`UNREACHED`].
+    /// For each vertex, its breadth-first distance from the flow's source or sink, or [`UNREACHED`].
     distances: Vec<u32>,
 }
 
@@ -110,7 +110,8 @@ impl FlowNetwork {
         self.arcs[backward as usize] = FlowArc { head: one, reverse: forward, residual: capacity_back };
     }
 
-    /// Joins a vertex to a terminal. If it is tied to the other terminal too, the flow straight through it counts at once.
+    /// Adds an arc of this capacity from the source to a vertex, or from the vertex to the sink. If the vertex then has both,
+    /// what can flow straight through it is added to the flow at once.
     #[inline]
     pub fn tie(&mut self, vertex: u32, terminal: Terminal, capacity: i64) {
         let supply = &mut self.supplies[vertex as usize];
@@ -118,7 +119,8 @@ impl FlowNetwork {
         *supply += terminal.sign() * capacity;
     }
 
-    /// Puts a vertex on a terminal's side of every later cut. Returns false if it is fixed on the other side already.
+    /// Forces a vertex onto the source's or the sink's side of every later cut. Returns false if it is fixed on the other side
+    /// already.
     pub fn fix(&mut self, vertex: u32, terminal: Terminal) -> bool {
         let supply = terminal.sign() * self.supplies[vertex as usize];
         if supply.abs() < UNLIMITED / 2 {
@@ -137,7 +139,7 @@ impl FlowNetwork {
         self.supplies[vertex as usize]
     }
 
-    /// Makes a terminal's reach what it would be if this were the only vertex that is tied to it.
+    /// Recomputes what [`reached`](Self::reached) gives for the source or the sink, as if only `vertex` had an arc from or to it.
     pub fn reach_only_from(&mut self, terminal: Terminal, vertex: u32, meter: &Meter) -> Result<(), Stop> {
         let mut distances = meter.filled(UNREACHED, self.supplies.len())?;
         distances[vertex as usize] = 0;
@@ -145,7 +147,8 @@ impl FlowNetwork {
         self.spread(terminal, 0, meter)
     }
 
-    /// The vertices on a terminal's side of the minimum cut that lies nearest to it, once the flow is at its maximum.
+    /// The vertices on the source's or the sink's side of the minimum cut that lies nearest to it, once the flow is at its
+    /// maximum.
     pub fn reached(&self, terminal: Terminal) -> &[u32] {
         &self.reaches[terminal.index()].order
     }
@@ -161,8 +164,8 @@ impl FlowNetwork {
         self.arcs[start as usize..end as usize].iter().map(|arc| arc.head)
     }
 
-    /// Raises the flow to its maximum and finds what both terminals reach. Returns false, and stops early, once the flow
-    /// is above `most`.
+    /// Raises the flow to its maximum, and finds the source's and the sink's side of the minimum cuts. Returns false, and stops
+    /// early, once the flow is above `most`.
     pub fn maximize(&mut self, most: i64, meter: &Meter) -> Result<bool, Stop> {
         while self.flow <= most {
             if !self.run_phase(meter)? {
@@ -173,7 +176,7 @@ impl FlowNetwork {
         Ok(false)
     }
 
-    /// Returns whether the flow has risen. If not, it is at its maximum.
+    /// Runs one phase of Dinitz's method, and returns whether the flow has risen. If not, it is at its maximum.
     pub fn run_phase(&mut self, meter: &Meter) -> Result<bool, Stop> {
         self.find_reach(Terminal::Source, meter)?;
         let before = self.flow;
@@ -189,8 +192,8 @@ impl FlowNetwork {
         Ok(self.flow > before)
     }
 
-    /// Adds a vertex that neither terminal reaches to one side, with all that the vertex reaches. The flow stays at its
-    /// maximum, so this gives a further minimum cut.
+    /// Adds a vertex that is on neither the source's nor the sink's side to the side of `terminal`, with all that it reaches
+    /// along arcs with unused capacity. The flow stays at its maximum, so this gives a further minimum cut.
     pub fn extend(&mut self, terminal: Terminal, vertex: u32, meter: &Meter) -> Result<(), Stop> {
         self.fix(vertex, terminal);
         let reach = &mut self.reaches[terminal.index()];
@@ -215,10 +218,10 @@ impl FlowNetwork {
         self.spread(terminal, 0, meter)
     }
 
-    /// Goes on with a terminal's breadth-first search, from the vertex at this index in its order.
+    /// Goes on with the breadth-first search from the source or the sink, at the index `next` of its queue.
     fn spread(&mut self, terminal: Terminal, mut next: usize, meter: &Meter) -> Result<(), Stop> {
         let Reach { order, distances } = &mut self.reaches[terminal.index()];
-        // The sink searches against the direction of the flow.
+        // An arc's unused capacity. The search from the sink runs against the flow, so it looks at the reverse arc.
         let room = |arc: &FlowArc| match terminal {
             Terminal::Source => arc.residual,
             Terminal::Sink => self.arcs[arc.reverse as usize].residual,
@@ -238,7 +241,8 @@ impl FlowNetwork {
         Ok(())
     }
 
-    /// Looks for a shortest path with room, backwards from `last` to a vertex that has a supply. Returns whether there is one.
+    /// Looks for a shortest path with unused capacity, backwards from `last` to a vertex that the source can still feed. Leaves
+    /// it in `path`, and returns whether there is one.
     fn trace_path(&mut self, last: u32, meter: &Meter) -> bool {
         let distances = &self.reaches[Terminal::Source.index()].distances;
         let mut vertex = last as usize;

@@ -18,10 +18,11 @@ use super::{Arcs, Node, Place};
 use crate::runtime::{Meter, Stop, cost};
 use crate::{Adjacency, Cell, Grid};
 
-/// With this many places of the bounding box for each cell, adjacency lists are smaller than a lattice.
+/// If a grid's bounding box has at least this many places for each cell, adjacency lists take less memory than a lattice.
 const SPARSE_FROM: usize = 4;
 
-/// A box up to this wide stays a lattice however empty it is, because its partitions can be counted row by row.
+/// A grid whose bounding box is at most this wide is stored as a lattice however many holes it has, because its partitions can
+/// then be counted row by row.
 const NARROW_BOX: usize = 15;
 
 /// The rectangle of a grid that holds some cells, as rows of nodes.
@@ -46,7 +47,7 @@ impl Lattice {
         let mut first = Cell::new(0, 0);
         let mut last = Cell::new(grid.rows() - 1, grid.cols() - 1);
         if grid.cell_count() < grid.area() {
-            // The corners start the wrong way round, so that the first cell found sets both.
+            // The corners of the bounding box start swapped, so that the first cell found sets both.
             std::mem::swap(&mut first, &mut last);
             for row in 0..grid.rows() {
                 if let Some((left, right)) = grid.ends_of_row(row) {
@@ -94,7 +95,8 @@ impl Lattice {
         (self.height + 2) * self.stride() + 1
     }
 
-    /// The steps that every node has: those across the four sides, and then any across the corners.
+    /// The lattice's arcs, as offsets to a neighbour that all nodes share: first across the four sides, and then any across the
+    /// corners.
     pub fn arcs(self) -> Arcs {
         let adjacency = if self.diagonal { Adjacency::Eight } else { Adjacency::Four };
         let steps = adjacency

@@ -47,7 +47,7 @@ pub trait Map: Sealed + Debug + Clone + Eq + Hash + Send + Sync + 'static {
     /// The values of the layer with this number, with holes just where the map has them.
     #[doc(hidden)]
     fn checked_layer(&self, layer: usize, values: &Self::Layer) -> Result<Values, Error>;
-    /// Requires the map of a start to have the same places as this one.
+    /// Requires the map of a partition given to `start_from` to have the same shape, or number of nodes, as this one.
     #[doc(hidden)]
     fn check_start(&self, start: &Self) -> Result<(), Error>;
 }

@@ -96,8 +96,8 @@ impl BitLayout {
     /// The bits of every neighbour of the cells. Some bits of walls may be set too.
     #[inline]
     pub fn around<W: Word>(self, cells: W) -> W {
-        // Rows are the short side, so the stride is below 64 anyway. The mask tells the compiler so, which makes the
-        // shifts of a `u128` cheaper.
+        // A lattice's rows are its short side, so a row and its wall always take fewer than 64 bits. The `& 63` tells the
+        // compiler so, which makes the shifts of a `u128` cheaper.
         let stride = self.stride & 63;
         let beside = cells << 1 | cells >> 1;
         let sliding = if self.diagonal { cells | beside } else { cells };

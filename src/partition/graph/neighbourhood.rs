@@ -63,7 +63,8 @@ impl<P> Topology<P> {
 }
 
 impl Topology {
-    /// The wraps that the map allows. Staggered hexagons don't meet round an odd number of rows or columns.
+    /// The wraps that were asked for, less any that the map can't have: staggered hexagons don't meet round an odd number of rows
+    /// or columns.
     fn fitting_wraps(&self, map: &AnyMap) -> Wraps {
         let mut wraps = self.wraps();
         match (map, self.adjacency) {
@@ -102,9 +103,9 @@ impl Topology {
 /// The pairs of neighbours that are in different groups.
 #[derive(Clone, Copy, Default)]
 pub struct Border {
-    /// The number of such pairs.
+    /// The number of pairs of neighbours that are in different groups.
     pub len: usize,
-    /// The sum of their weights.
+    /// The total weight of the edges between different groups.
     pub cost: u64,
 }
 
@@ -137,7 +138,8 @@ impl Neighbourhood {
         }
     }
 
-    /// Links and walls that don't join two places of the map are left out, and so is a wrap that does not fit.
+    /// Applies the user's settings for neighbours to a map. It leaves out links and walls that don't join two places of the map,
+    /// and a wrap that the map can't have.
     pub fn new(map: &AnyMap, topology: &Topology, meter: &Meter) -> Result<Self, Stop> {
         let mut new = Self::plain(map.clone());
         new.adjacency = topology.adjacency;
@@ -234,7 +236,8 @@ impl Neighbourhood {
             && self.is_square_lattice()
             && self.is_open()
         {
-            // Listings are often filtered by their border, so a full rectangle compares whole rows at once.
+            // A fast path for a grid without holes, which compares whole rows of labels. Users often ask for the border of every
+            // listed partition.
             let beside = labels.chunks(grid.cols()).flat_map(|row| row.iter().zip(&row[1..]));
             let below = labels.iter().zip(&labels[grid.cols()..]);
             len = beside.chain(below).filter(|(one, other)| one != other).count();
@@ -320,7 +323,8 @@ impl Neighbourhood {
                 found.push(other);
             }
         }
-        // A link has a border, so the linked places move in front of those that touch only at a corner.
+        // Neighbours that share a border must come before those that touch only at a corner, and a user's link counts as a
+        // border.
         let linked = found.len() - adjacent;
         if linked > 0 {
             found[sides..].rotate_right(linked);

@@ -21,10 +21,11 @@ use crate::partition::graph::Node;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 
-/// In place of a row or a column, for one that is not matched.
+/// In the tables of the matching, stands for the partner of a row or column that has none.
 const NONE: u32 = u32::MAX;
 
-/// The number of each group of a solution, among the numbers of its class. `costs` go by those numbers.
+/// Gives each group of a solution one of the numbers of its class, so that the total cost is least. `costs` is indexed by those
+/// numbers.
 pub fn cheapest_numbers(
     problem: &Problem,
     solution: &Solution,
@@ -36,7 +37,8 @@ pub fn cheapest_numbers(
     let members = Rows::grouped(problem.k, cells.map(|node| (solution.group_of[node].index(), node)), meter)?;
     let class_of_number = problem.class_of_numbers(meter)?;
     let mut weights = Rows::default();
-    // The row that is being made, and the index that each number has in it.
+    // `row` collects, for one group, what its cells would save under each group number. `indices` has each number's index in
+    // `row`.
     let mut row: Vec<(u32, i64)> = Vec::new();
     let mut indices = meter.filled(NONE, problem.k)?;
     for (members, &class) in members.iter().zip(&solution.class_of) {
@@ -73,22 +75,24 @@ struct Assignment {
     row_of: Vec<u32>,
     row_duals: Vec<i64>,
     column_duals: Vec<i64>,
-    /// For each column that the current search has passed, the row from which it got there. Other columns have `NONE`.
+    /// For each column that the search for an augmenting path has passed, the row from which it got there. Other columns have
+    /// `NONE`.
     row_before: Vec<u32>,
 }
 
-/// A way for the search to get to a column. The column `NONE` stands for leaving the row unmatched.
+/// A step from a row to a column, in the search for an augmenting path. The column `NONE` stands for leaving the row unmatched.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Approach {
     distance: i64,
-    /// At one distance a free column goes first. Otherwise every search would walk through all the columns that tie.
+    /// Whether the column is matched already. Among equal distances an unmatched one sorts first, which ends the search sooner.
     is_taken: bool,
     column: u32,
     row: u32,
 }
 
 impl Assignment {
-    /// Each row of `weights` lists columns, each with its weight.
+    /// The matching of rows to columns with the greatest total weight. Each row of `weights` lists pairs of a column and its
+    /// weight.
     fn heaviest(weights: &Rows<(u32, i64)>, meter: &Meter) -> Result<Self, Stop> {
         let none = meter.filled(NONE, weights.len())?;
         let zeros = meter.filled(0, weights.len())?;
@@ -106,8 +110,8 @@ impl Assignment {
         Ok(assignment)
     }
 
-    /// Searches from a new row to the nearest free column. Gives the step to that column, and the steps to the taken columns
-    /// that the search passed.
+    /// Finds a shortest augmenting path from the row `root` to an unmatched column. Gives its last step, and the steps to all
+    /// matched columns that the search passed.
     fn shortest_path(
         &mut self,
         root: usize,
@@ -147,7 +151,8 @@ impl Assignment {
         }
     }
 
-    /// Changes the duals so that the path from `root` to `end` has no slack, and moves each of its rows on to the next column.
+    /// Flips the matching along the augmenting path from `root` to `end`, and updates the dual variables so that the path is
+    /// tight.
     fn augment(&mut self, root: usize, end: Approach, passed: &[Approach]) {
         self.row_duals[root] -= end.distance;
         for step in passed {

@@ -61,7 +61,8 @@ impl Candidates {
         Ok(selected)
     }
 
-    /// The index of the first candidate whose root is not below `node`. The candidates must be in the order of their roots.
+    /// The index of the first candidate whose lowest node is not below `node`. The candidates must be sorted by their lowest
+    /// nodes.
     pub fn first_from(&self, node: Node) -> usize {
         self.groups.starts()[..self.len()].partition_point(|&start| self.nodes()[start as usize] < node)
     }
@@ -90,14 +91,14 @@ impl Batch {
     }
 }
 
-/// The exact cover matrix. Candidates that are listed one after another share most of their cells, so those that cover a cell
-/// are a short list of dense batches.
+/// The exact cover matrix: which candidates cover which nodes. Candidates with nearby indices share most of their cells, so those
+/// that cover a node are stored as a few 64-bit masks.
 #[derive(Debug)]
 pub struct Matrix {
     pub candidates: Arc<Candidates>,
     /// How many candidates cover each node.
     pub counts: Vec<u32>,
-    /// For each node, the batches of the candidates that cover it.
+    /// For each node, the candidates that cover it, as masks of 64 candidates each.
     columns: Rows<Batch>,
     /// For each word of 64 candidates, the nodes that they cover, each with the bits of the candidates that do.
     rows: Rows<(Node, u64)>,
@@ -108,7 +109,8 @@ impl Matrix {
     pub fn new(nodes: usize, candidates: Arc<Candidates>, meter: &Meter) -> Result<Self, Stop> {
         let mut counts = vec![0; nodes];
         let mut rows = Rows::default();
-        // The nodes that the current word's candidates cover, and by node the bits of those candidates.
+        // For the current block of 64 candidates: the nodes that they cover, and for each node a mask of the candidates that
+        // cover it.
         let mut covered = Vec::new();
         let mut bits = vec![0_u64; nodes];
         for first in (0..candidates.len()).step_by(64) {
@@ -135,7 +137,7 @@ impl Matrix {
         Ok(Self { candidates, counts, columns, rows })
     }
 
-    /// The nodes that one word's candidates cover, each with the bits of the candidates that do.
+    /// The nodes that the 64 candidates from `64 * word` on cover, each with a mask of the candidates that cover it.
     #[inline]
     pub fn row(&self, word: usize) -> &[(Node, u64)] {
         &self.rows[word]

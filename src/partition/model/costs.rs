@@ -12,17 +12,18 @@ use crate::partition::result::Labelling;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 
-/// The memory that one dense cost is taken to need. Local search keeps up to three copies of it.
+/// The bytes that the cost of one node in one group is taken to need. Local search keeps up to three copies of the costs.
 const BYTES_PER_ENTRY: u64 = 32;
 
 /// The cost of each node in each group. Groups go by the user's numbers, until the costs are [`restricted`](Self::restricted).
 #[derive(Clone)]
 pub struct Costs {
-    /// The base cost of each node. The table is empty if nothing costs anything.
+    /// The most that each node can cost, from which its `savings` are subtracted. The table is empty if there are no costs.
     bases: Vec<i64>,
-    /// The savings of each node, or `None` if nothing costs anything.
+    /// For each node, how much less than `bases[node]` it costs in each of some groups, or `None` if there are no costs.
     savings: Option<Rows<i64>>,
-    /// The group of each saving. Dense costs leave this empty, because each of their rows has all groups in turn.
+    /// The group that each entry of `savings` is for. It is empty if `is_dense`, because each node then has an entry for every
+    /// group.
     groups: Vec<GroupId>,
     pub is_dense: bool,
     /// What each group pays for a unit of each quantity, or nothing if no prices are known. With the prices added to the costs,
@@ -83,7 +84,8 @@ impl Costs {
         Ok(Self { bases, savings: Some(savings), is_dense: true, ..Self::NONE })
     }
 
-    /// The moves from a plan for the same map. A cell that is a hole in the plan costs nothing.
+    /// Costs that count the cells which leave their group in an old plan: a cell costs 0 in its old group, and 1 in any other. A
+    /// cell that is a hole in the plan costs nothing.
     pub fn of_moves(problem: &Problem, plan: &Labelling, meter: &Meter) -> Result<Self, Stop> {
         let len = problem.graph.len();
         let labels = &plan.labels;
@@ -174,7 +176,8 @@ impl Costs {
         self.bases.is_empty()
     }
 
-    /// A node's savings, and the index in `groups` of the first. The row is empty for `Node::NONE`.
+    /// The index in `groups` at which a node's entries begin, and what the node saves in each of those groups against its base
+    /// cost. `Node::NONE` has no entries.
     #[inline]
     fn row(&self, node: Node) -> (usize, &[i64]) {
         match &self.savings {
@@ -183,7 +186,7 @@ impl Costs {
         }
     }
 
-    /// The groups in a node's row, each with what the node saves there.
+    /// The groups for which a node has an entry, each with how much less than its base cost the node costs there.
     #[inline]
     pub fn savings(&self, node: Node) -> impl ExactSizeIterator<Item = (GroupId, i64)> + Clone {
         let (start, row) = self.row(node);
@@ -206,7 +209,7 @@ impl Costs {
         self.bases[node] - self.saving(node, group)
     }
 
-    /// What a node costs in a group that saves it nothing.
+    /// A node's base cost: the most that it can cost, which is what it costs in a group for which it has no entry.
     pub fn base(&self, node: Node) -> i64 {
         self.bases[node]
     }
@@ -217,21 +220,23 @@ impl Costs {
         self.saving(node, from) - self.saving(node, to)
     }
 
-    /// The price of a load in a group.
+    /// What a group is charged for holding `load`, at its prices (the Lagrange multipliers that steer groups towards balance).
     #[inline]
     fn paid(&self, group: GroupId, load: &[i64]) -> f64 {
-        // A cluster that holds none of some quantity leaves it out, and then has no use for the prices.
+        // A subproblem of a few groups drops any quantity that its cells have none of. The prices then don't match the load, and
+        // count as 0.
         let prices = self.prices.get(group.index()).filter(|prices| prices.len() == load.len());
         prices.map_or(0.0, |prices| prices.iter().zip(load).map(|(price, &load)| price * load as f64).sum())
     }
 
-    /// What a move adds to the cost and the prices together, in units of `grain`. Local search steers by this.
+    /// What moving a node adds to the cost, with the groups' prices (Lagrange multipliers) for its load included. The unit is
+    /// `grain`, the typical difference in cost between neighbours. Local search steers by this.
     #[inline]
     pub fn reduced(&self, node: Node, load: &[i64], from: GroupId, to: GroupId) -> f64 {
         (self.added(node, from, to) as f64 + self.paid(to, load) - self.paid(from, load)) / self.grain
     }
 
-    /// The group of a node's row in which its cost and its price together are the least.
+    /// Of the groups for which a node has an entry, the cheapest once each group's price for the node's `load` is added.
     pub fn favourite(&self, node: Node, load: &[i64]) -> Option<GroupId> {
         let reduced =
             self.savings(node).map(|(group, saving)| (self.paid(group, load) - saving as f64, group));

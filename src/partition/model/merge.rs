@@ -12,13 +12,16 @@ use crate::partition::rules::{CheckedRules, Measure, Quantity};
 use crate::rows::Rows;
 use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
 
-/// Merging loses the lattice, and may turn the size into a further quantity. It is worth that if it saves one cell in this many.
+/// Cells that must be together are merged only if that removes at least one node in this many. Merging has a price: the graph is
+/// no longer a lattice, and the size may become a side rule.
 const LEAST_MERGED: usize = 8;
 
-/// Groups of one size that can be listed with this much work are best left to exact cover as they are.
+/// If groups are uniform and all of them can be listed with this much work, no cells are merged: exact cover is quick without
+/// that.
 const QUICK_LISTING: Work = 100 * MILLISECOND;
 
-/// The merged graph and the rules for it, if they make an easier problem. The caller has checked that pins and sets agree.
+/// The graph in which neighbours that must be together are one node, and the rules for it, or `None` if that is no easier a
+/// problem. The caller has checked that pins don't contradict `together` or `apart`.
 pub fn merged(
     problem: &Problem,
     rules: &CheckedRules,

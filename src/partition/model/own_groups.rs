@@ -23,10 +23,12 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{CheckedRules, GroupList, OwnRules};
 use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
 
-/// The most work for trying a test on every connected group. Beyond that, engines ask about the groups that they come to.
+/// The most work for trying the user's `allow` tests on every connected group in advance. If that is too little, engines call the
+/// tests on each group as they form it.
 const LISTING: Work = 2000 * MILLISECOND;
 
-/// The factor by which [`subsets::estimate`] overstates that work. It counts storing each group, and here few groups pass.
+/// The factor by which [`subsets::estimate`] overstates the work of trying the user's test on every connected group. It assumes
+/// that each group is stored, but few pass the test.
 const ESTIMATE_EXCESS: Work = 2;
 
 /// What one call of the user's test is taken to cost.
@@ -35,10 +37,11 @@ const TEST_WORK: Work = 150;
 /// The bytes that each node of a listed group takes in all tables.
 const BYTES_PER_ENTRY: usize = 48;
 
-/// Gives the problem its candidates, if they can be listed.
+/// If the user has rules of their own, adds them to the problem, and lists all valid groups in `problem.candidates` if it can.
 pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &Meter) -> Result<(), Ended> {
     let Some(own) = &rules.own else { return Ok(()) };
-    // The first problem of a call has the loosest rules, so its list serves the later ones.
+    // The groups that pass the user's rules are listed only once. A call such as `minimize` may build several problems, but the
+    // first has the loosest windows, so its list serves them all.
     if own.passed.get().is_none() {
         let passed = match &own.offered {
             Some(offered) => Some(offered_and_allowed(problem, own, offered, meter)?),
@@ -154,13 +157,13 @@ fn all_allowed(
 /// candidate, and is passed over.
 const MOST_SUPPORTS: usize = 64;
 
-/// The filter ends after a pass that removes less than one in this many candidates.
+/// The removal of candidates that can be in no partition ends after a pass that removes less than one in this many.
 const LEAST_GAIN: usize = 64;
 
-/// The bytes that the filter's tables take for each node of a candidate.
+/// The bytes that the arc consistency filter, which drops unusable candidates, takes for each node of each candidate.
 const FILTER_BYTES_PER_ENTRY: usize = 96;
 
-/// Drops the candidates that would leave some cell without any.
+/// Drops each candidate that, if chosen, would leave some other cell with no candidate to cover it.
 fn narrowed(all: Arc<Candidates>, problem: &Problem, meter: &Meter) -> Result<Candidates, Ended> {
     let matrix = &Matrix::new(problem.graph.len(), all, meter)?;
     let all = &matrix.candidates;
@@ -173,7 +176,7 @@ fn narrowed(all: Arc<Candidates>, problem: &Problem, meter: &Meter) -> Result<Ca
         known: meter.filled(0..0, all.len())?,
         suspects: Vec::new(),
     };
-    // How many supports each node had in the pass before. A node that has lost none can't remove anything new.
+    // How many candidates covered each node in the pass before. A node that has lost none since then can't rule out any more.
     let mut counts = meter.filled(0, problem.graph.len())?;
     let mut supports = Vec::new();
     let mut left = all.len();
@@ -202,25 +205,27 @@ struct ArcConsistency<'a> {
     matrix: &'a Matrix,
     /// A bit for each candidate, which is set until the candidate is removed.
     live: Vec<u64>,
-    /// A bit for each candidate, for intersecting and uniting lists of batches. All bits are 0 between uses.
+    /// Working space with a bit for each candidate, for intersections and unions of sets of candidates. It is all 0 between uses.
     scratch: Vec<u64>,
     /// A cache of lists, back to back. Each list has the candidates that overlap one candidate.
     overlaps: Vec<Batch>,
     /// Where each candidate's list lies in `overlaps`. The range is empty if the list is not there.
     known: Vec<Range<u32>>,
-    /// The candidates that overlap all the supports of a node that have been looked at so far.
+    /// While one node is examined: the candidates that don't cover it, but overlap each of its covering candidates seen so far.
     suspects: Vec<Batch>,
 }
 
 impl ArcConsistency<'_> {
-    /// Removes the candidates that overlap all the `supports` of `node` without covering it, and returns how many.
+    /// Removes each candidate that does not cover `node` but overlaps all `supports`, the candidates that do. Returns how many it
+    /// removed.
     fn remove_blockers(&mut self, node: Node, supports: &[usize], meter: &Meter) -> usize {
         let first = self.overlaps_of(supports[0], meter);
         let Self { matrix, live, scratch, overlaps, suspects, .. } = self;
         suspects.clear();
         suspects.extend_from_slice(&overlaps[first]);
         narrow_to(suspects, matrix.column(node), scratch, |word, covering| live[word] & !covering);
-        // The last support has least in common with the first, so this order clears the suspects soonest.
+        // Of the candidates that cover the node, the last has least in common with the first, so going backwards empties
+        // `suspects` soonest.
         for &support in supports[1..].iter().rev() {
             if self.suspects.is_empty() {
                 break;
@@ -263,7 +268,8 @@ impl ArcConsistency<'_> {
     }
 }
 
-/// Keeps in each batch of `suspects` only the bits `mask(word, bits)`, where `bits` are those that `other` has in that word.
+/// Filters a sparse bit set of candidates by another. Each word of `suspects` is ANDed with `mask(word, bits)`, where `bits` is
+/// the same word of `other`. Words that become 0 are dropped.
 #[inline]
 fn narrow_to(
     suspects: &mut Vec<Batch>,

@@ -62,7 +62,8 @@ impl NodeQuantity {
     }
 }
 
-/// What engines work on. Equal size and equal sum is one class, whose windows hold one number each.
+/// A checked question in the form that engines work on: a graph, the values of its nodes, and classes of groups with their
+/// windows.
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub graph: Arc<CellGraph>,
@@ -70,27 +71,30 @@ pub struct Problem {
     /// The classes without pins come first.
     pub classes: Vec<Class>,
     pub unpinned_classes: usize,
-    /// The first two quantities. They stand in the struct itself, so that inner loops reach the values with one load.
+    /// The size, and the other quantity with the tightest rule. They are stored inline, so that inner loops reach their values
+    /// quickly.
     paired: Pair<NodeQuantity>,
-    /// The other quantities whose rules can bind. These, the sets and the user's own rules are the *side rules*.
+    /// The quantities beyond the two in `paired` whose rules can rule out a group. These, `together`, `apart` and the user's own
+    /// rules are the *side rules*.
     further: Vec<NodeQuantity>,
-    /// Which of the user's quantities is the paired one.
+    /// Which of the user's quantities engines call the sum: the one, other than the size, with the tightest rule. It may be a
+    /// layer.
     pub measure: Measure,
-    /// The number of cells, and the total of the paired quantity.
+    /// The number of cells, and the total of their values in the quantity that `measure` names.
     pub total: Amount,
     /// The smallest windows for size and sum that hold the windows of all classes.
     pub hull: Windows,
-    /// No cell has a value below `lightest` or above `heaviest` in the paired quantity.
+    /// No cell has a value below `lightest` or above `heaviest`, in the quantity that `measure` names.
     pub lightest: u32,
     pub heaviest: u32,
-    /// The greatest common divisor of the differences between those values, or 0 if all cells have one value.
+    /// The greatest common divisor of the differences between the cells' values, or 0 if all cells have one value.
     pub value_step: u32,
     pub sets: Sets,
     pub own: Option<Arc<OwnRules>>,
     /// All valid groups in the order of their lowest nodes, if the user's own rules let them be listed.
     pub candidates: Option<Arc<Candidates>>,
     sizes_bind: bool,
-    /// The user's value of a cell is `base + unit * value`.
+    /// Undoes the rescaling by `simplify`: a cell whose value is v here has the value `base + unit * v` for the user.
     base: u32,
     unit: u32,
     /// The class that each node is pinned to, or `NONE`. The table is empty if there are no pins.
@@ -226,19 +230,19 @@ impl Problem {
         Ok(())
     }
 
-    /// The value of each node in the paired quantity, with 0 at a wall.
+    /// The value of each node in the quantity that engines call the sum, with 0 at a wall.
     #[inline]
     pub fn values(&self) -> &[u32] {
         &self.paired.sum.values
     }
 
-    /// The quantities that a [`Pair`] leaves out.
+    /// The quantities that must be balanced besides the size and the sum, the two that a [`Pair`] holds.
     #[inline]
     pub fn further(&self) -> &[NodeQuantity] {
         &self.further
     }
 
-    /// The size, then the paired quantity if it can rule anything out, and then the further quantities.
+    /// The quantities to balance: the size, then the sum if its rule can rule anything out, and then any others.
     #[inline]
     pub fn quantities(&self) -> impl Iterator<Item = &NodeQuantity> + Clone {
         let paired = if self.binds(Measure::Sum) { 2 } else { 1 };
@@ -281,7 +285,7 @@ impl Problem {
         Ok(())
     }
 
-    /// Narrows each class's windows to what the other groups can leave it, and copies them to the first two quantities.
+    /// Narrows each class's windows to what the other groups can leave it, and updates the copies in `paired` and `hull`.
     fn tighten(&mut self) {
         let all = self.capacities();
         for Class { windows, .. } in &mut self.classes {
@@ -435,8 +439,8 @@ impl Problem {
         self.hull.size.is_exact() && self.unpinned_classes <= 1
     }
 
-    /// The classes that these connected cells, which hold `amount`, are a valid group of. Engines that
-    /// work with listed groups check every rule here. Backtracking checks its own as they close.
+    /// The classes for which these connected cells, which hold `amount`, are a valid group by every rule: windows, pins and side
+    /// rules.
     #[inline]
     pub fn classes_of(&self, group: &[Node], amount: Amount, meter: &Meter) -> impl Iterator<Item = ClassId> {
         let mut classes = 0..self.unpinned_classes;

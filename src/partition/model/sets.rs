@@ -8,16 +8,18 @@ use crate::partition::graph::{CellGraph, Node};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Stop, cost};
 
-/// All such sets of a problem. Those that must be together are joined where they overlap, so a node is in one of them at most.
+/// A problem's sets of cells that must be together or apart. `together` sets that overlap are joined, so a node is in one at
+/// most.
 #[derive(Debug, Clone, Default)]
 pub struct Sets {
     /// The nodes of each set. The sets that must be together come first.
     pub members: Vec<Vec<Node>>,
     /// The number of sets that must be together.
     pub together: usize,
-    /// The index in `lists` of each node. The table is empty if there are no sets.
+    /// For each node, the index in `lists` of the list of sets that it is in. The table is empty if there are no sets.
     entries: Vec<u32>,
-    /// The sets that a node is in. All nodes that are in no set share the empty list at index 0.
+    /// Lists of the `together` and `apart` sets that a node is in, found through `entries`. Nodes in no set share the empty list
+    /// 0.
     lists: Vec<SmallVec<[u32; 4]>>,
 }
 
@@ -88,7 +90,7 @@ impl Sets {
         self.members[set].push(node);
     }
 
-    /// The sets that a node is in. One that must be together comes first.
+    /// The indices of the `together` and `apart` sets that a node is in. Its `together` set, if it has one, comes first.
     #[inline]
     pub fn of(&self, node: Node) -> &[u32] {
         self.entries.get(node.index()).map_or(&[], |&entry| &self.lists[entry as usize])
@@ -109,7 +111,7 @@ impl Sets {
         }
     }
 
-    /// Whether these cells may be a whole group.
+    /// Whether a finished group of these cells meets every `together` and `apart` rule.
     pub fn allow(&self, group: &[Node]) -> bool {
         let mut held = SmallVec::<[u32; 32]>::new();
         for &node in group {

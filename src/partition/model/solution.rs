@@ -23,7 +23,7 @@ impl Solution {
         Ok(Self { group_of: meter.filled(GroupId::NONE, problem.graph.len())?, class_of: Vec::new() })
     }
 
-    /// The solution that a valid partition shows. Each group's id is its number.
+    /// Converts a valid labelling of the user's places into a solution on the problem's nodes. Each group's id is its label.
     pub fn of(partition: &Labelling, problem: &Problem, meter: &Meter) -> Result<Self, Stop> {
         let mut group_of = meter.filled(GroupId::NONE, problem.graph.len())?;
         problem.graph.in_reading_order(meter, |place, node| {
@@ -32,7 +32,7 @@ impl Solution {
         Ok(Self { group_of, class_of: problem.class_of_numbers(meter)? })
     }
 
-    /// Adds a group that is written as its class and then its nodes.
+    /// Adds the group whose class is `words[0]`, and whose nodes are the other words.
     pub fn add_written_group(&mut self, words: &[u32]) {
         let group = self.add_group(ClassId(words[0]));
         for &node in &words[1..] {
@@ -108,9 +108,10 @@ pub struct Remaining {
     /// How many groups are not placed yet, in all and in each class.
     pub groups: usize,
     groups_of_class: Vec<u32>,
-    /// What those groups can hold together.
+    /// The least and the most that the groups not yet placed can hold together.
     capacities: Capacities,
-    /// The place value of each unpinned class in [`code`](Self::code), if that fits 64 bits.
+    /// For each unpinned class, what placing one of its groups adds to [`code`](Self::code), a mixed-radix count of the placed
+    /// groups. It is `None` if that count could pass 64 bits.
     radices: Option<Vec<u64>>,
     code: u64,
 }
@@ -161,8 +162,8 @@ impl Remaining {
         self.code -= self.radix(class);
     }
 
-    /// How many groups of each unpinned class are placed, as one number. The untaken cells show which pinned
-    /// groups are.
+    /// How many groups of each unpinned class are placed, packed into one number, or `None` if that could pass 64 bits. Pinned
+    /// groups are left out, because the free cells already show which of them are placed.
     #[inline]
     pub fn code(&self) -> Option<u64> {
         self.radices.as_ref().map(|_| self.code)

@@ -21,11 +21,12 @@ use crate::runtime::{Meter, Stop, Work, cost};
 /// The largest group that can be listed.
 pub const LARGEST: usize = 64;
 
-/// The length of [`Subsets::filter`]. More bits would refuse more values, and take longer to clear.
+/// The number of bits in [`Subsets::filter`], a one-hash Bloom filter of cell values. More would give fewer false hits, and take
+/// longer to clear.
 const FILTER_BITS: usize = 1 << 12;
 
-/// The measured work of trying an offer. Among the last two cells of a group, it is that of looking at an offer for the first of
-/// them, and that of going on to look for the second.
+/// The measured work of trying to add one cell to a group. A group's last two cells have a faster loop, which costs
+/// `NEXT_TO_LAST_WORK` for each choice of the first of them, and `LAST_WORK` if it goes on to look for the second.
 const OFFER_WORK: Work = 12;
 const NEXT_TO_LAST_WORK: usize = 3;
 const LAST_WORK: usize = 15;
@@ -37,14 +38,16 @@ pub struct Estimate {
     pub cost: Work,
 }
 
-/// Gives `None` if the groups may be too large to list. The forecast goes by the largest size, whose shapes outnumber all others.
+/// Forecasts a listing of the problem's valid groups, or gives `None` if they may be too large to list. It counts only the
+/// largest size, whose shapes outnumber all others.
 pub fn estimate(problem: &Problem) -> Option<Estimate> {
     if problem.hull.size.max > LARGEST as u64 {
         return None;
     }
     let cells = problem.total.size as f64;
     let size = problem.hull.size.max as f64;
-    // Each cell is the root of about `factor * growth^size / size` shapes, of which the share `inside` stay within the grid.
+    // There are about `factor * growth^size / size` connected shapes for each cell, of which the share `inside` stay within the
+    // grid.
     let (factor, growth) = match problem.graph.neighbour_degree() {
         ..=4 => (0.317, 4.06),
         degree => (0.25, 6.65 / 8.0 * degree as f64),
@@ -60,21 +63,22 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
     Some(Estimate { groups, cost: (2.0 * shapes + 100.0 * (groups + cells)) as Work })
 }
 
-/// Lists the groups of one root after another. A root is in none of the groups of later roots.
+/// Lists the connected groups that hold a given cell, the root, for one root after another. Later groups avoid all earlier roots.
 pub struct Subsets<'a> {
     problem: &'a Problem,
-    /// Whether each node is a wall, an earlier root, or already offered to the growing group.
+    /// Whether each node is barred from being offered to the growing group: it is a wall, its groups were listed, or it is on
+    /// offer.
     blocked: Vec<bool>,
     offers: Vec<Node>,
     /// The value of each offer. The innermost loop reads them in a row, without looking up the nodes.
     offer_values: Vec<u64>,
     /// The nodes of the growing group, followed by unused entries.
     group: [Node; LARGEST],
-    /// `least[n]` and `most[n]` bound the sum of any n further cells near the root.
+    /// `least[n]` and `most[n]` bound the sum of any n cells that could join the group's first cell.
     least: Vec<u64>,
     most: Vec<u64>,
     bfs: Option<Bfs>,
-    /// The values of the cells that are near enough to the root to share a group with it, ascending.
+    /// The values of the cells that are near enough to the group's first cell to share a group with it, ascending.
     nearby: Vec<u32>,
     /// Bit `value % FILTER_BITS` is set for each nearby value. If the value that a group lacks has no bit, no cell completes it.
     filter: [u64; FILTER_BITS / 64],
@@ -120,7 +124,8 @@ impl<'a> Subsets<'a> {
         self.choices.push(Choice { next_offer: 0, offers_end: 1, sum: 0 });
     }
 
-    /// Bounds what the cells within reach of `root` can add.
+    /// Fills `nearby`, `least`, `most` and `filter` from the values of the cells that are near enough to share a group with
+    /// `root`.
     fn bound_sums(&mut self, root: Node) {
         let problem = self.problem;
         let reach = self.problem.hull.size.max as usize - 1;
@@ -151,8 +156,8 @@ impl<'a> Subsets<'a> {
         }
     }
 
-    /// Calls `emit` with the nodes and sum of further groups of this root, until the slice is over.
-    /// Returns whether that was all of them.
+    /// Goes on listing the groups that hold the cell given to `start`, and calls `emit` with the nodes and sum of each, until the
+    /// meter's slice of work is over. Returns whether all are now listed.
     pub fn resume(&mut self, meter: &Meter, mut emit: impl FnMut(&[Node], u64)) -> bool {
         let Windows { size: sizes, sum: sums } = self.problem.hull;
         let smallest = sizes.min as usize;
@@ -208,7 +213,8 @@ impl<'a> Subsets<'a> {
         end
     }
 
-    /// Most shapes differ only in their last two cells, so these are chosen without any bookkeeping.
+    /// Emits every way to finish the group with one or two more cells. Most of the listing's time goes here, so it does not use
+    /// the stack.
     #[inline]
     fn add_last_two(&mut self, meter: &Meter, emit: &mut impl FnMut(&[Node], u64)) {
         let problem = self.problem;

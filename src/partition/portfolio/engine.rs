@@ -10,7 +10,8 @@ use crate::partition::model::{Matrix, Problem, Solution};
 use crate::partition::result::Ended;
 use crate::runtime::{Budget, Meter, Settings};
 
-/// `docs/design.md` has a table of the engines, with what each accepts and wins.
+/// A method of finding a partition or proving that there is none. `docs/design.md` has a table of what each accepts and is best
+/// at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
     Path,
@@ -33,7 +34,7 @@ pub enum Engine {
 pub struct Lane {
     pub problem: Arc<Problem>,
     pub settings: Settings,
-    /// The caller's thread is lane 0.
+    /// The number of the lane's thread. The thread that called the search has 0.
     pub index: usize,
     /// Exact cover's candidates, or `None` if they don't fit. Lane 0 lists them for all.
     matrix: Arc<OnceLock<Option<Arc<Matrix>>>>,
@@ -82,7 +83,8 @@ impl Engine {
             Self::Matching => Some(matching::decide(problem, seed, meter)?),
             Self::Cover => match Box::pin(lane.matrix(meter)).await? {
                 Some(matrix) => Some(Box::pin(cover::decide(problem, matrix, budget, seed, meter)).await?),
-                // The candidates did not fit, and backtracking alone would seldom get anywhere.
+                // Exact cover's candidates did not fit in memory. Annealing runs instead, since backtracking alone would seldom
+                // finish.
                 None if Self::Anneal.accepts(lane) => Some(anneal(Finish::Focus, !seed).await?),
                 None => None,
             },
@@ -120,7 +122,7 @@ impl Lane {
         Budget::new(self.settings.memory / 8 / sharers)
     }
 
-    /// Tells the lanes that still wait for the candidates that none will come.
+    /// Wakes the other threads if they still wait for exact cover's candidates, and tells them that none will come.
     pub fn release_others(&self) {
         self.matrix.get_or_init(|| None);
     }

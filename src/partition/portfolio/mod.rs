@@ -51,7 +51,8 @@ pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Resu
     Ok(if problem.graph.is_merged() { verdict.map_err(Proof::on_merged_cells) } else { verdict }?)
 }
 
-/// The engines of one thread, under stride scheduling.
+/// The running engines of one thread. The next turn goes to the one that is furthest behind its share of the work (stride
+/// scheduling).
 struct Schedule<'a> {
     tasks: Vec<Task<'a>>,
     /// The index of the thread's lane, for the log.
@@ -136,29 +137,31 @@ impl Drop for Schedule<'_> {
     }
 }
 
-/// An engine's place in the schedule.
+/// An engine, with how much of a thread's work it gets and when it starts.
 #[derive(Debug, Clone, Copy)]
 pub struct Allotment {
     pub engine: Engine,
-    /// How fast it may work, against an engine with a share of 1.
+    /// How much work the engine gets for each unit that an engine with a share of 1 gets.
     pub share: f64,
     /// The work that an engine with a share of 1 does before this one starts.
     pub delay: Work,
 }
 
-/// The share of an engine that ends soon, and has the best answer if it has one.
+/// The share of the work, where 1 is usual, for an engine that ends soon and whose answer is the one that is preferred.
 const FIRST_CHOICE: f64 = 30.0;
 
-/// The share of an engine where another suits the problem better.
+/// The share of the work, where 1 is usual, for an engine that suits the problem less well than another.
 const SECOND_CHOICE: f64 = 0.3;
 
-/// The share of each bound, and so the most by which it slows a question that has an answer.
+/// The share of the work, where 1 is usual, for each engine that can only refute. It limits how much one slows a solvable
+/// question.
 const BOUNDS: f64 = 0.25;
 
-/// The share of an engine that runs only in case the others fail.
+/// The share of the work, where 1 is usual, for an engine that runs only in case the others fail.
 const FALLBACK: f64 = 0.03;
 
-/// The engines of one thread. Of two with the same clock, the earlier in the list goes first.
+/// Chooses the engines of one thread, each with its share of the work and its delay. If two are equally due, the earlier goes
+/// first.
 pub fn plan(lane: &Lane) -> Vec<Allotment> {
     let problem = &*lane.problem;
     let mut planner = Planner { lane, problem, allotments: Vec::new() };
@@ -178,8 +181,8 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
     planner.allotments
 }
 
-/// With a seed, a map of up to this many cells is first tried for natural shapes. That may take `VARIED_FOR`, or on a small map
-/// `VARIED_PER_SQUARED_CELL` times the square of its cells.
+/// With a nonzero seed and up to this many cells, `Divide` may try for irregular shapes before an engine that gives regular ones
+/// starts. It gets `VARIED_FOR` work, or `VARIED_PER_SQUARED_CELL` times the square of the cell count if that is less.
 const VARIED_UP_TO: u64 = 1 << 18;
 const VARIED_FOR: Work = 150 * MILLISECOND;
 const VARIED_PER_SQUARED_CELL: Work = 5000;
@@ -189,13 +192,15 @@ const VARIED_PER_SQUARED_CELL: Work = 5000;
 const ANNEAL_FROM: u64 = 9;
 const ANNEAL_LEADS_FROM: u64 = 10;
 
-/// With more groups than this, exact cover seldom finishes where annealing leads.
+/// With more groups than this, each of `ANNEAL_LEADS_FROM` cells or more, exact cover seldom finishes and gets little of the
+/// work.
 const COVER_FINISHES_UP_TO: usize = 30;
 
-/// Below this many nodes, a short cut is quick to find on any graph.
+/// A graph counts as large from this many nodes. On any smaller one, a partition with short borders is quick to find.
 const LARGE_GRAPH: usize = 1000;
 
-/// The most work that `Blocks` usually takes for each arc of a graph, divided by its share when it leads.
+/// While `Blocks` is the first choice on a large graph, engines with a long first turn are delayed by this much for each arc. It
+/// is the most work that `Blocks` usually takes for an arc, divided by its share.
 const WAIT_PER_ARC: Work = 20;
 
 struct Planner<'a> {
@@ -233,7 +238,7 @@ impl Planner<'_> {
         self.add(Engine::Cover, 1.0, 0);
         self.add(Engine::Bottleneck, BOUNDS, 0);
         self.add(Engine::Backtrack, FALLBACK, MILLISECOND);
-        // If groups are large and most of them are valid, so are many of those that dividing draws.
+        // If groups are large and most of them meet the user's rules, `Divide` may well hit on valid ones by chance.
         self.add(Engine::Divide, FALLBACK, MILLISECOND);
     }
 
@@ -251,7 +256,8 @@ impl Planner<'_> {
 
     /// Adds the engines that end soon, whether or not they have an answer.
     fn add_openers(&mut self) {
-        // `Bottleneck` is first in the list, so that a small map gets a reason that names the place.
+        // `Bottleneck` runs first, so that an impossible small map gets a reason that names a cell, not just "the search was
+        // exhausted".
         self.add(Engine::Bottleneck, BOUNDS, 0);
         if self.wants_compact_groups() || !self.problem.graph.is_grid() {
             self.add(Engine::Blocks, if self.blocks_lead() { FIRST_CHOICE } else { SECOND_CHOICE }, 0);
@@ -271,7 +277,8 @@ impl Planner<'_> {
         let Windows { size, sum } = problem.hull;
         let is_loose = has_a_loose_rule(problem);
         if !problem.further().is_empty() {
-            // Dividing seldom meets several windows at once, but where loops are few, annealing can hardly move.
+            // `Divide` seldom meets the windows of several quantities at once. It gets more work on a map with few cycles, where
+            // annealing can hardly move a cell without disconnecting a group.
             self.add(
                 Engine::Divide,
                 if has_few_loops(problem) { 2.0 * SECOND_CHOICE } else { 3.0 * FALLBACK },
@@ -281,7 +288,7 @@ impl Planner<'_> {
             self.add(Engine::Divide, 1.0, 0);
             return divide::usual_work(problem);
         } else if !is_loose && size.is_exact() && sum.is_exact() {
-            // Dividing seldom hits two exact amounts at once.
+            // `Divide` seldom hits an exact size and an exact sum at once, so it starts late and gets little of the work.
             self.add(Engine::Divide, 2.0 * FALLBACK, MILLISECOND + 300 * problem.total.size);
         } else {
             self.add(Engine::Divide, SECOND_CHOICE, 0);
@@ -310,7 +317,7 @@ impl Planner<'_> {
                 } else if self.lane.settings.threads <= 1 {
                     self.add(Engine::Cover, 4.0, work / 10);
                 } else {
-                    // The other threads anneal, so this one begins to list at once.
+                    // The other threads run annealing, so this one starts listing exact cover's candidates without a delay.
                     self.add(Engine::Cover, 4.0, 0);
                     annealing = SECOND_CHOICE;
                 }
@@ -325,7 +332,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Adds the bound for slopes, and the backtracking that makes every search end.
+    /// Adds `SumBound`, which refutes maps with an area of very low or very high values, and `Backtrack`, which makes every
+    /// search end.
     fn add_last_resorts(&mut self, head_start: Work) {
         let problem = self.problem;
         if self.mean_size() >= ANNEAL_FROM {
@@ -341,8 +349,8 @@ impl Planner<'_> {
         self.add(Engine::Backtrack, share, MILLISECOND + head_start + 2000 * problem.total.size);
     }
 
-    /// On a large graph, one long turn takes a good part of all the work that `Blocks` needs. So where `Blocks` leads, the
-    /// engines that begin with such a turn wait until it has had that work.
+    /// Where `Blocks` is the first choice on a large graph, delays the engines that pass over the whole map before they first
+    /// pause, until `Blocks` has had its usual work. One such pass would add much to the time of the answer.
     fn hold_back_long_first_turns(&mut self) {
         let graph = &self.problem.graph;
         if !graph.is_grid() && graph.len() >= LARGE_GRAPH && self.blocks_lead() {
@@ -363,8 +371,8 @@ const SUBSET_SUM_FROM: u64 = 14;
 const SUBSET_SUM_MATCHES_VALUES_FROM: u32 = 1000;
 const SUBSET_SUM_MATCHES_FROM: u64 = 20;
 
-/// With groups of that size and exact sums, `SubsetSum` beats annealing if the heaviest value is this many times the size, and
-/// there are at most `SUBSET_SUM_LEADS_UP_TO` groups.
+/// With exact sums and groups of `SUBSET_SUM_MATCHES_FROM` cells or more, `SubsetSum` beats annealing if the heaviest value is at
+/// least this many times a group's size, and there are at most `SUBSET_SUM_LEADS_UP_TO` groups.
 const SUBSET_SUM_LEADS_VALUES_PER_CELL: u64 = 4;
 const SUBSET_SUM_LEADS_UP_TO: usize = 30;
 
@@ -380,20 +388,22 @@ fn subset_sum_share(problem: &Problem, size: u64) -> f64 {
     }
 }
 
-/// Whether sizes are free, or the window for sums is as wide as any cell is heavy.
+/// Whether one rule is easy to meet: any size is allowed, or the window for sums is at least as wide as the largest value of a
+/// cell.
 fn has_a_loose_rule(problem: &Problem) -> bool {
     !problem.binds(Measure::Size)
         || problem.hull.sum.max - problem.hull.sum.min >= u64::from(problem.heaviest)
 }
 
-/// Whether the cells of a sample have fewer than three neighbours on average.
+/// Whether the map is nearly a tree, judged by whether a sample of its cells has fewer than three neighbours on average.
 fn has_few_loops(problem: &Problem) -> bool {
     let graph = &problem.graph;
     let sample = graph.nodes().step_by(graph.len() / 1000 + 1).filter(|&node| graph.is_cell(node));
     sample.map(|node| graph.neighbours(node).take(8).count() as i64 - 3).sum::<i64>() < 0
 }
 
-/// Whether one node touches most others. No cut is then short, and looking for one only upsets the balance.
+/// Whether the map is a large graph in which one node neighbours most others. No border is then short, and looking for a short
+/// one only upsets the balance.
 fn is_starlike(problem: &Problem) -> bool {
     let graph = &problem.graph;
     !graph.is_grid() && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(LARGE_GRAPH))

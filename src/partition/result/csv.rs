@@ -39,8 +39,8 @@ impl Partition<Graph> {
     }
 }
 
-/// Whether a spreadsheet would take `name` for a formula. One that only looks guarded is guarded too, so that
-/// reading can tell the two apart.
+/// Whether `name` needs a `'` in front so that a spreadsheet does not run it as a formula. A formula that already starts with `'`
+/// gets another, so that reading can always take one off.
 fn needs_guard(name: &str) -> bool {
     let name = name.trim_start_matches('\'');
     let is_negative_number = name.strip_prefix('-').is_some_and(is_digits);
@@ -92,7 +92,8 @@ mod reading {
         let mut table = Table::find(document, Some(&is_header))?;
         let (names, groups) = columns(&table)?;
         if table.header == Header::Absent {
-            // pandas writes a series under `,0` or `node,0`.
+            // The first row may still be a header: pandas writes `,0` or `node,0` above a series, and a real row has a number for
+            // its group.
             let first = &table.names[0];
             let is_series = matches!(&**first, "" | "node" | "id") && finder.find(first).is_none();
             if is_series || !is_number(table.fields[groups]) {
@@ -140,7 +141,8 @@ mod reading {
 
     fn is_header(table: &Table<'_>) -> bool {
         let has_nodes = table.has("node") || table.has("id");
-        // `node,3` or `group,3` is the row of a node with that name, so beside a number both names are needed.
+        // A row such as `node,3` is data about a node named "node". So a row with a number is a header only if it names both
+        // columns.
         if table.has_number() { has_nodes && table.has("group") } else { has_nodes || table.has("group") }
     }
 
@@ -148,7 +150,7 @@ mod reading {
     /// order of the nodes.
     fn columns(table: &Table<'_>) -> Result<(Option<usize>, usize), Error> {
         let column = |name| if table.header == Header::Absent { Ok(None) } else { table.column(name) };
-        // Beside `node`, which `to_csv` writes, an `id` is a number that a database gave to the row.
+        // The names are in the column `node`, or else in `id`. If a table has both, `id` is taken to be a database's row number.
         let names = match column("node")? {
             None => column("id")?,
             found => found,

@@ -46,8 +46,8 @@ impl Labelling {
     }
 }
 
-/// Reads the labels for `count` places, and one more if there are too many. A label of `count` or more always skips a number,
-/// so nothing is lost by lowering it to `count`.
+/// Collects a user's group numbers for `count` places, and one more if there are too many. A number above `count` is lowered to
+/// `count` so that it fits; either way some group number is skipped, which is reported later.
 fn read_labels(labels: impl Iterator<Item = Option<usize>>, count: usize) -> Vec<u32> {
     labels.take(count + 1).map(|label| label.map_or(HOLE, |group| group.min(count) as u32)).collect()
 }

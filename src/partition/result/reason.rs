@@ -134,11 +134,12 @@ pub enum Proof {
     EmptyGroup { group: usize },
     /// The windows of all groups add up to a range that ends at `held`, and misses the total.
     TotalMissed { measure: Measure, held: u128, total: u64 },
-    /// The sum of a cell's group can't get past `reach`, and its window ends at `allowed`.
+    /// With this very heavy cell, a group sums to at least `reach`, above the `allowed` most. Or with this very light cell, it
+    /// sums to at most `reach`, below the `allowed` least.
     ExtremeCell { at: Place, value: u64, reach: u64, allowed: u64 },
-    /// A group's size keeps its sum from getting past `reach`, and its window ends at `allowed`.
+    /// A group's size forces its sum to be too high or too low: `reach` is the nearest that it can come to the limit `allowed`.
     SizeAgainstSum { group: u32, size: u64, reach: u64, allowed: u64 },
-    /// All values leave one remainder, so a group of this size has none of the allowed sums.
+    /// All values leave the same remainder modulo `modulus`, so a group of this size can have none of the allowed sums.
     Remainder { modulus: u32, remainder: u32, size: Window, sum: Window },
     /// The sums that these values can make add up to a range that ends at `held`, and misses the total.
     SumsMissTotal { lightest: u32, heaviest: u32, step: u32, held: u128, total: u64 },
@@ -160,7 +161,7 @@ pub enum Proof {
     PinsOnIslands { at: Place, other: Place, group: u32 },
     /// There are more islands than groups.
     TooManyIslands { islands: u64 },
-    /// The number of groups that the islands hold together can't get past `groups`, which is not k.
+    /// The islands together hold too many groups or too few: `groups` is the nearest to k that they can come.
     IslandsMissK { islands: u64, groups: u64 },
     /// More islands have no pin than there are `unpinned` groups.
     NoGroupForIsland { at: Place, unpinned: u64 },
@@ -183,17 +184,17 @@ pub enum Proof {
     PinsTooFar { at: Place, other: Place, group: u32, path: u64, most: u64 },
     /// No path between two pins of a group avoids the pins of other groups.
     PinsCutOff { at: Place, other: Place, group: u32 },
-    /// A group can get to too little from its pin.
+    /// Too few cells, or too little value, can be reached from a group's pin without crossing the pins of other groups.
     PinWalledIn { at: Place, group: u32, lack: Lack },
     /// All groups are pinned, and none can get to a cell.
     OutOfReach { at: Place },
-    /// Whole groups in the pieces round a cell leave more than the group through that cell can hold.
+    /// Taking out one cell leaves pieces. Whole groups within them leave more uncovered than that cell's group can hold.
     CutLeavesTooMuch { at: Place, pieces: u64, lack: Lack },
-    /// The pieces round a cell have room for fewer than k − 1 whole groups.
+    /// The pieces that are left when one cell is taken out have room for fewer than the k − 1 other groups.
     CutHoldsTooFew { at: Place, pieces: u64, groups: u64 },
-    /// A pinned group and some `others` can together get to too little.
+    /// A pinned group and `others` more pinned groups can together reach fewer cells, or less value, than they need.
     GroupsHemmedIn { at: Place, group: u32, others: u64, lack: Lack },
-    /// All groups are pinned, and those that can get to a region can't take all of it.
+    /// All groups are pinned, and those that can reach some set of cells have too little room to cover it.
     RegionUnserved { at: Place, cells: u64, pinned: u64, entrances: u64, lack: Lack },
 
     /// So many cells hold `value` or more that some group gets `each` of them, and sums to `least` where `most` is allowed.
@@ -214,14 +215,15 @@ pub enum Proof {
     /// A complete search found nothing.
     Exhausted,
 
-    /// The values and sums of the inner proof are those of a layer, or are the sizes of merged nodes.
+    /// Wraps a proof whose values and sums are not the map's own values, but those of a layer, or the cell counts of merged
+    /// nodes.
     InQuantity(Measure, Box<Proof>),
     /// The inner proof is about the graph in which neighbours that must be together are one node.
     OnMergedCells(Box<Proof>),
 }
 
-/// What falls short in an argument about narrow places. It has figures only for sizes, because engines know sums in other units
-/// than the user's.
+/// What groups have too little of, in a proof from pins or narrow passages. It has figures only for sizes, because engines know
+/// sums in other units than the user's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lack {
     Cells { needed: u64, available: u64 },
@@ -257,18 +259,19 @@ impl Basis {
 }
 
 impl Proof {
-    /// Says which quantity the values and sums of a bound's argument belong to.
+    /// Marks a proof as being about the quantity `valued`, if it uses sums and `valued` is not the map's own values.
     pub fn about(self, valued: Measure) -> Self {
         let uses_sums = !matches!(self.grounds().2, Basis::NoBalance | Basis::Only(Measure::Size));
         if uses_sums && valued != Measure::Sum { Self::InQuantity(valued, Box::new(self)) } else { self }
     }
 
-    /// Names the quantity of an engine's argument only if that rests on sums alone. Its other arguments may use every rule.
+    /// Marks an engine's proof as being about the quantity `valued`, but only if it rests on the rule for sums in particular. A
+    /// proof that may use every rule is left as it is.
     pub fn on_sums_of(self, valued: Measure) -> Self {
         if self.grounds().2.measure() == Some(Measure::Sum) { self.about(valued) } else { self }
     }
 
-    /// Says that the argument is about a merged graph.
+    /// Marks a proof as being about the graph in which neighbours that must be together are one node.
     pub fn on_merged_cells(self) -> Self {
         if self == Self::Exhausted { self } else { Self::OnMergedCells(Box::new(self)) }
     }
@@ -339,10 +342,10 @@ impl Proof {
     }
 }
 
-/// A sentence lists the values of up to this many cells.
+/// A message about the heaviest cells lists up to this many values. Of more, it gives only the first and the last.
 const MOST_LISTED: usize = 12;
 
-/// A proof in the words of the user's map.
+/// Displays a proof as an English sentence, which speaks of cells for a grid and of nodes for a graph.
 struct Sentence<'a> {
     proof: &'a Proof,
     rules: &'a CheckedRules,
@@ -661,7 +664,8 @@ pub enum Ended {
 }
 
 impl Ended {
-    /// Sets a stop apart from a proof.
+    /// Splits the two kinds of ending: a stop at a limit becomes the outer error, and a proof that there is no partition the
+    /// inner one.
     pub fn split<T>(result: Result<T, Self>) -> Result<Result<T, Proof>, Stop> {
         match result {
             Ok(value) => Ok(Ok(value)),

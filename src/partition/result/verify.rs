@@ -63,7 +63,7 @@ fn check_groups(
             broken.push(Violation::Disconnected { group, pieces: std::mem::take(pieces) });
         }
         for (quantity, held) in rules.quantities.iter().zip(&held) {
-            // A rule with a list says nothing about a group past the last.
+            // The labelling may have more than k groups. A rule with one entry for each group has no window for the extra ones.
             if group >= rules.k && !quantity.is_shared() {
                 continue;
             }
@@ -282,7 +282,7 @@ const SHOWN: usize = 8;
 pub struct Violations<P = Cell>(Vec<Violation<P>>);
 
 impl<P> Violations<P> {
-    /// Names the places of what the verifier found, which is not empty.
+    /// Converts the places in the verifier's violations into the cells or nodes that users see. `broken` is not empty.
     pub(crate) fn named<M: Map<Named = P>>(broken: Vec<Violation<Place>>, map: &M) -> Self {
         Self(broken.into_iter().map(|violation| violation.named(map)).collect())
     }

@@ -117,7 +117,7 @@ impl Hash for Span {
     }
 }
 
-/// How far a group may be from its target. It may have any amount that one of the three fields allows.
+/// How far a group's amount may be from its target. An amount is allowed if rounding, the distance or the percentage allows it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Tolerance {
     is_rounded: bool,
@@ -238,8 +238,8 @@ pub struct Quota {
     pub window: Window,
     /// The floor and the ceiling of the group's target. A rule without targets aims at an equal share.
     pub target: Window,
-    /// The group's entry in the rule's list. Groups whose entries differ are told apart, even if
-    /// their windows are the same.
+    /// The group's share or amount in the rule's list, or a number that identifies its range, or 0 without a list. Groups whose
+    /// entries differ are not interchangeable, even if their windows are the same.
     pub entry: u64,
 }
 
@@ -295,7 +295,7 @@ impl Balance {
     #[cfg(feature = "serde")]
     pub(crate) fn nonsense(&self) -> Option<&'static str> {
         let k = self.list_len().unwrap_or(1).max(1);
-        // The errors' own sentences name a measure, which a rule alone does not have.
+        // The messages of `Error` say whether the rule is for sizes or sums, which is not known here, so shorter ones are used.
         self.check(Measure::Size, k).err().map(|error| match error {
             Error::ListLength { .. } => "its list is empty, or longer than any grid",
             Error::ZeroShares { .. } => "all of its shares are 0",
@@ -345,8 +345,8 @@ impl Balance {
 }
 
 impl Tolerance {
-    /// The quota for each entry of a list. `target_of` gives an entry's target as a numerator and a denominator. Each distinct
-    /// entry is worked out only once, because a percentage takes big integers.
+    /// The window and target for each entry of a list of shares or amounts. `target_of` gives an entry's target as a numerator
+    /// and a denominator. Each distinct entry is worked out only once, because a percentage takes big integers.
     fn listed(
         self,
         entries: &[u64],
@@ -376,8 +376,8 @@ impl Tolerance {
             window = window.hull(Window::new(up.saturating_sub(distance), down.saturating_add(distance)));
         }
         if let Some(percent) = self.percent() {
-            // Times `whole`, every distance from the target is a whole number, so rounding the
-            // allowed distance down loses nothing.
+            // The target is the fraction `part / whole`, and `reach` is the allowed distance times `whole`. At that scale every
+            // distance of an amount from the target is a whole number, so rounding `reach` down loses nothing.
             let reach = percent_of(part, percent);
             let least = part.saturating_sub(u128::try_from(&reach).unwrap_or(u128::MAX)).div_ceil(whole);
             let most = u64::try_from((reach + part) / whole).unwrap_or(u64::MAX);
@@ -478,7 +478,7 @@ fn split_before_tolerance(text: &str) -> (&str, &str) {
     text.split_at(first.unwrap_or(text.len()))
 }
 
-/// Reads parts of `text`, and points at them in its errors.
+/// Parses the text of a `Balance`. Its methods take substrings of `text`, so that an error can give their position in it.
 struct RuleParser<'a> {
     text: &'a str,
 }

@@ -159,7 +159,8 @@ impl Question {
         }
     }
 
-    /// The sets by place, without repeats. A set of fewer than two places asks nothing, and is left out.
+    /// Converts the user's `together` or `apart` sets to places, and drops repeats within each. A set of fewer than two is left
+    /// out.
     fn checked_sets(
         &self,
         sets: &[Vec<GivenPlace>],
@@ -203,7 +204,8 @@ pub struct CheckedRules {
 }
 
 impl CheckedRules {
-    /// Limits are first looked at after a slice of work, so on a small map a senseless rule is reported even if a limit is 0.
+    /// Checks the user's rules, and turns them into windows. Time and work limits are first looked at after a slice of work, so
+    /// on a small map an invalid rule is reported even if a limit is 0.
     pub fn new(question: &Question, meter: &Meter) -> Result<Self, Error> {
         let Question { ref map, k, ref topology, .. } = *question;
         if k == 0 {
@@ -281,7 +283,7 @@ pub struct Quantity {
     /// The value of each place. The size has `None`, since every cell counts 1.
     pub values: Option<Values>,
     pub total: u64,
-    /// One quota for each group, or a single one that all groups share.
+    /// What the rule asks of each group: one entry for each group, or a single entry that all groups share.
     quotas: SmallVec<[Quota; 1]>,
     /// Whether the user never set the rule.
     pub is_default: bool,
@@ -383,7 +385,7 @@ impl Quantity {
         (1.0 - share_at(|window| window.min)).min(share_at(|window| window.max) - 1.0)
     }
 
-    /// Whether all groups have one quota, because the rule has no list.
+    /// Whether the rule asks the same of all groups, and so has no list with an entry for each.
     pub fn is_shared(&self) -> bool {
         self.quotas.len() == 1
     }

@@ -62,13 +62,13 @@ pub struct OwnRules {
     tests: Vec<GroupTest>,
     /// The groups that are in every list of `choose_from`, or `None` if there is no such list.
     pub offered: Option<GroupList>,
-    /// Every group that meets all rules of the call, so that engines need not ask the tests again. It is set after the first
-    /// attempt to list them, and is `None` if they were too many.
+    /// Every group that meets all rules, so that engines need not call the user's tests again. It is set after the first attempt
+    /// to list these groups, and is `None` if they were too many.
     pub passed: OnceLock<Option<GroupList>>,
 }
 
 impl OwnRules {
-    /// Gives `None` if there are neither tests nor lists.
+    /// Checks and combines the user's `allow` tests and `choose_from` lists. Gives `None` if there are neither.
     pub fn new(
         map: &AnyMap,
         tests: &[GroupTest],

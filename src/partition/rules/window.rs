@@ -180,7 +180,7 @@ impl Window {
         Self::new(self.min.div_ceil(unit), self.max / unit)
     }
 
-    /// How many parts, each within this window, can add up to `total`.
+    /// The range of n for which n numbers, each within this window, can add up to `total`.
     #[inline]
     pub fn parts_of(self, total: u64) -> Self {
         let fewest = if total == 0 {
@@ -193,7 +193,8 @@ impl Window {
         Self::new(fewest, total.checked_div(self.min).unwrap_or(u64::MAX))
     }
 
-    /// The amounts in this window that one part of `total` can have, if `others` more parts within the window take the rest.
+    /// The amounts in this window that one group can have, if `others` more groups within the same window take the rest of
+    /// `total`.
     #[inline]
     pub fn leaving_room(self, total: u64, others: u64) -> Self {
         let left_by = |each: u64| total.saturating_sub(each.saturating_mul(others));
@@ -260,7 +261,8 @@ impl Capacity {
         (self.least..=self.most).contains(&u128::from(total))
     }
 
-    /// The least if `total` is below it, the most if `total` is above it, and otherwise `None`.
+    /// The end of the capacity that `total` lies beyond: `least` if it is below, `most` if it is above, and `None` if it is
+    /// within.
     pub fn exceeded_by(self, total: u64) -> Option<u128> {
         (!self.holds(total)).then(|| u128::from(total).clamp(self.least, self.most))
     }

@@ -81,7 +81,7 @@ impl<'a> Archipelago<'a> {
         Place::new(self.pieces.first_of(place.index()))
     }
 
-    /// Returns whether the ends were on different islands.
+    /// Merges the islands of a link's two ends, and returns whether they were different islands.
     fn join(&mut self, (one, other): Ends) -> bool {
         self.pieces.join(one.index(), other.index())
     }
@@ -129,7 +129,8 @@ pub fn bridges<M: Map>(map: &M, neighbourhood: &Neighbourhood) -> Result<Vec<(M:
     }
 }
 
-/// The error is an island to which walls rule out every link.
+/// The shortest links that join all islands. The error is the first place of an island to which the user's walls forbid every
+/// link.
 fn shortest_links(neighbourhood: &Neighbourhood) -> Result<Vec<Ends>, Place> {
     let islands = &mut Archipelago::new(neighbourhood);
     if islands.islands().len() <= 1 {
@@ -170,7 +171,7 @@ fn join_by_number(islands: &mut Archipelago<'_>) -> Result<Vec<Ends>, Place> {
     Ok(links)
 }
 
-/// A possible link on a grid. Crossings are ordered by their length.
+/// A possible link between cells on two islands of a grid. It sorts by its length in steps.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Crossing {
     steps: u32,
@@ -193,13 +194,14 @@ struct GridJoiner<'a, 'b> {
 }
 
 impl GridJoiner<'_, '_> {
-    /// Gives the links. Islands stay apart only if walls rule out every link between them.
+    /// The shortest links that join the grid's islands. Islands stay apart only if the user's walls forbid every link between
+    /// them.
     fn join(mut self) -> Vec<Ends> {
         let neighbourhood = self.islands.neighbourhood;
         let mut crossings = self.crossings();
         let mut links = Vec::new();
         let count = self.islands.islands().len();
-        // If walls have ruled out all crossings and their detours, each of these cells is tried as the start of another.
+        // If the user's walls forbid every link in the heap, each cell in turn is tried as the start of a new link.
         let mut untried = neighbourhood.map.places();
         while links.len() + 1 < count {
             let Some(Reverse(Crossing { from, to, .. })) = crossings.pop() else {
@@ -221,7 +223,8 @@ impl GridJoiner<'_, '_> {
         links
     }
 
-    /// The pairs of cells on different islands whose areas touch, with the shortest on top.
+    /// The possible links, with the shortest on top. Each hole is assigned to its nearest cell, and two cells on different
+    /// islands give a link if they, or holes assigned to them, are neighbours.
     fn crossings(&mut self) -> BinaryHeap<Reverse<Crossing>> {
         let neighbourhood = self.islands.neighbourhood;
         let mut queue: VecDeque<Place> = neighbourhood.map.places().collect();
@@ -337,7 +340,8 @@ fn arrange(points: &mut [TreePoint], axis: usize) {
     arrange(&mut points[middle + 1..], 1 - axis);
 }
 
-/// Brings the islands in a tree up to date. Gives the root's `shared_island`, or `None` if the tree is empty.
+/// Records in each point of a k-d tree the island that it is now on. Gives the island of the whole tree, `Place::NONE` if it lies
+/// on several, or `None` if it is empty.
 fn mark_islands(tree: &mut [TreePoint], islands: &mut Archipelago<'_>) -> Option<Place> {
     let middle = tree.len() / 2;
     let island = islands.island_of(tree.get(middle)?.place);
@@ -363,7 +367,7 @@ fn shorten(best: &mut StraightLink, from: &TreePoint, tree: &[TreePoint], neighb
     if root.island != from.island && square < best.square && !neighbourhood.has_wall(from.place, root.place) {
         *best = StraightLink { square, ends: ordered(from.place, root.place) };
     }
-    // The nearer half goes first, so that the other can often be skipped.
+    // The nearer subtree of the k-d tree is searched first, so that the other can often be skipped.
     let mut halves = [&tree[..middle], &tree[middle + 1..]];
     let [first, second] = halves.map(|half| half.get(half.len() / 2).map_or(f64::INFINITY, square_to_box));
     if second < first {

@@ -57,7 +57,7 @@ pub struct Search<M = Grid> {
     pub(crate) question: Question,
     pub(super) settings: Settings,
     pub(super) limits: Limits,
-    /// The map and the groups of the start.
+    /// The map and the groups of the partition given to `start_from`.
     plan: Option<(M, Arc<Labelling>)>,
     costs: Option<PlaceCosts>,
 }

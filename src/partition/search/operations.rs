@@ -220,7 +220,7 @@ impl<M: Map> Search<M> {
         if broken.is_empty() { Ok(()) } else { Err(Violations::named(broken, &self.map)) }
     }
 
-    /// The labels of the start, if there is one.
+    /// The groups of the partition given to `start_from`, if there is one. It is an error if its map has another shape.
     fn plan(&self) -> Result<Option<&Labelling>, Error> {
         let Some((map, labelling)) = &self.plan else { return Ok(None) };
         self.map.check_start(map)?;

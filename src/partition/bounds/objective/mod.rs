@@ -38,7 +38,7 @@ pub fn least_border(problem: &Problem, meter: &Meter) -> Result<u64, Stop> {
     Ok(bound * graph.least_weight())
 }
 
-/// The least perimeters of all groups, less the perimeter of the map.
+/// A lower bound on twice the length of the border between groups: their least perimeters added up, minus the map's perimeter.
 pub fn least_twice_border(problem: &Problem, meter: &Meter) -> Result<i64, Stop> {
     let graph = &problem.graph;
     let mut twice = 0_i64;

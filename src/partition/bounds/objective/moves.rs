@@ -18,12 +18,12 @@ use crate::partition::graph::{Bfs, ClassId, GroupId, Node};
 use crate::partition::model::{Costs, NodeQuantity, Problem};
 use crate::runtime::{Meter, Stop, cost};
 
-/// The search round a group ends after this many steps, or with this many nodes for each of the group's own. Any further node
-/// that the group gains is taken to be the heaviest of the map. More would give a higher bound, and take longer.
+/// The search for nodes that a group could gain ends this many steps from the group, or at `NEAR_PER_NODE` times its size.
+/// Further gains are taken to be as heavy as the map's heaviest node. More would give a higher bound, and take longer.
 const MOST_STEPS: usize = 8;
 const NEAR_PER_NODE: usize = 8;
 
-/// Which nodes a move may take.
+/// Which nodes the bound lets change their group: any, or only those that are at a group's border by then.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Moves {
     Anywhere,
@@ -33,18 +33,18 @@ enum Moves {
 /// The nodes that a group may lose, or that it may gain.
 #[derive(Default)]
 struct Movable {
-    /// The nodes, each after the number of the first move that can take it, in the order of those numbers.
+    /// Pairs (i, node), ascending by i: the node can be the i-th that the group loses or gains, and no earlier.
     nodes: Vec<(usize, Node)>,
-    /// The number of the last move for which `nodes` is complete. Later moves can take any node.
+    /// `nodes` lists every node that the group could lose or gain in this many moves. Later moves are assumed to take any node.
     known_moves: usize,
 }
 
 /// The groups as they would be if every node went to its home, whatever the windows say.
 struct Homes<'a> {
     problem: &'a Problem,
-    /// The number of the group that each node is pinned to, or else of its home, or else `NONE`.
+    /// For each node, the group that it is pinned to, or else its home (its one cheapest group), or else `NONE`.
     labels: Vec<GroupId>,
-    /// The number of cells whose label is `NONE`. They can join any group at no cost.
+    /// The number of unpinned cells without a single cheapest group. The bound lets them join any group at no extra cost.
     homeless: u64,
     /// The largest value of each quantity.
     heaviest: Vec<u32>,
@@ -74,7 +74,7 @@ pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64
     let classes = problem.class_of_numbers(meter)?;
     let anywhere = homes.least_moves(&groups, &classes, Moves::Anywhere)?;
     let from_borders = homes.least_moves(&groups, &classes, Moves::FromBorders)?;
-    // The argument from borders fails if a group gives up all its nodes, but that takes as many moves as it has nodes.
+    // `from_borders` assumes that every group keeps one of its nodes. Emptying a group takes as many moves as it has nodes.
     let unpinned = groups.iter().zip(&classes).filter(|&(_, &class)| problem.classes[class].pins.is_empty());
     let smallest = unpinned.map(|(nodes, _)| nodes.len() as u64).min().unwrap_or(problem.total.size);
     let moves = anywhere.max(from_borders.min(smallest));
@@ -150,7 +150,7 @@ impl Homes<'_> {
         Ok(Movable { nodes: near, known_moves: MOST_STEPS })
     }
 
-    /// Whether these groups, whose amounts are right, are connected and meet the sets.
+    /// Whether these groups, whose amounts lie in their windows, are connected and meet the `together` and `apart` rules.
     fn are_valid(&mut self, groups: &[Vec<Node>]) -> Result<bool, Stop> {
         let Self { problem, labels, bfs, meter, .. } = self;
         bfs.clear();
@@ -166,7 +166,8 @@ impl Homes<'_> {
 }
 
 impl Movable {
-    /// How many moves it takes to shift an amount, if each takes the heaviest node that it can.
+    /// The fewest nodes that a group must lose, or gain, to change by `amount`, if each move takes the heaviest node within
+    /// reach.
     fn moves_for(
         &self,
         mut amount: u64,

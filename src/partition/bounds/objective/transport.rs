@@ -19,7 +19,8 @@ use crate::partition::model::{Costs, Problem};
 use crate::partition::rules::Window;
 use crate::runtime::{Meter, Stop, Work, cost, square};
 
-/// If the work allows fewer passes than the least, they go over a sample of the nodes. More than the most gain nothing.
+/// The fewest and the most passes over the nodes that the search for Lagrange multipliers makes. If the work allowed is too
+/// little for the fewest, each pass goes over only a sample of the nodes.
 const LEAST_PASSES: Work = 200;
 const MOST_PASSES: Work = 2000;
 
@@ -28,17 +29,19 @@ const MOST_PASSES: Work = 2000;
 const FIRST_SOFTNESS: f64 = 0.3;
 const LAST_SOFTNESS: f64 = 0.001;
 
-/// What a price's step is multiplied by while its direction holds, and when it turns.
+/// The step by which a price (a Lagrange multiplier) changes is multiplied by `FASTER` while the price keeps moving one way, and
+/// by `SLOWER` when it turns.
 const FASTER: f64 = 1.2;
 const SLOWER: f64 = 0.5;
 
-/// Prices are rounded to this many binary places.
+/// The prices (Lagrange multipliers) are cut to this many fractional bits, so that the bound is computed in exact integers.
 const PLACES: u32 = 36;
 
-/// No price times its quantity's total passes this, so that all sums of rounded prices fit 128 bits.
+/// A price (a Lagrange multiplier) times its quantity's total is kept within this, so that the bound's integer sums fit 128 bits.
 const MOST_PAID: f64 = (1_u64 << 58) as f64;
 
-/// Both tables have the entry of a quantity and a group at `quantity * k + number`.
+/// The Lagrangian dual, with a price (a multiplier) for each quantity and group. `windows` and `prices` are both indexed by
+/// `quantity * k + group`.
 struct Dual<'a> {
     problem: &'a Problem,
     costs: &'a Costs,
@@ -47,7 +50,8 @@ struct Dual<'a> {
     meter: &'a Meter,
 }
 
-/// Gives the bound after about this much work, and one pass over the costs. If the costs are dense, it also stores the prices in them.
+/// A lower bound on the cost of any partition, found in about this much `work` plus one pass over the costs. If `costs` has an
+/// entry for every node and group, the prices (Lagrange multipliers) are stored in it, to guide local search.
 pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Meter) -> Result<u64, Stop> {
     let k = problem.k;
     let quantities = problem.quantity_count();
@@ -76,7 +80,7 @@ pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Mete
     Ok(bound)
 }
 
-/// The measured work of sharing out one node.
+/// The measured work that one pass of the search for Lagrange multipliers spends on one node.
 fn node_work(problem: &Problem) -> Work {
     (10 + problem.k * (2 + problem.quantity_count())) as Work
 }
@@ -87,7 +91,8 @@ impl Dual<'_> {
         self.problem.pin(node).map(|class| self.problem.classes[class].numbers[0] as usize)
     }
 
-    /// Moves each price up while its group holds too much, and down while it holds too little.
+    /// Searches for good prices (Lagrange multipliers). Each pass puts the nodes into their cheapest groups, prices included,
+    /// then raises the prices of the groups that hold too much and lowers those of the groups that hold too little.
     fn ascend(&mut self, sample: &[Node], passes: Work) -> Result<(), Stop> {
         let problem = self.problem;
         let costs = self.costs;
@@ -103,7 +108,7 @@ impl Dual<'_> {
             self.meter.spend(cost::times(5 + k, cost::SCAN))?;
         }
         let totals: Vec<f64> = problem.totals().map(|total| total.max(1) as f64).collect();
-        // The last step of each price. Its sign is the direction in which the price moved.
+        // The last change of each price (Lagrange multiplier), with its sign.
         let mut steps = vec![0.0; self.prices.len()];
         let mut held = vec![0.0; self.prices.len()];
         for pass in 0..passes {
@@ -115,7 +120,8 @@ impl Dual<'_> {
                 let total = totals[index / k];
                 let Window { min, max } = self.windows[index];
                 let amount = held[index] * total / f64::max(sampled[index / k], 1.0);
-                // A price is positive only for a group at the top of its window, and negative only for one at the bottom.
+                // At the optimum, a group with a positive price (Lagrange multiplier) holds its window's maximum, and one with a
+                // negative price its minimum. The error is the distance from that.
                 let least = (if *price > 0.0 { max } else { min }) as f64;
                 let most = (if *price < 0.0 { min } else { max }) as f64;
                 let error = amount - amount.clamp(least, most);
@@ -168,7 +174,8 @@ impl Dual<'_> {
         Ok(())
     }
 
-    /// Every node pays for its cheapest group, and every group is paid back the most that its windows could bring.
+    /// The lower bound on the cost under the current prices (Lagrange multipliers): each node's cost plus price in its cheapest
+    /// group, added up, minus the most that each group could collect in prices within its windows.
     fn bound(&self) -> Result<u64, Stop> {
         let problem = self.problem;
         let k = self.problem.k;
