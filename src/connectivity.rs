@@ -52,7 +52,8 @@ impl Adjacency {
         }
     }
 
-    /// The places next to a cell, as far as their numbers fit. They may be holes, or outside a grid.
+    /// The cells next to a cell, without those whose row or column would be negative or overflow. They may be
+    /// holes, or outside a grid.
     #[inline]
     pub(crate) fn around(self, cell: Cell) -> impl Iterator<Item = Cell> {
         self.steps(cell).iter().filter_map(move |&(down, right)| {
@@ -114,7 +115,7 @@ pub(crate) struct Pieces {
 }
 
 impl Pieces {
-    /// Each of `count` members is a piece of its own.
+    /// A union-find forest of the numbers below `count`, each in a set of its own.
     pub fn apart(count: usize) -> Self {
         Self { parent: (0..count).collect(), count }
     }
@@ -124,7 +125,7 @@ impl Pieces {
     fn of(cells: &[Cell], adjacency: Adjacency) -> Self {
         let mut pieces = Self::apart(cells.len());
         let slant = usize::from(adjacency != Adjacency::Four);
-        // This index trails one row behind the cell, so that its neighbours above are found without a search.
+        // `above` is an index into `cells` that trails one row behind the current cell, so its neighbours above need no search.
         let mut above = 0;
         for (index, cell) in cells.iter().enumerate().skip(1) {
             let previous = cells[index - 1];

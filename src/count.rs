@@ -63,7 +63,7 @@ impl Count {
         u128::try_from(&self.0).ok()
     }
 
-    // This is not a `From` impl, which would make the dependency's type part of the public API.
+    // `from_big` is not a `From` impl, because that would make `BigUint`, a dependency's type, part of the public API.
     pub(crate) fn from_big(number: BigUint) -> Self {
         Self(number)
     }

@@ -53,7 +53,7 @@ pub enum Error {
         if .found > .expected { "more".to_owned() } else { .found.to_string() })]
     #[non_exhaustive]
     NodeCount {
-        /// What was counted. The wording may change.
+        /// What the list of the wrong length holds, such as "name" or "position". The wording may change.
         what: &'static str,
         /// The number of the graph's nodes.
         expected: usize,
@@ -69,7 +69,7 @@ pub enum Error {
         row: usize,
         /// The length of the first row.
         expected: usize,
-        /// The length of this row. An overlong row is read only up to the cell limit.
+        /// The length of the row that differs from the first. An overlong row is read only up to the cell limit.
         found: usize,
     },
 
@@ -81,7 +81,7 @@ pub enum Error {
         line: usize,
         /// The character within the line, counted from 1.
         column: usize,
-        /// What was found there, and what to do about it. The wording may change.
+        /// What was found at that line and column, and what to do about it. The wording may change.
         message: String,
     },
 
@@ -156,7 +156,7 @@ pub enum Error {
     PinToMissingGroup {
         /// The pinned cell.
         cell: Cell,
-        /// The group that it is pinned to.
+        /// The group that the pin asks for, which does not exist.
         group: usize,
         /// The number of groups.
         k: usize,
@@ -168,7 +168,7 @@ pub enum Error {
     ConflictingPins {
         /// The cell.
         cell: Cell,
-        /// The two lowest groups that it is pinned to.
+        /// The two lowest groups that the cell is pinned to.
         groups: [usize; 2],
     },
 
@@ -180,7 +180,7 @@ pub enum Error {
     CellOutsideGrid {
         /// The cell.
         cell: Cell,
-        /// The kind of rule that names it. The wording may change.
+        /// The kind of rule, such as a pin or a link, that names the cell outside the grid. The wording may change.
         rule: &'static str,
         /// The grid's rows.
         rows: usize,
@@ -194,7 +194,7 @@ pub enum Error {
     CellOnHole {
         /// The hole.
         cell: Cell,
-        /// The kind of rule that names it. The wording may change.
+        /// The kind of rule, such as a pin or a link, that names the hole. The wording may change.
         rule: &'static str,
     },
 
@@ -202,9 +202,9 @@ pub enum Error {
     #[error("one {rule} names node {node}, but the graph has {}, counted from 0", counted(*.nodes as u64, "node"))]
     #[non_exhaustive]
     NodeOutsideGraph {
-        /// The number that the rule gives.
+        /// The node number that the rule gives, which is past the graph's last node.
         node: usize,
-        /// The kind of rule that names it. The wording may change.
+        /// The kind of rule, such as a pin or a link, that names the missing node. The wording may change.
         rule: &'static str,
         /// The number of the graph's nodes.
         nodes: usize,
@@ -216,7 +216,7 @@ pub enum Error {
     NodePinToMissingGroup {
         /// The pinned node.
         node: Node,
-        /// The group that it is pinned to.
+        /// The group that the pin asks for, which does not exist.
         group: usize,
         /// The number of groups.
         k: usize,
@@ -228,7 +228,7 @@ pub enum Error {
     ConflictingNodePins {
         /// The pinned node.
         node: Node,
-        /// The two lowest groups that it is pinned to.
+        /// The two lowest groups that the node is pinned to.
         groups: [usize; 2],
     },
 
@@ -245,7 +245,7 @@ pub enum Error {
         if *.wrap == Wrap::Vertical { "rows" } else { "columns" })]
     #[non_exhaustive]
     OddWrap {
-        /// The direction that does not fit.
+        /// The direction of wrapping in which the hexagons at the two ends don't fit together.
         wrap: Wrap,
         /// The number of rows or columns.
         len: usize,
@@ -277,7 +277,7 @@ pub enum Error {
     LayerHole {
         /// The layer, counted from 0.
         layer: usize,
-        /// The first such cell.
+        /// The first cell of the grid at which the layer has a hole.
         cell: Cell,
     },
 
@@ -348,7 +348,7 @@ pub enum Error {
     #[error("nothing is in group {group}, though a later group is used: number groups from 0, without gaps")]
     #[non_exhaustive]
     SkippedGroup {
-        /// The lowest number that is not used.
+        /// The lowest group number that no label has.
         group: usize,
     },
 
@@ -384,7 +384,7 @@ pub enum Error {
     IllegalMove {
         /// The cell.
         cell: Cell,
-        /// What is wrong with it. The wording may change.
+        /// Why no move can be made at the cell. The wording may change.
         why: &'static str,
     },
 
@@ -399,7 +399,7 @@ pub enum Error {
     },
 }
 
-/// What the message of a stop suggests trying instead. It is only wording, so it takes no part in comparing errors.
+/// The advice that ends the message of `Error::Stopped`. It is only wording, so it is ignored when errors are compared.
 #[derive(Debug, Clone, Copy, Eq)]
 pub struct Advice(pub(crate) &'static str);
 

@@ -137,7 +137,7 @@
 
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
-// These keep results the same on every platform. `.clippy.toml` has the list.
+// These lints ban what could make results differ between platforms. `.clippy.toml` lists the banned methods.
 #![cfg_attr(not(test), warn(clippy::disallowed_methods, clippy::iter_over_hash_type))]
 
 pub mod connectivity;
@@ -170,7 +170,7 @@ pub use partition::{
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-// The first definition of a link wins, so these replace the guide's own, which name files.
+// The guide's own links point at Markdown files. The first definition of a link wins, so these redirect them to rustdoc pages.
 /// [File formats]: crate::file_formats
 /// [Graph files]: crate::graph_files
 /// [Performance]: crate::performance

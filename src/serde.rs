@@ -36,7 +36,8 @@ trait Stored: fmt::Display + FromStr<Err = Error> {
     /// The words after "expected" in the error for a stored value that is not a string.
     const EXPECTED: &str;
 
-    /// The lines that stand above the value's text.
+    /// The lines stored above the value's `Display` text, for what that text leaves out, such as `decimals 2` or
+    /// `wrap horizontal`.
     fn preamble(&self) -> String {
         String::new()
     }
@@ -212,7 +213,8 @@ fn with_neighbours<M: Map>(
     Ok(Partition::new(&Arc::new(Neighbourhood::unmetered(map, topology)), partition.labelling().clone()))
 }
 
-/// Gives each line of the preamble to `take`, which returns `None` for a bad one, and parses the rest.
+/// Gives each leading line of settings, such as `decimals 2`, to `take`, which returns `None` for a bad one. Then
+/// parses the rest as a `T`.
 fn read<T: FromStr<Err = Error>>(
     text: &str,
     mut take: impl FnMut(&str, &[&str]) -> Option<()>,
@@ -276,7 +278,7 @@ struct StoredGraph {
     values: Vec<u32>,
     edges: Vec<(usize, usize, u32)>,
     names: Option<Vec<Box<str>>>,
-    /// What the first node is called, if there are no names.
+    /// The number that names the first node, 0 or 1, if the nodes have no names of their own.
     first_number: u32,
     positions: Option<Vec<[f64; 2]>>,
     decimals: u32,

@@ -1,4 +1,4 @@
-//! What the text formats share: rows, and errors that name their place.
+//! What the text formats share: splitting into rows, and errors that give a line and a column.
 
 use crate::Error;
 
@@ -28,7 +28,8 @@ pub(crate) fn is_digits(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A line of a file, or several that follow each other. Its fields stay slices of it, which gives each a place.
+/// A line of a file, or several in a row. Fields are kept as slices of it, so that an error can work out a field's
+/// line and column.
 #[derive(Clone, Copy)]
 pub(crate) struct Excerpt<'a> {
     /// The line on which the text starts, counted from 1.

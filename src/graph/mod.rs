@@ -235,7 +235,7 @@ impl Graph {
         self
     }
 
-    /// Says how a reader scaled the values and the weights.
+    /// Records the powers of ten by which a file's values and edge weights were multiplied to make them whole.
     #[cfg(any(feature = "files", feature = "serde"))]
     pub(crate) fn with_scales(mut self, source: crate::grid::Source, weight_decimals: u32) -> Self {
         let contents = Arc::make_mut(&mut self.0);
@@ -364,7 +364,7 @@ impl fmt::Display for Node {
 
 /// What the nodes of a graph are called.
 pub(crate) enum Names {
-    /// Nodes go by their numbers, and the first node has this one.
+    /// Nodes are named by consecutive numbers, starting from this one: 0, or 1 for a METIS file.
     Counted(usize),
     /// `names` has the name of each node, and `numbers` the node of each name.
     Listed { names: Vec<Box<str>>, numbers: FxHashMap<Box<str>, u32> },
@@ -382,7 +382,7 @@ pub(crate) struct Edge {
 pub(crate) struct Edges {
     /// The neighbours of each node, ascending. If there are no edges, there are no rows either.
     lists: Rows<u32>,
-    /// The weight of each item of `lists`. It is empty if all weights are 1.
+    /// The weight of the edge to each neighbour in `lists`, in the same order. It is empty if all weights are 1.
     weights: Vec<u32>,
 }
 
@@ -424,7 +424,8 @@ impl Edges {
         Ok((Self::from_lists(lists, weights), conflict))
     }
 
-    /// Takes lists that are already ascending and symmetric, without loops or repeats. `weights` may be empty.
+    /// Makes the edges from adjacency lists that are ascending and symmetric, without loops or repeats. Empty
+    /// `weights` mean all 1.
     pub fn from_lists(mut lists: Rows<u32>, mut weights: Vec<u32>) -> Self {
         if lists.items().is_empty() {
             return Self::default();
@@ -455,7 +456,7 @@ impl Edges {
         if self.is_empty() { &[] } else { &self.lists[node] }
     }
 
-    /// The weight of the edge at this index in [`of`](Self::of).
+    /// The weight of the edge from `node` to its neighbour number `index`, in the order of [`of`](Self::of).
     #[inline]
     pub fn nth_weight(&self, node: usize, index: usize) -> u32 {
         self.weights.get(self.lists.span(node).start + index).copied().unwrap_or(1)

@@ -278,7 +278,8 @@ impl Builder {
         Ok(())
     }
 
-    /// Marks the next cell as a hole. The bits for holes grow only here and in `finish`, so other cells cost no bit operations.
+    /// Marks the next cell as a hole. The bit set `holes` grows only here and in `finish`, so pushing any other
+    /// cell does not touch it.
     fn add_hole(&mut self) {
         let index = self.len();
         self.holes.resize(index + 1, false);
@@ -316,9 +317,10 @@ impl FromStr for Grid {
     }
 }
 
-/// Splits a grid's own text into cells, and works out the grid's shape. The text may come in several pieces.
+/// Splits text in the format of `Grid::from_str` into cells, and works out the grid's shape. The text may come a
+/// few rows at a time.
 struct TypedRows {
-    /// Whether each character is a cell. Otherwise separators stand between the cells.
+    /// Whether each character of a row is a cell, as in `156`. Otherwise separators stand between the cells, as in `1 5 6`.
     is_bare: bool,
     rows: usize,
     /// The number of cells in the first row.
@@ -330,7 +332,7 @@ impl TypedRows {
         Self { is_bare, rows: 0, length: 0 }
     }
 
-    /// Calls `push` with the text of each cell in `piece`, which has only whole rows.
+    /// Calls `push` with the text of each cell in `piece`, an excerpt of the input that holds only whole rows.
     fn read(
         &mut self,
         piece: Excerpt<'_>,
@@ -416,7 +418,7 @@ impl fmt::Display for Grid {
                 Some(value) => write!(f, "{value:>width$}")?,
                 None => write!(f, "{:>width$}", '#')?,
             }
-            // Without a separator, each digit would be read back as a cell.
+            // A grid of one column ends each row with a comma. Without that, each digit would be parsed back as a cell.
             if self.cols() == 1 {
                 f.write_str(",")?;
             }

@@ -22,7 +22,8 @@ struct SharedValues {
 }
 
 impl Values {
-    /// Places past the end of `holes` are not holes.
+    /// The values `numbers`, with a hole wherever `holes` has a set bit. `holes` may be the shorter, and is then
+    /// padded with zeros.
     pub(super) fn new(numbers: Vec<u32>, mut holes: BitVec) -> Self {
         let count = numbers.len() - holes.count_ones();
         let total = numbers.iter().copied().map(u64::from).sum();
@@ -77,12 +78,13 @@ impl Values {
     }
 }
 
-/// What values remember of the file that they were read from. It takes no part in a map's equality, hash or text.
+/// How a map's values were scaled when they were read from a file, and where a raster lies. Equality, hashing and
+/// `Display` ignore it.
 #[derive(Debug, Clone, Default)]
 pub struct Source {
     /// The reader multiplied every value by ten to this power.
     pub decimals: u32,
-    /// Whether some value still had a fraction after that scaling, and was rounded.
+    /// Whether some value still had a fraction after it was multiplied by 10^`decimals`, and so was rounded.
     pub is_rounded: bool,
     /// A raster's header lines for its corner and cell size, in ESRI's form. Each ends in a newline.
     pub georeference: Option<String>,

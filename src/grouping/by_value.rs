@@ -30,16 +30,18 @@ use std::iter::FusedIterator;
 #[must_use = "a listing does nothing until it is iterated"]
 pub struct ByValue<'a, T> {
     items: &'a [T],
-    /// For each item, its place when the items are sorted by value.
+    /// For each item, its position when the items are sorted by value.
     ranks: Vec<usize>,
     /// The next grouping.
     next: Option<Multiset>,
 }
 
 impl<'a, T: Eq + Hash> ByValue<'a, T> {
-    /// The listing for groups with these rules, which must allow a grouping. `None` gives an empty listing.
+    /// Lists the groupings of `items` into groups with the size limits in `bins`, which must allow one. `None`
+    /// gives an empty listing.
     pub(super) fn new(items: &'a [T], bins: Option<Vec<Bin>>) -> Self {
-        // A value is known by the position of its first item.
+        // Items can't be ordered, only compared for equality. So each value is represented by the position of the
+        // first item that has it.
         let mut firsts = HashMap::new();
         let mut sorted: Vec<_> =
             items.iter().enumerate().map(|(at, item)| (*firsts.entry(item).or_insert(at), at)).collect();
@@ -95,7 +97,7 @@ pub(super) struct Bin {
     pub twin: Option<usize>,
 }
 
-/// A grouping of values, whole or in the making.
+/// A complete or partial grouping of items in which equal items are not told apart.
 #[derive(Clone)]
 struct Multiset {
     bins: Vec<Bin>,
@@ -110,7 +112,7 @@ struct Multiset {
 }
 
 impl Multiset {
-    /// The first grouping of the values into these bins.
+    /// The first grouping in the listing, for items with these values and groups with the size limits in `bins`.
     fn first(bins: Vec<Bin>, values: Vec<usize>) -> Option<Self> {
         let wanting = bins.iter().map(|bin| bin.least).sum();
         let mut first = Self { held: vec![Vec::new(); bins.len()], homes: Vec::new(), bins, values, wanting };
@@ -118,7 +120,7 @@ impl Multiset {
         Some(first)
     }
 
-    /// Moves the last item that can go to a later group, and places those after it afresh.
+    /// Steps to the next grouping: moves the last item that can go to a later group, and places the items after it afresh.
     fn step(&mut self) -> Option<()> {
         loop {
             let home = self.homes.pop()?;
@@ -179,7 +181,7 @@ impl Multiset {
             let held = &self.held[group];
             &held[..held.partition_point(|&other| other < value)]
         };
-        // The most items that each group can have once this value is placed.
+        // The most items that each group can have once all items equal to the next one are placed.
         let mut most: Vec<usize> = self.held[..from].iter().map(Vec::len).collect();
         let mut room = 0_usize;
         for (group, bin) in self.bins.iter().enumerate().skip(from) {
@@ -187,7 +189,8 @@ impl Multiset {
             most.push(tied.map_or(bin.most, |twin| most[twin]));
             room = room.saturating_add(most[group] - self.held[group].len());
         }
-        // What the groups must still lack after this value has to come from the later values.
+        // Groups that will still be below their least size once all items of this value are placed must be filled
+        // from the later values.
         let lacking: usize =
             self.bins.iter().zip(most).map(|(bin, most)| bin.least.saturating_sub(most)).sum();
         room >= end - self.homes.len() && lacking <= self.values.len() - end

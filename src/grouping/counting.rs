@@ -22,7 +22,7 @@ use std::collections::VecDeque;
 
 use num_bigint::{BigInt, BigUint};
 
-/// What is asked of every group.
+/// The range of sizes that every group must keep to, and whether the groups are told apart by their order.
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
     /// The smallest size. Unlabelled groups can be counted only if it is at least 1.
@@ -33,12 +33,12 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    /// The most spare items that one group can take.
+    /// How many items one group can take beyond its least size.
     pub fn width(self) -> usize {
         self.most - self.least
     }
 
-    /// Whether, with this many spare items, the only rule that binds is that no group is empty.
+    /// Whether the counts are Stirling numbers: the least size is 1, and one group could take all `spare` items beyond that.
     fn is_stirling(self, spare: usize) -> bool {
         self.least == 1 && spare <= self.width()
     }
@@ -47,7 +47,8 @@ impl Shape {
         if self.is_labelled { factorial(groups) } else { BigUint::from(1_u8) }
     }
 
-    /// `W(groups, spare)`, for one group or more that have room for the spare items.
+    /// The number of groupings into `groups` groups, at least one, with `spare` items beyond their least sizes. The
+    /// items must fit.
     pub fn ways(self, groups: usize, spare: usize) -> BigUint {
         if groups == 1 {
             BigUint::from(1_u8)
@@ -62,9 +63,9 @@ impl Shape {
         }
     }
 
-    /// `W(groups, spare)` from the entries with fewer spare items, by J. C. P. Miller's recurrence for the power of a
-    /// series. It says that if `s` spare items are dealt into one group more, that group has `s / (groups + 1)` of them
-    /// on average.
+    /// Counts the groupings with `spare` items beyond the groups' least sizes from the counts with fewer, by J. C.
+    /// P. Miller's recurrence for the power of a series. It rests on this: if `s` such items go into `groups + 1`
+    /// groups, the last gets `s / (groups + 1)` on average.
     fn ways_along_a_line(self, groups: usize, spare: usize) -> BigUint {
         let items = groups * self.least;
         let without_spare = match self.least {
@@ -73,7 +74,7 @@ impl Shape {
             least if self.is_labelled => factorial(items) / factorial(least).pow(groups as u32),
             least => factorial(items) / (factorial(least).pow(groups as u32) * factorial(groups)),
         };
-        // The latest entries of the line, newest first.
+        // The counts of groupings for the last few numbers of items, newest first.
         let mut recent = VecDeque::from([BigInt::from(without_spare)]);
         for (dealt, least_choices) in (1..=spare).zip(binomials(items + self.least + 1, self.least)) {
             let mut choices = BigInt::from(least_choices);
@@ -90,11 +91,12 @@ impl Shape {
     }
 }
 
-/// One line of the table: the counts for one number of groups.
+/// The counts of groupings into one fixed number of groups, for each number of items.
 #[derive(Clone)]
 pub(super) struct Line {
     groups: usize,
-    /// `W(groups, spare)` for each `spare` from 0, as far as the groups have room and the caller has need.
+    /// Entry `s` is the number of groupings with `s` items beyond the groups' least sizes, as far as those fit and
+    /// the caller needs.
     ways: Vec<BigUint>,
 }
 
@@ -109,8 +111,8 @@ impl Line {
         }
     }
 
-    /// The line for one group more. The newest item either joins any group of a valid grouping of the others, unless
-    /// that group is full, or it completes a group of the least size.
+    /// The counts of groupings into one group more. The newest item either joins a group, not yet full, of a valid
+    /// grouping of the other items, or completes a group of the least size.
     fn next(&self, shape: Shape, most_spare: usize) -> Self {
         let groups = self.groups + 1;
         let items = groups * shape.least;
@@ -135,13 +137,15 @@ impl Line {
     }
 }
 
-/// Gives `W(groups, spare)` while neither argument ever rises, as when groups are filled one after another.
+/// Gives counts of groupings for numbers of groups, and of items beyond their least sizes, that never rise from one
+/// call to the next, as when groups are filled one after another.
 pub(super) enum Countdown {
-    /// Only empty groups are barred, so the recurrence can be run backwards. `labellings` is the factorial of the
-    /// groups, or `None` if they are unlabelled.
+    /// The only rule is that no group is empty, so the counts are Stirling numbers, whose recurrence can be run
+    /// backwards. `labellings` is the factorial of the number of groups, or `None` if they are unlabelled.
     Stirling { line: StirlingLine, labellings: Option<BigUint> },
-    /// Lines can be made only from those of fewer groups. The saved lines halve the distance to the one last asked
-    /// for, so a countdown from `k` groups keeps about `log k` lines, and makes `k log k`.
+    /// Sizes are bounded, so the counts for a number of groups (a `Line`) can be made only from those for fewer.
+    /// Each saved `Line` halves the distance to the one last asked for, so a countdown from `k` groups keeps about
+    /// `log k`, and makes `k log k`.
     Bounded { shape: Shape, saved: Vec<Line> },
 }
 
@@ -155,7 +159,8 @@ impl Countdown {
         }
     }
 
-    /// `W(groups, spare)`, for one group or more that have room for the spare items.
+    /// The number of groupings into `groups` groups, at least one, with `spare` items beyond their least sizes. The
+    /// items must fit.
     pub fn ways(&mut self, groups: usize, spare: usize) -> BigUint {
         match self {
             Self::Stirling { line, labellings } => {
@@ -184,13 +189,15 @@ impl Countdown {
     }
 }
 
-/// The shorter of the two lines of Stirling numbers that end at `S(groups, spare)`.
+/// A row or a column, whichever is shorter, of the table of Stirling numbers, ending at `S(groups, spare)`: the
+/// ways to split `groups + spare` items into `groups` groups.
 ///
 /// The numbers obey `S(g, s) = S(g - 1, s) + g S(g, s - 1)`, which gives each line from the one before or after it.
 pub(super) struct StirlingLine {
     groups: usize,
     spare: usize,
-    /// Whether `entries` is `S(0..=groups, spare)`. Otherwise it is `S(groups, 0..=spare)`.
+    /// Whether `entries` has a Stirling number for each count of groups in `0..=groups`. Otherwise it has one for
+    /// each of `0..=spare`.
     is_along_groups: bool,
     entries: Vec<BigUint>,
 }
@@ -229,7 +236,7 @@ impl StirlingLine {
 
     fn drop_spare(&mut self) {
         if self.is_along_groups {
-            // Entry 0 stays 0. It should become `S(0, 0) = 1` at the last drop, but nothing reads it after that.
+            // The entry for no groups stays 0. It should become 1 when `spare` reaches 0, but nothing reads it after that.
             for group in (1..=self.groups).rev() {
                 self.entries[group] = (&self.entries[group] - &self.entries[group - 1]) / group;
             }
@@ -240,12 +247,12 @@ impl StirlingLine {
     }
 }
 
-/// Up to this many groups, a Stirling number is summed in big integers. That takes one long power for each group,
-/// where residues take a start-up cost and then only machine words.
+/// Up to this many groups, a Stirling number is summed in big integers, at one long power for each group. With
+/// more, it is quicker to work modulo primes, in machine words, and combine the results.
 const FEW_GROUPS: usize = 256;
 
-/// `S(groups, spare)`, for 2 groups or more and at most 2²⁴ items. With `n` items and `k` groups, it is the sum over
-/// `i` of `(-1)^(k - i) C(k, i) i^n / k!`.
+/// The Stirling number of the second kind for `n = groups + spare` items, at most 2²⁴, in `k = groups` groups, at
+/// least 2. It is the sum over `i` of `(-1)^(k - i) C(k, i) i^n / k!`.
 fn stirling(groups: usize, spare: usize) -> BigUint {
     if spare == 0 {
         BigUint::from(1_u8)

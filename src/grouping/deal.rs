@@ -7,7 +7,8 @@ use std::slice::Windows;
 
 use num_bigint::BigUint;
 
-/// A grouping of the items `0..n`, laid out in `n` slots. Items ascend within a group.
+/// A grouping of the items `0..n`, stored group after group in one array, whose positions are called *slots*. Items
+/// ascend within a group.
 ///
 /// ```text
 /// grouping   1 4 | 0 | 2 3
@@ -19,29 +20,29 @@ use num_bigint::BigUint;
 /// ascending order.
 #[derive(Clone)]
 pub(super) struct Deal {
-    /// The item in each slot.
+    /// The items, group after group.
     pub order: Vec<usize>,
-    /// The first slot of each group, and then the number of items.
+    /// The index in `order` at which each group starts, and then the number of items.
     pub bounds: Vec<usize>,
-    /// Room for a step to work in, so that it need not allocate.
+    /// A buffer that is reused when stepping to the next grouping, so that a step need not allocate.
     pub scratch: Vec<usize>,
 }
 
-/// The last two groups that have items. Most steps only move items between them, which needs no pool.
-/// The default stands for no such pair, and never steps.
+/// Where the last two groups with items lie in `Deal::order`. Most steps to the next grouping only move items
+/// between these two, which is quick. The default value stands for no such pair, and never steps.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LastTwo {
-    /// The first slot of the earlier group that may change.
+    /// The first index in `Deal::order` whose item may change, within the earlier of the last two groups.
     pub start: usize,
-    /// The first slot of the last group.
+    /// The index in `Deal::order` at which the last group starts.
     pub split: usize,
     /// The last group takes no item below this one.
     pub floor: usize,
 }
 
 impl LastTwo {
-    /// Steps to the next way to share out the two groups' items, if there is one, and makes the same moves in
-    /// `mirror`.
+    /// Steps to the next way to share the items of the last two groups between them, if there is one. Each swap in
+    /// `order` is also made in `mirror`.
     #[inline]
     pub fn step<T>(self, order: &mut [usize], mirror: &mut [T]) -> Option<()> {
         let mirror = &mut mirror[..order.len()];
@@ -58,8 +59,8 @@ impl LastTwo {
             mirror.swap(one, other);
         };
         swap(leaving, entering);
-        // The items after `leaving` in its group are all larger than those after `entering` in the last group. Block
-        // swaps exchange the two runs, which are mostly too short to repay a call to `rotate_left`.
+        // Exchange the items after `leaving` in its group with those after `entering` in the last group, which are all smaller.
+        // This rotates by swaps, because the two runs are mostly too short to repay a call to `rotate_left`.
         let mut higher = leaving + 1..self.split;
         let mut lower = entering + 1..end;
         let mut lower_start = lower.start;
@@ -78,7 +79,7 @@ impl LastTwo {
     }
 }
 
-/// Up to this many items, a scan finds a place sooner than a binary search.
+/// In a sorted list of up to this many items, a linear scan is quicker than a binary search.
 const LONGEST_SCAN: usize = 16;
 
 #[inline]
@@ -91,13 +92,13 @@ fn count_below(ascending: &[usize], item: usize) -> usize {
 }
 
 impl Deal {
-    /// The deal with these bounds whose items all ascend, which is how every listing starts.
+    /// The first grouping of a listing: the items in ascending order, cut into groups at `bounds`.
     pub fn first(bounds: Vec<usize>) -> Self {
         let items = bounds.last().copied().unwrap_or(0);
         Self { order: (0..items).collect(), bounds, scratch: Vec::new() }
     }
 
-    /// The deal with these groups, each of them ascending.
+    /// The grouping that has these groups. The items of each must ascend.
     pub fn of_groups(groups: &[&[usize]]) -> Self {
         let mut bounds = vec![0];
         for group in groups {
@@ -123,34 +124,39 @@ impl Deal {
         at
     }
 
-    /// Fills `slots`, at the front of the pool, with the run of items that starts in slot `from`.
+    /// Deals the run of items that starts at index `from` of `order` to the indices `slots`, where the undealt
+    /// items begin. The items passed over move back, and stay sorted.
     pub fn take(&mut self, slots: Range<usize>, from: usize) {
         self.order[slots.start..from + slots.len()].rotate_right(slots.len());
     }
 
-    /// The slot of the first item above that of slot `dealt`, in the pool that starts at `pool`.
+    /// The index in `order` of the first undealt item that is larger than `order[dealt]`. The undealt items ascend
+    /// from index `pool`.
     pub fn first_above(&self, dealt: usize, pool: usize) -> usize {
         pool + count_below(&self.order[pool..], self.order[dealt])
     }
 }
 
-/// The end of a deal, in which alone the groupings up to some index differ. Working on it alone keeps numbers short.
+/// The last items or groups, which alone differ among the groupings up to some index of a listing. Counting only
+/// their arrangements keeps the big integers short.
 pub(super) struct Tail {
-    /// The first slot, or group, that may differ from the first grouping.
+    /// The first index in `Deal::order` (for fixed sizes), or the first group (for free sizes), that may differ
+    /// from the first grouping.
     pub start: usize,
-    /// If there is a grouping at the index, a number above the index. Otherwise the total of the listing.
+    /// A count of groupings: one that exceeds the wanted index if the listing reaches that index, and otherwise the
+    /// listing's total.
     pub ways: BigUint,
 }
 
-/// Finds the grouping at an index by filling one slot at a time. `ways` counts the groupings that agree with the slots
-/// filled so far, and `index` is the place of the wanted one among them.
+/// Finds the grouping at an index of the listing by choosing one item at a time. `ways` counts the groupings that
+/// agree with the choices so far, and `index` is the position of the wanted one among them.
 pub(super) struct Descent {
     pub index: BigUint,
     pub ways: BigUint,
 }
 
 impl Descent {
-    /// Fills `slot` from the pool, with the item of slot `from` or a later one.
+    /// Chooses the item for index `slot` of `deal.order` among the undealt items from index `from` on.
     ///
     /// The item must be the smallest of those in a block of `block` slots. `barred` counts the open slots
     /// that take only items above a given one. Over all the ways, a candidate stands equally often in each slot
@@ -163,7 +169,7 @@ impl Descent {
         block: usize,
         barred: impl Fn(&Deal, usize) -> usize,
     ) {
-        // At index 0 every slot takes its first candidate, and `ways` is not needed again.
+        // Once `index` is 0, every position takes the first item that it may, and `ways` is not needed again.
         while self.index != BigUint::ZERO {
             let choices = deal.order.len() - from - barred(deal, deal.order[from]);
             let with_candidate = &self.ways * block / choices;

@@ -28,7 +28,7 @@ use crate::runtime::Random;
 
 #[derive(Clone)]
 pub(super) struct FixedSizes {
-    /// The first slot of each group, and then the number of items.
+    /// The index in `Deal::order` at which each group starts, and then the number of items.
     bounds: Vec<usize>,
     /// The groups that have items. Empty groups offer no choice.
     parts: Vec<Part>,
@@ -40,13 +40,14 @@ struct Part {
     slots: Range<usize>,
     /// Where the previous group that is interchangeable with this one begins. This group's first item must be above that one's.
     after: Option<usize>,
-    /// The index of the next part in its class.
+    /// The index in `FixedSizes::parts` of the next group that is interchangeable with this one.
     next: Option<usize>,
     /// The number of items in this group and in all later groups that are interchangeable with it.
     class_slots: usize,
 }
 
-/// The ways to fill the slots from `slot` on are `choices / block` times the ways to fill the slots after it.
+/// One factor of the number of groupings: there are `choices / block` times as many ways to fill `Deal::order` from
+/// index `slot` on as from the next index on.
 struct Fraction {
     slot: usize,
     choices: usize,
@@ -60,7 +61,8 @@ impl Part {
         if slot == self.slots.start { self.class_slots } else { self.slots.end - slot }
     }
 
-    /// The first place in the pool whose item `slot` may take.
+    /// The index in `deal.order` of the smallest undealt item that may go to index `slot`, given that items ascend
+    /// within a group, and interchangeable groups ascend by first item.
     fn first_candidate(&self, deal: &Deal, slot: usize) -> usize {
         let below = if slot == self.slots.start { self.after } else { Some(slot - 1) };
         below.map_or(slot, |below| deal.first_above(below, slot))
@@ -68,7 +70,7 @@ impl Part {
 }
 
 impl FixedSizes {
-    /// A labelled plan. The sum of the sizes must not overflow.
+    /// The groupings into groups of these sizes, with no two groups interchangeable. The sum of the sizes must not overflow.
     pub fn new(sizes: &[usize]) -> Self {
         let mut plan = Self { bounds: vec![0], parts: Vec::new() };
         let mut start = 0;
@@ -100,7 +102,8 @@ impl FixedSizes {
         self
     }
 
-    /// The fraction of each slot, from the last slot to the first. Fractions of 1 are left out.
+    /// The factors whose product is the number of groupings: one for each index of `Deal::order`, last first.
+    /// Factors of 1 are left out.
     fn fractions(&self) -> impl Iterator<Item = Fraction> {
         let items = self.bounds[self.bounds.len() - 1];
         let of_part = move |part: &'_ Part| {
@@ -120,7 +123,7 @@ impl FixedSizes {
         product(&choices) / product(&blocks)
     }
 
-    /// The slots that vary among the groupings up to `index`, with the exact number of ways to fill them.
+    /// The end of `Deal::order` in which the groupings up to `index` differ, with the exact number of ways to fill it.
     pub fn tail(&self, index: &BigUint) -> Tail {
         let mut ways = BigUint::from(1_u8);
         for Fraction { slot, choices, block } in self.fractions() {
@@ -153,8 +156,8 @@ impl FixedSizes {
         Some(deal)
     }
 
-    /// How many slots take only items above `item`. `waiting` holds the next part of each other class that has
-    /// been started.
+    /// How many unfilled positions can't take `item`, because their group's items must be above the first item of an earlier,
+    /// interchangeable group. `waiting` has the next unfilled group of each other class that has been started.
     fn barred(&self, waiting: &[usize], deal: &Deal, item: usize) -> usize {
         let parts = waiting.iter().map(|&index| &self.parts[index]);
         parts
@@ -163,7 +166,7 @@ impl FixedSizes {
             .sum()
     }
 
-    /// Shuffles the items, and then puts each group and each class in order.
+    /// A random grouping: shuffles the items, sorts each group, and then sorts interchangeable groups by their first items.
     pub fn random(&self, random: &mut Random) -> Deal {
         let mut deal = Deal::first(self.bounds.clone());
         random.shuffle(&mut deal.order);
@@ -207,12 +210,12 @@ impl FixedSizes {
         changed
     }
 
-    /// Finds the last slot that can take a larger item, and gives it the next larger one. The later slots get the
-    /// smallest items that they may have. Returns the slot.
+    /// Steps to the next grouping. Finds the last index of `deal.order` that can take a larger item, gives it the
+    /// next larger one, and returns it. Later indices get the smallest items that they may have.
     fn raise_a_slot(&self, deal: &mut Deal, waiting: &mut Vec<usize>) -> Option<usize> {
         for (index, part) in self.parts.iter().enumerate().rev() {
             waiting.retain(|&other| Some(other) != part.next);
-            // The items of the last part ascend, so they are a pool already, and none need be given back.
+            // The last group is skipped: it has no choice of items, and they already ascend, as undealt items must.
             let slots = if index + 1 < self.parts.len() { part.slots.clone() } else { 0..0 };
             for slot in slots.rev() {
                 let at = deal.give_back(slot);

@@ -25,7 +25,8 @@ use super::deal::{Deal, Descent, LastTwo, Tail};
 use super::fixed_sizes::FixedSizes;
 use crate::runtime::Random;
 
-/// A plan that has at least one item and at least one grouping.
+/// The groupings of some items into a number of groups whose sizes lie in one range. There is at least one item,
+/// and one grouping.
 #[derive(Clone, Copy)]
 pub(super) struct FreeSizes {
     items: usize,
@@ -34,7 +35,8 @@ pub(super) struct FreeSizes {
 }
 
 impl FreeSizes {
-    /// A labelled plan for one item or more, or `None` if groups of these sizes can't hold just that many.
+    /// The groupings of one item or more into labelled groups, or `None` if groups of these sizes can't hold just
+    /// that many items.
     pub fn new(items: usize, groups: usize, sizes: RangeInclusive<usize>) -> Option<Self> {
         let least = *sizes.start();
         let spare = items.checked_sub(groups.checked_mul(least)?)?;
@@ -52,19 +54,21 @@ impl FreeSizes {
         self.items - self.groups * self.shape.least
     }
 
-    /// How many slots at the start of a group offer no choice: 1 in an unlabelled listing, and otherwise 0.
+    /// How many of a group's items are not a choice: 1 if groups are unlabelled, since each starts with the
+    /// smallest item left, or else 0.
     fn forced(&self) -> usize {
         usize::from(!self.shape.is_labelled)
     }
 
-    /// The first slot of `group`, if the group before it starts at slot `previous` and is as small as it can be.
+    /// The index in `Deal::order` at which `group` starts, if the group before it starts at `previous` and is as
+    /// small as it can be.
     fn earliest_start(&self, group: usize, previous: usize) -> usize {
         let room = (self.groups - group).saturating_mul(self.shape.most);
         (previous + self.shape.least.max(self.forced())).max(self.items.saturating_sub(room))
     }
 
-    /// Splits the listing into *sections* that can be counted by formula. An unlabelled plan that allows empty groups has
-    /// one section for each number of groups in use, which leaves the empty ones out. Any other plan is one section.
+    /// Splits the listing into *sections* that can be counted by formula. If groups are unlabelled and may be empty, there is one
+    /// for each number of groups in use, without the empty groups. Otherwise the whole listing is one section.
     fn sections(self) -> impl DoubleEndedIterator<Item = Self> {
         let mut shape = self.shape;
         let mut in_use = self.groups..=self.groups;
@@ -75,7 +79,7 @@ impl FreeSizes {
         in_use.map(move |groups| Self { groups, shape, ..self })
     }
 
-    /// Puts empty groups in front of the deal of a section, until it has as many groups as this plan.
+    /// Puts empty groups in front of a grouping that left them out, until it has `self.groups` groups.
     fn padded(&self, mut deal: Deal) -> Deal {
         let missing = self.groups + 1 - deal.bounds.len();
         deal.bounds.splice(..0, vec![0; missing]);
@@ -86,7 +90,7 @@ impl FreeSizes {
         self.sections().map(|section| section.shape.ways(section.groups, section.spare())).sum()
     }
 
-    /// The total if it is at most `limit`, and otherwise some number above `limit`.
+    /// The number of groupings if it is at most `limit`, and otherwise some number above `limit`.
     pub fn total_or_more_than(&self, limit: &BigUint) -> BigUint {
         let mut total = BigUint::ZERO;
         for section in self.sections() {
@@ -98,12 +102,14 @@ impl FreeSizes {
         total
     }
 
-    /// The groups of a section that vary among its groupings up to `index`.
+    /// The last groups, enough of them to hold all that differs among the groupings up to `index`. `self` must come
+    /// from `sections`.
     fn tail(&self, index: &BigUint) -> Tail {
         let mut groups = 1;
         loop {
             let spare = self.spare().min(self.shape.width().saturating_mul(groups));
-            // The groupings of even sizes are quick to count, and often enough to pass the index.
+            // First count only the groupings whose sizes are as equal as can be. That is quick, and if they exceed
+            // `index`, it is enough.
             let mut ways = self.even_sizes(groups, spare).tail(index).ways;
             if ways <= *index {
                 ways = self.shape.ways(groups, spare);
@@ -115,7 +121,7 @@ impl FreeSizes {
         }
     }
 
-    /// The plan in which `groups` groups share `spare` spare items as evenly as they can.
+    /// The groupings into `groups` groups of fixed sizes, which share `spare` items beyond the least size as evenly as they can.
     fn even_sizes(&self, groups: usize, spare: usize) -> FixedSizes {
         let sizes: Vec<usize> =
             (0..groups).map(|group| self.shape.least + (spare + group) / groups).collect();
@@ -134,7 +140,7 @@ impl FreeSizes {
         None
     }
 
-    /// The grouping of a section at `index`, in which the groups before `first_changed` are as they are at index 0.
+    /// The grouping at `index`, given that the groups before `first_changed` are as at index 0. `self` must come from `sections`.
     fn descend(&self, first_changed: usize, mut index: BigUint) -> Deal {
         let mut deal = Deal::first(vec![0; self.groups].into_iter().chain([self.items]).collect());
         self.shrink_from(&mut deal, 0);
@@ -211,7 +217,8 @@ impl FreeSizes {
         Some(self.padded(Deal::of_groups(&groups)))
     }
 
-    /// Draws a section with a chance in proportion to its total.
+    /// Draws one of the `sections` of the listing, one for each number of groups in use, in proportion to its
+    /// number of groupings.
     fn random_section(&self, random: &mut Random) -> Option<Self> {
         if self.sections().nth(1).is_none() {
             return self.sections().next();
@@ -227,9 +234,10 @@ impl FreeSizes {
         None
     }
 
-    /// Throws each item into any group, and returns the sizes if they fit. That is quick where the range is wide.
+    /// Draws the groups' sizes by putting each item in a random group. Gives `None` if a few tries all break the range of sizes.
     fn thrown_sizes(&self, random: &mut Random) -> Option<Vec<usize>> {
-        /// More throws spare the slower method more often, and waste more time where the range is narrow.
+        /// How often to try random groups for all items before `poisson_sizes` takes over. More tries waste time if
+        /// the range of sizes is narrow.
         const THROWS: usize = 8;
         for _ in 0..THROWS {
             let mut sizes = vec![0; self.groups];
@@ -318,8 +326,8 @@ impl FreeSizes {
         }
     }
 
-    /// Moves a group to its next choice of items, or else to the next size, and returns the first slot changed.
-    /// If the group has neither, its items join the pool, which starts right after the group.
+    /// Moves a group to its next choice of items, or else to its next size, and returns the first index of `deal.order` that
+    /// changed. If it has neither, its items join the undealt ones, which start right after the group.
     fn raise(&self, deal: &mut Deal, group: usize) -> Option<usize> {
         let start = deal.bounds[group];
         let end = deal.bounds[group + 1];

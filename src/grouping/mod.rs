@@ -157,7 +157,7 @@ fn check_limit(items: usize) -> Result<(), Error> {
     if items > MAX_ITEMS { Err(Error::TooManyItems { items }) } else { Ok(()) }
 }
 
-/// `nth` walks this far, and jumps any further. A jump costs about as much as a hundred steps.
+/// `nth` skips up to this many groupings one by one, and finds a farther one from its index, which costs about a hundred steps.
 const LONGEST_WALK: usize = 64;
 
 /// A lazy listing of groupings, from [`by_sizes`], [`by_count`] or [`by_count_and_size`].
@@ -175,16 +175,16 @@ const LONGEST_WALK: usize = 64;
 pub struct Groupings<'a, T> {
     items: &'a [T],
     plan: Plan,
-    /// The index at which the range starts.
+    /// The index in the whole listing at which the range set by [`Self::range`] starts, or 0.
     start: u128,
-    /// The next index is `start + passed`. The two are kept apart, because their sum can pass 128 bits.
+    /// How far past `start` the index of the next grouping is. The two are not added up, because their sum can pass 128 bits.
     passed: u128,
     /// The last value of `passed` that is in the range, if the range ends.
     span: Option<u128>,
     is_over: bool,
     /// The grouping that was listed last, or `None` if the next one must be found from its index.
     deal: Option<Deal>,
-    /// The items in the order of `deal`.
+    /// The user's items, group after group, as the grouping listed last has them.
     dealt: Vec<&'a T>,
     /// Where the last two groups of `deal` lie. It is worked out again after each step that changes an earlier group.
     last_two: LastTwo,
@@ -402,7 +402,8 @@ impl<'a, T> Groupings<'a, T> {
         Some(())
     }
 
-    /// Advances by a step that reaches beyond the last two groups, or by a jump.
+    /// Moves to the next grouping when more than the last two groups must change, or finds it from its index if
+    /// there is no current one.
     #[inline(never)]
     fn redeal(&mut self) -> Option<()> {
         let (deal, changed) = if let Some(deal) = &mut self.deal {
@@ -418,7 +419,8 @@ impl<'a, T> Groupings<'a, T> {
         Some(())
     }
 
-    /// The index after the range, if that ends. It may be past the total.
+    /// The first index past the range set by [`Self::range`], or `None` if the range has no end. It may exceed the
+    /// number of groupings.
     fn range_end(&self) -> Option<BigUint> {
         if self.is_over {
             Some(BigUint::ZERO)
@@ -503,7 +505,8 @@ enum Plan {
 }
 
 impl Plan {
-    /// The smaller of the total and `limit`, at a cost that follows the limit.
+    /// The smaller of the number of groupings and `limit`. The cost depends on the limit, and not on how many
+    /// groupings there are.
     fn total_up_to(&self, limit: BigUint) -> BigUint {
         match self {
             Self::Fixed(plan) => plan.tail(&limit).ways.min(limit),
@@ -536,7 +539,8 @@ impl Plan {
         }
     }
 
-    /// Moves to the next grouping, and returns the first slot changed. After `None`, the deal is no valid grouping.
+    /// Moves to the next grouping, and returns the first index of `deal.order` that changed. After `None`, `deal`
+    /// is no valid grouping.
     fn step(&self, deal: &mut Deal) -> Option<usize> {
         match self {
             Self::Fixed(plan) => plan.step(deal),

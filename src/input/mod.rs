@@ -26,18 +26,20 @@ use number::{DecimalMark, Number, NumberOptions, Numbers};
 /// How many bytes at the start of a file decide how it is read. More would show more, and cost memory.
 const HEAD: usize = 1 << 20;
 
-/// How far the head may grow while it is blank. This holds 2²⁴ blank cells, which a table may start with.
+/// The most bytes that are read ahead to tell a file's format while its lines are blank. This holds 2²⁴ blank
+/// cells, which a table may start with.
 const MAX_HEAD: usize = 20 << 20;
 
 /// The longest line, in bytes. It holds 2²⁴ values at the 25 bytes each that numpy writes.
 const MAX_LINE: usize = 512 << 20;
 
-/// The most bytes that may stand between two quotes. So many are kept in memory beyond the current line.
+/// The most bytes that a quoted field may have. The reader keeps this many in memory beyond the current line, to
+/// find a closing quote.
 const MAX_QUOTED: usize = 1 << 20;
 
 const SAVE: &str = "save the file as CSV in UTF-8";
 
-/// Sees a long line as it grows, and can refuse it before all of it is in memory.
+/// A check that is run on a very long line while it is being read, so that the line can be refused before all of it is in memory.
 type LineCheck = fn(&str) -> Result<(), Error>;
 
 /// Gives the length of the first line or record of a text, if a line break ends it.
@@ -79,7 +81,8 @@ impl<'a> Lines<'a> {
         Ok(lines)
     }
 
-    /// The records in about the next MiB, without taking them. It goes on until two of them are not blank.
+    /// About the next MiB of text, in whole lines, without consuming it. It is longer if that is needed to hold two
+    /// lines that are not blank.
     pub(crate) fn head(&mut self) -> Result<Excerpt<'_>, Error> {
         let mut length = 0;
         let mut filled = 0;
@@ -97,7 +100,8 @@ impl<'a> Lines<'a> {
         self.take(|text| text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')))
     }
 
-    /// The next record without its ending, even if it is empty.
+    /// The next record, even if it is empty, without its ending. A record is a line, except that a line break
+    /// between quotes does not end it.
     pub(crate) fn next_record(&mut self) -> Result<Option<Excerpt<'_>>, Error> {
         self.take(record_length)
     }
@@ -140,7 +144,7 @@ impl<'a> Lines<'a> {
         let line = Excerpt { number: self.number, text: &self.buffer[self.start..][..end] };
         self.start += next;
         self.number += 1;
-        // Only quotes can hide further line breaks in the text, and they are the quickest to look for.
+        // A record can hold line breaks only between quotes, so look for a quote first, which is quicker.
         let spans_lines = line.text.contains('"') && line.text.contains(['\n', '\r']);
         if self.start == self.buffer.len() || spans_lines {
             self.end = line.place(&line.text[end..]);
@@ -157,7 +161,7 @@ impl<'a> Lines<'a> {
             if line.len() > HEAD {
                 (self.check)(line)?;
             }
-            // The text after a line shows whether a quote in it is ever closed.
+            // Accept the line only once enough text after it is in memory to show whether a quote in it is ever closed.
             if self.decoder.is_none() || after.len() > MAX_QUOTED {
                 let ending = if after.starts_with("\r\n") { 2 } else { after.len().min(1) };
                 return Ok((from + line.len(), from + line.len() + ending));
@@ -203,7 +207,8 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
-    /// Once the input has ended, drops a closing fence, and the Ctrl-Z with which DOS programs end a file.
+    /// Once the input has ended, drops the backticks that close a Markdown code block, and the Ctrl-Z with which
+    /// DOS programs end a file.
     fn trim_end(&mut self) {
         if self.decoder.is_none() {
             let mut rest = self.rest().trim_end_matches('\u{1a}');
@@ -248,7 +253,7 @@ impl Separator {
         let mut best = Self::ALL.len() - 1;
         for choice in records.iter().filter_map(|record| vote(record, commas_separate)) {
             votes[choice] += 1;
-            // Titles come first, so a later record breaks a tie.
+            // If two separators have equal votes, the one chosen by the later line wins, because the first lines may be titles.
             if votes[choice] >= votes[best] {
                 best = choice;
             }
@@ -276,7 +281,7 @@ impl Separator {
 
     /// A parser for the numbers of a table with this separator, in which `1,234` may be a fraction or a thousand.
     pub(crate) fn numbers(self, options: NumberOptions) -> Numbers {
-        // Such a number has three places, so whoever asks for fewer does not mean it as a fraction.
+        // As a fraction, `1,234` has three decimal places. A user who asks for fewer places is not expecting such a fraction.
         let wants_fractions = options.decimals >= Some(3);
         let mut numbers = Numbers::new(options);
         if !wants_fractions && !matches!(self, Self::Comma | Self::Space) {
@@ -291,7 +296,7 @@ impl Separator {
     }
 }
 
-/// The records of `text`, without their endings.
+/// The lines of `text`, without their endings. A line break between quotes does not end a line.
 pub(crate) fn records(mut text: &str) -> impl Iterator<Item = &str> + Clone {
     iter::from_fn(move || {
         if text.is_empty() {
@@ -354,7 +359,7 @@ fn vote(record: &str, commas_separate: bool) -> Option<usize> {
         // A wide row may start with many blanks.
         let has_values = kinds.contains(&Kind::Value)
             || (separator != Separator::Space && texts == 0 && kinds.len() == SAMPLED_FIELDS);
-        // Tabs that stand only at the ends of the record lose a tie.
+        // Tabs that stand only at the ends of the line may be padding, so another separator that fits equally well is preferred.
         let only_pads = separator == Separator::Tab && !record.trim().contains('\t');
         let penalty = 2 * texts + usize::from(only_pads);
         if kinds.len() > 1 && has_values && penalty < least_penalty {
@@ -392,7 +397,8 @@ pub(crate) enum Kind {
     Value,
     /// Text that has a letter before any digit.
     Name,
-    /// Any other text. It may be a damaged number: `1O`, `$5`, `#REF!`.
+    /// Text that is no number and has no letter before its first digit, or that starts with `#`. It may be a
+    /// damaged number: `1O`, `$5`, `#REF!`.
     Other,
 }
 

@@ -9,14 +9,14 @@ use DecimalMark::{Comma, Point};
 /// The significant digits that are kept: ten for a `u32`, and the rest for what rounding drops.
 const KEPT_DIGITS: i64 = 30;
 
-/// What rounding drops is measured to this many places.
+/// The error from rounding a value to a whole number is measured to this many decimal places.
 const DRIFT_PLACES: u32 = 18;
 
 /// The number 1, in the fixed-point units that measure what rounding drops.
 const DRIFT_UNIT: i128 = 10i128.pow(DRIFT_PLACES);
 
-/// Larger exponents are cut to this one, which no `decimals` and no run of digits can make up for, and which is far
-/// from overflow.
+/// The cap on a number's written exponent. It is far from overflow, yet so large that no `decimals` and no run of
+/// digits can offset it.
 const MAX_EXPONENT: i64 = 1 << 48;
 
 /// What stands before the decimal places of a number. The other mark may separate thousands.
@@ -71,7 +71,7 @@ impl Number {
             return None;
         }
         let mut number = Self { negative, exponent: exponent - part.len() as i64, ..Self::default() };
-        // Zeros wait until another digit follows, so that `digits` never ends in one.
+        // Zeros are counted in `waiting`, and join `digits` only when another digit follows, so that `digits` never ends in 0.
         let mut kept = 0;
         let mut waiting = 0;
         for digit in whole.bytes().chain(part.bytes()).filter(u8::is_ascii_digit) {
@@ -169,7 +169,7 @@ const TOLERANCE: i128 = 1000;
 pub(crate) struct NumberOptions {
     /// Each value is multiplied by ten to this power, and rounded. Without it, a fraction is an error.
     pub decimals: Option<u32>,
-    /// Without a mark, the first number that can be read in only one way gives it.
+    /// The decimal mark. If it is `None`, it is taken from the first number that can be read in only one way.
     pub mark: Option<DecimalMark>,
 }
 
@@ -184,7 +184,7 @@ pub(crate) struct Numbers {
     rounding: Option<Rounding>,
 }
 
-/// What rounding has done so far.
+/// A tally of the numbers that were rounded so far, kept to refuse a file whose total is moved too far by rounding.
 #[derive(Clone)]
 struct Rounding {
     /// The first number that was rounded, in backticks.
@@ -278,7 +278,8 @@ impl Numbers {
         if total > 0 && drift * TOLERANCE <= total {
             return Ok(true);
         }
-        // The advice is for enough places to be within the tolerance even if every value is off by a half.
+        // The error suggests enough decimal places to keep the total within `TOLERANCE` even if every rounded value
+        // is off by a half.
         let worst = i128::from(rounding.count) * TOLERANCE / 2;
         let digits = |number: i128| number.checked_ilog10().map_or(0, |log| i64::from(log) + 1);
         let (percent, enough) = if total > 0 {
@@ -302,9 +303,11 @@ impl Numbers {
 
 /// The message for a fraction that no option allows. It suggests a number of decimal places.
 fn not_whole(word: &str, number: Number) -> String {
-    // A written zero counts, as in `823,80`, because the next value may need its place.
+    // A trailing zero, as in `823,80`, counts towards the suggested decimal places, because other values in the
+    // file may need that many.
     let written = word.rsplit(['.', ',']).next().filter(|places| is_digits(places)).map_or(0, str::len);
-    // The advice keeps three significant digits, but not the noise of a printed float.
+    // Suggest at most three decimal places, or enough for three significant digits, and never so many that the
+    // value would overflow.
     let most = (3 - number.magnitude()).max(3).min(9 - number.magnitude());
     let n = number.places().max(written.min(3) as i64).min(most).max(0);
     let word = quoted(word);

@@ -21,14 +21,14 @@ use crate::text::{Excerpt, counted, quoted, quoted_name};
 /// The longest document, in bytes. It keeps offsets within `u32`.
 const MAX_BYTES: usize = 2 << 30;
 
-/// The whole text of a file. Its fields stay slices of it, which gives each a place.
+/// The whole text of a file. Fields are kept as slices of it, so that an error can work out a field's line and column.
 pub(crate) struct Document {
     pub text: String,
     /// The number of the text's first line. A Markdown fence may stand above it.
     first_line: usize,
     /// Turns a field into what it says, without quotes and escapes. It follows CSV's rules unless it is replaced.
     pub unescape: fn(&str) -> Cow<'_, str>,
-    /// The start of each message, which names the file where an error could be in either of two.
+    /// A prefix for error messages, such as "in the table of nodes, ", that says which file is meant when two are read together.
     label: &'static str,
 }
 
@@ -182,7 +182,8 @@ pub(crate) struct Table<'a> {
     pub document: &'a Document,
     pub separator: Separator,
     pub header: Header,
-    /// Whether `#a b` is a comment though it has the form of a row. Otherwise that takes a space after the `#`.
+    /// Whether a line such as `#a b` is a comment even if it has the columns of a row. If not, such a line needs a
+    /// space after the `#`.
     pub may_comment_out_rows: bool,
     top_line: &'a str,
     /// The fields of the top line, up to the last that is not empty. There is at least one.
@@ -191,7 +192,7 @@ pub(crate) struct Table<'a> {
     pub names: Vec<String>,
 }
 
-/// Whether a table's top line is a header, and if so, what else it could be.
+/// Whether a table's top line is a header, and whether there is a reason to doubt it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Header {
     /// No line has the expected names, and the top line is the first row.
@@ -200,11 +201,11 @@ pub(crate) enum Header {
     Plain,
     /// The header starts with the mark of a comment, as numpy writes it, and may be only a comment.
     InComment,
-    /// A line above the header has the form of a row, so both may be rows.
+    /// The top line has the expected names, but a line above it has the form of a row, so both may be rows.
     BelowRow,
 }
 
-/// Tells a header by the names in a table's top line.
+/// A test of whether a table's top line has the column names that the caller expects of a header.
 type IsHeader<'a> = dyn Fn(&Table<'_>) -> bool + 'a;
 
 impl<'a> Table<'a> {
@@ -259,7 +260,8 @@ impl<'a> Table<'a> {
                 return Ok(table);
             }
         }
-        // A header that does not fit its rows is still one, so that the error is about the misfit.
+        // No header fits the rows below it. A first line with the expected names is still taken for one, so that
+        // the error names the mismatch.
         Ok(starting_at(0))
     }
 
@@ -302,12 +304,12 @@ impl<'a> Table<'a> {
 
     /// Whether the line `row` has the columns of the top line.
     fn heads(&self, row: &str) -> bool {
-        // A single word shows no separator, so any row would fit it.
+        // A top line of one field shows no separator, so the separator is found from `row` instead. Otherwise any row would fit.
         let separator = if self.fields.len() == 1 { separator_between_names(&[row]) } else { self.separator };
         self.fits(&fields(separator, row))
     }
 
-    /// Whether the line `title` has the form of a row. A padded title fills only one column.
+    /// Whether `title`, a line above the header, has the columns of a row. A title padded with empty fields does not.
     fn could_have_row(&self, title: &str) -> bool {
         let fields = fields(self.separator, title);
         self.fits(&fields) && width(&fields) >= self.fields.len().min(2)
@@ -413,8 +415,8 @@ fn fields(separator: Separator, row: &str) -> Vec<&str> {
     fields
 }
 
-/// Of the separators that split the first of `rows`, the one that splits most rows into as many fields. Spaces come
-/// last, since names hold them.
+/// Guesses the separator: of those that split the first of `rows`, the one that gives the most rows as many fields
+/// as the first. Spaces are the last resort, since names may contain them.
 fn separator_between_names(rows: &[&str]) -> Separator {
     // The comma in `a b 1,5` is a decimal mark.
     let has_decimal_comma = |row| {

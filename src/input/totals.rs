@@ -12,8 +12,8 @@
 
 use super::{is_one_of, unquoted};
 
-/// What spreadsheets and people call totals. Those of one line, of small values, or of lines that the file leaves
-/// out show in nothing else.
+/// Labels, in several languages, that mark a row or column of totals. They catch totals that the numbers can't
+/// reveal, such as those of one row, of small values, or of rows that the file leaves out.
 #[rustfmt::skip]
 const NAMES: [&str; 20] = [
     "total", "totals", "subtotal", "grand total", "total result", "sum", "all", "summe", "gesamt", "totale",
@@ -42,14 +42,15 @@ impl RoundedSum {
         }
     }
 
-    /// How many bits of `total` agree with this sum, or `None` if it is not this sum.
+    /// How strong the evidence is that `total` is this sum: about its number of bits, less those that rounding
+    /// blurs. `None` if it is not the sum.
     pub(crate) fn agreement(self, total: u64) -> Option<u8> {
-        // Each term may be off by a half, but that counts only as far as it is small beside the total.
+        // Allow a rounding error of a half for each term, but at most 0.5% of the total in all.
         let slack = self.terms.div_ceil(2).min(total / 200);
         if total.abs_diff(self.sum) > slack {
             None
         } else if self.sum == self.greatest {
-            // A copy of one value shows nothing.
+            // If only one term is not 0, the total just repeats that term, which is no evidence of a sum.
             Some(0)
         } else {
             Some((u64::BITS - (total / (2 * slack + 1)).leading_zeros()) as u8)
@@ -57,17 +58,19 @@ impl RoundedSum {
     }
 }
 
-/// Of `count` lines, the last that is the sum of all before it, or else the first if it is the sum of some after it.
-/// Each line has `length` places, and `value` takes a line and a place in it.
+/// Finds a row or column of totals among `count` of them: the last that is the sum of all before it, or else the
+/// first if it is the sum of some after it. `value(i, j)` is entry j, below `length`, of row or column i.
 pub(crate) fn find_totals(
     count: usize,
     length: usize,
     least_bits: u8,
     value: impl Fn(usize, usize) -> u64,
 ) -> Option<usize> {
-    // For each line, the evidence in bits that it is the sum of all lines before it, or `None` if it is not.
+    // For each row or column, the evidence that it is the sum of all before it, as the bits of the sums that match.
+    // `None` if it is not.
     let mut as_total = vec![Some(0); count];
-    // For each line, the evidence in bits that the first line is the sum of those from the second up to this one.
+    // For each row or column, the evidence that the first is the sum of those from the second up to this one, as
+    // the bits of matching sums.
     let mut as_last_term = vec![Some(0); count];
     let add = |bits: Option<u8>, more: Option<u8>| Some(bits?.saturating_add(more?));
     for place in 0..length {
@@ -78,15 +81,15 @@ pub(crate) fn find_totals(
             after_first = after_first.plus(value(line, place));
             as_last_term[line] = add(as_last_term[line], after_first.agreement(first));
         }
-        // Most tables show at their first place that no line is a sum.
+        // Stop as soon as no row or column can be a sum of others. In most tables, the first entry of each already shows that.
         if (2..count).all(|line| as_total[line].is_none() && as_last_term[line].is_none()) {
             return None;
         }
     }
-    // The third row of a times table is the sum of two, but it only takes the same step as they do.
+    // Three rows in even steps are not totals, although in a times table the third row is the sum of the first two.
     let steps_evenly =
         |from: usize| (0..length).all(|at| value(from, at) + value(from + 2, at) == 2 * value(from + 1, at));
-    // After a subtotal, the values fall back. In a table that keeps growing, they don't.
+    // A row is not taken for a subtotal if the next row is larger in every entry, since then the table just keeps growing.
     let is_outgrown =
         |line: usize| line + 1 < count && (0..length).all(|at| value(line + 1, at) > value(line, at));
     let is_total =

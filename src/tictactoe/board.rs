@@ -68,13 +68,13 @@ enum Marks {
     Large(Arc<[BitVec; 2]>),
 }
 
-/// What a few shifts can tell about the lines on a board.
+/// What a quick test by bit shifts tells about the winning lines on a board.
 pub(super) enum Glance {
     /// Neither player has a line.
     NoLine,
     /// Only the last mover has lines, and they all start at this cell.
     WonAt(Cell),
-    /// The lines must be listed.
+    /// The quick test can't tell, so the winning lines must be listed one by one.
     Unsettled,
 }
 
@@ -160,7 +160,8 @@ impl Board {
         }
     }
 
-    /// Settles most small boards with a few shifts, without listing their lines. `len` is at least 1.
+    /// Tells by a few bit shifts whether a small board has no winning line, or only lines of `last_mover` that
+    /// start at one cell. `len`, the winning length, is at least 1.
     #[inline]
     pub(super) fn glance(&self, last_mover: Player, len: usize) -> Glance {
         let Marks::Small(words) = &self.marks else { return Glance::Unsettled };
@@ -339,7 +340,7 @@ impl Goal {
             self.for_each_line(board, player, |line| first = first.or(Some(line)));
             return first;
         }
-        // Making a `Line` takes a division, so only the first is made.
+        // Turning a bit's index into a `Line` takes a division, so that is done only for the first line found.
         let mut first = None;
         board.find_lines(player, self.len, |bit, direction| first = first.or(Some((bit, direction))));
         first.map(|(bit, direction)| Line::new(Cell::at_index(bit, board.stride()), direction, self.len))
@@ -349,7 +350,7 @@ impl Goal {
 /// The rows, and the columns, of the usual board.
 const SIDE: usize = 3;
 
-/// What one character stands for, or the message that refuses it.
+/// The player whose mark `symbol` is, `None` for an empty cell, or an error message for any other character.
 fn mark(symbol: &str) -> Result<Option<Player>, String> {
     match symbol {
         "O" | "o" => Ok(Some(Player::O)),
@@ -397,7 +398,7 @@ impl Board {
     }
 }
 
-// People store this text, so later releases must read what this one prints.
+// Users store the text of boards, so later releases must parse whatever this release prints.
 impl FromStr for Board {
     type Err = Error;
 
@@ -422,7 +423,8 @@ impl FromStr for Board {
         }
 
         let (rows, cols) = match (rows.count(), cols) {
-            // A board of one row prints with none of these characters, and must parse back.
+            // Nine cells in a run are 3×3 only if they have a character that `Display` never prints, so that a
+            // printed 1×9 board parses back.
             (1, 9) if !text.contains('/') && text.contains(['o', 'x', '-', '_', ' ']) => (SIDE, SIDE),
             shape => shape,
         };

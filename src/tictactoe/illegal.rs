@@ -63,7 +63,7 @@ pub enum Illegal {
         winner: Player,
         /// One of the winner's lines.
         first: Line,
-        /// A second line.
+        /// Another of the winner's lines.
         second: Line,
         /// If `first` and `second` meet, a line that misses the cells that they share.
         third: Option<Line>,
@@ -83,9 +83,9 @@ pub enum Illegal {
     /// Unlike the other variants, this proves nothing: a game may reach the board.
     #[non_exhaustive]
     Undecided {
-        /// Whose marks were being put in order.
+        /// The player for whose marks the search was seeking a legal order of moves.
         player: Player,
-        /// Part of one of the runs in question.
+        /// Part of one of the overlong runs for which the search could not settle an order of moves.
         line: Line,
     },
 }

@@ -125,9 +125,9 @@ impl fmt::Display for Line {
 /// The cells that lie in every one of a player's lines. They are always one stretch of the first line.
 pub(super) struct Overlap {
     first: Line,
-    /// Where the stretch starts.
+    /// Where the cells that all winning lines share begin, along the line `first`.
     low: End,
-    /// Where the stretch stops. If this is before `low`, no cell is in all lines.
+    /// Where the cells that all winning lines share end, along the line `first`. If this is before `low`, they share none.
     high: End,
     /// A line that misses `first` altogether.
     apart: Option<Line>,
@@ -135,9 +135,9 @@ pub(super) struct Overlap {
 
 /// One end of an [`Overlap`].
 struct End {
-    /// The steps from the start of the first line.
+    /// The position of this end of the shared cells, counted in cells from the start of `Overlap::first`.
     offset: i64,
-    /// The line that keeps the overlap from reaching further.
+    /// The winning line that keeps the cells shared by all lines from reaching past this end.
     line: Line,
 }
 
@@ -161,7 +161,8 @@ impl Overlap {
         }
     }
 
-    /// A cell in every line, or else one or two lines such that no cell is in them and in `first`.
+    /// A cell that is in every winning line added. If there is none, the error has one or two lines that, with
+    /// `first`, have no cell in common.
     #[inline]
     pub(super) fn common_cell(&self) -> Result<Cell, (Line, Option<Line>)> {
         match self.apart {

@@ -168,12 +168,13 @@ impl Rules {
         Ok(Position { board: board.clone(), rules: *self, status, winning_move, history })
     }
 
-    /// A game in which no run has just the winning length too soon. Neither player's runs depend on the other's.
+    /// An order of all moves in which no run has exactly the winning length before the last move. Each player's
+    /// marks are ordered separately.
     fn history(&self, board: &Board) -> Result<Vec<Cell>, Illegal> {
         let order = |player| overlong::order(board, player, self.goal.len);
         match (order(self.first), order(self.first.opponent())) {
             (Ok(openings), Ok(replies)) => Ok(in_turn(openings, replies)),
-            // A proof about one player outweighs a doubt about the other.
+            // If the search gave up on one player but proved the other's marks impossible, report the proof.
             (Ok(_) | Err(Illegal::Undecided { .. }), Err(illegal)) | (Err(illegal), _) => Err(illegal),
         }
     }

@@ -28,23 +28,25 @@ use super::{Board, Illegal, Line, Player};
 use crate::Cell;
 use crate::connectivity::Pieces;
 
-/// More slots decide larger boards, and take more memory.
+/// The limit on the total length of a player's runs of marks, with one more for each run. A higher one decides
+/// larger boards, and takes more memory.
 const MAX_SLOTS: usize = 1 << 21;
-/// The most looks at a mark. More decide harder boards, and take more time, and more memory for dead ends.
+/// The limit on the search's work, counted in tests of whether a mark can be taken back. A higher one decides
+/// harder boards, and takes more time and memory.
 const MAX_WORK: usize = 1 << 23;
 
 struct OutOfWork;
 
 /// Marks in a row that reach the winning length, and that no further mark prolongs.
 struct Run {
-    /// The line with which the run starts.
+    /// The first marks of the run, as many as the winning length.
     line: Line,
     len: usize,
 }
 
 /// A set of runs that cross each other.
 struct Tangle {
-    /// The line with which one of the runs starts, to name the tangle in an error.
+    /// The first marks of one of the crossing runs, by which an error points at them.
     line: Line,
     /// The marks of the runs, as indices into `Unwinding::marks`.
     marks: Vec<usize>,
@@ -56,7 +58,7 @@ struct Mark {
     memberships: SmallVec<[Membership; 4]>,
 }
 
-/// A run through a mark, and the mark's slot in that run.
+/// A run that goes through a mark, and the mark's index when all runs are laid end to end.
 #[derive(Clone, Copy)]
 struct Membership {
     run: u32,
@@ -71,7 +73,8 @@ struct Choice {
     resume: usize,
 }
 
-/// What taking a mark back does, from best to worst.
+/// What is left of the runs through a mark when it is removed, from best to worst: only runs too short to win, an
+/// overlong run, or a winning line.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Effect {
     Harmless,
@@ -79,7 +82,7 @@ enum Effect {
     LeavesLine,
 }
 
-/// One player's runs, while their marks are taken back.
+/// The state of the search that plays a game backwards, taking one player's marks off the board one by one.
 struct Unwinding {
     /// The winning length.
     len: usize,
@@ -154,7 +157,8 @@ impl Unwinding {
         }
     }
 
-    /// The tangles, smallest first, so that a quick proof comes before a long search.
+    /// The sets of runs that cross each other, smallest first, so that a quick proof of an illegal board comes
+    /// before a long search.
     fn tangles(&self) -> Vec<Tangle> {
         let mut crossing = Pieces::apart(self.runs.len());
         for pair in self.marks.iter().flat_map(|mark| mark.memberships.windows(2)) {
@@ -206,7 +210,8 @@ impl Unwinding {
         }
     }
 
-    /// Takes all of `marks` back, one of `finishers` first, and returns the order. If there is none, the marks stay.
+    /// Takes all of `marks` off the board, starting with one of `finishers`, the possible winning moves, and
+    /// returns the order. If no order works, the marks stay.
     fn unwind_after(
         &mut self,
         finishers: &[usize],
@@ -227,11 +232,13 @@ impl Unwinding {
         Ok(None)
     }
 
-    /// Takes all these marks back, and returns the order. If there is none, they stay.
+    /// Takes all of `marks` off the board without ever leaving a winning line, and returns the order. If no order
+    /// works, the marks stay.
     fn unwind(&mut self, marks: &[usize]) -> Result<Option<Vec<usize>>, OutOfWork> {
         let mut left = marks.to_vec();
         let mut taken = Vec::new();
-        // Harmless marks need never be put down again. The others are a guess, which the search may have to undo.
+        // Removing a mark that leaves only runs too short to win is always safe. Removing any other is a guess,
+        // which may have to be undone.
         while self.sweep(&mut left, &mut taken, Effect::Harmless)? {}
         let core = left.clone();
         let sure = taken.len();
@@ -252,7 +259,8 @@ impl Unwinding {
         Ok(Some(taken))
     }
 
-    /// Takes back in turn each mark whose effect is at most `worst`, and tells whether there was one.
+    /// Moves from `left` to `taken`, and off the board, each mark whose removal has an `Effect` no worse than
+    /// `worst`. Returns whether any moved.
     fn sweep(
         &mut self,
         left: &mut Vec<usize>,
@@ -279,7 +287,7 @@ impl Unwinding {
         let mut path: Vec<Choice> = Vec::new();
         let mut from = 0;
         while path.len() < marks.len() {
-            // The charge covers the scan of `is_taken`, and the memory of one dead end.
+            // Count work for the scan of `is_taken`, and for the memory of one more entry in `dead_ends`.
             self.work_left = self.work_left.checked_sub(8 + marks.len() / 8).ok_or(OutOfWork)?;
             let choice = if dead_ends.contains(is_taken.as_raw_slice()) {
                 None
@@ -302,7 +310,8 @@ impl Unwinding {
         Ok(Some(path.iter().map(|choice| marks[choice.at]).collect()))
     }
 
-    /// The next mark to try, from position `from` on. If a harmless mark leads to a dead end, no other is tried.
+    /// The next mark to try removing, from position `from` on. A mark that leaves only runs too short to win is
+    /// preferred, and is then the only one tried.
     fn choose(
         &mut self,
         marks: &[usize],
@@ -324,7 +333,7 @@ impl Unwinding {
 const BITS: usize = u64::BITS as usize;
 const LEVELS: usize = 4;
 
-/// A set of slots below 64⁴ that finds the nearest member on either side of any slot.
+/// A set of numbers below 64⁴ that finds the nearest member on either side of any number. It holds the gaps in a player's runs.
 ///
 /// Level 0 has a bit for each slot. Each further level has a bit for each
 /// word of the level below, which is set if that word is not 0.
@@ -343,7 +352,7 @@ impl Gaps {
         }
     }
 
-    /// Removes a slot, which must be a member.
+    /// Removes a number, which must be in the set.
     fn remove(&mut self, slot: u32) {
         let mut at = slot as usize;
         for words in &mut self.levels {
@@ -355,7 +364,7 @@ impl Gaps {
         }
     }
 
-    /// The nearest members below and above `slot`. Both must exist.
+    /// The positions of the nearest gaps below and above position `slot`. Both must exist.
     fn around(&self, slot: u32) -> [u32; 2] {
         [
             self.nearest(slot, |bit| (1 << bit) - 1, u64::ilog2),

@@ -1,4 +1,4 @@
-//! A graph with the further columns of its file, and the parts from which every format builds one.
+//! A graph with the other columns that its file has for each node, and the types from which each format's reader builds one.
 
 use std::fmt;
 use std::ops::Range;
@@ -82,7 +82,7 @@ impl fmt::Debug for Dataset {
     }
 }
 
-/// A graph as its format gives it, before the reader's options choose among its columns.
+/// A graph as read from a file, before the reader's options pick the columns for the nodes' values, names and positions.
 pub(super) struct Draft {
     pub nodes: usize,
     /// What the file calls its nodes.
@@ -125,12 +125,13 @@ impl Draft {
 /// What a file says about each node, whatever its format.
 pub(super) enum Columns {
     Text(NodeTable),
-    /// The weights and sizes of a METIS file. An edge list without a table of nodes has none.
+    /// Columns of whole numbers: the node weights and sizes of a METIS file, or no columns for an edge list without
+    /// a table of nodes.
     Whole {
         names: Vec<String>,
-        /// The numbers of the first node, then those of the second, and so on.
+        /// The first node's number in each column, then the second node's, and so on.
         values: Vec<u32>,
-        /// The line that announces the columns.
+        /// The line number of the METIS header, at which errors about the columns are reported.
         line: usize,
         /// The power of ten by which a value or a layer is to be multiplied.
         decimals: u32,
@@ -213,8 +214,8 @@ impl Columns {
     }
 }
 
-/// Which part of a document holds each attribute of each node. Only what is there takes memory, since in
-/// JSON each node may have attributes of its own.
+/// Where each attribute of each node stands in the file's text. Absent attributes take no memory, since in JSON
+/// each node may have attributes of its own.
 #[derive(Default)]
 pub(super) struct Attributes {
     pub names: Vec<String>,
@@ -272,7 +273,7 @@ impl NodeTable {
         self.document.error(&self.document.text[offset..offset], message)
     }
 
-    /// The fields of the nodes that have this column.
+    /// The text of one column's field for each node, skipping the nodes that lack it.
     fn present(&self, column: usize) -> impl Iterator<Item = &str> {
         let fields = self.attributes.fields[column].iter();
         fields.map(|(_, bytes)| &self.document.text[bytes.start as usize..bytes.end as usize])
@@ -289,7 +290,7 @@ impl NodeTable {
         self.present(column).map(parse).collect()
     }
 
-    /// A parser for one column, whose numbers show the decimal mark if any of them can.
+    /// A number parser for one column, which has taken the decimal mark from the first of the column's numbers that shows it.
     fn numbers(&self, column: usize, decimals: Option<u32>) -> Numbers {
         let mut numbers = self.separator.numbers(NumberOptions { decimals, ..self.options });
         self.present(column).for_each(|field| numbers.learn(unquoted(field)));

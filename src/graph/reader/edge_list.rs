@@ -1,4 +1,5 @@
-//! One edge a line, and perhaps a table of nodes. [`Mentions`] also merges the edges of networkx's JSON.
+//! Reads a file of one edge a line, and perhaps a table of nodes. [`Mentions`], which merges repeated edges, also
+//! serves the reader of networkx's JSON.
 
 use std::io::Read;
 
@@ -13,7 +14,7 @@ use crate::input::{Separator, kind, unquoted};
 use crate::runtime::Meter;
 use crate::text::{is_digits, quoted, quoted_name};
 
-/// What a header calls the ends, unless [`Reader::ends`] says otherwise.
+/// The pairs of column names that are taken for the two ends of an edge, unless [`Reader::ends`] names others.
 const END_NAMES: [[&str; 2]; 2] = [["source", "target"], ["from", "to"]];
 
 const NAME_THE_ENDS: &str = "name the columns of the ends with `ends(a, b)`";
@@ -72,7 +73,7 @@ fn read(reader: &Reader, edges: &mut dyn Read, nodes: Option<&mut dyn Read>) -> 
     Draft { nodes: ids.names.len(), names: ids.into(), edges, weight_decimals, columns }.finish(reader)
 }
 
-/// Finds the header, if the file and the options give it one.
+/// Finds where the table of edges starts in the file, and whether its top line is a header.
 fn find_edge_table<'a>(reader: &Reader, document: &'a Document) -> Result<Table<'a>, Error> {
     let is_header = |top: &Table<'_>| {
         if let Some(ends) = &reader.ends {
@@ -93,7 +94,8 @@ fn find_edge_table<'a>(reader: &Reader, document: &'a Document) -> Result<Table<
     Ok(table)
 }
 
-/// Reads the rows. `ids` has those of the table of nodes. If there is none, it is empty, and gets those of the edges.
+/// Reads an edge from each row. `ids` holds the ids from the table of nodes. Without such a table it starts empty,
+/// and gains each id that an edge mentions.
 fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<Mentions<'a>, Error> {
     let document = table.document;
     let columns = EdgeColumns::new(reader, table)?;
@@ -103,7 +105,7 @@ fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<M
     let mut rows = 0;
     // Whether the first row has two ends that no other row mentions.
     let mut is_first_row_apart = true;
-    // The first mention of each id such as `2.0`.
+    // The first field with each node id that is written like a float, such as `2.0`.
     let mut floats = Vec::new();
     table.for_each(|fields| {
         let mut ends = [0; 2];
@@ -155,7 +157,7 @@ fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<M
 /// Whether the first two ids are words, or the column numbers that pandas writes as a header.
 fn could_be_header(ids: &Ids) -> bool {
     let first = [&*ids.names[0], &*ids.names[1]];
-    // Nodes that are counted from 0 would go on with 2.
+    // If `0` and `1` were real node ids and not a header, the file would have a node `2` as well.
     let is_from_pandas = first == ["0", "1"] && !ids.numbers.contains_key("2");
     is_from_pandas || !first.into_iter().all(is_digits)
 }
@@ -285,7 +287,7 @@ impl<'a> EdgeColumns<'a> {
     }
 }
 
-/// The columns that have the usual names of ends, or else the only two besides the weight.
+/// The two columns with the ends of an edge: `source` and `target`, or `from` and `to`, or else the only two besides the weight.
 fn default_ends(table: &Table<'_>, weight: Option<usize>) -> Result<[usize; 2], Error> {
     let mut pairs = Vec::new();
     for [one, other] in END_NAMES {
@@ -360,7 +362,7 @@ fn read_nodes(reader: &Reader, input: &mut dyn Read) -> Result<NodeTable, Error>
     Ok(NodeTable { separator: table.separator, document, attributes, ids, options: reader.numbers })
 }
 
-/// The column that is named as that of the ids, or else the only one that has no other use.
+/// The column of node ids: the one that `Reader::id` names, or one called `id` or `node`, or else the only one with no other use.
 fn id_column(reader: &Reader, table: &Table<'_>) -> Result<usize, Error> {
     let names = &table.names;
     let require = |name| table.require("nodes", name);
@@ -377,7 +379,7 @@ fn id_column(reader: &Reader, table: &Table<'_>) -> Result<usize, Error> {
         let used = reader.node_columns().map(require).collect::<Result<Vec<_>, _>>()?;
         candidates.extend((0..names.len()).filter(|column| !used.contains(column)));
     }
-    // The names may be the ids too.
+    // If no column is left for the ids, the column of the nodes' names serves for both.
     if let (Some(name), []) = (&reader.name, &candidates[..]) {
         candidates.push(require(name)?);
     }
@@ -390,7 +392,8 @@ fn id_column(reader: &Reader, table: &Table<'_>) -> Result<usize, Error> {
     }
 }
 
-/// With fewer rows than this, that the last is the sum of the others is often chance.
+/// A table of nodes needs this many rows before a last row that equals the sum of the others is taken for totals,
+/// and not for chance.
 const MIN_ROWS_WITH_TOTALS: usize = 4;
 
 /// Refuses a spreadsheet's row of totals, which would pass for an island that doubles every sum.
@@ -412,7 +415,8 @@ fn refuse_totals(nodes: &NodeTable, ids: &Ids, edges: &Edges) -> Result<(), Erro
     Err(nodes.error(node, format!("{name} has no edges and looks like a row of totals: {advice}")))
 }
 
-/// Whether the last row has the sum of each column of numbers that is no index, and one of them shows it.
+/// Whether the last row of the table of nodes holds the sum of every column of numbers, apart from ids and row
+/// numbers. At least one of those sums must have two terms other than 0.
 fn ends_with_sums(nodes: &NodeTable) -> bool {
     let is_index =
         |values: &[f64]| values.windows(2).all(|pair| (pair[1] - pair[0] - 1.0).abs() < f64::EPSILON);
@@ -432,11 +436,12 @@ fn ends_with_sums(nodes: &NodeTable) -> bool {
 /// The greatest weight of an edge.
 const MAX_WEIGHT: f64 = u32::MAX as f64;
 
-/// Two weights of one edge agree if they differ by this share of the heaviest edge. It is below one part in
-/// `MAX_WEIGHT`, so whole numbers must be equal.
+/// Two weights given for one edge count as equal if they differ by at most this share of the heaviest edge's
+/// weight. The share is below 1 / `MAX_WEIGHT`, so whole numbers must match exactly.
 const DISAGREEMENT: f64 = 2e-10;
 
-/// A scaled weight counts as whole within this share of itself, which covers the error of floats.
+/// A scaled weight counts as whole if it is off a whole number by at most this share of itself. That allows for
+/// rounding in floats.
 const NOISE: f64 = 1e-13;
 
 const OR_NO_WEIGHTS: &str = "ignore the weights with `edge_weight(\"\")`";
@@ -454,10 +459,10 @@ pub(super) struct Mentions<'a> {
     fields: Vec<(usize, &'a str)>,
 }
 
-/// One or more mentions of an edge, as one.
+/// An edge after all the entries of the file that have its two ends have been merged.
 #[derive(Clone, Copy)]
 struct Merged {
-    /// The index of one of the mentions in `Mentions::edges`.
+    /// The index in `Mentions::edges` of one of the entries that were merged into this edge.
     edge: usize,
     weight: f64,
 }
@@ -527,14 +532,15 @@ impl<'a> Mentions<'a> {
         Ok(weights)
     }
 
-    /// One weight for each pair of ends. This comes before rounding, which could make equal weights differ.
+    /// Merges the entries that have the same two ends into one edge. This comes before rounding, which could make
+    /// equal weights differ.
     fn merge(&self, weights: &[f64], ids: &Ids) -> Result<Vec<Merged>, Error> {
         let slack = weights.iter().copied().fold(0.0, f64::max) * DISAGREEMENT;
         let pair = |edge: usize| {
             let [one, other] = self.edges[edge].ends;
             [one.min(other), one.max(other)]
         };
-        // In a mirrored file, the mentions at each end are merged apart, and then compared.
+        // If the file lists each edge at both its ends, the entries of each direction are merged separately, and then compared.
         let side = |edge: usize| (pair(edge), self.is_mirrored && self.edges[edge].ends != pair(edge));
         let mut order: Vec<usize> = (0..weights.len()).collect();
         order.sort_by_key(|&edge| side(edge));
@@ -571,7 +577,8 @@ impl<'a> Mentions<'a> {
         Ok(merged)
     }
 
-    /// An error at the first of these mentions of one edge that has a written weight.
+    /// An error about an edge that the file lists several times. It points at the first of those entries that has a
+    /// written weight.
     fn error(&self, mentions: &[usize], ids: &Ids, fault: &str) -> Error {
         let written = mentions.iter().find_map(|edge| self.fields.binary_search_by_key(edge, |at| at.0).ok());
         let place = written.map_or(&self.document.text[..0], |index| self.fields[index].1);

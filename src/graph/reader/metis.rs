@@ -138,7 +138,7 @@ impl MetisHeader {
     }
 }
 
-/// The lines of the nodes so far. Their vectors grow with what is read, since the header may be wrong.
+/// What has been read so far from the line of each node. The vectors grow as lines come, since the header's counts may be wrong.
 #[derive(Default)]
 struct NodeLines {
     adds_parallel: bool,
@@ -148,7 +148,7 @@ struct NodeLines {
     lines: Vec<usize>,
     /// The sizes and weights of the first node, then those of the second, and so on.
     values: Vec<u32>,
-    /// For each node, and one more, where its neighbours start in `others`.
+    /// Where each node's neighbours start in `others`, and then the length of `others`.
     starts: Vec<u32>,
     /// The neighbours of each node, ascending.
     others: Vec<u32>,
@@ -190,7 +190,7 @@ impl NodeLines {
         self.end_list(node)
     }
 
-    /// Makes `arcs` the list of `node`, with one entry for each neighbour.
+    /// Stores the neighbours just read, in `arcs`, as the adjacency list of `node`, merging any that repeat.
     fn end_list(&mut self, node: usize) -> Result<(), Error> {
         self.arcs.sort_unstable();
         for repeats in self.arcs.chunk_by(|one, other| one.0 == other.0) {
@@ -240,7 +240,8 @@ impl NodeLines {
         Ok(())
     }
 
-    /// Compares the edges with the header's count. Programs differ on whether loops and repeats count, so either may.
+    /// Checks the number of edges against the header's. Programs differ on whether loops and repeats count, so both
+    /// ways are accepted.
     fn check_edge_count(&self, header: &MetisHeader) -> Result<(), Error> {
         let found = self.others.len() / 2;
         if [found, found + self.loops, self.listed / 2].contains(&header.edges) {

@@ -75,12 +75,12 @@ fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
     Draft { nodes: ids.names.len(), names: ids.into(), edges, weight_decimals, columns }.finish(reader)
 }
 
-/// What a JSON value says as an id or a name.
+/// A JSON value as the text of a node's id or name: without quotes and escapes, and empty for `null`.
 fn unescape_json(value: &str) -> Cow<'_, str> {
     let inside = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(value);
     match value {
         "null" => "".into(),
-        // A tuple is an id too, and its indentation depends on where it stands.
+        // A node's id may be a Python tuple, written as a JSON list. Its indentation varies within a file, so that is removed.
         _ if value.starts_with(['[', '{']) => value.lines().map(str::trim).collect::<String>().into(),
         _ if value.contains('\\') => serde_json::from_str(value).map_or(inside.into(), Cow::Owned),
         _ => inside.into(),
@@ -129,7 +129,8 @@ fn read_edges<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Mentio
             return Err(document.error(top.text, message));
         }
     }
-    // An edge without the attribute weighs 1, but a name that no edge has is a slip.
+    // An edge without the weight attribute weighs 1. But if no edge has the attribute that the user named, the name
+    // must be a mistake.
     if let (Some(name), Some(edge)) = (reader.required_weight(), last_edge)
         && mentions.lack_weights()
     {
@@ -158,7 +159,7 @@ impl<'a> Object<'a> {
         self.entries.get(key).map(|value| value.get())
     }
 
-    /// An attribute that the user has named, in any letter case.
+    /// The value of the key `name`, which comes from the user and so may be in any letter case.
     fn find(&self, name: &str) -> Result<Option<&'a str>, Error> {
         let keys = self.keys();
         let found = find_name(&keys, name).map_err(|message| self.document.error(self.text, message))?;

@@ -1,5 +1,5 @@
-//! Tells a file's format from its head, and reads the formats that are no tables: ESRI and GRASS ASCII rasters,
-//! `MovingAI` maps, lists in brackets, and a grid's own text.
+//! Tells a file's format from its first lines, and reads the formats other than tables: ESRI and GRASS ASCII
+//! rasters, `MovingAI` maps, lists in brackets, and the text of `Grid::from_str`.
 
 use std::io;
 
@@ -70,7 +70,8 @@ fn refuse_crowded_line(line: &str) -> Result<(), Error> {
     if line.len() > Grid::MAX_CELLS && is_crowded() { Err(Error::TooManyCells) } else { Ok(()) }
 }
 
-/// Finds the forms of a grid's own text that are no table: a cell for each character, or mixed separators.
+/// A parser for the file if it is in a form of `Grid::from_str` that the table reader can't take: one cell for each
+/// character, or several kinds of separator.
 fn find_own_text(dialect: Dialect<'_>, head: Excerpt<'_>) -> Result<Option<TypedRows>, Error> {
     let text = head.text;
     if !dialect.may_be_own_text {
@@ -80,13 +81,14 @@ fn find_own_text(dialect: Dialect<'_>, head: Excerpt<'_>) -> Result<Option<Typed
         let is_column = !text.contains('/')
             && rows(text).any(is_fraction)
             && rows(text).all(|row| kind(row) == Kind::Value);
-        // `5⇥` above `⇥7` is two columns with blanks.
+        // Rows such as `5<tab>` and `<tab>7` are a table of two columns with blank cells, and not one cell for each character.
         let has_blanks = dialect.rows(text).all(|row| row.starts_with('\t') != row.ends_with('\t'))
             && dialect.rows(text).any(|row| row.starts_with('\t'))
             && dialect.rows(text).any(|row| row.ends_with('\t'));
         return Ok(if is_column || has_blanks { None } else { Some(TypedRows::new(true)) });
     }
-    // A field that holds other separators looks like text. Nobody separates thousands in a grid on one line.
+    // A field such as `1 2` shows that the file mixes separators. Most such fields look like text. `1 234` looks
+    // like a number, but in a grid on one line it is taken for two cells.
     let is_mixed = |field: &str| kind(field).is_text() || (dialect.is_one_line && field.contains(' '));
     let has_mixed = dialect.sample(text).iter().any(|row| dialect.split(row).any(is_mixed));
     let is_own = |word: &str| (is_digits(word) && !word.is_empty()) || matches!(word, "#" | ".");
@@ -120,7 +122,7 @@ const CALLS: [&str; 3] = ["array(", "np.array(", "tensor("];
 struct BracketList {
     /// The number of the line that has the first bracket.
     first_line: usize,
-    /// Whether the rows stand inside a further pair of brackets.
+    /// Whether an outer pair of brackets encloses the rows' own, as in `[[1, 2], [3, 4]]`.
     is_nested: bool,
     state: ListState,
     /// The length of the first row, once it has ended.
@@ -129,15 +131,15 @@ struct BracketList {
     row_start: usize,
 }
 
-/// What the last token of a list was.
+/// The state of the parser for a list in brackets, named after the last token that it read.
 #[derive(Clone, Copy, PartialEq)]
 enum ListState {
     Start,
-    /// The outer bracket, or the end of a row.
+    /// The last token was the list's outer opening bracket, or the bracket that ends a row.
     Between,
-    /// A comma after a row.
+    /// The last token was a comma between two rows.
     Comma,
-    /// The start of a row, or a comma in it.
+    /// The last token was the bracket that opens a row, or a comma within the row.
     BeforeValue,
     /// A semicolon, which ends a row in MATLAB.
     Semicolon,
@@ -225,7 +227,7 @@ fn first_bracket(text: &str) -> Option<&str> {
     if list.starts_with("[,1]") && !list.trim_end().ends_with(']') {
         return None;
     }
-    // A title may be in brackets too.
+    // A bracket followed by a word, as in `[Sales]`, opens a title and not a list.
     let first = tokens(list.strip_prefix('[')?).next();
     first.is_none_or(|token| kind(token) != Kind::Name).then_some(list)
 }
@@ -250,7 +252,7 @@ const ESRI_KEYS: &[&str] = &[
 
 const GRASS_KEYS: &[&str] = &["rows", "cols", "north", "south", "east", "west", "null", "type", "multiplier"];
 
-/// The most lines that may stand above a raster's header. Each costs two attempts to read one.
+/// The most lines of title that may stand above a raster's header. At each, the reader tries both an ESRI and a GRASS header.
 const TITLE_LINES: usize = 100;
 
 /// What the header of an ESRI or GRASS raster says.
@@ -315,7 +317,8 @@ fn find_header(head: Excerpt<'_>) -> Option<KeyLines<'_>> {
     for _ in 0..TITLE_LINES {
         let esri = KeyLines::new(head, rest, ESRI_KEYS);
         let grass = KeyLines::new(head, rest, GRASS_KEYS);
-        // A table's columns may be named `ncols` and `nrows`, and its rows `dx` and `dy`, or `north` and `south`.
+        // A plain table may have labels such as `ncols`, `dx` and `dy`. So a raster's header needs two keys that
+        // are not just `dx` and `dy`, or else `ncols` or `nrows` with a whole number.
         let has_keys =
             esri.entries.len() > 1 && !esri.entries.iter().all(|entry| is_one_of(entry.0, &["dx", "dy"]));
         if has_keys || esri.get("ncols").or(esri.get("nrows")).is_some_and(is_digits) {
@@ -391,12 +394,12 @@ fn terrain(line: Excerpt<'_>, symbol: &str) -> Result<Option<u32>, Error> {
     }
 }
 
-/// What a spreadsheet may have put between the words, when it saved the file again.
+/// The separators that may stand between the words of a raster or map file after a spreadsheet has saved it.
 const DELIMITERS: [char; 3] = [',', ';', '|'];
 
 /// The lines of keys and values with which a raster or a map states its size.
 struct KeyLines<'a> {
-    /// The head of the file.
+    /// The first lines of the file, against which errors are located.
     head: Excerpt<'a>,
     /// The keys that the format knows. The first two give the numbers of rows and of columns.
     keys: &'static [&'static str],

@@ -19,7 +19,7 @@ use crate::grid::is_separator;
 use crate::input::{Kind, Separator, has_word, is_one_of, kind, unquoted};
 use crate::text::{Excerpt, counted, quoted};
 
-/// The first lines of a table that are not blank, sorted by what they are.
+/// The first lines of a table that are not blank, divided into titles and comments, a header, and rows of cells.
 #[derive(Clone)]
 pub(super) struct Top<'a> {
     pub(super) head: Excerpt<'a>,
@@ -37,7 +37,8 @@ impl<'a> Top<'a> {
         let rows = rows.filter(|row| Separator::named_by(row).is_none() && !row.chars().all(is_separator));
         let lines: Vec<_> =
             rows.map(|row| LineShape::new(dialect, row)).filter(|line| line.used > 0).take(SAMPLE).collect();
-        // The model is the first of the widest sound rows. The lines around it are compared with it.
+        // Pick the line that is most surely a row: the first of the widest lines with only values, and perhaps a
+        // label. The other lines are judged against this model.
         let rank = |line: &LineShape<'_>| {
             let width = if line.is_sound() { line.used } else { line.values };
             (!line.starts_like_comment(), line.is_sound(), line.values > 0, width)
@@ -51,14 +52,15 @@ impl<'a> Top<'a> {
         };
         let pattern = Pattern { dialect, width: model.used, labels };
         let mut top = Self { head, pattern, notes: Vec::new(), header: None, rows: Vec::new() };
-        // The `#` of a comment counts as a value, because it could be a hole.
+        // Check whether no line has a value. The `#` that opens a comment was counted as one, since `#` also marks
+        // a hole, so discount it.
         if lines.iter().all(|line| line.values == usize::from(line.first == "#" && line.names > 0)) {
             top.refuse_text(&lines)?;
         }
         let header_at = top.find_names(&lines[..model_at], model);
         for (at, line) in lines.iter().enumerate() {
             let is_above = top.rows.is_empty() && at < model_at;
-            // Above a header, even `Year,2024` is no row.
+            // A line above the header is a note even if it has a label and a number, as `Year,2024` does.
             let is_unlike_row = line.used < model.used || (dialect.has_spaces() && !line.is_sound());
             let is_preamble =
                 is_above && header_at > Some(at) && line.is_labelled && has_word(line.first) && is_unlike_row;
@@ -86,14 +88,15 @@ impl<'a> Top<'a> {
         filled.max(self.header.filter(counts).map_or(0, |header| header.used))
     }
 
-    /// Refuses `lines`, which have no values, unless they could be mistyped ones.
+    /// Refuses a file whose lines hold only text, unless the first of them has a field that could be a mistyped
+    /// number, such as `1O`.
     fn refuse_text(&self, lines: &[LineShape<'a>]) -> Result<(), Error> {
         let mut lines = lines.iter().filter(|line| !line.starts_like_comment());
         let first = lines.next().ok_or(Error::EmptyGrid)?;
         if first.texts > first.names {
             return Ok(());
         }
-        // A number with a unit or a currency sign says more than the title does.
+        // Quote a line with digits if there is one, such as `$5,$7`. It shows the user the fault better than a title would.
         let found = lines.rfind(|line| line.text.bytes().any(|byte| byte.is_ascii_digit())).unwrap_or(first);
         let message = format!(
             "expected rows of plain numbers, but found only text such as {}",
@@ -102,13 +105,14 @@ impl<'a> Top<'a> {
         Err(self.head.error(found.text, message))
     }
 
-    /// Which of the lines above `model` is a header of names. There is one at most: a second could be a row.
+    /// The index of the line in `above` that is a header of column names, if any. `model` is a typical row, and
+    /// `above` the lines before it.
     fn find_names(&self, above: &[LineShape<'a>], model: &LineShape<'a>) -> Option<usize> {
         if self.pattern.dialect.reader.header == Some(false) {
             return None;
         }
         let is_full = |line: &LineShape<'_>| (model.used..=model.fields).contains(&line.used);
-        // R leaves out the name above its row labels.
+        // A header may be one field shorter than the rows, because R writes no name above its column of row labels.
         let is_short = |line: &LineShape<'_>| {
             let is_blank_row = line.fields >= model.used && self.pattern.labels == Labels::Names;
             let is_title = line.used == 1 && !(line.first.starts_with('"') && model.first.starts_with('"'));
@@ -130,7 +134,8 @@ impl<'a> Top<'a> {
     fn has_names(&self, line: &LineShape<'a>) -> bool {
         let dialect = self.pattern.dialect;
         let fields = dialect.split(line.text).take(line.used).filter(|field| !unquoted(field).is_empty());
-        // `#,a,b` numbers its rows, and `#x,y` is a comment that names the columns.
+        // A header may start with `#`: in `#,a,b` it names a column of row numbers, and `#x,y` is a comment that
+        // names the columns.
         let has_hash = line.first.starts_with('#') && line.names > usize::from(line.first == "#");
         let is_date = |field| {
             self.pattern.labels == Labels::Names
@@ -141,13 +146,13 @@ impl<'a> Top<'a> {
         let mut seen = FxHashSet::default();
         let is_stated = dialect.reader.header == Some(true);
         let is_name = |field: &'a str| {
-            // Names in another encoding lose their letters, and with them their differences.
+            // Names in an encoding other than UTF-8 decode to runs of U+FFFD, which may be equal. So they are allowed to repeat.
             let is_garbled = line.names > 0 && field.chars().all(|symbol| symbol == '\u{fffd}');
             is_garbled
                 || ((dialect.kind(field) == Kind::Name || is_date(field))
                     && (seen.insert(field) || is_stated))
         };
-        // A name of one letter, alone, may be a typo.
+        // A line with only a single letter is not taken for a header, because it may be a mistyped value.
         let is_typo =
             line.used == 1 && !has_word(line.first) && !line.first.starts_with('"') && line.first != "V1";
         !is_typo && !self.pattern.is_comment(line) && fields.skip(usize::from(has_hash)).all(is_name)
@@ -231,7 +236,7 @@ pub(super) const INDEX_NAMES: [&str; 7] = ["#", "id", "index", "row", "row.names
 pub(super) enum Role {
     Cells,
     Labels,
-    /// The line could be cells or labels, and only an option can tell.
+    /// The first row or column could be cells or labels, and only an option of the reader can settle which.
     Either,
 }
 
@@ -241,7 +246,8 @@ impl<'a> Top<'a> {
         self.pattern.dialect.split(row.text).take(row.used).collect()
     }
 
-    /// Whether the rows may be a typed grid or a printed one, whose cells may have any values.
+    /// Whether spaces separate the fields or `/` ends the rows, as in a grid typed by hand or printed, and unlike a
+    /// spreadsheet's export.
     pub(super) fn is_typed(&self) -> bool {
         self.pattern.dialect.has_spaces() || self.pattern.dialect.has_slashes
     }
@@ -262,8 +268,8 @@ impl<'a> Top<'a> {
         }
     }
 
-    /// What the first row is, in a table without a header of names. It is surely labels only if the first
-    /// column is too.
+    /// Whether the first row is cells or labels, in a table without a header of names. It is surely labels only if
+    /// the first column is too.
     pub(super) fn first_row(&self) -> Role {
         let dialect = self.pattern.dialect;
         let [top, next, ..] = &self.rows[..] else { return Role::Cells };
@@ -280,7 +286,8 @@ impl<'a> Top<'a> {
                 let is_pivot = top.used > 4 && has_index_shape(&after_corner, Orientation::Across);
                 (is_pivot || has_index_shape(&rows, Orientation::Across)) && !is_like_the_others(&rows)
             }
-            // The corner is not like the numbers under it.
+            // The top left field is text but the field under it is not, so the first row may be a header if the
+            // rows are said to have labels.
             _ if !next.is_labelled => dialect.reader.row_labels == Some(true),
             _ => {
                 let is_numbered = top.used > 2 && is_series(&after_corner[0]);
@@ -292,7 +299,8 @@ impl<'a> Top<'a> {
         if is_doubtful { Role::Either } else { Role::Cells }
     }
 
-    /// What the first row is, if its first field is empty, as above the index that pandas writes.
+    /// Whether the first row is cells or labels, when its first field is empty, as it is above the index column
+    /// that pandas writes.
     fn row_with_empty_corner(&self) -> Role {
         let row_labels = self.pattern.dialect.reader.row_labels;
         let top = &self.rows[0];
@@ -315,7 +323,7 @@ impl<'a> Top<'a> {
         if has_axes || counts || row_labels == Some(true) { Role::Either } else { Role::Cells }
     }
 
-    /// Whether the first column labels the rows. Refuses one that may.
+    /// Whether the first column labels the rows. It is an error if the column could be either labels or cells.
     pub(super) fn has_row_labels(&self) -> Result<bool, Error> {
         let top = &self.rows[0];
         let doubt = match self.first_column() {
@@ -331,7 +339,8 @@ impl<'a> Top<'a> {
         Err(self.head.error(top.first, format!("the column that starts with {} {doubt}", quoted(top.first))))
     }
 
-    /// What the first column is, by the options, its name in the header, and its fields.
+    /// Whether the first column is cells or labels, judged by the reader's options, the column's name in the
+    /// header, and its fields.
     pub(super) fn first_column(&self) -> Role {
         let top = &self.rows[0];
         let width = self.width();
@@ -357,7 +366,7 @@ impl<'a> Top<'a> {
         }
     }
 
-    /// Whether the first column is text that could not be cells. The same word all the way down could.
+    /// Whether the first column is text labels. One word repeated all the way down is not, since it could stand for a hole.
     fn has_text_labels(&self) -> bool {
         let dialect = self.pattern.dialect;
         let first = self.rows[0].first;
@@ -377,14 +386,15 @@ impl<'a> Top<'a> {
         self.rows.iter().all(is_label) && (differ || is_alone)
     }
 
-    /// What a first column of numbers is, by its values and by what stands above it.
+    /// Whether a first column of numbers is cells or labels, judged by its values and by the header or title above it.
     fn column_of_numbers(&self, width: usize) -> Role {
         let start = counting(self.rows.iter().map(|row| row.first));
         let is_counted = self.rows.len() > 1 && matches!(start, Some(0 | 1));
         let columns = || self.lines(Orientation::Down, 0);
         let is_doubtful = match self.header {
             None => {
-                // What stands above two columns may be the name of the second.
+                // In a table of two columns, one indented word above the rows may name the second column, which
+                // would make the first an index.
                 let has_name =
                     self.notes.last().is_some_and(|note| note.used == 1 && note.text.starts_with(' '));
                 (width == 2 && has_name && is_counted)
@@ -407,7 +417,7 @@ impl<'a> Top<'a> {
             Some(header) => {
                 let names = self.fields(&header);
                 let is_odd_name = !are_siblings(&[header.first, header.second]);
-                // In `block,a,b`, only the first name is not of the series.
+                // A first column may be labels if its name is the only one outside a series, as in `block,a,b`.
                 let stands_apart = is_odd_name && names.len() > 2 && are_siblings(&names[1..]);
                 let counts = is_odd_name && start.is_some() && self.rows.len() > 2;
                 let columns = columns();
@@ -425,12 +435,13 @@ fn is_series(names: &[&str]) -> bool {
     matches!(counting(names.iter().copied()), Some(0 | 1 | 1900..=2100)) || are_years(&floats(names))
 }
 
-/// Random cells like those beside it must give a count from 0, or from 1, less than once in this many tables.
-/// Lower odds refuse more grids for a coincidence, and higher ones miss the index of more small tables. They
-/// are lower from 0, because that is what pandas writes unasked.
+/// A row or column that counts up from 0 (first entry) or from 1 (second) may be labels if random cells would count
+/// so less than once in this many tables. Lower odds refuse more grids for a coincidence, and higher ones miss the
+/// labels of more small tables. The odds for 0 are lower, because pandas writes such labels by default.
 const ODDS: [f64; 2] = [200.0, 1000.0];
 
-/// With this many numbers, even steps from any start are no coincidence. Fewer would refuse more grids.
+/// A first row or column of at least this many evenly spaced numbers looks like labels, whatever it starts at. A
+/// lower limit would refuse more grids for a coincidence.
 const LONG: usize = 5;
 
 /// A short row or column that counts up, such as `1,2,3`, looks like labels if the table has at least this many other cells,
@@ -444,12 +455,13 @@ enum Orientation {
     Down,
 }
 
-/// Whether the first of `lines` could label the others. `direction` is the way in which each of them runs.
+/// Whether the first of `lines`, which are a table's rows or its columns as `direction` says, could be labels for the others.
 fn is_index(lines: &[Vec<&str>], direction: Orientation) -> bool {
     has_index_shape(lines, direction) && !is_like_the_others(lines)
 }
 
-/// Whether the first of `lines` is years, a count or a scale, and not by chance.
+/// Whether the first of `lines`, a table's rows or columns, looks like labels: years, even steps, or a count that
+/// chance can't explain.
 fn has_index_shape(lines: &[Vec<&str>], direction: Orientation) -> bool {
     let [line, next, ..] = lines else { return false };
     let values = floats(line);
@@ -474,26 +486,28 @@ fn has_index_shape(lines: &[Vec<&str>], direction: Orientation) -> bool {
     has_fractions || overshoots || odds >= ODDS[start as usize]
 }
 
-/// Whether the first of `lines` is part of a pattern that the others follow too.
+/// Whether the first of `lines`, a table's rows or columns, follows the same pattern as the others, and so is cells
+/// and not labels.
 fn is_like_the_others(lines: &[Vec<&str>]) -> bool {
     let lines: Vec<Vec<f64>> = lines.iter().map(|line| floats(line)).collect();
     let [line, next, ..] = &lines[..] else { return false };
     if is_pattern(&lines) {
         return true;
     }
-    // The other lines are a complete pattern without the first, as 1 to 6 are under the header `0,1,2`.
+    // If the other rows or columns form a pattern without the first, as 1 to 6 do under `0,1,2`, the first does not
+    // belong with them.
     if lines.len() > 2 && is_pattern(&lines[1..]) {
         return false;
     }
     let Some(step) = even_step(line) else { return false };
     let is_within = |pair: &[Vec<f64>], most: f64| gaps(&pair[0], &pair[1]).all(|gap| gap.abs() <= most);
-    // Years, and a count from 0, are too often an index for even steps beside them to clear them.
+    // If all rows or columns step evenly, the first is taken for cells, unless it is years or starts at 0, as labels so often do.
     let all_step_evenly = line[0] > 0.0
         && !are_years(line)
         && line.len().min(lines.len()) > 2
         && lines.iter().all(|line| even_step(line).is_some());
     let is_smooth = lines.windows(2).all(|pair| is_within(pair, step));
-    // On a hillside, a line may step evenly by chance, and then the next one runs alongside it.
+    // In smooth data such as heights, a row or column may step evenly by chance. Then the next one has nearly the same values.
     let is_count = line[0] <= 1.0 && step <= 1.0;
     let spread = gaps(line, next).fold(f64::MIN, f64::max) - gaps(line, next).fold(f64::MAX, f64::min);
     let is_slope = !is_count && spread <= 2.0 * step && is_within(&lines[..2], step * line.len() as f64);
@@ -523,13 +537,13 @@ fn is_ramp(lines: &[Vec<f64>]) -> bool {
     let range = values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min);
     let noise = range * 1e-9;
     let modulus = bends.iter().copied().fold(0.0, f64::max);
-    // Two places could bend alike by chance.
+    // Values that wrap round, as in 8, 9, 0, are accepted only in rows or columns of three or more. With two it could be chance.
     let wraps = modulus > range && lines[0].len() > 2;
     let is_straight = |bend: f64| bend <= noise || (wraps && modulus - bend <= noise);
     bends.len() >= lines[0].len() && bends.into_iter().all(is_straight)
 }
 
-/// The change at each place from one line to the next.
+/// The differences between two rows or columns of numbers: `next[i] - line[i]` for each i.
 fn gaps(line: &[f64], next: &[f64]) -> impl Iterator<Item = f64> {
     line.iter().zip(next).map(|(one, other)| other - one)
 }

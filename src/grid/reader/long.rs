@@ -29,10 +29,12 @@ const ROW_NAMES: [&str; 5] = ["row", "y", "lat", "latitude", "northing"];
 const COLUMN_NAMES: [&str; 8] = ["col", "column", "x", "lon", "long", "lng", "longitude", "easting"];
 const VALUE_NAMES: [&str; 2] = ["value", "z"];
 
-/// With this many lines, two columns pass for coordinates even if they give only a third of the places of a rectangle.
+/// In a table with at least this many lines, two columns pass for coordinates even if they cover only a third of a
+/// rectangle's cells.
 const MANY_LINES: usize = 12;
 
-/// Two columns that never repeat a pair pass for coordinates if random cells would do so less often than this.
+/// Two columns in which no pair of numbers repeats pass for coordinates if random cells would avoid a repeat with
+/// less than this chance.
 const CHANCE: f64 = 1e-3;
 
 /// What the header calls the vertical coordinate.
@@ -54,7 +56,7 @@ pub(super) struct LongColumns {
 }
 
 impl LongColumns {
-    /// The number of `fields`, and among them the vertical coordinate, the horizontal one and the value.
+    /// Counts the fields of a line, and picks out its vertical coordinate, its horizontal coordinate and its value.
     pub(super) fn pick<'a>(self, fields: impl Iterator<Item = &'a str>) -> (usize, [&'a str; 3]) {
         let columns = [self.coordinates[0], self.coordinates[1], self.value];
         let mut wanted = [""; 3];
@@ -69,7 +71,7 @@ impl LongColumns {
     }
 }
 
-/// What the top of a table says about coordinates.
+/// Which columns hold the coordinates of a table with one cell a line, as far as its header or a comment names them.
 pub(super) struct LongHeader<'a> {
     pub(super) has_labels: bool,
     coordinates: [usize; 2],
@@ -101,7 +103,8 @@ impl<'a> LongHeader<'a> {
                 (_, Some(_)) => Vertical::Y,
                 _ => Vertical::North,
             };
-            // A title may mention rows and columns, and `w,x,y,z` are only letters.
+            // Coordinate names alone prove little: a title may mention rows and columns, and the header `w,x,y,z`
+            // is only letters.
             let is_header = top.header.is_some_and(|header| std::ptr::eq(header.text, line.text));
             let come_first = coordinates[0].max(coordinates[1]) == 1;
             let is_long =
@@ -118,7 +121,7 @@ impl<'a> LongHeader<'a> {
         })
     }
 
-    /// The columns to read under `long(true)`.
+    /// The columns of the two coordinates and of the value, for a table that `Reader::long` says has one cell a line.
     pub(super) fn columns(&self, top: &Top<'_>) -> Result<LongColumns, Error> {
         if let Some(value) = self.value(top) {
             return Ok(LongColumns { coordinates: self.coordinates, value, vertical: self.vertical });
@@ -138,7 +141,8 @@ impl<'a> LongHeader<'a> {
             .error(line, format!("`long(true)` can't tell the value in lines of {fields}: {way_out}")))
     }
 
-    /// The only column beside the coordinates that could hold the values, or else the one that is named so.
+    /// The column of the cells' values: the only one besides the coordinates, or else the one called `value` or
+    /// `z`, or else the only one that is neither an index nor words.
     fn value(&self, top: &Top<'_>) -> Option<usize> {
         let dialect = top.pattern.dialect;
         let start = usize::from(self.has_labels);
@@ -167,7 +171,8 @@ impl<'a> LongHeader<'a> {
             .or_else(|| only(&|at| !is_named(at, &INDEX_NAMES) && !has_names(at)))
     }
 
-    /// Refuses a table whose coordinates would pass for cells.
+    /// Refuses a table that seems to have one cell a line but is read without `long(true)`, since its coordinates
+    /// would become cells.
     pub(super) fn refuse(&self, top: &Top<'_>) -> Result<(), Error> {
         let first = top.rows[0].text;
         let cause = match self.line {
@@ -190,10 +195,11 @@ impl<'a> LongHeader<'a> {
     }
 }
 
-/// Whether the first two columns give the places of a rectangle, each once, and not by chance.
+/// Whether the first two columns look like coordinates: they cover enough of a rectangle, no pair repeats, and
+/// chance can't explain it.
 fn has_places(top: &Top<'_>) -> bool {
     let dialect = top.pattern.dialect;
-    // The first row of a wide raster is longer than the top of the table.
+    // Look at all the text read ahead, and not only at `top.rows`, which may all belong to the first row of a wide raster.
     let rows = dialect.rows(top.head.text).skip_while(|&row| !std::ptr::eq(row, top.rows[0].text));
     let numbers = |row| {
         let mut fields = dialect.split(row);
@@ -241,7 +247,7 @@ const OFF_CENTRE: f64 = 0.05;
 /// The bound on coordinates. Whole numbers below it are exact as floats.
 const MAX_COORDINATE: f64 = 1e15;
 
-/// The lines so far of a table of one cell a line.
+/// The coordinates and values read so far from a table that has one cell on each line.
 pub(super) struct LongTable<'a> {
     vertical: Vertical,
     /// The value of each line.
@@ -337,9 +343,9 @@ fn is_map(vertical: Vertical, axes: &[Axis; 2], entries: &[Entry]) -> Result<boo
         };
         entries.len() > axes[y].values.len() && entries.windows(2).all(step)
     };
-    // GDAL starts at the top, where rows that are counted would start at the least.
+    // GDAL writes a map from the north, so its y falls from row to row. Row numbers would rise.
     let is_gdal = |x: usize, y: usize| falls(&axes[y]) && is_by_rows(x, y);
-    // A few counted cells may be far apart by chance, and then look like those of a map.
+    // With under four lines, row and column numbers may be far apart by chance, and so look like the coordinates of a map.
     let is_sparse = !steps.contains(&None)
         && entries.len() < 4
         && entries.len() < axes[0].values.len() * axes[1].values.len();
@@ -359,7 +365,7 @@ fn is_map(vertical: Vertical, axes: &[Axis; 2], entries: &[Entry]) -> Result<boo
     }
 }
 
-/// Puts `values`, one for each entry, in their places.
+/// Builds the grid by putting the value of each line of the file in the cell at that line's coordinates.
 fn arrange(
     axes: &[Axis; 2],
     entries: &[Entry],
@@ -395,7 +401,7 @@ fn arrange(
         u32::MAX => reader.blank(),
         source => values.at(source as usize),
     })?;
-    // A single row or column has square cells.
+    // Along an axis with only one coordinate the cell size is unknown, so the cells are taken to be square.
     let dx = if x.length > 1 { x.step } else { y.step };
     let dy = if y.length > 1 { y.step } else { x.step };
     let place = if is_map { place_of_corner(x.least - dx / 2.0, y.least - dy / 2.0, dx, dy) } else { None };
@@ -411,14 +417,15 @@ impl Axis {
         })
     }
 
-    /// The greatest step that leads to every coordinate, if all are whole. It is 0 if there is only one.
+    /// The greatest common divisor of the differences between the coordinates, or `None` unless all are whole. It
+    /// is 0 for one coordinate.
     fn whole_step(&self) -> Option<i64> {
         let gap = |value: &f64| (value.fract() == 0.0).then(|| (value - self.values[0]) as i64);
         self.values.iter().try_fold(0, |step: i64, value| Some(step.gcd(&gap(value)?)))
     }
 
-    /// Where the cells lie. Counts step by 1. On a map, the two nearest coordinates are neighbours, and the result is
-    /// `None` if the others don't fit that step.
+    /// The centres of the cells along this axis. Row and column numbers step by 1. Map coordinates step by their
+    /// smallest gap, and the result is `None` if some don't fit that step.
     fn spacing(&self, is_map: bool) -> Option<Spacing> {
         let mut sorted = self.values.clone();
         sorted.sort_by(f64::total_cmp);
@@ -427,7 +434,7 @@ impl Axis {
         if !is_map || sorted.len() == 1 {
             return Some(Spacing { least, step: 1.0, length: (span as usize).saturating_add(1) });
         }
-        // Gaps below a billionth of the span are the noise of printed floats.
+        // Gaps below a billionth of the coordinates' whole range are rounding errors of printed floats, and are ignored.
         let gaps = sorted.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > span * 1e-9);
         let nearest = gaps.clone().fold(span, f64::min);
         let steps: f64 = gaps.map(|gap| (gap / nearest).round()).sum();

@@ -233,7 +233,8 @@ impl<'a> Cells<'a> {
         cells
     }
 
-    /// Cells for a format that never separates thousands. `mark` holds unless the reader has one of its own.
+    /// A collector of cells for a format that never separates thousands. `mark` is the decimal mark, unless the
+    /// reader's options set one.
     fn plain(reader: &'a Reader, mark: Option<DecimalMark>) -> Self {
         Self::new(
             reader,
@@ -293,7 +294,8 @@ impl<'a> Cells<'a> {
 
     fn is_no_data(&self, number: Number) -> bool {
         let single = |number: Number| number.to_f64().map(|value| value as f32);
-        // Cells may be 32-bit floats, printed in full. A whole number that a cell can hold must match exactly.
+        // A raster may print its no-data value as a 32-bit float, with other last digits, so a near match counts. A
+        // no-data value that is a whole number within a cell's range must match exactly.
         let is_same = |own: Number| {
             own == number
                 || ((own.negative || own.magnitude() > 10) && number.is_near(own))
@@ -331,7 +333,7 @@ fn hole_option(word: &str) -> String {
 /// The lines of an ESRI header, from the lower left corner and the sides of a cell, if all are finite.
 fn place_of_corner(west: f64, south: f64, dx: f64, dy: f64) -> Option<String> {
     let is_square = (dx / dy - 1.0).abs() < 1e-9;
-    // Fourteen digits leave out the noise of the arithmetic.
+    // Round to fourteen significant digits, so that errors of floating-point arithmetic don't show in the header.
     let tidy = |value: f64| format!("{value:.13e}").parse().ok().filter(|value: &f64| value.is_finite());
     let [west, south, dx, dy] = [tidy(west)?, tidy(south)?, tidy(dx)?, tidy(dy)?];
     let size = if is_square { format!("cellsize {dx}") } else { format!("dx {dx}\ndy {dy}") };

@@ -21,18 +21,20 @@ use crate::input::{Kind, Separator, has_word, kind, records, unquoted};
 /// How many lines at the top decide how a table is read. More would show more, and cost time on every file.
 pub(super) const SAMPLE: usize = 200;
 
-/// What ends a table's rows and its fields.
+/// How a table's text is split into rows, and its rows into fields.
 #[derive(Clone, Copy)]
 pub(super) struct Dialect<'a> {
     pub(super) reader: &'a Reader,
     pub separator: Separator,
-    /// Whether the whole head is one line.
+    /// Whether the text that was read ahead from the start of the file is a single line.
     pub is_one_line: bool,
-    /// Whether the head has only the characters of a grid's own text, and no option says that it is something else.
+    /// Whether the file may be in the format of `Grid::from_str`: it starts with only digits, `#`, `.`, `/` and
+    /// separators, and no option says otherwise.
     pub may_be_own_text: bool,
     /// Whether `/` ends a row. It does in a typed grid; in a file it is part of a date.
     pub(super) has_slashes: bool,
-    /// The reader's word for a hole, if it is text. It must not pass for a name.
+    /// The word that `Reader::no_data` makes a hole, if it is not a number. It must not be mistaken for a label or
+    /// a column's name.
     no_data: Option<&'a str>,
 }
 
@@ -66,7 +68,7 @@ impl<'a> Dialect<'a> {
         self.separator.split(row)
     }
 
-    /// The rows of one record, without the empty ones. There can be several only if `/` ends a row.
+    /// The rows in one line of the file, without the empty ones. There can be several only if `/` ends a row.
     pub(super) fn rows_of(self, record: &str) -> impl Iterator<Item = &str> + Clone {
         let mut rest = Some(record);
         let rows = iter::from_fn(move || {
@@ -91,7 +93,7 @@ impl<'a> Dialect<'a> {
         records(text).flat_map(move |record| self.rows_of(record))
     }
 
-    /// The first rows that have more than separators.
+    /// The first `SAMPLE` rows of `text` that hold something other than separators.
     pub(super) fn sample(self, text: &str) -> Vec<&str> {
         self.rows(text).filter(|row| !row.chars().all(is_separator)).take(SAMPLE).collect()
     }
@@ -107,12 +109,12 @@ impl<'a> Dialect<'a> {
     }
 }
 
-/// Whether `row` is a run, in which each character could be a cell.
+/// Whether `row` has only digits, `#` and `.`, with no separator, so that each character could be a cell.
 pub(super) fn is_run(row: &str) -> bool {
     row.trim().bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'#' | b'.'))
 }
 
-/// Whether a run has a point inside it, and so could be a fraction.
+/// Whether a row without separators, such as `1.5`, has a point inside it, and so could be a fraction and not a row of cells.
 pub(super) fn is_fraction(run: &str) -> bool {
     run.trim().trim_matches('.').contains('.')
 }
@@ -222,8 +224,8 @@ pub(super) struct Pattern<'a> {
 }
 
 impl Pattern<'_> {
-    /// Whether a line starts with `#` and is neither a row that starts with a hole, nor one that starts with a
-    /// spreadsheet's error, such as `#NV`.
+    /// Whether a line is a comment: it starts with `#`, and is not a row whose first cell is a hole or a
+    /// spreadsheet's error such as `#NV`.
     pub(super) fn is_comment(self, line: &LineShape<'_>) -> bool {
         let Some(rest) = line.text.trim_start().strip_prefix('#') else { return false };
         let has_letters = rest.contains(|symbol: char| symbol.is_alphabetic() || symbol == '\u{fffd}');
@@ -269,7 +271,7 @@ impl Pattern<'_> {
         }
     }
 
-    /// Whether a line with one text in it may be a row whose other cells are blank or lost.
+    /// Whether a line whose only content is one field of text may be a row with a label, whose cells are blank or missing.
     fn may_be_blank_row(self, line: &LineShape<'_>) -> bool {
         let is_padded = line.fields >= self.width;
         let is_one_word = !unquoted(line.first).contains(' ');
@@ -286,7 +288,7 @@ impl Pattern<'_> {
         let words = line.names.saturating_sub(usize::from(has_labels && line.is_labelled));
         let is_prose = words > 1 && words > line.values;
         let starts_with_values = !line.is_labelled && self.dialect.kind(line.second) == Kind::Value;
-        // `New York 1` is a row among `Boston 2` and `Denver 3`.
+        // A label of several words does not make a line a title: `New York 1` is a row, as `Boston 2` is.
         if starts_with_values || (has_labels && line.values > 0 && line.values + 1 >= self.width) {
             false
         } else if line.first.ends_with(':') && line.names > 1 && line.values + 1 < line.fields {

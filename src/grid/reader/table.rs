@@ -13,7 +13,7 @@ use crate::input::{Kind, Lines, Separator, unquoted};
 use crate::text::{Excerpt, counted, is_digits, quoted};
 use crate::{Error, Grid};
 
-/// How a whole table is read, as its top shows.
+/// How to read a whole table, as decided from its first lines.
 pub(super) struct Layout<'a> {
     pattern: Pattern<'a>,
     /// The number of lines above the first row, not counting empty ones.
@@ -23,9 +23,11 @@ pub(super) struct Layout<'a> {
     /// The number of fields before a row's first cell, which are its label or its indentation.
     start: usize,
     has_header: bool,
-    /// Whether the first row's label looks like the start of a note. Then the other labels may too.
+    /// Whether the first row's label looks like the start of a note, as `Mean:` does. Then such labels are accepted
+    /// in the other rows too.
     has_note_labels: bool,
-    /// Whether only the rows at the top say that the first column is no cells, so that the others must bear it out.
+    /// Whether the first column was only guessed, from the first rows, to be labels or indentation. Then each later
+    /// row is checked for a cell there.
     is_start_guessed: bool,
     /// A parser that has learnt the decimal mark from the rows at the top.
     numbers: Numbers,
@@ -171,9 +173,11 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Takes a header of numbers off the rows. Returns whether the table surely has an index column as well.
+/// Makes the first row the header if the options or its numbers show that it is one. Returns whether the first
+/// column is surely an index.
 fn settle_header(reader: &Reader, top: &mut Top<'_>) -> Result<bool, Error> {
-    // A header is weak if it may be a comment, or, where spaces separate, a title of as many words as columns.
+    // The header found is in doubt if it may be a comment, or, where spaces separate, a title with as many words as
+    // there are columns.
     let is_weak = |top: &Top<'_>| {
         top.header.is_some_and(|header| header.first.starts_with('#') || top.is_typed() && header.values == 0)
     };
@@ -192,7 +196,7 @@ fn settle_header(reader: &Reader, top: &mut Top<'_>) -> Result<bool, Error> {
     let names = floats(&top.fields(&top.rows[0])[usize::from(top.rows[0].is_labelled)..]);
     let is_short =
         |header: LineShape<'_>| header.used + 1 == top.pattern.width && header.fields < top.pattern.width;
-    // The line that was taken for the stated header may be a title, with the real header among the rows.
+    // Under `header(true)`, the line taken for the header may be a title, with the real header among the rows. Refuse that case.
     if reader.header == Some(true)
         && !reader.long
         && let Some(header) = top.header
@@ -200,7 +204,8 @@ fn settle_header(reader: &Reader, top: &mut Top<'_>) -> Result<bool, Error> {
     {
         return Err(top.unfit_header(&header));
     }
-    // pandas prints a series with its index, and names its type underneath.
+    // pandas prints a series as two columns, index and value, with `dtype: ...` on the last line. The first column
+    // is then an index.
     let footer = top.head.text.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default();
     Ok(reader.row_labels.is_none() && top.pattern.width == 2 && footer.contains("dtype: "))
 }
@@ -286,7 +291,7 @@ fn doubtful_note(line: &str) -> String {
     )
 }
 
-/// Refuses `1,5` above `2,5` where fractions are expected.
+/// Refuses rows such as `1,5` and `2,5` when the reader takes fractions, because each could be one fraction or two cells.
 fn refuse_decimal_commas(top: &Top<'_>) -> Result<(), Error> {
     let dialect = top.pattern.dialect;
     let reader = top.pattern.dialect.reader;
@@ -344,8 +349,8 @@ fn refuse_doubtful_lines(top: &Top<'_>, labels: Labels, width: usize) -> Result<
     Err(top.head.error(found, message))
 }
 
-/// Whether `row` starts with a whole number, or has only those and holes. That spares most rows a count of
-/// their fields.
+/// A quick test that a line is a row and no note: it starts with a whole number, or has only whole numbers and
+/// holes. It spares most rows the slower `LineShape::new`.
 fn is_plainly_row(separator: Separator, row: &str) -> bool {
     let bytes = row.as_bytes().trim_ascii_start();
     match bytes.iter().position(|byte| !byte.is_ascii_digit()) {
@@ -372,7 +377,7 @@ impl BlankRows {
         self.count += 1;
     }
 
-    /// Takes the rows for cells, and calls `visit` with an empty text for each.
+    /// Accepts the pending blank rows as rows of the grid, and calls `visit` with an empty text for each.
     fn flush(
         &mut self,
         reader: &Reader,
@@ -398,9 +403,9 @@ struct WideTable<'a> {
     cells: Cells<'a>,
     /// How many fields of each row are in `cells`, if its label is counted too.
     stored: usize,
-    /// How many of the stored fields some row has filled. The others are padding.
+    /// How many fields of a row are in use: up to the last column that some row has filled. Stored columns past that are padding.
     filled: usize,
-    /// Where the rows stand in the file, for a message about totals. A new run starts after each gap between lines.
+    /// The line numbers of the rows, as ranges of consecutive lines. They are kept to locate an error about a row of totals.
     runs: Vec<Range<usize>>,
 }
 
@@ -458,11 +463,12 @@ impl WideTable<'_> {
         })
     }
 
-    /// Takes in columns that were blank in the rows so far, if a row fills `used` fields.
+    /// Widens the grid when a row fills `used` fields, and so reaches columns that were blank in all rows before it.
     fn widen(&mut self, used: usize) -> Result<(), Error> {
         let Layout { padded_width, start, .. } = *self.layout;
         if used > self.stored {
-            // Going to the full width at once keeps the time linear.
+            // Store every column that a row could fill, so that the earlier rows are copied only once, and not for
+            // each new column.
             self.cells.reshape(self.stored - start, padded_width - start)?;
             self.stored = padded_width;
         }
@@ -494,7 +500,8 @@ impl WideTable<'_> {
         }
     }
 
-    /// Adds the options that would make a label of `field`, if it is text. `before` cells precede its row.
+    /// If the faulty `field` is text, adds advice to `error` on the options that would read it as a header or a
+    /// label. `before` is the number of cells in earlier rows.
     fn with_options(&self, mut error: Error, field: &str, before: usize) -> Error {
         let layout = self.layout;
         let dialect = self.layout.pattern.dialect;
@@ -543,16 +550,17 @@ fn refuse_split_number(separator: Separator, line: Excerpt<'_>, row: &str) -> Re
     Ok(())
 }
 
-/// How many bits of sums must agree where lines have names, which may mean "total" in some language. Fewer would
-/// refuse more tables for a coincidence, and more would miss the totals of small ones.
+/// A row or column of a table with labels or a header is refused as totals if it equals the sums of others, and those sums have
+/// this many bits in all. Fewer would refuse more tables for a coincidence, and more would miss the totals of small ones.
 const NAMED_BITS: u8 = 6;
 
-/// How many bits of sums must agree where lines have no names, and totals are rarer.
+/// A row or column without a telling name is refused as totals if it equals the sums of others, and those sums have
+/// this many bits in all. Totals are rarer there, so this asks for more than `NAMED_BITS`.
 const UNNAMED_BITS: u8 = 12;
 
 const KEEP_TOTALS: &str = "delete it, or use `keep_totals(true)` if it is cells";
 
-/// How many bits of sums must agree for a row, and for a column, to be refused as totals.
+/// The evidence needed to refuse a row, and a column, as totals: how many bits the sums that it matches must have in all.
 #[derive(Clone, Copy)]
 struct TotalsCheck {
     row_bits: u8,
@@ -560,7 +568,8 @@ struct TotalsCheck {
 }
 
 impl TotalsCheck {
-    /// The check for this table, if it needs one. A column that the header calls totals is refused at once.
+    /// The check for a row or column of totals, or `None` if the table needs none. A column that the header calls
+    /// totals is refused at once.
     fn new(top: &Top<'_>, has_labels: bool, width: usize) -> Result<Option<Self>, Error> {
         let reader = top.pattern.dialect.reader;
         let is_all_cells = reader.header == Some(false) && reader.row_labels == Some(false);

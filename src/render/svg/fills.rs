@@ -50,7 +50,7 @@ impl Fills {
     /// Chooses fills. `contacts` has a row for each group, with the other groups that it touches.
     pub fn new(contacts: &Rows<u32>) -> Self {
         let mut chosen = vec![UNSET; contacts.len()];
-        // For each fill, the last group that found it on a neighbour.
+        // For each fill colour, the latest group that may not take it because a neighbour has it.
         let mut barred_for = vec![UNSET; PALETTE.len()];
         let mut uses = [0_u32; OLIVE];
         for &group in peeling_order(contacts).iter().rev() {
@@ -60,7 +60,8 @@ impl Fills {
                 }
             }
             let is_free = |&fill: &usize| barred_for[fill] != group;
-            // Taking the rarest gives each group a fill of its own while the palette lasts.
+            // Take the least used colour that no neighbour has, so that each group has a colour of its own while
+            // the palette lasts.
             let rarest = (0..OLIVE).filter(is_free).min_by_key(|&fill| uses[fill]);
             let fill = rarest.or_else(|| (OLIVE..barred_for.len()).find(is_free)).unwrap_or(barred_for.len());
             if fill < OLIVE {
@@ -108,7 +109,8 @@ fn colours(count: usize) -> Vec<Colour> {
     let mut number = 0_u32;
     while colours.len() < count {
         number += 1;
-        // An odd factor permutes the numbers of 21 bits. Each channel takes seven, and stays light.
+        // Multiplying by an odd number scrambles the low 21 bits without repeats. Red, green and blue take seven
+        // each, under a set top bit that keeps the colour light.
         let bits = number.wrapping_mul(0x9e37_79b1);
         let colour = Colour(0x80_8080 | (bits << 2 & 0x7f_0000) | (bits << 1 & 0x7f00) | (bits & 0x7f));
         if !colours[..planned].contains(&colour) {
@@ -123,14 +125,15 @@ fn colours(count: usize) -> Vec<Colour> {
 /// few colours. Among groups on a flat map that are connected by their sides, one always touches at most
 /// seven others (the graph is 1-planar), so the palette is enough.
 fn peeling_order(contacts: &Rows<u32>) -> Vec<u32> {
-    // The last group is peeled first, so that a few groups get the palette in its own order.
+    // Groups are coloured in the reverse of this order. So start with the last group, and group 0 gets the
+    // palette's first colour.
     let mut left: Vec<u32> = (0..contacts.len() as u32).rev().collect();
     let mut degrees: Vec<u32> = contacts.iter().map(|others| others.len() as u32).collect();
     let mut order = Vec::with_capacity(left.len());
     let mut limit = PALETTE.len() as u32 - 1;
     let mut peeled = 0;
-    // Each round peels the groups with at most `limit` neighbours left. A group outlasts fewer rounds than it has
-    // neighbours, so all rounds together take linear time.
+    // Each round moves to `order` the groups with at most `limit` neighbours left. A group stays for fewer rounds
+    // than it has neighbours, so all rounds together take linear time.
     while !left.is_empty() {
         order.extend(left.iter().filter(|&&group| degrees[group as usize] <= limit));
         while let Some(&group) = order.get(peeled) {

@@ -18,12 +18,13 @@ const PIN_RADIUS: f64 = 5.0;
 const LETTER_REACH: f64 = 7.0;
 /// The font size of a *caption*, which is a node's name beside its disc.
 const CAPTION_FONT: f64 = 11.0;
-/// Discs with a smaller radius than this get no captions, which would bury them.
+/// If the nodes' discs have a smaller radius than this, the nodes' names are not drawn, since they would hide the discs.
 const MIN_CAPTIONED_RADIUS: f64 = 7.0;
-/// A caption with more characters than this is cut short.
+/// A node's name is cut short in the picture if it has more characters than this.
 const MAX_CAPTION_CHARS: usize = 24;
 
-/// Draws a partition. `edges` has the links too, and lacks what walls close. Each pin is a node and its group.
+/// Draws a partition of a graph. `edges` are the graph's edges, plus the user's links, less those that walls
+/// remove. Each pin is a node and its group.
 pub(super) fn draw(
     partition: &Partition<Graph>,
     graph: &Graph,
@@ -217,12 +218,14 @@ fn overlap(one: Rect, other: Rect) -> bool {
 
 /// Up to this many nodes, each is compared with all others to size its disc, and has an element of its own.
 const FEW_NODES: usize = 2000;
-/// The mean distance from a node to the nearest other, when there is room, unless long names need more.
+/// The mean distance in pixels from a node to the nearest other, unless the page is too small for it, or long names need more.
 const FULL_SPACING: f64 = 100.0;
 const MAX_RADIUS: f64 = 22.0;
-/// The usual radius is this share of the mean distance to the nearest node, which leaves some of an edge to see.
+/// A node's disc normally has a radius of this share of the mean distance to the nearest node, so that part of each
+/// edge stays visible.
 const RADIUS_SHARE: f64 = 0.34;
-/// Discs overlap rather than get a smaller radius than this, or than half of this if there are many.
+/// The least radius of a node's disc, in pixels, even if discs then overlap. It is halved in a graph of more than
+/// `FEW_NODES` nodes.
 const MIN_RADIUS: f64 = 2.4;
 
 /// Where the nodes are drawn, and how large.
@@ -231,7 +234,7 @@ struct Discs {
     centres: Vec<Spot>,
     /// The radius of each node's disc, which is less than `radius` only in a crowd.
     radii: Vec<f64>,
-    /// The usual radius.
+    /// The radius of a node's disc where other nodes are not too near.
     radius: f64,
 }
 
@@ -259,7 +262,7 @@ impl Discs {
         let side = MAX_SIDE.min(FULL_SPACING.max(name_spacing) / spacing);
         let least = if are_few { MIN_RADIUS } else { MIN_RADIUS / 2.0 };
         let radius = (RADIUS_SHARE * side * spacing).clamp(least, MAX_RADIUS);
-        // A disc may take nearly half of its room before it shrinks, so that most discs are alike.
+        // A disc shrinks only if its radius would pass 45% of the distance to the nearest node, so that most discs have one size.
         let radii = rooms.iter().map(|room| (0.45 * side * room).clamp(least, radius)).collect();
         Self { centres: spots.iter().map(|&spot| spot * side).collect(), radii, radius }
     }

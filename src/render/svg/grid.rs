@@ -78,7 +78,8 @@ struct GridPicture<'a> {
 }
 
 impl GridPicture<'_> {
-    /// Hatches the holes. Under squares, one rectangle behind all groups is shorter than the holes' outlines.
+    /// Hatches the holes. For square cells it hatches one rectangle behind all groups, which takes less SVG than
+    /// the holes' outlines.
     fn draw_holes(&mut self, tracer: &mut Tracer<'_>) {
         if self.grid.cell_count() == self.grid.area() {
             return;
@@ -121,7 +122,8 @@ impl GridPicture<'_> {
         let mut outlines = vec![String::new(); batches.len()];
         tracer.trace(&mut outlines, |label| batch_of.get(label as usize).map(|&batch| batch as usize));
 
-        // Each group inks half of a border's width, along all of its outline.
+        // Limit the borders' width so that they cover at most `MAX_INK_SHARE` of the cells. Half of that width lies
+        // inside each group's outline.
         let unit = self.frame.unit;
         let area = self.grid.cell_count() as f64 * self.frame.cell_area();
         let affordable = 2.0 * MAX_INK_SHARE * area / (tracer.length.max(1.0) * unit);
@@ -171,7 +173,7 @@ impl GridPicture<'_> {
         let mut walls = String::new();
         for &(one, other) in &self.topology.links {
             let curve = Curve::new(self.frame, one, other);
-            // What these nine points miss of the curve is less than the page's margin.
+            // Bound the link's curve by nine points on it. The curve strays beyond them by less than the page's margin.
             let points = (0..=8).map(|step| curve.at(f64::from(step) / 8.0));
             drawn = Rect::around(points.chain([drawn.top_left, drawn.bottom_right]));
             put!(&mut link_ends, "M{}h0M{}h0", curve.from, curve.to);
@@ -225,8 +227,8 @@ impl GridPicture<'_> {
         put!(out, " {style} d=\"{data}\"/>\n");
     }
 
-    /// Writes the path data of a wall on each side or corner of `from` that leads to `to`. Within the grid, only the
-    /// earlier cell writes it. Over a joined edge both do, so that the wall shows at both ends.
+    /// Writes the path data of a wall on each side or corner of `from` that leads to `to`. Within the grid, only
+    /// the earlier cell writes it. Where the grid wraps round, both do, so that the wall shows at both edges.
     fn put_wall(&self, out: &mut String, from: Cell, to: Cell) {
         let frame = self.frame;
         let wraps = self.topology.wraps();
@@ -286,7 +288,7 @@ impl GridPicture<'_> {
         names
     }
 
-    /// Draws one name where each group is thickest.
+    /// Draws each group's letters once, in the middle of the largest square of cells within the group.
     fn draw_names_in_middles(&mut self) -> Vec<Name> {
         let squares = square_sides(self.partition.raw_labels(), self.grid.cols());
         let names = Name::at_spots(self.partition, |group| {

@@ -18,16 +18,18 @@ use crate::graph::Edges;
 use crate::partition::graph::{Bfs, Node};
 use crate::runtime::square;
 
-/// How many distances from a pivot to a node are kept. More give a truer layout, and take longer.
+/// The budget of distances to store between all nodes and the pivots, the few nodes that distances are measured
+/// from. More give a truer layout, and take longer.
 const DISTANCES: usize = 250_000;
-/// The fewest pivots, even where that takes more than `DISTANCES`.
+/// The fewest pivots (the nodes that distances are measured from), even if their distances exceed the budget `DISTANCES`.
 const MIN_PIVOTS: usize = 8;
 /// How many moves of a node all rounds of smoothing may make together. More give a truer layout, and take longer.
 const VISITS: usize = 80_000;
 /// The fewest and the most rounds of smoothing, whatever `VISITS` allows.
 const MIN_ROUNDS: usize = 4;
 const MAX_ROUNDS: usize = 150;
-/// The steps of the power method for each axis. Smoothing makes up for the error that they leave.
+/// The iterations of the power method that find each axis of the first layout. Later smoothing makes up for the
+/// error that they leave.
 const POWER_STEPS: usize = 20;
 /// The space between islands, in lengths of an edge.
 const GAP: f64 = 1.0;
@@ -59,16 +61,17 @@ fn around(edges: &Edges, node: Node) -> impl Iterator<Item = Node> {
     edges.of(node.index()).iter().map(|&other| Node::new(other as usize))
 }
 
-/// The nodes of one island, and their distances from its pivots.
+/// The nodes of one island, and their distances in edges from its pivots, a few nodes that are spread far apart.
 struct PivotTable<'a> {
     nodes: &'a [Node],
     pivots: Vec<Node>,
-    /// For each of `nodes`, a row with the steps to each pivot.
+    /// For each of `nodes`, a row with its distance in edges to each of `pivots`.
     distances: Vec<f32>,
 }
 
 impl<'a> PivotTable<'a> {
-    /// Takes as each pivot the node farthest from the earlier ones. `bfs` and `steps` are scratch for the whole graph.
+    /// Picks the pivots that distances are measured from, each as far as can be from the earlier ones, and measures
+    /// those distances. `bfs` and `steps` are scratch space for the whole graph.
     fn new(nodes: &'a [Node], edges: &Edges, bfs: &mut Bfs, steps: &mut [f32]) -> Self {
         let count = (DISTANCES / steps.len()).max(MIN_PIVOTS).min(nodes.len());
         let mut pivots = Vec::new();
@@ -110,13 +113,15 @@ impl<'a> PivotTable<'a> {
         }
         let scale = wanted.sqrt() / drawn.sqrt();
         for (row, &node) in self.nodes.iter().enumerate() {
-            // Nodes with the same distances must start apart, or smoothing could not part them.
+            // Shift each node a little at random. Otherwise nodes with equal distances to all pivots would
+            // coincide, and never move apart.
             let jitter = Spot::new(scatter(2 * row), scatter(2 * row + 1)) * 0.1;
             spots[node] = Spot::new(across[row], down[row]) * scale + jitter;
         }
     }
 
-    /// A coordinate for each node, and the weights of the pivots that give it, at right angles to `earlier`.
+    /// One axis of the first layout, by the power method: a coordinate for each node, and the weight of each pivot
+    /// in it. The weights are orthogonal to `earlier`, those of the previous axis.
     fn axis(&self, earlier: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let mut weights: Vec<f64> =
             (0..self.pivots.len()).map(|pivot| scatter(pivot + earlier.len())).collect();
@@ -149,7 +154,8 @@ impl<'a> PivotTable<'a> {
         (axis.iter().map(|at| at / root).collect(), weights)
     }
 
-    /// Moves each node to the weighted mean of where its neighbours and the pivots would have it.
+    /// One round of stress majorization: moves each node towards where its drawn distances to its neighbours and to
+    /// `pivots` match those in the graph.
     fn smooth(&self, edges: &Edges, spots: &mut [Spot]) {
         let nodes_per_pivot = self.nodes.len() as f64 / self.pivots.len() as f64;
         for (&node, row) in self.nodes.iter().zip(self.rows()) {
@@ -167,7 +173,7 @@ impl<'a> PivotTable<'a> {
                 pull(other, 1.0, 1.0);
             }
             for (&pivot, &steps) in self.pivots.iter().zip(row).filter(|&(_, &steps)| steps > 1.0) {
-                // A far pivot stands for the nodes round it.
+                // Only distances to pivots are known, so a far pivot counts several times, in place of the nodes round it.
                 pull(pivot, steps.into(), nodes_per_pivot.min(square(f64::from(steps) / 2.0)));
             }
             if total > 0.0 {

@@ -105,7 +105,7 @@ fn draw<M: Map>(
     let mut pins: Vec<(Place, usize)> = pins.iter().filter_map(on_map).collect();
     pins.sort_unstable();
     pins.dedup();
-    // Each kind of picture takes a partition whose type names its kind of map.
+    // `grid::draw` and `graph::draw` each need a partition of their own type of map, so one is rebuilt from the labels.
     let labelling = partition.labelling().clone();
     match map {
         AnyMap::Grid(grid) => {

@@ -19,7 +19,8 @@ use crate::partition::result::Partition;
 use crate::text::unscaled;
 use crate::{Adjacency, Cell, Grid};
 
-/// An x and a y in units. The x axis points right, and the y axis down.
+/// A point in the whole-number coordinates of path data, which `Frame::unit` scales to pixels. The x axis points
+/// right, and y down.
 pub(super) type Point = (i64, i64);
 
 /// The shape of the cells, and how they fit together.
@@ -122,9 +123,10 @@ const GOOD_FONT: f64 = 13.0;
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
     pub tiling: Tiling,
-    /// The length of a unit, in pixels.
+    /// The number of pixels for one step of the whole-number coordinates in which outlines are written.
     pub unit: f64,
-    /// The factors on the tiling's x and y. Both are 1, except in a thin strip.
+    /// The factors by which cells are stretched in x and in y. Both are 1, unless the grid is so long and thin that
+    /// it would be hard to see.
     stretch: (i64, i64),
     /// The width and height of the map, in pixels.
     pub size: Spot,
@@ -191,7 +193,7 @@ impl Frame {
     }
 }
 
-/// Writes outlines as path data in units.
+/// Writes the outlines of groups and holes as SVG path data, in whole-number coordinates.
 pub(super) struct Tracer<'a> {
     labels: &'a [u32],
     rows: usize,
@@ -200,7 +202,7 @@ pub(super) struct Tracer<'a> {
     /// For each cell, whether its first side (the top of a square) is drawn. Every closed outline has such a side, so this
     /// is enough to draw none twice.
     drawn: BitVec,
-    /// The total length of the groups' outlines so far, in units.
+    /// The total length of the groups' outlines so far, in the coordinates of path data and not in pixels.
     pub length: f64,
     /// The first cell of each piece of a group so far. These are kept only if values are shown, so they are few.
     pub piece_starts: Vec<Cell>,
@@ -215,7 +217,7 @@ impl<'a> Tracer<'a> {
         Self { labels, rows, cols, frame, drawn, length: 0.0, piece_starts: Vec::new() }
     }
 
-    /// Adds each loop to the path that `path_of` picks for its label, if any.
+    /// Appends each closed outline of a group or of holes to the entry of `paths` that `path_of` picks for its label, if any.
     ///
     /// This is one sweep for all groups: a sweep for each would miss the cache at every cell of a
     /// scattered group.
@@ -231,7 +233,8 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Writes the loop that runs along side 0 of `start`. Cells come in reading order, so the loop turns at corner 0.
+    /// Writes the closed outline that runs along side 0 (the top, for a square) of `start`. Cells are tried in
+    /// reading order, so the outline has a corner where that side begins.
     fn walk(&mut self, out: &mut String, label: u32, start: Cell) {
         let sides = self.frame.tiling.corners().len();
         let turned = |side: usize, by: usize| if side + by < sides { side + by } else { side + by - sides };
@@ -247,7 +250,8 @@ impl<'a> Tracer<'a> {
             }
             let heading = side;
             side = turned(side, 1);
-            // The walk swings left round the corner, for as long as the group goes on.
+            // At the end of a side, move on through the cells round that corner, turning left, for as long as they
+            // are in the same group.
             while let Some(next) = self.inside(label, cell, side) {
                 cell = next;
                 side = turned(side, sides / 2 + 1);

@@ -152,7 +152,7 @@ impl Page {
         self.notes.push(note.to_owned());
     }
 
-    /// Draws pins as drops that point down. Each pin is the place of its tip, and its fill.
+    /// Draws each pin as a teardrop that points down. A pin is given as the position of its tip, and its colour.
     pub fn draw_pins(&mut self, pins: impl IntoIterator<Item = (Spot, Colour)>, radius: f64) {
         let half = Px(0.87 * radius);
         let chord = Px(1.74 * radius);
@@ -171,7 +171,7 @@ impl Page {
         }
     }
 
-    /// The whole document, with the legend under the map. `drawn` holds all that is in `body`.
+    /// The whole SVG document, with the legend under the map. `drawn` is a rectangle round everything in `body`.
     pub fn finish(mut self, subject: &str, drawn: Rect, legend: &Legend) -> String {
         const MARGIN: f64 = 16.0;
         let corner = Spot::new(drawn.top_left.x.floor(), drawn.top_left.y.floor());
@@ -265,7 +265,7 @@ impl Name {
 
 /// The height of a line of the legend.
 const LINE: f64 = 24.0;
-/// The distance from the left of a swatch to the text beside it.
+/// The distance from the left of a group's colour sample in the legend to the text beside it.
 const INDENT: f64 = 32.0;
 const COLUMN_GAP: f64 = 8.0;
 /// A legend with more entries than `SHORT_LEGEND` may be `LONG_WIDTH` wide under a narrower map, rather than grow tall.
@@ -280,7 +280,7 @@ pub(super) struct Legend<'a> {
     entries: Vec<String>,
     /// A sentence on the groups that are not listed, or on there being no groups.
     footer: Option<String>,
-    /// The distance from the left of a swatch to its entry, past the group's number.
+    /// The distance from the left of a group's colour sample to the text of its size and sum, which follows the group's number.
     indent: f64,
     columns: usize,
     column_width: f64,
