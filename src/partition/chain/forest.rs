@@ -19,8 +19,8 @@ use super::pair::{GroupPair, PairSide};
 use crate::partition::graph::{Bfs, CellGraph, GroupId, Node};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// A proposal gives up once it has walked this many steps for each cell of the pair, and has drawn `FEWEST_TREES` trees. More
-/// would split hard pairs more often, and waste more on pairs that have no other split.
+/// The search for a new split of two groups gives up once its random walks have taken this many steps for each cell, and have
+/// drawn `FEWEST_TREES` spanning trees. More would split hard pairs more often, and waste more on pairs with no other split.
 const WALK_PER_CELL: u64 = 2000;
 const FEWEST_TREES: usize = 10;
 
@@ -34,19 +34,20 @@ pub struct SpanningForest {
     parents: Vec<Node>,
 }
 
-/// A proposed split, with a spanning tree of each side.
+/// A proposed new split of two groups, with a spanning tree of each new group.
 pub struct ForestSplit {
     pub sides: Vec<PairSide>,
-    /// The parent of each node of the pair, or [`Node::NONE`] for the two roots.
+    /// The parent of each node in the new groups' spanning trees, or [`Node::NONE`] for the two roots.
     pub parents: Vec<Node>,
-    /// The number of valid cuts of the tree that was drawn.
+    /// The number of ways to cut one edge of the newly drawn spanning tree and get two valid groups.
     pub new_cuts: u64,
-    /// The number of valid cuts of the two old trees, joined by the drawn edge.
+    /// The number of ways to cut one edge and get two valid groups, in the tree that joins the two old groups' trees by the drawn
+    /// edge.
     pub old_cuts: u64,
 }
 
 impl SpanningForest {
-    /// Takes breadth-first trees, since a chain may begin in any state.
+    /// Gives each group a breadth-first spanning tree. Any tree will do, since a chain may begin in any state.
     pub fn new(graph: &CellGraph, labels: &[GroupId], meter: &Meter) -> Result<Self, Stop> {
         let mut bfs = Bfs::new(graph.len());
         let mut parents = meter.filled(Node::NONE, graph.len())?;
@@ -113,14 +114,14 @@ impl SpanningForest {
     }
 }
 
-/// A spanning tree of a pair.
+/// A spanning tree of the cells of two neighbouring groups together.
 struct PairTree<'a> {
     pair: &'a GroupPair<'a>,
     parents: Vec<Node>,
     /// The nodes that are in the tree so far, each after its parent.
     order: Vec<Node>,
     is_inside: Vec<bool>,
-    /// The valid cuts, after [`find_cuts`](Self::find_cuts).
+    /// The edges whose removal leaves two groups within their windows, as [`find_cuts`](Self::find_cuts) last found them.
     cuts: Vec<TreeCut>,
     /// Scratch space for what each node's subtree holds of one quantity.
     sums: Vec<u64>,
@@ -179,7 +180,7 @@ impl PairTree<'_> {
         for start in Node::range(0..len) {
             let mut node = start;
             while !self.is_inside[node] {
-                // A later visit overwrites the parent, which erases the loop.
+                // If the random walk comes back to this node it overwrites the parent, which erases the loop that it made.
                 self.parents[node] = arcs.nth(node, random.exactly_below(arcs.degree(node) as u64) as usize);
                 node = self.parents[node];
                 steps += 1;
@@ -190,7 +191,7 @@ impl PairTree<'_> {
         Ok(steps)
     }
 
-    /// Begins with every edge as a cut, and lets each quantity strike out those that it does not allow.
+    /// Lists in `cuts` the tree's edges whose removal leaves two groups within the windows of every quantity.
     fn find_cuts(&mut self, meter: &Meter) -> Result<(), Stop> {
         let Self { pair, parents, order, cuts, sums, .. } = self;
         let pass = cost::times(order.len(), cost::TOUCH);

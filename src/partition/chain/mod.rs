@@ -49,17 +49,18 @@ pub struct Walker {
     cut_edges: u64,
     /// A spanning tree of each group, if the weighting is by spanning trees.
     forest: Option<SpanningForest>,
-    /// The most cells of a pair whose splits the uniform weighting lists. Tests lower it, to force the walk.
+    /// With the uniform weighting, all splits of two groups are listed if they have at most this many cells together. Tests lower
+    /// it, to force the random walk that larger groups use.
     pub most_listed: usize,
     /// Scratch space in which each [`GroupPair`] numbers its cells.
     ranks: Vec<u32>,
     random: Random,
 }
 
-/// A new split of a pair. Its chance of acceptance has the factor `new_weight / old_weight`.
+/// A proposed new split of two groups. Its chance of acceptance has the factor `new_weight / old_weight`.
 struct Proposal {
     sides: Vec<PairSide>,
-    /// The spanning trees of the two sides, or nothing if the chain keeps no forest.
+    /// Each node's parent in the spanning trees of the two new groups. It is empty with the uniform weighting.
     parents: Vec<Node>,
     new_weight: u64,
     old_weight: u64,
@@ -120,7 +121,7 @@ impl Walker {
                 old_weight: split.old_cuts,
             })
         } else {
-            // Any edge between the two groups would have drawn this pair.
+            // Any edge between the two groups would have picked them, so a split's weight is its number of such edges.
             uniform::propose(pair, self.most_listed, &mut self.random, meter)?.map(|sides| Proposal {
                 new_weight: pair.cut_edges(&sides),
                 old_weight: old_inside,
@@ -130,7 +131,8 @@ impl Walker {
         };
         let Some(Proposal { sides, parents, new_weight, old_weight }) = proposal else { return Ok(()) };
         let cut_edges = self.cut_edges - old_inside + pair.cut_edges(&sides);
-        // The edge was drawn among the old cut edges, and the reverse step would draw one among the new.
+        // The Metropolis-Hastings test. This step picked one of the old edges between groups, and the reverse step would pick one
+        // of the new, so both numbers enter the ratio.
         if self.random.exactly_below(old_weight * cut_edges) < new_weight * self.cut_edges {
             self.cut_edges = cut_edges;
             for (group, cells) in groups.into_iter().zip(pair.groups(&sides)) {
@@ -146,7 +148,7 @@ impl Walker {
         meter.spend(cost::ALLOCATION + cost::sort(sides.len()))
     }
 
-    /// Draws edges uniformly until one is a cut edge.
+    /// Draws edges uniformly until one joins cells of two different groups.
     fn draw_cut_edge(&mut self, meter: &Meter) -> Result<[Node; 2], Stop> {
         let graph = &self.problem.graph;
         let labels = &self.solution.group_of;

@@ -24,12 +24,13 @@ impl PairSide {
 pub struct GroupPair<'a> {
     pub problem: &'a Problem,
     classes: [ClassId; 2],
-    /// The cell of each node. They ascend, so that the numbers of the nodes don't depend on the present split.
+    /// For each node of the two groups' own graph, its cell in the problem's graph. They ascend, so that the numbering does not
+    /// depend on the present split.
     pub cells: Vec<Node>,
-    /// The node of each cell. The entries of cells outside the pair are left over from earlier pairs.
+    /// For each cell of the problem, its index in `cells`. The entries of cells outside the two groups are stale.
     ranks: &'a [u32],
     pub arcs: Arcs,
-    /// The present split.
+    /// Which of the two groups each node is in now.
     pub sides: Vec<PairSide>,
     /// The quantities that can rule out a split. The pins are expressed as one more quantity.
     pub quantities: Vec<SharedQuantity>,
@@ -39,7 +40,7 @@ pub struct GroupPair<'a> {
 pub struct SharedQuantity {
     /// What each node holds of the quantity.
     pub loads: Vec<u64>,
-    /// For each side, what its group may hold so that the other group is within its window too.
+    /// For each of the two groups, what it may hold so that both are within their windows.
     pub windows: [Window; 2],
 }
 
@@ -67,11 +68,12 @@ impl<'a> GroupPair<'a> {
         let windows = problem.windows(classes[0]).zip(problem.windows(classes[1]));
         for (quantity, windows) in windows.enumerate() {
             let load = |cell| problem.loads(cell).nth(quantity).unwrap_or(0).into();
-            // Quantity 0 is the size, and no split leaves a side without cells.
+            // Quantity 0 is the size, of which each group has at least 1 in any split.
             pair.add_quantity(load, windows.into(), u64::from(quantity == 0));
             meter.spend(cost::HASH + cost::times(pair.len(), cost::TOUCH))?;
         }
-        // A pin of the second group outweighs all those of the first, so a side has the right weight only with the right pins.
+        // The pins become one more quantity. A pin of the second group outweighs all those of the first, so a group has the right
+        // total only with the right pins.
         let weight = |class: ClassId| if class == classes[0] { 1 } else { 1 << 32 };
         let pins = classes.map(|class| weight(class) * problem.classes[class].pins.len() as u64);
         pair.add_quantity(
@@ -82,7 +84,8 @@ impl<'a> GroupPair<'a> {
         Ok(pair)
     }
 
-    /// Keeps a quantity, unless every split meets the groups' `own` windows. A side of any split holds at least `least`.
+    /// Adds a quantity to those that a split is checked against, unless every split meets the groups' `own` windows. In any
+    /// split, each group holds at least `least`.
     fn add_quantity(&mut self, load: impl Fn(Node) -> u64, own: [Window; 2], least: u64) {
         let loads: Vec<u64> = self.cells.iter().map(|&cell| load(cell)).collect();
         let total: u64 = loads.iter().sum();
@@ -103,13 +106,13 @@ impl<'a> GroupPair<'a> {
         self.cells.get(self.ranks[cell] as usize) == Some(&cell)
     }
 
-    /// The node of one of the pair's cells. [`Node::NONE`] stays as it is.
+    /// A cell's node in the two groups' own graph. [`Node::NONE`] stays as it is.
     #[inline]
     pub fn node_of(&self, cell: Node) -> Node {
         self.ranks.get(cell.index()).map_or(Node::NONE, |&rank| Node(rank))
     }
 
-    /// The sides to try for one piece of a split. If the groups are interchangeable, both would give the same partition.
+    /// The groups that one half of a split may be given to: both, or only the first if they are interchangeable.
     pub fn takers(&self) -> &'static [PairSide] {
         if self.classes[0] == self.classes[1] {
             &[PairSide::First]
@@ -144,7 +147,8 @@ impl<'a> GroupPair<'a> {
         })
     }
 
-    /// Whether a split that keeps the quantities within their windows also meets the sets and the user's own rules.
+    /// Whether a split that is within its windows also meets the user's own rules, and those on cells that must be together or
+    /// apart.
     pub fn meets_side_rules(&self, sides: &[PairSide], meter: &Meter) -> bool {
         let has_none = self.problem.own.is_none() && self.problem.sets.members.is_empty();
         has_none || self.is_valid(sides, meter)

@@ -20,10 +20,11 @@ use crate::partition::graph::{Growth, MaskGraph, MultiBfs, Node};
 use crate::partition::model::Candidates;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// The most cells of a pair whose splits are listed. A listing mixes better than a walk, but takes exponential time.
+/// All splits of two groups are listed if they have at most this many cells together. Drawing from a list mixes better than a
+/// random walk, but takes exponential time.
 pub const MOST_LISTED: usize = 36;
 
-/// Draws a valid split, or gives `None` if the pair keeps the one that it has.
+/// Draws a valid split of the two groups' cells, or gives `None` if they stay as they are.
 pub fn propose(
     pair: &GroupPair,
     most_listed: usize,
@@ -75,10 +76,11 @@ fn draw_from_candidates(
     Ok(chosen)
 }
 
-/// A listing gives up after visiting this many sets. More would list larger pairs, and waste more on those where it fails.
+/// Listing the splits of two groups gives up after this many connected sets of cells. More would list larger groups, and waste
+/// more where it fails.
 const LISTING_STEPS: u64 = 40_000;
 
-/// The measured work of visiting one set.
+/// The measured work of testing one connected set of cells as one half of a split.
 const LISTING_STEP_WORK: Work = 25;
 
 /// A split in which the group `taker` has the nodes of `mask`, and the other group has the rest.
@@ -135,15 +137,16 @@ fn list_splits(pair: &GroupPair, meter: &Meter) -> Option<Vec<MaskSplit>> {
     gave_up.is_none().then_some(splits)
 }
 
-/// A walk tries this many moves for each cell of the pair, up to `MOST_TRIES` in all. Longer walks get further from the old
-/// split, and make a step slower.
+/// The random walk among the splits of two groups tries this many moves for each of their cells, up to `MOST_TRIES` in all.
+/// Longer walks get further from the old split, and make a step of the chain slower.
 const TRIES_PER_CELL: usize = 8;
 const MOST_TRIES: usize = 1 << 16;
 
-/// The measured work of one try, besides its test of connectivity.
+/// The measured work of trying one move of the random walk, besides its test of connectivity.
 const TRY_WORK: Work = 40;
 
-/// A try draws the number of nodes to move from this list. Keeping an exact size takes two, and an exact sum often more.
+/// Each move of the random walk draws from this list how many nodes change group. Keeping an exact size takes two, and an exact
+/// sum often more.
 const MOVED: [usize; 8] = [1, 1, 2, 2, 2, 2, 3, 4];
 
 /// A random walk among the splits that meet every rule but the user's own.
@@ -158,7 +161,7 @@ struct Stirrer<'a> {
 }
 
 impl<'a> Stirrer<'a> {
-    /// Starts at the pair's present split.
+    /// Starts the random walk with the two groups as they are now.
     fn new(pair: &'a GroupPair, meter: &Meter) -> Result<Self, Stop> {
         let mut stirrer = Self {
             pair,
@@ -172,7 +175,7 @@ impl<'a> Stirrer<'a> {
         Ok(stirrer)
     }
 
-    /// Gives the split at which the walk ends.
+    /// Runs the random walk, and gives the group that each node ends in.
     fn walk(mut self, random: &mut Random, meter: &Meter) -> Result<Vec<PairSide>, Stop> {
         let nodes = self.pair.len();
         let mut tries = (TRIES_PER_CELL * nodes).min(MOST_TRIES);

@@ -11,11 +11,12 @@ use crate::partition::rules::Measure;
 use crate::runtime::{Meter, Settings, Stop};
 pub use path_count::{Counted, Purpose, UniformSampler};
 
-/// Regions take over from a frontier that ran out of memory only for groups of up to this many cells. With larger groups they
-/// would run out of memory too, and take far longer to do so.
+/// If the frontier count runs out of memory, the count by regions takes over only for groups of up to this many cells. With
+/// larger groups it would run out of memory too, and take far longer to do so.
 const TINY_GROUPS: u64 = 4;
 
-/// From this many places in a frontier that is no row of a lattice, regions count pairs sooner than the frontier does.
+/// For groups of two cells, the count by regions is quicker than the frontier count once the frontier has this many cells, unless
+/// the frontier is a row of a lattice.
 const WIDE_FRONTIER: usize = 13;
 
 /// Counts by the method that suits the problem, and by the other if the first runs out of memory.
@@ -28,9 +29,9 @@ pub fn count(
 ) -> Result<Counted, Stop> {
     let by_regions = || regions::count(problem, purpose, settings, meter);
     let Some(order) = frontier::order(problem, meter)? else { return by_regions() };
-    // Pairs leave few regions, while a wide frontier without planarity has very many signatures.
+    // Groups of two leave few different regions, while a wide frontier that is no row of a lattice has very many states.
     let suits_pairs = problem.hull.size.max <= 2 && order.lattice.is_none() && order.places >= WIDE_FRONTIER;
-    // Sums multiply the frontier's states, but leave few groups to place.
+    // A rule on sums multiplies the frontier count's states, but leaves few valid groups for the count by regions to try.
     let regions_lead = suits_pairs || problem.binds(Measure::Sum) && regions::is_promising(problem);
     if regions_lead {
         match by_regions() {

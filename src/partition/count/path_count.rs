@@ -29,7 +29,8 @@ pub trait UniformSampler: Send + Sync {
     fn draw(&self, random: &mut Random, solution: &mut Solution);
 }
 
-/// An exact number of paths through a table. A count is tried in a machine word, and again in a wider type if that overflows.
+/// An exact number of whole or partial partitions. A count is tried in a machine word, and again in a wider type if that
+/// overflows.
 pub trait PathCount:
     Clone + Default + Ord + From<u64> + Into<BigUint> + Footprint + Send + Sync + 'static
 {
@@ -105,7 +106,7 @@ impl PathCount for BigUint {
     }
 
     fn heap_bytes(&self) -> usize {
-        // This leaves room for the digits to double, and for the allocator's own record.
+        // The estimate is twice the bytes of the digits, since their vector may double, plus the allocator's own record.
         self.bits() as usize / 4 + 32
     }
 }

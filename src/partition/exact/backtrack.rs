@@ -63,7 +63,7 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Amount, Measure, Window, Windows};
 use crate::runtime::{Budget, Meter, Stop, Work, cost};
 
-/// Finds a partition, or proves that there is none. The budget is for the nogoods.
+/// Finds a partition, or proves that there is none. The budget is the memory for remembering regions that have failed.
 pub async fn decide(problem: &Arc<Problem>, budget: &Budget, meter: &Meter) -> Result<Solution, Ended> {
     let mut search: Box<dyn GroupSearch> = if let Some(candidates) = &problem.candidates {
         Box::new(CandidateSearch::new(problem, candidates, meter)?)
@@ -103,8 +103,8 @@ pub fn suits_heavy_roots(problem: &Problem) -> bool {
         && 3 * u64::from(problem.heaviest) > problem.hull.sum.max
 }
 
-/// The search for callers that go on past the first partition. It keeps no nogoods, because it records every set of free cells
-/// that it has finished with as one, and that is right only until a partition has been found.
+/// The search for callers that go on past the first partition. It does not remember failed regions, because it would take every
+/// finished region for a failed one, even one that led to a partition.
 pub fn search(problem: &Arc<Problem>, meter: &Meter) -> Result<Box<dyn GroupSearch>, Stop> {
     if let Some(candidates) = &problem.candidates {
         return Ok(Box::new(CandidateSearch::new(problem, candidates, meter)?));
@@ -116,11 +116,11 @@ pub fn search(problem: &Arc<Problem>, meter: &Meter) -> Result<Box<dyn GroupSear
 #[derive(Clone)]
 struct Backtracker {
     problem: Arc<Problem>,
-    /// The cells that are in no closed group, and not in the growing group either.
+    /// The cells that are in no finished group, and not in the growing group either.
     free: FreeCells,
-    /// The groups that are not closed, and what is left for them. Both include the growing group.
+    /// The groups that are not finished, and the amount that is left for them. Both include the growing group.
     remaining: Remaining,
-    /// The lists of offers of the closed groups, one after another, and then that of the growing group.
+    /// The lists of offers of the finished groups, one after another, and then that of the growing group.
     offers: Vec<Node>,
     /// For each node, its index in `offers` if it is on the growing group's list, and otherwise [`NOT_OFFERED`] or [`BLOCKED`].
     offer_index: Vec<u32>,
@@ -132,32 +132,32 @@ struct Backtracker {
     closed: Vec<GrownGroup>,
     /// The sizes and sums that the growing group may end with, and still leave the later groups what they need.
     windows: Windows,
-    /// The class of each closed group, and then that of the group which completes a partition.
+    /// The class of each finished group, in the order in which the groups were grown.
     class_of: Vec<ClassId>,
     /// What each group holds under the side rules, if the problem has any.
     side: Option<Box<SideTally>>,
     next: BacktrackStep,
 }
 
-/// The `offer_index` of a free cell that is not on the growing group's list.
+/// In `offer_index`, marks a free cell that has not been offered to the growing group.
 const NOT_OFFERED: u32 = u32::MAX;
 
-/// The `offer_index` of a wall, and of a cell of a closed group.
+/// In `offer_index`, marks a node that can't be offered: a wall, or a cell of a finished group.
 const BLOCKED: u32 = u32::MAX - 1;
 
-/// What it takes to give a cell back.
+/// A cell that a group has taken, with what the search needs to undo that.
 #[derive(Debug, Clone, Copy)]
 struct TakenOffer {
-    /// The cell's index in `offers`.
+    /// Where the taken cell is in the search's list `offers`.
     index: u32,
-    /// The length of `offers` before the cell's neighbours were added.
+    /// The length of the search's list `offers` before the taken cell's neighbours were added to it.
     offers_before: u32,
 }
 
-/// A closed group, or the growing one. Its cells are among the `taken` offers.
+/// A finished group, or the growing one. Its cells are in the search's list `taken`.
 #[derive(Debug, Clone, Copy, Default)]
 struct GrownGroup {
-    /// The index in `offers` of the group's anchor, with which its list begins.
+    /// Where the group's list of offers begins in the search's `offers`. That entry is the group's first cell.
     first_offer: u32,
     /// The group's size and sum.
     amount: Amount,
@@ -178,21 +178,21 @@ struct GrownGroup {
 enum BacktrackStep {
     /// Take or decline the next offer, or give the last cell back.
     Grow,
-    /// Try to close the growing group as one of this class or a later one.
+    /// Try to finish the growing group as one of the class `from_class`, or of a later class.
     Close { from_class: usize },
-    /// Clear the offers of the group that was just closed from `offer_index`, from this offer on.
+    /// Withdraw the offers to the group that was just finished, from the index `from` on, so that the next group can begin.
     Hide { from: usize },
     /// Drop the growing group, which is empty, and go back to the group before.
     Reopen,
-    /// Put the offers of the reopened group back into `offer_index`, from this offer on. The group was closed as one of `class`.
+    /// After going back to an earlier group, restore its offers from the index `from` on. It had been finished as one of `class`.
     Show { from: usize, class: ClassId },
 }
 
-/// The measured work of one step, without and with side rules.
+/// The measured work of one step of backtracking, without and with side rules.
 const STEP_WORK: Work = 15;
 const STEP_WORK_WITH_SIDE_RULES: Work = 50;
 
-/// One step hides or shows at most this many offers, so that a huge group does not delay a stop.
+/// One step withdraws or restores at most this many of a group's offers, so that a huge group does not delay a stop.
 const OFFERS_AT_ONCE: usize = 1 << 12;
 
 /// The estimate of progress looks at this many cells of the first group. Later cells change it by too little to show.
@@ -202,7 +202,7 @@ impl GroupSearch for Backtracker {
     fn next_move(&mut self, meter: &Meter) -> Move {
         while !meter.is_due() {
             meter.charge(if self.side.is_some() { STEP_WORK_WITH_SIDE_RULES } else { STEP_WORK });
-            // Most steps stay within one group, and have no move to report.
+            // Most steps neither finish a group nor go back to an earlier one, and so have nothing to report to the caller.
             let report = match self.next {
                 BacktrackStep::Grow => self.grow(meter),
                 BacktrackStep::Close { from_class } => self.close(from_class, meter),
@@ -239,8 +239,8 @@ impl GroupSearch for Backtracker {
         self.problem.graph.is_in_reading_order()
     }
 
-    /// Supposes that taking an offer to the first group and declining it are equal halves of the work. Then declining the offer at
-    /// index i finishes a share of 2⁻ⁱ, and this adds up the shares of the offers that lie between two taken ones.
+    /// Estimates the share of the search that is done. Taking and declining an offer to the first group count as equal halves of
+    /// the work, so this adds up 2⁻ⁱ for each index i of a declined offer that lies between two taken ones.
     fn fraction(&self) -> f64 {
         let size = self.closed.first().unwrap_or(&self.growing).amount.size as usize;
         let taken = &self.taken[..size.min(CELLS_IN_FRACTION)];
@@ -251,7 +251,7 @@ impl GroupSearch for Backtracker {
 
 // Growing one group.
 impl Backtracker {
-    /// `free` holds all cells.
+    /// Begins a search in which no group has a cell. `free` must hold all cells.
     fn new(problem: &Arc<Problem>, free: FreeCells, meter: &Meter) -> Result<Self, Stop> {
         let mut offer_index = meter.filled(BLOCKED, problem.graph.len())?;
         meter.for_each(problem.graph.cells(), cost::SCAN, |node| offer_index[node] = NOT_OFFERED)?;
@@ -274,7 +274,7 @@ impl Backtracker {
         Ok(search)
     }
 
-    /// Begins the list of the growing group, which is empty, with the first free cell. No cell before `from` is free.
+    /// Starts a new group by offering it the first free cell. No cell before `from` is free.
     fn offer_anchor(&mut self, from: Node) {
         let anchor = self.free.first(from);
         self.cursor = self.offers.len();
@@ -290,7 +290,7 @@ impl Backtracker {
         } else if self.growing.amount.size > 0 {
             self.give_back();
         } else {
-            // Even the anchor has been declined, so every group through it has been tried.
+            // The group has given back even its first cell, so every group through that cell has been tried.
             if let Some(groups) = self.remaining.code() {
                 self.free.add_nogood(self.extent(), groups);
             }
@@ -300,7 +300,7 @@ impl Backtracker {
         None
     }
 
-    /// Takes the offer at the cursor, unless one of the tests refuses it.
+    /// Adds the next offered cell to the growing group, unless a pruning test refuses it.
     #[inline]
     fn consider_offer(&mut self, meter: &Meter) {
         let node = self.offers[self.cursor];
@@ -308,7 +308,7 @@ impl Backtracker {
             self.decline();
             return;
         }
-        // The work of a step covers up to 15 neighbours, so only a hub is charged for its own.
+        // A step's fixed charge of work covers up to 15 neighbours. Only a node with more neighbours is charged extra.
         meter.charge(cost::times(self.problem.graph.around(node).len() / 16 * 16, cost::SCAN));
         self.take(node);
         if self.windows.contains(self.growing.amount) {
@@ -318,7 +318,7 @@ impl Backtracker {
         }
     }
 
-    /// Adds `node`, which is the offer at the cursor, to the growing group, and offers its neighbours.
+    /// Adds `node`, which is the next offered cell, to the growing group, and offers the group its neighbours.
     #[inline]
     fn take(&mut self, node: Node) {
         self.taken.push(TakenOffer { index: self.cursor as u32, offers_before: self.offers.len() as u32 });
@@ -340,7 +340,7 @@ impl Backtracker {
         }
     }
 
-    /// Undoes the last [`take`](Self::take), and declines that cell.
+    /// Removes the growing group's latest cell, and goes on to the groups that lack that cell.
     #[inline]
     fn give_back(&mut self) {
         let Some(TakenOffer { index, offers_before }) = self.taken.pop() else { return };
@@ -358,8 +358,8 @@ impl Backtracker {
         self.decline();
     }
 
-    /// Moves the cursor past its offer. If the group can't do without that cell, the later offers are of no use either. The last
-    /// group needs every cell, and any group needs the cells that must be together with its own.
+    /// Passes over the next offer. If the group can't do without that cell, this passes over all later offers too. The last group
+    /// needs every cell, and any group needs the cells that must be together with its own.
     #[inline]
     fn decline(&mut self) {
         let needs = |side: &SideTally| side.needs(&self.problem, self.closed.len(), self.offers[self.cursor]);
@@ -398,12 +398,12 @@ impl Backtracker {
 
 // Going on to the next group, and back.
 impl Backtracker {
-    /// Closes the growing group, whose size and sum are within the windows, if some class and the free cells allow it. Otherwise
-    /// the group grows on, since a larger one may be valid too.
+    /// Finishes the growing group, whose size and sum are within the windows, if it suits a class and the free cells can hold the
+    /// later groups. Otherwise the group grows on, since a larger one may be valid too.
     fn close(&mut self, from_class: usize, meter: &Meter) -> Option<Move> {
         self.next = BacktrackStep::Grow;
         let class = self.next_class(from_class, meter)?;
-        // A group that comes back for a later class has passed the user's own rules before.
+        // If `from_class` is above 0, these cells have been tried as an earlier class, and passed the user's own rules then.
         if from_class == 0 && self.problem.own.is_some() && !self.meets_own_rules(meter) {
             return None;
         }
@@ -453,12 +453,12 @@ impl Backtracker {
         self.problem.admits(&cells, meter)
     }
 
-    /// Blocks the cells of the group that was just closed, and lets its other offers be offered to the next group. When that is
-    /// done, it opens the next group.
+    /// Marks the cells of the group that was just finished as taken, and lets its other offers be offered to the next group. When
+    /// that is done, it begins the next group.
     fn hide_offers(&mut self, from: usize, meter: &Meter) -> Option<Move> {
         let to = self.offers.len().min(from + OFFERS_AT_ONCE);
         for &node in &self.offers[from..to] {
-            // Both lines select a value, where a branch could not be predicted.
+            // The next lines select values without branching, because the processor could not predict which cells are taken.
             let is_taken = !self.free.contains(node);
             self.offer_index[node] = if is_taken { BLOCKED } else { NOT_OFFERED };
             self.growing.last_taken = self.growing.last_taken.max(if is_taken { node } else { Node(0) });
@@ -471,8 +471,8 @@ impl Backtracker {
         self.open_next_group()
     }
 
-    /// Begins an empty group after the one that was just closed. If the free cells are a nogood, the search turns back at once, and
-    /// reports neither an `Enter` nor a `Leave`.
+    /// Begins an empty group after the one that was just finished. If the free cells are known to have no partition, the search
+    /// turns back at once, and reports no move.
     fn open_next_group(&mut self) -> Option<Move> {
         let previous_anchor = self.anchor();
         let first_offer = self.offers.len() as u32;
@@ -487,8 +487,8 @@ impl Backtracker {
         Some(Move::Enter)
     }
 
-    /// Drops the growing group, which is empty, and makes the last closed group the growing one again. If there is none the search
-    /// is over, and says `Leave` whenever it is asked.
+    /// Drops the growing group, which is empty, and makes the last finished group the growing one again. If there is none the
+    /// search is over, and says `Leave` whenever it is asked.
     fn reopen(&mut self) -> Option<Move> {
         let Some(previous) = self.closed.pop() else { return Some(Move::Leave) };
         let anchor = self.anchor();
@@ -503,7 +503,8 @@ impl Backtracker {
         None
     }
 
-    /// Undoes [`hide_offers`](Self::hide_offers). When that is done, the same cells are tried as a group of the classes after `class`.
+    /// Restores the offers of the group that the search has come back to. Its cells are then tried as a group of the classes
+    /// after `class`.
     fn show_offers(&mut self, from: usize, class: ClassId, meter: &Meter) {
         let to = self.offers.len().min(from + OFFERS_AT_ONCE);
         for index in from..to {
@@ -518,8 +519,8 @@ impl Backtracker {
     }
 }
 
-/// The sizes at which a group is worth a flood after each cell. Smaller groups close soon anyway, and for larger ones the floods
-/// would take quadratic time.
+/// If a group's greatest size is in this range, the pieces of the free cells are checked after each cell that it takes. Smaller
+/// groups are finished soon anyway, and for larger ones the checks would take quadratic time.
 const FLOOD_WHILE_GROWING: Window = Window::new(8, 256);
 
 // Pruning.
@@ -565,7 +566,8 @@ impl Backtracker {
             room += most_groups;
             piece.declined == 0 || most_groups > 0
         };
-        // The flood leaves out at least one piece. What it leaves out is found by subtraction, and is tested as if it were one piece.
+        // `all_pieces` skips at least one piece of the free cells. What it skips is found by subtraction, and is tested as one
+        // piece.
         let first_offer = self.growing.first_offer as usize;
         let mut rest = FreePiece {
             amount: self.remaining.rest - self.growing.amount,
@@ -591,7 +593,7 @@ impl Backtracker {
             groups_in_all = groups_in_all + groups;
             !groups.is_empty()
         };
-        // `rest` ends as the amount of the pieces that the flood leaves out.
+        // `rest` ends as the amount of those pieces of the free cells that `all_pieces` skips.
         let mut rest = self.remaining.rest - self.growing.amount;
         let offers = &self.offers[self.growing.first_offer as usize..];
         let all_fit = self.free.all_pieces(

@@ -22,20 +22,21 @@ use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Costs, Problem, Solution};
 use crate::runtime::{Budget, Meter, Stop, cost};
 
-/// Beyond this many cells the search would never end.
+/// Branch and bound declines a map of more cells than this, since it would never end.
 pub const MOST_CELLS: u64 = 400;
 
-/// A table of more regions would take noticeably long to grow, and to free.
+/// Branch and bound remembers at most this many regions. More would take noticeably long to store, and to free.
 const MOST_REGIONS: usize = 1 << 18;
 
-/// The state after some groups have been cut off.
+/// What the first few groups of a partition cost, and the least border that the free cells must add.
 #[derive(Clone, Copy)]
 struct Prefix {
-    /// The border of those groups. With costs, it is what their cells cost, plus the least cost of each other cell.
+    /// The border of the groups chosen so far. When minimizing costs, it is what their cells cost, plus the least cost of each
+    /// free cell.
     cost: u64,
     /// A lower bound on twice the length of the border within the region that is left.
     twice_inside: i64,
-    /// Where the next group begins in `words`.
+    /// The length of the search's list `words` once it holds the groups chosen so far.
     end: usize,
 }
 
@@ -44,7 +45,7 @@ pub struct BranchAndBound<'a> {
     /// The cost of each cell in each group. If this is empty, the border is minimized.
     costs: &'a Costs,
     search: Box<dyn GroupSearch>,
-    /// The state before the first group, and after each group that is cut off.
+    /// The running cost before the first group is chosen, and after each chosen group.
     prefixes: Vec<Prefix>,
     /// The class and then the nodes of each group that is cut off.
     words: Vec<u32>,
@@ -123,7 +124,7 @@ impl<'a> BranchAndBound<'a> {
         Ok(solution)
     }
 
-    /// Adds the group that the search has just cut off, and gives the new state.
+    /// Records the group that the search has just chosen, and gives the running cost with that group.
     fn push(&mut self, meter: &Meter) -> Prefix {
         let graph = &self.problem.graph;
         let depth = self.prefixes.len() - 1;
@@ -133,7 +134,7 @@ impl<'a> BranchAndBound<'a> {
         let cells = &self.words[first + 1..];
         let free_sides =
             |is_free: &[bool], node| graph.sides(Node(node)).filter(|&other| is_free[other]).count() as i64;
-        // The region's outline loses the sides that these cells had on it, and gains the new border.
+        // The outline of the free cells loses the sides that the new group had on it, and gains the new group's border.
         let outer: i64 =
             cells.iter().map(|&node| sides_of_a_cell(graph) - free_sides(&self.is_free, node)).sum();
         for &node in cells {

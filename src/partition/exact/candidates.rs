@@ -72,7 +72,8 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
                 meter.charge(2 * cost::VISIT);
                 if problem.classes_of(group, Amount { size: group.len() as u64, sum }, meter).next().is_some()
                 {
-                    // A group that seals a pocket still counts here, because the proof says that no valid group holds the cell.
+                    // A group that traps too few cells for another group is dropped, but its cells still count as held. The proof
+                    // `Uncoverable` claims that no valid group at all holds a cell.
                     assign(&mut is_held, group, true);
                     if !pockets.is_sealed_by(group, meter) {
                         candidates.push(group);
@@ -115,9 +116,10 @@ struct Pockets<'a> {
     graph: &'a CellGraph,
     /// For each node, whether it is a cell with fewer neighbours than the most that any cell has.
     is_on_edge: Vec<bool>,
-    /// For each node, the stamp of the last group or flood that reached it. Walls have the highest stamp, so no flood enters them.
+    /// For each node, the serial number (stamp) of the last group or flood fill that reached it. Walls have the highest, so no
+    /// flood enters them.
     stamps: Vec<u32>,
-    /// The latest stamp. Each group takes a new one, and so does each flood.
+    /// The latest serial number for marking nodes. Each tested group takes a new one, and so does each flood fill.
     stamp: u32,
     queue: Vec<Node>,
 }
@@ -137,7 +139,8 @@ impl<'a> Pockets<'a> {
     #[inline]
     fn is_sealed_by(&mut self, group: &[Node], meter: &Meter) -> bool {
         let contacts = group.iter().filter(|&&node| self.is_on_edge[node]).count();
-        // A pocket against the edge takes two cells on the edge to seal. Running out of stamps only loses pruning.
+        // To trap cells against the map's edge, a group needs two cells on that edge. The test is also skipped once the serial
+        // numbers for marking nodes run out, which only loses pruning.
         if contacts < 2 || self.stamp > u32::MAX / 2 {
             return false;
         }
@@ -175,7 +178,8 @@ impl<'a> Pockets<'a> {
                     self.stamps[other] = self.stamp;
                     self.queue.push(other);
                 } else if stamp > group_stamp && stamp < self.stamp {
-                    // This flood has met an earlier one for the same group, which found room enough.
+                    // This flood fill has met an earlier one around the same group, which reached enough cells. So these cells
+                    // are not trapped.
                     return false;
                 }
             }
@@ -189,23 +193,23 @@ impl<'a> Pockets<'a> {
 #[derive(Debug, Clone)]
 pub struct LiveCandidates {
     pub matrix: Arc<Matrix>,
-    /// Candidate c is live if bit `c % 64` of word `c / 64` is set.
+    /// Bit `c % 64` of word `c / 64` is set if candidate c overlaps no chosen group.
     words: Vec<u64>,
-    /// For each node, the number of live candidates that cover it.
+    /// For each node, the number of candidates that cover it and overlap no chosen group.
     pub counts: Vec<u32>,
-    /// The log of the bits that were cleared in `words`.
+    /// The candidates that have been removed, in order, so that they can be brought back.
     removed: Vec<Batch>,
-    /// The log of what was taken off `counts`.
+    /// Each drop in a node's number of candidates, in order, so that it can be undone.
     losses: Vec<Loss>,
-    /// For each node, the index of its latest entry in `losses`, or `u32::MAX`.
+    /// For each node, the index in `losses` of the last time that it lost candidates, or `u32::MAX`.
     last_loss: Vec<u32>,
-    /// Scratch space while a group is placed: for each word, the bits that are to be cleared.
+    /// Scratch space while a group is placed: a bit for each candidate that overlaps it, and so is to be removed.
     gone: Vec<u64>,
-    /// Scratch space for a list of the words in which `gone` is not 0.
+    /// Scratch space while a group is placed: the indices of the words of `gone` that have a candidate to remove.
     hit_words: Vec<u32>,
     /// Scratch space while a group is placed: for each node, the number of candidates that it loses.
     lost: Vec<u32>,
-    /// Scratch space for a list of the nodes at which `lost` is not 0.
+    /// Scratch space while a group is placed: the nodes that lose candidates.
     touched_nodes: Vec<Node>,
 }
 
@@ -215,11 +219,11 @@ struct Loss {
     node: Node,
     level: u32,
     count: u32,
-    /// The index of the same cell's loss before this one, or `u32::MAX`.
+    /// The index of the previous record in which this cell lost candidates, or `u32::MAX`.
     previous: u32,
 }
 
-/// The lengths of the two logs, by which [`LiveCandidates::restore`] goes back to an earlier state.
+/// The lengths of the undo logs of removed candidates, by which [`LiveCandidates::restore`] goes back to an earlier state.
 #[derive(Debug, Clone, Copy)]
 pub struct Checkpoint {
     removed: usize,
@@ -254,7 +258,7 @@ impl LiveCandidates {
         Checkpoint { removed: self.removed.len(), losses: self.losses.len() }
     }
 
-    /// The live candidates that cover `node`.
+    /// The candidates that cover `node` and overlap no chosen group.
     pub fn covering(&self, node: Node) -> impl Iterator<Item = usize> {
         self.matrix.covering(node, &self.words)
     }
@@ -272,7 +276,8 @@ impl LiveCandidates {
         meter.charge(cost::times(touched_count, LOSS_WORK));
     }
 
-    /// Marks the live candidates through any cell of `chosen` in `gone`, and gives the length of the list `hit_words`.
+    /// Sets the bits in `gone` of the remaining candidates that overlap `chosen`, and gives the number of words that have such a
+    /// bit.
     #[inline]
     fn mark_overlaps(&mut self, chosen: usize, meter: &Meter) -> usize {
         let matrix = &*self.matrix;
@@ -283,7 +288,8 @@ impl LiveCandidates {
             for &Batch { word, bits } in column {
                 let bits = bits & self.words[word as usize];
                 let gone = &mut self.gone[word as usize];
-                // The word is always written to the list, and kept only at its first hit. A branch could not be predicted.
+                // Every word's index is written to `hit_words`, but kept only when the word gets its first mark. That avoids a
+                // branch which could not be predicted.
                 self.hit_words[hit_count] = word;
                 hit_count += usize::from((*gone == 0) & (bits != 0));
                 *gone |= bits;
@@ -352,12 +358,12 @@ impl LiveCandidates {
     }
 }
 
-/// What one dead end adds to a cell's weight, which starts near 1. More chases the latest failure,
-/// less trusts the counts.
+/// What a cell's priority, which starts near 1, gains each time that the cell can't be covered. More chases the latest failure,
+/// and less trusts the cells' numbers of candidates.
 const FAILURE_WEIGHT: f32 = 0.1;
 
-/// The part of its failures that a cell forgets at a restart. More escapes a bad start sooner, and
-/// less keeps a refutation on its track.
+/// The share of the priority gained by failures that a cell loses at a restart. More escapes a bad start sooner, and less keeps a
+/// refutation on its track.
 const DECAY: f32 = 0.3;
 
 /// Picks the cell to cover next by dom/wdeg: the fewest live candidates, divided by a weight that grows with the cell's dead ends
@@ -366,11 +372,11 @@ const DECAY: f32 = 0.3;
 /// The n nodes are cut into about √n blocks. Each remembers its best cell, so a pick looks again only at blocks that have changed.
 #[derive(Debug, Clone)]
 pub struct DomWdeg {
-    /// The weight of each node. A node with a weight of 0 need not be covered.
+    /// The priority of each node: the higher, the sooner it is covered. A node with 0 need not be covered.
     weights: Vec<f32>,
-    /// A node's block is its index shifted right by this many bits.
+    /// Nodes are scanned in blocks of consecutive indices. A node's block is its index shifted right by this many bits.
     block_bits: u32,
-    /// The best cell of each block, unless the block is stale.
+    /// For each block of consecutive nodes, the cell to cover first. An entry is out of date if `is_stale` says so.
     best: Vec<ScoredCell>,
     is_stale: Vec<bool>,
 }
@@ -391,13 +397,13 @@ impl DomWdeg {
         Self { weights, block_bits, best: vec![NO_CELL; blocks], is_stale: vec![true; blocks] }
     }
 
-    /// Notes that a node's count has changed.
+    /// Notes that a node's number of candidates or its priority has changed, so that the next pick looks at it again.
     #[inline]
     pub fn touch(&mut self, node: Node) {
         self.is_stale[node.index() >> self.block_bits] = true;
     }
 
-    /// Forgets a part of the failures so far.
+    /// Takes back a share of the priority that each cell has gained by failing to be covered.
     pub fn decay(&mut self, meter: &Meter) {
         for weight in self.weights.iter_mut().filter(|weight| **weight > 1.0) {
             *weight -= DECAY * (*weight - 1.0);
@@ -434,7 +440,7 @@ impl DomWdeg {
         for node in Node::range(block << self.block_bits..end) {
             if is_free(node) && self.weights[node] > 0.0 {
                 let score = match counts[node] {
-                    // Dead ends come first and then forced moves, whatever their weights.
+                    // Cells with no candidate come first, and then cells with one, whatever their priorities.
                     count @ 0..=1 => count as f32 - 2.0,
                     count => count as f32 / self.weights[node],
                 };

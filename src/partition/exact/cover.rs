@@ -68,10 +68,11 @@ const FIRST_PATIENCE: usize = 75;
 /// Each restart allows this many times more dead ends than the last, so that the search stays complete.
 const RESTART_GROWTH: f64 = 1.04;
 
-/// The LP bound gets at most this many rounds. After that the search has all the time.
+/// The linear programming (LP) bound gets at most this many turns. After that the exact cover search has all the time.
 const MOST_LP_ROUNDS: usize = 16;
 
-/// Finds a partition or proves that there is none. The budget is for the nogoods.
+/// Finds a partition or proves that there is none. The budget is the memory for remembering sets of covered cells that have
+/// failed.
 pub async fn decide(
     problem: &Arc<Problem>,
     matrix: Arc<Matrix>,
@@ -136,11 +137,11 @@ pub struct CoverSearch {
     last_conflicts: [Node; LAST_CONFLICTS],
     /// Sets of covered cells that can't be completed, if the search keeps them.
     nogoods: Option<NogoodCache<Covered>>,
-    /// For each node, how much the LP bound favours the candidates that cover it.
+    /// For each node, how much the linear programming bound favours the candidates that cover it.
     rewards: Vec<f32>,
     /// For each node, the candidate that last covered it without failing at once.
     last_choice: Vec<u32>,
-    /// How much a candidate is favoured if it is the `last_choice` of all its cells.
+    /// How much a candidate is favoured if it is the one that last covered its cells.
     last_choice_bonus: f32,
     random: Random,
     next: CoverStep,
@@ -152,7 +153,7 @@ pub struct CoverSearch {
 const WALL: GroupId = GroupId::NONE;
 const FREE: GroupId = GroupId(u32::MAX - 1);
 
-/// A set of covered cells, with a bit for each node. Larger grids keep no nogoods.
+/// A set of covered cells, with a bit for each node. On a grid too large for it, the search does not remember failed sets.
 type Covered = [u64; 12];
 
 /// The choice of a group for one cell.
@@ -166,9 +167,9 @@ struct CoverLevel {
     placed: Option<usize>,
     /// A candidate may suit several classes. The first untried one has already been placed as each class below this.
     next_class: ClassId,
-    /// The live candidates before this level placed any group.
+    /// Marks the time before this level placed a group, so that the candidates removed since can be brought back.
     checkpoint: Checkpoint,
-    /// The earlier levels that share the blame for the options that have failed so far.
+    /// The earlier levels whose groups helped to make this level's tried candidates fail.
     conflicts: ConflictSet,
 }
 
@@ -177,9 +178,9 @@ struct CoverLevel {
 enum CoverStep {
     /// Pick a cell, and open a level for it.
     Branch,
-    /// Place the next option of the deepest level.
+    /// Place the deepest level's next untried candidate.
     TryNext,
-    /// Go back to the deepest level of this conflict set.
+    /// Go back to the deepest of these levels, whose groups together caused a dead end.
     Jump(ConflictSet),
     /// Undo levels until this many are left. A step undoes only one, because there may be very many.
     Unwind {
@@ -188,10 +189,10 @@ enum CoverStep {
     Finished,
 }
 
-/// The measured work of one step, besides the candidates that it handles.
+/// The measured work of one step of the exact cover search, besides the candidates that it handles.
 const STEP_WORK: Work = 40;
 
-/// The measured work of ranking a candidate, and of testing whether one is blocked.
+/// The measured work of ranking a candidate, and of testing whether one overlaps a placed group.
 const RANK_WORK: Work = 30;
 const BLOCK_TEST_WORK: Work = 10;
 
@@ -236,7 +237,8 @@ impl CoverSearch {
                     let group_of = &self.solution.group_of;
                     let is_free = |node: Node| group_of[node] == FREE;
                     let Some(node) = self.dom_wdeg.pick(&self.live.counts, is_free, meter) else {
-                        // A listing goes on from here, as if every level were to blame for a dead end.
+                        // Every cell is covered. If asked for more partitions, the search goes back one level at a time and skips
+                        // none.
                         self.next = CoverStep::Jump(ConflictSet::all_below(self.levels.len()));
                         return Step::Found;
                     };
@@ -251,7 +253,7 @@ impl CoverSearch {
         if matches!(self.next, CoverStep::Finished) { Step::Exhausted } else { Step::Paused }
     }
 
-    /// Opens a level whose options are the live candidates through `node`.
+    /// Opens a level that will try each candidate which covers `node` and overlaps no placed group.
     fn branch(&mut self, node: Node, meter: &Meter) {
         let start = self.options.len();
         self.options.extend(self.live.covering(node).map(RankedCandidate::unranked));
@@ -278,7 +280,7 @@ impl CoverSearch {
         self.next = CoverStep::TryNext;
     }
 
-    /// Places the deepest level's next option. If it has none, that level's cell is a dead end.
+    /// Places the deepest level's next untried candidate. If none is left, that level's cell can't be covered.
     fn try_next(&mut self, meter: &Meter) {
         let depth = self.levels.len() - 1;
         let Some(option) = self.levels[depth].untried.clone().next() else {
@@ -294,7 +296,7 @@ impl CoverSearch {
         assign(&mut self.solution.group_of, self.live.matrix.candidates.get(candidate), GroupId::new(depth));
         self.solution.class_of.truncate(depth);
         self.solution.class_of.push(class);
-        // These two tests are far cheaper than updating the live candidates, so they come first.
+        // Testing for a recent or remembered failure is far cheaper than removing the overlapping candidates, so it comes first.
         if let Some(conflicts) = self.repeated_conflict(depth, meter).or_else(|| self.known_nogood(meter)) {
             self.next = CoverStep::Jump(conflicts);
             return;
@@ -338,8 +340,8 @@ impl CoverSearch {
         None
     }
 
-    /// Handles a level that has no option left. To blame are the levels that made its options fail, and those that removed the
-    /// other candidates of its cell.
+    /// Handles a level that has tried all its candidates. To blame are the levels that made those fail, and the levels that
+    /// removed the other candidates of its cell.
     fn give_up(&mut self, depth: usize) {
         let mut conflicts = std::mem::take(&mut self.levels[depth].conflicts);
         self.note_dead_end(self.levels[depth].node, &mut conflicts);
@@ -350,7 +352,8 @@ impl CoverSearch {
         self.next = CoverStep::Jump(conflicts);
     }
 
-    /// Hands a conflict set to its deepest level, which will try its next option. If no level is to blame, the search is over.
+    /// Goes back to the deepest of the levels that are to blame for a dead end, which will try its next candidate. If no level is
+    /// to blame, the search is over.
     fn jump(&mut self, mut conflicts: ConflictSet) {
         self.next = match conflicts.pop_deepest() {
             Some(level) => {
@@ -401,8 +404,9 @@ impl CoverSearch {
         self.last_conflicts[0] = node;
     }
 
-    /// The conflict set, if the group at `depth` has just left the cell of a recent dead end without candidates again. Most dead ends
-    /// repeat a recent one (Lecoutre and others, "Reasoning from last conflicts", 2009), and this finds those without updating any count.
+    /// The levels to blame, if the group at `depth` leaves the cell of a recent dead end without candidates again. Most dead ends
+    /// repeat a recent one (Lecoutre and others, "Reasoning from last conflicts", 2009), and this finds those without updating
+    /// any count.
     fn repeated_conflict(&mut self, depth: usize, meter: &Meter) -> Option<ConflictSet> {
         let live = &self.live;
         let group_of = &self.solution.group_of;
@@ -420,15 +424,15 @@ impl CoverSearch {
         Some(conflicts)
     }
 
-    /// Turns the nogoods on, if the groups are uniform and the grid is small. This is only for a search that ends at its first
-    /// partition, because a listing also gives up levels that have led to partitions.
+    /// Makes the search remember sets of covered cells that have failed, if the groups are uniform and the grid is small. This is
+    /// only for a search that ends at its first partition, because a listing also gives up levels that have led to partitions.
     fn keep_nogoods(&mut self, budget: &Budget) {
         if self.remaining.is_none() && self.problem.graph.len() <= 8 * Covered::BYTES {
             self.nogoods = Some(NogoodCache::new(budget));
         }
     }
 
-    /// The conflict set of all levels, if the cells that they cover are a nogood.
+    /// If the cells covered so far are known to lead to no partition, gives all levels as the ones to blame.
     fn known_nogood(&self, meter: &Meter) -> Option<ConflictSet> {
         let nogoods = self.nogoods.as_ref()?;
         let candidates = &self.live.matrix.candidates;
@@ -437,7 +441,7 @@ impl CoverSearch {
         is_nogood.then(|| ConflictSet::all_below(self.levels.len()))
     }
 
-    /// Starts again from the top, and keeps the weights, nogoods and last choices. A listing would repeat itself after this.
+    /// Takes back every group, and keeps what the search has learnt. A listing must not restart, because it would repeat results.
     fn restart(&mut self, meter: &Meter) {
         self.dead_ends = 0;
         self.dom_wdeg.decay(meter);
@@ -456,13 +460,15 @@ fn covered_by<'a>(levels: impl Iterator<Item = &'a CoverLevel>, candidates: &Can
     covered
 }
 
-/// The most that chance adds to a candidate's penalty, so that each restart tries other groups. A side towards a free cell adds 1.
+/// The most that chance adds to the penalty by which candidates are ranked, so that each restart tries other groups. For scale,
+/// each side of a candidate that faces a free cell adds 1.
 const NOISE: f32 = 3.0;
 
-/// What is taken off the penalty of a candidate that was the last on its cells, so that a restart keeps what worked.
+/// This is taken off the ranking penalty of the candidate that last covered its cells, so that a restart keeps what worked.
 const PHASE_SAVING: f32 = 3.0;
 
-/// The weight of the LP bound's advice. More trusts it further, against compact shapes and the record of failures.
+/// How strongly the linear programming bound steers the choice of cells and candidates. More trusts it further, against compact
+/// shapes and the record of failures.
 const GUIDANCE: f32 = 1.5;
 
 /// Where sizes may vary, a candidate's penalty grows by this much if its size misses the mean size of the remaining groups by the
@@ -497,8 +503,8 @@ impl CoverSearch {
         penalty
     }
 
-    /// Takes the LP bound's advice. For each node, `rewards` says how much to favour the candidates through it, and `difficulties`
-    /// how early to cover it.
+    /// Lets the linear programming bound steer the search. For each node, `rewards` says how much to favour the candidates
+    /// through it, and `difficulties` how early to cover it.
     fn guide(&mut self, rewards: &[f32], difficulties: &[f32]) {
         self.rewards = rewards.iter().map(|reward| GUIDANCE * reward).collect();
         self.dom_wdeg =
@@ -550,12 +556,12 @@ impl RankedCandidate {
 #[derive(Debug, Clone, Default)]
 struct ConflictSet {
     prefix: u32,
-    /// These levels ascend, and none is below `prefix`.
+    /// The set's levels from `prefix` upwards, in ascending order. All levels below `prefix` are in the set without being listed.
     levels: SmallVec<[u32; 16]>,
 }
 
-/// A conflict set with more single levels than this merges its lowest into the prefix. That bounds the memory, and blaming more
-/// levels only makes jumps shorter.
+/// A set of levels to blame for a dead end lists at most this many singly. Beyond that it blames every level up to its lowest
+/// listed one, which bounds the memory and only makes the search jump back less far.
 const MOST_SINGLE_LEVELS: usize = 128;
 
 impl ConflictSet {
@@ -596,7 +602,8 @@ impl ConflictSet {
     }
 }
 
-/// [`refute_by_hard_spot`] tries a cover each time that it has listed the groups through this many cells.
+/// [`refute_by_hard_spot`] lists the valid groups through one hard cell after another. After each of these numbers of cells, it
+/// tests whether the groups can cover those cells without overlap.
 const SPOT_SIZES: [usize; 7] = [1, 3, 6, 10, 15, 21, 28];
 
 /// Refutes a grid whose groups are too large to list everywhere. The sum bound picks a few cells where the values are lowest, or

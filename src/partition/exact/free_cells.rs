@@ -23,8 +23,8 @@ pub enum FreeCells {
     Array(ArrayMask),
 }
 
-/// The part of an array of words that tells one set of free cells from another. Every cell before `first` is taken, and every cell
-/// after `last_taken` is free.
+/// The range of nodes in which free and taken cells are mixed. Every cell before `first` is taken, and every cell after
+/// `last_taken` is free.
 #[derive(Clone, Copy)]
 pub struct FreeExtent {
     pub first: Node,
@@ -35,7 +35,7 @@ pub struct FreeExtent {
 #[derive(Clone, Copy, Default)]
 pub struct FreePiece {
     pub amount: Amount,
-    /// How many of its cells the growing group has declined.
+    /// How many of the piece's cells the growing group was offered and has declined.
     pub declined: u64,
 }
 
@@ -52,7 +52,7 @@ impl FreePiece {
 }
 
 impl FreeCells {
-    /// The set of all cells, in the order of their nodes. The budget is for the nogoods.
+    /// The set of all cells, in the order of their nodes. The budget is the memory for remembering regions that have failed.
     pub fn new(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<Self, Stop> {
         let graph = &problem.graph;
         let lattice = graph.lattice();
@@ -116,7 +116,7 @@ impl FreeCells {
         }
     }
 
-    /// Remembers that the free cells have no partition into the remaining groups, unless their extent is too long for a key.
+    /// Remembers that the free cells have no partition into the remaining groups, unless the set is too long to store.
     pub fn add_nogood(&mut self, extent: FreeExtent, groups: u64) {
         match self {
             Self::Word(mask) => mask.nogoods.insert(mask.key(groups)),
@@ -281,14 +281,17 @@ pub struct ArrayMask {
 /// A flood of an [`ArrayMask`] gives up after this many cells. That keeps a step short, and only loses pruning.
 const FLOOD_LIMIT: usize = 1 << 14;
 
-/// The words of an [`ArrayMask`] that a nogood can hold. More would remember wider grids, in fewer entries.
+/// A failed region of a large graph is remembered only if its free and taken cells mix within this many words of the bitmask.
+/// More would serve wider grids, with fewer entries.
 const KEY_WORDS: usize = 6;
 
-/// The index of the first word that has a free cell, [`KEY_WORDS`] words from there on, and the code of the remaining groups.
+/// A failed region of a large graph, as it is remembered: the index of the first word that has a free cell, [`KEY_WORDS`] words
+/// from there on, and a code for the groups that are left.
 type ArrayKey = [u64; KEY_WORDS + 2];
 
 impl ArrayMask {
-    /// Gives `None` if some taken cell lies beyond the words that a key can hold.
+    /// The key under which the free cells are remembered as failed, or `None` if a taken cell lies beyond the words that a key
+    /// holds.
     fn key(&self, FreeExtent { first, last_taken }: FreeExtent, groups: u64) -> Option<ArrayKey> {
         let start = first.index() / 64;
         if last_taken.index() / 64 >= start + KEY_WORDS {

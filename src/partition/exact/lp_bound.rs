@@ -23,20 +23,23 @@ use crate::partition::graph::Node;
 use crate::partition::model::{Matrix, Problem};
 use crate::runtime::{Meter, Stop, Work, cost};
 
-/// A small correction is made this many times larger than it needs to be. That speeds convergence, and at 2 or more would prevent it.
+/// A small correction to the weights of a cell's candidates is made this many times larger than it needs to be. That speeds
+/// convergence, and at 2 or more would prevent it.
 const OVERSHOOT: f32 = 1.6;
 
-/// The cover counts as found when the logarithm of a cell's total weight is this close to 0 on average.
+/// The weights of each cell's candidates should add up to 1. They have converged when the logarithm of that total is this close
+/// to 0 on average.
 const TOLERANCE: f32 = 0.002;
 
-/// The passes over all cells between two checks for a proof. A check takes about as long as four passes.
+/// The candidates' weights are rescaled at every cell this many times between two checks for a proof that there is no partition.
+/// A check takes about as long as four such passes.
 const PASSES: usize = 8;
 
-/// The measured work of scaling a cell, and of scaling each batch of 64 candidates through it.
+/// The measured work of rescaling the weights of one cell's candidates: a fixed part, and a part for each batch of 64.
 const SCALE_WORK: usize = 60;
 const BATCH_WORK: usize = 30;
 
-/// The rounds of averaging with the neighbours that turn factors into difficulties. More rounds spread a hard spot further.
+/// A cell's estimated difficulty is averaged with its neighbours' this many times. More rounds spread a hard spot further.
 const SMOOTHING: usize = 6;
 
 /// Entry i has the four bits of i as 0.0 and 1.0. Multiplying by it picks some of four weights without a branch.
@@ -55,7 +58,7 @@ pub struct LpBound<'a> {
     matrix: &'a Matrix,
     /// The weight of each candidate. The 64 of one word of the matrix are 16 vectors of four, which the compiler handles with SIMD.
     weights: Vec<[[f32; 4]; 16]>,
-    /// The logarithm of each node's factor.
+    /// For each node, the logarithm of the factor by which the weights of its candidates have been scaled so far.
     pub logs: Vec<f32>,
     pub has_converged: bool,
 }
@@ -73,7 +76,8 @@ impl<'a> LpBound<'a> {
             as Work
     }
 
-    /// Makes a round of passes, and returns whether it is now proved that there is no cover.
+    /// Rescales the candidates' weights at every cell a few times, and returns whether it is now proved that there is no
+    /// partition.
     pub fn improve(&mut self, meter: &Meter) -> Result<bool, Stop> {
         let before = self.logs.clone();
         for _ in 0..PASSES {
@@ -109,15 +113,16 @@ impl<'a> LpBound<'a> {
         for batch in column {
             for (nibble, weights) in self.weights[batch.word as usize].iter_mut().enumerate() {
                 let factors = factors[(batch.bits >> (4 * nibble) & 15) as usize];
-                // The floor keeps clear of subnormal numbers, which are slow.
+                // Adding 1e-30 keeps the weights clear of subnormal floats, which are slow.
                 *weights = from_fn(|lane| weights[lane] * factors[lane] + 1e-30);
             }
         }
         error.abs()
     }
 
-    /// Whether these multipliers prove that there is no cover. In a cover, give each cell the mean multiplier of its group. These shares
-    /// add up to the total of all multipliers. So there is no cover if even the best candidate through each cell gives too small a total.
+    /// Whether these multipliers, one for each cell, prove that there is no partition. In a partition, giving each cell the mean
+    /// multiplier of its group keeps the total. So there is none if even the best candidate through each cell gives too small a
+    /// total.
     fn is_refuted_by(&self, multiplier: impl Fn(Node) -> f32, meter: &Meter) -> Result<bool, Stop> {
         let candidates = &self.matrix.candidates;
         let mut multipliers = meter.filled(0, self.logs.len())?;
@@ -128,7 +133,8 @@ impl<'a> LpBound<'a> {
         let mut best = meter.filled(i64::MIN, multipliers.len())?;
         for group in (0..candidates.len()).map(|candidate| candidates.get(candidate)) {
             let mut multiplier: i64 = group.iter().map(|&node| multipliers[node]).sum();
-            // Means are compared as totals of the largest size, so a smaller group's total is scaled to that size and rounded up.
+            // To compare mean multipliers without dividing, a small candidate's total is scaled to the largest size and rounded
+            // up.
             if group.len() < candidates.size {
                 multiplier =
                     (i128::from(multiplier) * candidates.size as i128 / group.len() as i128) as i64 + 1;
@@ -143,7 +149,8 @@ impl<'a> LpBound<'a> {
         Ok(self.problem.graph.cells().map(shortfall).sum::<i128>() > 0)
     }
 
-    /// For each node, how far the factors around it are from 1. The search starts where this is high.
+    /// For each node, an estimate of how hard it is to cover: how much the weights of the candidates near it had to be scaled.
+    /// The search starts where this is high.
     pub fn difficulties(&self, meter: &Meter) -> Result<Vec<f32>, Stop> {
         let mut difficulties: Vec<f32> = self.logs.iter().map(|log| log.abs()).collect();
         for _ in 0..SMOOTHING {

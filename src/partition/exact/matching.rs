@@ -18,7 +18,7 @@ use crate::runtime::{Meter, Random, cost};
 /// This many random cells are matched first, so that the result depends on the seed. Each may cost a long augmenting path later.
 const DRAWN_ROOTS: usize = 16;
 
-/// Uniform groups of two, on a bipartite graph.
+/// Whether matching can decide the problem: it has uniform groups of two cells, on a bipartite graph.
 pub fn accepts(problem: &Problem) -> bool {
     problem.has_uniform_groups() && problem.hull.size.max == 2 && problem.graph.has_chessboard_colours()
 }
@@ -28,7 +28,8 @@ pub fn accepts(problem: &Problem) -> bool {
 pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, Ended> {
     let nodes = problem.graph.len();
     let mut partner = meter.filled(Node::NONE, nodes)?;
-    // For each node of the other chessboard colour, the root of the last search that reached it, and the node that it came from.
+    // For each node that a search for an augmenting path has reached: the cell where the latest such search began, and the node
+    // that it came from.
     let mut reached = meter.filled((Node::NONE, Node::NONE), nodes)?;
     let mut queue = Vec::new();
     let mut random = Random::new(seed);

@@ -74,10 +74,10 @@ pub trait GroupSearch: DynClone + Send + Sync {
 }
 dyn_clone::clone_trait_object!(GroupSearch);
 
-/// A nogood cache with more entries would pause the search noticeably while it grows.
+/// The most failed subproblems that a cache holds. A larger one would pause the search noticeably while it grows.
 const MOST_ENTRIES: usize = 1 << 19;
 
-/// A nogood cache begins this small, so that easy problems don't pay for clearing a large one.
+/// A cache of failed subproblems begins this small, so that easy problems don't pay for clearing a large one.
 const FIRST_ENTRIES: usize = 1 << 6;
 
 /// A bounded memory of *nogoods*: subproblems that have no partition (Dechter, 1990).
@@ -93,7 +93,8 @@ struct NogoodCache<K> {
 
 impl<K: Copy + Eq + Fingerprint + Footprint> NogoodCache<K> {
     fn new(budget: &Budget) -> Self {
-        // The old table lives on while the new one fills. An `Option` adds up to 16 bytes to a key.
+        // Only half the budget is used, because the old table lives on while a larger one fills. An `Option` adds up to 16 bytes
+        // to a key.
         let most_entries = (budget.left() / 2 / (K::BYTES + 16)).min(MOST_ENTRIES);
         Self { entries: Vec::new(), inserted: 0, most_entries }
     }

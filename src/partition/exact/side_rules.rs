@@ -15,14 +15,16 @@ use crate::partition::model::{Candidates, Problem, Remaining};
 use crate::partition::rules::Amount;
 use crate::runtime::{Budget, Meter, Stop, cost};
 
-/// What each group holds of the further quantities and of the sets. A group is known by its depth in the search.
+/// What each group holds of the quantities beyond size and sum, and of the sets of cells that must be together or apart. A group
+/// is known by its depth in the search.
 #[derive(Debug, Clone)]
 pub struct SideTally {
-    /// What each group holds of each further quantity, with the entries of one group side by side.
+    /// What each group holds of each quantity beyond size and sum, with the entries of one group side by side.
     sums: Vec<u64>,
-    /// What the free cells hold of each further quantity.
+    /// What the free cells hold of each quantity beyond size and sum.
     rests: Vec<u64>,
-    /// For a set and a group, how many cells of the set the group has. There is no entry if it has none.
+    /// For a set of cells that must be together or apart, and a group: how many of the set's cells the group has. There is no
+    /// entry if it has none.
     held: FxHashMap<(u32, u32), u32>,
     /// For each group, how many more cells must join it because they must be together with cells that it has.
     lacking: Vec<u32>,
@@ -122,13 +124,13 @@ pub struct CandidateSearch {
     choices: Vec<CandidateChoice>,
 }
 
-/// The choice of one group.
+/// Which candidates the search has tried as the group of one free cell, and which it has placed now.
 #[derive(Clone)]
 struct CandidateChoice {
     extent: FreeExtent,
     /// The candidates that are still to be tried. If a group is placed, it is the first of them.
     untried: Range<usize>,
-    /// The first untried candidate has already been placed as each class below this.
+    /// A candidate may suit several classes. The candidate that is being tried has been tried as each class below this one.
     next_class: ClassId,
     /// The class and the amount of the group that is placed now.
     placed: Option<(ClassId, Amount)>,
@@ -225,7 +227,8 @@ impl GroupSearch for CandidateSearch {
         self.problem.graph.is_in_reading_order()
     }
 
-    /// The share of the first cell's candidates that have been tried. Those are the first in the list of all candidates.
+    /// Estimates progress as the share of the first cell's candidates that have been tried. They begin the list of all
+    /// candidates.
     fn fraction(&self) -> f64 {
         self.choices.first().map_or(1.0, |first| first.untried.start as f64 / first.untried.end.max(1) as f64)
     }

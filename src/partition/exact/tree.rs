@@ -26,8 +26,8 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Measure;
 use crate::runtime::{Budget, Footprint, Meter, Random, Stop, cost};
 
-/// An entry of a table. With `closed` groups closed, the open group can weigh `low` or `high`, and some weight in any range between
-/// them that is as wide as the window.
+/// One way to divide a subtree: `closed` groups are finished within it, and the unfinished group at its root can weigh `low`,
+/// `high`, or some weight in any range between them that is as wide as the window.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Interval {
     closed: usize,
@@ -44,13 +44,13 @@ impl Footprint for Interval {
 struct TreeNode {
     node: Node,
     parent: usize,
-    /// The child that was merged into this node last, or 0 if it has none.
+    /// The index of the child whose subtree the dynamic program added to this node's last, or 0 if the node has no child.
     last_child: usize,
-    /// The child that was merged into the parent just before this one, or 0 if there was none.
+    /// The index of the sibling whose subtree was added to the parent's just before this node's, or 0 if there was none.
     earlier_sibling: usize,
-    /// Where this node's table is in the list of all intervals.
+    /// This node's table, which lists the ways to divide its subtree, as a range of the program's `intervals`.
     table: Range<usize>,
-    /// The parent's table before this child was merged.
+    /// The ways to divide the parent's subtree before this node's was added to it, as a range of the program's `intervals`.
     parent_before: Range<usize>,
 }
 
@@ -58,11 +58,11 @@ impl Footprint for TreeNode {
     const BYTES: usize = 64;
 }
 
-/// While a partition is read off the tables: a cell whose group is chosen, and what its unvisited children must still bring.
+/// While a partition is built from the root down: a cell whose group is chosen, and what its unvisited children must still bring.
 struct TreeGoal {
     /// The next child to visit, or 0 if none is left.
     child: usize,
-    /// The number of groups that must be closed within the unvisited children.
+    /// The number of whole groups that must lie within the subtrees of the unvisited children.
     closed: usize,
     /// The cell and what the unvisited children add to its group must weigh from `low` to `low` plus the width of the window.
     low: i64,
@@ -79,7 +79,7 @@ struct TreeProgram<'a> {
     max: i64,
     /// The nodes of the forest, with parents before their children.
     tree: Vec<TreeNode>,
-    /// All tables, back to back.
+    /// For every subtree, the list of the ways to divide it. The lists stand back to back.
     intervals: Vec<Interval>,
 }
 
@@ -90,7 +90,7 @@ pub fn accepts(problem: &Problem) -> bool {
     !problem.graph.is_open() && !has_two_rules && problem.classes.len() == 1
 }
 
-/// Gives `None` if the graph has a loop, or the tables don't fit the budget.
+/// Finds a partition or proves that there is none. Gives `None` if the graph has a loop, or memory runs out.
 pub async fn decide(
     problem: &Problem,
     budget: &Budget,
@@ -151,7 +151,8 @@ impl TreeProgram<'_> {
         if index == 0 { 0 } else { self.problem.amount(self.tree[index].node)[self.measure] as i64 }
     }
 
-    /// What a child can bring to its parent. Each offer comes with whether the child's open group joins the parent's, or is closed.
+    /// Each way in which a child's subtree can add finished groups and weight to its parent's. The flag is true if the child is
+    /// in its parent's group.
     fn offers(&self, child: usize) -> impl Iterator<Item = (Interval, bool)> + Clone {
         let table = self.table(&self.tree[child].table);
         let valid = table.iter().filter(|open| open.high >= self.min);
@@ -209,7 +210,7 @@ impl TreeProgram<'_> {
         });
     }
 
-    /// Goes down the trees, and chooses at random among the ways that the tables allow.
+    /// Builds a partition from the roots down, and chooses at random among the ways that were found to divide each subtree.
     fn read_off(&self, random: &mut Random, meter: &Meter) -> Result<Solution, Stop> {
         let mut solution = Solution::blank(self.problem, meter)?;
         let width = self.max - self.min;

@@ -12,7 +12,7 @@ use crate::partition::rules::CheckedRules;
 use crate::partition::{bounds, portfolio};
 use crate::runtime::{Meter, Settings, Stop};
 
-/// What the message of a stop adds if some rule is exact. Minimizing loosens only such rules.
+/// This is added to the message of a time or work limit if some rule is exact, since minimizing loosens only exact rules.
 const ADVICE: &str = "; `minimize(Objective::Imbalance)` gives the most even split that it can find in time";
 
 /// One verified partition, or the reason why there is none. `plan` is the user's start.
@@ -59,8 +59,8 @@ pub struct Solved {
 }
 
 impl Solved {
-    /// Repairs the plan if there is one, and otherwise or if that fails asks the engines. The result's costs are
-    /// `place_costs` if those are given, and otherwise the moves from the plan.
+    /// Finds a solution: by repairing `plan`, the user's starting partition, or failing that with the engines. Its costs are
+    /// `place_costs` if those are given, and otherwise count the cells that leave their group in the plan.
     pub fn new(
         rules: CheckedRules,
         plan: Option<&Labelling>,
@@ -114,7 +114,7 @@ impl Solved {
             }
             is_better |= improver.round(meter)?;
             if is_better && can_stop {
-                // This work is not counted, so that a limit which is never reached does not change the result.
+                // The work of `keep` is not counted, so that setting a limit which is never reached does not change the result.
                 meter.uncounted(|| keep(&improver.best))?;
                 is_better = false;
             }
@@ -123,13 +123,14 @@ impl Solved {
     }
 }
 
-/// How many repairs of a start are tried before the engines begin afresh. More keep more starts, and delay a hopeless one.
+/// How many times to try repairing the user's starting partition before searching from scratch. More tries save more starts, and
+/// waste time on a hopeless one.
 const REPAIRS: u64 = 4;
 
 fn repaired(problem: &Problem, costs: &Costs, seed: u64, meter: &Meter) -> Result<Option<Solution>, Stop> {
     let work = usual_work(problem) / 4;
     for turn in 0..REPAIRS {
-        // Drawing groups again moves many cells, so it is the last resort.
+        // Redrawing whole groups moves many cells from the user's start, so only the last repair may do it.
         let redrawing = if turn + 1 == REPAIRS { work } else { 0 };
         let repair = Repair { stays_close: true, balancing: work, redrawing, seed: seed ^ turn << 48 };
         if let Some(solution) = repair.run(problem, costs, meter)? {

@@ -40,7 +40,7 @@ pub trait PackedKey: Word + Default + From<u64> {
 impl PackedKey for u64 {}
 impl PackedKey for u128 {}
 
-/// The keys whose every field is between those of two keys.
+/// A lower and an upper bound on each field of a key, the word that packs the amounts of a state's groups.
 #[derive(Clone, Copy)]
 pub struct KeySpan<K> {
     pub least: K,
@@ -58,14 +58,16 @@ impl<K: PackedKey> KeySpan<K> {
         Self { least: key, most: key }
     }
 
-    /// Every empty span is stored as [`EMPTY`](Self::EMPTY).
+    /// Whether no key lies within the bounds. One comparison tells, because such bounds are always stored as
+    /// [`EMPTY`](Self::EMPTY).
     #[inline]
     pub fn is_empty(self) -> bool {
         self.least > self.most
     }
 }
 
-/// The number of bits in each kind of field, its guard included, and how many slots and classes have such fields.
+/// The layout of the word that packs a state's amounts: the bits of each kind of field with its separating guard bit, and how
+/// many slots and classes have fields.
 #[derive(Clone, Copy)]
 pub struct Widths {
     size: usize,
@@ -107,21 +109,22 @@ impl Widths {
 #[derive(Clone, Copy)]
 pub struct Packing<K> {
     widths: Widths,
-    /// The size, sum, tag and closed fields.
+    /// The four kinds of packed field: each open group's size, sum and pinned class, and each unpinned class's number of finished
+    /// groups.
     kinds: [FieldKind<K>; 4],
-    /// The guard bits of all fields.
+    /// The guard bits: one spare bit above each packed field, which stops a subtraction from borrowing from the next field.
     guards: K,
-    /// The bits of the fields of slot 0.
+    /// The bits that hold the size, sum and pinned class of the first open group.
     slot_mask: K,
-    /// The bits of the fields that count closed groups.
+    /// The bits that hold each unpinned class's number of finished groups.
     closed_mask: K,
-    /// The key when every group is closed.
+    /// The packed amounts of the final state, in which every group is finished.
     pub last: K,
-    /// No field of any key is greater than that field of this key.
+    /// The packed word in which every field has the greatest value that it can have.
     ceiling: K,
 }
 
-/// All fields of one kind, such as the sizes of all slots.
+/// All fields of one kind in a state's packed amounts, such as the sizes of all open groups.
 #[derive(Clone, Copy)]
 struct FieldKind<K> {
     guards: K,
@@ -167,7 +170,8 @@ impl<K: PackedKey> Packing<K> {
         packing
     }
 
-    /// The key with this amount and tag in slot 0. Each value must fit its field, unless the field has no bits.
+    /// Packs an amount and a `tag`, which numbers a pinned class or is 0, as those of the first open group. Each value must fit
+    /// its field, unless the field has no bits.
     pub fn fields(&self, amount: Amount, tag: usize) -> K {
         let Widths { size, sum, tag: tag_width, .. } = self.widths;
         let field = |value: u64, width: usize, start: usize| {
@@ -176,12 +180,12 @@ impl<K: PackedKey> Packing<K> {
         field(amount.size, size, 0) | field(amount.sum, sum, size) | field(tag as u64, tag_width, size + sum)
     }
 
-    /// The key with this many closed groups of a class without pins, and nothing else.
+    /// The packed word that counts this many finished groups of an unpinned class, and is 0 elsewhere.
     pub fn closed(&self, class: usize, groups: usize) -> K {
         <K as From<u64>>::from(groups as u64) << (self.start(self.widths.slots) + class * self.widths.closed)
     }
 
-    /// A slot's lowest bit.
+    /// The lowest bit of the packed fields of the open group in `slot`.
     #[inline]
     pub fn start(&self, slot: usize) -> usize {
         slot * self.widths.slot()
@@ -207,21 +211,21 @@ impl<K: PackedKey> Packing<K> {
 
     #[inline]
     pub fn intersection(&self, one: KeySpan<K>, other: KeySpan<K>) -> Option<KeySpan<K>> {
-        // Neither span is empty, so they meet if neither ends before the other begins.
+        // Neither range is empty, so they meet if in every field neither ends before the other begins.
         (self.covers(one.most, other.least) & self.covers(other.most, one.least)).then(|| KeySpan {
             least: other.least + self.excess(one.least, other.least),
             most: one.most - self.excess(one.most, other.most),
         })
     }
 
-    /// The keys of a span in which no field is greater than that field of `ceiling`.
+    /// Lowers the upper bounds of `span` to the fields of `ceiling`, or gives `None` if nothing is then left between its bounds.
     #[inline]
     pub fn capped(&self, span: KeySpan<K>, ceiling: K) -> Option<KeySpan<K>> {
         self.covers(ceiling, span.least)
             .then(|| KeySpan { most: span.most - self.excess(span.most, ceiling), ..span })
     }
 
-    /// Makes `span` hold `more`, which is not empty.
+    /// Widens the bounds of `span` so that they include `more`, which is not empty.
     #[inline]
     pub fn widen(&self, span: &mut KeySpan<K>, more: KeySpan<K>) {
         *span = if span.is_empty() {
@@ -234,7 +238,7 @@ impl<K: PackedKey> Packing<K> {
         };
     }
 
-    /// A mask of the fields whose guards are set in `word`.
+    /// A mask of the packed fields whose guard bit, the spare bit just above the field, is set in `word`.
     #[inline]
     fn under(&self, word: K) -> K {
         let lowest_bits =
@@ -243,16 +247,16 @@ impl<K: PackedKey> Packing<K> {
     }
 }
 
-/// One way to give a cell to a group, in the fields of slot 0.
+/// One way to give a cell to a group. Its amounts are packed as if the group were in slot 0.
 #[derive(Clone, Copy)]
 pub struct CellStep<K> {
     /// What the group may hold before it takes the cell.
     allowed: KeySpan<K>,
-    /// What the cell adds to the group's fields.
+    /// What the cell adds to its group's packed size, sum and pinned class.
     added: K,
-    /// What the step adds to the numbers of closed groups.
+    /// What is added to the packed numbers of finished groups: 1 for the group's class if this cell finishes an unpinned group.
     closed: K,
-    /// The class that the group is closed as.
+    /// The class of the group if this cell finishes it, and otherwise `ClassId::NONE`.
     pub class: ClassId,
 }
 
@@ -279,12 +283,13 @@ impl<K: PackedKey> CellSteps<K> {
         let amount = problem.amount(node);
         let pin = problem.pin(node);
         let free = problem.unpinned_classes;
-        // A group is tagged at its first pin. Pins are in no particular order within their class.
+        // A group's tag names its pinned class, or is 0. It is set at whichever of the class's pins the count reaches first.
         let tag_of = |class: ClassId| (class.index() + 1).saturating_sub(free);
         let pins = |class: ClassId| problem.classes[class].pins.iter().map(|&pin| order.rank[pin]);
         let added_tag =
             pin.filter(|&class| pins(class).all(|other| other >= order.rank[node])).map_or(0, tag_of);
-        // Makes a step from the windows, and the least and greatest tag, that the group may have once it has the cell.
+        // Builds one way to give the cell to a group, from the windows and the range of tags (numbers of pinned classes) that the
+        // group may have once it has the cell.
         let step = |windows: Windows, (least_tag, most_tag): (usize, usize), closed: K, class: ClassId| {
             if !windows.zip(amount, |window, added| added <= window.max).all() {
                 return None;
@@ -311,7 +316,8 @@ impl<K: PackedKey> CellSteps<K> {
         Self { grow: step(open, tags, K::ZERO, ClassId::NONE), close: close.collect(), cost }
     }
 
-    /// The transfers that give this node to a group and move the slots as `permutation` does.
+    /// Each way in which giving this node to a group can change a state's packed amounts, with the open groups renumbered by
+    /// `permutation`.
     #[inline]
     pub fn transfers<'a>(
         &'a self,
@@ -323,7 +329,7 @@ impl<K: PackedKey> CellSteps<K> {
         } else {
             self.grow.as_slice()
         };
-        // A new group holds nothing yet, so it can only take a step that allows an empty group.
+        // If the cell begins a new group, only the ways that allow the group to be empty beforehand apply.
         let fits =
             |step: &&CellStep<K>| permutation.transition.from != NO_SLOT || step.allowed.least == K::ZERO;
         steps.iter().filter(fits).map(|step| Transfer::new(permutation, step, packing))
@@ -337,17 +343,19 @@ struct Rotation<K> {
     left: u32,
 }
 
-/// How a transition moves the slots within a key. All slots that move by the same distance take one rotation.
+/// How the open groups' fields move within a state's packed amounts when a cell renumbers the groups. All fields that move by the
+/// same distance take one rotation.
 pub struct Permutation<K> {
     pub transition: Transition,
-    /// The first three rotations, which are all that nearly any transition needs. They are applied without a branch.
+    /// The first three bit rotations that move the groups' fields, which nearly always suffice. They are applied without a
+    /// branch.
     usual: [Rotation<K>; 3],
     others: Vec<Rotation<K>>,
-    /// The bits that some field is moved to.
+    /// The bits of the packed amounts that hold a field after the open groups are renumbered.
     image: K,
-    /// The bits of the slot that the cell's group has before the move, or none if the group is new.
+    /// The bits that hold the amounts of the cell's group before the groups are renumbered, or none if the group is new.
     own: K,
-    /// The lowest bit of the slot of the cell's group, before and after the move.
+    /// The lowest bit of the packed amounts of the cell's group, before and after the groups are renumbered.
     start_before: usize,
     start_after: usize,
 }
@@ -398,14 +406,14 @@ impl<K: PackedKey> Permutation<K> {
     }
 }
 
-/// A map from the keys of one signature to those of the next.
+/// How a state's packed amounts change when one cell joins one group: the open groups are renumbered, and the cell is added.
 #[derive(Clone, Copy)]
 pub struct Transfer<'a, K> {
     pub permutation: &'a Permutation<K>,
     pub class: ClassId,
-    /// The keys that the transfer applies to.
+    /// The bounds that a state's packed amounts must lie within for the cell to join the group in this way.
     allowed: KeySpan<K>,
-    /// What is added to a key after its slots have moved.
+    /// What is added to the packed amounts once the groups are renumbered: the cell's amount, or one more finished group.
     added: K,
 }
 
@@ -431,20 +439,22 @@ impl<'a, K: PackedKey> Transfer<'a, K> {
         self.permutation.apply(key) + self.added
     }
 
-    /// Whether different keys of `span` stay different. Only closing a group can merge keys, because it forgets what the group held.
+    /// Whether different states within `span` stay different after the cell. Only finishing a group can merge states, because
+    /// that forgets what the group held.
     pub fn is_one_to_one(&self, span: KeySpan<K>) -> bool {
         self.permutation.transition.action != Action::Close
             || (span.least ^ span.most) & self.permutation.own == K::ZERO
     }
 
-    /// The span that the allowed keys of `span` are mapped into.
+    /// Bounds on a state's packed amounts after the cell joins its group, given the bounds `span` before. `None` if it can't
+    /// join.
     #[inline]
     pub fn image(&self, span: KeySpan<K>, packing: &Packing<K>) -> Option<KeySpan<K>> {
         let span = packing.intersection(span, self.allowed)?;
         Some(KeySpan { least: self.apply(span.least), most: self.apply(span.most) })
     }
 
-    /// Exactly the allowed keys that are mapped into `span`.
+    /// The exact bounds that a state's packed amounts must meet before the cell joins its group, to lie within `span` afterwards.
     #[inline]
     pub fn preimage(&self, span: KeySpan<K>, packing: &Packing<K>) -> Option<KeySpan<K>> {
         let permutation = self.permutation;

@@ -36,8 +36,8 @@ use plan::SweepPlan;
 use signature::{Action, MOST_PLACES, NO_SLOT, SweepOrder, SweepStep, Transition};
 use sweep::{Failure, StateLayer};
 
-/// The order to count in, if this method accepts the problem: it has no side rules, its frontier is short, and its
-/// amounts fit a key.
+/// The order in which the frontier count takes the cells, if it accepts the problem: there are no side rules, the frontier is
+/// short, and a state's amounts fit in 128 bits.
 pub fn order(problem: &Problem, meter: &Meter) -> Result<Option<SweepOrder>, Stop> {
     if problem.has_side_rules() {
         return Ok(None);
@@ -46,7 +46,8 @@ pub fn order(problem: &Problem, meter: &Meter) -> Result<Option<SweepOrder>, Sto
         .filter(|order| Widths::of(problem, order.places).total() <= u128::BITS as usize))
 }
 
-/// Keys and counts begin in 64 bits. Once either needs more, both get 128, since a state then takes 32 bytes anyway.
+/// Counts the partitions by the frontier method. A state's packed amounts and its count begin in 64 bits. Once either needs more,
+/// both get 128, since a state then takes 32 bytes anyway.
 ///
 /// The sweeps are a tenth of the crate's code. This and its callers are `inline`, so that only programs that count build them.
 #[inline]
@@ -80,10 +81,10 @@ pub fn count(
     }
 }
 
-/// How a sweep with counts of one width ended.
+/// How a pass over all cells ended, with counts kept in one integer type.
 enum Swept<K> {
     Counted(Counted),
-    /// The plan comes back, for a sweep with wider counts.
+    /// A count overflowed its integer type. The plan is handed back, so that counting can start again with a wider type.
     Overflowed(Box<SweepPlan<K>>),
 }
 
@@ -119,12 +120,13 @@ fn sweep_in<K: PackedKey, W: PathCount>(
 struct LayerSampler<K, W> {
     plan: SweepPlan<K>,
     layers: Vec<StateLayer<K, W>>,
-    /// The number of ways to the last state, which is not 0.
+    /// The number of partitions, which is not 0.
     total: W,
 }
 
 impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
-    /// The transitions of the partition with this index, from the last cell to the first, each with its class.
+    /// For the partition with this index, how each cell joins a group and the class of any group that it finishes, last cell
+    /// first.
     fn path(&self, mut index: W) -> Vec<(Transition, ClassId)> {
         let mut signature = 0;
         let mut key = self.plan.packing.last;
@@ -133,7 +135,8 @@ impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
             let step = self.plan.layer_step(number);
             let mut sources = step.sources(signature, KeySpan::only(key)).peekable();
             while let Some((source, span, transfer)) = sources.next() {
-                // Looking a state up misses the cache, and the last candidate needs no look.
+                // If only one state of the earlier layer is still possible, it is taken without a lookup, which would miss the
+                // cache.
                 let is_certain = span.least == span.most && sources.peek().is_none();
                 let chosen =
                     if is_certain { Some(span.least) } else { self.choose(layer, source, span, &mut index) };
@@ -148,8 +151,8 @@ impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
         path
     }
 
-    /// Goes through the states of `signature` whose keys are in `span`, and takes their ways off `index`. Gives the key of the first
-    /// state that has more ways than are left of `index`.
+    /// Picks a state in proportion to its count, among those of `signature` whose packed amounts are in `span`. It takes each
+    /// count off `index`, and gives the amounts of the first state whose count is more than is left.
     fn choose(
         &self,
         layer: &StateLayer<K, W>,
@@ -180,7 +183,7 @@ impl<K: PackedKey, W: PathCount> UniformSampler for LayerSampler<K, W> {
     }
 }
 
-/// Gives each cell its group. The `path` has the transitions of a partition, from the last cell to the first.
+/// Writes a drawn partition into `solution`. The `path` says how each cell joins a group, from the last cell to the first.
 fn write_path(order: &SweepOrder, path: &[(Transition, ClassId)], solution: &mut Solution) {
     // The group in each slot.
     let mut group_in = [GroupId::NONE; MOST_PLACES + 1];
@@ -196,7 +199,7 @@ fn write_path(order: &SweepOrder, path: &[(Transition, ClassId)], solution: &mut
             if transition.from == NO_SLOT {
                 group = solution.add_group(ClassId::NONE);
             }
-            // The group's last cell comes last, and tells the class.
+            // Only a group's last cell knows the class, and overwrites what its earlier cells wrote here.
             solution.class_of[group] = class;
             group_in[usize::from(transition.to)] = group;
             let SweepStep { mut node, .. } = order.steps[place];

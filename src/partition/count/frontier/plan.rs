@@ -17,35 +17,39 @@ use crate::partition::rules::Amount;
 use crate::rows::Rows;
 use crate::runtime::{Budget, Footprint, Meter, Stop, Work, bytes_of, cost};
 
-/// The measured work of carrying the bounds on keys from one signature to the next, and of making one such next signature.
+/// The measured work of carrying bounds on the groups' amounts past one cell, and of making one signature (pattern of groups on
+/// the frontier) that the cell leads to.
 const TRANSFER_WORK: Work = 20;
 const SUCCESSOR_WORK: Work = 150;
 
-/// The bytes that the plan takes for each layer, besides the layer's spans.
+/// The fixed bytes that the plan takes for each layer, besides its bounds on the groups' amounts.
 const LAYER_BYTES: usize = 128;
 
 /// The share of a long count's progress that planning stands for.
 const PLAN_SHARE: f64 = 0.1;
 
-/// All that a sweep needs to make each layer from the one before. Layer n is the states after n steps of the order.
+/// All that the frontier count needs to make each layer from the one before. Layer n is the states after n nodes.
 pub struct SweepPlan<K> {
     pub problem: Arc<Problem>,
     pub order: SweepOrder,
     pub packing: Packing<K>,
-    /// For each layer and signature, the keys that may lie on a partition's path. A signature past the end of a list has none.
+    /// For each layer and signature (pattern of groups on the frontier), bounds on the amounts of the states that may lead to a
+    /// partition. A signature past the end of a list has no such state.
     pub spans: Vec<Vec<KeySpan<K>>>,
     permutations: Vec<Permutation<K>>,
-    /// The useful edges of each advance of the order.
+    /// For each of the order's `advances` (ways in which a node changes the frontier), which patterns of groups on the frontier
+    /// lead to which.
     inlets: Vec<Inlets>,
     /// The memory that the plan takes.
     pub bytes: usize,
 }
 
-/// The useful edges of one advance.
+/// Which signatures (patterns of groups on the frontier) lead to which when the count passes a node. Steps that no partition can
+/// take are left out.
 pub struct Inlets {
-    /// For each signature after the advance, the edges that lead to it.
+    /// For each signature (pattern of groups on the frontier) after the node, the steps that lead to it.
     edges: Rows<SignatureEdge>,
-    /// For each signature before the advance, the last signature that it leads to.
+    /// For each signature (pattern of groups on the frontier) before the node, the highest index of one that it leads to.
     pub last_uses: Vec<u32>,
 }
 
@@ -54,7 +58,7 @@ pub struct LayerStep<'a, K> {
     plan: &'a SweepPlan<K>,
     pub inlets: &'a Inlets,
     pub steps: CellSteps<K>,
-    /// The spans of the layer before the step.
+    /// For each signature (pattern of groups on the frontier) of the earlier layer, the bounds on its states' amounts.
     before: &'a [KeySpan<K>],
 }
 
@@ -95,7 +99,7 @@ impl<K: PackedKey> SweepPlan<K> {
 }
 
 impl SweepPlan<u64> {
-    /// Converts the plan to keys of 128 bits. Every field stays at its bits.
+    /// Converts the plan to pack each state's amounts in 128 bits in place of 64. Every field keeps its position.
     pub fn widened(self, packing: Packing<u128>, meter: &Meter) -> Result<SweepPlan<u128>, Stop> {
         let Self { problem, order, inlets, mut bytes, .. } = self;
         let mut spans = Vec::new();
@@ -120,8 +124,8 @@ impl SweepPlan<u64> {
 }
 
 impl<K: PackedKey> LayerStep<'_, K> {
-    /// Every way into the keys `span` of `signature`. Each is a signature of the layer before, those of its keys that lead into
-    /// the span, and the transfer that maps them.
+    /// Every way to reach the states of `signature` (a pattern of groups on the frontier) whose amounts lie in `span`. Each is a
+    /// signature of the layer before, the bounds that its amounts must meet, and how the cell changes them.
     #[inline]
     pub fn sources(
         &self,
@@ -141,7 +145,8 @@ impl<K: PackedKey> LayerStep<'_, K> {
     }
 }
 
-/// The pass forwards: for each layer and signature, a span that holds every key which can be reached.
+/// For each layer and signature (pattern of groups on the frontier), bounds on the amounts of all states that can be reached from
+/// the first cell.
 fn reachable<K: PackedKey>(
     problem: &Problem,
     automaton: &mut Automaton<'_, K>,
@@ -187,8 +192,8 @@ fn reachable<K: PackedKey>(
     Ok(spans)
 }
 
-/// The pass backwards: narrows each span to the keys that lead into a span of the next layer. Gives, for each edge of each
-/// stage, whether any key takes it in any layer.
+/// Goes from the last layer to the first, and narrows the bounds in `spans` to the amounts that lead into the next layer's
+/// bounds. Gives, for each step between two patterns of groups on the frontier, whether any state can take it.
 fn narrow<K: PackedKey>(
     problem: &Problem,
     automaton: &Automaton<'_, K>,
@@ -199,7 +204,7 @@ fn narrow<K: PackedKey>(
         automaton.stages.iter().map(|stage| vec![false; stage.edges.len()]).collect();
     let packing = &automaton.packing;
     let Some((last, earlier)) = spans.split_last_mut() else { return Ok(is_useful) };
-    // Only one state ends a partition: the blank signature, with every group closed.
+    // Only one state ends a partition: no group is left on the frontier, and every class has all its groups.
     let can_end =
         last.first().is_some_and(|&blank| !blank.is_empty() && packing.contains(blank, packing.last));
     last.truncate(usize::from(can_end));
@@ -255,12 +260,14 @@ impl Inlets {
     }
 }
 
-/// The bytes that the automaton takes for each signature, edge and permutation, with room for its containers to grow.
+/// The bytes that planning takes for each signature (pattern of groups on the frontier), each step between two, and each
+/// renumbering of the open groups, with room for its containers to grow.
 const SIGNATURE_BYTES: usize = 160;
 const EDGE_BYTES: usize = 40;
 const PERMUTATION_BYTES: usize = 500;
 
-/// A step from one signature to another. The fields are indices into the two columns and the list of permutations.
+/// A step from one signature (pattern of groups on the frontier) to another. It holds their indices, and the index of the way in
+/// which it renumbers the open groups.
 #[derive(Clone, Copy, Default)]
 struct SignatureEdge {
     from: u32,
@@ -272,33 +279,36 @@ impl Footprint for SignatureEdge {
     const BYTES: usize = 12;
 }
 
-/// The signatures of one column of the order.
+/// The signatures (patterns of groups on the frontier) found for one layout of the frontier, such as that before one column of a
+/// grid.
 #[derive(Default)]
 struct SignatureColumn<K> {
-    /// The index of each entry of `signatures`.
+    /// Maps each pattern of groups on the frontier to its index in `signatures`.
     numbers: FxHashMap<Signature, u32>,
     signatures: Vec<Signature>,
-    /// For each signature, the most that its groups may hold, given the cells that they still need.
+    /// For each signature (pattern of groups on the frontier), the most that its open groups may hold, given the cells that they
+    /// still need.
     ceilings: Vec<K>,
 }
 
-/// The edges of one advance.
+/// The steps between signatures (patterns of groups on the frontier), for all nodes that change the frontier in one same way.
 #[derive(Default)]
 struct Stage {
     edges: Vec<SignatureEdge>,
-    /// For each signature that has been expanded, where its edges are in `edges`.
+    /// For each signature (pattern of groups on the frontier), the range of `edges` that leave it, once those have been made.
     outgoing: Vec<Option<Range<u32>>>,
 }
 
 impl Stage {
-    /// The indices in `edges` of the edges from a signature.
+    /// The indices in `edges` of the steps that leave one signature (pattern of groups on the frontier).
     #[inline]
     fn edges_from(&self, signature: usize) -> Range<usize> {
         self.outgoing[signature].as_ref().map_or(0..0, |range| range.start as usize..range.end as usize)
     }
 }
 
-/// The signatures of each column and the edges between them. They are made when first reached, and shared by all layers.
+/// The signatures (patterns of groups on the frontier) and the steps between them. They are made when first reached, and shared
+/// by all layers.
 struct Automaton<'a, K> {
     order: &'a SweepOrder,
     frontier: Frontier,
@@ -307,7 +317,7 @@ struct Automaton<'a, K> {
     largest: Amount,
     most_tag: usize,
     columns: Vec<SignatureColumn<K>>,
-    /// A stage for each advance of the order.
+    /// For each way in which a node changes the frontier, the steps between the patterns of groups before and after it.
     stages: Vec<Stage>,
     permutations: Vec<Permutation<K>>,
     permutation_numbers: FxHashMap<Transition, u32>,
@@ -316,7 +326,7 @@ struct Automaton<'a, K> {
 }
 
 impl<'a, K: PackedKey> Automaton<'a, K> {
-    /// Signature 0 of every column is the blank one.
+    /// Begins with only the empty pattern of groups, which has index 0 in every layout of the frontier.
     fn new(problem: &Problem, order: &'a SweepOrder, packing: Packing<K>) -> Self {
         let mut automaton = Self {
             order,
@@ -345,7 +355,7 @@ impl<'a, K: PackedKey> Automaton<'a, K> {
         self.bytes + self.planarity.bytes()
     }
 
-    /// Makes the edges from a signature, if they are not there yet.
+    /// Makes the steps that leave the signature (pattern of groups on the frontier) with index `from`, if they are not there yet.
     #[inline]
     fn expand(&mut self, stage: usize, from: usize, meter: &Meter) {
         let advance = self.order.advances[stage];
@@ -373,7 +383,8 @@ impl<'a, K: PackedKey> Automaton<'a, K> {
         outgoing[from] = Some(start..edges.len() as u32);
     }
 
-    /// A signature's number in column `x`, or `None` if one of its groups could never be closed.
+    /// The index of a signature (pattern of groups on the frontier) in the frontier's layout `x`, which is added if it is new.
+    /// Gives `None` if one of its groups could never be finished.
     fn number(&mut self, signature: Signature, x: usize) -> Option<u32> {
         let column = &mut self.columns[x];
         let vacancy = match column.numbers.entry(signature) {
@@ -386,7 +397,8 @@ impl<'a, K: PackedKey> Automaton<'a, K> {
         let bridges = if has_gaps { signature::bridges(signature, x) } else { [0; 16] };
         let mut ceiling = self.packing.last;
         for (slot, &bridge) in bridges[1..=groups].iter().enumerate() {
-            // An open group holds at least one cell, and needs room for its bridges and for a last cell.
+            // An open group holds at least one cell, and needs room for the `bridge` cells that join its pieces and for a last
+            // cell.
             let size = self.largest.size.saturating_sub(1 + u64::from(bridge));
             if size == 0 {
                 return None;
@@ -394,7 +406,7 @@ impl<'a, K: PackedKey> Automaton<'a, K> {
             let most = self.packing.fields(Amount { size, ..self.largest }, self.most_tag);
             ceiling = ceiling | most << self.packing.start(slot);
         }
-        // It takes two groups in pieces to make a crossing.
+        // The paths that join each group's pieces can be forced to cross only if at least two groups are in several pieces.
         if has_gaps && pieces > groups + 1 && !self.planarity.allows(signature) {
             return None;
         }

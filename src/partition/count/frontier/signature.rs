@@ -14,10 +14,11 @@ use crate::partition::graph::{Bfs, CellGraph, Lattice, Node, Word};
 use crate::partition::model::Problem;
 use crate::runtime::{Meter, Stop, cost};
 
-/// A signature numbers its pieces and slots from 1 in four bits each, so a frontier can have at most this many places.
+/// The most cells in a frontier, since each cell's piece and slot are numbered from 1 in four bits.
 pub const MOST_PLACES: usize = 15;
 
-/// A greedy order must save this many places to be preferred to the order by rows, which can prune by planarity and symmetry.
+/// A greedy order of the cells is preferred to going row by row only if its frontier is this many cells shorter, because rows
+/// allow pruning by planarity and symmetry.
 const LATTICE_BONUS: usize = 3;
 
 /// The greedy order looks at this many neighbours of each cell of the frontier. Looking at all would take quadratic time round a hub.
@@ -27,40 +28,41 @@ const MOST_CANDIDATES: usize = 32;
 /// are bitmasks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Advance {
-    /// The column before the node. A *column* is a layout of the frontier, and all steps in one column share their signatures.
+    /// The index of the frontier's layout (which of its positions hold cells) before the node. It is called a *column*, since
+    /// going row by row it is the node's column.
     pub from: usize,
-    /// The column after the node.
+    /// The index of the frontier's layout (which of its positions hold cells) after the node.
     pub to: usize,
     /// Whether the node is a cell and not a hole.
     pub is_cell: bool,
-    /// The place that the node takes.
+    /// The position in the frontier that the node takes.
     pub place: usize,
-    /// The places of the node's neighbours.
+    /// A bit for each position in the frontier that holds a neighbour of the node.
     pub touching: u16,
-    /// The places whose cells leave the frontier or move.
+    /// A bit for each position in the frontier whose cell leaves the frontier or moves to another position.
     pub leaving: u16,
-    /// The new place of the cell that had the node's place, if that cell stays in the frontier.
+    /// The position in the frontier to which the cell that the node displaces moves, if that cell stays in the frontier.
     pub displaced_to: Option<usize>,
-    /// Whether the rest of the grid is its own mirror image, so that mirrored signatures can be merged.
+    /// Whether the rest of the grid is its own mirror image, so that states which mirror each other can be merged.
     pub may_mirror: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct SweepStep {
     pub node: Node,
-    /// The index of the node's entry in [`SweepOrder::advances`].
+    /// How the node changes the frontier, as an index into [`SweepOrder::advances`].
     pub advance: u32,
 }
 
-/// The order in which the nodes are done.
+/// The order in which the frontier count gives the nodes to groups.
 #[derive(Default)]
 pub struct SweepOrder {
     pub steps: Vec<SweepStep>,
-    /// The different advances that the steps make.
+    /// The different ways in which a node changes the frontier. Many nodes share one.
     pub advances: Vec<Advance>,
     pub columns: usize,
     pub places: usize,
-    /// The lattice, if the order goes along its rows. The order's columns are then those of the lattice.
+    /// The lattice, if the count goes along its rows. The frontier then has one layout for each of the lattice's columns.
     pub lattice: Option<Lattice>,
     /// The index of each node in `steps`.
     pub rank: Vec<u32>,
@@ -72,14 +74,14 @@ pub struct SweepOrder {
 #[derive(Clone, Copy)]
 struct FrontierCell {
     node: Node,
-    /// The number of its neighbours that are not done.
+    /// The number of this cell's neighbours that are not in the order yet.
     waiting: usize,
-    /// The number of neighbours at the start of its list that are known to be done.
+    /// How many neighbours at the start of this cell's adjacency list are known to be in the order already.
     passed: usize,
 }
 
 impl SweepOrder {
-    /// The order by rows or the greedy order, whichever is better. Gives `None` if both need too many places.
+    /// Orders the cells by rows or greedily, whichever is better. Gives `None` if both make the frontier too long.
     pub fn of(problem: &Problem, meter: &Meter) -> Result<Option<Self>, Stop> {
         let graph = &problem.graph;
         let lattice = graph.lattice().filter(|lattice| places_of(*lattice) <= MOST_PLACES);
@@ -129,13 +131,13 @@ impl SweepOrder {
         Ok(order)
     }
 
-    /// Always does next the neighbour of the frontier that leaves the smallest frontier. Gives `None` if that takes more than
-    /// `most_places`.
+    /// Orders the cells by always taking the neighbour of the frontier that leaves the smallest frontier. Gives `None` if the
+    /// frontier would have more than `most_places` cells.
     fn greedy(graph: &CellGraph, most_places: usize, meter: &Meter) -> Result<Option<Self>, Stop> {
         let (roots, behind) = subtree_sizes(graph, meter)?;
         let mut order = Self { rank: meter.filled(u32::MAX, graph.len())?, ..Self::default() };
         let mut roots = roots.into_iter();
-        // Each set of taken places is one column.
+        // Numbers the frontier's layouts, each of which is a bitmask of the positions that hold a cell.
         let mut columns = FxHashMap::from_iter([(0_u16, 0)]);
         let mut frontier = [FrontierCell { node: Node::NONE, waiting: 0, passed: 0 }; MOST_PLACES];
         let mut taken = 0_u16;
@@ -178,8 +180,8 @@ impl SweepOrder {
         Ok(Some(Self { columns: columns.len(), ..order }))
     }
 
-    /// The waiting neighbour of the frontier that makes it grow least. Of equals it takes the one with the fewest cells `behind` it,
-    /// which gives a tree a frontier of logarithmic size.
+    /// The next cell for the greedy order: the neighbour of the frontier that makes it grow least. Of equals it takes the one
+    /// with the smallest subtree in `behind`, which gives a tree a frontier of logarithmic size.
     fn best_next(
         &self,
         graph: &CellGraph,
@@ -209,7 +211,7 @@ impl SweepOrder {
         })
     }
 
-    /// Whether the greedy order has done this node.
+    /// Whether this node is in the greedy order already.
     fn has(&self, node: Node) -> bool {
         self.rank[node] != u32::MAX
     }
@@ -224,7 +226,7 @@ impl SweepOrder {
     }
 }
 
-/// Those of the `taken` places that hold a neighbour of `node`.
+/// The positions in the frontier that hold a neighbour of `node`. `taken` has a bit for each position in use.
 fn places_around(
     graph: &CellGraph,
     node: Node,
@@ -275,14 +277,14 @@ fn is_symmetric(problem: &Problem, lattice: Lattice, meter: &Meter) -> Result<bo
     Ok(!problem.has_pins())
 }
 
-/// Stands for no slot in a [`Transition`].
+/// In a [`Transition`], stands in for the slot of a group that has not begun or is finished.
 pub const NO_SLOT: u8 = 15;
 
-/// The number of the piece that takes the new cell, until the pieces are numbered again.
+/// A temporary number for the piece that the new cell is in, until the frontier's pieces are numbered again.
 const JOINED: u8 = 16;
 
-/// Byte i describes place i, and is 0 if the place is blank. Pieces and slots are numbered from 1 as they first appear, so
-/// frontiers that look alike have one signature.
+/// How the frontier's cells are connected and grouped. Byte i has the piece and the slot of the cell at position i, or 0 if no
+/// open group is there. Both are numbered from 1 as they first appear, so frontiers that look alike are equal.
 ///
 /// ```text
 /// bit   7 6 5 4   3 2 1 0
@@ -291,7 +293,7 @@ const JOINED: u8 = 16;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Signature(u128);
 
-/// What a step from one signature to the next does to the slots, which are numbered from 0 here.
+/// Which open group a cell joins, and how the open groups are numbered afterwards. Slots count from 0 here.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Transition {
     pub action: Action,
@@ -301,7 +303,7 @@ pub struct Transition {
     pub to: u8,
     /// Bits 4s to 4s + 3 hold the new number of slot s, or [`NO_SLOT`].
     slots: u64,
-    /// Whether the rest of the grid is seen in a mirror from here on.
+    /// Whether this step replaced the frontier by its mirror image, so that a sampler must mirror all later cells.
     pub mirrors: bool,
 }
 
@@ -323,7 +325,7 @@ impl Transition {
     }
 }
 
-/// An unpacked signature: the piece and the slot of each place.
+/// For each position in the frontier, the connected piece and the slot of its cell.
 #[derive(Clone, Copy)]
 struct Places {
     pieces: [u8; 16],
@@ -346,7 +348,7 @@ impl Signature {
     }
 }
 
-/// What it takes to find the successors of a signature.
+/// The frontier's dimensions and the number of groups, from which the ways to give the next cell to a group are found.
 #[derive(Clone, Copy)]
 pub struct Frontier {
     pub places: usize,
@@ -356,7 +358,7 @@ pub struct Frontier {
 }
 
 impl Frontier {
-    /// Visits every signature that a cell or a hole can lead to.
+    /// Visits every signature (pattern of groups on the frontier) that can follow `signature` after one more cell or hole.
     pub fn successors(
         self,
         signature: Signature,
@@ -374,7 +376,8 @@ impl Frontier {
             after.pieces[place] = before.pieces[x];
             after.slots[place] = before.slots[x];
         }
-        // These are sets of pieces, with one bit for each piece and bit 0 for the blank. `pieces_of` has the pieces of each slot.
+        // The next three are bitmasks of the frontier's pieces, with bit 0 for none: the pieces of each slot, those that stay in
+        // the frontier, and those that touch the new cell.
         let mut pieces_of = [0_u32; 17];
         let mut staying = 1;
         let mut touching = 0;
@@ -420,7 +423,7 @@ impl Frontier {
         }
     }
 
-    /// The signature of these places, the new number of each slot, and whether it is mirrored.
+    /// Packs a frontier in its standard form. Also gives the new number of each slot, and whether that form is the mirror image.
     fn settle(self, places: &Places, may_mirror: bool) -> (Signature, [u8; 17], bool) {
         let (signature, numbers) = self.renumber(places);
         if may_mirror {
@@ -435,7 +438,7 @@ impl Frontier {
         (signature, numbers, false)
     }
 
-    /// Of two mirror images, the one with more groups on the right is kept. That measured a sixth fewer
+    /// Ranks a frontier against its mirror image: the one with more groups on the right is kept. That measured a sixth fewer
     /// states at the peak than an arbitrary choice.
     fn preference(self, signature: Signature) -> (u32, u128) {
         let mut seen = 1_u32;
@@ -447,7 +450,7 @@ impl Frontier {
         (score, signature.0)
     }
 
-    /// Numbers the pieces and slots as they first appear. Gives the signature, and the new number of each slot.
+    /// Numbers the frontier's pieces and slots as they first appear. Gives the packed frontier, and the new number of each slot.
     fn renumber(self, places: &Places) -> (Signature, [u8; 17]) {
         let mut piece_numbers = [0; 17];
         let mut slot_numbers = [0; 17];
@@ -468,10 +471,10 @@ impl Frontier {
     }
 }
 
-/// The places that are not blank, each as its slot and its piece.
+/// The frontier's cells that are in open groups, from left to right, each as its slot and its piece.
 type PlaceList = SmallVec<[(u8, u8); 16]>;
 
-/// The bytes of each list that [`Planarity`] remembers, with room for the table to grow.
+/// The bytes of each answer that [`Planarity`] remembers, with room for its table to grow.
 const ENTRY_BYTES: usize = 168;
 
 /// Tells whether the pieces of each group can still be joined below the frontier. With four neighbours paths can't cross, so four
@@ -489,7 +492,8 @@ impl Planarity {
         ENTRY_BYTES * self.0.len()
     }
 
-    /// Each recursive call drops a place, so the depth is below 16.
+    /// Whether each group's pieces on the frontier can be joined without paths that cross. Each recursive call drops a cell from
+    /// the list, so the depth is below 16.
     fn is_joinable(&mut self, list: PlaceList) -> bool {
         let list = simplified(list);
         if list.is_empty() {
@@ -498,7 +502,7 @@ impl Planarity {
         if let Some(&known) = self.0.get(&list) {
             return known;
         }
-        // A path may pass under a place whose piece can be reached at another.
+        // A path that joins two pieces may cut off a cell of the frontier, if that cell's piece has another cell on the frontier.
         let is_spare = |&place: &usize| list.iter().filter(|&&other| other == list[place]).count() > 1;
         let is_joinable = (0..list.len()).filter(is_spare).any(|place| {
             let mut rest = list.clone();
@@ -510,7 +514,8 @@ impl Planarity {
     }
 }
 
-/// Joins neighbouring places of one group, and drops the groups that are in one piece. Neither step can block another group.
+/// Shortens a list of the frontier's cells: it joins neighbours of one group, and drops the groups that are in one piece. Neither
+/// step can keep another group's pieces apart.
 fn simplified(mut list: PlaceList) -> PlaceList {
     loop {
         let mut kept = 0;
@@ -537,10 +542,11 @@ fn simplified(mut list: PlaceList) -> PlaceList {
     }
 }
 
-/// Two places of one group that are in different pieces, with no place of that group between them. Shorter gaps sort first.
+/// Two cells of the frontier that are in one group but in different pieces, with no cell of that group between them. Shorter gaps
+/// sort first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct PieceGap {
-    /// The fewest cells that join the two places.
+    /// The fewest new cells that can join the two pieces across this gap.
     cells: u8,
     left: u8,
     right: u8,
@@ -558,7 +564,7 @@ pub fn bridges(signature: Signature, x: usize) -> [u8; 16] {
     for (place, slot) in (0..).zip(slots).filter(|&(_, slot)| slot != 0) {
         let last = last_place[usize::from(slot)].replace(place);
         if let Some(last) = last.filter(|&last| pieces[usize::from(last)] != pieces[usize::from(place)]) {
-            // The cell just done can be reached from its side.
+            // The frontier's newest cell is one row lower and can be reached from its side, which saves a cell.
             let cells = place - last - u8::from(usize::from(last) + 1 == x);
             gaps[count] = PieceGap { cells, left: last, right: place };
             count += 1;

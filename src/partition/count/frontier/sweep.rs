@@ -28,7 +28,8 @@ use crate::runtime::{
     Budget, Footprint, Meter, OutOfMemory, Settings, Stop, Work, bytes_of, cost, in_parallel,
 };
 
-/// Threads share the work only after a layer with this many pages. A smaller one is done before another thread has started.
+/// Threads share the making of a layer only if the layer before fills this many pages of memory. A smaller one is done before
+/// another thread has started.
 const SHARED_FROM: usize = 4;
 
 struct FrontierSweep<'a, K, W> {
@@ -38,12 +39,13 @@ struct FrontierSweep<'a, K, W> {
     budget: &'a Budget,
     /// A worker for each thread. The first runs on the caller's thread.
     workers: Vec<Mutex<Worker<K, W>>>,
-    /// Pages whose states are no longer needed.
+    /// Blocks of memory whose states are no longer needed, and which the next layer can use again.
     spare: Vec<StatePage<K, W>>,
     meter: &'a Meter,
 }
 
-/// For a count, gives the last layer alone. For sampling, gives all layers, with the states of each segment sorted by key.
+/// Makes the layers of the frontier count. For a plain count it gives the last alone. For sampling it gives all, sorted for
+/// lookup.
 pub fn layers<K: PackedKey, W: PathCount>(
     plan: &SweepPlan<K>,
     purpose: Purpose,
@@ -80,7 +82,8 @@ pub fn layers<K: PackedKey, W: PathCount>(
     Ok(layers)
 }
 
-/// For each layer, how many signatures may have states in the layers up to it. That is the best estimate of the work so far.
+/// For each layer, how many signatures (patterns of groups on the frontier) may have states in the layers up to it. Progress is
+/// estimated from this.
 fn signatures_before<K: PackedKey>(plan: &SweepPlan<K>, meter: &Meter) -> Result<Vec<f64>, Stop> {
     let mut before = vec![0.0];
     let mut total = 0.0;
@@ -118,7 +121,7 @@ impl<'a, K: PackedKey, W: PathCount> FrontierSweep<'a, K, W> {
         })
     }
 
-    /// Lets the workers do a job, and joins their pages into the new layer.
+    /// Lets the threads make the states of one layer, and joins their results into that layer.
     fn run(&mut self, job: &LayerJob<'_, K, W>, report: &dyn Fn(f64)) -> Result<StateLayer<K, W>, Failure> {
         let lanes = job.positions.len();
         let first_failure = OnceLock::new();
@@ -150,13 +153,13 @@ impl<'a, K: PackedKey, W: PathCount> FrontierSweep<'a, K, W> {
     }
 }
 
-/// The measured work of gathering from one segment, and of gathering, merging and storing one state.
+/// The measured work of starting to read one run of stored states, and of reading, merging and storing one state.
 const SEGMENT_WORK: Work = 80;
 const GATHER_WORK: Work = 5;
 const MERGE_WORK: Work = 10;
 const STORE_WORK: Work = 3;
 
-/// For a sampler, a signature's states are sorted in parts of this length. Longer ones would delay a stop.
+/// For a sampler, states are sorted in chunks of at most this many. Longer sorts would delay a stop.
 const SORTED_PART: usize = 1 << 16;
 
 /// What the workers share while they make one layer.
@@ -166,17 +169,18 @@ struct LayerJob<'a, K, W> {
     before: StateLayer<K, W>,
     /// The number of the layer `before`.
     index: usize,
-    /// Whether the states of each segment must be sorted by key.
+    /// Whether the new layer's states must be sorted, so that a sampler can look them up.
     sorts: bool,
     budget: &'a Budget,
-    /// The first signature of the new layer that no worker has taken.
+    /// The index of the next signature (pattern of groups on the frontier) whose states no thread has begun to make.
     next_signature: AtomicUsize,
-    /// For each worker, the signature that it is making. It has finished all that it took before.
+    /// For each thread, the index of the signature (pattern of groups on the frontier) whose states it is making now.
     positions: Vec<AtomicUsize>,
     pool: Mutex<PagePool<K, W>>,
 }
 
-/// A page of the layer before, and the last signature that reads it.
+/// A block of memory of the old layer, and the last signature (pattern of groups on the frontier) of the new layer that is made
+/// from it. After that the block can be used again.
 #[derive(Clone, Copy)]
 struct ReadPage {
     number: u32,
@@ -186,12 +190,12 @@ struct ReadPage {
 /// Blocks of memory (pages) for the new layer's states: the spare ones, and those of the old layer once no thread reads them.
 struct PagePool<K, W> {
     spare: Vec<StatePage<K, W>>,
-    /// The pages of the layer before that have not been taken over. The one that will be free first is last.
+    /// The old layer's blocks of memory that the new layer has not reused yet. The one that can be reused first is last.
     in_use: Vec<ReadPage>,
 }
 
 impl<K: PackedKey, W: PathCount> LayerJob<'_, K, W> {
-    /// An empty page. It has no capacity, unless one could be used again.
+    /// An empty block of memory for states. It is one that is no longer read, or else a new one with nothing allocated.
     fn blank_page(&self) -> StatePage<K, W> {
         let finished = self.positions.iter().map(|position| position.load(SeqCst)).min().unwrap_or(0);
         let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
@@ -206,19 +210,20 @@ impl<K: PackedKey, W: PathCount> LayerJob<'_, K, W> {
     }
 }
 
-/// Makes the states of one signature after another.
+/// One thread's share of making a layer. It makes the states of one signature (pattern of groups on the frontier) at a time.
 #[derive(Default)]
 struct Worker<K, W> {
     merger: Merger<K, W>,
-    /// The bytes that have been taken from the budget for the merger.
+    /// The bytes that this thread has taken from the budget for merging equal states.
     claimed: usize,
-    /// The worker's part of the new layer. The last page is taken from the budget only once it is finished.
+    /// The blocks of states that this thread has made for the new layer. The last is charged to the budget only once it is
+    /// finished.
     pages: Vec<StatePage<K, W>>,
     segments: Vec<Segment<K>>,
 }
 
 impl<K: PackedKey, W: PathCount> Worker<K, W> {
-    /// Works until no signature is left, and tells `report` the share of the signatures that are taken.
+    /// Makes states of the new layer until none is left to make, and tells `report` the share of the layer that has been begun.
     fn run(
         &mut self,
         job: &LayerJob<'_, K, W>,
@@ -275,7 +280,7 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
         Ok(())
     }
 
-    /// Moves the merger's states to the pages.
+    /// Moves the merged states of one signature (pattern of groups on the frontier) into the new layer's memory.
     fn store(&mut self, job: &LayerJob<'_, K, W>, signature: usize, meter: &Meter) -> Result<(), Failure> {
         for mut rest in self.merger.finish().chunks_mut(SORTED_PART) {
             if job.sorts {
@@ -296,7 +301,7 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
                 rest = later;
                 let first_key = states[0].0;
                 let last_key = states[len - 1].0;
-                // Only the first page starts small, for the sake of layers with few states.
+                // Only a thread's first block of states starts small, for the sake of layers with few states.
                 let capacity = if number == 0 { (start + len).next_power_of_two() } else { PAGE };
                 page.reserve_exact(capacity - start);
                 page.extend(states.iter_mut().map(take));
@@ -315,43 +320,46 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
     }
 }
 
-/// A hash table with more places than this misses the cache, so its places are fetched ahead and it is kept denser.
+/// A hash table with more entries than this misses the cache, so its entries are prefetched and it is kept denser.
 const CACHED_PLACES: usize = 1 << 17;
 
-/// The places of this many states are fetched together, so that their cache misses overlap.
+/// The hash table entries of this many states are prefetched together, so that their cache misses overlap.
 const BATCH: usize = 256;
 
-/// Gathers the states of one signature, and adds up the ways to equal keys. It has a hash table of its own, which is refilled for
-/// each signature and fetches places ahead. With `hashbrown`, counting 8×8 takes 10 to 15% longer.
+/// Collects the new states of one signature (pattern of groups on the frontier), and merges equal states by adding up their
+/// counts. It has its own hash table, which prefetches. With `hashbrown`, counting 8×8 takes 10 to 15% longer.
 #[derive(Default)]
 struct Merger<K, W> {
-    /// The first `len` entries are the gathered states. The others are left over, and spare the cost of growing again.
+    /// The first `len` entries are the states collected so far, each with its count. The rest are old, and save growing the
+    /// vector again.
     states: Vec<(K, W)>,
     len: usize,
     /// A hash table with open addressing. An entry is 0 if it is empty, and otherwise one more than an index into `states`.
     table: Vec<u32>,
-    /// Scratch space for the indices of those states of a segment that are gathered.
+    /// Scratch space for the indices of those old states that lead to a state of the new layer.
     passed: Vec<u32>,
 }
 
 impl<K: PackedKey, W: PathCount> Merger<K, W> {
-    /// A small table is sparse, because a collision costs a wrongly predicted branch.
+    /// The length of the hash table for the collected states. A small table is kept sparse, because a collision costs a wrongly
+    /// predicted branch.
     fn table_len(&self) -> usize {
         (self.len + self.len / 2 + self.len.min(CACHED_PLACES) * 3 / 2).next_power_of_two().max(2)
     }
 
-    /// The bytes that the merger needs to merge what it has gathered.
+    /// The bytes needed to hold the collected states and to merge the equal ones.
     fn bytes(&self) -> usize {
         let heap_bytes = self.states[..self.len].last().map_or(0, |(_, ways)| ways.heap_bytes());
         bytes_of(&self.states) + self.len * heap_bytes + 4 * self.table_len().max(self.table.len())
     }
 
-    /// Takes in those states of a segment whose keys are in `span`.
+    /// Collects those old states of `segment` whose packed amounts lie in `span`, each as `transfer` changes it for the next
+    /// cell.
     fn gather(&mut self, segment: &[(K, W)], span: KeySpan<K>, transfer: &Transfer<K>, packing: &Packing<K>) {
         self.passed.resize(PAGE, 0);
         let passed = &mut self.passed[..PAGE];
         let mut count = 0;
-        // Each index is written, and kept only if its state passes. A branch would be mispredicted half of the time.
+        // Each index is written, and kept only if its state lies in `span`. A branch would be mispredicted half of the time.
         for (index, &(key, _)) in segment.iter().enumerate() {
             passed[count % PAGE] = index as u32;
             count += usize::from(packing.contains(span, key));
@@ -366,7 +374,7 @@ impl<K: PackedKey, W: PathCount> Merger<K, W> {
         self.len += count;
     }
 
-    /// Leaves one state for each key, and returns whether the sum of its ways overflowed for any.
+    /// Merges equal states by adding up their counts, and returns whether any sum overflowed.
     fn add_up(&mut self, meter: &Meter) -> Result<bool, Stop> {
         let table_len = self.table_len();
         self.table.clear();
@@ -419,7 +427,7 @@ impl<K: PackedKey, W: PathCount> Merger<K, W> {
         has_overflowed
     }
 
-    /// The states, for the caller to move away. The merger is then ready for the next signature.
+    /// The collected states, for the caller to move away. The next collection then starts empty.
     fn finish(&mut self) -> &mut [(K, W)] {
         &mut self.states[..take(&mut self.len)]
     }
@@ -445,29 +453,31 @@ impl From<OutOfMemory> for Failure {
     }
 }
 
-/// The most states in a page. Larger pages make fewer segments, and can be used again less soon.
+/// The most states in a page, the block of memory in which layers are stored. Larger pages need a smaller index, and can be
+/// reused less soon.
 const PAGE: usize = 1 << 12;
 
-/// The bytes of a layer's index: a fixed part, a part for each page, and a part for each signature with room to grow.
+/// The bytes of the index to a layer's states: a fixed part, a part for each block of states, and a part for each signature
+/// (pattern of groups on the frontier).
 const INDEX_BYTES: usize = 72;
 const PAGE_ENTRY_BYTES: usize = 40;
 const EXTENT_BYTES: usize = 12;
 
-/// A list of states, each as its key and the number of ways to reach it.
+/// A block of states. Each is the packed amounts of its groups, and the number of partial partitions that lead to it.
 pub type StatePage<K, W> = Vec<(K, W)>;
 
 fn page_bytes<K: PackedKey, W: PathCount>(page: &StatePage<K, W>) -> usize {
     page.capacity() * <(K, W)>::BYTES + page.iter().map(|(_, ways)| ways.heap_bytes()).sum::<usize>()
 }
 
-/// Some states of one signature, side by side in one page.
+/// A run of states that have one signature (pattern of groups on the frontier), and lie side by side in one block of memory.
 #[derive(Clone, Copy)]
 pub struct Segment<K> {
     pub signature: u32,
     pub page: u32,
     pub start: u16,
     pub len: u16,
-    /// If the layer is sorted, all keys of the segment lie between these two.
+    /// The packed amounts of the first and the last state of this run. If the layer is sorted, all others lie between them.
     pub first_key: K,
     pub last_key: K,
 }
@@ -487,7 +497,7 @@ impl<K> Segment<K> {
 pub struct StateLayer<K, W> {
     pages: Vec<RwLock<StatePage<K, W>>>,
     pub segments: Vec<Segment<K>>,
-    /// For each signature, where its segments are in `segments`.
+    /// For each signature (pattern of groups on the frontier), the range of `segments` that says where its states are stored.
     extents: Vec<Range<u32>>,
 }
 
@@ -501,7 +511,7 @@ impl<K: PackedKey, W: PathCount> StateLayer<K, W> {
         layer
     }
 
-    /// Adds one worker's pages and segments. The segments of each signature follow one another.
+    /// Adds the blocks of states that one thread has made, and the `segments` that index them.
     fn append(&mut self, pages: Vec<StatePage<K, W>>, segments: Vec<Segment<K>>) {
         self.segments.reserve_exact(segments.len());
         self.pages.reserve_exact(pages.len());
@@ -535,12 +545,12 @@ impl<K: PackedKey, W: PathCount> StateLayer<K, W> {
         self.pages[page as usize].read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Takes a page out of the layer, and leaves an empty one in its place.
+    /// Takes a block of states out of the layer so that its memory can be reused, and leaves an empty block.
     fn take_page(&self, page: usize) -> StatePage<K, W> {
         std::mem::take(&mut self.pages[page].write().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// The bytes that the layer takes besides its pages.
+    /// The bytes of the layer's index, which is all but the states themselves.
     fn index_bytes(&self) -> usize {
         INDEX_BYTES
             + PAGE_ENTRY_BYTES * self.pages.len()

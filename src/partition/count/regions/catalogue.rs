@@ -27,7 +27,8 @@ use crate::runtime::{Budget, Footprint, Meter, OutOfMemory, Stop, Work, cost};
 /// of this many groups, and another a *long run* of this many short runs. Longer runs share fewer cells.
 const RUN: usize = 8;
 
-/// The measured work of testing one run, and of testing whether a region has a cell without free neighbours.
+/// The measured work of testing one run of consecutive listed groups against a region, and of testing whether a region has a cell
+/// without free neighbours.
 const RUN_WORK: Work = 6;
 const LONE_CELL_WORK: Work = 10;
 
@@ -40,8 +41,8 @@ pub enum CellOrder {
     Corner,
 }
 
-/// Makes the catalogue and a search over it, and takes its bytes from the budget. Gives `None` if the graph is no lattice that
-/// fits 128 bits, or the catalogue needs more than half of the budget.
+/// Lists every valid group as a bitmask, within the budget, and gives a search that picks from that list. Gives `None` if the
+/// graph is no lattice that fits 128 bits, or the list needs more than half of the budget.
 pub fn search_in_catalogue(
     problem: &Arc<Problem>,
     order: CellOrder,
@@ -99,18 +100,19 @@ struct Catalogue<W> {
     order: CellOrder,
     /// The order of the cells, as sets such as diagonals or columns. Within one set, the lower bit comes first.
     stages: Vec<W>,
-    /// For each bit, the listed groups whose first cell it is.
+    /// For each cell's bit, the indices of the listed groups whose first cell it is.
     groups_at: Vec<Range<usize>>,
-    /// For each short run, the cells that all its groups share.
+    /// For each run of [`RUN`] consecutive listed groups, the cells that they all share. If one is taken, the run is skipped.
     short_runs: Vec<W>,
-    /// For each long run, the cells that all its groups share.
+    /// For each run of [`RUN`] × [`RUN`] consecutive listed groups, the cells that they all share. If one is taken, the run is
+    /// skipped.
     long_runs: Vec<W>,
     /// For each number of cells, how many groups a piece of that size can hold. This rules most pieces out without a division.
     groups_of_size: Vec<Window>,
 }
 
 impl<W: Word> Catalogue<W> {
-    /// The problem must be one whose groups [`Subsets`] can list. Gives [`Stop::MemoryLimit`] if they don't fit the budget.
+    /// Lists every valid group of a problem that [`Subsets`] accepts. Gives [`Stop::MemoryLimit`] if they don't fit the budget.
     fn new(
         problem: &Arc<Problem>,
         lattice: Lattice,
@@ -273,7 +275,7 @@ fn shared_cells<W: Word>(masks: &[W], budget: &Budget, meter: &Meter) -> Result<
 #[derive(Debug, Clone)]
 struct CatalogueSearch<W> {
     catalogue: Arc<Catalogue<W>>,
-    /// The groups that are left for the region of the last branch.
+    /// The groups that are still to be placed in the current region.
     remaining: Remaining,
     branches: Vec<Branch<W>>,
 }
@@ -355,7 +357,7 @@ impl<W: Word> GroupSearch for CatalogueSearch<W> {
         words.extend(catalogue.bit_layout.nodes(catalogue.masks[group]).map(|node| node.0));
     }
 
-    /// Supposes that each group of a region leads to the same work.
+    /// Estimates the share of the search that is done, supposing that each group tried in a region leads to the same work.
     fn fraction(&self) -> f64 {
         self.branches.iter().rev().fold(0.0, |of_current, branch| {
             let done = (branch.next - branch.groups.start).saturating_sub(1);

@@ -24,7 +24,8 @@ pub const EMPTY: RegionId = 0;
 const DEAD: u32 = u32::MAX;
 const UNKNOWN: u32 = u32::MAX - 1;
 
-/// Regions above this depth are not remembered, because it takes two groups to leave the same cells in two ways.
+/// A region is remembered only once this many groups are cut off, because it takes two groups to leave the same cells in two
+/// ways.
 const FIRST_SHARED_DEPTH: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -138,7 +139,7 @@ impl MemoSearch {
     }
 }
 
-/// Gives groups a form that is short enough for an edge.
+/// Gives each group a short form, which an edge of the graph of regions can store.
 pub trait GroupStore {
     type Group: Debug + Copy + Footprint;
 
@@ -172,11 +173,11 @@ pub struct RegionDag<G> {
     edges: Vec<DagEdge<G>>,
     /// For each region, where its edges end and those of the next region begin.
     ends: Vec<u32>,
-    /// The edges found so far of the regions that are still being searched.
+    /// For the regions that are still being searched, the groups found so far that lead to a partition.
     pending: Vec<DagEdge<G>>,
     /// For each region that is still being searched, where its edges begin in `pending`.
     open: Vec<usize>,
-    /// Scratch space for a written group.
+    /// Scratch space for one group, as its class and then its nodes.
     words: Vec<u32>,
 }
 
@@ -185,13 +186,14 @@ impl<G: Copy + Footprint> RegionDag<G> {
         Self { edges: Vec::new(), ends: vec![0], pending: Vec::new(), open: Vec::new(), words: Vec::new() }
     }
 
-    /// Begins to collect the edges of the region that the search has entered.
+    /// Begins to collect the groups that lead to a partition from the region that the search has entered.
     #[inline]
     pub fn open(&mut self, budget: &Budget) -> Result<(), OutOfMemory> {
         budget.push(&mut self.open, self.pending.len())
     }
 
-    /// Adds an edge from the innermost open region, if there is one, to `rest`. The edge is the group that the search has just cut off.
+    /// Records that the group which the search has just cut off leads from the region being searched to the region `rest`. Does
+    /// nothing if no region is being recorded.
     #[inline]
     pub fn link(
         &mut self,
@@ -208,8 +210,8 @@ impl<G: Copy + Footprint> RegionDag<G> {
         memo.budget.push(&mut self.pending, DagEdge { group, rest })
     }
 
-    /// Settles the region that the search leaves, and links it to the region around it if it is live.
-    /// After an error the search has moved on, but must forget what it knows.
+    /// Records whether the region that the search leaves is live, and if so adds an edge to it from the region that it was cut
+    /// from. After an error the search has moved on, but must forget what it knows.
     #[inline]
     pub fn close(
         &mut self,
@@ -225,7 +227,7 @@ impl<G: Copy + Footprint> RegionDag<G> {
         }
     }
 
-    /// Finishes the innermost open region. Gives its new id, or `None` if it has no edges and so is dead.
+    /// Stores the edges of the region whose search has just ended. Gives its new id, or `None` if it has no partition.
     #[inline]
     pub fn store(&mut self, budget: &Budget, meter: &Meter) -> Result<Option<RegionId>, OutOfMemory> {
         let Some(first) = self.open.pop().filter(|&first| first < self.pending.len()) else {
@@ -259,14 +261,15 @@ impl<G: Copy + Footprint> RegionDag<G> {
     }
 }
 
-/// Shards grow one at a time, so that growing needs little spare memory and makes no long pause.
+/// The hash table is split into 2 to this power smaller tables (shards). They grow one at a time, so that growing needs little
+/// spare memory and makes no long pause.
 const SHARD_BITS: u32 = 6;
 const SHARDS: usize = 1 << SHARD_BITS;
 
-/// The words before a key in its record: the value, and the key's length.
+/// The number of words that the hash table stores before each key: the value, and the key's length.
 const HEADER: usize = 2;
 
-/// The bytes of one slot of a shard's index, with the control byte that `hashbrown` adds.
+/// The bytes of one bucket of the hash index, with the control byte that `hashbrown` adds.
 const PLACE_BYTES: usize = 9;
 
 /// Where a key stands in a [`KeyTable`]. The high 26 bits are its offset in the shard's records, and the low 6 bits are the shard.
@@ -306,7 +309,7 @@ struct Shard {
 struct IndexSlot {
     /// 32 bits of the key's hash, so that the index can grow without reading any key.
     tag: u32,
-    /// Where the key begins in the shard's records.
+    /// Where the key's words begin in the `records` of its part of the hash table.
     offset: u32,
 }
 
@@ -369,7 +372,8 @@ impl Shard {
         budget: &Budget,
         meter: &Meter,
     ) -> Result<u32, OutOfMemory> {
-        // The index doubles when seven eighths of its places are taken. Its `capacity` would differ between platforms.
+        // The hash index doubles when seven eighths of its buckets are full. This is worked out from the length, because
+        // `capacity` would differ between platforms.
         let len = self.index.len();
         if len.is_multiple_of(7) && (len / 7).is_power_of_two() {
             // The old index lives on while one of twice its size fills.
@@ -387,7 +391,7 @@ impl Shard {
     }
 }
 
-/// Repeats a tag in both halves of a word, because `hashbrown` reads both the high and the low bits of a hash.
+/// Repeats 32 bits of a hash in both halves of a word, because `hashbrown` reads both the high and the low bits.
 #[inline]
 fn stretched(tag: u32) -> u64 {
     u64::from(tag) << 32 | u64::from(tag)

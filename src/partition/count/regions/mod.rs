@@ -31,10 +31,10 @@ pub use memo::{EMPTY, GroupStore, KeyId, KeyTable, MemoEvent, MemoSearch, Region
 /// The most work that a count spends on listing the valid groups.
 const LONGEST_SET_UP: Work = 60_000 * MILLISECOND;
 
-/// With fewer groups in a partition, each valid group is used too seldom to be worth a place in a catalogue.
+/// With fewer groups in a partition, each valid group is used too seldom to be worth listing them all in advance.
 const FEWEST_GROUPS: usize = 4;
 
-/// A catalogue of more groups takes longer to scan than the groups take to grow.
+/// With more valid groups than this, scanning a list of them takes longer than growing them cell by cell.
 const LONGEST_CATALOGUE: f64 = 6e6;
 
 pub fn count(
@@ -62,8 +62,8 @@ fn has_few_groups(problem: &Problem, patience: Work) -> bool {
     subsets::estimate(problem).is_some_and(|all| all.groups < LONGEST_CATALOGUE && all.cost <= patience)
 }
 
-/// The search that cuts groups off a region. It picks them from a catalogue if that pays, fits the budget, and takes about
-/// `patience` at most to make. Otherwise it grows them by backtracking.
+/// The search that cuts groups off a region. It picks them from a list of all valid groups if that pays, fits the budget, and
+/// takes at most about `patience` to make. Otherwise it grows them by backtracking.
 pub fn group_search(
     problem: &Arc<Problem>,
     order: CellOrder,
@@ -158,7 +158,8 @@ pub fn build_sampler(mut memo: MemoSearch, meter: &Meter) -> Result<Counted, Sto
 }
 
 impl UniformSampler for DagSampler {
-    /// Draws the index of a path. The edges of a region take consecutive ranges of indices, as long as the counts behind them.
+    /// Draws a number below the count, and writes the partition with that index. Each group that can be cut off a region takes a
+    /// range of indices, as long as the number of partitions of the rest.
     fn draw(&self, random: &mut Random, solution: &mut Solution) {
         let mut index = self.counts[self.root as usize].draw_below(random);
         let mut region = self.root;

@@ -25,16 +25,17 @@ use crate::partition::model::{Numbering, Problem, Solution, subsets};
 use crate::partition::result::{Ended, Labelling};
 use crate::runtime::{Budget, MILLISECOND, Meter, OutOfMemory, Settings, Stop, Work, cost};
 
-/// The most work that a listing spends on listing the valid groups, which delays its second result.
+/// The most work that listing partitions spends on first finding all valid groups, which delays its second result.
 const LONGEST_SET_UP: Work = 2000 * MILLISECOND;
 
 /// With fewer groups in a partition, each candidate of exact cover is used too seldom to be worth storing.
 const FEWEST_COVER_GROUPS: usize = 4;
 
-/// A larger DAG would pause the listing noticeably when it is freed.
+/// The most memory for the graph (DAG) of searched regions. A larger one would pause the listing noticeably when it is freed.
 const MOST_DAG_BYTES: usize = 1 << 28;
 
-/// A search that reaches every partition. A walk is compiled once for each writer, so that its inner loop has no indirect call.
+/// A search that reaches every partition. There is a variant for each way of writing labels, so that the inner loop has no
+/// indirect call.
 #[derive(Debug, Clone)]
 pub enum Lister {
     Walk64(Box<DagWalk<MaskWriter<u64>>>),
@@ -51,8 +52,8 @@ impl Lister {
         settings: Settings,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        // Exact cover goes on at the cell with the fewest candidates. Where sums rule nothing out, that is no better than the first
-        // free cell. And on a small grid, remembering regions gains more than that choice does.
+        // Exact cover is used only on large maps where sums or the user's rules exclude groups. Otherwise its choice of the
+        // hardest cell is no better than the first free cell, or gains less than remembering regions does.
         let budget = &Budget::new(settings.memory);
         if (problem.heaviest > 0 || problem.candidates.is_some())
             && BitLayout::of::<u128>(problem.graph.lattice()).is_none()
@@ -121,8 +122,8 @@ impl Lister {
         }
     }
 
-    /// Shows results to `wants_more` until it says no or the slice ends. Exact cover can't stream, because numbering its results is a
-    /// pass that may be stopped, so it pauses at once.
+    /// Shows partitions to `wants_more` until it says no or the slice ends. With exact cover this shows none and returns
+    /// `Paused`, because numbering its groups may be stopped by a limit, which this can't report.
     #[inline]
     pub fn stream(
         &mut self,
@@ -139,8 +140,8 @@ impl Lister {
     }
 }
 
-/// The order in which a walk covers the cells. Reading order makes more regions, and far more along long rows. It pays only where no
-/// sums rule groups out, since results then come so fast that numbering their groups would cost more than finding them.
+/// The order in which the listing covers the cells. Reading order saves numbering the groups, but makes more regions, and far
+/// more along long rows. It pays only where no sums rule groups out, since results then come faster than they could be numbered.
 fn order(places: usize, problem: &Problem) -> CellOrder {
     let has_short_rows = problem
         .graph
@@ -157,17 +158,19 @@ pub struct DagWalk<P: LabelWriter> {
     dag: RegionDag<P::Group>,
     writer: P,
     k: usize,
-    /// The bytes that the memo and the DAG may take each time that they begin again.
+    /// The bytes that the tables of searched regions may take. When they are full, they are dropped and begun again.
     memory: usize,
-    /// Memory ran out, so the DAG may lack an edge. It must be dropped before the search's next step.
+    /// Memory ran out, so the graph of searched regions may lack an edge. It must be dropped before the search's next step.
     is_full: bool,
-    /// How many of the search's groups the writer has been given. Most groups lead to no partition, and are never written.
+    /// How many of the search's current groups have been passed on to be written as labels. Most groups lead to no partition, and
+    /// are never written.
     written: usize,
-    /// The live region that the search has just reached, until the writer has all the groups that lead to it.
+    /// The live region that the search has just reached. It waits here until the groups that lead to it are written as labels.
     reached: Option<RegionId>,
-    /// The regions on the walk through the DAG that still have edges to follow, deepest last.
+    /// While partitions are read off the graph of searched regions: the regions on the current path that still have edges to
+    /// follow, deepest last.
     walk: Vec<UnwalkedEdges>,
-    /// Scratch space for a written group.
+    /// Scratch space for one group, as its class and then its nodes.
     words: Vec<u32>,
 }
 
@@ -175,7 +178,7 @@ pub struct DagWalk<P: LabelWriter> {
 struct UnwalkedEdges {
     /// The number of groups before the region that these edges leave.
     depth: usize,
-    /// The indices of the edges in the DAG. The range is never empty.
+    /// The indices of the region's edges that are still to be followed, each of which is a group. The range is never empty.
     places: Range<usize>,
 }
 
@@ -225,7 +228,7 @@ impl<P: LabelWriter> DagWalk<P> {
         Step::Paused
     }
 
-    /// Gives the writer the group of the walk's next edge, and returns whether the partition is complete.
+    /// Follows the next edge in the graph of searched regions, writes its group, and returns whether the partition is complete.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "a call costs a tenth of a result")]
     fn walk_on(&mut self, labels: &mut [u32], meter: &Meter) -> bool {
@@ -240,13 +243,13 @@ impl<P: LabelWriter> DagWalk<P> {
             self.writer.put(depth, edge.group, labels, meter);
             return self.enter(edge.rest, depth + 1);
         }
-        // What is left after the last group but one is the last group, so that region needs no place on the walk.
+        // Only two groups are left. The last is all that this edge's group leaves, so both are written at once.
         let last = || self.dag.edge(self.dag.edges_of(edge.rest).start).group;
         self.writer.put_last_two(depth, edge.group, last, labels, meter);
         true
     }
 
-    /// Goes on into a region at this depth, and returns whether it is empty.
+    /// Begins to read off the stored partitions of a region, after `depth` groups. Returns whether the region is empty.
     #[inline]
     fn enter(&mut self, region: RegionId, depth: usize) -> bool {
         if region != EMPTY {
@@ -258,7 +261,7 @@ impl<P: LabelWriter> DagWalk<P> {
         region == EMPTY
     }
 
-    /// Gives the writer one more of the search's groups, and returns whether the partition is complete.
+    /// Writes one more of the groups by which the search reached `region`, and returns whether the partition is complete.
     #[inline(never)]
     fn catch_up(&mut self, region: RegionId, labels: &mut [u32], meter: &Meter) -> bool {
         let group = self.memo.group(self.written, &mut self.words);
@@ -275,8 +278,8 @@ impl<P: LabelWriter> DagWalk<P> {
     #[inline(never)]
     fn explore(&mut self, meter: &Meter) -> bool {
         if self.is_full {
-            // The regions to come are more like the recent ones than like the first, so a fresh
-            // start serves better than a graph that can't grow.
+            // Memory is full, so forget all searched regions. Those to come are more like the recent ones than like the first, so
+            // starting again serves better than keeping a table that can't grow.
             self.memo.forget(self.memory);
             self.writer.forget();
             self.dag = RegionDag::new();

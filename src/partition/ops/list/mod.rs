@@ -30,7 +30,7 @@ pub use lister::Lister;
 /// At most this many results pass between two looks at the clock. A look costs about as much as a result.
 const BURST: usize = 64;
 
-/// A visitor that takes longer than this between two looks gets one result at a time.
+/// If the user's callback takes longer than this for one batch of results, the clock is checked after every result.
 const LONGEST_BURST: Duration = Duration::from_millis(1);
 
 /// A listing that lends out each partition in turn.
@@ -55,12 +55,14 @@ struct RunningListing {
     /// The first result, and the work that it took.
     first: Solution,
     first_work: Work,
-    /// The lister and the scout are made when they are first needed, since many callers want only one result.
+    /// The complete search, and the scout that reruns `find` with other seeds. Both are made when first needed, since many
+    /// callers want only one result.
     lister: Option<Lister>,
     scout: Option<Scout>,
 }
 
-/// Which side gave the latest result, and so holds it. The first result is held in the lister's place.
+/// Which search holds the latest result: the complete search (the lister), or the reruns of `find` (the scout). The very first
+/// result counts as the lister's.
 #[derive(Clone, Copy)]
 enum ResultSource {
     Lister,
@@ -115,7 +117,8 @@ impl Listing {
                 break;
             }
             let now = meter.control().elapsed();
-            // Bursts follow the clock, which would keep a work limit from stopping at the same result.
+            // `burst` is how many results are given without a check of the limits. It depends on timing, so under a work limit it
+            // stays 0, and the listing always stops at the same result.
             burst = if !meter.control().has_work_limit() && now.saturating_sub(before) < LONGEST_BURST {
                 (2 * burst + 1).min(BURST)
             } else {
@@ -156,7 +159,8 @@ impl Listing {
 }
 
 impl RunningListing {
-    /// Gives turns to the scout and the lister until one of them has a new result. Gives `None` when the lister has no more.
+    /// Lets the complete search and reruns of `find` take turns until one has a new partition. Gives `None` when there are no
+    /// more.
     fn advance(
         &mut self,
         rules: &CheckedRules,
@@ -202,13 +206,14 @@ impl RunningListing {
         visit: &mut impl FnMut(&mut Labelling) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut flow = ControlFlow::Continue(());
-        // Bursts follow the clock, which must not decide when the scout has a turn.
+        // Results come in batches only once the reruns of `find` have ended. A batch's size depends on timing, which must not
+        // change the order of the results.
         if most > 0
             && let Some(lister) = &mut self.lister
             && let Some(scout) = &mut self.scout
             && !scout.is_active
         {
-            // A lister that is exhausted says so again when it is next asked.
+            // The returned step can be ignored, because a search that is exhausted says so again when it is next asked.
             lister.stream(&mut self.numbering.labelling, meter, |partition| {
                 if scout.lets_pass(&partition.labels) {
                     flow = visit(partition);
@@ -276,27 +281,28 @@ impl Iterator for Partitions {
     type Item = Partition;
 
     fn next(&mut self) -> Option<Partition> {
-        // Nothing can stop a search that has no limits. To end here would claim that there are no more.
+        // This search has no limits, so only a fault can give an error. Returning `None` would wrongly claim that there are no
+        // more partitions.
         self.0.next().map(|next| next.expect("the verifier accepts what the engines find"))
     }
 }
 
 impl FusedIterator for Partitions {}
 
-/// Once the lister has given this many results, the scout retires. On a grid of up to `SMALL_GRID` places it retires sooner, because
-/// the lister does not get lost there, and recording its results would slow it.
+/// Once the complete search has given this many results, `find` is no longer rerun for more. On a grid of up to `SMALL_GRID`
+/// places that happens sooner, because the complete search does not get lost there, and recording its results would slow it.
 const LISTED_ALONE_FROM: usize = 4096;
 const LISTED_ALONE_ON_SMALL_GRID: usize = 16;
 const SMALL_GRID: usize = 100;
 
-/// The bytes that each of the scout's results takes in its set, besides the labels.
+/// The bytes that remembering one result of a rerun of `find` takes, besides its labels.
 const FOUND_BYTES: usize = 96;
 
-/// The lister may work at least this long without a result before the scout gets a turn.
+/// The complete search may work at least this long without a result before `find` is rerun with another seed.
 const SHORTEST_TURN: Work = 4 * MILLISECOND;
 
-/// While the lister gives nothing, a scout that finds new results may work this many times longer than the lister. One that finds
-/// none may work this many times shorter.
+/// While the complete search gives nothing, reruns of `find` get this many times its work if they find new partitions, and this
+/// many times less if they don't.
 const PREFERENCE: Work = 4;
 
 /// Finds further results with the engines of `find`, for as long as the lister is slow to give any.
@@ -305,34 +311,38 @@ const PREFERENCE: Work = 4;
 #[derive(Debug, Clone)]
 pub struct Scout {
     first: FirstResult,
-    /// The labels of the scout's results that the lister has yet to meet.
+    /// The labels of the partitions from reruns of `find` that the complete search has yet to meet, and must skip.
     found: FxHashSet<Vec<u32>>,
-    /// The labels of the lister's results, back to back, for as long as the scout is active.
+    /// The labels of the complete search's results, back to back, so that a rerun of `find` does not repeat one.
     listed: Vec<u32>,
-    /// The scout retires for good once the lister has given enough results, or its own memory is full.
+    /// Whether `find` may still be rerun. That ends for good once the complete search has given enough results, or memory is
+    /// full.
     is_active: bool,
     budget: Budget,
     /// The work that the first result took.
     usual_work: Work,
-    /// The work that the lister has done without a result, less what the scout was charged. The scout has a turn while this is positive.
+    /// The work that the complete search has done without a result, less a charge for each rerun of `find`. While it is positive,
+    /// `find` is rerun.
     credit: i64,
     attempts: u64,
-    /// The scout's latest result.
+    /// The partition that the latest successful rerun of `find` gave.
     pub latest: Option<Labelling>,
 }
 
-/// The listing's first result, which the lister will meet again and must skip. It is kept apart from the scout's results, because
-/// nearly every listing has none of those, and then needs no hashing.
+/// The listing's first result, which came from `find`, and which the complete search must skip. It is kept apart from the results
+/// of reruns of `find`, because most listings have none of those, and then need no hashing.
 #[derive(Debug, Clone)]
 struct FirstResult {
-    /// The labels of the first result. They are cleared once the lister has met it.
+    /// The labels of the listing's first result. They are cleared once the complete search has met and skipped it.
     labels: Vec<u32>,
-    /// A place where the lister's last result differed from the first result. The next one most likely differs there too.
+    /// A place whose label differed between the latest result and the first. The next result most likely differs there too, so it
+    /// is compared first.
     difference: usize,
 }
 
 impl Scout {
-    /// `set_up` is about the work that the lister needs before it can start.
+    /// `usual_work` is what the `first` result took, and `set_up` is about the work that the complete search needs before it can
+    /// start.
     pub fn new(first: &Labelling, usual_work: Work, set_up: Work, settings: Settings) -> Self {
         Self {
             first: FirstResult { labels: first.labels.clone(), difference: 0 },
@@ -347,7 +357,7 @@ impl Scout {
         }
     }
 
-    /// How long the lister may go on without a result.
+    /// How much work the complete search may do without a result before `find` may be rerun.
     pub fn lister_turn(&self) -> Work {
         if self.is_active { SHORTEST_TURN.max(self.usual_work / PREFERENCE) } else { Work::MAX }
     }
@@ -360,7 +370,7 @@ impl Scout {
         self.is_active && self.credit > 0
     }
 
-    /// Makes one attempt, and returns whether `latest` is then a new result.
+    /// Reruns `find` with a new seed, and returns whether that put a new partition in `latest`.
     pub fn attempt(
         &mut self,
         rules: &CheckedRules,
@@ -389,7 +399,7 @@ impl Scout {
         Ok(is_new)
     }
 
-    /// Records a result of the scout, and returns whether it is new and could be recorded.
+    /// Records a partition from a rerun of `find`, and returns whether it is new and could be recorded.
     fn keep(&mut self, labels: Vec<u32>) -> bool {
         if labels == self.first.labels
             || self.found.contains(&labels)
@@ -401,7 +411,7 @@ impl Scout {
         self.is_active && self.found.insert(labels)
     }
 
-    /// Whether a result of the lister has not been given before.
+    /// Whether a result of the complete search is new, and was not given before by `find`.
     #[inline]
     pub fn lets_pass(&mut self, labels: &[u32]) -> bool {
         if self.is_active {

@@ -11,13 +11,13 @@ use crate::partition::graph::{CellGraph, ClassId, Node, Word};
 use crate::partition::model::Problem;
 use crate::runtime::{Budget, Meter, OutOfMemory, Stop, Work, cost};
 
-/// Holds a stack of groups. Each method must get the labels as the writer last left them, and they show the partition only after
-/// [`finish`](Self::finish).
+/// Turns a stack of groups into a label for each cell. Each method must get the labels as the last call left them, and they show
+/// the partition only after [`finish`](Self::finish).
 pub trait LabelWriter: GroupStore {
     /// Puts a group, given as its class and then its nodes, on the stack in place of the groups from `depth` on.
     fn put_nodes(&mut self, depth: usize, group: &[u32], labels: &mut [u32], meter: &Meter);
 
-    /// Puts a group that the writer has [kept](GroupStore::keep) on the stack, in place of the groups from `depth` on.
+    /// Puts a group, given in the short form from [`GroupStore::keep`], on the stack in place of the groups from `depth` on.
     fn put(&mut self, depth: usize, group: Self::Group, labels: &mut [u32], meter: &Meter);
 
     /// Puts the last two groups of a partition on the stack. A writer that can tell the last group from the cells that are left
@@ -39,7 +39,7 @@ pub trait LabelWriter: GroupStore {
     #[inline]
     fn finish(&mut self, _labels: &mut [u32], _meter: &Meter) {}
 
-    /// Frees the groups that the writer has kept.
+    /// Frees the groups that [`GroupStore::keep`] has stored.
     fn forget(&mut self) {}
 }
 
@@ -50,7 +50,7 @@ fn indices(graph: &CellGraph, meter: &Meter) -> Result<Vec<u32>, Stop> {
     Ok(index_of)
 }
 
-/// The measured work of putting one mask, or the last two, on the stack.
+/// The measured work of writing the labels of one group that is a bitmask, or of a partition's last two.
 const PUT_WORK: Work = 30;
 
 /// The writer for one class of groups that come in reading order, so that a group's number is its depth. The grid fits a word, in
@@ -65,15 +65,16 @@ const PUT_WORK: Work = 30;
 pub struct MaskWriter<W> {
     /// The index of each node's label.
     index_of: Vec<u32>,
-    /// The masks of each depth, and one more so that the last group needs no special case.
+    /// For each group's number, the cells left for it and the cells that have it as their label. There is one entry more, so that
+    /// the last group needs no special case.
     levels: Vec<DepthMasks<W>>,
 }
 
 #[derive(Debug, Clone, Copy)]
 struct DepthMasks<W> {
-    /// The cells that the groups at lower depths have left.
+    /// The cells that the groups with lower numbers have left.
     free: W,
-    /// The cells that had this depth as their label in the last partition.
+    /// The cells that had this group's number as their label in the last partition.
     shown: W,
 }
 
@@ -147,15 +148,16 @@ impl<W: Word> LabelWriter for MaskWriter<W> {
 #[derive(Debug, Clone)]
 pub struct ListWriter {
     problem: Arc<Problem>,
-    /// The groups that the edges of the DAG stand for.
+    /// The cells of each group that the graph of searched regions refers to by id.
     kept: KeyTable,
     stack: GroupStack,
-    /// Scratch space for how many numbers of each class have been given out.
+    /// Scratch space while the groups are numbered: how many groups of each class have their number.
     used_of_class: Vec<u32>,
     copies: Vec<LabelCopy>,
 }
 
-/// A further cell of a merged node, at index `to`, takes the label of the node's first cell, at index `from`.
+/// Cells that must be together are merged into one node. This copies the label of its first cell, at index `from`, to another, at
+/// index `to`.
 #[derive(Debug, Clone, Copy)]
 struct LabelCopy {
     from: u32,

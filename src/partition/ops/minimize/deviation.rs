@@ -18,7 +18,8 @@ use crate::partition::result::Ended;
 use crate::partition::{bounds, portfolio};
 use crate::runtime::{MILLISECOND, Meter, Random, Settings, Work, cost};
 
-/// In the first pass, a probe may take this much work, plus `FIRST_WORK_PER_CELL` for each cell.
+/// At first, each search for a partition within a given deviation may take this much work, plus `FIRST_WORK_PER_CELL` for each
+/// cell. The allowance doubles in each later pass.
 const FIRST_WORK: Work = MILLISECOND / 2;
 const FIRST_WORK_PER_CELL: Work = 80;
 
@@ -27,26 +28,28 @@ const FIRST_WORK_PER_CELL: Work = 80;
 const BALANCING_EFFORT: Work = 2;
 const REDRAWING_EFFORT: Work = 10;
 
-/// A probe for a lower value asks for the bound plus some share of the gap up to the value. The first share is small, because the
-/// first value is far off. Later shares stay between the other two: a smaller one leaves a repair too few valid groups to build on.
+/// The next search for a better partition allows a deviation of the lower bound plus a share of the gap up to the best known. The
+/// first share is small, because the first partition is far off. Later shares stay near the range of the other two constants: a
+/// smaller one leaves a repair too few valid groups to build on.
 const FIRST_KEPT_GAP: f64 = 0.1;
 const LEAST_KEPT_GAP: f64 = 0.3;
 const MOST_KEPT_GAP: f64 = 0.6;
 
-/// The passes without progress after which a deviation other than the worst is left as it is.
+/// Lowering a deviation other than the worst is given up after this many rounds of searches in a row without progress.
 const IDLE_PASSES: usize = 3;
 
-/// Once the worst deviation is proved, the other deviations get at least this much work.
+/// Once the worst deviation is proved to be the least possible, lowering the other deviations gets at least this much work.
 const LEAST_EVENING: Work = 50 * MILLISECOND;
 
-/// On a map of up to this many cells, a group whose deviation is held may move to the other side of its target. On a larger map
-/// it keeps its amount, because engines find little without knowing that.
+/// While smaller deviations are lowered on a map of up to this many cells, a group with a larger one may move to the other side
+/// of its target. On a larger map it keeps its amount, because engines find little without knowing that.
 const EXACT_UP_TO: u64 = 40;
 
-/// With fewer cells, a complete search ends sooner than a repair gives up.
+/// Repairing the best partition is tried only on maps of at least this many cells. With fewer, a complete search ends sooner than
+/// a repair gives up.
 const REPAIRS_FROM: u64 = 20;
 
-/// How a probe begins.
+/// How a search for a partition within a given deviation begins.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Begin {
     Afresh,
@@ -54,24 +57,25 @@ enum Begin {
     ByRepair,
 }
 
-/// Lowers one of the deviations.
+/// Lowers one deviation of a group from its target, such as the worst, by searches with ever tighter tolerances.
 struct Prober<'p, 'a> {
     best: &'p mut Incumbent<'a>,
     evenness: &'p Evenness<'p>,
     /// Which of the groups' deviations from their targets is being lowered, with 0 for the worst. Worse ones may not grow.
     rank: usize,
-    /// The deviation can't get below this while the worse ones are held.
+    /// A lower bound on the deviation that is being lowered, as long as the worse ones stay as they are.
     bound: u64,
     settings: Settings,
-    /// The budget of a probe in the current pass.
+    /// The work that one search with a given tolerance may take. It doubles after each round of searches.
     work: Work,
-    /// The share of the gap between bound and value that the next probe for a lower value keeps.
+    /// The next search for a better partition allows the lower bound plus this share of the gap up to the best known deviation.
     kept_gap: f64,
     random: Random,
     meter: &'p Meter,
 }
 
-/// Ends when the worst deviation is proved and the others are evened out, or after `work` without a proof.
+/// Lowers the worst deviation from a target until it is proved least, and then the other deviations. Gives up after `work`
+/// without a proof.
 pub fn minimize(
     best: &mut Incumbent<'_>,
     evenness: &Evenness,
@@ -145,7 +149,8 @@ impl<'p, 'a> Prober<'p, 'a> {
     fn pass(&mut self) -> Result<(), Error> {
         self.lower_value()?;
         self.raise_bound()?;
-        // Where values are large and partitions few, a search that is quick can rule out the whole gap.
+        // On a small map, ask for any better partition at all. One quick refutation then proves the best deviation, however far
+        // off the lower bound is.
         while self.best.solved.rules.cell_count() <= EXACT_UP_TO
             && !self.is_done()
             && self.probe(self.value() - 1, Begin::Afresh)?
@@ -154,7 +159,8 @@ impl<'p, 'a> Prober<'p, 'a> {
         Ok(())
     }
 
-    /// Closes a share of the gap at a time: more after each success, and less after each failure.
+    /// Searches for ever better partitions. Each search asks to close a share of the gap to the lower bound: more after a
+    /// success, and less after a failure.
     fn lower_value(&mut self) -> Result<(), Error> {
         while !self.is_done() {
             let value = self.value();
@@ -174,7 +180,8 @@ impl<'p, 'a> Prober<'p, 'a> {
         Ok(())
     }
 
-    /// Probes just above the bound, in steps that grow after each probe that is decided and shrink after each other.
+    /// Raises the lower bound by refuting tolerances just above it. The steps grow after each search that ends in time, and
+    /// shrink after each that does not.
     fn raise_bound(&mut self) -> Result<(), Error> {
         let mut step = 1_u64;
         while step > 0 && !self.is_done() {

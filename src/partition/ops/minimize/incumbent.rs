@@ -14,16 +14,16 @@ use crate::runtime::{Meter, Settings, Stop, cost, report};
 pub enum Goal<'a> {
     Evenness(Evenness<'a>),
     Border,
-    /// The costs in the incumbent's `solved`, which may be the moves from a start.
+    /// The total cost of the cells in their groups: the user's costs, or the moves from a starting partition.
     Costs,
 }
 
 pub struct Incumbent<'a> {
     pub goal: &'a Goal<'a>,
-    /// The question under its hard rules, which numbers and verifies every partition.
+    /// The problem with only the rules that are not being minimized. Every partition is numbered and verified against it.
     pub solved: Solved,
     pub partition: Labelling,
-    /// The partition's deviations with the worst first, if the goal is evenness.
+    /// The distances of the best partition's groups from their targets, worst first. It is empty unless those are minimized.
     pub deviations: Vec<Deviation>,
     /// The objective's value for the partition.
     pub value: u64,
@@ -59,7 +59,7 @@ impl<'a> Incumbent<'a> {
         }
     }
 
-    /// Keeps a solution if it is no worse.
+    /// Makes a solution the best partition so far, if it is no worse than the present one.
     pub fn offer(&mut self, solution: &Solution, meter: &Meter) -> Result<(), Error> {
         let partition = self.solved.labelling(solution, meter)?;
         let (value, deviations) = self.judge(&partition, meter)?;
@@ -74,7 +74,7 @@ impl<'a> Incumbent<'a> {
         Ok(())
     }
 
-    /// Keeps a solution of a problem with narrower rules, if it is no worse.
+    /// Makes a solution of a problem with narrower rules the best partition so far, if it is no worse than the present one.
     pub fn offer_of(
         &mut self,
         rules: &CheckedRules,
@@ -115,7 +115,7 @@ impl<'a> Incumbent<'a> {
         })
     }
 
-    /// A partition's value, and its deviations if the goal is evenness.
+    /// The objective's value for a partition, and its groups' distances from their targets if those are minimized.
     fn judge(&self, partition: &Labelling, meter: &Meter) -> Result<(u64, Vec<Deviation>), Stop> {
         let Solved { problem, costs, .. } = &self.solved;
         let labels = || Solution::of(partition, problem, meter).map(|solution| solution.group_of);
@@ -147,11 +147,11 @@ pub struct Deviation {
     pub value: u64,
     /// What the group holds of the quantity.
     pub amount: u64,
-    /// `i * k + group`, where the quantity is the i-th of those whose deviations count.
+    /// Which group and quantity this is, as `i * k + group` for the i-th of the quantities that are evened out.
     index: usize,
 }
 
-/// What stays true of a group whose deviation is held.
+/// How a group with a large deviation is constrained while smaller deviations are lowered.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Hold {
     /// The group gets no further from its target, on either side.
@@ -171,7 +171,7 @@ impl<'a> Evenness<'a> {
         if self.is_relative { relative().try_into().unwrap_or(u64::MAX) } else { distance }
     }
 
-    /// The greatest distance that counts as no more than `most`.
+    /// The greatest distance from `target` whose deviation, which may be relative to the target, is at most `most`.
     fn reach(&self, most: u64, target: Window) -> u64 {
         let relative = || u128::from(most) * u128::from(target.max.max(1)) / MILLION;
         if self.is_relative && most < u64::MAX { relative().try_into().unwrap_or(u64::MAX) } else { most }
@@ -211,7 +211,7 @@ impl<'a> Evenness<'a> {
         Ok(all)
     }
 
-    /// The rules under which no deviation is above `most`, except the `held` ones, of which `kept` stays true.
+    /// Rules that allow no deviation above `most`. The deviations in `held` are exempt, and are constrained as `kept` says.
     pub fn rules(&self, most: u64, held: &[Deviation], kept: Hold) -> CheckedRules {
         let mut rules = self.rules.clone();
         let k = self.rules.k;

@@ -79,8 +79,8 @@ pub fn best(
 const PROOF_SHARE: f64 = 2.0;
 const PROVES_UP_TO: f64 = 40.0;
 
-/// New repairs of the start get this much work for each unit of local search, which can't undo a poor choice of the pieces that
-/// groups keep.
+/// For each unit of local search, this much work goes to repairing the user's starting partition anew. Local search can't undo a
+/// repair's poor choice of which pieces the groups keep.
 const REPAIR_SHARE: f64 = 0.3;
 
 /// Minimizes the border or a cost, such as the moves, until the value is proved. Local search and, on small maps, branch and bound
