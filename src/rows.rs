@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut, Range};
 
 use crate::runtime::{Meter, Stop, cost};
 
-/// All rows together hold fewer than 2³² items.
+/// A list of lists, called rows, that are stored back to back in one vector. Together they hold fewer than 2³² items.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Rows<T> {
     /// Where each row begins in `items`, and then where the last one ends.
@@ -42,8 +42,8 @@ impl<T> Rows<T> {
         self.items.shrink_to_fit();
     }
 
-    /// Deals items into `rows` rows by a counting sort. Each item comes with the index of its row, and a row keeps its
-    /// items in the order in which they came.
+    /// Sorts items into `rows` rows by a counting sort. Each item comes with the index of its row, and a row keeps its items in
+    /// the order in which they came.
     pub fn grouped(
         rows: usize,
         entries: impl Iterator<Item = (usize, T)> + Clone,

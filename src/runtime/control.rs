@@ -6,11 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+// This is the standard library's `Instant`, except in browsers, where that one panics.
 use web_time::Instant;
 
 use crate::runtime::OutOfMemory;
-
-// The standard clock, but for browsers, where that one panics.
 
 /// An amount of counted work. One unit takes very roughly a nanosecond.
 pub type Work = u64;
@@ -138,19 +137,20 @@ impl fmt::Debug for Limits {
 #[derive(Debug, Clone, Default)]
 pub struct Control {
     pub(super) limits: Limits,
-    /// Time on the clock before `resumed`.
+    /// The time that the call had run when its clock was last paused.
     pub(super) banked: Duration,
-    /// `None` if nothing watches the clock.
+    /// When the clock was started or last resumed. It is `None` if there is no time limit or progress callback that needs the
+    /// clock.
     pub(super) resumed: Option<Instant>,
     pub(super) next_report: Duration,
     /// The time on the clock when it was last held against the limits.
     pub(super) last_look: Duration,
-    /// The work of earlier meters.
+    /// The work that this call has counted on earlier [`Meter`](super::Meter)s, from which the next one goes on.
     pub(super) work: Work,
-    /// Set by the calling thread to stop the others.
+    /// On a worker thread, the flag that the calling thread sets to stop it.
     pub(super) halt: Option<Arc<AtomicBool>>,
     pub(super) fraction: Option<f64>,
-    /// The fraction at which the work last began again.
+    /// The share of the progress that had been reported when the work last began again by another method.
     pub(super) wasted: f64,
     /// The value and the bound that a minimization has reached.
     pub value_and_bound: Option<(u64, u64)>,
@@ -174,12 +174,12 @@ impl Control {
         self.has_limit() || self.limits.on_progress.is_some()
     }
 
-    /// Takes the time until [`resume`](Self::resume) off the clock.
+    /// Stops the clock, so that the time until [`resume`](Self::resume) does not count towards the time limit.
     pub fn pause(&mut self) {
         self.banked = self.elapsed();
     }
 
-    /// The time on the clock, which stands still if nothing watches it.
+    /// The time that the call has run, without pauses. It stays 0 if there is no time limit and no progress callback.
     #[inline]
     pub fn elapsed(&self) -> Duration {
         self.banked + self.resumed.map_or(Duration::ZERO, |resumed| resumed.elapsed())
@@ -231,7 +231,7 @@ impl Control {
             if report(&Progress { elapsed, fraction, work, value_and_bound }).is_break() {
                 return Err(Stop::Cancelled);
             }
-            // Measured after the callback, so that a slow one can't starve the search.
+            // The wait for the next report begins after the callback returns, so that a slow callback can't starve the search.
             self.next_report = self.elapsed() + self.limits.report_every;
         }
         Ok(())
@@ -243,11 +243,12 @@ impl Control {
 pub struct Settings {
     pub seed: u64,
     pub memory: usize,
-    /// At least 1.
+    /// The number of threads that the search may use, which is at least 1.
     pub threads: usize,
     /// Whether `find` also shortens the borders.
     pub compact: bool,
-    /// Whether a seed is worth some time for irregular shapes, where regular ones are there at once.
+    /// Whether the search may spend some time on finding irregular shapes that vary with the seed, although regular ones could
+    /// be had at once.
     pub natural_shapes: bool,
 }
 

@@ -26,19 +26,19 @@ pub const ALLOCATION: Work = 100;
 /// Setting up one try of a search. It also makes sure that a loop of tries which fail at once comes to look at the limits.
 pub const ATTEMPT: Work = 1000;
 
-/// Going along all edges of a node that has this many.
+/// The work of going along all edges of a node that has `degree` of them.
 #[inline]
 pub const fn edges(degree: usize) -> Work {
     8 + 3 * degree as Work
 }
 
-/// Sorting this many entries.
+/// The work of sorting `len` entries.
 #[inline]
 pub const fn sort(len: usize) -> Work {
     30 * len as Work
 }
 
-/// This many steps of one cost.
+/// The work of `count` steps that each cost `step`.
 #[inline]
 pub const fn times(count: usize, step: Work) -> Work {
     count as Work * step

@@ -1,14 +1,14 @@
-//! A hash that is the same on every platform, for tables in which a key's place decides what is kept or counted.
+//! A hash that is the same on every platform, for tables in which a key's position decides what is kept or counted.
 //!
 //! `Hash` won't do for those: it feeds lengths as `usize`, and arrays as bytes in the machine's order.
 
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 pub trait Fingerprint {
-    /// Stirs the value into `state`.
+    /// Mixes the value into the running hash `state`, and gives the new state.
     fn stir(&self, state: u64) -> u64;
 
-    /// Its high bits are the well mixed ones.
+    /// The hash of the value. Its high bits are the best mixed, so take a table's index from those.
     #[inline]
     fn fingerprint(&self) -> u64 {
         let state = self.stir(0);

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use num_bigint::BigUint;
 
-/// Short vectors are not worth growing in small steps.
+/// The least capacity that a vector gets when it first grows, since short ones are not worth growing in small steps.
 const FIRST_CAPACITY: usize = 16;
 
 /// The tables did not fit the memory limit.
@@ -14,7 +14,7 @@ pub struct OutOfMemory;
 
 /// The bytes that a value counts as. `size_of` differs between platforms, and so would what fits the limit.
 pub trait Footprint {
-    /// Its size on a 64-bit platform.
+    /// The size of the type on a 64-bit platform.
     const BYTES: usize;
 }
 
@@ -31,13 +31,13 @@ impl<T: Footprint, const N: usize> Footprint for [T; N] {
     const BYTES: usize = N * T::BYTES;
 }
 
-/// With the padding that a `u64` needs, or a `u128`.
+/// A pair counts as both of its members, plus the padding that aligns a `u64` or a `u128`.
 impl<A: Footprint, B: Footprint> Footprint for (A, B) {
     const BYTES: usize =
         (A::BYTES + B::BYTES).next_multiple_of(if A::BYTES == 16 || B::BYTES == 16 { 16 } else { 8 });
 }
 
-/// The bytes that some items count as.
+/// The bytes that some items count as against the memory limit, which is their size on a 64-bit platform.
 #[inline]
 pub fn bytes_of<T: Footprint>(items: &[T]) -> usize {
     items.len() * item_bytes::<T>()
@@ -57,7 +57,7 @@ const fn item_bytes<T: Footprint>() -> usize {
 pub struct Budget(AtomicUsize);
 
 impl Clone for Budget {
-    /// A budget of its own, for a copy of the tables.
+    /// A separate budget with as many bytes left, for a copy of the tables that this one pays for.
     fn clone(&self) -> Self {
         Self::new(self.left())
     }
@@ -73,7 +73,7 @@ impl Budget {
         self.0.load(Relaxed)
     }
 
-    /// An estimate for a large grid may not fit `usize`.
+    /// Whether this many bytes are left. It takes a `u64`, because an estimate for a large grid may not fit `usize`.
     pub fn has(&self, bytes: u64) -> bool {
         bytes <= self.left() as u64
     }

@@ -27,24 +27,24 @@ pub struct Meter {
     slice_end: Cell<Work>,
     /// Whether a slice has ended since the running engine was resumed.
     is_turn_over: Cell<bool>,
-    /// Where the innermost [`within`](Self::within) ends.
+    /// The total work at which the task of the innermost [`within`](Self::within) is given up.
     budget_end: Cell<Work>,
-    /// Once there is one, every further [`spend`](Self::spend) gives it again.
+    /// Why the search was stopped, if it was. Every further [`spend`](Self::spend) then gives this error again.
     stop: Cell<Option<Stop>>,
-    /// The calls of closures that may still go by without a look at the clock.
+    /// How many more calls of the user's closures may go by without a look at the clock.
     unwatched_calls: Cell<u8>,
     control: RefCell<Control>,
 }
 
 impl Default for Meter {
-    /// One with no limits.
+    /// A meter with no limits.
     fn default() -> Self {
         Self::new(Control::default())
     }
 }
 
 impl Meter {
-    /// It goes on from the work that `control` has seen.
+    /// A meter with the limits of `control`, whose count goes on from the work that `control` has recorded.
     #[inline]
     pub fn new(control: Control) -> Self {
         Self {
@@ -179,7 +179,8 @@ impl Meter {
         let outer_end = self.budget_end.get();
         self.budget_end.set(outer_end.min(self.total().saturating_add(budget)));
         let result = task();
-        // A check that fails leaves the slice ended.
+        // A failed `check` leaves `slice_end` at 0. If no limit has passed and no outer budget has run out, this budget was the
+        // cause.
         let has_run_out = self.slice_end.get() == 0 && self.stop.get().is_none() && self.total() < outer_end;
         self.budget_end.set(outer_end);
         match result {
@@ -209,7 +210,7 @@ impl Meter {
         result
     }
 
-    /// A loop whose every turn costs `work`.
+    /// Calls `visit` with each item, and spends `work` for each. It ends with an error once a limit has passed.
     #[inline]
     pub fn for_each<T>(
         &self,

@@ -16,7 +16,7 @@ pub use meter::Meter;
 pub use random::{Random, luby};
 pub use workers::{OnDrop, in_parallel};
 
-/// Unlike `powi`, this gives the same bits on every platform.
+/// The square of `x`. Unlike `powi`, this gives the same bits on every platform.
 #[inline]
 pub fn square(x: f64) -> f64 {
     x * x

@@ -46,14 +46,15 @@ impl Random {
         }
     }
 
-    /// Every order has exactly the same chance.
+    /// Puts the items in a random order. Every order has exactly the same chance.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.exactly_below(last as u64 + 1) as usize);
         }
     }
 
-    /// About −ln of a uniform number. A float's bits are nearly its logarithm.
+    /// A random number that is about exponentially distributed, with mean 1. It is −ln of a uniform number, with the float's
+    /// bits standing in for its logarithm.
     #[inline]
     pub fn exponential(&mut self) -> f64 {
         let uniform = ((self.bits() >> 40) as i32 + 1) as f32;

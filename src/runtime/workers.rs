@@ -60,7 +60,7 @@ impl Workers {
     }
 }
 
-/// Also runs on a panic, which would otherwise leave a thread waiting for ever.
+/// Runs a closure when it is dropped, even in a panic, which would otherwise leave another thread waiting for ever.
 pub struct OnDrop<F: FnMut()>(pub F);
 
 impl<F: FnMut()> Drop for OnDrop<F> {

@@ -20,7 +20,7 @@ use crate::partition::graph::{GroupId, Node};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// A level that keeps more than this share of the nodes is not worth having.
+/// Coarsening ends when a new level would keep more than this share of the nodes of the level before it.
 const LEAST_SHRINKING: f64 = 0.9;
 
 /// A cluster may hold this many times what a node of the coarsest level holds on average. A heavier one would be too large a
@@ -28,8 +28,8 @@ const LEAST_SHRINKING: f64 = 0.9;
 const HEAVIEST_SQUARE: i64 = 12;
 const HEAVIEST_BY_EDGES: i64 = 4;
 
-/// A grid with this many times the nodes of its coarsest level begins with squares of 4×4. A level of 2×2 would cost more
-/// than it gains.
+/// A grid with this many times the nodes wanted on its coarsest level is first coarsened by squares of 4×4. A level of 2×2
+/// would cost more than it gains.
 const VAST: u64 = 16;
 
 /// Along which lines to coarsen, and how far. Levels are added until a group has fewer nodes than `nodes_per_group`.
@@ -41,7 +41,7 @@ pub enum Coarsening {
     Squares { nodes_per_group: usize },
     /// Squares that begin at a random place, down to a random number of nodes, so that each try has other moves to choose from.
     ShiftedSquares,
-    /// Each node joins a neighbour to which it is tied by heavy edges.
+    /// Each node joins the neighbouring cluster to which it has the heaviest edge, for that cluster's size.
     Edges { nodes_per_group: usize },
     /// Like `Edges`, but a large graph keeps as many nodes as recursive bisection can afford, since that finds better cuts.
     ForBisection { nodes_per_group: usize },
@@ -54,7 +54,7 @@ impl Coarsening {
         let nodes_per_group = match self {
             Self::None => return u64::MAX,
             Self::Squares { nodes_per_group } | Self::Edges { nodes_per_group } => nodes_per_group,
-            // A group needs finer nodes to get its share of a second quantity.
+            // Where groups must balance a sum as well as their size, they need smaller clusters, so more nodes are kept.
             Self::ShiftedSquares => (if targets.second().is_some() { 100 } else { 10 }) << random.below(3),
             Self::ForBisection { nodes_per_group } => {
                 let rounds_of_cuts = k.ilog2() as usize + 1;
@@ -65,7 +65,7 @@ impl Coarsening {
     }
 }
 
-/// A coarse level, with the way down from it.
+/// A coarse level, with the table that carries its groups to the next finer level.
 pub struct CoarseLevel {
     pub level: Level,
     /// For each node of the next finer level, the node here that holds it. A wall has [`Node::NONE`].
@@ -95,7 +95,7 @@ impl CoarseLevel {
 }
 
 impl Projection {
-    /// Labels that come from no coarser level.
+    /// Wraps a group for each node as it is given, with no prices or border marks from a coarser level.
     pub fn of_labels(labels: Vec<GroupId>) -> Self {
         Self { labels, is_inner: Vec::new(), prices: Vec::new(), levels_passed: 0 }
     }
@@ -159,7 +159,8 @@ pub fn coarsen(
             return Ok(levels);
         }
         let mut level = clusters.contract(fine, meter)?;
-        // A start that is made on a coarse level could not heed the sets, so they are kept only where labels are given.
+        // New groups that are made on a coarse level could not heed the sets of cells that must be together or apart. So a
+        // coarse level gets those sets only where the groups are given.
         if !labellings.is_empty() {
             let pairs = fine.nodes().map(|node| (node, clusters.parents[node]));
             level.sets = fine.sets.restricted(&pairs, level.span, meter)?;
@@ -184,7 +185,7 @@ pub fn coarsen(
 struct ClusterLimits<'a> {
     /// The most that a cluster may hold of each quantity.
     heaviest: &'a [i64],
-    /// A cluster's members must share a group in each of these.
+    /// Tables of a group for each node. Two nodes may join one cluster only if every table puts them in one group.
     labellings: &'a [Vec<GroupId>],
 }
 
@@ -200,7 +201,7 @@ impl ClusterLimits<'_> {
     }
 }
 
-/// Connected sets of nodes. A pinned node is alone in its set.
+/// A level's nodes, divided into connected clusters that each become one coarser node. A pinned node is a cluster by itself.
 struct Clusters {
     /// The cluster of each node, or [`Node::NONE`] for a wall.
     parents: Vec<Node>,
@@ -253,13 +254,14 @@ fn centre(fine: &Level, members: &[Node]) -> (f32, f32) {
     (first_y + down / size, first_x + right / size)
 }
 
-/// The squares that are kept fine round a crowd of pins reach at most this many squares from it, which bounds their memory.
+/// Nodes near pins are not merged into clusters. That zone reaches at most this many squares from a pin, which bounds its
+/// memory.
 const MOST_PIN_REACH: u32 = 32;
 
-/// What it takes to put one node into its square's cluster.
+/// The counted work of putting one node into the cluster of the square that it lies in.
 const SQUARE_MEMBER_WORK: Work = 25;
 
-/// Clusters for a grid: the connected parts of the squares of a chequered pattern.
+/// A pattern of equal squares that is laid over a grid to coarsen it. Each connected piece of a square becomes a cluster.
 #[derive(Clone, Copy)]
 struct Squares {
     side: f32,
@@ -312,8 +314,8 @@ impl Squares {
         Ok(Clusters { parents, members })
     }
 
-    /// The squares whose nodes stay apart, because groups must be able to squeeze past each other's pins. The more groups
-    /// are pinned in a square, the more ways out it needs, and the farther that reaches.
+    /// The squares near pins, whose nodes are not merged, because groups must be able to squeeze past each other's pins. The
+    /// more groups are pinned in a square, the wider the zone around it.
     fn near_pins(self, fine: &Level, meter: &Meter) -> Result<FxHashSet<(u32, u32)>, Stop> {
         // For each square: the group of its latest pin, and about how many groups are pinned there.
         let mut crowds: FxHashMap<(u32, u32), (GroupId, u32)> = FxHashMap::default();
@@ -342,11 +344,11 @@ impl Squares {
 /// Nodes choose their clusters in a scattered order within runs of this many, which keeps each run in the cache.
 const RUN: usize = 1024;
 
-/// The bulk that marks a node which joins no other.
+/// A node's bulk is its share of the most that a cluster may hold. This one is above 1, and marks a node that joins no other.
 const ALONE: f32 = 2.0;
 
-/// Clusters for any graph. Each node that is still alone joins the neighbouring cluster that it is tied to most heavily, for
-/// that cluster's bulk. Unlike a matching, this also gathers the leaves round a hub (after Çatalyürek and Aykanat, 1999).
+/// Clusters for any graph. Each node that is still alone joins the neighbouring cluster to which it has the heaviest edge, for
+/// that cluster's size. Unlike a matching, this also gathers the leaves round a hub (after Çatalyürek and Aykanat, 1999).
 fn cluster_by_edges(
     fine: &Level,
     limits: ClusterLimits,
@@ -388,22 +390,23 @@ fn cluster_by_edges(
     number_clusters(fine, leaders, meter)
 }
 
-/// A cluster that a node might join. Its rating is in the high half of the word and its leader in the low half, so that the
-/// best is a maximum of whole numbers, which needs no branch.
+/// A cluster that a node might join. Its rating is in the high half of the word and its first member, the leader, in the low
+/// half, so that the best is a maximum of whole numbers, which needs no branch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RatedLeader(u64);
 
 impl RatedLeader {
     const NONE: Self = Self(0);
 
-    /// Floats that are not negative are ordered like their bits. The noise adds up to an eighth, which breaks ties.
+    /// Packs the rating as its bits, which are ordered like the float itself. `noise` adds up to an eighth, so that equal
+    /// ratings are told apart at random.
     #[inline]
     fn new(leader: Node, rating: f32, noise: u64, may_join: bool) -> Self {
         let rank = (rating.to_bits() + 1 + (noise as u32 >> 12)) * u32::from(may_join);
         Self(u64::from(rank) << 32 | u64::from(leader.0))
     }
 
-    /// The leader, if the node may join it.
+    /// The first member of the rated cluster, or `None` if the node may not join that cluster.
     #[inline]
     fn leader(self) -> Option<Node> {
         (self.0 >> 32 > 0).then_some(Node(self.0 as u32))
@@ -422,14 +425,14 @@ fn bulks(fine: &Level, limits: ClusterLimits, meter: &Meter) -> Result<(Vec<f32>
         total += f64::from(bulk);
         meter.spend(cost::TOUCH)?;
     }
-    // Groups must be able to squeeze past each other's pins.
+    // Pins and their neighbours join no cluster, so that groups can still squeeze past each other's pins.
     for pin in Node::range(0..fine.pins.len()).filter(|&node| fine.pin(node).is_some()) {
         meter.for_each(fine.around(pin).chain([pin]), cost::TOUCH, |near| bulks[near] = ALONE)?;
     }
     Ok((bulks, (total / fine.node_count as f64) as f32))
 }
 
-/// Numbers the clusters in the order of their leaders.
+/// Numbers the clusters in the order of their first members. `leaders` has the first member of each node's cluster.
 fn number_clusters(fine: &Level, mut leaders: Vec<Node>, meter: &Meter) -> Result<Clusters, Stop> {
     let mut numbers = Vec::with_capacity(fine.span);
     let mut count = 0;

@@ -19,12 +19,13 @@ use super::level::Level;
 use crate::partition::graph::Node;
 use crate::runtime::{Meter, Stop, cost};
 
-/// A search that the caller drives: it takes each [`next`](Self::next) node, and [`offer`](Self::offer)s that node's neighbours.
+/// A shortest-path search that the caller drives: it takes each [`next`](Self::next) node, and passes that node's neighbours to
+/// [`offer`](Self::offer).
 pub struct Dijkstra {
     /// For each settled node, the node before it on its cheapest path. For the source, that is the source itself.
     before: FxHashMap<Node, Node>,
     waiting: BinaryHeap<Reverse<Arrival>>,
-    /// The path to the node that was settled last.
+    /// The cost and the last step of the path to the node that [`next`](Self::next) gave last.
     last: Arrival,
 }
 

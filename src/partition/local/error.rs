@@ -15,7 +15,7 @@ impl From<Stop> for GaveUp {
 
 pub type Attempted<T> = Result<T, GaveUp>;
 
-/// Tells the two apart again: a stop is an error, and an attempt that came to nothing is `None`.
+/// Tells why an attempt gave up: a limit that has passed is an error, and an attempt that came to nothing is `None`.
 pub fn unless_stopped<T>(attempt: Attempted<T>, meter: &Meter) -> Result<Option<T>, Stop> {
     match attempt {
         Ok(result) => Ok(Some(result)),

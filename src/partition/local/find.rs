@@ -13,10 +13,10 @@ use super::targets::Targets;
 use crate::partition::model::{Problem, Solution};
 use crate::runtime::{MILLISECOND, Meter, Random, Stop, Work, cost};
 
-/// With more groups, the work that annealing does for all of them between its batches swamps the rest.
+/// The most groups that annealing accepts. With more, its upkeep of every group between batches of moves outweighs the moves.
 const MOST_GROUPS: usize = 1 << 17;
 
-/// Meeting in the middle settles one group after another and stirs all the rest each time, so it suits fewer groups.
+/// The most groups that the engine `SubsetSum` accepts. It makes one group valid at a time, and anneals all the rest each time.
 const MOST_SUBSET_SUM_GROUPS: usize = 400;
 
 /// Each attempt at annealing may work this many times longer than the last, up to a bound that only avoids overflow.
@@ -28,7 +28,7 @@ const CELL_WORK: Work = 200;
 const ROUND_WORK: Work = 30;
 const GROUP_WORK: Work = 20_000;
 
-/// The search for a short cut of a graph is given up after this many descents.
+/// The quick search for groups with short borders on a graph is given up after this many runs of the multilevel method.
 const DESCENTS: usize = 4;
 
 /// How an attempt at annealing goes from nearly balanced to valid.
@@ -72,7 +72,8 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
     }
 }
 
-/// Large groups mostly start from straight cuts, since they can't travel far, and the smallest always grow from seeds.
+/// Whether this attempt starts from straight cuts, and not by growing groups from seeds. Large groups mostly do, since
+/// annealing can't move them far, and the smallest never do.
 fn starts_by_cuts(targets: &Targets, attempt: usize) -> bool {
     match targets.mean_size() {
         LARGE_GROUP.. => attempt % 4 != 2,

@@ -69,7 +69,7 @@ impl Level {
         })
     }
 
-    /// Whether a number stands for cells, and not for a wall.
+    /// Whether a node is a cell or a cluster of cells, and not a wall.
     #[inline]
     pub fn is_node(&self, node: Node) -> bool {
         self.loads[node.index() * self.quantities] > 0

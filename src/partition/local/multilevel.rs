@@ -22,20 +22,22 @@ use crate::partition::graph::GroupId;
 use crate::partition::model::Costs;
 use crate::runtime::{Meter, Random, Work, cost};
 
-/// Finishing seldom shortens a border by more than this factor, so one that is longer than that is not finished.
+/// A try whose border is more than this many times the one to match is given up before its groups are made valid, since that
+/// last step seldom shortens a border by more.
 const HOPE: f64 = 1.03;
 
-/// New groups are crossed with given ones only if their border is at most this many times as long.
+/// New groups are combined with the given ones only if their border is at most this many times as long as the given border.
 const WORST_PARTNER: f64 = 1.2;
 
-/// A crossing starts from the new groups if their border is at most this many times as long, and else from the given ones.
+/// When new groups are combined with given ones, refining starts from the new if their border is at most this many times as
+/// long, and else from the given.
 const WORST_LEADER: f64 = 1.05;
 
 /// One way to run the multilevel method.
 pub struct Recipe {
     pub coarsening: Coarsening,
     pub start: Start,
-    /// What is run on each level that has its groups already, the cells included.
+    /// The refiners for each level whose groups were given or come from a coarser level, the cells included.
     pub refiners: &'static [Refiner],
     /// What is run last, on the cells, to make the groups valid.
     pub finish: &'static [Refiner],
@@ -43,16 +45,16 @@ pub struct Recipe {
 
 /// Where the groups of the coarsest level come from.
 pub enum Start {
-    /// They are made there. One opening is drawn for each try, and the best try is kept.
+    /// The groups are made anew on the coarsest level. Each try draws one of these ways to make them, and the best try is kept.
     New(&'static [Opening]),
-    /// They are the given groups, which makes a V-cycle (Walshaw, 2004).
+    /// The coarsest level starts with the groups that are to be improved, which makes a V-cycle (Walshaw, 2004).
     Given,
     /// New groups are made by another recipe, and no cluster straddles a border of those or of the given ones. So the
     /// refiners can take the best stretches of both borders (Sanders and Schulz, 2012).
     Crossed(&'static Recipe),
 }
 
-/// Makes a first labelling. If one draw does not work out, another may, or one on a finer level.
+/// A function that gives each node a first group. If it gives up, other random choices or a finer level may still succeed.
 pub type Construction = fn(&Level, &Targets, &mut Random, &Meter) -> Attempted<Vec<GroupId>>;
 
 /// A way to make new groups, with what refines them on the coarsest level.
@@ -61,7 +63,7 @@ pub struct Opening {
     pub refiners: &'static [Refiner],
 }
 
-/// What a recipe is run on.
+/// The input and the settings of one run of the multilevel method.
 #[derive(Clone, Copy)]
 pub struct Descent<'a> {
     pub cells: &'a Level,
@@ -71,7 +73,7 @@ pub struct Descent<'a> {
     /// The groups to improve on, if there are any.
     pub given: Option<Given<'a>>,
     pub effort: Effort,
-    /// The work for further tries at a start, after the first.
+    /// The work that may go to making further starts on the coarsest level, after the first. The best start is kept.
     pub start_work: Work,
     /// How many of the coarsest levels a new start leaves out. A finer level has more room to untangle groups.
     pub skipped_levels: usize,
@@ -85,7 +87,7 @@ pub struct Given<'a> {
 }
 
 impl<'a> Descent<'a> {
-    /// A plain descent with one new start.
+    /// A run with the usual effort, no costs and no given groups, which makes one new start.
     pub fn new(cells: &'a Level, targets: &'a Targets) -> Self {
         Self {
             cells,
@@ -98,7 +100,7 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// Gives the groups of the cells, which the finish may have failed to make valid.
+    /// Runs the multilevel method as `recipe` says, and gives the groups of the cells. They may still be invalid.
     pub async fn run(&self, recipe: &Recipe, random: &mut Random, meter: &Meter) -> Attempted<Parts<'a>> {
         let labellings = match recipe.start {
             Start::New(_) => Vec::new(),
@@ -116,7 +118,7 @@ impl<'a> Descent<'a> {
         Ok(parts)
     }
 
-    /// The given labels and new ones from `partner`, with those to start from first.
+    /// The two labellings to combine: the given one, and a new one made by the recipe `partner`. The one to refine comes first.
     fn parents(&self, partner: &Recipe, random: &mut Random, meter: &Meter) -> Attempted<Vec<Vec<GroupId>>> {
         let given = self.given.ok_or(GaveUp)?;
         let new = meter.finish(Descent::new(self.cells, self.targets).descend(

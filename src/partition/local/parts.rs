@@ -20,7 +20,8 @@ use crate::runtime::{Meter, Stop, cost};
 /// weighing their moves would take longer than all others together.
 const HUB_DEGREE: usize = 256;
 
-/// A batch of up to this many moves is first checked move by move, which is quick even next to a hub.
+/// Up to this many moves that are made together are first checked for connectivity one by one. Unlike a flood, that is quick
+/// even next to a node with very many neighbours.
 const MOST_SINGLE_CHECKS: usize = 24;
 
 /// The nodes that a flood may expand for each move of a batch, to show that the groups are still connected.
@@ -102,7 +103,7 @@ impl Tally {
 #[derive(Default)]
 pub struct SetTally {
     held: FxHashMap<(u32, GroupId), u32>,
-    /// How badly all groups together break the sets. It is 0 if they break none.
+    /// How badly all groups together break the rules that cells be together or apart. It is 0 if they break none.
     pub faults: i64,
 }
 
@@ -111,7 +112,8 @@ impl SetTally {
         self.held.get(&(set, group)).copied().unwrap_or(0)
     }
 
-    /// Adds a node to a group, or with a `sign` of −1 takes it out. Gives the change in that group's faults.
+    /// Adds a node to a group, or with a `sign` of −1 takes it out. Gives the change in how badly that group breaks the rules
+    /// that cells be together or apart.
     fn add(&mut self, sets: &Sets, node: Node, group: GroupId, sign: i32) -> i32 {
         let mut change = 0;
         for &set in sets.of(node) {
@@ -135,9 +137,9 @@ impl SetTally {
 /// How one node lies to the border of its group.
 #[derive(Clone, Copy)]
 struct BorderEntry {
-    /// The number of its neighbours that are in other groups.
+    /// The number of the node's neighbours that are in other groups.
     foreign: u32,
-    /// Its index in its group's list of border nodes, or [`OFF_BORDER`].
+    /// The node's index in its group's list of border nodes, or [`OFF_BORDER`].
     index: u32,
 }
 
@@ -148,12 +150,13 @@ pub struct Parts<'a> {
     /// The group of each node, or [`WALL`].
     pub labels: Vec<GroupId>,
     pub score: Score,
-    /// The tally of each group in each quantity, with one group's entries side by side.
+    /// Each group's amount, window and price in each quantity, with one group's entries side by side.
     pub tallies: Vec<Tally>,
     pub sets: SetTally,
-    /// For each group, the number of its amounts that are outside their windows, plus its faults in sets.
+    /// For each group, the number of its amounts that are outside their windows, plus how badly it breaks the rules that cells
+    /// be together or apart.
     faults: Vec<i32>,
-    /// The number of groups that have any fault.
+    /// The number of groups that are outside a window, or break a rule that cells be together or apart.
     invalid: usize,
     /// For each group, its nodes that touch another group, in no order.
     pub borders: Vec<Vec<Node>>,
@@ -259,7 +262,8 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Makes the score count these costs too. They are known only for cells, so this is for the finest level.
+    /// Makes the score include what each cell costs in its group. Costs are known only for cells, so this is for the finest
+    /// level.
     pub fn set_costs(&mut self, costs: &'a Costs, meter: &Meter) -> Result<(), Stop> {
         self.costs = costs;
         if costs.is_empty() {
@@ -270,19 +274,19 @@ impl<'a> Parts<'a> {
         })
     }
 
-    /// A group's tally in each quantity.
+    /// A group's amount, window and price in each quantity.
     #[inline]
     pub fn tallies_of(&self, group: GroupId) -> &[Tally] {
         &self.tallies[group.index() * self.level.quantities..][..self.level.quantities]
     }
 
-    /// What a group holds of the leading quantity.
+    /// What a group holds of the leading quantity, which is the one with the narrowest windows.
     pub fn leading_amount(&self, group: GroupId) -> i64 {
         let lead = self.targets.lead;
         self.targets.of(group)[lead].least + self.tallies_of(group)[lead].excess
     }
 
-    /// Whether every amount is within its window, and no set is broken.
+    /// Whether every amount is within its window, and every rule that cells be together or apart holds.
     #[inline]
     pub fn is_valid(&self) -> bool {
         self.invalid == 0
@@ -342,7 +346,8 @@ impl<'a> Parts<'a> {
         self.level.arcs.edges(node).map(|(other, weight)| sign(self.labels[other]) * weight).sum()
     }
 
-    /// What these moves together would add to the faults in sets.
+    /// How much worse these moves together would break the rules that cells be together or apart. It is negative if they mend
+    /// some.
     pub fn added_set_faults(&mut self, flips: impl DoubleEndedIterator<Item = Flip> + Clone) -> i64 {
         let sets = &self.level.sets;
         if sets.members.is_empty() {
@@ -355,7 +360,8 @@ impl<'a> Parts<'a> {
         added
     }
 
-    /// What it would add to the faults in sets if the nodes in `moving` went to this group.
+    /// How much worse the rules that cells be together or apart would be broken if the nodes in `moving` went to the group
+    /// `to`.
     pub fn added_set_faults_of_moving(&mut self, to: GroupId) -> i64 {
         let from = self.labels[self.moving[0]];
         let moving = std::mem::take(&mut self.moving);
@@ -398,7 +404,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Moves the nodes in `moving`.
+    /// Moves the nodes that were gathered in `moving` to the group `to`.
     pub fn flip_moving(&mut self, to: GroupId, meter: &Meter) {
         meter.charge(cost::times(self.moving.len(), 3 * cost::VISIT));
         for index in 0..self.moving.len() {
@@ -417,7 +423,8 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Makes all of these moves and returns true, unless that would break a set or leave a group empty or in pieces.
+    /// Makes all of these moves and returns true, unless that would leave a group empty or in pieces, or break a rule that
+    /// cells be together or apart.
     pub fn try_flips(&mut self, flips: &[Flip], meter: &Meter) -> bool {
         if !self.takers_touch(flips, meter) {
             return false;
@@ -438,8 +445,8 @@ impl<'a> Parts<'a> {
         is_kept
     }
 
-    /// Whether each group that would take nodes touches one of them now. A minimum cut does not see to that, least of all
-    /// across edges of weight 0, and a search from the moved nodes would never meet the rest of such a group.
+    /// Whether each group that would take nodes touches one of them now. Moves from a minimum cut may fail this, above all
+    /// across edges of weight 0, and the flood that checks connectivity would not notice.
     fn takers_touch(&self, flips: &[Flip], meter: &Meter) -> bool {
         let mut touching = SmallVec::<[GroupId; 8]>::new();
         for flip in flips {
@@ -525,7 +532,7 @@ impl<'a> Parts<'a> {
         self.is_simple(node, meter) || self.gather_dangling(node, flood_limit, meter)
     }
 
-    /// Fills `moving` with a node and the parts of its group that hang on only through it. Returns whether a flood of
+    /// Fills `moving` with a node and the pieces of its group that are attached only through it. Returns whether a flood of
     /// `limit` nodes could tell, and the group would keep a connected rest with all its pins.
     pub fn gather_dangling(&mut self, node: Node, limit: usize, meter: &Meter) -> bool {
         let level = self.level;

@@ -41,7 +41,8 @@ pub fn cut(problem: &Problem, seed: u64, meter: &Meter) -> Result<Option<Solutio
             let x = if is_leftwards { lattice.width - 1 - along } else { along };
             solution.group_of[lattice.node(top + down, x)] = group;
         };
-        // Ending at the bottom also takes an odd number of columns. If it is even, the path zigzags down the first two as one.
+        // The path ends at the bottom of a band of rows only after an odd number of columns. If their number is even, it
+        // zigzags down the first two as if they were one.
         let is_first_double = lattice.width % 2 == 0 && height % 2 == 1;
         let first = if is_first_double { 2 } else { 0 };
         meter.for_each(0..first * height, cost::SCAN, |step| visit(step / 2, step.div_ceil(2) % 2))?;

@@ -24,7 +24,7 @@ pub const ANNEAL_FROM_SEEDS: Recipe = Recipe {
     finish: &[Focus],
 };
 
-/// Finds any valid groups by annealing, from straight cuts that give each group its share of a slope.
+/// Finds any valid groups by annealing, from straight cuts that are turned to give each group its share of high and low values.
 pub const ANNEAL_FROM_CUTS: Recipe = Recipe {
     start: Start::New(&[Opening { construction: slanted_blocks, refiners: SETTLE }]),
     ..ANNEAL_FROM_SEEDS
@@ -62,7 +62,7 @@ pub const POLISH: Recipe = Recipe {
     finish: RESTORE_BALANCE,
 };
 
-/// Improves groups by annealing squares that are cut along new lines, which moves whole stretches of border.
+/// Improves groups by annealing on coarse levels, made of squares at a random offset, which moves whole stretches of border.
 pub const V_CYCLE: Recipe =
     Recipe { coarsening: Coarsening::ShiftedSquares, refiners: &[Cool(Cooling::Hot)], ..POLISH };
 
@@ -79,13 +79,13 @@ pub const REDRAW: Recipe = Recipe {
 /// Like [`REDRAW`], for groups with pins, which straight cuts would miss.
 pub const REGROW: Recipe = Recipe { start: Start::New(&[COOLED_SEEDS]), ..V_CYCLE };
 
-/// Improves groups by a V-cycle with FM and flows.
+/// Improves groups by coarsening within them, and refining on each level by Fiduccia–Mattheyses moves and minimum cuts.
 pub const TIGHTEN: Recipe =
     Recipe { coarsening: BY_EDGES, start: Start::Given, refiners: THOROUGH_CUTS, finish: FINISH_CUTS };
 
-/// Improves groups by crossing them with new ones.
+/// Improves groups by making new ones too, and taking the best stretches of both borders.
 pub const COMBINE: Recipe = Recipe { start: Start::Crossed(&QUICK_CUT), ..TIGHTEN };
 
-/// Draws a graph's groups again, with FM and flows.
+/// Makes new groups for a graph by recursive bisection, and refines them by Fiduccia–Mattheyses moves and minimum cuts.
 pub const RECUT: Recipe =
     Recipe { start: Start::New(&[Opening { construction: bisected, refiners: THOROUGH_CUTS }]), ..TIGHTEN };

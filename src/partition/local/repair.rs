@@ -34,10 +34,11 @@ use crate::partition::model::{Costs, Problem, Solution};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// The search for a corridor from a stray piece looks at up to this many other nodes for each node of the piece.
+/// The search for a path that joins a stray piece to the rest of its group looks at up to this many other nodes for each node
+/// of the piece.
 const REACH_PER_NODE: usize = 8;
-/// From a piece with a pin, it looks at the nodes of up to this many groups. A longer way round would cut through so many
-/// groups that it is better to begin again from the pin.
+/// The search for a path that joins a pinned stray piece to the rest of its group looks at as many nodes as this many groups
+/// have. A longer way would cut through so many groups that it is better to grow the group again from the pin.
 const REACH_IN_GROUPS: usize = 4;
 
 /// One try at a repair. A valid plan comes back as it is.
@@ -78,7 +79,8 @@ impl Repair {
         let leave_as_is: &[Refiner] = &[];
         let shift_borders = &[Refiner::MendSets, Refiner::Rebalance];
         let anneal = self.annealing(problem);
-        // A step that fails may pile small errors up into large ones. So redrawing starts from the last step that halved the error.
+        // A step that fails may pile small errors up into large ones. So dividing invalid groups afresh starts from the labels
+        // after the last step that halved the mean error.
         let mut kept = Vec::new();
         let mut kept_error = f64::INFINITY;
         let end = meter.total() + self.balancing;
@@ -108,7 +110,8 @@ impl Repair {
             .ok_or(GaveUp)
     }
 
-    /// Taut borders move few cells, but seldom reach narrow windows in several quantities.
+    /// The refiners that anneal a repair. `TautFocus` keeps borders short and so moves few cells, but seldom reaches narrow
+    /// windows in several quantities.
     fn annealing(self, problem: &Problem) -> &'static [Refiner] {
         if self.stays_close || problem.further().is_empty() {
             &[Refiner::TautFocus]
@@ -118,7 +121,7 @@ impl Repair {
     }
 }
 
-/// A labelling near the cheapest one, in which every group is connected and on its pins. These are steps 1 to 4.
+/// A labelling near the one that puts each cell in its cheapest group, but in which every group is connected and on its pins.
 fn connected_groups(
     cells: &Level,
     targets: &Targets,
@@ -146,8 +149,8 @@ fn connected_groups(
     grown_from_largest_pieces(cells, targets, labels, meter)
 }
 
-/// Joins some stray `pieces` to the largest piece of their group: those with a pin, and those whose corridor takes fewer cells
-/// than a random share of their size.
+/// Joins some stray `pieces` to the largest piece of their group, by a path of cells: those with a pin, and those whose path
+/// takes fewer cells than a random share of their size.
 fn join_stray_pieces(
     cells: &Level,
     targets: &Targets,
@@ -167,7 +170,7 @@ fn join_stray_pieces(
     if strays.is_empty() {
         return Ok(());
     }
-    // For each node of a largest piece, its group before any corridor.
+    // For each node in the largest piece of a group, that group, as it was before any stray piece was joined.
     let mut core_of = meter.filled(FREE, labels.len())?;
     meter.for_each(largest.into_iter().flatten(), cost::SCAN, |&node| core_of[node] = labels[node])?;
     random.shuffle(&mut strays);
@@ -196,8 +199,8 @@ fn join_stray_pieces(
     Ok(())
 }
 
-/// Gives one cell to each group that has none. It is one of the `new_islands`, which has the lowest cell of each island without
-/// a group, ascending. After those, it is a random cell of the owner that has the most to spare.
+/// Gives one cell to each group that has none. The first come from `new_islands`, which has the lowest cell of each island
+/// without a group, ascending. The rest are random cells of the group with the most to spare, or free cells.
 fn seed_new_groups(
     cells: &Level,
     targets: &Targets,

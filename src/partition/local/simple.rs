@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 use crate::partition::graph::{Arcs, GroupId, Lattice, Node};
 use crate::runtime::{Meter, cost};
 
-/// The test on a lattice: a look at the ring of eight cells around a cell. The cell is simple if its group makes a single
-/// arc of that ring (Rosenfeld, 1970). The ring is a byte, and the answer comes from a table.
+/// The test on a lattice of whether a group stays connected without a cell: it does if it makes a single arc of the ring of
+/// eight cells around that cell (Rosenfeld, 1970). The ring is a byte, and the answer comes from a table.
 ///
 /// ```text
 /// bits     simple    not simple
@@ -73,13 +73,16 @@ impl Ring {
     }
 }
 
-/// The edges that a search may look along. More finds longer ways round, and wastes more where there is none.
+/// The edges that the search for a way round a node may look along. More finds longer ways, and wastes more where there is
+/// none.
 const NEARBY_EDGES: usize = 250;
 
-/// A search looks along at most this many edges of one node, so that a hub does not use it up.
+/// The search for a way round a node looks along at most this many edges of any one node, so that a node with very many
+/// neighbours does not use up its limit.
 const MOST_EDGES_OF_A_NODE: usize = 128;
 
-/// The test on any other graph: a short search from one of a node's neighbours in its group for all the others.
+/// The test, off a lattice, of whether a group stays connected without a node: a short search from one of the node's neighbours
+/// in the group for all the others.
 pub struct NearbySearch {
     /// For each node: `stamp` if this search looks for it, and one more once it is reached. A new stamp clears them all.
     marks: Vec<u32>,
@@ -117,7 +120,8 @@ impl NearbySearch {
         if self.reaches_all(arcs, labels, first.1, count - 1, most_edges, meter) {
             return true;
         }
-        // Not all of a hub's edges were looked along, so look from their other ends.
+        // The search skips some edges of a node that has very many. So a neighbour that it missed counts too if it touches a
+        // reached node.
         let is_reached = |other: Node| other != node && self.marks[other] == reached;
         own_neighbours
             .into_iter()
@@ -151,7 +155,8 @@ impl NearbySearch {
                 if labels[other] != group || self.marks[other] == reached {
                     continue;
                 }
-                // A wanted node is the likeliest to lead to the other wanted ones.
+                // A neighbour of the tested node is the likeliest to lead to its other neighbours, so it goes to the head of
+                // the queue.
                 if std::mem::replace(&mut self.marks[other], reached) == wanted {
                     missing -= 1;
                     self.queue.push_front(other);

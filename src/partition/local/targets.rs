@@ -29,7 +29,7 @@ pub struct Targets {
     pub drifts: Vec<f64>,
     /// What the whole map holds of each quantity.
     pub totals: Vec<i64>,
-    /// The greatest value of any cell in quantity 1.
+    /// The greatest value of any cell in the first quantity after the size, which is usually the sum.
     pub heaviest: u32,
     /// The target of each group in each quantity, with one group's entries side by side.
     pub all: Vec<Target>,
@@ -101,7 +101,7 @@ impl Targets {
         &self.all[group.index() * self.quantities..][..self.quantities]
     }
 
-    /// A group's aim in the leading quantity.
+    /// A group's aim in the leading quantity, which is the one with the narrowest windows.
     #[inline]
     pub fn aim(&self, group: GroupId) -> f64 {
         self.of(group)[self.lead].aim

@@ -28,18 +28,21 @@ use crate::partition::model::Problem;
 use crate::partition::rules::{Capacity, Measure, Window};
 use crate::runtime::{Meter, Random, Stop, cost, square};
 
-/// The places of the size and the sum in the list of quantities. The sum is in the list whenever sums are rare.
+/// The indices of the size and the sum in the list of quantities. `SUM` is used only where sums are hard to hit, and the list
+/// then has the sum.
 pub const SIZE: usize = 0;
 pub const SUM: usize = 1;
 
-/// The cost of a cut that puts all groups but one on one side. A cut that uses up all the slack costs 1.
+/// What is added to the rating of a cut that puts all groups but one on one side. For scale, a cut that leaves a side no slack
+/// in its windows costs 1.
 const LOPSIDED_COST: f64 = 0.5;
 
 /// What some groups may hold together of one quantity.
 #[derive(Clone, Copy, Default)]
 struct Allowance {
     exact: Capacity,
-    /// The lower end of `exact` and its width, as floats. They are quicker, and good enough for rating a cut.
+    /// The least that the groups may hold together, and how much more they may hold, as floats. Floats are quicker than
+    /// `exact`, and good enough for rating a cut.
     least: f64,
     room: f64,
 }
@@ -50,7 +53,7 @@ impl Allowance {
         Self { exact: Capacity::of(window, 1), least: least as f64, room: room as f64 }
     }
 
-    /// The amount that lies the share `fill` of the way from the lower end to the upper end.
+    /// The amount that lies the share `fill` of the way from the least that the groups may hold together to the most.
     #[inline]
     fn at(self, fill: f64) -> f64 {
         self.least + fill * self.room
@@ -107,21 +110,21 @@ impl PinSummary {
 #[derive(Clone, Copy)]
 pub struct Rating {
     pub cost: f64,
-    /// The number of unpinned groups that the side takes.
+    /// The number of unpinned groups that go to the side which is cut off.
     pub unpinned: usize,
 }
 
-/// The sums of one quantity for the part that is being cut.
+/// For one quantity: what the part that is being cut holds, and what its groups may hold.
 #[derive(Clone, Default)]
 struct Ledger {
     whole: Holding,
-    /// Entry i is what the first i unpinned groups of the row may hold together.
+    /// Entry i is what the first i of the part's unpinned groups may hold together.
     prefixes: Vec<Allowance>,
     /// What all groups of the part may hold together.
     all: Allowance,
     /// How far through their windows the groups must be on average, from 0 to 1.
     fill: f64,
-    /// Whether the rule for this quantity rules anything out. If it does not, its slack is worth nothing.
+    /// Whether this quantity's windows rule any group out. If they don't, a cut need not leave slack in them.
     binds: bool,
 }
 
@@ -133,13 +136,14 @@ impl Ledger {
         own.holds(side.amount) && (self.all.exact - own).holds(self.whole.amount - side.amount)
     }
 
-    /// The share of the slack, from 0 to 1, that a cut uses up by being off the even fill. `groups` has the numbers of groups
-    /// of `side` and of the rest. A side with one group is not cut again, so it needs no slack.
+    /// The share of the slack in the windows, from 0 to 1, that a cut uses up by giving one side more than its proportional
+    /// amount. `groups` has the numbers of groups of `side` and of the rest. A side with one group is not cut again, so it
+    /// needs no slack.
     #[inline]
     fn slack_used(&self, side: &Holding, unpinned: usize, groups: [usize; 2]) -> f64 {
         let own = self.prefixes[unpinned] + side.pinned;
         let excess = side.amount as f64 - own.at(self.fill);
-        // The even fill is seldom a whole number, so an excess of up to 1 is free.
+        // A side's proportional amount is seldom a whole number, so missing it by up to 1 costs nothing.
         if !self.binds || excess.abs() <= 1.0 {
             return 0.0;
         }
@@ -156,14 +160,14 @@ pub struct Apportion<'a> {
     problem: &'a Problem,
     cells: &'a Level,
     targets: &'a Targets,
-    /// One ledger for each quantity.
+    /// For each quantity, what the part holds and what its groups may hold.
     ledgers: Vec<Ledger>,
     /// The numbers of the part's groups with and without pins.
     pinned: usize,
     unpinned: usize,
     /// The mean of the part's values, with each value as its own weight.
     typical_value: f64,
-    /// The number of unpinned groups for each unit of the leading quantity.
+    /// The number of unpinned groups for each unit of the leading quantity, which is the one with the narrowest windows.
     density: f64,
 }
 
@@ -174,7 +178,7 @@ impl<'a> Apportion<'a> {
         Self { problem, cells, targets, ledgers, pinned: 0, unpinned: 0, typical_value: 0.0, density: 0.0 }
     }
 
-    /// Begins with a part, and puts its unpinned groups first.
+    /// Adds up what the `cells` of the next part to be cut hold, and sorts its `groups` so that the unpinned ones come first.
     pub fn load(&mut self, cells: &[Node], groups: &mut [GroupId], meter: &Meter) -> Result<(), Stop> {
         let mut pins = PinSummary::default();
         let mut holdings: SmallVec<[Holding; 2]> = smallvec![Holding::default(); self.ledgers.len()];
@@ -200,7 +204,8 @@ impl<'a> Apportion<'a> {
         meter.spend(3 * cost::ALLOCATION)
     }
 
-    /// Lines up the unpinned groups for a try at a cut, in a new order if they differ.
+    /// Prepares a try at a cut: shuffles the unpinned groups if their windows differ, and tabulates what the first 1, 2, 3...
+    /// of them may hold together.
     pub fn line_up(
         &mut self,
         groups: &mut [GroupId],
@@ -229,7 +234,7 @@ impl<'a> Apportion<'a> {
         Ok(())
     }
 
-    /// Adds a cell to a side, which has one of the `holdings` for each quantity.
+    /// Adds a cell to one side of a cut. `pins` sums up that side's pins, and `holdings` has what it holds of each quantity.
     #[inline]
     pub fn add(&self, pins: &mut PinSummary, holdings: &mut [Holding], node: Node) {
         for (holding, &load) in holdings.iter_mut().zip(self.cells.load(node)) {
@@ -280,7 +285,8 @@ impl<'a> Apportion<'a> {
         let mut best = None;
         for groups in [ideal, ideal + 1].map(|groups| groups.min(most).max(fewest)) {
             let unpinned = groups - pins.groups;
-            // Most cuts fail on the leading quantity or for being lopsided, so those two tests come before any loop.
+            // Most cuts miss the windows of the most tightly held quantity, or share the groups too unevenly, so those two
+            // tests come before any loop.
             let own = lead.prefixes[unpinned] + *pinned;
             if amount < own.least || amount - own.least > own.room {
                 continue;
@@ -303,7 +309,8 @@ impl<'a> Apportion<'a> {
         best
     }
 
-    /// How many groups of the row can get their even fill out of `amount` of the leading quantity.
+    /// How many of the first unpinned groups can get their proportional share out of `amount`, in the most tightly held
+    /// quantity.
     #[inline]
     fn unpinned_groups_within(&self, amount: f64) -> usize {
         if self.problem.unpinned_classes > 1 {
@@ -314,7 +321,8 @@ impl<'a> Apportion<'a> {
         }
     }
 
-    /// Moves the pinned groups of the `side` next to its first `unpinned` groups, and gives the side's number of groups.
+    /// Reorders `groups` so that those of one side of a cut come first: the first `unpinned` groups, and those pinned in the
+    /// cells `side`. Gives their number.
     pub fn put_first(
         &self,
         groups: &mut [GroupId],
@@ -354,22 +362,24 @@ impl<'a> Apportion<'a> {
         self.targets.lead == SIZE
     }
 
-    /// About how many sweeps of the part it takes to hit a group's sum.
+    /// How hard a group's sum is to hit: about how many sweeps, each of which tries the cuts along one order of the part's
+    /// cells, it takes to find a cut with a valid sum.
     pub fn rarity(&self) -> f64 {
         let sum = self.problem.hull.sum;
         let group_size = self.ledgers[SIZE].whole.amount as f64 / (self.pinned + self.unpinned) as f64;
-        // Where sizes lead, a sweep can't stop at just any cell, and the sum at its stop varies as that of a whole group does.
+        // Where sizes are held more tightly than sums, only a cut of the right size will do, and its sum varies as that of a
+        // whole group does.
         let cells = if self.sizes_lead() { group_size } else { 1.0 };
         self.typical_value * cells.sqrt() / (sum.max - sum.min + 1) as f64
     }
 
-    /// Whether the part has no pins, and one sweep is unlikely to hit a group's sum.
+    /// Whether the part has no pins, and the cuts along one order of its cells are unlikely to include one with a valid sum.
     pub fn has_rare_sums(&self) -> bool {
         self.pinned == 0 && self.rarity() >= 1.0
     }
 
-    /// The amounts of a quantity that the first `count` groups of the row should hold together. These are valid, and leave
-    /// half of its slack to each side that has several groups. The part has no pins.
+    /// The amounts of a quantity that the first `count` groups should hold together, in a part without pins. Each makes a valid
+    /// cut, and leaves a side that has several groups half of the slack in its windows.
     pub fn good_window(&self, quantity: usize, count: usize) -> Window {
         let Ledger { whole, prefixes, all, fill, binds } = &self.ledgers[quantity];
         let capacity = prefixes[count].exact;
@@ -384,7 +394,8 @@ impl<'a> Apportion<'a> {
         narrowed(own, count).intersection(narrowed(leftover, self.unpinned - count))
     }
 
-    /// Where sums lead and are rare, a sum for a sweep to aim at: one that suits about the last half of the row.
+    /// A window for the sum of the first cells in a sweep's order, such that a cut after them is valid and about halves the
+    /// groups. It is `None` unless sums are hard to hit, and held more tightly than sizes.
     pub fn aim_for_sum(&self, random: &mut Random) -> Option<Window> {
         if !self.has_rare_sums() || self.sizes_lead() {
             return None;

@@ -35,21 +35,23 @@ use crate::runtime::{Meter, Random, Stop, Work, cost, luby};
 use apportion::{Apportion, SIZE, SUM};
 use sweep::{Front, Sweeper};
 
-/// The sweeps of a part before it counts as stuck. A part that must hit a size and a sum at once gets more, up to
-/// `MOST_SWEEPS`. Merging it with its neighbours soon does more good than further tries.
+/// How many sweeps, or orders of its cells, are searched for a cut of a part before it is left uncut. A part that must hit a
+/// size and a sum at once gets more, up to `MOST_SWEEPS`. Merging it with its neighbours soon does more good than further
+/// tries.
 const FEWEST_SWEEPS: f64 = 8.0;
 const MOST_SWEEPS: f64 = 300.0;
 
-/// The highest cost that a first sweep's cut may have, and what each further sweep adds to that limit. Lower figures give
-/// better balanced parts, for more sweeps.
+/// The worst rating that a cut may have at the first try to cut a part, and what each further try adds to that limit. Lower
+/// figures give better balanced parts, for more tries.
 const FIRST_COST: f64 = 0.3;
 const COST_STEP: f64 = 0.2;
 
-/// What each repair adds to the weights of the stuck cells, which start at 1. More drives trouble away from a
-/// hard spot sooner, and undoes more that was settled around it.
+/// What each try to repair a part that can't be cut adds to its cells' weights in the penalty, which start at 1. More drives
+/// trouble away from a hard spot sooner, and undoes more that was settled around it.
 const WEIGHT_STEP: f32 = 0.1;
 
-/// The share by which a repair may typically raise the penalty, to get out of a dead end.
+/// Parts that are merged and divided again may typically end with this share more penalty for uncut parts than they had, to get
+/// out of a dead end.
 const TEMPERATURE: f64 = 0.2;
 
 /// Before a restart, repairs may take this many times the work of the first division, times Luby's sequence.
@@ -103,7 +105,7 @@ pub fn mend(
 struct MapPart {
     cells: Vec<Node>,
     groups: Vec<GroupId>,
-    /// How many repairs have been tried on this part, and on the parts that it came from.
+    /// How often this part, or one that it came from, was merged with its neighbours to be divided again.
     repairs: usize,
     /// Whether the part is one group, which the user's own rules refuse.
     is_refused: bool,
@@ -120,13 +122,15 @@ struct Divider<'a> {
     problem: &'a Problem,
     cells: &'a Level,
     targets: &'a Targets,
-    /// For each node, the first group of its part. Once no part is stuck, this is the answer.
+    /// For each node, the first group of its part. Once every part is one valid group, this is the answer.
     part_of: Vec<GroupId>,
     /// Each part, at the index of its first group.
     parts: Vec<MapPart>,
-    /// The parts that have faults. Some entries are out of date, and are dropped when they are drawn.
+    /// The parts that could not be cut, or whose one group the user's rules refuse. Some entries are out of date, and are
+    /// dropped when they are drawn.
     stuck: Vec<GroupId>,
-    /// The weight of each cell in a penalty. It grows while the cell is stuck, as in the breakout method (Morris, 1993).
+    /// The weight of each cell in the penalty for a part that can't be cut. It grows while the cell is in such a part, as in
+    /// the breakout method (Morris, 1993).
     weights: Vec<f32>,
     sweeper: Sweeper<'a>,
     apportion: Apportion<'a>,
@@ -159,7 +163,8 @@ impl<'a> Divider<'a> {
         })
     }
 
-    /// Divides each island as far as it goes, and then repairs for `effort` times as long.
+    /// Divides each island as far as it goes. Then merges and divides the parts that could not be cut, for up to `effort` times
+    /// as long.
     async fn attempt(&mut self, effort: Work) -> Attempted<()> {
         let meter = self.meter;
         let start = meter.total();
@@ -195,7 +200,7 @@ impl<'a> Divider<'a> {
         Ok(())
     }
 
-    /// Tries once to get rid of one stuck part.
+    /// Draws a part that could not be cut, merges it with a few neighbours, and tries once to divide that union.
     async fn repair_one(&mut self) -> Result<(), Stop> {
         let place = self.random.below(self.stuck.len());
         let centre = self.stuck[place];
@@ -206,7 +211,7 @@ impl<'a> Divider<'a> {
         self.parts[centre].repairs += 1;
         self.meter
             .for_each(&self.parts[centre].cells, cost::TOUCH, |&node| self.weights[node] += WEIGHT_STEP)?;
-        // Usually few neighbours join the stuck part, and now and then ever more if those don't help.
+        // Usually few neighbours are merged into the part that can't be cut, and now and then ever more if a few don't help.
         let mut members = vec![centre];
         let mut union = self.parts[centre].clone();
         for _ in 0..=self.random.below(2 + luby(union.repairs as u64 / 4 + 1) as usize) {
@@ -220,7 +225,8 @@ impl<'a> Divider<'a> {
         Ok(())
     }
 
-    /// The faults of a part, times the mean weight of its cells. Cells with large values count for more in that mean.
+    /// How bad it is to leave a part as it is: the cuts that it still lacks, times the mean weight of its cells. Cells with
+    /// large values count for more in that mean.
     fn penalty(&self, part: &MapPart) -> f64 {
         if part.faults() == 0 {
             return 0.0;
@@ -368,7 +374,7 @@ impl<'a> Divider<'a> {
                     let side = move_to_front(cells, |node| group.contains(&node), meter)?;
                     return Ok(Some(Halves { cells: side, groups: 1 }));
                 }
-                // Some group must hold the root, and if all groups are alike, no other root can do better.
+                // Some group must hold the starting cell. So if all groups are alike, no other starting cell can do better.
                 Carved::Impossible if problem.unpinned_classes == 1 => break,
                 Carved::Impossible | Carved::OutOfSteps => {}
             }
@@ -377,14 +383,14 @@ impl<'a> Divider<'a> {
     }
 }
 
-/// A part that is carved must fit one mask.
+/// The most cells in a part from which a [`Carver`] may cut a group. They must fit one 128-bit mask.
 const MOST_CARVED: usize = 128;
 
-/// The number of roots from which a part is carved before it counts as stuck.
+/// The number of starting cells from which a [`Carver`] tries to cut one group off a part, before the part is left uncut.
 const CARVINGS: usize = 2;
 
-/// The steps of one carving grow with the rarity of a good sum, within these bounds. More steps leave fewer parts stuck, and
-/// waste more time on those that have no cut.
+/// A [`Carver`]'s search gets this many steps for each unit of [`Apportion::rarity`], which says how hard a sum is to hit,
+/// within the two bounds below. More steps leave fewer parts uncut, and waste more time on those that have no cut.
 const STEPS_PER_RARITY: f64 = 10.0;
 const FEWEST_STEPS: f64 = 500.0;
 const MOST_STEPS: f64 = 1e5;
@@ -394,21 +400,21 @@ const NOT_IN_PART: u8 = u8::MAX;
 const UNREACHED: u8 = u8::MAX - 1;
 const QUEUED: u8 = u8::MAX - 2;
 
-/// Cuts one group off a small part, by trying the connected sets of cells that hold a given root.
+/// Cuts one group off a small part, by trying the connected sets of cells that hold a given cell, the *root*.
 ///
-/// A sweep offers only one sum near the target. This search offers a new sum every few nanoseconds, so it serves where
-/// sums are hard to hit.
+/// Cuts along one order of the cells give only one sum near the target. This search tries a new sum every few nanoseconds, so
+/// it serves where sums are hard to hit.
 #[derive(Default)]
 struct Carver {
-    /// The part's cells, outwards from the root. Bit i of a mask stands for cell i.
+    /// The part's cells, outwards from the cell that the group grows from. Bit i of a mask stands for cell i.
     cells: Vec<Node>,
-    /// The bit of each node, or one of the three marks.
+    /// For each node, the index of its bit in a mask, or else `NOT_IN_PART`, `UNREACHED` or `QUEUED`.
     bits: Vec<u8>,
 }
 
 enum Carved {
     Group(Vec<Node>),
-    /// The search was complete, and no set through the root will do.
+    /// The search was complete, and no valid group that holds the starting cell can be cut off.
     Impossible,
     OutOfSteps,
 }

@@ -25,14 +25,15 @@ use crate::partition::rules::Window;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// The rank of a node that is not in the part.
+/// Stands in `Sweeper::rank`, in place of an index in the order of the cells, for a node outside the part that is being cut.
 const OUTSIDE: u32 = u32::MAX;
-/// The rank of a cell whose turn to join the order has not come.
+/// Stands in `Sweeper::rank` for a cell of the part that has not been put in the order yet.
 const WAITING: u32 = u32::MAX - 1;
-/// The rank of a cell that touched no earlier cell at its turn. It joins the order as soon as it does.
+/// Stands in `Sweeper::rank` for a cell that touched no ordered cell when its turn came. It joins the order as soon as it does.
 const OVERDUE: u32 = u32::MAX - 2;
 
-/// A cut that costs less than this ends the sweep. A lower figure gives more even cuts, for longer sweeps.
+/// The search along an order of the cells ends at a cut whose rating is below this. A lower figure gives more even cuts, for
+/// longer searches.
 const GOOD_COST: f64 = 0.02;
 
 /// The measured work of one step in ordering the cells, of rating one cut, and of each quantity after the second in a rating.
@@ -48,25 +49,26 @@ pub struct BoundingBox {
     width: f32,
 }
 
-/// The line that a sweep moves across a part. Waves and noise make each sweep offer other cuts.
+/// A line that moves across a part, and so orders its cells by when it reaches them. Waves and noise make each such order give
+/// other cuts.
 #[derive(Clone, Copy)]
 pub struct Front {
     area: BoundingBox,
-    /// The direction in which the front moves, of length about 1.
+    /// The direction in which the line moves across the part, as a vector of length about 1.
     along: (f32, f32),
-    /// The height of the waves, in cells.
+    /// The height of the waves in the line that moves across the part, in cells.
     wave: f32,
     /// How many waves the line makes in each cell of its length.
     frequency: f32,
-    /// The number of waves before the middle of the part. It keeps that number positive for every cell.
+    /// Shifts the waves along the line, in wavelengths. It is large enough that no cell of the part has a negative phase.
     phase: f32,
-    /// The range of the random shift of each cell, in cells.
+    /// The range of the random distance by which the moving line reaches each cell early or late, in cells.
     noise: f32,
 }
 
 impl Front {
-    /// The front for a part's sweep of this number. The first goes roughly along the longer side, every fourth is straight,
-    /// and the others grow ever more ragged.
+    /// Draws the moving line for try number `sweep` at cutting a part. The first moves roughly along the part's longer side,
+    /// every fourth is straight, and the others grow ever more ragged.
     pub fn draw(area: BoundingBox, sweep: usize, random: &mut Random) -> Self {
         let BoundingBox { height, width, .. } = area;
         let mut quarter = random.below(4);
@@ -84,7 +86,8 @@ impl Front {
         Self { area, along, wave, frequency, phase: 2.0 + random.unit(), noise }
     }
 
-    /// A front that goes right, down, left or up. A tilt of one cell makes it take each line from one end to the other.
+    /// A straight line that moves right, down, left or up. A tilt of one cell makes it take each row or column from one end to
+    /// the other.
     fn straight(area: BoundingBox, quarter: usize, random: &mut Random) -> Self {
         let (y, x) = [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)][quarter];
         let length = if quarter.is_multiple_of(2) { area.height } else { area.width };
@@ -92,12 +95,12 @@ impl Front {
         Self { area, along: (y + tilt * x, x - tilt * y), wave: 0.0, frequency: 0.0, phase: 0.0, noise: 0.0 }
     }
 
-    /// The width of the range, centred on 0, that holds every [`depth`](Self::depth) in the part.
+    /// How far the line must move to cross the whole part. Every [`depth`](Self::depth) lies within half of that from 0.
     fn span(self) -> f32 {
         self.area.height * self.along.0.abs() + self.area.width * self.along.1.abs() + self.wave + self.noise
     }
 
-    /// How far past the middle of the part the front has moved when it reaches a position.
+    /// How far past the middle of the part the line has moved when it reaches a position.
     #[inline]
     fn depth(self, (y, x): (f32, f32), random: &mut Random) -> f32 {
         let y = y - self.area.middle.0;
@@ -113,9 +116,9 @@ impl Front {
 /// A valid cut that a sweep has found.
 #[derive(Clone, Copy)]
 pub struct SweptCut {
-    /// The earliest cell of the side that is cut off.
+    /// Of the cells on the side that is cut off, the one that comes first in the sweep's order.
     pub first: Node,
-    /// The number of unpinned groups which that side takes.
+    /// The number of unpinned groups that go to the side which is cut off.
     pub unpinned: usize,
 }
 
@@ -125,7 +128,7 @@ struct ComponentForest {
     quantities: usize,
     parents: Vec<u32>,
     pins: Vec<PinSummary>,
-    /// The holding of component c in quantity q is at `c * quantities + q`.
+    /// What component c holds of quantity q is at `c * quantities + q`.
     holdings: Vec<Holding>,
 }
 
@@ -178,14 +181,15 @@ pub struct Sweeper<'a> {
     values: &'a [u32],
     /// A made-up position for each node of a graph. A grid has positions of its own, and leaves this empty.
     positions: Vec<(f32, f32)>,
-    /// For each cell of the part in turn, its depth, rounded to a whole number of buckets.
+    /// For each cell of the part in turn, how far it lies in the direction of the sweep, as the number of a bucket to sort it
+    /// into.
     buckets: Vec<u32>,
     /// The part's cells, sorted into buckets by how far they lie in the direction of the sweep.
     by_depth: Rows<Node>,
     order: Vec<Node>,
-    /// The place of each node in `order`, or else `OUTSIDE`, `WAITING` or `OVERDUE`.
+    /// The index of each node in `order`, or else `OUTSIDE`, `WAITING` or `OVERDUE`.
     rank: Vec<u32>,
-    /// For each place in `order`, the component that its cell joined.
+    /// For each index in `order`, the component of the union-find forest that its cell joined.
     joined: Vec<u32>,
     forest: ComponentForest,
 }
@@ -224,8 +228,8 @@ impl<'a> Sweeper<'a> {
         Ok(BoundingBox { middle, height: last.0 - first.0 + 1.0, width: last.1 - first.1 + 1.0 })
     }
 
-    /// Begins a sweep, by sorting the cells by the time at which the front reaches them. After the last sweep of a part, the
-    /// caller must call [`end_part`](Self::end_part).
+    /// Begins a sweep, by sorting the cells by the time at which the moving line `front` reaches them. After the last sweep of
+    /// a part, the caller must call [`end_part`](Self::end_part).
     pub fn sort(
         &mut self,
         cells: &[Node],
@@ -233,7 +237,8 @@ impl<'a> Sweeper<'a> {
         random: &mut Random,
         meter: &Meter,
     ) -> Result<(), Stop> {
-        // A straight front needs a bucket for each place of the box, and gets it unless the box is mostly empty.
+        // A straight line orders the cells exactly if each position in their bounding box has a bucket. It gets that many
+        // unless the box is mostly empty.
         let count = ((front.area.height * front.area.width) as usize + 2).min(3 * cells.len());
         let half_span = front.span() / 2.0;
         let scale = count as f32 / front.span();
@@ -256,7 +261,8 @@ impl<'a> Sweeper<'a> {
         let mut too_heavy = Vec::new();
         let mut sum = 0;
         let mut overdue = 0;
-        // The look for overdue cells has come to neighbour number `passed` of the cell `order[expanded]`.
+        // A cell that was put off for touching no earlier one is found again among the neighbours of newly ordered cells. That
+        // scan has come to neighbour number `passed` of the cell `order[expanded]`.
         let mut expanded = 0;
         let mut passed = 0;
         order.clear();
@@ -287,7 +293,7 @@ impl<'a> Sweeper<'a> {
                 }
                 node
             } else if aim.take().is_some() {
-                // The aim was missed, and the heavy cells may now follow.
+                // The running sum never came into the window `aim`, so the cells that were put off as too heavy may now follow.
                 continue;
             } else {
                 debug_assert_eq!(order.len(), by_depth.items().len(), "a part is connected");
@@ -309,7 +315,8 @@ impl<'a> Sweeper<'a> {
         }
     }
 
-    /// The cheapest valid cut in the component tree of the order, if one costs less than `most_cost`.
+    /// The best rated valid cut, if one costs less than `most_cost`. Each cell of the order gives one cut, whose side is the
+    /// cell with all that it reaches through later cells.
     pub fn best_cut(
         &mut self,
         apportion: &Apportion<'_>,
@@ -358,7 +365,8 @@ impl<'a> Sweeper<'a> {
     ) -> Result<usize, Stop> {
         let Self { graph, rank, order: side, .. } = self;
         if let Some(SweptCut { first, .. }) = cut {
-            // A flood through the cells after `first` finds the side again, and marks it as `OUTSIDE`.
+            // The side that is cut off is all that `first` reaches through cells later in the order. A flood finds those, and
+            // marks them as `OUTSIDE`.
             let later = replace(&mut rank[first], OUTSIDE)..OVERDUE;
             side.clear();
             side.push(first);

@@ -1,4 +1,4 @@
-//! Deals the groups of a solution into clusters of neighbours, and solves one cluster again as a problem of its own.
+//! Divides the groups of a solution into clusters of neighbours, and solves one cluster again as a problem of its own.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -17,26 +17,28 @@ use crate::partition::local::targets::Targets;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::runtime::{Budget, Meter, Random, Stop, Work, cost};
 
-/// What branch and bound may remember of one cluster.
+/// The bytes that branch and bound may take to remember the regions that it has searched, in one cluster.
 const REGIONS_BYTES: usize = 1 << 20;
 
-/// About the work that one sweep of cooling on every level takes for each cut edge, and the range of sweeps.
+/// About the work, for each cut edge, of one annealing pass over the borders on every level. Then the fewest and the most
+/// passes that a cluster gets.
 const SWEEP_WORK: f64 = 300.0;
 const SWEEPS: RangeInclusive<f64> = 6.0..=1000.0;
 
-/// The share of a job's work that goes to tries at a new start.
+/// The share of the work for one cluster that goes to trying new starting groups, of which the best is refined.
 const STARTS_SHARE: f64 = 0.6;
 
-/// Off the lattice it is not known how much heat a border can take, so a cooling begins up to this many times hotter.
+/// Off the lattice the best temperature for annealing a border is not known, so it begins up to this many times hotter than
+/// usual.
 const MOST_HEAT: f64 = 4.0;
 
-/// The groups of a solution, dealt into clusters.
+/// The groups of a solution, divided into clusters of neighbours that can each be solved again alone.
 pub struct Deal<'a> {
     problem: &'a Problem,
     solution: &'a Solution,
     costs: &'a Costs,
     pub clusters: Vec<Cluster>,
-    /// Where each group has gone.
+    /// For each group, its cluster and its number within that cluster.
     seats: Vec<Seat>,
     /// The index of each node among the cells of its cluster.
     ranks: Vec<u32>,
@@ -56,12 +58,12 @@ struct Seat {
     number: GroupId,
 }
 
-/// One try at a cluster.
+/// One try at finding better groups for the cells of a cluster.
 #[derive(Clone, Copy)]
 pub struct Job {
     pub cluster: usize,
-    /// Without a recipe, branch and bound chooses among the groups that the user's own rules allow. Moving a border seldom
-    /// leads from one of those to another.
+    /// How the multilevel method is run. With `None`, branch and bound chooses among the groups that the user's own rules
+    /// allow, since moving a border seldom leads from one such group to another.
     pub recipe: Option<&'static Recipe>,
     /// Whether the result is taken even if its border is up to twice as long.
     pub is_restart: bool,
@@ -86,7 +88,7 @@ impl<'a> Deal<'a> {
         random: &mut Random,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        // A small rest would make a poor cluster, so it joins the only other one.
+        // With only a few groups more than one cluster takes, the leftover ones would make a poor cluster, so all go into one.
         let cluster_of = if problem.k <= most_groups * 3 / 2 {
             vec![0; problem.k]
         } else {
@@ -134,7 +136,7 @@ impl<'a> Deal<'a> {
         };
         let costs = &self.costs.restricted(&outer_nodes, groups, &number_within, meter)?;
         let before = Score::of(problem, &given, costs, meter)?;
-        // Without tiles, the bound on the border is too weak to be worth its time.
+        // Unless the cells are plain squares or hexagons, the lower bound on the border is too weak to be worth its time.
         let bound = if problem.graph.tile().is_some() { least_border(problem, meter)? } else { 0 };
         if costs.force(problem, &given, meter)? || before <= (Score { cost: 0, border: bound as i64 }) {
             return Err(GaveUp);
@@ -184,7 +186,8 @@ fn grow_clusters(
     Ok(cluster_of)
 }
 
-/// The groups that each group touches. Only a group's latest few are checked for repeats, so some may remain.
+/// The groups that each group touches. A new entry is checked only against the last few in its list, so a list may have
+/// repeats.
 fn neighbours(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<Vec<Vec<GroupId>>, Stop> {
     let mut neighbours: Vec<Vec<GroupId>> = meter.filled(Vec::new(), problem.k)?;
     for node in problem.graph.cells() {

@@ -31,24 +31,26 @@ use crate::partition::rules::Measure;
 use crate::runtime::{MILLISECOND, Meter, Random, Settings, Stop, Work, cost, in_parallel, luby};
 use cluster::{Deal, Improvement, Job};
 
-/// The work that a caller without a limit waits for, on a grid and on a graph of middling size.
+/// The work that is spent on improving a solution if the caller set no limit, on a grid and on a graph of middling size.
 const GRID_WORK: Work = 400 * MILLISECOND;
 const GRAPH_WORK: Work = 200 * MILLISECOND;
 
-/// The work where windows are far narrower than a node is heavy, since most tries are then spoilt by their balancing.
+/// The work for improving a solution where the sums' windows are far narrower than a cell's mean value. It is greater, since
+/// restoring the balance then spoils most tries.
 const NARROW_WORK: Work = 900 * MILLISECOND;
 
-/// A tiny map gets less work: this much for the square of its cells.
+/// The work for improving a tiny map's solution is at most this much, times the square of its number of cells.
 const WORK_PER_SQUARED_CELL: Work = 3000;
 
-/// A large grid gets more work: this much for each cell.
+/// The work for improving a large grid's solution is at least this much for each cell.
 const WORK_PER_CELL: Work = 2500;
 
-/// A large graph gets this much work for each arc, and so much more for the square of the rounds that bisection takes.
+/// The work for improving a large graph's solution: this much for each arc, plus the next constant times (log₂ k)² for each
+/// arc.
 const WORK_PER_ARC: Work = 400;
 const WORK_PER_ARC_AND_SQUARED_ROUND: Work = 25;
 
-/// The work is meant to last for this many rounds. Many quick tries do better than a few long ones.
+/// The work for improving a solution is spread over about this many rounds. Many quick tries do better than a few long ones.
 const ROUNDS: Work = 70;
 const LEAST_ROUND_WORK_PER_CELL: Work = 150;
 
@@ -58,24 +60,27 @@ const COPY_WORK_PER_CELL: Work = 40;
 /// The most groups in a cluster. Small clusters improve more often, and large ones can change the layout.
 const MOST_GROUPS: usize = 24;
 
-/// From this many cells, clusters are sized for the threads, and a try is given up after half of its cells' share of all work.
+/// On a map with this many cells or more, the number of clusters is fitted to the threads. A try at one cluster is then given
+/// up after half of the work that its cells get in all rounds together.
 const LARGE_FROM: u64 = 1 << 16;
 
-/// With fewer jobs than this for each thread, all jobs of a round use one recipe. Recipes differ in length, so one thread
-/// would otherwise wait for another.
+/// With fewer clusters than this for each thread, a round solves all of them by one recipe. Recipes differ in length, so one
+/// thread would otherwise wait for another.
 const FEW_JOBS: usize = 4;
 
 /// A search that can't restart ends early if this share of its work saves less than a thousandth of the border.
 const PATIENCE: f64 = 0.5;
 
-/// Where all groups fit one cluster, this many idle rounds, times a term of Luby's sequence, lead to a restart. A new layout
-/// takes some rounds to show its worth, so it would never be accepted otherwise.
+/// Where all groups fit one cluster, this many rounds without a gain, times a term of Luby's sequence, lead to a restart from
+/// new groups. A new layout takes some rounds to show its worth, so it would never be accepted otherwise.
 const IDLE_ROUNDS: u64 = 4;
 
-/// How often a grid with holes or hexagons is treated as a graph. Straight cuts know nothing of doors and necks.
+/// The share of tries in which a grid with holes or hexagons is improved by the recipes for graphs. Straight cuts take no
+/// notice of doors and narrow passages.
 const SHARE_AS_GRAPH: f32 = 0.25;
 
-/// The recipes that are drawn from, each as often as it is listed.
+/// The recipes for improving a cluster, by the kind of map. One is drawn at random, so one that is listed twice is twice as
+/// likely.
 const FOR_GRAPHS: &[&Recipe] = &[&TIGHTEN, &COMBINE, &COMBINE, &COMBINE, &POLISH];
 const FOR_GRIDS: &[&Recipe] = &[
     &VARIED_CUTS,
@@ -120,7 +125,7 @@ pub struct Improver {
     pub least_border: u64,
     /// The work so far, on all threads together.
     spent: Work,
-    /// The score when it last fell well, and the work that had been spent then.
+    /// The score after its last notable fall (see [`Score::is_well_below`]), and the work that had been spent then.
     milestone: Score,
     spent_at_milestone: Work,
     rounds: usize,
@@ -134,7 +139,7 @@ pub struct Improver {
 }
 
 impl Improver {
-    /// No round will add to the costs. `settings` are those that the solution was found with.
+    /// Prepares to improve `solution`, whose total in `costs` will never rise. `settings` are those that it was found with.
     pub fn new(
         problem: &Arc<Problem>,
         solution: &Solution,
@@ -172,7 +177,7 @@ impl Improver {
         })
     }
 
-    /// How much has been done, from 0 to 1, of what is worth the wait to a caller who set no limit.
+    /// The share, from 0 to 1, that is done of the improving which a caller without a limit gets.
     pub fn fraction(&self) -> f64 {
         if self.best_score <= (Score { cost: 0, border: self.least_border as i64 }) {
             return 1.0;
@@ -266,8 +271,8 @@ impl Improver {
         Ok(())
     }
 
-    /// The number of groups in a cluster. On a large map it is chosen so that each thread gets as many clusters. A small map
-    /// has rounds enough to even that out, and gains from those that take it whole.
+    /// Draws the most groups in a cluster for one round. On a large map it is chosen so that all threads get equally many
+    /// clusters. A small map has rounds enough to even out the threads, and gains from rounds that take it as one cluster.
     fn draw_cluster_size(&self, random: &mut Random) -> usize {
         let Self { problem, threads, .. } = self;
         let drawn = (2.0 * libm::pow(MOST_GROUPS as f64 / 2.0, random.unit().into())) as usize;
@@ -285,7 +290,8 @@ impl Improver {
         // The first rounds are quicker, so that a short time limit still finds decent shapes.
         let halvings = 3_usize.saturating_sub(self.rounds);
         let work_per_cell = (usual_work(problem) / ROUNDS / cells).max(LEAST_ROUND_WORK_PER_CELL) >> halvings;
-        // Where balancing meets a hub, one try at a large map could take as long as all others together.
+        // A try at a large map gets a limit, because balancing around a node with very many neighbours could take as long as
+        // all other tries together.
         let limit_per_cell = if cells < LARGE_FROM {
             u32::MAX.into()
         } else {

@@ -34,17 +34,19 @@ const BISECT: Recipe = Recipe {
     finish: &[],
 };
 
-/// Each cut is the best of this many descents. With more than `MANY_GROUPS`, only the first few cuts get more than one.
+/// Each cut is the best of this many runs of the multilevel method. With more than `MANY_GROUPS`, only the first few cuts get
+/// more than one.
 const TRIES: usize = 3;
 const MANY_GROUPS: usize = 128;
 
-/// The work for further starts in a descent, for each arc of the part.
+/// The work for trying further starts on the coarsest level of one bisection, for each arc of the graph that is being cut.
 const START_WORK_PER_ARC: Work = 15;
 
-/// A cut that is off by one whole group counts as longer by this many times its own length.
+/// When bisections are compared, one whose sides miss their windows by a whole group's amount counts as longer by this many
+/// times its own length.
 const ERROR_COST: f64 = 2.0;
 
-/// A cutter's answer: it has put the cells and the groups of one side first, and these are their numbers.
+/// The result of one cut: the cells and the groups of one side now stand first in their lists, and these are their numbers.
 #[derive(Clone, Copy)]
 pub struct Halves {
     pub cells: usize,
@@ -142,7 +144,8 @@ pub fn bisected(
     label_by_cuts(level, targets, |node| node, cutter, random, meter)
 }
 
-/// The side of each node in the best of a few descents. The part is to have this many `groups` in the end.
+/// The side of each node in the best of `tries` multilevel bisections of `part`, which is to have this many `groups` in the
+/// end.
 fn best_bisection(
     part: &Level,
     halves: &Targets,
@@ -169,7 +172,8 @@ fn best_bisection(
     best
 }
 
-/// The level of some connected nodes alone, without pins or sets. `ranks[node]` is the index of a node in `nodes`.
+/// The subgraph of some connected nodes, without pins or rules on being together or apart. `ranks[node]` is the index of a node
+/// in `nodes`.
 fn induced(level: &Level, nodes: &[Node], ranks: &[u32], meter: &Meter) -> Result<Level, Stop> {
     let count = nodes.len();
     let quantities = level.quantities;

@@ -25,31 +25,36 @@ use crate::partition::local::level::Level;
 use crate::partition::local::targets::Targets;
 use crate::runtime::{Meter, Random, Stop, Work, cost, square};
 
-/// A varied start may choose a cut that is worse than the best by up to this many widths of a group.
+/// Where straight cuts are varied at random, a chosen cut may give a border longer than the best by up to this many widths of a
+/// group.
 const MOST_NOISE: f64 = 0.8;
 
-/// The number of directions that a slanted cut tries. More balance the second quantity better, in more time.
+/// The number of directions that are tried for a cut which must balance two quantities at once. More balance them better, in
+/// more time.
 const ANGLES: usize = 24;
 
-/// What a slanted cut pays for its length and for being lopsided. An imbalance of a whole side in the second quantity costs 1.
+/// What is added to the cost of a slanted cut for its length, and for sharing the groups unevenly. For scale, missing the
+/// second balanced quantity by a whole side's share costs 1.
 const LENGTH_COST: f64 = 0.02;
 const LOPSIDED_COST: f64 = 0.02;
 
-/// The most slices along a slanted direction. More place a cut more exactly, in more time.
+/// The most parallel strips that the nodes are counted into, to position a slanted cut. More position it more exactly, in more
+/// time.
 const MOST_SLANTED_SLICES: usize = 256;
 
 /// A cut along an axis leaves each side at least this share of the groups, which bounds the depth of the recursion.
 const LEAST_SHARE: f64 = 0.24;
 
-/// The loops over all sites look at the meter only after this many, which lets the compiler keep their sums in registers.
+/// The loops over all nodes count their work only after this many, which lets the compiler keep their sums in registers.
 const CHUNK: usize = 1 << 12;
 
-/// The measured work of finding a site's depth, of counting it into its slice, and of pricing one cut.
+/// The measured work of finding how far a node lies along a direction, of adding it to its strip of the map, and of rating one
+/// cut.
 const DEPTH_WORK: Work = 1;
 const COUNTING_WORK: Work = 3;
 const PRICING_WORK: Work = 80;
 
-/// The straight cuts that promise the shortest border, balanced in the leading quantity.
+/// Makes groups by the straight cuts that promise the shortest border, balanced in the most tightly held quantity.
 pub fn blocks(
     level: &Level,
     targets: &Targets,
@@ -126,7 +131,7 @@ fn by_straight_cuts(
 struct CutStyle {
     /// How much worse than the best a chosen cut may be, in widths of a group.
     noise: f64,
-    /// Whether cuts turn to balance the second quantity too.
+    /// Whether cuts may run at any angle, so as to balance a second quantity as well as the size.
     is_slanted: bool,
 }
 
@@ -135,7 +140,7 @@ struct CutStyle {
 struct CutSite {
     node: Node,
     position: (f32, f32),
-    /// What the node holds of the leading quantity and of the second quantity.
+    /// What the node holds of the most tightly held quantity, and of the second quantity that slanted cuts balance.
     lead: f32,
     second: f32,
     cells: f32,
@@ -147,24 +152,25 @@ impl From<CutSite> for Node {
     }
 }
 
-/// What some sites hold together.
+/// What some nodes hold together.
 #[derive(Clone, Copy, Default)]
 struct Mass {
     lead: f64,
     second: f64,
     cells: f64,
-    /// The sum, over all the cells, of the length of each cell's slice. Divided by `cells`, it is the mean width.
+    /// The sum, over all the cells, of the length of the strip that each cell lies in. Divided by `cells`, it is their mean
+    /// width.
     widths: f64,
 }
 
-/// Parallel slices of equal thickness across a direction.
+/// A division of the map into parallel strips of equal thickness, called slices, across one direction.
 #[derive(Clone, Copy, Default)]
 struct Slicing {
-    /// The direction in which the slices follow each other, of length 1.
+    /// The direction in which the parallel strips follow each other, as a vector of length 1.
     along: (f32, f32),
-    /// The depth at which the first slice begins.
+    /// How far along the direction `along` the first strip begins.
     near: f32,
-    /// The number of slices for each unit of depth.
+    /// The number of strips for each unit of distance, which is 1 over their thickness.
     scale: f32,
     count: usize,
 }
@@ -175,18 +181,18 @@ struct StraightCut {
     slicing: Slicing,
     /// Which of the parallel strips of `slicing` the cut runs through.
     slice: usize,
-    /// How much of the leading quantity the near side takes from that slice.
+    /// How much of the most tightly held quantity the side before the cut takes from the strip that the cut runs through.
     lacking: f64,
-    /// The number of groups on the near side.
+    /// The number of groups on the side before the cut, in the direction of `slicing`.
     groups: usize,
 }
 
-/// Chooses one cut after another.
+/// Chooses straight cuts, by counting the nodes into parallel strips in each of several directions.
 struct Slicer<'a> {
     targets: &'a Targets,
-    /// The quantity that slanted cuts balance besides the leading one.
+    /// The quantity that slanted cuts balance besides the size.
     second: usize,
-    /// What each slice of the last slicing holds.
+    /// What each of the parallel strips holds, for the direction that was tried last.
     slices: Vec<Mass>,
     /// The side of a typical node, in cells.
     grain: f32,
@@ -226,7 +232,7 @@ impl Slicer<'_> {
         Ok(best)
     }
 
-    /// Counts the sites into slices across a direction.
+    /// Divides the nodes into parallel strips across a direction, and adds up what each strip holds in `self.slices`.
     fn slice(&mut self, sites: &[CutSite], along: (f32, f32)) -> Result<Slicing, Stop> {
         let mut slicing = Slicing { along, ..Slicing::default() };
         let mut near = f32::MAX;
@@ -311,7 +317,7 @@ impl Slicer<'_> {
 }
 
 impl Slicing {
-    /// How far along the direction a site lies.
+    /// How far a node lies in the direction in which the strips follow each other.
     #[inline]
     fn depth(self, site: &CutSite) -> f32 {
         site.position.0 * self.along.0 + site.position.1 * self.along.1
@@ -324,9 +330,10 @@ impl Slicing {
 }
 
 impl StraightCut {
-    /// Puts the sites on the near side of the cut first, and gives their number.
+    /// Puts the nodes that lie before the cut first, and gives their number.
     fn put_near_side_first(self, sites: &mut [CutSite], meter: &Meter) -> Result<usize, Stop> {
-        // The sites before `near` lie before the slice of the cut, and those from `near` to `crossed` lie in it.
+        // The nodes up to index `near` lie before the strip that the cut runs through, and those from `near` to `crossed` lie
+        // in it.
         let mut near = 0;
         let mut crossed = 0;
         meter.for_each(0..sites.len(), cost::TOUCH, |place| {
@@ -362,7 +369,8 @@ impl Mass {
         Self { lead: lead * share, second: second * share, cells: cells * share, widths: widths * share }
     }
 
-    /// The border within a rectangle of this area and mean width, if it is cut into the best bands of this many blocks in all.
+    /// The border that these cells would need if they were a rectangle of their area and mean width, cut into bands, and the
+    /// bands into `groups` blocks in all.
     fn border_for(self, groups: usize) -> f64 {
         let width = (self.widths / self.cells.max(1.0)).max(1e-3);
         let height = self.cells / width;

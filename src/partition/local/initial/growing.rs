@@ -86,7 +86,7 @@ pub fn grown_from_largest_pieces(
     for (group, piece) in targets.groups().zip(kept) {
         meter.for_each(piece, cost::TOUCH, |&node| growth.hold(node, group))?;
     }
-    // Most nodes are kept, so the fringes are quicker to find from the free nodes.
+    // Most nodes keep their group, so each group's list of free neighbours is quicker to make by going through the free nodes.
     meter.for_each(level.nodes(), cost::SCAN, |node| {
         if growth.labels[node] == FREE {
             let nearby = level.around(node).map(|other| growth.labels[other]);
@@ -135,7 +135,8 @@ impl<'a> GreedyGrowth<'a> {
         Ok(Self { level, targets, labels, fringes, held: vec![0.0; targets.len()], meter })
     }
 
-    /// What a node holds of the leading quantity, and a little more, so that groups also take turns among nodes that hold nothing.
+    /// What a node holds of the most tightly held quantity, and a little more, so that groups also take turns among nodes that
+    /// hold nothing.
     fn weight(&self, node: Node) -> f64 {
         self.level.load(node)[self.targets.lead] as f64 + 1e-3
     }
@@ -145,13 +146,13 @@ impl<'a> GreedyGrowth<'a> {
         self.held[group] / self.targets.aim(group).max(1e-9)
     }
 
-    /// Gives a node to a group, and leaves the group's fringe as it is.
+    /// Gives a node to a group, without queueing the node's neighbours for the group to take.
     fn hold(&mut self, node: Node, group: GroupId) {
         self.labels[node] = group;
         self.held[group] += self.weight(node);
     }
 
-    /// Gives a node to a group, and adds the node's free neighbours to the group's fringe.
+    /// Gives a node to a group, and queues the node's free neighbours for the group to take later.
     fn take(&mut self, node: Node, group: GroupId) {
         self.hold(node, group);
         let free = self.level.around(node).filter(|&other| self.labels[other] == FREE);
@@ -287,8 +288,8 @@ impl<'a> GreedyGrowth<'a> {
         Ok(())
     }
 
-    /// Extends each pinned group from its tip away from all pins, one step for each group in turn. Otherwise, where pins sit
-    /// side by side, the outer groups would close around the inner ones at once.
+    /// Grows an arm of each pinned group from its node in `tips` away from all pins, one step for each group in turn.
+    /// Otherwise, where pins sit side by side, the outer groups would close around the inner ones at once.
     fn lead_outward(
         &mut self,
         mut tips: Vec<Node>,

@@ -32,9 +32,10 @@ pub use bisection::{Halves, bisect_recursively, bisected, move_to_front};
 pub use cuts::{blocks, slanted_blocks, varied_blocks};
 pub use growing::{FREE, grown, grown_from_largest_pieces, largest_pieces};
 
-/// The exchanges between islands that are tried for each group, before the choice is given up.
+/// How many moves or swaps of groups between islands are tried for each group, before fitting the groups to the islands is
+/// given up.
 const EXCHANGES: u64 = 200;
-/// One in this many exchanges is kept although it fits worse, to get out of a dead end.
+/// Of the moves or swaps of groups between islands that make the fit worse, one in this many is kept, to get out of a dead end.
 const RISK: usize = 64;
 
 /// The connected sets of nodes that have one label, each as a row that begins with its lowest node. The label of a wall must
@@ -59,9 +60,9 @@ pub struct IslandShare {
     pub nodes: Vec<Node>,
     /// The island's pinned groups are not listed, because their pins say where they lie.
     pub unpinned_groups: Vec<GroupId>,
-    /// One entry for each quantity.
+    /// For each quantity, what the island holds beyond the least and the most that its groups may hold.
     surpluses: Vec<Surplus>,
-    /// What the island holds beyond the aims of its groups, in the leading quantity.
+    /// What the island holds beyond the aims of its groups, in the most tightly held quantity.
     unclaimed: f64,
 }
 
@@ -98,7 +99,7 @@ impl IslandShare {
         Ok(island)
     }
 
-    /// Counts a group in if `sign` is 1, and out if it is −1.
+    /// Counts a group's windows and aim against what the island holds if `sign` is 1, and undoes that if it is −1.
     fn count(&mut self, targets: &Targets, group: GroupId, sign: i64) {
         for (surplus, target) in self.surpluses.iter_mut().zip(targets.of(group)) {
             surplus.over_least -= i128::from(sign * target.least);
@@ -187,7 +188,7 @@ fn exchange(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
-    // Every island that does not fit is among the suspects.
+    // `suspects` has every island whose groups can't add up to it, and may have others.
     let mut suspects: Vec<usize> = (0..islands.len()).collect();
     let mut tries = EXCHANGES * targets.unpinned as u64 + islands.len() as u64;
     while !suspects.is_empty() {
@@ -207,7 +208,7 @@ fn exchange(
         one.put(targets, taken);
         other.put(targets, given);
         if one.mismatch(targets) + other.mismatch(targets) > before && random.below(RISK) > 0 {
-            // The exchange is taken back.
+            // The islands fit their groups worse than before, so each group goes back to its island.
             for (island, guest, own) in [(one, taken, given), (other, given, taken)] {
                 if guest.is_some() {
                     island.take(targets, island.unpinned_groups.len() - 1);

@@ -32,25 +32,26 @@ use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// The most proposals between two turns of other engines.
+/// The most moves that annealing proposes before it lets another engine have a turn.
 pub const BATCH: usize = 5000;
 
-/// A sweep gives each group this many turns, so that none gives much away before it can take.
+/// One pass of annealing over all borders is split into this many turns for each group, so that none gives many nodes away
+/// before it can take any.
 const SWEEP_ROUNDS: usize = 8;
 
-/// The nodes of the other group's border that are tried for a swap.
+/// To swap a node with another group, at most this many nodes of that group's border are tried as the one to take in exchange.
 const SWAP_SCAN: usize = 12;
 
-/// The nodes that a flood may expand to find what hangs from a node. With a chance of a half each time, that is doubled
-/// up to so many times, to find long arms and loops.
+/// The nodes that a flood may expand to find the pieces that a node's move would cut off from its group. That limit is doubled
+/// with a chance of a half, again and again up to `FLOOD_DOUBLINGS` times, to find long arms and loops.
 const FLOOD_LIMIT: usize = 32;
 const FLOOD_DOUBLINGS: u32 = 10;
 
-/// The energy of a broken set, which is beyond that of any move. A group often reaches a member of a set by a thin arm,
-/// which would draw back for good if it could ever let go.
+/// The energy of breaking a rule that cells be together or apart, which no gain of a move can outweigh. A group often reaches
+/// such a cell by a thin arm, which would draw back for good if it could ever let go.
 const BROKEN_SET: f64 = 1e7;
 
-/// The measured work of drawing a proposal, of a first look at it, and of making a flip beyond weighing it.
+/// The measured work of drawing a move, of finding its change in border, and of making it beyond finding its change in energy.
 const DRAW_WORK: Work = 10;
 const GLANCE_WORK: Work = 10;
 const FLIP_WORK: Work = 25;
@@ -60,7 +61,7 @@ pub struct Annealer<'s, 'a> {
     pub parts: &'s mut Parts<'a>,
     pub energy: Energy,
     mix: MoveMix,
-    /// The groups whose borders get proposals. One that stands here twice gets twice as many.
+    /// The groups at whose borders moves are proposed. One that is listed twice gets twice as many.
     pub active: Vec<GroupId>,
     pub random: &'s mut Random,
     pub meter: &'s Meter,
@@ -70,7 +71,7 @@ pub struct Annealer<'s, 'a> {
     weighing: Work,
 }
 
-/// What a look round a node tells of its flip.
+/// What a node's neighbours alone tell of moving it to another group.
 #[derive(Clone, Copy)]
 struct Glance {
     /// The change in the energy of the border and of the costs.
@@ -108,7 +109,7 @@ impl<'s, 'a> Annealer<'s, 'a> {
         self.energy.set_weights(self.parts, weights, self.meter);
     }
 
-    /// Makes `count` proposals to the active groups. On the cells it stops as soon as every group is valid.
+    /// Proposes `count` moves at the borders of the groups in `active`. On the cells it stops as soon as every group is valid.
     pub fn propose(&mut self, count: usize) -> Result<(), Stop> {
         let is_finest = self.parts.level.height == 0;
         for _ in 0..count {
@@ -169,7 +170,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
         parts.is_movable(node).then(|| Flip { node, from: parts.labels[node], to: parts.labels[other] })
     }
 
-    /// Makes a flip if the Metropolis rule allows it, or now and then a larger move that begins with it.
+    /// Moves one node if the Metropolis rule allows it. Now and then it tries a swap instead, or takes along what the move
+    /// would cut off.
     fn consider(&mut self, flip: Flip) {
         let Flip { node, from, to } = flip;
         let mix = self.mix;
@@ -235,7 +237,7 @@ impl<'s, 'a> Annealer<'s, 'a> {
         }
     }
 
-    /// What some flips add to the energy by breaking or mending sets.
+    /// What some moves add to the energy by breaking or mending the rules that cells be together or apart.
     #[inline]
     fn set_change(&mut self, flips: &[Flip]) -> f64 {
         if self.parts.level.sets.members.is_empty() {
@@ -245,7 +247,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
         }
     }
 
-    /// Moves the nodes that were gathered round a flip, if that costs less than `allowance`.
+    /// Moves the nodes in `parts.moving`, which are one node and all that its move cuts off, if that adds less energy than
+    /// `allowance`.
     fn move_together(&mut self, Flip { from, to, .. }: Flip, allowance: f64) {
         let mut change = BROKEN_SET * self.parts.added_set_faults_of_moving(to) as f64;
         self.load.fill(0);
@@ -305,7 +308,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
         }
         self.meter.charge(self.weighing);
         let change = self.energy.change(self.parts, given.from, given.to, &self.load);
-        // On a plain lattice a flip seldom saves more than two sides and two corners, which rules most partners out early.
+        // On a lattice without weights, moving a cell seldom saves more border than two sides and two corners. That rules most
+        // swaps out before their border is worked out.
         let is_plain_lattice = level.ring.is_some() && !level.arcs.is_weighted;
         if is_plain_lattice && change - 2.0 * (self.energy.border + self.energy.corner) >= allowance {
             return false;
@@ -331,11 +335,13 @@ fn among(len: usize, bits: u64) -> usize {
     (((bits & 0xff_ffff) * len as u64) >> 24) as usize
 }
 
-/// Settling makes at most this many sweeps on the first level, and ends if the error has not fallen by a tenth in so many.
+/// [`settle`] makes at most this many passes over the borders on the coarsest level. It ends sooner if the groups' distance
+/// from their windows has not fallen by a tenth in `SETTLING_PATIENCE` passes.
 const SETTLING_SWEEPS: f64 = 1000.0;
 const SETTLING_PATIENCE: f64 = 60.0;
 
-/// On a coarse level, nodes differ too much to swap. More floods would take half the time on a slope.
+/// The chances of the costlier moves on a coarse level, where nodes differ too much to swap. More moves of a node with all that
+/// it cuts off would take half the time on a map whose values slope.
 const COARSE_MIX: MoveMix = MoveMix { flood: 32, long_shot: 8, swap: 0 };
 
 /// Brings the groups near their windows, at one temperature. It gives up if large groups stay far off, since they are then
@@ -355,7 +361,7 @@ pub async fn settle(
         weights.border = settling.coarse_border;
         mix = COARSE_MIX;
     }
-    // Each level down has longer sweeps, and less left to do.
+    // On each finer level a pass over the borders takes longer and has less left to do, so fewer passes are made.
     let (fewest_sweeps, halvings) = match parts.levels_passed {
         0 => (8, 0),
         passed => (3, (2 * passed + 1).min(6)),
@@ -365,7 +371,7 @@ pub async fn settle(
     let energy = Energy::for_finding(parts, meter)?;
     let mut annealer = Annealer::new(parts, energy, mix, random, meter);
     annealer.set_weights(&weights);
-    // The error is averaged over the last few sweeps, since it swings from one to the next.
+    // The groups' distance from their windows is averaged over the last few passes, since it swings from one to the next.
     let mut error = 2.0 * settling.settled_error;
     let mut error_to_beat = f64::INFINITY;
     let mut last_progress = 0;
@@ -392,7 +398,7 @@ pub async fn settle(
     if is_jammed { Err(GaveUp) } else { Ok(()) }
 }
 
-/// How hot a cooling begins, and how long it is.
+/// How hot the annealing that shortens borders begins, and how long it lasts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cooling {
     /// Too cool to bend a straight border, so it only smooths steps and corners.
@@ -405,13 +411,13 @@ pub enum Cooling {
     AfterGrowing,
 }
 
-/// The weights that coolings go between.
+/// The weights of the energy at each stage of the annealing that shortens borders. Higher weights are a lower temperature.
 struct Temperatures {
     after_growing: Weights,
     hot: Weights,
     gentle: Weights,
     cold: Weights,
-    /// The weights of the last sweeps, in which hardly a move that lengthens the border is made.
+    /// The weights for the last passes of annealing, in which hardly a move that lengthens the border is made.
     frozen: Weights,
 }
 
@@ -427,7 +433,8 @@ const ONE_QUANTITY: Temperatures = Temperatures {
     frozen: weights(8.0, 1.4, 1.4),
 };
 
-/// Groups that have lost their share of a hill don't win it back, so errors weigh more from the start.
+/// The weights for groups that balance a size and a sum at once. A group that has lost its share of the high values doesn't win
+/// it back, so errors weigh more from the start.
 const TWO_QUANTITIES: Temperatures = Temperatures {
     after_growing: weights(1.1, 0.19, 0.1),
     hot: weights(1.1, 0.19, 0.1),
@@ -438,19 +445,19 @@ const TWO_QUANTITIES: Temperatures = Temperatures {
 
 const COOLING_MIX: MoveMix = MoveMix { flood: 256, long_shot: 12, swap: 0 };
 
-/// How fast prices follow errors during a cooling.
+/// How fast a group's price for a quantity rises while it holds too much, or falls while it holds too little, during [`cool`].
 const COOLING_RATES: Weights = weights(0.0, 0.025, 0.012);
 
-/// A cooling ends with this many sweeps at the frozen weights.
+/// Annealing that shortens borders ends with this many passes at its lowest temperature.
 const FROZEN_SWEEPS: usize = 2;
 
-/// A cooling that only judges a start has at most this many sweeps.
+/// Annealing that only shows how good a new start is makes at most this many passes over the borders.
 const BRIEF_SWEEPS: f64 = 40.0;
 
-/// Each coarser level has shorter borders, so it gets this many times more sweeps.
+/// Each coarser level has fewer nodes on its borders, so annealing makes this many times more passes over them.
 const COARSER_SWEEPS: f64 = 1.15;
 
-/// A level is cooled again while the mean error is above this many nodes.
+/// A level is annealed again while the average group misses its windows by more than this many typical nodes.
 const COOLED_ERROR: f64 = 2.0;
 
 /// Shortens the borders by cooling. Unless the cooling is gentle, it is repeated for as long as that brings large errors down.

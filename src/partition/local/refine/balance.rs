@@ -24,25 +24,27 @@ use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, cost};
 
-/// Costs are whole numbers, in this many parts of a typical cut edge. The constants below are in whole edges.
+/// The costs of moves are whole numbers, in which a typical cut edge counts this much. The constants below are in whole edges.
 const RESOLUTION: f64 = 16.0;
 
-/// What a step of a path costs beside the border that it adds, and the most that chance adds to vary the paths.
+/// What passing an error on to one more group costs beside the border that it adds, in cut edges, and the most that chance adds
+/// to vary the paths.
 const STEP: f64 = 0.67;
 const STEP_NOISE: f64 = 0.4;
 
 /// What is added to the cost of a move that may cut its group, and so take more nodes along.
 const RISKY_MOVE: f64 = 6.0;
 
-/// Where places have costs, a typical step in those counts as this many edges for a node of the mean weight. A lighter node
-/// counts for more, since more such must move, within the range.
+/// Where cells have a cost in each group, a typical difference between those costs counts as this many cut edges, for a node of
+/// the mean weight. A lighter node counts for more, since more such must move, within `EDGES_PER_COST_RANGE`.
 const EDGES_PER_COST: f64 = 300.0;
 const EDGES_PER_COST_RANGE: RangeInclusive<f64> = 5.0..=30_000.0;
 
-/// The nodes that a flood may expand to find what hangs from a node.
+/// The nodes that a flood may expand to find the pieces that a node's move would cut off from its group.
 const FLOOD_LIMIT: usize = 256;
 
-/// The flips that an exchange chooses from, and the most that it takes from each half of them. More hit narrower windows.
+/// To hit a narrow window, a subset of this many single-node moves is chosen, with at most `EXCHANGE_HALF` from each half of
+/// them. More hit narrower windows.
 const EXCHANGE_FLIPS: usize = 32;
 const EXCHANGE_HALF: u32 = 3;
 
@@ -63,7 +65,7 @@ struct Crossing {
     taking: i64,
 }
 
-/// Which way an error must flow.
+/// Whether a group that is outside its window must give nodes away or take some.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Imbalance {
     /// The group holds too much, and gives.
@@ -93,9 +95,10 @@ impl Imbalance {
 
 struct Balancer<'s, 'a> {
     parts: &'s mut Parts<'a>,
-    /// Each group's crossings, if they are known and it has not changed since.
+    /// For each group, the costs of its cheapest moves to and from each neighbour, if they are known and it has not changed
+    /// since.
     crossings: Vec<Option<Vec<Crossing>>>,
-    /// Pairs of a giver and a taker between which nothing could move.
+    /// Pairs of groups for which a try to move nodes from the first to the second moved none.
     blocked: Vec<(GroupId, GroupId)>,
     /// The cost of a unit of border.
     border_cost: f64,
@@ -146,12 +149,13 @@ impl Balancer<'_, '_> {
         Ok(())
     }
 
-    /// What an average node holds of the leading quantity.
+    /// What an average node holds of the quantity that is being balanced.
     fn mean_load(&self) -> i64 {
         self.parts.targets.totals[self.parts.targets.lead] / self.parts.level.node_count as i64
     }
 
-    /// Whether an exchange can help: it needs single cells, and a leading quantity with values.
+    /// Whether a subset sum over several moves can help to hit a window. It needs single cells, and a balanced quantity other
+    /// than the size.
     fn can_exchange(&self) -> bool {
         self.parts.targets.lead == 1 && self.parts.level.height == 0
     }
@@ -170,7 +174,8 @@ impl Balancer<'_, '_> {
         let mut is_settled = vec![false; self.parts.targets.len()];
         let centre = GroupId::new(self.random.below(is_settled.len()));
         let order = outwards_from(self.parts, centre, &is_settled, self.meter)?;
-        // These are the sums over the groups that are still open.
+        // Over all groups whose turn is still to come: what they hold above the lower ends of their windows, and the windows'
+        // widths.
         let mut excess: i64 = order.iter().map(|&group| self.parts.tallies_of(group)[1].excess).sum();
         let mut room: i64 = order.iter().map(|&group| self.parts.tallies_of(group)[1].room).sum();
         for &group in order[1..].iter().rev() {
@@ -189,7 +194,8 @@ impl Balancer<'_, '_> {
         Ok(())
     }
 
-    /// Trades single nodes with the cheapest open neighbour, until the group's error is about that of one node.
+    /// Moves nodes between a group and its cheapest neighbour that is not settled, until the group misses its window by about
+    /// one node.
     fn get_within_a_node(&mut self, group: GroupId, is_settled: &[bool]) -> Result<(), Stop> {
         let error = self.error(group);
         if error.abs() <= self.mean_load() {
@@ -223,7 +229,7 @@ impl Balancer<'_, '_> {
     /// take over the most. The path is empty if no group can take any.
     fn path_from(&mut self, start: GroupId, error: i64) -> Result<Vec<GroupId>, Stop> {
         let imbalance = Imbalance::of(error);
-        // The search takes groups for its nodes.
+        // The shortest-path search runs on the graph of groups, so each `Node` here is a group's number.
         let mut search = Dijkstra::new(Node(start.0));
         let mut end = start;
         let mut most_room = 0;
@@ -280,7 +286,8 @@ impl Balancer<'_, '_> {
         Ok(crossings)
     }
 
-    /// What a move costs, with the risk that it cuts its group. Telling that is slow, so no cost above `most` is worked out.
+    /// What a move costs, with a surcharge if it may cut its group in two, but at most `most`. That test is slow, so it is
+    /// skipped if the cost reaches `most` without it.
     fn cost_with_risk(&mut self, node: Node, to: GroupId, most: i64) -> i64 {
         let cost = self.cost(node, to);
         if cost >= most {
@@ -340,7 +347,8 @@ impl Balancer<'_, '_> {
         Ok(moved.min(-self.room_for(next, imbalance)))
     }
 
-    /// Makes a few cheap flips between a group and its partners, either way, that together bring it an amount in `sum`.
+    /// Moves a few cheap nodes between `group` and the groups that `is_partner` accepts, either way, so that its amount changes
+    /// by a number in `sum`.
     fn exchange(
         &mut self,
         group: GroupId,

@@ -17,14 +17,16 @@ use crate::runtime::{Meter, Stop, cost, square};
 /// A level's typical loads are taken from about this many nodes.
 const SAMPLE: usize = 4096;
 
-/// A price responds to an error of at most this many nodes at once, so that it does not overshoot.
+/// One update of a group's price for a quantity counts an error of at most this many typical nodes, so that it does not
+/// overshoot.
 const MOST_RESPONSE: f64 = 3.0;
 
-/// A group's typical node is at least this share of the level's, so that one with only light nodes on its border can
-/// still take a heavy one.
+/// The unit in which a group's errors are counted is at least this share of the whole level's unit, so that a group with only
+/// light nodes on its border can still take a heavy one.
 const LEAST_UNIT: f64 = 0.1;
 
-/// Where there are costs, a typical step in cost counts as this many cut edges, which is more than any one move can save.
+/// Where cells have a cost in each group, a typical difference between those costs counts as this many cut edges, which is more
+/// than any one move can save.
 const EDGES_PER_COST: f64 = 5.0;
 
 /// When two starts are compared, each misplaced node counts as this many cut edges.
@@ -63,13 +65,14 @@ impl Weights {
         }
     }
 
-    /// The weight of the error in one of so many quantities. With several beside the size, a move seldom suits all, and
-    /// stiff penalties would keep the borders from moving.
+    /// The weight of the error in `quantity`. With several quantities beside the size their weight is halved: a move seldom
+    /// suits all, and high penalties would keep the borders from moving.
     fn of(&self, quantity: usize, quantities: usize) -> f64 {
         if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 0.5 } else { 1.0 } }
     }
 
-    /// How fast the prices of one of so many quantities follow its errors. They must do more where the penalties are soft.
+    /// How fast a group's price for `quantity` follows its error. With several quantities beside the size their rate is
+    /// doubled, to make up for their halved penalties.
     fn rate_of(&self, quantity: usize, quantities: usize) -> f64 {
         if quantity == 0 { self.size } else { self.sum * if quantities > 2 { 2.0 } else { 1.0 } }
     }
@@ -78,7 +81,7 @@ impl Weights {
 /// How one group's error in one quantity is measured and weighed.
 #[derive(Clone, Copy, Default)]
 struct Term {
-    /// How far the load of a typical node is from the drift. Errors are counted in these.
+    /// The unit in which errors are counted: how far a typical node's amount is from `drift` times its size.
     unit: f64,
     weight: f64,
     /// What an average cell holds. See [`Targets::drifts`](crate::partition::local::targets::Targets::drifts).
@@ -88,15 +91,17 @@ struct Term {
 pub struct Energy {
     /// The term of each group in each quantity, with one group's entries side by side.
     terms: Vec<Term>,
-    /// For each quantity, how far the load of a typical node of the whole level is from the drift.
+    /// For each quantity, the unit of error on the whole level: how far a typical node's amount is from the drift times its
+    /// size.
     pub units: Vec<f64>,
-    /// For each group, what is added to its flat penalty.
+    /// For each group, what is added to the fixed penalty that it pays for being outside its windows at all.
     pub extra_penalties: Vec<f64>,
     /// For each group, the penalty for its errors as they stand.
     penalties: Vec<f64>,
     flat: f64,
     typical_cut_edge: f64,
-    /// The energy of a unit of border, of a corner, and of a typical step in cost.
+    /// The energy of a unit of border, of two groups' cells that meet at a corner, and of a typical difference in a cell's cost
+    /// between groups.
     pub border: f64,
     pub corner: f64,
     pub cost: f64,
@@ -149,7 +154,7 @@ impl Energy {
         if has_side_rules { Self::by_borders(parts, meter) } else { Self::by_level(parts, meter) }
     }
 
-    /// Sets the weights, and takes in any change of the extra penalties.
+    /// Sets the weights, and works out every group's penalty again, with the present `extra_penalties`.
     pub fn set_weights(&mut self, parts: &Parts, weights: &Weights, meter: &Meter) {
         let edge = if parts.costs.is_empty() { weights.border } else { weights.border / EDGES_PER_COST };
         self.border = edge / self.typical_cut_edge;
@@ -226,7 +231,7 @@ impl Energy {
             let Term { unit, drift, .. } = self.terms[first + quantity];
             let step = speed * rates.rate_of(quantity, self.units.len()) * error / (unit * self.border);
             parts.tallies[first + quantity].price += step;
-            // An average cell should cost as much as before, so the price of the size makes up for it.
+            // The price of the size moves the other way, so that taking an average cell costs the group as much as before.
             parts.tallies[first].price -= step * drift;
         }
     }

@@ -24,15 +24,16 @@ use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// What errors in the balance weigh against the border. Later refiners mend small ones cheaply.
+/// What a group's distance from its windows weighs against the border when cuts are compared. Later refiners mend small errors
+/// cheaply.
 const WEIGHTS: Weights = Weights::of_errors(0.2);
 
-/// The corridor reaches this many edges into a group, and takes at most this share of it. A wider one finds shorter cuts,
-/// but more of them are out of balance.
+/// The corridor, the strip within which a border is redrawn, reaches this many edges into a group, and takes at most `SHARE` of
+/// it. A wider one finds shorter cuts, but more of them are out of balance.
 const DEPTH: usize = 3;
 const SHARE: f64 = 0.3;
 
-/// How often a flow may be raised again after a piercing.
+/// How often an unbalanced minimum cut is found again, each time with one more node fixed to the side that holds too little.
 const PIERCINGS: usize = 4;
 
 /// No further pair of groups is begun after this much work for each arc of the level.
@@ -41,7 +42,7 @@ const WORK_PER_ARC: Work = 500;
 /// Gains below this may be errors of rounding.
 const ROUNDING: f64 = 1e-9;
 
-/// The vertex of a node that is not in the corridor.
+/// Stands in place of a vertex number for a node that is not in the flow network.
 const OUTSIDE: u32 = u32::MAX;
 
 pub fn refine(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
@@ -79,7 +80,8 @@ struct Contact {
     node: Node,
 }
 
-/// A group's contacts with groups that have higher numbers, so that each pair comes up once. They are sorted.
+/// The border nodes of a group, each with a group of a higher number that it touches, so that each pair of groups comes up
+/// once. They are sorted.
 fn contacts(parts: &Parts, group: GroupId, meter: &Meter) -> Result<Vec<Contact>, Stop> {
     let mut contacts = Vec::new();
     for &node in parts.borders[group].iter().filter(|&&node| !parts.is_hub(node)) {
@@ -98,7 +100,7 @@ fn contacts(parts: &Parts, group: GroupId, meter: &Meter) -> Result<Vec<Contact>
 struct Corridor<'s, 'a> {
     parts: &'s mut Parts<'a>,
     energy: Energy,
-    /// The group of the source, and that of the sink.
+    /// The two groups whose border is redrawn: the one at the source of the flow, and the one at its sink.
     groups: [GroupId; 2],
     /// The node of each vertex of the network. The first `source_count` are in the source's group. In each group, those
     /// nearest to the border come first.
@@ -110,14 +112,14 @@ struct Corridor<'s, 'a> {
     meter: &'s Meter,
 }
 
-/// The cut that runs round what one terminal reaches.
+/// The cut around the vertices that one terminal of the flow, the source or the sink, reaches by edges with capacity left.
 #[derive(Default)]
 struct Cut {
-    /// How many of the reached vertices are counted in `load`.
+    /// How many of the vertices on the terminal's side of the cut have been added to `load` so far.
     counted: usize,
-    /// What the terminal's group would gain of each quantity by this cut.
+    /// What the group on this side of the cut would gain of each quantity, if the cut became the border.
     load: Vec<i64>,
-    /// The vertices just beyond the cut, each after its priority for piercing.
+    /// The vertices just beyond the cut, each after its priority for being taken to this side next.
     beyond: BinaryHeap<(i64, u32)>,
 }
 
@@ -128,7 +130,8 @@ struct BestCut {
 }
 
 impl Corridor<'_, '_> {
-    /// Redraws the border that these contacts of `group` lie on, if that lowers the energy.
+    /// Redraws the border between `group` and one neighbour, if that lowers the energy. `border` has the nodes of `group` that
+    /// lie on it.
     fn redraw(&mut self, group: GroupId, border: &[Contact]) -> Result<(), Stop> {
         let level = self.parts.level;
         let near_side = border.iter().map(|contact| contact.node);
@@ -148,7 +151,8 @@ impl Corridor<'_, '_> {
         Ok(())
     }
 
-    /// Adds a group's part of the corridor, breadth first from those seeds that are in the group.
+    /// Adds a group's nodes near the border to those that may change sides, breadth first from the `seeds` that are in the
+    /// group.
     fn add_nodes(&mut self, group: GroupId, seeds: impl Iterator<Item = Node>) -> Result<(), Stop> {
         let level = self.parts.level;
         let mut next = self.nodes.len();
@@ -184,7 +188,7 @@ impl Corridor<'_, '_> {
         }
     }
 
-    /// Makes the network of the corridor, and gives the weight of the present border through it.
+    /// Makes the flow network of the nodes that may change sides, and gives the weight of the present border through it.
     fn build_network(&mut self) -> Result<i64, Stop> {
         let labels = &self.parts.labels;
         let arcs = &self.parts.level.arcs;
@@ -208,7 +212,8 @@ impl Corridor<'_, '_> {
         Ok(border)
     }
 
-    /// The moves to the cut of least energy that it finds. A cut as good as the old one is taken too, since it may lead on.
+    /// Tries several minimum cuts, and gives the moves that make the one of least energy the border. A cut as good as the old
+    /// border is taken too, since it may lead to a better one.
     fn best_cut(&mut self, old_border: i64) -> Result<Vec<Flip>, Stop> {
         let mut cuts = [Cut::default(), Cut::default()];
         let mut best = BestCut { gain: -ROUNDING, flips: Vec::new() };
@@ -236,8 +241,8 @@ impl Corridor<'_, '_> {
         Ok(best.flips)
     }
 
-    /// Goes through the minimum cuts of the present flow, which all save the same border, towards the balance. If that
-    /// takes a longer cut, it gives the terminal that is short and the vertex to pierce.
+    /// Goes through the minimum cuts of the present flow, which all save the same border, towards the best balance. If more
+    /// balance takes a longer cut, it gives the side that holds too little, and the vertex to fix to that side.
     fn try_minimum_cuts(
         &mut self,
         cuts: &mut [Cut; 2],
@@ -284,14 +289,14 @@ impl Corridor<'_, '_> {
         Ok(piercing)
     }
 
-    /// What the source's group should get from the sink's, for both to be equally far from their aims.
+    /// What the first of the two groups should get from the second, for both to be equally far from their aims.
     fn fair_load(&self) -> f64 {
         let [source, sink] =
             self.groups.map(|group| self.parts.leading_amount(group) as f64 - self.parts.targets.aim(group));
         (sink - source) / 2.0
     }
 
-    /// The vertices that are in a terminal's group now.
+    /// The vertices that are now in the group at one end of the flow, the source or the sink.
     fn own_vertices(&self, terminal: Terminal) -> Range<usize> {
         match terminal {
             Terminal::Source => 0..self.source_count,
@@ -299,7 +304,7 @@ impl Corridor<'_, '_> {
         }
     }
 
-    /// Makes `cut` the one that leaves a terminal nothing of the corridor.
+    /// Resets `cut`, so that the group at `terminal` gives up all of its nodes that are in the flow network.
     fn empty_side(&self, terminal: Terminal, cut: &mut Cut) {
         cut.counted = 0;
         cut.beyond.clear();
@@ -310,7 +315,7 @@ impl Corridor<'_, '_> {
         }
     }
 
-    /// Moves `cut` past the vertices that its terminal has newly reached.
+    /// Adds to `cut` the vertices that the search from `terminal`, the flow's source or sink, has reached since the last call.
     fn count_reached(&self, terminal: Terminal, cut: &mut Cut) -> Result<(), Stop> {
         let reached = self.network.reached(terminal);
         for &vertex in &reached[cut.counted..] {
@@ -327,8 +332,8 @@ impl Corridor<'_, '_> {
         Ok(())
     }
 
-    /// A vertex that the other terminal does not reach comes first, since taking it leaves the cut as short. Then come
-    /// those that lie deepest in the terminal's own group.
+    /// How soon the side of `terminal` should take a vertex. One that the other side does not reach comes first, since taking
+    /// it leaves the cut as short. Then come those that lie deepest in the side's own group.
     fn priority(&self, terminal: Terminal, vertex: u32) -> i64 {
         let split = self.source_count as i64;
         let depth_in_source =
@@ -337,7 +342,7 @@ impl Corridor<'_, '_> {
         terminal.sign() * depth_in_source - if lengthens_cut { i64::from(u32::MAX) } else { 0 }
     }
 
-    /// The vertex that a terminal should take next.
+    /// The vertex that the side of `terminal`, the flow's source or sink, should take next to grow past its cut.
     fn next_beyond(&self, terminal: Terminal, cut: &mut Cut) -> Option<u32> {
         while let Some((priority, vertex)) = cut.beyond.pop() {
             if self.network.has_reached(terminal, vertex) {
@@ -348,7 +353,7 @@ impl Corridor<'_, '_> {
             }
             cut.beyond.push((self.priority(terminal, vertex), vertex));
         }
-        // The terminal may reach no vertex at all.
+        // No vertex is queued beyond the cut, as when this side has none yet. So take one from deep in its own group.
         let own = self.own_vertices(terminal);
         self.meter.charge(own.len() as Work / 4);
         own.rev().map(|vertex| vertex as u32).find(|&vertex| !self.network.has_reached(terminal, vertex))

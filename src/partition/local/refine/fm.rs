@@ -38,7 +38,8 @@ const WEIGH_WORK: Work = 12;
 /// How hard FM tries.
 pub struct FmPlan {
     pub weights: Weights,
-    /// The first round starts from the whole border, and each further one only near what has changed.
+    /// The number of rounds of searches. The first starts from every node on a border, and each further one only near what has
+    /// changed.
     pub rounds: usize,
     /// The number of nodes that one search starts from, and the most typical cut edges that moving one of them may lose.
     pub seeds: usize,
@@ -46,7 +47,8 @@ pub struct FmPlan {
     /// The least and the most moves that a search makes beyond its best state.
     pub least_steps: usize,
     pub most_steps: usize,
-    /// Between those two, a search ends when the square of its loss is this many times that of a typical step.
+    /// Between `least_steps` and `most_steps` moves past its best state, a search ends when the square of its loss is this many
+    /// times the mean square of those moves' gains.
     pub patience: f64,
     /// FM ends after this much work for each edge of a node on a border.
     pub work_per_arc: Work,
@@ -85,7 +87,8 @@ impl FmPlan {
         ..Self::QUICK
     };
 
-    /// Errors weigh much, so this takes most groups into their windows at little cost in border.
+    /// A plan in which being outside a window weighs much, so that it takes most groups into their windows at little cost in
+    /// border.
     pub const STIFF: Self = Self { weights: Weights::of_errors(2.0), rounds: 1, ..Self::QUICK };
 
     /// No gain in border is worth leaving a window, so valid groups stay valid.
@@ -111,13 +114,14 @@ pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Met
 struct Mark {
     /// The weight of the node's edges to other groups, less that of its edges within its own. No move of it saves more border.
     pull: i64,
-    /// The number of the last search that moved the node. It is 0 until the pull is known, and at least 1 from then on.
+    /// The number of the last search that moved the node. It is 0 until the field `pull` has been worked out, and at least 1
+    /// from then on.
     moved_in: u32,
     /// The serial number of the node's newest entry in the queue of moves. Its older entries are out of date, and are skipped.
     turn: u32,
 }
 
-/// An entry of the queue. Of equal gains the newest comes first, which keeps a search in one place.
+/// A node in the queue of possible moves. Of equal gains the newest comes first, which keeps a search in one area.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct QueueEntry {
     /// An estimate of the gain, which is worked out when the entry comes to the top.
@@ -173,7 +177,8 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         })
     }
 
-    /// Starts from each seed that no search of this round has moved. Gives the nodes near what has changed.
+    /// Runs searches from the nodes in `seeds`, except those that this round has already moved. Gives the nodes near what has
+    /// changed.
     fn round(&mut self, seeds: &[Node], end: Work) -> Result<Vec<Node>, Stop> {
         let earlier_searches = self.search;
         let mut seeds = seeds.iter();
@@ -250,7 +255,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         Ok(is_kept)
     }
 
-    /// Turns the sketched moves of the log into real ones, or takes them back if they would cut a group.
+    /// Turns the trial moves in the log into real ones, or takes them back if they would cut a group.
     fn commit(&mut self) -> bool {
         for flip in self.log.iter().rev() {
             self.parts.sketch(flip.reversed());
@@ -358,7 +363,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         });
     }
 
-    /// Takes sketched moves back until the log has this length.
+    /// Takes trial moves back, the latest first, until the log has this length.
     fn rewind(&mut self, len: usize) {
         while self.log.len() > len
             && let Some(flip) = self.log.pop()
@@ -385,7 +390,8 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         self.meter.charge(cost::VISIT + cost::edges(arcs.degree(node)));
     }
 
-    /// Whether every pull that is known agrees with a recount.
+    /// Whether each [`Mark::pull`], the bound on the border that a node's move can save, agrees with a recount where it is
+    /// known.
     fn has_right_pulls(&self) -> bool {
         let mut known = self.parts.level.nodes().filter(|&node| self.marks[node].moved_in > 0);
         known.all(|node| self.marks[node].pull == self.counted_pull(node))

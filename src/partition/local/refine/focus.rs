@@ -17,17 +17,19 @@ use crate::partition::graph::{Bfs, GroupId, Node};
 use crate::partition::local::parts::Parts;
 use crate::runtime::{Meter, Random, Stop, cost};
 
-/// What a batch of proposals adds to the penalty of a group that stays invalid, and the share of that which the next keeps.
+/// What each batch of proposed moves adds to the penalty of a group that stays invalid, and the share of the added penalty that
+/// is left after each batch.
 const BREAKOUT_STEP: f64 = 0.012;
 const BREAKOUT_KEPT: f64 = 0.998;
 
-/// A taut border slackens over this many proposals for each node on the border of an invalid group.
+/// In [`tautly`], the weight of the border falls to its last value over at least this many proposed moves for each node on the
+/// border of an invalid group.
 const TAUT_RAMP: f64 = 200.0;
 const TAUT_MIX: MoveMix = MoveMix { flood: 64, long_shot: 4, swap: 110 };
 const TAUT_STEERING: Steering =
     Steering { price_speed: 0.055, groups_at_once: 7, sink_slope: 1.5, most_sink_bias: 6.0 };
 
-/// How one search goes.
+/// The settings of one focused search, which anneals around the invalid groups.
 struct FocusPlan {
     first: Weights,
     last: Weights,
@@ -39,7 +41,7 @@ struct FocusPlan {
     steering: Steering,
 }
 
-/// Looks for valid groups of any shape, until it has them or its proposals are used up.
+/// Looks for valid groups of any shape, until it has them or has proposed as many moves as its schedule allows.
 pub async fn freely(
     parts: &mut Parts<'_>,
     persistence: f64,
@@ -93,7 +95,7 @@ struct FocusedSearch<'s, 'a> {
     annealer: Annealer<'s, 'a>,
     plan: FocusPlan,
     sink: Sink,
-    /// How far each group is from the sink, in widths of a group.
+    /// How far each group is from the sink, the point where errors are made to gather, in widths of a group.
     distances: Vec<f64>,
     /// What has been added to each group's penalty for staying invalid.
     breakouts: Vec<f64>,
@@ -129,7 +131,7 @@ impl<'s, 'a> FocusedSearch<'s, 'a> {
         Ok(())
     }
 
-    /// Chooses the groups to work on, and makes some proposals to them. Gives the number of those.
+    /// Chooses the groups to work on, and proposes some moves at their borders. Gives the number of moves proposed.
     fn batch(&mut self, weights: &Weights) -> Result<usize, Stop> {
         let focus_distance = self.activate();
         self.set_extra_penalties(focus_distance);
@@ -146,8 +148,8 @@ impl<'s, 'a> FocusedSearch<'s, 'a> {
         Ok(proposals)
     }
 
-    /// Activates the invalid groups that are farthest from the sink, each twice, and their neighbours. Gives the mean
-    /// distance of those invalid groups.
+    /// Chooses the groups to work on: the invalid ones farthest from the point where errors are made to gather, each twice, and
+    /// their neighbours. Gives the mean distance of those invalid groups from that point.
     fn activate(&mut self) -> f64 {
         let Annealer { parts, active, meter, .. } = &mut self.annealer;
         let mut farthest: Vec<GroupId> = Vec::new();
@@ -171,7 +173,8 @@ impl<'s, 'a> FocusedSearch<'s, 'a> {
         farthest.iter().map(|&group| self.distances[group]).sum::<f64>() / farthest.len() as f64
     }
 
-    /// Raises the penalty of groups that are farther from the sink than the focus, and of those that stay invalid.
+    /// Raises the penalty for being invalid of groups that stay so, and of groups farther than `focus_distance` from the sink,
+    /// the point where errors are made to gather. Nearer groups get a lower one.
     fn set_extra_penalties(&mut self, focus_distance: f64) {
         let Annealer { parts, energy, .. } = &mut self.annealer;
         let Steering { sink_slope, most_sink_bias, .. } = self.plan.steering;
@@ -188,7 +191,7 @@ impl<'s, 'a> FocusedSearch<'s, 'a> {
     }
 }
 
-/// The point where errors gather.
+/// The point towards which groups pass their errors, so that opposite errors meet there and cancel.
 struct Sink {
     place: SinkPlace,
     /// About the width of a group, in the units in which `place` measures distances.
@@ -196,14 +199,14 @@ struct Sink {
 }
 
 enum SinkPlace {
-    /// The sink's row and column on a grid.
+    /// The row and column of the point where errors are made to gather, on a grid.
     Position(f32, f32),
-    /// The number of steps from the sink to each node of a graph.
+    /// The number of steps to each node of a graph from the node where errors are made to gather.
     Steps(Vec<u32>),
 }
 
 impl Sink {
-    /// Draws a sink in the middle part of the map.
+    /// Draws the point where errors are made to gather, somewhere near the middle of the map.
     fn draw(parts: &Parts, random: &mut Random, meter: &Meter) -> Result<Self, Stop> {
         let level = parts.level;
         let groups = parts.targets.len() as f32;
@@ -233,7 +236,8 @@ impl Sink {
         })
     }
 
-    /// How far a group is from the sink, in widths of a group. It goes by a few nodes of the group's border.
+    /// How far a group is from the point where errors are made to gather, in widths of a group. It goes by a few nodes of the
+    /// group's border.
     fn distance(&self, parts: &Parts, group: GroupId) -> f64 {
         let border = &parts.borders[group];
         let sample = border.iter().step_by(border.len() / 5 + 1);

@@ -26,7 +26,8 @@ const IDLE_PASSES: usize = 6;
 const STEP: usize = 8;
 const RISKY_STEP: usize = 60;
 
-/// The most nodes that a flood may expand to find what hangs from a node. A corridor ends where that is not enough.
+/// The most nodes that a flood may expand to find the pieces that a node's move would cut off from its group. A group stops
+/// reaching for a misplaced cell where that is not enough.
 const FLOOD_LIMIT: usize = 1 << 13;
 
 /// Mends as many sets as it can. Groups may lose their balance, and some sets may stay broken.
@@ -68,7 +69,7 @@ fn mend_set(parts: &mut Parts, set: u32, random: &mut Random, meter: &Meter) -> 
     Ok(())
 }
 
-/// Extends the nearest wanted group towards the node `misplaced`, and over that node if it gets so far.
+/// Extends the nearest group that `is_wanted` accepts towards the node `misplaced`, and over that node if it gets so far.
 fn reach_for(
     parts: &mut Parts,
     misplaced: Node,

@@ -25,19 +25,20 @@ pub enum Refiner {
     MendSets,
     /// Anneals, with little care for the borders, until the groups are near their windows.
     Settle,
-    /// Anneals the borders short, with some slack in the balance.
+    /// Shortens the borders by annealing at a falling temperature. Groups may end a little outside their windows.
     Cool(Cooling),
     /// Shortens the borders by many small searches that may climb out of a local minimum.
     Fm(&'static FmPlan),
     /// Shortens the border between each two groups by a minimum cut.
     Flows,
-    /// Brings every group within its window for the leading quantity, along the cheapest paths of groups.
+    /// Brings every group within its window for the most tightly held quantity, by passing nodes along the cheapest paths of
+    /// groups.
     Rebalance,
     /// Anneals around the invalid groups until there are none.
     Focus,
     /// Like `Focus`, but it lets the borders grow only as far as it must.
     TautFocus,
-    /// Makes one group valid at a time, by meeting in the middle.
+    /// Makes one group valid at a time, by finding a subset of the moves on its border that brings just what it lacks.
     SubsetSum,
 }
 

@@ -8,20 +8,22 @@ use crate::partition::local::targets::Targets;
 /// From this many cells, a group counts as large.
 pub const LARGE_GROUP: usize = 50;
 
-/// With more groups than this, errors take so long to meet that starting again seldom pays.
+/// With more groups than this, one group's surplus takes so long to meet another's shortage that starting again seldom pays.
 const MANY: usize = 30;
 
-/// With a value above this, hitting a sum is the hard part.
+/// If some cell's value is above this, values count as widely spread, and annealing is tuned for hitting exact sums.
 const WIDE: u32 = 900;
 
 /// How often annealing tries its costlier moves, out of 256 times.
 #[derive(Debug, Clone, Copy)]
 pub struct MoveMix {
-    /// The chance to move a node with what hangs from it, when its flip is worth making but may cut its group.
+    /// The chance, out of 256, to move a node together with all that it would cut off from its group, when moving the node
+    /// alone passes the test on energy.
     pub flood: u32,
-    /// The chance to do that although the flip alone is not worth making.
+    /// The chance, out of 256, to try moving a node together with all that it would cut off, although moving the node alone
+    /// fails the test on energy.
     pub long_shot: u32,
-    /// The chance to look for a swap when a flip is refused.
+    /// The chance, out of 256, to look for a node to take in exchange when moving one node alone is refused.
     pub swap: u32,
 }
 
@@ -30,37 +32,41 @@ pub struct MoveMix {
 pub struct Settling {
     /// The weight of the border on coarse levels.
     pub coarse_border: f64,
-    /// A level is done when the mean error is below this many nodes.
+    /// Annealing on a level ends when the average group misses its windows by less than this many typical nodes.
     pub settled_error: f64,
-    /// How fast prices follow errors.
+    /// How fast a group's price for a quantity rises while it holds too much, and falls while it holds too little.
     pub price_speed: f64,
 }
 
-/// How the focused search drives the last errors together.
+/// How the last stage of annealing, which works only around invalid groups, drives their surpluses and shortages together.
 #[derive(Clone, Copy)]
 pub struct Steering {
-    /// How fast prices follow errors.
+    /// How fast a group's price for a quantity rises while it holds too much, and falls while it holds too little.
     pub price_speed: f64,
     /// The most invalid groups that are worked on at once.
     pub groups_at_once: usize,
-    /// What is added to the flat penalty for each group's width of distance from the sink, and the most that is added.
+    /// What is added to the penalty for being invalid, for each group's width of distance from the point where errors are made
+    /// to gather. Then the most that is added.
     pub sink_slope: f64,
     pub most_sink_bias: f64,
 }
 
 pub struct AnnealingSchedule {
-    /// The weights while settling, and at the end of the focused search.
+    /// The weights of the energy while groups are brought near their windows, and at the end of the search that removes the
+    /// last errors.
     pub first: Weights,
     pub last: Weights,
-    /// What is added to the last flat penalty for each factor of e in the spread of the values, which makes valid states
-    /// that much rarer.
+    /// What is added to the final penalty for an invalid group, for each factor of e in the spread of the values. A wider
+    /// spread makes valid states that much rarer.
     pub flat_per_spread: f64,
     pub mix: MoveMix,
     pub settling: Settling,
     pub steering: Steering,
-    /// The focused search goes from the first weights to the last in this many proposals for each group.
+    /// The search that removes the last errors goes from the weights `first` to `last` in this many proposed moves for each
+    /// group.
     pub ramp: f64,
-    /// The focused search ends after this many proposals for each node on a border, but not before `fewest_proposals`.
+    /// The search that removes the last errors ends after this many proposed moves for each node on a border, but not before
+    /// `fewest_proposals`.
     pub hold: f64,
     pub fewest_proposals: f64,
 }
@@ -128,8 +134,8 @@ const LARGE_GROUPS: AnnealingSchedule = AnnealingSchedule {
     fewest_proposals: 200_000.0,
 };
 
-/// Each group needs a share of every quantity's peaks. It takes slack borders and quick prices to draw arms out to them,
-/// and a swap seldom suits all quantities.
+/// With several quantities, each group needs a share of the cells that are high in each. A light border and fast-moving prices
+/// let it grow arms out to them, and a swap seldom suits all quantities.
 const LARGE_GROUPS_WITH_LAYERS: AnnealingSchedule = AnnealingSchedule {
     first: Weights { border: 0.6, sum: 0.14, ..LARGE_GROUPS.first },
     last: Weights { border: 0.6, sum: 1.2, ..LARGE_GROUPS.last },

@@ -24,25 +24,26 @@ use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// The flips to combine beyond the bits of a typical value. They pay for the size, and for subsets that would cut a group.
+/// A subset is chosen from one move for each bit of a typical value, and this many more. The extra moves allow for hitting the
+/// size too, and for subsets that would cut a group.
 const SPARE_FLIPS: f64 = 12.0;
 const MOST_FLIPS: usize = 36;
 
-/// The subsets with the right sum that are tested before a choice of flips is given up.
+/// The most subsets of moves with the right sum that are tested for keeping the groups connected, before the try is given up.
 const MOST_TESTS: usize = 300;
 
-/// After this many failures at one group, the group that was settled last is opened again.
+/// After this many failures in a row to make a group valid, the group that was made valid last may be changed again.
 const TRIES: usize = 20;
 
-/// The search ends after it has opened groups again this many times, and once more for each group.
+/// The search ends after it has gone back on a finished group this many times, and once more for each group.
 const RETREATS: usize = 20;
 
-/// Between tries the open groups are annealed for a few sweeps, so that other flips become possible.
+/// The weights with which the unfinished groups are briefly annealed between tries, so that other moves become possible.
 const STIRRING: Weights = Weights { border: 0.2, corner: 0.3, size: 0.45, sum: 0.23, flat: 0.0 };
 const STIRRING_MIX: MoveMix = MoveMix { flood: 16, long_shot: 0, swap: 0 };
 const STIRRING_SWEEPS: usize = 6;
 
-/// A penalty so high that no move disturbs a settled group.
+/// A penalty so high that annealing never takes a finished group out of its windows.
 const FROZEN: f64 = 1e9;
 
 /// A change in size counts as this much value. No subset's sum comes near it, so one number can stand for both changes.
@@ -51,15 +52,15 @@ const VALUE_OF_A_CELL: i64 = 1 << 44;
 /// The measured work of listing one subset.
 const SUBSET_WORK: Work = 12;
 
-/// What a subset of flips should bring a group.
+/// The change that a subset of moves should make to a group's size and sum.
 pub struct Wanted {
     /// The change in size, if that matters.
     pub size: Option<i64>,
-    /// The change in quantity 1.
+    /// The change in the first quantity after the size, which is usually the sum.
     pub sum: RangeInclusive<i64>,
 }
 
-/// Makes one group valid at a time, and stirs the others whenever that fails.
+/// Makes one group valid at a time and freezes it. The other groups are annealed briefly after each try.
 pub async fn settle_all(parts: &mut Parts<'_>, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let energy = Energy::by_level(parts, meter)?;
     let most_retreats = RETREATS + parts.targets.len();
@@ -97,15 +98,15 @@ pub async fn settle_all(parts: &mut Parts<'_>, random: &mut Random, meter: &Mete
     Ok(())
 }
 
-/// The open groups that `centre` reaches through other open ones, breadth first. If they are settled from the last to the
-/// first, each still has an open neighbour when its turn comes.
+/// The unsettled groups that `centre` reaches through other unsettled ones, breadth first. If they are settled from the last to
+/// the first, each still has an unsettled neighbour to trade nodes with when its turn comes.
 pub fn outwards_from(
     parts: &Parts,
     centre: GroupId,
     is_settled: &[bool],
     meter: &Meter,
 ) -> Result<Vec<GroupId>, Stop> {
-    // The search takes groups for its nodes.
+    // The breadth-first search runs on the graph of groups, so each `Node` here is a group's number.
     let neighbours = |node: Node| {
         let group = GroupId(node.0);
         meter.charge(cost::times(parts.borders[group].len(), cost::VISIT));
@@ -115,8 +116,8 @@ pub fn outwards_from(
     Ok(bfs.flood(Node(centre.0), neighbours, meter)?.iter().map(|node| GroupId(node.0)).collect())
 }
 
-/// An open group without which the other open ones still hang together. It is one with little border to them, since such a
-/// group would soon have too few flips to choose from.
+/// The next group to make valid: an unsettled one without which the other unsettled ones stay connected. It is one with little
+/// border to them, since such a group would soon have too few moves to choose from.
 fn outermost(
     parts: &Parts,
     is_settled: &[bool],
@@ -154,15 +155,16 @@ fn make_valid(annealer: &mut Annealer, group: GroupId, is_settled: &[bool]) -> R
     Ok(exchange(parts, group, &flips, &wanted, u32::MAX, meter)? && parts.is_valid_group(group))
 }
 
-/// A flip that an exchange may use. Of the subsets that bring what is wanted, the cheapest is tried first.
+/// A move of one node that [`exchange`] may use, with its price. Of the subsets that bring what is wanted, the cheapest is
+/// tried first.
 #[derive(Clone, Copy)]
 pub struct PricedFlip {
     pub flip: Flip,
     pub price: i64,
 }
 
-/// The flips between `group` and its partners, either way, that are safe when made alone. They are in a random order, and
-/// each has a price of 1.
+/// The moves of one node between `group` and the groups that `is_partner` accepts, either way, that keep all groups connected
+/// when made alone. They are in a random order, and each has a price of 1.
 pub fn border_flips(
     parts: &mut Parts,
     group: GroupId,
@@ -194,12 +196,12 @@ pub fn border_flips(
     Ok(flips)
 }
 
-/// Some of the flips of an exchange.
+/// A subset of the single-node moves that [`exchange`] chooses from.
 #[derive(Clone, Copy, Default)]
 struct FlipSubset {
-    /// What they bring the group together.
+    /// What the moves of the subset together add to the group that is being balanced.
     sum: i64,
-    /// A bit for each flip.
+    /// Bit i is set if move i is in the subset.
     members: u64,
 }
 
