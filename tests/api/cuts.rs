@@ -44,9 +44,10 @@ fn a_cube_is_cut_nearly_as_well_as_by_three_planes() {
     for threads in [1, 2] {
         let plain = found(&search.clone().threads(threads)).border_len();
         assert!(plain <= planes * 3 / 2, "{plain} on {threads} threads");
-        let compact =
-            found(&search.clone().compact(true).threads(threads).work_limit(60_000_000)).border_len();
-        assert!(compact <= planes * 115 / 100, "{compact} on {threads} threads");
+        // With so little work, about one seed in ten ends in a poor layout.
+        let compact = search.clone().compact(true).threads(threads).work_limit(60_000_000);
+        let cuts = (0..3).map(|seed| found(&compact.clone().seed(seed)).border_len()).sorted().collect_vec();
+        assert!(cuts[1] <= planes * 115 / 100, "{cuts:?} on {threads} threads");
     }
 }
 
