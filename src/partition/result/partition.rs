@@ -193,7 +193,9 @@ impl<M: Map> Partition<M> {
         mem::swap(&mut self.labelling, labelling);
         let result = visit(self);
         mem::swap(&mut self.labelling, labelling);
-        self.members.take();
+        if self.members.get_mut().is_some() {
+            self.members = OnceLock::new();
+        }
         result
     }
 

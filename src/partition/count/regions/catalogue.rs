@@ -193,7 +193,8 @@ impl<W: Word> Catalogue<W> {
 
     /// The part of `region` in which the next group must begin: all of it, or its smallest piece for [`CellOrder::Corner`].
     /// Gives `None` if the pieces of the region, whose values add up to `sum`, can't hold this many groups.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
+    #[inline(always)]
     fn next_piece(&self, region: W, mut sum: u64, groups: usize, meter: &Meter) -> Option<W> {
         let problem = &*self.problem;
         meter.charge(LONE_CELL_WORK);
