@@ -428,10 +428,13 @@ impl Relaxation<'_> {
         // The most work between two pauses. In a long corridor a whole phase of Dinitz's method takes quadratic time, and one
         // that is cut short still leaves a valid flow.
         let turn = cost::times(self.sources().end as usize + links(problem), TURN_PER_ENTRY);
-        while meter.within(turn, || network.run_phase(meter))? != Some(false) {
+        loop {
+            network.fill_tree(meter)?;
+            if meter.within(turn, || network.run_phase(meter))? == Some(false) {
+                return Ok(());
+            }
             meter.pause().await?;
         }
-        Ok(())
     }
 
     /// The first of these vertices that could still take flow from the source, or give flow to the sink, as `terminal` says. If

@@ -203,6 +203,39 @@ impl FlowNetwork {
         self.spread(terminal, first, meter)
     }
 
+    /// Sends all that it can along one tree of shortest paths from the source, in linear time. Where nearly every vertex can
+    /// give to the sink, as along a corridor, a phase would walk a long path for each of them.
+    pub fn fill_tree(&mut self, meter: &Meter) -> Result<(), Stop> {
+        self.find_reach(Terminal::Source, meter)?;
+        let Reach { order, distances } = &self.reaches[Terminal::Source.index()];
+        // For each vertex: its arc towards the source, and what it and all behind it can take over that arc.
+        let mut branches = meter.filled((0, 0), self.supplies.len())?;
+        let below_roots = order.iter().map(|&vertex| vertex as usize).filter(|&vertex| distances[vertex] > 0);
+        for vertex in below_roots.clone().rev() {
+            let room = |arc: u32| self.arcs[self.arcs[arc as usize].reverse as usize].residual;
+            let leads_back =
+                |&arc: &u32| distances[self.arcs[arc as usize].head as usize] == distances[vertex] - 1;
+            if let Some(arc) = self.spans[vertex].clone().filter(leads_back).max_by_key(|&arc| room(arc)) {
+                let wanted = (branches[vertex].1 - self.supplies[vertex]).min(room(arc));
+                branches[vertex] = (arc, wanted);
+                branches[self.arcs[arc as usize].head as usize].1 += wanted;
+            }
+            meter.spend(cost::edges(self.spans[vertex].len()))?;
+        }
+        for vertex in below_roots {
+            let (arc, wanted) = branches[vertex];
+            let FlowArc { head: parent, reverse, .. } = self.arcs[arc as usize];
+            let sent = wanted.min(self.supplies[parent as usize].max(0));
+            self.flow += sent.min(-self.supplies[vertex]);
+            self.supplies[parent as usize] -= sent;
+            self.supplies[vertex] += sent;
+            self.arcs[arc as usize].residual += sent;
+            self.arcs[reverse as usize].residual -= sent;
+            meter.spend(cost::VISIT)?;
+        }
+        Ok(())
+    }
+
     fn find_reach(&mut self, terminal: Terminal, meter: &Meter) -> Result<(), Stop> {
         let Reach { order, distances } = &mut self.reaches[terminal.index()];
         order.clear();
@@ -324,6 +357,9 @@ mod tests {
                     .sum()
             };
             let least = (0..1 << VERTICES).map(|side| cut(&|vertex| side >> vertex & 1 == 1)).min().unwrap();
+            if seed % 2 == 0 {
+                network.fill_tree(meter).unwrap();
+            }
             assert!(network.maximize(UNLIMITED, meter).unwrap());
             assert_eq!(network.flow(), least);
             assert_eq!(cut(&|vertex| network.has_reached(Terminal::Source, vertex as u32)), least);

@@ -168,7 +168,7 @@ pub fn coarsen(
         if let Some(squares) = &mut squares {
             level.positions.reserve(level.span);
             meter.for_each(clusters.members.iter(), cost::VISIT, |members| {
-                level.positions.push(centre(fine, members))
+                level.positions.push(centre(fine, members));
             })?;
             squares.side *= 2.0;
         }

@@ -270,7 +270,7 @@ impl<'a> Parts<'a> {
             return Ok(());
         }
         meter.for_each(self.level.nodes(), cost::SCAN, |node| {
-            self.score.cost += costs.of(node, self.labels[node])
+            self.score.cost += costs.of(node, self.labels[node]);
         })
     }
 
@@ -635,14 +635,14 @@ pub mod tests {
             loads: vec![1; count],
             ..Level::default()
         };
-        let size = (count / k) as i64;
+        let share = (count / k) as i64;
         let targets = Targets {
             class_of: vec![ClassId(0); k],
             unpinned: k,
             quantities: 1,
             drifts: vec![0.0],
             totals: vec![count as i64],
-            all: vec![Target { least: size - 2, room: 4, aim: size as f64 }; k],
+            all: vec![Target { least: share - 2, room: 4, aim: share as f64 }; k],
             ..Targets::default()
         };
         (level, targets)

@@ -268,7 +268,7 @@ impl ArcConsistency<'_> {
     }
 }
 
-/// Filters a sparse bit set of candidates by another. Each word of `suspects` is ANDed with `mask(word, bits)`, where `bits` is
+/// Filters a sparse bit set of candidates by another. Each word of `suspects` keeps only the bits of `mask(word, bits)`, where `bits` is
 /// the same word of `other`. Words that become 0 are dropped.
 #[inline]
 fn narrow_to(

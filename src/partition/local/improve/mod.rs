@@ -384,7 +384,7 @@ fn by_class(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<Sol
     }
     let mut group_of = meter.filled(WALL, problem.graph.len())?;
     meter.for_each(problem.graph.cells(), cost::SCAN, |node| {
-        group_of[node] = renamed[solution.group_of[node]]
+        group_of[node] = renamed[solution.group_of[node]];
     })?;
     Ok(Solution { group_of, class_of: order.iter().map(|&old| solution.class_of[old]).collect() })
 }

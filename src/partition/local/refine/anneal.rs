@@ -18,8 +18,8 @@
 //! - a *swap* flips one node each way, which keeps both sizes as they are;
 //! - a node that holds its group together moves with all that hangs from it.
 //!
-//! So only the amounts can be wrong, and the first state with all of them in their windows is an answer. Annealing can never
-//! prove that there is none. A proposal takes constant time, about 20 ns on a lattice.
+//! So under the plain rules only the amounts can be wrong, and the first state with all of them in their windows is an answer.
+//! Annealing can never prove that there is none. A proposal takes about 20 ns on a lattice, on average.
 //!
 //! [`settle`] anneals at one temperature to get near the windows, and [`focus`](super::focus) then removes the last errors.
 //! [`cool`] lowers the temperature to shorten the borders.

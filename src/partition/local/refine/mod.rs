@@ -73,7 +73,7 @@ pub async fn refine(
             Refiner::MendSets => mend_sets::mend(parts, random, meter)?,
             Refiner::Settle => anneal::settle(parts, effort.persistence, random, meter).await?,
             Refiner::Cool(cooling) => {
-                anneal::cool(parts, cooling, effort.sweeps, effort.heat, random, meter)?
+                anneal::cool(parts, cooling, effort.sweeps, effort.heat, random, meter)?;
             }
             Refiner::Fm(plan) => fm::refine(parts, plan, random, meter)?,
             Refiner::Flows => flow::refine(parts, random, meter)?,

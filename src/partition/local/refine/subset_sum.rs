@@ -288,7 +288,9 @@ fn flip_all(parts: &mut Parts, mut flips: Vec<Flip>, meter: &Meter) -> bool {
     }
     let is_possible = ordered == flips.len();
     if is_possible {
-        flips.iter().for_each(|flip| parts.flip(flip.node, flip.to));
+        for flip in &flips {
+            parts.flip(flip.node, flip.to);
+        }
     }
     is_possible
 }
