@@ -84,8 +84,8 @@ impl<'a> GroupPair<'a> {
         Ok(pair)
     }
 
-    /// Adds a quantity to those that a split is checked against, unless every split meets the groups' `own` windows. In any
-    /// split, each group holds at least `least`.
+    /// Adds a quantity to those that a split is checked against, unless it can rule out no split. `own` has the two groups'
+    /// windows, and `least` is an amount that a group has in any split: 1 for the size, and otherwise 0.
     fn add_quantity(&mut self, load: impl Fn(Node) -> u64, own: [Window; 2], least: u64) {
         let loads: Vec<u64> = self.cells.iter().map(|&cell| load(cell)).collect();
         let total: u64 = loads.iter().sum();

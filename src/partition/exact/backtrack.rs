@@ -383,7 +383,7 @@ impl Backtracker {
         self.offers[self.growing.first_offer as usize]
     }
 
-    /// Where the free cells lie, while the growing group is empty.
+    /// The first free cell and the highest taken one. The growing group must be empty.
     fn extent(&self) -> FreeExtent {
         FreeExtent { first: self.anchor(), last_taken: self.growing.last_taken }
     }

@@ -467,8 +467,8 @@ const NOISE: f32 = 3.0;
 /// This is taken off the ranking penalty of the candidate that last covered its cells, so that a restart keeps what worked.
 const PHASE_SAVING: f32 = 3.0;
 
-/// How strongly the linear programming bound steers the choice of cells and candidates. More trusts it further, against compact
-/// shapes and the record of failures.
+/// The weight of the linear programming bound's advice in choosing cells and candidates. With a higher one, compact shapes and
+/// past dead ends count for less.
 const GUIDANCE: f32 = 1.5;
 
 /// Where sizes may vary, a candidate's penalty grows by this much if its size misses the mean size of the remaining groups by the
@@ -487,7 +487,8 @@ impl CoverSearch {
         if group.iter().all(|&node| self.last_choice[node] == candidate as u32) {
             penalty -= self.last_choice_bonus;
         }
-        // The group's cells are walls for a moment, so that the sides between them don't count.
+        // The candidate's cells are marked as walls during the count of free sides, so that sides between two of them are left
+        // out.
         assign(group_of, group, WALL);
         for &node in group {
             let free_sides = self.problem.graph.sides(node).filter(|&side| group_of[side] == FREE).count();

@@ -212,7 +212,7 @@ impl WordMask {
         Self { bits, bit_of, nodes, flood, nogoods: NogoodCache::new(budget) }
     }
 
-    /// Whether the upper half of the word is unused.
+    /// Whether the graph has at most 64 cells, so that its masks fit a `u64`.
     #[inline]
     fn is_narrow(&self) -> bool {
         self.nodes.len() <= 64

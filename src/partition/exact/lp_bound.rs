@@ -120,9 +120,9 @@ impl<'a> LpBound<'a> {
         error.abs()
     }
 
-    /// Whether these multipliers, one for each cell, prove that there is no partition. In a partition, giving each cell the mean
-    /// multiplier of its group keeps the total. So there is none if even the best candidate through each cell gives too small a
-    /// total.
+    /// Whether these multipliers, one number for each cell, prove that there is no partition. In a partition, replacing each
+    /// multiplier by the mean of its group keeps the total. So there is none if the total falls even when each cell gets the
+    /// highest mean of any candidate through it.
     fn is_refuted_by(&self, multiplier: impl Fn(Node) -> f32, meter: &Meter) -> Result<bool, Stop> {
         let candidates = &self.matrix.candidates;
         let mut multipliers = meter.filled(0, self.logs.len())?;

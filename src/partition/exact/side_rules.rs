@@ -40,7 +40,8 @@ impl SideTally {
         }
     }
 
-    /// Whether a group that has `room` for further cells may take this one, with `later` groups to follow.
+    /// Whether the side rules let `group` take `node`. The group has `room` for that many more cells, `node` included, and
+    /// `later` groups follow it.
     pub fn may_take(&self, problem: &Problem, group: usize, node: Node, room: u64, later: u64) -> bool {
         let mut layers =
             problem.further().iter().zip(&self.sums[group * problem.further().len()..]).zip(&self.rests);

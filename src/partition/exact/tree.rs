@@ -26,8 +26,8 @@ use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Measure;
 use crate::runtime::{Budget, Footprint, Meter, Random, Stop, cost};
 
-/// One way to divide a subtree: `closed` groups are finished within it, and the unfinished group at its root can weigh `low`,
-/// `high`, or some weight in any range between them that is as wide as the window.
+/// Ways to divide a subtree with `closed` finished groups in it. The unfinished group at its root can weigh `low` or `high`, and
+/// between those its possible weights have no gap wider than the window of a group's weight.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Interval {
     closed: usize,
@@ -58,7 +58,8 @@ impl Footprint for TreeNode {
     const BYTES: usize = 64;
 }
 
-/// While a partition is built from the root down: a cell whose group is chosen, and what its unvisited children must still bring.
+/// A cell that has been given its group while a partition is built from the root down. It records the finished groups and the
+/// weight that the subtrees of its unvisited children must still supply.
 struct TreeGoal {
     /// The next child to visit, or 0 if none is left.
     child: usize,

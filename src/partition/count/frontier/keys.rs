@@ -351,7 +351,7 @@ pub struct Permutation<K> {
     /// branch.
     usual: [Rotation<K>; 3],
     others: Vec<Rotation<K>>,
-    /// The bits of the packed amounts that hold a field after the open groups are renumbered.
+    /// A mask of the bits that the moved fields occupy after the open groups are renumbered.
     image: K,
     /// The bits that hold the amounts of the cell's group before the groups are renumbered, or none if the group is new.
     own: K,

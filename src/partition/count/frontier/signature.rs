@@ -41,7 +41,7 @@ pub struct Advance {
     pub touching: u16,
     /// A bit for each position in the frontier whose cell leaves the frontier or moves to another position.
     pub leaving: u16,
-    /// The position in the frontier to which the cell that the node displaces moves, if that cell stays in the frontier.
+    /// The node takes over position `place`. If the cell that was there stays in the frontier, this is its new position.
     pub displaced_to: Option<usize>,
     /// Whether the rest of the grid is its own mirror image, so that states which mirror each other can be merged.
     pub may_mirror: bool,
@@ -502,7 +502,8 @@ impl Planarity {
         if let Some(&known) = self.0.get(&list) {
             return known;
         }
-        // A path that joins two pieces may cut off a cell of the frontier, if that cell's piece has another cell on the frontier.
+        // A cell is spare if its piece has another cell in the list. A path may wall a spare cell in, since its piece can still
+        // be reached at the other cell.
         let is_spare = |&place: &usize| list.iter().filter(|&&other| other == list[place]).count() > 1;
         let is_joinable = (0..list.len()).filter(is_spare).any(|place| {
             let mut rest = list.clone();
@@ -552,9 +553,8 @@ struct PieceGap {
     right: u8,
 }
 
-/// For each slot, counted from 1, the fewest cells that bridge the gaps between its pieces, if column `x` is next.
-/// Joining two columns takes a cell under each column between them, and under one of them. The last cell
-/// that every group needs is under the other.
+/// For each open group, by its slot counted from 1: the fewest new cells that join its pieces, if column `x` is next. Pieces in
+/// columns 2 and 5 need cells under columns 2 to 5, which counts as 3, because callers add 1 for the group's last cell.
 pub fn bridges(signature: Signature, x: usize) -> [u8; 16] {
     let Places { mut pieces, slots } = signature.places();
     let mut bridges = [0; 16];

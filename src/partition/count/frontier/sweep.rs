@@ -301,7 +301,8 @@ impl<K: PackedKey, W: PathCount> Worker<K, W> {
                 rest = later;
                 let first_key = states[0].0;
                 let last_key = states[len - 1].0;
-                // Only a thread's first block of states starts small, for the sake of layers with few states.
+                // A thread's first block of memory grows by doubling, so that a layer with few states takes little. Later blocks
+                // get their full size at once.
                 let capacity = if number == 0 { (start + len).next_power_of_two() } else { PAGE };
                 page.reserve_exact(capacity - start);
                 page.extend(states.iter_mut().map(take));
@@ -330,8 +331,8 @@ const BATCH: usize = 256;
 /// counts. It has its own hash table, which prefetches. With `hashbrown`, counting 8×8 takes 10 to 15% longer.
 #[derive(Default)]
 struct Merger<K, W> {
-    /// The first `len` entries are the states collected so far, each with its count. The rest are old, and save growing the
-    /// vector again.
+    /// The first `len` entries are the states collected so far, each with its count. Later entries are stale, and are kept so
+    /// that the vector need not grow again.
     states: Vec<(K, W)>,
     len: usize,
     /// A hash table with open addressing. An entry is 0 if it is empty, and otherwise one more than an index into `states`.

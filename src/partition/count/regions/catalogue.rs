@@ -98,7 +98,8 @@ struct Catalogue<W> {
     masks: Vec<W>,
     entries: Vec<CatalogueEntry>,
     order: CellOrder,
-    /// The order of the cells, as sets such as diagonals or columns. Within one set, the lower bit comes first.
+    /// The order in which cells are covered, as a list of bitmasks such as the diagonals or the columns. Within one mask, the
+    /// lower bit comes first.
     stages: Vec<W>,
     /// For each cell's bit, the indices of the listed groups whose first cell it is.
     groups_at: Vec<Range<usize>>,
@@ -285,7 +286,7 @@ struct CatalogueSearch<W> {
 #[derive(Debug, Clone)]
 struct Branch<W> {
     region: W,
-    /// The listed groups that begin at the cell which must be covered.
+    /// The indices of the listed groups whose first cell is the free cell that is covered next.
     groups: Range<usize>,
     /// The next of the `groups` to try. The group before it is the one that is cut off now.
     next: usize,

@@ -243,7 +243,7 @@ impl<P: LabelWriter> DagWalk<P> {
             self.writer.put(depth, edge.group, labels, meter);
             return self.enter(edge.rest, depth + 1);
         }
-        // Only two groups are left. The last is all that this edge's group leaves, so both are written at once.
+        // Only two groups are left, so the last one is all the cells outside this edge's group. Both are written at once.
         let last = || self.dag.edge(self.dag.edges_of(edge.rest).start).group;
         self.writer.put_last_two(depth, edge.group, last, labels, meter);
         true

@@ -52,7 +52,7 @@ enum ListingStage {
 struct RunningListing {
     problem: Arc<Problem>,
     numbering: Numbering,
-    /// The first result, and the work that it took.
+    /// The listing's first result. Finding it took `first_work`.
     first: Solution,
     first_work: Work,
     /// The complete search, and the scout that reruns `find` with other seeds. Both are made when first needed, since many

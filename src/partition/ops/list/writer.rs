@@ -65,14 +65,14 @@ const PUT_WORK: Work = 30;
 pub struct MaskWriter<W> {
     /// The index of each node's label.
     index_of: Vec<u32>,
-    /// For each group's number, the cells left for it and the cells that have it as their label. There is one entry more, so that
-    /// the last group needs no special case.
+    /// Entry g has two bitmasks: the cells in none of the groups before g, and the cells labelled g. There is one more entry than
+    /// there are groups, so that the last group needs no special case.
     levels: Vec<DepthMasks<W>>,
 }
 
 #[derive(Debug, Clone, Copy)]
 struct DepthMasks<W> {
-    /// The cells that the groups with lower numbers have left.
+    /// The cells that are in no group with a lower number than this one.
     free: W,
     /// The cells that had this group's number as their label in the last partition.
     shown: W,

@@ -28,9 +28,9 @@ const FIRST_WORK_PER_CELL: Work = 80;
 const BALANCING_EFFORT: Work = 2;
 const REDRAWING_EFFORT: Work = 10;
 
-/// The next search for a better partition allows a deviation of the lower bound plus a share of the gap up to the best known. The
-/// first share is small, because the first partition is far off. Later shares stay near the range of the other two constants: a
-/// smaller one leaves a repair too few valid groups to build on.
+/// Each search for a better partition allows a deviation of `bound + share * (best - bound)`. The share starts at
+/// `FIRST_KEPT_GAP`, which is small because the first partition is poor. Later it stays roughly between `LEAST_KEPT_GAP` and
+/// `MOST_KEPT_GAP`, because with a smaller share too few groups of the best partition are still valid for a repair.
 const FIRST_KEPT_GAP: f64 = 0.1;
 const LEAST_KEPT_GAP: f64 = 0.3;
 const MOST_KEPT_GAP: f64 = 0.6;
@@ -41,8 +41,8 @@ const IDLE_PASSES: usize = 3;
 /// Once the worst deviation is proved to be the least possible, lowering the other deviations gets at least this much work.
 const LEAST_EVENING: Work = 50 * MILLISECOND;
 
-/// While smaller deviations are lowered on a map of up to this many cells, a group with a larger one may move to the other side
-/// of its target. On a larger map it keeps its amount, because engines find little without knowing that.
+/// A map of up to this many cells counts as small. There, a group whose deviation is held while smaller ones are lowered may move
+/// to the other side of its target. On a larger map its amount is fixed, because the engines seldom succeed otherwise.
 const EXACT_UP_TO: u64 = 40;
 
 /// Repairing the best partition is tried only on maps of at least this many cells. With fewer, a complete search ends sooner than
@@ -89,7 +89,8 @@ pub fn minimize(
             let value = prober.value();
             let began = meter.total();
             prober.pass()?;
-            // The worst deviation may be stuck for good without a proof, so the others get some work meanwhile.
+            // The worst deviation may never fall or be proved least. So after a pass that does not lower it, a quarter of that
+            // pass's work goes to lowering the smaller deviations.
             if prober.value() == value && !prober.is_done() {
                 let settings = Settings { seed: prober.random.bits(), ..settings };
                 meter.within((meter.total() - began) / 4, || {
@@ -215,8 +216,8 @@ impl<'p, 'a> Prober<'p, 'a> {
         if begin == Begin::ByRepair && (stays_close || problem.total.size >= REPAIRS_FROM) {
             let mut balancing = BALANCING_EFFORT * self.work;
             let mut redrawing = REDRAWING_EFFORT * self.work;
-            // With several quantities, a layout that moving borders can't repair is wrong as a whole. So the work for redrawing
-            // single groups goes to the search from scratch.
+            // With quantities beyond size and sum, redrawing a few groups seldom helps where moving borders has failed. So the
+            // work for redrawing goes to the search from scratch.
             if !problem.further().is_empty() {
                 balancing *= 2;
                 afresh = redrawing;

@@ -44,7 +44,8 @@ impl<'a> Incumbent<'a> {
         self.value <= self.bound
     }
 
-    /// Takes note of a bound, and shows the value and the best bound to the progress callback.
+    /// Raises the lower bound to `bound` if that is higher, and passes the best value and the lower bound to the progress
+    /// callback.
     pub fn raise_bound(&mut self, bound: u64, meter: &Meter) {
         self.bound = self.bound.max(bound);
         let state = Some((self.value, self.bound));
@@ -165,7 +166,8 @@ impl<'a> Evenness<'a> {
         Self { rules, measures, is_relative }
     }
 
-    /// The deviation that a distance from a target counts as.
+    /// Converts a distance from `target` to a deviation: the distance itself, or millionths of the target if deviations are
+    /// relative.
     fn value(&self, distance: u64, target: Window) -> u64 {
         let relative = || (MILLION * u128::from(distance)).div_ceil(target.max.max(1).into());
         if self.is_relative { relative().try_into().unwrap_or(u64::MAX) } else { distance }
