@@ -419,7 +419,8 @@ impl Relaxation<'_> {
         Ok(network)
     }
 
-    /// Gives each pinned group this much more to send, and raises the flow to its maximum.
+    /// Adds `more(window)` to the flow that each pinned group may send, where `window` is that group's. Then raises the flow to
+    /// its maximum.
     async fn send(&self, network: &mut FlowNetwork, more: fn(Window) -> u64) -> Result<(), Stop> {
         let Self { problem, meter, .. } = *self;
         meter.for_each(problem.pinned_classes(), cost::TOUCH, |class| {

@@ -132,7 +132,7 @@ impl<'a> GroupSupply<'a> {
         Filling { pieces: (piece.size > 0).into(), groups: groups as u32, left }
     }
 
-    /// How many unpinned groups can fill, without a rest, what the pinned ones leave of an island.
+    /// The range of n for which n unpinned groups, together with the groups pinned on an island, can fill that island exactly.
     fn fill_exactly(&self, island: &Island) -> Result<Window, Proof> {
         let graph = &self.problem.graph;
         let amount = island.piece.amount();
@@ -175,14 +175,14 @@ impl<'a> GroupSupply<'a> {
 struct Island {
     first: Node,
     piece: Piece,
-    /// What the groups that must lie on the island hold together.
+    /// The least and the most that the groups assigned to this island, by pins or by the packing search, hold together.
     taken: Capacities,
-    /// Its cells of the dark colour, if the map is coloured like a chessboard.
+    /// The number of the island's dark cells, if the map is coloured like a chessboard.
     dark: u64,
 }
 
 impl Island {
-    /// What the groups that must lie on the island can leave to others.
+    /// The range of the size and of the sum that remain for other groups on the island: its totals minus `taken`.
     fn rest(&self) -> Windows {
         self.taken.leftover(self.piece.amount())
     }
@@ -203,7 +203,8 @@ struct Survey {
     without_pins: u64,
     /// How many groups the islands hold together, pinned or not.
     groups: Window,
-    /// The most that the pinned groups leave of any island, and the first cell of that island.
+    /// For size and for sum: the largest amount that can remain for unpinned groups on any one island, and that island's first
+    /// cell.
     roomiest: Pair<(u64, Node)>,
     first_islands: Vec<Island>,
 }
@@ -432,7 +433,7 @@ impl Packer {
         if self.steps > MOST_STEPS {
             return Packed::Unknown;
         }
-        // The order of like groups does not matter, so they take the islands in order.
+        // Groups with equal windows are interchangeable, so the next such group may not go to an earlier island than this one.
         let next_is_alike = later.first() == Some(&windows);
         for index in first_island..self.islands.len() {
             let Island { piece, taken, .. } = &mut self.islands[index];

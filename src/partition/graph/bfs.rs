@@ -218,7 +218,7 @@ impl MultiBfs {
         self.live + self.closed == 1
     }
 
-    /// The number of nodes that the last flood reached, which is a measure of its work.
+    /// The number of nodes that the searches have reached since the last `spread` began, which is a measure of their work.
     pub fn reached(&self) -> usize {
         self.queue.len()
     }

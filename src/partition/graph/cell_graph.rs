@@ -299,7 +299,7 @@ impl CellGraph {
     }
 }
 
-/// The borders of a map, unless every one of them costs 1.
+/// The map's pairs of neighbours with the cost of the border between each, or `None` if every border costs 1.
 fn weighted_borders(neighbourhood: &Neighbourhood) -> Option<&Edges> {
     neighbourhood.borders().filter(|borders| borders.is_weighted())
 }

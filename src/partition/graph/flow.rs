@@ -203,12 +203,13 @@ impl FlowNetwork {
         self.spread(terminal, first, meter)
     }
 
-    /// Sends all that it can along one tree of shortest paths from the source, in linear time. Where nearly every vertex can
-    /// give to the sink, as along a corridor, a phase would walk a long path for each of them.
+    /// Sends as much flow as it can along one tree of shortest paths from the source, in linear time. If nearly every vertex has
+    /// an arc to the sink, as in a corridor, a phase of Dinitz's method would instead walk a long path for each of them.
     pub fn fill_tree(&mut self, meter: &Meter) -> Result<(), Stop> {
         self.find_reach(Terminal::Source, meter)?;
         let Reach { order, distances } = &self.reaches[Terminal::Source.index()];
-        // For each vertex: its arc towards the source, and what it and all behind it can take over that arc.
+        // For each vertex: its arc to its parent in the tree, and how much flow its subtree can take through that arc and pass to
+        // the sink.
         let mut branches = meter.filled((0, 0), self.supplies.len())?;
         let below_roots = order.iter().map(|&vertex| vertex as usize).filter(|&vertex| distances[vertex] > 0);
         for vertex in below_roots.clone().rev() {
@@ -306,7 +307,7 @@ impl FlowNetwork {
         true
     }
 
-    /// Sends as much as it can along the path that was traced from `last`.
+    /// Sends as much flow as fits along `path`, which `trace_path` found from the vertex `last` back to the source.
     fn fill_path(&mut self, last: u32) {
         let first = self.path.last().map_or(last, |&arc| self.arcs[arc as usize].head) as usize;
         let rooms = self.path.iter().map(|&arc| self.arcs[self.arcs[arc as usize].reverse as usize].residual);

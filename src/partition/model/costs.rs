@@ -92,7 +92,7 @@ impl Costs {
         let mut bases = meter.filled(0, len)?;
         // For each node, the old group of its first cell, and how many of its cells were in that group.
         let mut firsts = meter.filled((HOLE, 0_u32), len)?;
-        // The cells of merged nodes that were in another group, each as its node and that group.
+        // A pair (node, old group) for each cell of a merged node whose old group differs from that of the node's first cell.
         let mut others = Vec::new();
         problem.graph.in_reading_order(meter, |place, node| {
             let old = labels[place];
@@ -262,7 +262,7 @@ impl Costs {
         Ok(total)
     }
 
-    /// Whether every cell is at home, so that any change would cost more.
+    /// Whether `labels` puts every cell into its one cheapest group (its home), so that any change would cost more.
     pub fn force(&self, problem: &Problem, labels: &[GroupId], meter: &Meter) -> Result<bool, Stop> {
         for node in problem.graph.cells() {
             if self.home(node) != Some(labels[node]) {

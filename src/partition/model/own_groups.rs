@@ -157,7 +157,7 @@ fn all_allowed(
 /// candidate, and is passed over.
 const MOST_SUPPORTS: usize = 64;
 
-/// The removal of candidates that can be in no partition ends after a pass that removes less than one in this many.
+/// Passes that drop unusable candidates are repeated until one drops less than one candidate in this many.
 const LEAST_GAIN: usize = 64;
 
 /// The bytes that the arc consistency filter, which drops unusable candidates, takes for each node of each candidate.

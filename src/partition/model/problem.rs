@@ -285,7 +285,8 @@ impl Problem {
         Ok(())
     }
 
-    /// Narrows each class's windows to what the other groups can leave it, and updates the copies in `paired` and `hull`.
+    /// Narrows each class's windows to the amounts for which the other groups can still hold the rest of the total. Then updates
+    /// the copies in `paired` and `hull`.
     fn tighten(&mut self) {
         let all = self.capacities();
         for Class { windows, .. } in &mut self.classes {

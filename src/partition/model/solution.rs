@@ -134,7 +134,7 @@ impl Remaining {
         }
     }
 
-    /// Whether a group of this class may have this amount, and leave a rest that the others can hold.
+    /// Whether a group of this class may have this amount, and the other unplaced groups can then hold all that remains.
     #[inline]
     pub fn allows(&self, problem: &Problem, class: ClassId, amount: Amount) -> bool {
         let windows = problem.classes[class].windows;

@@ -115,8 +115,8 @@ impl Lane {
         self.settings.seed.wrapping_add((self.index as u64) << 48)
     }
 
-    /// The memory that one engine may take, besides the matrix. Lane 0 has an eighth with any number of threads, so
-    /// that more of them never switch an engine off. The other lanes share another eighth.
+    /// The memory that one engine may take, besides exact cover's candidates. On lane 0 it is an eighth of the limit with any
+    /// number of threads, so that adding threads never switches an engine off. The other lanes share another eighth.
     fn budget(&self) -> Budget {
         let sharers = if self.index == 0 { 1 } else { self.settings.threads };
         Budget::new(self.settings.memory / 8 / sharers)

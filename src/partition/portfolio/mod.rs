@@ -221,7 +221,8 @@ impl Planner<'_> {
         self.problem.total.size / self.problem.k as u64
     }
 
-    /// Adds an engine that is sure to answer soon. Its shapes are regular, so with a seed a more varied engine has the first try.
+    /// Adds an engine that is sure to answer soon, but gives regular shapes. With a nonzero seed it may be delayed, so that
+    /// `Divide` can first try for irregular ones.
     fn add_direct(&mut self, direct: Engine) {
         let Settings { seed, natural_shapes, compact, .. } = self.lane.settings;
         let cells = self.problem.total.size;

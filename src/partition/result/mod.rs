@@ -121,8 +121,8 @@ impl<M: Map> Best<M> {
         self.value_and_bound.is_some_and(|(value, bound)| value == bound)
     }
 
-    /// The limit that ended the search, if one did. With `compact`, the value gets three quarters of a limit, and the
-    /// borders may need less than the rest.
+    /// The limit that ended the search, if one did. With `compact`, lowering the objective stops at three quarters of a limit,
+    /// and shortening borders gets the rest. So this may name a limit that the call as a whole did not use up.
     #[must_use]
     pub fn stop(&self) -> Option<Stop> {
         self.stop

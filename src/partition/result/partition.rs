@@ -186,8 +186,8 @@ impl<M: Map> Partition<M> {
         Ok(Self::new(&Arc::new(Neighbourhood::plain(map.to_any())), Labelling::checked(labels)?))
     }
 
-    /// Calls `visit` with this partition while it holds another labelling, and then gives that back. A listing shows all
-    /// of its results in this way, without copying any.
+    /// Swaps `labelling` into this partition, calls `visit` with the partition, and swaps it out again. A listing shows all of
+    /// its results in this way, without copying any.
     #[inline]
     pub(crate) fn show<T>(&mut self, labelling: &mut Labelling, visit: impl FnOnce(&Self) -> T) -> T {
         mem::swap(&mut self.labelling, labelling);

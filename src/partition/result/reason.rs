@@ -102,7 +102,8 @@ impl fmt::Display for Reason {
     }
 }
 
-/// Points out the defaults and the rounding that an argument rests on. People who set one rule forget that the other still holds.
+/// Sentences that tell the user of any default rule or rounding that a proof rests on. People who set the rule for sizes forget
+/// that the one for sums still holds, and the other way round.
 fn hints(basis: Basis, rules: &CheckedRules) -> String {
     let is_forgotten = |measure| basis.uses(measure) && rules.quantity(measure).is_default;
     let defaults = match (is_forgotten(Measure::Size), is_forgotten(Measure::Sum)) {
@@ -132,7 +133,7 @@ pub enum Proof {
     EmptyWindow { measure: Measure, group: usize },
     /// A group may only have size 0.
     EmptyGroup { group: usize },
-    /// The windows of all groups add up to a range that ends at `held`, and misses the total.
+    /// The groups' minimums add up to more than `total`, or their maximums to less. `held` is that sum of minimums or maximums.
     TotalMissed { measure: Measure, held: u128, total: u64 },
     /// With this very heavy cell, a group sums to at least `reach`, above the `allowed` most. Or with this very light cell, it
     /// sums to at most `reach`, below the `allowed` least.
@@ -141,7 +142,8 @@ pub enum Proof {
     SizeAgainstSum { group: u32, size: u64, reach: u64, allowed: u64 },
     /// All values leave the same remainder modulo `modulus`, so a group of this size can have none of the allowed sums.
     Remainder { modulus: u32, remainder: u32, size: Window, sum: Window },
-    /// The sums that these values can make add up to a range that ends at `held`, and misses the total.
+    /// The total can't be made of allowed group sums that have a possible remainder modulo `step`. `held` is the nearest to
+    /// `total` that such sums can add up to.
     SumsMissTotal { lightest: u32, heaviest: u32, step: u32, held: u128, total: u64 },
 
     /// Two cells must be together, but are pinned to different groups.
@@ -169,7 +171,7 @@ pub enum Proof {
     IslandIndivisible { at: Place, amount: Amount, measure: Option<Measure> },
     /// The groups that are pinned on an island must take more than its total, or must fill it alone and can't.
     IslandMisfitsPins { at: Place, pinned: u64, measure: Measure, taken: u128, total: u64 },
-    /// No choice of groups fills an island and leaves the other islands a possible rest.
+    /// No choice of groups fills the island of `at` exactly while the remaining groups fill the other islands.
     IslandUnfillable { at: Place, amount: Amount, pinned: u64 },
     /// An unpinned group needs more than any island has room for.
     NoIslandForGroup { at: Place, group: u32, measure: Measure, needed: u64, room: u64 },
@@ -201,12 +203,13 @@ pub enum Proof {
     Pigeonholes { at: Place, cells: usize, value: u64, each: usize, least: u64, most: u64, uses_sizes: bool },
     /// The heaviest cells leave too little for the other groups, which each need `needed`.
     HeavyCellsWaste { at: Place, cells: u64, rest: u64, groups: u64, needed: u64 },
-    /// No way to deal out the heaviest values suits the windows, however the `rest` is shared out.
+    /// The heaviest cells, which have these `values`, can't be assigned to groups within the windows for sums, however the other
+    /// cells' total value, `rest`, is shared out.
     HeavyCellsUndealable { at: Place, values: Vec<u64>, rest: u64, uses_sizes: bool },
 
-    /// No valid group holds a cell.
+    /// No valid group holds the cell `at`.
     Uncoverable { at: Place },
-    /// Groups are pairs, and these cells have one neighbour too few to pair with.
+    /// Every group has two cells, and some set of this many `cells` has one neighbour too few for each to get a partner.
     TooFewPartners { at: Place, cells: usize },
     /// The valid groups can't cover the cells nearest to one cell without overlap.
     CrowdedRegion { at: Place, cells: usize },

@@ -429,7 +429,7 @@ fn write_list(f: &mut fmt::Formatter<'_>, entries: &[impl fmt::Display], mark: &
     for (index, entry) in entries.iter().enumerate() {
         write!(f, "{}{entry}", if index == 0 { "" } else { mark })?;
     }
-    // A list of one entry keeps its mark, which is all that tells the share `10:` from the amount `10,`.
+    // A list of one entry ends with its separator, since only that tells the share `10:` from the amount `10,`.
     if entries.len() < 2 { f.write_str(mark) } else { Ok(()) }
 }
 

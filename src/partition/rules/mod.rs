@@ -320,7 +320,7 @@ impl Quantity {
         })
     }
 
-    /// The size of `total` nodes, under a rule that allows any.
+    /// A size quantity for a graph of `total` nodes, whose rule allows groups of any size.
     pub fn any_size(total: u64) -> Self {
         let any = Window::new(0, u64::MAX);
         Self {

@@ -58,7 +58,7 @@ impl Grid {
 /// The two ends of a link, with the earlier place first.
 type Ends = (Place, Place);
 
-/// Which island each place is on, as links are added. An island goes by its first place.
+/// Which island each place is on, as links are added. An island is identified by its first place.
 struct Archipelago<'a> {
     neighbourhood: &'a Neighbourhood,
     pieces: Pieces,

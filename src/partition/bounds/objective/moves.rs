@@ -18,12 +18,13 @@ use crate::partition::graph::{Bfs, ClassId, GroupId, Node};
 use crate::partition::model::{Costs, NodeQuantity, Problem};
 use crate::runtime::{Meter, Stop, cost};
 
-/// The search for nodes that a group could gain ends this many steps from the group, or at `NEAR_PER_NODE` times its size.
-/// Further gains are taken to be as heavy as the map's heaviest node. More would give a higher bound, and take longer.
+/// The search for nodes that a group could gain ends this many steps from the group, or once it has found `NEAR_PER_NODE` nodes
+/// for each of the group's. Further gains are taken to be as heavy as the map's heaviest node. Higher limits would give a higher
+/// bound, and take longer.
 const MOST_STEPS: usize = 8;
 const NEAR_PER_NODE: usize = 8;
 
-/// Which nodes the bound lets change their group: any, or only those that are at a group's border by then.
+/// Which nodes the bound lets change their group: any, or only those that lie on a group's border once earlier moves are made.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Moves {
     Anywhere,
