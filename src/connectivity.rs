@@ -107,7 +107,7 @@ fn sorted(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Vec<Cell> {
     cells
 }
 
-/// The numbers from 0, in sets that can be joined: a union-find forest, in which a piece's root is its least member.
+/// A union-find forest: disjoint sets of the numbers 0, 1, 2 and so on, called pieces. The root of a piece is its least member.
 pub(crate) struct Pieces {
     parent: Vec<usize>,
     /// The number of pieces.

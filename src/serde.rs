@@ -87,7 +87,7 @@ impl Stored for Count {
 impl Stored for Balance {
     const EXPECTED: &str = "a rule as a string, such as \"equal+-2%\"";
 
-    // Only a rule that makes sense is sure to have a text that parses back to it.
+    // An invalid rule is refused, because its text might not parse back to the same rule.
     fn flaw(&self) -> Option<String> {
         Some(format!("the rule {} makes no sense: {}", quoted(&self.to_string()), self.nonsense()?))
     }
@@ -202,7 +202,8 @@ fn read_partition(text: &str) -> Result<Partition, Error> {
     with_neighbours(&partition, &grid, &topology)
 }
 
-/// The groups of a partition on `map`, which has the same places as its own, with the neighbours that `topology` gives.
+/// A copy of `partition` on `map`, with the neighbours that `topology` gives. `map` must have the same places as the partition's
+/// map.
 fn with_neighbours<M: Map>(
     partition: &Partition<M>,
     map: &M,

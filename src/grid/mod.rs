@@ -79,7 +79,7 @@ impl Grid {
         while let Some(values) = rows.next() {
             let values = values.into_iter();
             if row == 0 {
-                // Iterators that know their length are refused before they are read.
+                // If the iterators' size hints already show too many cells, fail before reading the values.
                 let rows_at_least = rows.size_hint().0.saturating_add(1);
                 area(rows_at_least, values.size_hint().0.max(1))?;
             }

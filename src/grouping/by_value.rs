@@ -158,7 +158,8 @@ impl Multiset {
         self.held[group].len() < self.bins[group].least
     }
 
-    /// Whether the group is full, or all the items left are needed elsewhere.
+    /// Whether the group can take no more items: it is full, or it has its least size and other groups need all the items left to
+    /// reach theirs.
     fn is_closed(&self, group: usize) -> bool {
         let is_spare_item = self.wanting < self.values.len() - self.homes.len();
         self.held[group].len() == self.bins[group].most || !(is_spare_item || self.is_wanting(group))

@@ -121,7 +121,8 @@ impl Line {
         let mut full_groups = None;
         let mut ways: Vec<BigUint> = Vec::new();
         for spare in 0..=most_spare.min(shape.width().saturating_mul(groups)) {
-            // Groups that may be empty have one grouping of no items.
+            // The first count has no earlier one to build on. It starts at 1 if there are no items (all groups are empty), and
+            // otherwise at 0.
             let mut count = ways.last().map_or(BigUint::from(items == 0), |fewer| fewer * groups);
             if let (Some(mates), Some(rest)) = (&mut mates, self.ways.get(spare)) {
                 count += mates.next().unwrap_or_default() * labels * rest;
@@ -143,9 +144,9 @@ pub(super) enum Countdown {
     /// The only rule is that no group is empty, so the counts are Stirling numbers, whose recurrence can be run
     /// backwards. `labellings` is the factorial of the number of groups, or `None` if they are unlabelled.
     Stirling { line: StirlingLine, labellings: Option<BigUint> },
-    /// Sizes are bounded, so the counts for a number of groups (a `Line`) can be made only from those for fewer.
-    /// Each saved `Line` halves the distance to the one last asked for, so a countdown from `k` groups keeps about
-    /// `log k`, and makes `k log k`.
+    /// Sizes are bounded, so the counts for a number of groups (a `Line`) can be made only from those for fewer. `saved` holds
+    /// checkpoints, each halfway from the one before it to the `Line` last asked for. So counting down from `k` groups stores
+    /// about `log k` lines, and computes about `k log k`.
     Bounded { shape: Shape, saved: Vec<Line> },
 }
 

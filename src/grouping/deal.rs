@@ -124,8 +124,8 @@ impl Deal {
         at
     }
 
-    /// Deals the run of items that starts at index `from` of `order` to the indices `slots`, where the undealt
-    /// items begin. The items passed over move back, and stay sorted.
+    /// Moves `slots.len()` items from index `from` of `order` to the indices `slots`, where the undealt items begin. The undealt
+    /// items that they pass shift to the right, and stay sorted.
     pub fn take(&mut self, slots: Range<usize>, from: usize) {
         self.order[slots.start..from + slots.len()].rotate_right(slots.len());
     }
@@ -143,8 +143,8 @@ pub(super) struct Tail {
     /// The first index in `Deal::order` (for fixed sizes), or the first group (for free sizes), that may differ
     /// from the first grouping.
     pub start: usize,
-    /// A count of groupings: one that exceeds the wanted index if the listing reaches that index, and otherwise the
-    /// listing's total.
+    /// The number of ways to arrange this tail, or a lower bound on it that exceeds the wanted index. If the index is past the
+    /// end of the listing, this is the listing's total.
     pub ways: BigUint,
 }
 

@@ -108,8 +108,8 @@ impl FreeSizes {
         let mut groups = 1;
         loop {
             let spare = self.spare().min(self.shape.width().saturating_mul(groups));
-            // First count only the groupings whose sizes are as equal as can be. That is quick, and if they exceed
-            // `index`, it is enough.
+            // First count only the groupings whose sizes are as equal as can be, which is quick. If that count already exceeds
+            // `index`, the full count is not needed.
             let mut ways = self.even_sizes(groups, spare).tail(index).ways;
             if ways <= *index {
                 ways = self.shape.ways(groups, spare);

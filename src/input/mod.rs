@@ -192,7 +192,7 @@ impl<'a> Lines<'a> {
             };
             text.clear();
             text.reserve(decoder.max_utf8_buffer_length(count).unwrap_or_default());
-            // With the room that it asked for, the decoder takes every byte.
+            // `text` has room for the longest possible output, so the decoder consumes every byte and its result can be ignored.
             let _ = decoder.decode_to_string(&bytes[..count], &mut text, count == 0);
             self.buffer.push_str(&text);
             if let Some(at) = text.find('\0') {
@@ -356,7 +356,7 @@ fn vote(record: &str, commas_separate: bool) -> Option<usize> {
         }
         let kinds: Vec<Kind> = separator.split(record).take(SAMPLED_FIELDS).map(kind).collect();
         let texts = kinds.iter().filter(|kind| kind.is_text()).count();
-        // A wide row may start with many blanks.
+        // If all the sampled fields are empty, assume that this is a wide row whose values come later.
         let has_values = kinds.contains(&Kind::Value)
             || (separator != Separator::Space && texts == 0 && kinds.len() == SAMPLED_FIELDS);
         // Tabs that stand only at the ends of the line may be padding, so another separator that fits equally well is preferred.

@@ -46,7 +46,7 @@ struct Scaled {
     value: u32,
     /// Whether the number was whole before it was rounded.
     is_exact: bool,
-    /// The rounded value less the true one, where `DRIFT_UNIT` is one.
+    /// The rounded value minus the true one, multiplied by `DRIFT_UNIT`.
     drift: i128,
 }
 
@@ -177,9 +177,11 @@ pub(crate) struct NumberOptions {
 #[derive(Clone)]
 pub(crate) struct Numbers {
     pub options: NumberOptions,
-    /// The decimal mark to assume if `1.234` comes before any number that shows one. `None` refuses that number.
+    /// The decimal mark to assume for an ambiguous number such as `1.234` while the file's mark is unknown. With `None`, such a
+    /// number is an error.
     pub(super) mark_of_doubtful_point: Option<DecimalMark>,
-    /// The decimal mark to assume if `1,234` comes before any number that shows one. `None` refuses that number.
+    /// The decimal mark to assume for an ambiguous number such as `1,234` while the file's mark is unknown. With `None`, such a
+    /// number is an error.
     pub(super) mark_of_doubtful_comma: Option<DecimalMark>,
     rounding: Option<Rounding>,
 }
@@ -193,7 +195,7 @@ struct Rounding {
     place: (usize, usize),
     /// How many numbers were rounded.
     count: u32,
-    /// How far rounding has moved the total, where `DRIFT_UNIT` is one.
+    /// How far rounding has moved the total, multiplied by `DRIFT_UNIT`.
     drift: i128,
     /// The most decimal places of a rounded number.
     places: i64,

@@ -246,7 +246,8 @@ impl<'a> Table<'a> {
         };
         for row in 0..rows.len().min(MAX_TITLE + 1) {
             let table = starting_at(row);
-            // A title such as "Roads from Ash to Elm" has the names too, but not the columns of the next line.
+            // A header must also have the same columns as the next line. That rules out a title such as "Roads from Ash to Elm",
+            // which contains the column names `from` and `to`.
             let found =
                 if table.header == Header::Plain && rows.get(row + 1).is_none_or(|next| table.heads(next)) {
                     Some(table)
@@ -442,7 +443,7 @@ fn separator_between_names(rows: &[&str]) -> Separator {
     match best {
         Some(best) => best,
         None if splits_first(&Separator::Space) => Separator::Space,
-        // The table has one column, whose names must not be split at their spaces.
+        // The table has one column. Choose a separator other than the space, so that a name such as `New York` stays one field.
         None => marks
             .into_iter()
             .find(|&mark| rows[0].ends_with(char::from(mark as u8)))

@@ -69,8 +69,8 @@ pub(crate) fn find_totals(
     // For each row or column, the evidence that it is the sum of all before it, as the bits of the sums that match.
     // `None` if it is not.
     let mut as_total = vec![Some(0); count];
-    // For each row or column, the evidence that the first is the sum of those from the second up to this one, as
-    // the bits of matching sums.
+    // Entry i is the evidence that row (or column) 0 is the sum of rows 1 to i, as the bits of the sums that match. It is `None`
+    // if row 0 is not that sum.
     let mut as_last_term = vec![Some(0); count];
     let add = |bits: Option<u8>, more: Option<u8>| Some(bits?.saturating_add(more?));
     for place in 0..length {

@@ -61,7 +61,7 @@ pub struct Board {
     marks: Marks,
 }
 
-/// A bitboard for each player. The shape alone decides the variant, so equal boards compare equal.
+/// A bit for each cell, for each player. The board's rows and columns alone decide the variant, so equal boards compare equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Marks {
     Small([u64; 2]),
@@ -314,7 +314,7 @@ impl FromStr for Player {
 /// What wins a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Goal {
-    /// How many marks in a row win. The methods need at least 1.
+    /// How many marks in a row win. It must be at least 1 when a method of `Goal` is called.
     pub len: usize,
     /// Whether a longer run is no win.
     pub is_exact: bool,

@@ -23,7 +23,7 @@ use crate::text::counted;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Illegal {
-    /// The rules ask for no marks in a row.
+    /// The rules set the length of a winning line to 0.
     ZeroLineLength,
 
     /// The first player has neither as many marks as the second, nor one more.
@@ -75,7 +75,7 @@ pub enum Illegal {
     UnavoidableWin {
         /// Who would have won.
         winner: Player,
-        /// Part of one of the crossing runs that can't all be built.
+        /// Part of one of the winner's crossing runs, which no order of moves can complete without an earlier win.
         line: Line,
     },
 

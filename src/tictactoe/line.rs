@@ -98,7 +98,8 @@ impl Line {
             let start = if self.direction == Direction::Right { gap.1 } else { gap.0 };
             (start, start + other.last_offset())
         } else {
-            // Solves offset × ours = gap + their_offset × theirs. Two diagonals can cross between cells.
+            // Find where the lines cross, by solving `offset * ours = gap + their_offset * theirs`. If `offset` is not whole,
+            // they are diagonals that cross between cells, and share none.
             let determinant = cross(ours, theirs);
             let offset = cross(gap, theirs) / determinant;
             let their_offset = cross(gap, ours) / determinant;

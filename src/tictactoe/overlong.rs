@@ -103,7 +103,7 @@ pub(super) fn order(board: &Board, player: Player, len: usize) -> Result<Vec<Cel
     for Tangle { line, marks } in unwinding.tangles() {
         let finishers = unwinding.finishers(&marks);
         let found = match &finishers {
-            // With lines of one mark, the first move wins, so no game has a second.
+            // If a single mark wins, the first move ends the game, so a board with two marks can't be reached.
             _ if len == 1 && board.count(Player::O) + board.count(Player::X) > 1 => Ok(None),
             Some(finishers) => unwinding.unwind_after(finishers, &marks),
             None => unwinding.unwind(&marks),
@@ -333,10 +333,11 @@ impl Unwinding {
 const BITS: usize = u64::BITS as usize;
 const LEVELS: usize = 4;
 
-/// A set of numbers below 64⁴ that finds the nearest member on either side of any number. It holds the gaps in a player's runs.
+/// A set of numbers below 64⁴ that finds the nearest member on either side of any number. With a player's runs laid end to end,
+/// it holds the positions (*slots*) that have no mark.
 ///
-/// Level 0 has a bit for each slot. Each further level has a bit for each
-/// word of the level below, which is set if that word is not 0.
+/// Level 0 has a bit for each slot. Each further level has a bit for each word of the level below, which is set if that word is
+/// not 0.
 #[derive(Default)]
 struct Gaps {
     levels: [Vec<u64>; LEVELS],

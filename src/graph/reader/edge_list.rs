@@ -79,7 +79,7 @@ fn find_edge_table<'a>(reader: &Reader, document: &'a Document) -> Result<Table<
         if let Some(ends) = &reader.ends {
             return ends.iter().all(|end| top.has(end));
         }
-        // Without a header the third field is a number, so `u,v,weight` can't be an edge.
+        // A line such as `u,v,weight` must be a header, because the third field of an edge would be a number.
         let names_weight = top.names.len() > 2 && top.has(reader.weight_name()) && !top.has_number();
         names_weight || END_NAMES.iter().any(|ends| ends.iter().all(|end| top.has(end)))
     };
@@ -134,7 +134,8 @@ fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<M
         is_first_row_apart &= if rows == 0 { ends[0] != ends[1] } else { ends[0].min(ends[1]) > 1 };
         rows += 1;
         let weight = columns.weight(document, fields)?;
-        // A loop's weight is never used, but a line of units such as `-,-,km` would add an island.
+        // Check the weight of a loop too, though it is never used. Otherwise a line of units such as `-,-,km` would pass for a
+        // loop, and add an isolated node called `-`.
         if let Some(field) = weight
             && ends[0] == ends[1]
             && kind(field).is_text()
@@ -230,7 +231,8 @@ impl<'a> EdgeColumns<'a> {
             ([_, _, data], _) if data.starts_with('{') && reader.is_weighted() => {
                 WeightField::Entry(reader.weight_name())
             }
-            // An index before two names has this form too, so the check holds even if weights are ignored.
+            // A word in the third field is refused even if weights are ignored, because the row may be a row number and two node
+            // names, as in `0,Ash,Elm`.
             ([_, _, weight], _) if unquoted(weight).starts_with(char::is_alphabetic) => {
                 return Err(table
                     .document
@@ -513,7 +515,7 @@ impl<'a> Mentions<'a> {
         }
         let mut weights = vec![1.0; self.edges.len()];
         for &(edge, field) in &self.fields {
-            // A caller who never asked for weights needs to learn how to do without them.
+            // Weights are read by default, so the error for a bad one also says how to ignore them.
             let weight = self.document.float(field, what, &mut numbers).map_err(|mut error| {
                 if let Error::Text { message, .. } = &mut error {
                     *message = format!("{message}; mend it, or {OR_NO_WEIGHTS}");

@@ -64,7 +64,7 @@ fn refuse_crowded_line(line: &str) -> Result<(), Error> {
     let values = |separator: &u8| {
         line.as_bytes().windows(2).filter(|pair| pair[1] == *separator && pair[0].is_ascii_digit()).count()
     };
-    // A row may have a label as well.
+    // The limit is one more than `Grid::MAX_CELLS`, because one of the numbers may be the row's label.
     let is_crowded =
         || is_digits(line) || b" \t,;".iter().map(values).any(|count| count > Grid::MAX_CELLS + 1);
     if line.len() > Grid::MAX_CELLS && is_crowded() { Err(Error::TooManyCells) } else { Ok(()) }
@@ -216,7 +216,7 @@ fn first_bracket(text: &str) -> Option<&str> {
     let mut text = text.trim_start();
     while text.starts_with("//") || text.starts_with("# ") {
         let (line, rest) = text.split_once(['\n', '\r'])?;
-        // A line without a word is no comment, but may be a row that starts with a hole.
+        // A line such as `# 1 2` has no word, so it is not skipped as a comment: it may be a row that starts with a hole.
         if !has_word(line) {
             return None;
         }

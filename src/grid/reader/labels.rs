@@ -171,7 +171,8 @@ impl<'a> Top<'a> {
         if self.rows.is_empty() { Err(Error::EmptyGrid) } else { Ok(()) }
     }
 
-    /// Whether the rows are as pandas prints a frame: `0 1` above longer rows that are named, or count from 0.
+    /// Whether the rows look like a data frame printed by pandas: column numbers such as `0 1`, above longer rows that each start
+    /// with a name or with a row number counted from 0.
     pub(super) fn is_printed_frame(&self) -> bool {
         let dialect = self.pattern.dialect;
         let top = &self.rows[0];
@@ -282,7 +283,8 @@ impl<'a> Top<'a> {
             Kind::Empty => return self.row_with_empty_corner(),
             Kind::Value => {
                 let rows = self.lines(Orientation::Across, 0);
-                // A pivot table may have a 0 in its corner.
+                // A pivot table may have a 0 as its top left field, so the rest of the first row is also tested without that
+                // field.
                 let is_pivot = top.used > 4 && has_index_shape(&after_corner, Orientation::Across);
                 (is_pivot || has_index_shape(&rows, Orientation::Across)) && !is_like_the_others(&rows)
             }
@@ -372,7 +374,8 @@ impl<'a> Top<'a> {
         let first = self.rows[0].first;
         let is_label = |row: &LineShape<'_>| match dialect.kind(row.first) {
             Kind::Name => true,
-            // Merged cells leave blanks under a label.
+            // Under a header, an empty field may be a label: a spreadsheet writes a label that spans several rows only in the
+            // first.
             Kind::Empty => self.header.is_some(),
             Kind::Other => {
                 self.header.is_some()
@@ -403,7 +406,7 @@ impl<'a> Top<'a> {
             // The header is one name short, as R and pandas print it, unless it is a title.
             Some(header) if header.used + 1 == width => {
                 let is_series = are_siblings(&[header.first, header.second]);
-                // A printed frame aligns its names with their columns. A centred title ends anywhere.
+                // pandas right-aligns names over their columns, so its header is as long as a row. A centred title rarely is.
                 let length = |line: &LineShape<'_>| line.text.trim_end().chars().count();
                 let is_aligned = header.text.starts_with(' ') && length(&header) == length(&self.rows[0]);
                 if is_counted && header.used > 1 && (is_series || is_aligned || header.text.starts_with('"'))
@@ -514,7 +517,7 @@ fn is_like_the_others(lines: &[Vec<&str>]) -> bool {
     all_step_evenly || is_smooth || is_slope
 }
 
-/// Whether `lines` are a Latin square, a ramp, or a count along any path, such as a snake or a spiral.
+/// Whether `lines` are a Latin square, go in even steps (see `is_ramp`), or count along any path, such as a snake or a spiral.
 fn is_pattern(lines: &[Vec<f64>]) -> bool {
     let sorted = |mut values: Vec<f64>| {
         values.sort_by(f64::total_cmp);

@@ -87,7 +87,8 @@ impl<'a> LongHeader<'a> {
         let row_labels = top.pattern.dialect.reader.row_labels;
         let named = |line: &LineShape<'a>| {
             let mut names: Vec<_> = top.fields(line).into_iter().map(unquoted).collect();
-            // The name of an index or of labels is not counted, nor is the `#` of a comment.
+            // The first name is dropped if it heads a column of row numbers or labels. A leading `#` is ignored when names are
+            // matched.
             let is_index = names[0].is_empty()
                 || row_labels.unwrap_or(top.rows[0].is_labelled)
                 || is_one_of(names[0], &INDEX_NAMES);
@@ -152,7 +153,8 @@ impl<'a> LongHeader<'a> {
         }
         let is_named =
             |at: usize, known: &[&str]| self.names.get(at).is_some_and(|name| is_one_of(name, known));
-        // A column of numbers with a unit or a typo could still be the values, but one of words could not.
+        // Whether column `at` holds only words, and so can't be the cells' values. Numbers with a unit or a typo don't count as
+        // words.
         let has_names = |at: usize| {
             let fields = top.rows.iter().filter_map(|row| dialect.split(row.text).nth(start + at));
             let mut kinds =
@@ -319,7 +321,8 @@ impl<'a> LongTable<'a> {
         let reader = cells.reader;
         let values = cells.finish(1)?;
         let is_map = is_map(vertical, &axes, &entries)?;
-        // Without a header, a map has x before y.
+        // If no header names the columns, map coordinates come as x and then y. They were read with the vertical one first, so
+        // swap them.
         if is_map && vertical == Vertical::Unnamed {
             axes.reverse();
             for entry in &mut entries {

@@ -245,7 +245,8 @@ impl Pattern<'_> {
 
     /// Whether a line is a title or a footer. `is_title` says that neither a header nor a row stands above it.
     pub(super) fn is_note(self, line: &LineShape<'_>, is_title: bool) -> bool {
-        // A stray pair of quotes can make one field of several rows.
+        // A stray pair of quotes can join several rows into one field. A line with values and a line break is such a case, and no
+        // note.
         let is_torn = line.values > 0 && line.text.contains(['\n', '\r']);
         if line.texts == 0
             || line.repeats

@@ -152,7 +152,8 @@ impl<'a> Layout<'a> {
         match if_last {
             Some(error) => Err(error),
             None if reader.takes_blanks() && reader.header.is_some() => blanks.flush(reader, &mut visit),
-            // Holes at the bottom change no answer, but zeros do.
+            // Blank rows at the end may be padding. Leaving them out is harmless if blanks are holes. If blanks are zeros it
+            // would lose cells, so the file is refused.
             None if blanks.count > 0 && reader.blank().is_some() => {
                 Err(blanks.error(doubtful_blanks(self.has_header)))
             }
@@ -248,7 +249,7 @@ fn indent(top: &Top<'_>) -> usize {
     top.rows.iter().filter_map(indent).min().unwrap_or(0)
 }
 
-/// The number of lines above the first row. Rows of blanks may be the first, if the reader takes blanks.
+/// The number of lines above the grid's first row. If the reader takes blanks, that row may have only blank cells.
 fn lines_above(top: &Top<'_>) -> Result<usize, Error> {
     let dialect = top.pattern.dialect;
     let takes_blanks = dialect.reader.takes_blanks() && !dialect.reader.long;
@@ -315,7 +316,8 @@ fn refuse_decimal_commas(top: &Top<'_>) -> Result<(), Error> {
     }
 }
 
-/// Refuses a title that could be a named row of blanks, and a column that could be rows of one-digit cells.
+/// Refuses two ambiguous inputs: a title that could be a labelled row of blank cells, and a single column of numbers such as
+/// `156` that could be rows of one-digit cells.
 fn refuse_doubtful_lines(top: &Top<'_>, labels: Labels, width: usize) -> Result<(), Error> {
     let reader = top.pattern.dialect.reader;
     let may_be_row =
@@ -401,7 +403,7 @@ impl BlankRows {
 struct WideTable<'a> {
     layout: &'a Layout<'a>,
     cells: Cells<'a>,
-    /// How many fields of each row are in `cells`, if its label is counted too.
+    /// The number of cells that `cells` holds for each row, plus the fields before a row's first cell (`Layout::start`).
     stored: usize,
     /// How many fields of a row are in use: up to the last column that some row has filled. Stored columns past that are padding.
     filled: usize,

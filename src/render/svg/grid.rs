@@ -86,7 +86,8 @@ impl GridPicture<'_> {
         }
         let out = &mut self.page.body;
         let has_hexagons = self.frame.tiling.has_hexagons();
-        // A pattern is scaled with the shape that it fills, so the pattern's own size undoes that.
+        // The path of hexagonal holes is drawn with a `scale` transform, which enlarges its hatching too. So the pattern's size
+        // is divided by that scale.
         let scale = if has_hexagons { self.frame.unit as f32 } else { 1.0 };
         let side = 6.0 / scale;
         // Pictures in one page share their ids, so patterns of different scales need different ids.

@@ -35,7 +35,8 @@ pub(super) enum Tiling {
     Axial,
 }
 
-// The corners of hexagons. Seven to four is within about 1% of the root of 3, so these look regular in whole units.
+// The corners of a hexagon that stands on a corner, and of one that lies on a side. 7/4 is within about 1% of √3, so they look
+// regular although their coordinates are whole.
 const STANDING: [Point; 6] = [(0, 4), (7, 0), (14, 4), (14, 12), (7, 16), (0, 12)];
 const LYING: [Point; 6] = [(4, 0), (12, 0), (16, 7), (12, 14), (4, 14), (0, 7)];
 
@@ -83,7 +84,8 @@ impl Tiling {
 
     /// The width and height of a whole grid.
     fn extent(self, rows: usize, cols: usize) -> Point {
-        // The last row or column may be the one that is not shifted.
+        // Every other row or column of hexagons is shifted and sticks out further, so measure both the last and the one before
+        // it.
         let [last, before] = [1, 2].map(|back| {
             let (x, _) = self.origin(Cell::new(rows.saturating_sub(back), cols - 1));
             let (_, y) = self.origin(Cell::new(rows - 1, cols.saturating_sub(back)));
@@ -271,7 +273,7 @@ impl<'a> Tracer<'a> {
         out.push('z');
         if label != HOLE {
             self.length += length;
-            // A clockwise loop is the outside of a piece.
+            // An outline that runs clockwise is the outer border of a piece, and not the border of a gap inside it.
             if right_turns > 0 && self.frame.value_font.is_some() {
                 self.piece_starts.push(start);
             }

@@ -364,6 +364,6 @@ fn unlisted<M: Map>(partition: &Partition<M>) -> Option<String> {
 
 /// The width of the widest of these lines in the legend.
 fn widest(lines: &[String]) -> f64 {
-    // Spaces and commas make a line narrower than as many digits.
+    // The factor 0.92 allows for spaces and commas, which are narrower than `text_width` assumes.
     lines.iter().map(|line| text_width(line)).fold(0.0, f64::max) * 0.92 * FONT
 }
