@@ -142,8 +142,8 @@ pub enum Proof {
     SizeAgainstSum { group: u32, size: u64, reach: u64, allowed: u64 },
     /// All values leave the same remainder modulo `modulus`, so a group of this size can have none of the allowed sums.
     Remainder { modulus: u32, remainder: u32, size: Window, sum: Window },
-    /// The total can't be made of allowed group sums that have a possible remainder modulo `step`. `held` is the nearest to
-    /// `total` that such sums can add up to.
+    /// With values from `lightest` to `heaviest` in steps of `step`, the groups' possible sums add up to a range that misses
+    /// `total`. `held` is the nearer end of that range.
     SumsMissTotal { lightest: u32, heaviest: u32, step: u32, held: u128, total: u64 },
 
     /// Two cells must be together, but are pinned to different groups.
