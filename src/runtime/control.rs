@@ -200,7 +200,8 @@ impl Control {
         self.value_and_bound = None;
     }
 
-    /// Says that the work begins again in another way. Its progress fills what is left of the whole.
+    /// Says that the work begins again by another method. Its progress is scaled into what is left: after a restart at 40%, half
+    /// done is reported as 70%.
     pub fn start_over(&mut self) {
         self.wasted = self.fraction.unwrap_or(0.0);
     }

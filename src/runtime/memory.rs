@@ -107,7 +107,7 @@ impl Budget {
     fn grow<T: Footprint>(&self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
         let old = items.capacity();
         let needed = items.len() + more;
-        // The old block may live on while the new one fills, so all of the new one must fit.
+        // While a vector reallocates, its old and new memory may both exist. So the whole new capacity must fit what is left.
         let most = (self.left() / item_bytes::<T>()).min(u32::MAX as usize - 2);
         let new = needed.max(old + old / 2).max(FIRST_CAPACITY).min(most);
         if new < needed {

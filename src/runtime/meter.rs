@@ -15,8 +15,8 @@ use super::{Control, Stop, Work};
 /// The work between two looks at the limits: short enough to switch engines on easy grids, long
 /// enough that switching costs nothing.
 const SLICE: Work = 50_000;
-/// Reading the clock takes longer than a quick closure of the user's does. So while two looks at it are less than
-/// `QUICK_CALLS` apart, this many calls go by between them.
+/// Reading the clock takes longer than a quick closure of the user's. So while readings come less than `QUICK_CALLS` apart, this
+/// many calls of such closures go by without a reading.
 const UNWATCHED_CALLS: u8 = 7;
 const QUICK_CALLS: Duration = Duration::from_micros(100);
 

@@ -95,7 +95,7 @@ impl CoarseLevel {
 }
 
 impl Projection {
-    /// Wraps a group for each node as it is given, with no prices or border marks from a coarser level.
+    /// A projection that has only `labels`, the group of each node, and no prices or border marks from a coarser level.
     pub fn of_labels(labels: Vec<GroupId>) -> Self {
         Self { labels, is_inner: Vec::new(), prices: Vec::new(), levels_passed: 0 }
     }

@@ -23,7 +23,8 @@ const MOST_SUBSET_SUM_GROUPS: usize = 400;
 const GROWTH: f64 = 1.15;
 const MOST_PERSISTENCE: f64 = 1e4;
 
-/// Straight cuts are given up after this much work for each cell, for each cell in each round of cuts, and for each group.
+/// Straight cuts are given up after about (`CELL_WORK` + `ROUND_WORK` × log₂ k) work for each cell, plus `GROUP_WORK` for each
+/// group.
 const CELL_WORK: Work = 200;
 const ROUND_WORK: Work = 30;
 const GROUP_WORK: Work = 20_000;

@@ -82,7 +82,7 @@ pub struct Descent<'a> {
 #[derive(Clone, Copy)]
 pub struct Given<'a> {
     pub labels: &'a [GroupId],
-    /// The border that a result should match.
+    /// The border length to beat. Without costs, a run whose border is more than `HOPE` times this is given up.
     pub border: i64,
 }
 

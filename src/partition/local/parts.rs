@@ -134,7 +134,7 @@ impl SetTally {
     }
 }
 
-/// How one node lies to the border of its group.
+/// Whether a node is on its group's border, and where it is in that group's list of border nodes.
 #[derive(Clone, Copy)]
 struct BorderEntry {
     /// The number of the node's neighbours that are in other groups.

@@ -41,10 +41,10 @@ const REACH_PER_NODE: usize = 8;
 /// have. A longer way would cut through so many groups that it is better to grow the group again from the pin.
 const REACH_IN_GROUPS: usize = 4;
 
-/// One try at a repair. A valid plan comes back as it is.
+/// The settings of one try at turning the user's start into a valid partition. A valid start comes back unchanged.
 #[derive(Clone, Copy)]
 pub struct Repair {
-    /// Whether few moves count for more than a short border.
+    /// Whether keeping cells in the groups that they start in matters more than a short border.
     pub stays_close: bool,
     /// The most work for moving borders.
     pub balancing: Work,
@@ -209,7 +209,7 @@ fn seed_new_groups(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
-    // The owners are the groups, and then one more that has the free cells and needs none of them.
+    // `members` and `spare` have an entry for each group, and a last one, at index `nobody`, for the free cells.
     let nobody = targets.len();
     let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), nobody + 1)?;
     let mut spare: Vec<i64> = targets.groups().map(|group| -targets.aim(group) as i64).chain([0]).collect();

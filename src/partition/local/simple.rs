@@ -42,8 +42,8 @@ const fn contacts(is_diagonal: bool) -> [Contact; 256] {
         let sides = ring & 0b1010_1010;
         let corners = ring & 0b0101_0101;
         let between_sides = sides.rotate_left(1) & sides.rotate_right(1);
-        // With eight neighbours, two sides that meet at a corner are joined as if it were filled. With four, a corner
-        // matters only where it joins two sides.
+        // With eight neighbours, the cells above and to the left touch each other, so the corner between them counts as in the
+        // group. With four, a corner cell counts only if both cells beside it are in the group too.
         let touching = if is_diagonal { ring | between_sides } else { sides | corners & between_sides };
         let arc_starts = touching & !touching.rotate_left(1);
         let is_simple = arc_starts.is_power_of_two() || touching == u8::MAX;

@@ -112,7 +112,7 @@ impl Targets {
         self.totals[0] as usize / self.len()
     }
 
-    /// A second quantity that groups must get right while their sizes are all but fixed, if there is one.
+    /// The index of the first quantity after the size, if there is one and the size has the narrowest windows.
     pub fn second(&self) -> Option<usize> {
         (self.lead == 0 && self.quantities > 1).then_some(1)
     }

@@ -122,7 +122,7 @@ struct Ledger {
     prefixes: Vec<Allowance>,
     /// What all groups of the part may hold together.
     all: Allowance,
-    /// How far through their windows the groups must be on average, from 0 to 1.
+    /// Where the part's amount lies between the least (0) and the most (1) that all its groups may hold together.
     fill: f64,
     /// Whether this quantity's windows rule any group out. If they don't, a cut need not leave slack in them.
     binds: bool,

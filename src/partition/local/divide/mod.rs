@@ -50,8 +50,8 @@ const COST_STEP: f64 = 0.2;
 /// trouble away from a hard spot sooner, and undoes more that was settled around it.
 const WEIGHT_STEP: f32 = 0.1;
 
-/// Parts that are merged and divided again may typically end with this share more penalty for uncut parts than they had, to get
-/// out of a dead end.
+/// Dividing merged parts again may raise their penalty for uncut parts by a random share, whose mean is this. Accepting such
+/// worse results leads out of dead ends.
 const TEMPERATURE: f64 = 0.2;
 
 /// Before a restart, repairs may take this many times the work of the first division, times Luby's sequence.
@@ -211,7 +211,8 @@ impl<'a> Divider<'a> {
         self.parts[centre].repairs += 1;
         self.meter
             .for_each(&self.parts[centre].cells, cost::TOUCH, |&node| self.weights[node] += WEIGHT_STEP)?;
-        // Usually few neighbours are merged into the part that can't be cut, and now and then ever more if a few don't help.
+        // Merge a random number of neighbours into the part that can't be cut. The limit follows Luby's sequence, so it is
+        // usually small, but now and then large if repairs here keep failing.
         let mut members = vec![centre];
         let mut union = self.parts[centre].clone();
         for _ in 0..=self.random.below(2 + luby(union.repairs as u64 / 4 + 1) as usize) {

@@ -86,8 +86,8 @@ impl Front {
         Self { area, along, wave, frequency, phase: 2.0 + random.unit(), noise }
     }
 
-    /// A straight line that moves right, down, left or up. A tilt of one cell makes it take each row or column from one end to
-    /// the other.
+    /// A straight line that moves right, down, left or up, for a `quarter` of 0 to 3. It is tilted by one cell over its length,
+    /// so that it reaches the cells of each row or column in order from one end to the other.
     fn straight(area: BoundingBox, quarter: usize, random: &mut Random) -> Self {
         let (y, x) = [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)][quarter];
         let length = if quarter.is_multiple_of(2) { area.height } else { area.width };

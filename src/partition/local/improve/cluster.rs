@@ -20,8 +20,8 @@ use crate::runtime::{Budget, Meter, Random, Stop, Work, cost};
 /// The bytes that branch and bound may take to remember the regions that it has searched, in one cluster.
 const REGIONS_BYTES: usize = 1 << 20;
 
-/// About the work, for each cut edge, of one annealing pass over the borders on every level. Then the fewest and the most
-/// passes that a cluster gets.
+/// `SWEEP_WORK` is about the work, for each cut edge, of one annealing pass over the borders on every level. `SWEEPS` bounds the
+/// number of passes that a cluster gets.
 const SWEEP_WORK: f64 = 300.0;
 const SWEEPS: RangeInclusive<f64> = 6.0..=1000.0;
 

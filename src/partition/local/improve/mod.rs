@@ -45,8 +45,7 @@ const WORK_PER_SQUARED_CELL: Work = 3000;
 /// The work for improving a large grid's solution is at least this much for each cell.
 const WORK_PER_CELL: Work = 2500;
 
-/// The work for improving a large graph's solution: this much for each arc, plus the next constant times (log₂ k)² for each
-/// arc.
+/// Improving a large graph's solution gets `WORK_PER_ARC + WORK_PER_ARC_AND_SQUARED_ROUND` × (log₂ k)² work for each arc.
 const WORK_PER_ARC: Work = 400;
 const WORK_PER_ARC_AND_SQUARED_ROUND: Work = 25;
 
@@ -54,7 +53,7 @@ const WORK_PER_ARC_AND_SQUARED_ROUND: Work = 25;
 const ROUNDS: Work = 70;
 const LEAST_ROUND_WORK_PER_CELL: Work = 150;
 
-/// What a round takes to allocate and fill its clusters' tables, beyond what their loops count.
+/// The work for each cell of allocating and filling the clusters' tables in one round, which the meter does not count.
 const COPY_WORK_PER_CELL: Work = 40;
 
 /// The most groups in a cluster. Small clusters improve more often, and large ones can change the layout.
@@ -177,7 +176,8 @@ impl Improver {
         })
     }
 
-    /// The share, from 0 to 1, that is done of the improving which a caller without a limit gets.
+    /// The progress from 0 to 1, measured against the work that [`usual_work`] allows. It is 1 once the best solution is proved
+    /// optimal.
     pub fn fraction(&self) -> f64 {
         if self.best_score <= (Score { cost: 0, border: self.least_border as i64 }) {
             return 1.0;

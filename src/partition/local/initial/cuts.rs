@@ -215,7 +215,8 @@ impl Slicer<'_> {
             sum.second += self.targets.of(group)[self.second].aim;
             aims.push(sum);
         })?;
-        // The axes suit a grid best, and other directions vary the starts.
+        // Half of the time, all directions that slanted cuts try are turned by a random angle, for variety. Otherwise they
+        // include the axes, which suit a grid best.
         let turn = if is_slanted && random.below(2) == 0 { random.unit() } else { 0.0 };
         let flip = if noise > 0.0 && random.below(2) == 0 { -1.0 } else { 1.0 };
         let directions = if is_slanted { ANGLES } else { 2 };
@@ -347,7 +348,8 @@ impl StraightCut {
                 crossed += 1;
             }
         })?;
-        // A slight turn makes a cut along an axis fill its last line from one end.
+        // Sort the nodes of the crossed strip by depth, and those of equal depth by their position along the cut. A cut that ends
+        // within a row or column then takes one unbroken run of it.
         let (y, x) = self.slicing.along;
         sites[near..crossed].sort_by_cached_key(|site| {
             let across = site.position.0 * x - site.position.1 * y;
@@ -369,8 +371,8 @@ impl Mass {
         Self { lead: lead * share, second: second * share, cells: cells * share, widths: widths * share }
     }
 
-    /// The border that these cells would need if they were a rectangle of their area and mean width, cut into bands, and the
-    /// bands into `groups` blocks in all.
+    /// Estimates the border needed to divide these cells into `groups` groups. It treats them as a rectangle of the same area and
+    /// mean width, which is cut into parallel bands, and each band into blocks.
     fn border_for(self, groups: usize) -> f64 {
         let width = (self.widths / self.cells.max(1.0)).max(1e-3);
         let height = self.cells / width;

@@ -122,7 +122,8 @@ impl IslandShare {
         group
     }
 
-    /// Takes out a random group two times in three, so that an exchange may be a swap or a move in either direction.
+    /// Two times in three, removes a random unpinned group from the island and returns it. When two islands both do this, the
+    /// result may be a swap of groups, or a move of one group in either direction.
     fn offer(&mut self, targets: &Targets, random: &mut Random) -> Option<GroupId> {
         if self.unpinned_groups.is_empty() || random.below(3) == 0 {
             return None;

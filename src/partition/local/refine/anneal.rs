@@ -153,8 +153,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
         Some(Flip { node, from, to })
     }
 
-    /// Draws an edge across the border of an active group, and moves one of its ends to the group of the other. One random
-    /// word makes all four choices, each from other bits.
+    /// Draws an edge across the border of an active group, and proposes to move one end to the other end's group. Different bits
+    /// of one random word choose the group, the border node, the edge, and the end that moves.
     #[inline]
     fn draw_at_active_border(&mut self) -> Option<Flip> {
         let parts = &*self.parts;
@@ -183,7 +183,8 @@ impl<'s, 'a> Annealer<'s, 'a> {
         if glance.is_simple == Some(false) && roll >= mix.flood {
             return;
         }
-        // An exponential number is above d with a chance of e⁻ᵈ, so this is the most energy that the move may cost.
+        // The Metropolis rule accepts a rise in energy of d with a chance of e⁻ᵈ. That is the same as accepting any rise below an
+        // exponentially distributed random number.
         let allowance = self.random.exponential();
         let change = glance.change
             + self.set_change(&[flip])
@@ -340,8 +341,8 @@ fn among(len: usize, bits: u64) -> usize {
 const SETTLING_SWEEPS: f64 = 1000.0;
 const SETTLING_PATIENCE: f64 = 60.0;
 
-/// The chances of the costlier moves on a coarse level, where nodes differ too much to swap. More moves of a node with all that
-/// it cuts off would take half the time on a map whose values slope.
+/// The chances of the costlier moves on a coarse level, where nodes differ too much to swap. Floods are kept rare, since they
+/// would otherwise take half the time on a map whose values rise from one side to the other.
 const COARSE_MIX: MoveMix = MoveMix { flood: 32, long_shot: 8, swap: 0 };
 
 /// Brings the groups near their windows, at one temperature. It gives up if large groups stay far off, since they are then
@@ -405,7 +406,7 @@ pub enum Cooling {
     Gentle,
     /// Hot enough to move whole borders.
     Hot,
-    /// A brief cooling that shows what a start from straight cuts is worth.
+    /// A brief cooling of groups that were just made by straight cuts, so that several such starts can be compared.
     AfterCutting,
     /// A brief cooling for groups that were grown from seeds. They are far from balance, so errors weigh little at first.
     AfterGrowing,

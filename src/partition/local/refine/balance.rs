@@ -27,16 +27,16 @@ use crate::runtime::{Meter, Random, Stop, cost};
 /// The costs of moves are whole numbers, in which a typical cut edge counts this much. The constants below are in whole edges.
 const RESOLUTION: f64 = 16.0;
 
-/// What passing an error on to one more group costs beside the border that it adds, in cut edges, and the most that chance adds
-/// to vary the paths.
+/// A surplus or shortage is passed along a path of groups. Each step costs `STEP` cut edges on top of the border that it adds,
+/// plus a random amount of up to `STEP_NOISE`, which varies the paths.
 const STEP: f64 = 0.67;
 const STEP_NOISE: f64 = 0.4;
 
 /// What is added to the cost of a move that may cut its group, and so take more nodes along.
 const RISKY_MOVE: f64 = 6.0;
 
-/// Where cells have a cost in each group, a typical difference between those costs counts as this many cut edges, for a node of
-/// the mean weight. A lighter node counts for more, since more such must move, within `EDGES_PER_COST_RANGE`.
+/// Where cells have a cost in each group, a typical difference in cost counts as this many cut edges for a node of mean weight.
+/// It counts as more for a lighter node, since more of those must move, but stays within `EDGES_PER_COST_RANGE`.
 const EDGES_PER_COST: f64 = 300.0;
 const EDGES_PER_COST_RANGE: RangeInclusive<f64> = 5.0..=30_000.0;
 
@@ -181,7 +181,7 @@ impl Balancer<'_, '_> {
         for &group in order[1..].iter().rev() {
             is_settled[group] = true;
             self.get_within_a_node(group, &is_settled)?;
-            // What the group ends with must leave the others an amount that they can hold.
+            // Aim for the part of this group's window that leaves the unsettled groups a total which fits their windows.
             let own = self.parts.tallies_of(group)[1];
             let least = (excess - room + own.room).clamp(0, own.room);
             let most = excess.clamp(0, own.room);

@@ -29,7 +29,7 @@ const LEAST_UNIT: f64 = 0.1;
 /// than any one move can save.
 const EDGES_PER_COST: f64 = 5.0;
 
-/// When two starts are compared, each misplaced node counts as this many cut edges.
+/// When new starting groups are compared, missing a window by one typical node counts as this many cut edges.
 const EDGES_PER_MISPLACED_NODE: f64 = 0.3;
 
 /// The weights of the energy's terms. Raising all of them is the same as lowering the temperature.
@@ -134,8 +134,8 @@ impl Energy {
         })
     }
 
-    /// An energy that counts each group's errors in typical nodes of its own border. A town's group moves far heavier nodes
-    /// than a rural group does.
+    /// An energy that measures each group's errors in units of a typical node on that group's own border. This suits uneven maps:
+    /// the nodes around a group in a town are far heavier than those around a rural one.
     pub fn by_borders(parts: &Parts, meter: &Meter) -> Result<Self, Stop> {
         let mut energy = Self::by_level(parts, meter)?;
         for (border, terms) in parts.borders.iter().zip(energy.terms.chunks_mut(energy.units.len())) {
@@ -147,8 +147,8 @@ impl Energy {
         Ok(energy)
     }
 
-    /// The energy that suits a search for any valid groups. One scale for all groups is better there, unless there are
-    /// layers or sets, which draw groups out to where nodes are unlike their own.
+    /// The energy for a search for any valid groups. It is [`by_level`](Self::by_level), unless side rules may make groups reach
+    /// into areas with much heavier or lighter nodes: then it is [`by_borders`](Self::by_borders).
     pub fn for_finding(parts: &Parts, meter: &Meter) -> Result<Self, Stop> {
         let has_side_rules = parts.level.quantities > 2 || !parts.level.sets.members.is_empty();
         if has_side_rules { Self::by_borders(parts, meter) } else { Self::by_level(parts, meter) }
@@ -252,8 +252,8 @@ impl Energy {
         parts.targets.groups().map(of_group).sum::<f64>() / parts.targets.len() as f64
     }
 
-    /// How many times as large as a group's window the steps are in which its amount moves. The greater that is, the rarer
-    /// are the states in which the group is valid.
+    /// What a typical move changes in a group's amount, divided by the width of its window, at worst over the quantities after
+    /// the size. If moves change a sum by about 100 and its window holds 5 sums, this is 20, and the group is seldom valid.
     pub fn coarseness(&self, parts: &Parts, group: GroupId) -> f64 {
         let terms =
             self.terms[group.index() * self.units.len()..].iter().zip(parts.tallies_of(group)).skip(1);
@@ -286,8 +286,8 @@ fn outside(excess: f64, room: f64) -> f64 {
     excess - if capped > 0.0 { capped } else { 0.0 }
 }
 
-/// How far the loads of these nodes typically are from the drift. Their mean deviation, unlike the standard one, is not
-/// swamped by a few huge values.
+/// The unit for errors in `quantity`: about the mean distance of a node's amount from the drift times the node's size. Unlike a
+/// standard deviation, that mean is not swamped by a few huge values.
 fn unit(parts: &Parts, nodes: &[Node], quantity: usize) -> f64 {
     let deviation =
         |load: &[i64]| (load[quantity] as f64 - parts.targets.drifts[quantity] * load[0] as f64).abs();

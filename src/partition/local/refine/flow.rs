@@ -217,7 +217,7 @@ impl Corridor<'_, '_> {
     fn best_cut(&mut self, old_border: i64) -> Result<Vec<Flip>, Stop> {
         let mut cuts = [Cut::default(), Cut::default()];
         let mut best = BestCut { gain: -ROUNDING, flips: Vec::new() };
-        // A cut that made both groups valid would save this much beside its border.
+        // The two groups' present penalties for missing their windows. A new cut can save at most this much by better balance.
         let relief: f64 = self.groups.iter().map(|&group| self.energy.penalty_of(group)).sum();
         for _ in 0..=PIERCINGS {
             let affordable = ((relief - best.gain) / self.energy.border).min(old_border as f64).floor();

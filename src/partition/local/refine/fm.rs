@@ -41,7 +41,8 @@ pub struct FmPlan {
     /// The number of rounds of searches. The first starts from every node on a border, and each further one only near what has
     /// changed.
     pub rounds: usize,
-    /// The number of nodes that one search starts from, and the most typical cut edges that moving one of them may lose.
+    /// One search starts from up to `seeds` nodes. In a valid group it skips a node whose move would lose more than
+    /// `seed_loss` typical cut edges.
     pub seeds: usize,
     pub seed_loss: f64,
     /// The least and the most moves that a search makes beyond its best state.
@@ -124,7 +125,7 @@ struct Mark {
 /// A node in the queue of possible moves. Of equal gains the newest comes first, which keeps a search in one area.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct QueueEntry {
-    /// An estimate of the gain, which is worked out when the entry comes to the top.
+    /// An estimate of what moving the node gains. The exact gain is worked out only when the entry reaches the top of the queue.
     gain: i64,
     turn: u32,
     node: Node,
@@ -150,7 +151,7 @@ struct FmSearch<'s, 'a> {
     log: Vec<Flip>,
     /// Each other group that the node under consideration touches, with the weight of its edges to that group.
     ties: Vec<(GroupId, i64)>,
-    /// The gain of saving a unit of energy, and that of saving a unit of border.
+    /// The factors that turn a saving of energy, and a saving of border, into the units in which gains are counted.
     per_energy: f64,
     per_border: f64,
     meter: &'s Meter,

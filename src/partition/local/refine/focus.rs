@@ -222,7 +222,7 @@ impl Sink {
             let place = SinkPlace::Position(between(low.0, high.0), between(low.1, high.1));
             return Ok(Self { place, group_width: (parts.targets.totals[0] as f32 / groups).sqrt() });
         }
-        // A graph is numbered breadth first, so its middle numbers lie halfway across it.
+        // Nodes are numbered breadth first, so a node with a number near the middle lies about halfway across the graph.
         let mut bfs = Bfs::new(level.span);
         let mut steps = meter.filled(0, level.span)?;
         bfs.start(Node::new((level.span as f32 * (0.4 + 0.2 * random.unit())) as usize));

@@ -45,8 +45,8 @@ pub struct Steering {
     pub price_speed: f64,
     /// The most invalid groups that are worked on at once.
     pub groups_at_once: usize,
-    /// What is added to the penalty for being invalid, for each group's width of distance from the point where errors are made
-    /// to gather. Then the most that is added.
+    /// An invalid group's penalty grows by `sink_slope` for each group's width that it lies farther from the point where errors
+    /// are made to gather. This raises or lowers the penalty by at most `most_sink_bias`.
     pub sink_slope: f64,
     pub most_sink_bias: f64,
 }

@@ -46,7 +46,8 @@ const STIRRING_SWEEPS: usize = 6;
 /// A penalty so high that annealing never takes a finished group out of its windows.
 const FROZEN: f64 = 1e9;
 
-/// A change in size counts as this much value. No subset's sum comes near it, so one number can stand for both changes.
+/// A change in size and one in sum are packed into one number, as `size * VALUE_OF_A_CELL + sum`. No change in sum comes near
+/// this constant, so the two can't be confused.
 const VALUE_OF_A_CELL: i64 = 1 << 44;
 
 /// The measured work of listing one subset.
@@ -205,8 +206,8 @@ struct FlipSubset {
     members: u64,
 }
 
-/// Makes a cheap subset of the flips that brings `group` what is wanted, and returns whether it found one. The subset has at
-/// most `most_of_half` from each half of the flips.
+/// Finds a cheap subset of `flips` that changes the size and sum of `group` as `wanted`, makes those moves, and returns whether
+/// it succeeded. At most `most_of_half` of the moves have an even index in `flips`, and at most as many an odd one.
 pub fn exchange(
     parts: &mut Parts,
     group: GroupId,
