@@ -333,7 +333,7 @@ fn graphs_go_in_and_out_by_name() {
     assert!(solve(&[&ring, "2", "--diagonal"]).2.contains("is for grids"));
 
     let path = file("path.csv", "Source,Target\n1,2\n2,3\n3,4\n");
-    assert_eq!(solve(&[&path, "2"]), answered("0\n0\n1\n1\n"));
+    assert_eq!(solve(&[&path, "2"]), answered("node,group\n1,0\n2,0\n3,1\n4,1\n"));
 
     let edges = file("edges.csv", "from,to\n\"Ash, East\",007\n007,7\n");
     let nodes = file("nodes.csv", "id,people,x,y\n\"Ash, East\",1,0,0\n007,2,1,0\n7,2,2,0\nisle,1,3,0\n");
