@@ -7,20 +7,22 @@ mod ladder {
     pub mod check;
     pub mod families;
     pub mod folder;
+    pub mod harness;
     pub mod instance;
     pub mod random;
     pub mod report;
     pub mod rungs;
 }
 
+use std::env;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, fs};
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
-use equipart::{Error, Grid, Outcome, Search};
-use ladder::instance::{Answer, Instance, Measurement};
+use equipart::{Grid, Search};
+use ladder::harness::{self, parse_seconds};
+use ladder::instance::{Instance, Measurement};
 use ladder::{check, folder, report, rungs};
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
@@ -77,52 +79,16 @@ impl Options {
     }
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    limit.filter(|limit| !limit.is_zero()).ok_or("expected a positive number of seconds")
-}
-
-/// The one place where the options reach the library.
 fn build_search(grid: &Grid, k: usize, options: &Options) -> Search {
-    let mut search = Search::new(grid, k).time_limit(options.time_limit()).threads(options.threads);
+    let mut search = Search::new(grid, k).threads(options.threads);
     if let Some(seed) = options.search_seed {
         search = search.seed(seed);
     }
     search
 }
 
-/// Times one search by the wall clock. A wrong answer is an error.
 fn measure(instance: &Instance, options: &Options) -> Fallible<Measurement> {
-    let grid = instance.grid()?;
-    let start = Instant::now();
-    let outcome = build_search(&grid, instance.k, options).find();
-    let elapsed = start.elapsed();
-    // Read before the checker allocates.
-    let peak_kib = peak_kib();
-
-    let answer = match outcome {
-        Ok(Outcome::Found(partition)) => {
-            check::partition(&grid, instance.k, partition.labels())
-                .map_err(|fault| format!("wrong partition: {fault}"))?;
-            Answer::Found
-        }
-        Ok(Outcome::Impossible(_)) => Answer::None,
-        Err(Error::Stopped { .. }) => Answer::Undecided,
-        Err(error) => return Err(error.into()),
-    };
-    if answer.contradicts(instance.known) {
-        return Err(format!("wrong answer: `{answer}`, but `{}` is known", instance.known).into());
-    }
-    // The search looks at the clock only now and then, so an answer can come too late.
-    let answer = if elapsed > options.time_limit() { Answer::Undecided } else { answer };
-    Ok(Measurement { answer, seconds: elapsed.as_secs_f64(), peak_kib })
-}
-
-/// The most memory that this process has had resident, where the system is Linux.
-fn peak_kib() -> Option<u64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    line.split_whitespace().next()?.parse().ok()
+    harness::measure(instance, options.time_limit(), |grid, k| build_search(grid, k, options))
 }
 
 /// The peak of a process never falls, so each grid needs a process of its own.
@@ -177,29 +143,13 @@ fn run(options: &Options) -> Fallible<()> {
     Ok(())
 }
 
-/// `cargo test` passes neither `--bench` nor any other of our options, but may pass its own.
-fn is_test_run() -> bool {
-    let command = Options::command();
-    let ours: Vec<_> = command.get_arguments().filter_map(clap::Arg::get_long).chain(["help"]).collect();
-    !env::args_os().skip(1).any(|arg| {
-        let arg = arg.to_string_lossy();
-        arg.strip_prefix("--").and_then(|arg| arg.split('=').next()).is_some_and(|name| ours.contains(&name))
-    })
-}
-
 fn main() -> ExitCode {
-    let options = if is_test_run() {
+    let options = if harness::is_test_run(&Options::command()) {
         check::test_itself();
         println!("Only the 5x5 grids are run. Pass --bench for the whole ladder.");
         Options::parse_from(["ladder", "--filter=-5x5-"])
     } else {
         Options::parse()
     };
-    match run(&options) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    harness::exit_code(run(&options))
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use equipart::Grid;
 use itertools::Itertools;
 
-use super::instance::{Answer, Instance, Source};
+use super::instance::{Answer, Instance};
 use crate::Fallible;
 
 const INDEX: &str = "index.tsv";
@@ -44,18 +44,19 @@ pub fn read_index(dir: &Path) -> Fallible<Vec<Instance>> {
     }
     parse_lines(path, text.lines().zip(1..).skip(1), |line| {
         let (name, tier, k, expect) = line.split('\t').collect_tuple().ok_or("expected four columns")?;
+        let file = grid_path(dir, name);
         Ok(Instance {
             name: name.to_owned(),
             tier: tier.to_owned(),
             k: k.parse().map_err(|error| format!("k: {error}"))?,
             known: expect.parse()?,
-            source: Source::File(grid_path(dir, name)),
+            source: Box::new(move || read_grid(&file)),
         })
     })
 }
 
 /// Reads as the peers do. The library's own parser would take a column of numbers as rows of digits.
-pub fn read_grid(path: &Path) -> Fallible<Grid> {
+fn read_grid(path: &Path) -> Fallible<Grid> {
     let text = fs::read_to_string(path).map_err(|error| at(path, error))?;
     let rows: Vec<Vec<u32>> = parse_lines(path, text.lines().zip(1..), |line| {
         Ok(line.split_whitespace().map(str::parse).try_collect()?)

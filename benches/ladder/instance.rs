@@ -1,14 +1,11 @@
 //! One question of the ladder, and what running it gives.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::str::FromStr;
 
 use equipart::Grid;
 
-use super::families::{Family, Shape};
 use super::folder;
-use super::random::Random;
 use crate::Fallible;
 
 pub struct Instance {
@@ -17,27 +14,13 @@ pub struct Instance {
     pub k: usize,
     /// `Undecided` if nothing is known.
     pub known: Answer,
-    pub source: Source,
-}
-
-/// Grids are made or read only when needed, so that no other counts towards a search's memory.
-pub enum Source {
-    Recipe { family: Family, shape: Shape, seed: String },
-    File(PathBuf),
+    /// Grids are made or read only when needed, so that no other counts towards a search's memory.
+    pub source: Box<dyn Fn() -> Fallible<Grid>>,
 }
 
 impl Instance {
     pub fn grid(&self) -> Fallible<Grid> {
-        match &self.source {
-            Source::Recipe { family, shape, seed } => {
-                // A stream for each name: filtering or adding rungs changes no other grid.
-                let values = family.values(&mut Random::new(&format!("{seed}/{}", self.name)), *shape);
-                Ok(Grid::from_fn(shape.rows, shape.cols, |cell| {
-                    Some(values[cell.row * shape.cols + cell.col])
-                })?)
-            }
-            Source::File(path) => folder::read_grid(path),
-        }
+        (self.source)()
     }
 }
 

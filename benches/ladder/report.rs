@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::instance::{Answer, Instance, Measurement};
 
-type Row<'a> = (&'a Instance, Measurement);
+pub type Row<'a> = (&'a Instance, Measurement);
 
 pub fn by_tier(rows: &[Row]) -> String {
     let mut lines = vec![
@@ -59,6 +59,6 @@ pub fn tsv(rows: &[Row]) -> String {
     rows.iter().map(line).join("")
 }
 
-fn milliseconds(seconds: f64) -> String {
+pub fn milliseconds(seconds: f64) -> String {
     format!("{:.3} ms", seconds * 1000.0)
 }

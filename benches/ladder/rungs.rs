@@ -1,11 +1,14 @@
 //! Which families are made at which sizes.
 
+use equipart::Grid;
+
 use super::families::Family::{
     self, Checker, Count, Evens, Halves, Outliers, Planted, Random, Rings, Shuffled, Slope, Sparse, Times,
     Wide,
 };
 use super::families::Shape;
-use super::instance::{Instance, Source};
+use super::instance::Instance;
+use super::random;
 
 /// A tier, its families, and the columns, rows and k at which each is made.
 type Rungs = (&'static str, &'static [Family], &'static [(usize, usize, usize)]);
@@ -58,13 +61,16 @@ fn instances(table: &[Rungs], seed: &str) -> Vec<Instance> {
     let mut instances = Vec::new();
     for &(tier, families, shapes) in table {
         for &(cols, rows, k) in shapes {
-            instances.extend(families.iter().map(|&family| Instance {
-                name: format!("{}-{cols}x{rows}-k{k}", family.name()),
-                tier: tier.to_owned(),
-                k,
-                known: family.known(),
-                source: Source::Recipe { family, shape: Shape { cols, rows, k }, seed: seed.to_owned() },
-            }));
+            for &family in families {
+                let name = format!("{}-{cols}x{rows}-k{k}", family.name());
+                // A stream for each name: filtering or adding rungs changes no other grid.
+                let stream = format!("{seed}/{name}");
+                let source = Box::new(move || {
+                    let values = family.values(&mut random::Random::new(&stream), Shape { cols, rows, k });
+                    Ok(Grid::from_fn(rows, cols, |cell| Some(values[cell.row * cols + cell.col]))?)
+                });
+                instances.push(Instance { name, tier: tier.to_owned(), k, known: family.known(), source });
+            }
         }
     }
     instances

@@ -128,11 +128,11 @@ class Cache:
         return result
 
 
-def run_solvers(folder: Path, instance: Instance, cache: Cache, limit: float) -> Results:
+def run_solvers(folder: Path, instance: Instance, cache: Cache, solvers: list[str], limit: float) -> Results:
     path = folder / f"{instance.name}.txt"
     try:
         problem = Problem.read(path, instance.k)
-        return {solver: cache.result(instance.name, problem, solver, limit) for solver in SOLVERS}
+        return {solver: cache.result(instance.name, problem, solver, limit) for solver in solvers}
     except (ValueError, RuntimeError) as error:
         raise RuntimeError(f"{path}: {error}") from error
 
@@ -146,7 +146,7 @@ def check_agreement(instance: Instance, results: Results) -> None:
 
 def best_seconds(results: Results, limit: float) -> float | None:
     """The time of the quickest general solver, if one decides the grid."""
-    peers = (results[solver] for solver in SOLVERS)
+    peers = (result for solver, result in results.items() if solver != OURS)
     return min((peer.seconds for peer in peers if peer.decided_within(limit)), default=None)
 
 
@@ -177,7 +177,7 @@ def print_table(tiers: dict[str, list[Results]], limit: float) -> None:
         print("time spent on it.")
 
 
-def compare(folder: Path, ours_path: Path | None, cache_path: Path, limit: float) -> None:
+def compare(folder: Path, ours_path: Path | None, cache_path: Path, solvers: list[str], limit: float) -> None:
     instances = read_index(folder)
     if not instances:
         raise ValueError(f"the index of {folder} lists no grids")
@@ -186,7 +186,7 @@ def compare(folder: Path, ours_path: Path | None, cache_path: Path, limit: float
     tiers: dict[str, list[Results]] = {}
     for instance in instances:
         results = {OURS: ours[instance.name]} if ours else {}
-        results |= run_solvers(folder, instance, cache, limit)
+        results |= run_solvers(folder, instance, cache, solvers, limit)
         check_agreement(instance, results)
         tiers.setdefault(instance.tier, []).append(results)
     print_table(tiers, limit)
@@ -197,12 +197,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="grids and their index.tsv")
     parser.add_argument("--ours", type=Path, metavar="FILE", help="the ladder's --tsv for this folder")
     parser.add_argument("--cache", type=Path, metavar="FILE", help="default: peers.tsv in the folder")
+    parser.add_argument("--solvers", nargs="+", choices=SOLVERS, default=list(SOLVERS), help="default: all")
     parser.add_argument("--time-limit", type=float, default=1.0, metavar="S", help="default: %(default)s")
     args = parser.parse_args()
     if not 0 < args.time_limit < math.inf:
         parser.error("the time limit must be positive")
     try:
-        compare(args.folder, args.ours, args.cache or args.folder / "peers.tsv", args.time_limit)
+        compare(
+            args.folder, args.ours, args.cache or args.folder / "peers.tsv", args.solvers, args.time_limit
+        )
     except (OSError, ValueError, RuntimeError) as error:
         sys.exit(f"error: {error}")
 

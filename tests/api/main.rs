@@ -1,7 +1,12 @@
 //! Tests of the public API. They are one binary, because each further one costs a link.
 
+#[path = "../../benches/ladder/check.rs"]
+#[allow(dead_code, reason = "shared with the benchmarks")]
+mod check;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../../benches/digits/families.rs"]
+mod digit_families;
 #[path = "../../benches/everyday/families.rs"]
 mod families;
 #[path = "../../benches/restated/forms.rs"]
@@ -24,6 +29,7 @@ mod connectivity;
 mod count;
 mod counting;
 mod cuts;
+mod digits;
 mod everyday;
 mod extremes;
 mod goals;

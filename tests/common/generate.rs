@@ -364,8 +364,9 @@ fn nudge(random: &mut Random, case: &mut Case, cells: &[usize], target: u64, top
     }
 }
 
-/// Cuts a snake into k equal groups, then swaps cells between groups while both stay connected.
-fn tiling(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
+/// Cuts a snake into k equal groups, then swaps cells between groups while both stay connected and
+/// their sums get no further apart.
+pub fn tiling(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
     /// Bounds the time spent on large grids, which are then less well mixed.
     const MOST_CELLS_FLOODED: usize = 2_000_000;
 
@@ -391,7 +392,10 @@ fn tiling(random: &mut Random, case: &Case) -> Vec<Vec<usize>> {
         let other = random.pick(&groups[pair[1]]);
         labels.swap(one, other);
         let pieces = [other, one].map(|start| flood(case, &mut labels, start));
-        if pieces.iter().all(|piece| piece.len() == size) {
+        let gap = |one: &[usize], other: &[usize]| sum_of(case, one).abs_diff(sum_of(case, other));
+        if pieces.iter().all(|piece| piece.len() == size)
+            && gap(&pieces[0], &pieces[1]) <= gap(&groups[pair[0]], &groups[pair[1]])
+        {
             [groups[pair[0]], groups[pair[1]]] = pieces;
         } else {
             labels.swap(one, other);
