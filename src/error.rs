@@ -108,7 +108,7 @@ pub enum Error {
         measure: Measure,
         /// The number of groups.
         expected: usize,
-        /// The number of entries. An overlong list is read only up to the first one past the limit.
+        /// The number of entries. Counting stops once there are more than any map has places.
         found: usize,
     },
 

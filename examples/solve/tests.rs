@@ -343,7 +343,7 @@ fn graphs_go_in_and_out_by_name() {
     assert!(towns(&[]).2.contains("node `isle`"));
     assert_eq!(towns(&["--join-islands", "--count"]), answered("1\n"));
     let located = file("located.csv", "id,LON10,LAT10\n\"Ash, East\",0,0\n007,1,0\n7,2,0\nisle,3,0\n");
-    let (status, _, err) = solve(&[&edges, "2", "--nodes", &located, "--join-islands"]);
+    let (status, _, err) = solve(&[&edges, "2", "--nodes", &located, "--sums", "any", "--join-islands"]);
     assert!(status == 2 && err.contains("--position LON10 LAT10"), "{err}");
     let metis = file("island.graph", "4 2\n2\n1 3\n2\n\n");
     assert_eq!(solve(&[&metis, "2", "--join-islands"]), answered("0\n0\n1\n1\n"));

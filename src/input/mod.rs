@@ -356,7 +356,8 @@ fn vote(record: &str, commas_separate: bool) -> Option<usize> {
         }
         let kinds: Vec<Kind> = separator.split(record).take(SAMPLED_FIELDS).map(kind).collect();
         let texts = kinds.iter().filter(|kind| kind.is_text()).count();
-        // If all the sampled fields are empty, assume that this is a wide row whose values come later.
+        // A separator that gives only empty fields at the start of the line stays a candidate, since the line may have numbers
+        // further to the right.
         let has_values = kinds.contains(&Kind::Value)
             || (separator != Separator::Space && texts == 0 && kinds.len() == SAMPLED_FIELDS);
         // Tabs that stand only at the ends of the line may be padding, so another separator that fits equally well is preferred.

@@ -1,4 +1,5 @@
-//! Makes one node of each connected set of cells that must be together. Engines then see a smaller graph, and no rule.
+//! Makes one node of each connected set of cells that must be together. Engines then see a smaller graph, and need the rule
+//! only for cells that don't touch.
 //!
 //! ```text
 //! a a .     The three a's that touch become one node of size 3. The fourth stays a node of its own,

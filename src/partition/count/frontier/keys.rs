@@ -454,7 +454,8 @@ impl<'a, K: PackedKey> Transfer<'a, K> {
         Some(KeySpan { least: self.apply(span.least), most: self.apply(span.most) })
     }
 
-    /// The exact bounds that a state's packed amounts must meet before the cell joins its group, to lie within `span` afterwards.
+    /// Runs this step backwards. Given bounds `span` on the groups' amounts after the cell has joined its group, it gives the
+    /// bounds on their amounts before, or `None` if no state can be taken into `span`.
     #[inline]
     pub fn preimage(&self, span: KeySpan<K>, packing: &Packing<K>) -> Option<KeySpan<K>> {
         let permutation = self.permutation;

@@ -109,7 +109,7 @@ impl MemoSearch {
         }
     }
 
-    /// Whether the current region has a key in the table, so that its id will be remembered.
+    /// Whether the result for the present set of free cells will be stored, for reuse when the same cells come up again.
     #[inline]
     pub fn remembers(&self) -> bool {
         !self.open.is_empty()

@@ -179,7 +179,7 @@ struct Slicing {
 struct StraightCut {
     cost: f64,
     slicing: Slicing,
-    /// Which of the parallel strips of `slicing` the cut runs through.
+    /// The map is divided into parallel strips, and this is the number of the one that the cut runs through.
     slice: usize,
     /// How much of the most tightly held quantity the side before the cut takes from the strip that the cut runs through.
     lacking: f64,
