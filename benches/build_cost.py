@@ -1,7 +1,8 @@
 """Compares the build of the README's first program with that of a small program that uses `regex`.
 
 Both are built from cold in a temporary folder, with Cargo's default release settings, and equipart
-without its default features. Prints the CPU seconds of each crate, the size of each stripped binary, and the ratios. Needs Unix and `strip`.
+without its default features. Prints the CPU seconds of each crate, the size of each stripped binary, and
+the ratios. Needs Unix and `strip`.
 
     python3 benches/build_cost.py
 """
