@@ -1,5 +1,16 @@
-//! Finds the cells of a slope that are hard to cover. A cell deep in a lowland is in few groups with a large enough sum, or in
-//! none. A cell on a peak is in few groups with a small enough sum.
+//! Finds the cells of a slope that are hard to cover, and lists the few groups through them.
+//!
+//! # Idea
+//!
+//! A cell deep in a lowland is in few groups with a large enough sum, or in none. A cell on a peak is in few groups with a small
+//! enough sum, which is the same case with the values turned upside down.
+//!
+//! A dynamic program bounds the best sum of a tree of cells that enters a cell from a given neighbour. Its trees make no U-turns
+//! but may overlap themselves: a state-space relaxation (Christofides, Mingozzi and Toth, 1981). Under that bound, branch and bound
+//! lists the groups through the cells with the worst prospects. Those groups are long and thin, and often cut the map in two. One
+//! is dropped if whole groups can't fill a piece that it cuts off.
+//!
+//! # Example
 //!
 //! ```text
 //! 0 0 4     Groups have three cells and a sum of 6. The best group
@@ -7,47 +18,218 @@
 //! 1 4 4
 //! ```
 //!
-//! A dynamic program bounds the best sum of a tree of cells that enters a cell from a given side. Its trees make no U-turns but
-//! may overlap themselves, so it never underestimates: a state-space relaxation (Christofides, Mingozzi and Toth, 1981). For groups
-//! of s cells it takes s² steps for each cell. Under that bound, branch and bound lists the few groups through the cells with the
-//! worst prospects.
+//! # Invariant
+//!
+//! Every connected set has a spanning tree, and that is among the trees of the dynamic program. So no bound is too low, and the
+//! listing misses no group that a partition could use.
+//!
+//! # Cost
+//!
+//! For groups of s cells, the bounds take about s² steps for each arc. The listing is exponential at worst, and gives up at a limit.
 
-use std::iter;
+use std::ops::{Index, IndexMut};
 
-use crate::partition::graph::{Bfs, Node};
-use crate::partition::model::Problem;
-use crate::runtime::{Budget, Footprint, Meter, Stop, Work, cost};
+use crate::partition::graph::{MultiBfs, Node};
+use crate::partition::model::{Candidates, Problem};
+use crate::partition::rules::Amount;
+use crate::rows::Rows;
+use crate::runtime::{Budget, MILLISECOND, Meter, Stop, Work, cost};
 
-/// One more than the size of the largest group that the bound accepts.
-const SIZES: usize = 32;
+/// The most cells in a group, and the most neighbours of a cell, that the bound accepts. Its work is quadratic in both.
+const LARGEST: u64 = 128;
+const MOST_NEIGHBOURS: usize = 32;
 
-/// The bound lists the valid groups through the cells that look hardest to cover. It gives up if there are more than this many.
-const MOST_CANDIDATES: usize = 30_000;
+/// No group's values may add up to this much. A bound can then be added to [`NO_TREE`] or to another bound without overflow.
+const SUM_LIMIT: u64 = 1 << 28;
+
+/// The bound on the sum of more cells than can be reached. It stays negative when a group's values are added to it.
+const NO_TREE: i32 = -2 * SUM_LIMIT as i32;
+
+/// The listing gives up beyond this many groups in all.
+const MOST_GROUPS: usize = 30_000;
+
+/// It also gives up if the hardest cell alone has more groups than this, since the map then has no hard spot.
+const MOST_FIRST_GROUPS: usize = 3000;
+
+/// The most work that the listing spends on one cell.
+const MOST_WORK: Work = 500 * MILLISECOND;
+
+/// The bytes for each cell of a listed group, with its share of the exact cover matrix.
+const BYTES_PER_ENTRY: u64 = 20;
 
 /// The measured work of one step of the dynamic program or of the listing is `STEP_WORK`, plus `SIZE_WORK` for each cell.
 const STEP_WORK: Work = 20;
 const SIZE_WORK: Work = 5;
 
-/// Entry n is an upper bound on the sum of n cells. Floats hold these whole numbers exactly, and their maximum is one vector
-/// instruction on every target.
-type BestSums = [f32; SIZES];
+/// The search for pieces that a group cuts off ends after this many cells for each cell of the group. `FLOOD_WORK` is the
+/// measured work for each.
+const FLOOD_PER_CELL: usize = 32;
+const FLOOD_WORK: Work = 15;
 
-const NO_CELLS: BestSums = {
-    let mut best = [f32::NEG_INFINITY; SIZES];
-    best[0] = 0.0;
-    best
-};
-
-/// Whether this bound applies: groups are uniform and small, the map is a lattice with four neighbours, an `f32` holds every sum
-/// exactly, and the tables fit the memory budget.
+/// Whether this bound applies: groups are uniform and not too large, no cell is a hub, sums fit 32 bits, and the tables fit the
+/// memory budget.
 pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
+    let graph = &problem.graph;
+    let size = problem.hull.size.max;
+    // There are bounds for lowlands and for peaks, and two more tables while the second are computed.
+    let bytes = || {
+        let rows = 4 * graph.edge_ends() as u64 + 2 * size * graph.max_degree() as u64;
+        rows * 4 * (size + 4) + 32 * graph.len() as u64 + MOST_GROUPS as u64 * size * BYTES_PER_ENTRY
+    };
     problem.has_uniform_groups()
-        && problem.hull.size.max < SIZES as u64
-        && problem.graph.lattice().is_some_and(|lattice| !lattice.diagonal)
-        && (1..1 << 19).contains(&problem.heaviest)
-        && budget.has(
-            problem.graph.len() as u64 * 6 * BestSums::BYTES as u64 + (MOST_CANDIDATES * SIZES * 20) as u64,
-        )
+        && size <= LARGEST
+        && graph.max_degree() <= MOST_NEIGHBOURS
+        && (1..SUM_LIMIT).contains(&(size * u64::from(problem.heaviest)))
+        && budget.has(bytes())
+}
+
+/// About the work of [`BoundedSubsets::new`].
+pub fn setup_cost(problem: &Problem) -> Work {
+    let size = problem.hull.size.max.min(LARGEST);
+    problem.graph.edge_ends() as Work * size * arc_work(size as usize / 2)
+}
+
+/// The measured work of the dynamic program for one arc and trees of this many cells.
+fn arc_work(cells: usize) -> Work {
+    STEP_WORK + cells as Work
+}
+
+/// Where a group's sum is hard to meet.
+#[derive(Debug, Clone, Copy)]
+pub enum Terrain {
+    Lowland,
+    Peak,
+}
+
+/// Rows of bounds. Entry n of a row is an upper bound on the sum of n cells.
+struct Bounds {
+    width: usize,
+    sums: Vec<i32>,
+}
+
+/// The row of bounds where there are no cells to take.
+const NO_CELLS: &[i32] = &[0];
+
+impl Bounds {
+    /// Rows for up to `size` cells, in which no cell can be taken yet.
+    fn new(rows: usize, size: usize, meter: &Meter) -> Result<Self, Stop> {
+        let mut bounds = Self { width: size + 1, sums: meter.filled(NO_TREE, rows * (size + 1))? };
+        meter.for_each(0..rows, cost::TOUCH, |row| bounds[row][0] = 0)?;
+        Ok(bounds)
+    }
+
+    /// Fills `row` for up to `most` cells, which are shared in the best way between `branch` and the earlier row `rest`.
+    #[inline]
+    fn combine(&mut self, row: usize, rest: usize, branch: &[i32], most: usize) {
+        let (earlier, later) = self.sums.split_at_mut(row * self.width);
+        let rest = &earlier[rest * self.width..][..=most];
+        let best = &mut later[..=most];
+        best.copy_from_slice(rest);
+        for (cells, &sum) in branch[..=most].iter().enumerate().skip(1) {
+            for (best, &rest) in best[cells..].iter_mut().zip(rest) {
+                *best = (*best).max(sum + rest);
+            }
+        }
+    }
+}
+
+impl Index<usize> for Bounds {
+    type Output = [i32];
+
+    #[inline]
+    fn index(&self, row: usize) -> &[i32] {
+        &self.sums[row * self.width..][..self.width]
+    }
+}
+
+impl IndexMut<usize> for Bounds {
+    #[inline]
+    fn index_mut(&mut self, row: usize) -> &mut [i32] {
+        &mut self.sums[row * self.width..][..self.width]
+    }
+}
+
+/// The largest `one[i] + other[j]` with `i + j == cells`: the best sum if two branches of a tree have that many cells together.
+#[inline]
+fn shared(one: &[i32], other: &[i32], cells: usize) -> i32 {
+    let one = &one[..one.len().min(cells + 1)];
+    let other = &other[..other.len().min(cells + 1)];
+    if one.len() + other.len() <= cells + 1 {
+        return NO_TREE;
+    }
+    let pairs = one[cells + 1 - other.len()..].iter().zip(other[cells + 1 - one.len()..].iter().rev());
+    pairs.fold(NO_TREE, |best, (one, other)| best.max(one + other))
+}
+
+/// Upper bounds on the sums of trees of cells.
+struct Trees {
+    /// For each node, a *door* to each of its neighbours: the neighbour, and the index among all doors of the one that leads back.
+    doors: Rows<(Node, u32)>,
+    /// For each door, the bounds for a tree that begins at the door's own node and does not use the door.
+    entering: Bounds,
+    /// For each cell, a bound on the sum of a whole group that holds it.
+    prospects: Vec<i32>,
+}
+
+impl Trees {
+    async fn new(problem: &Problem, values: &[i32], meter: &Meter) -> Result<Self, Stop> {
+        let size = problem.hull.size.max as usize;
+        let doors = doors(problem, meter).await?;
+        let count = doors.items().len();
+        let mut entering = Bounds::new(count, size, meter)?;
+        // For each door, the joint bounds for the trees behind it and its node's earlier doors, or it and the later ones.
+        let mut up_to = Bounds::new(count, size, meter)?;
+        let mut onwards = Bounds::new(count, size, meter)?;
+        let mut prospects = meter.filled(NO_TREE, values.len())?;
+        for cells in 0..size {
+            for node in problem.graph.cells() {
+                let span = doors.span(node.index());
+                let behind = |door: usize| &entering[doors.items()[door].1 as usize];
+                for door in span.clone() {
+                    let earlier = if door > span.start { &up_to[door - 1] } else { NO_CELLS };
+                    up_to[door][cells] = shared(earlier, behind(door), cells);
+                }
+                for door in span.clone().skip(1).rev() {
+                    let later = if door + 1 < span.end { &onwards[door + 1] } else { NO_CELLS };
+                    onwards[door][cells] = shared(later, behind(door), cells);
+                }
+                for door in span.clone() {
+                    let earlier = if door > span.start { &up_to[door - 1] } else { NO_CELLS };
+                    let later = if door + 1 < span.end { &onwards[door + 1] } else { NO_CELLS };
+                    entering[door][cells + 1] = values[node] + shared(earlier, later, cells);
+                }
+                let around = if span.is_empty() { NO_CELLS } else { &up_to[span.end - 1] };
+                prospects[node] = values[node] + around.get(cells).unwrap_or(&NO_TREE);
+                meter.charge(cost::TOUCH + cost::times(span.len(), arc_work(cells)));
+                if meter.is_due() {
+                    meter.pause().await?;
+                }
+            }
+        }
+        Ok(Self { doors, entering, prospects })
+    }
+}
+
+/// For each node, its neighbours. Each comes with the index, among the entries of all rows, of the entry that leads back.
+async fn doors(problem: &Problem, meter: &Meter) -> Result<Rows<(Node, u32)>, Stop> {
+    let graph = &problem.graph;
+    let mut doors = Rows::with_capacity(graph.len(), graph.edge_ends());
+    meter.for_each(graph.nodes(), cost::edges(graph.neighbour_degree()), |node| {
+        if graph.is_cell(node) {
+            graph.neighbours(node).for_each(|other| doors.push((other, 0)));
+        }
+        doors.end_row();
+    })?;
+    for node in graph.cells() {
+        for (rank, other) in graph.neighbours(node).enumerate() {
+            let mut returns = doors.span(other.index());
+            meter.charge(cost::edges(returns.len()));
+            let back = returns.find(|&door| doors.items()[door].0 == node).expect("neighbours are mutual");
+            doors[node.index()][rank].1 = back as u32;
+        }
+        meter.pause().await?;
+    }
+    Ok(doors)
 }
 
 /// Lists connected groups as [`Subsets`](crate::partition::model::subsets::Subsets) does, and prunes by an upper bound on the
@@ -56,172 +238,176 @@ pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
 pub struct BoundedSubsets<'a> {
     problem: &'a Problem,
     size: usize,
-    /// The value of each node. When looking for sums that are too high, it is the heaviest value minus the node's, so that the
-    /// search always deals with sums that are too low.
-    values: Vec<f32>,
+    /// The value of each node. For a peak, it is the heaviest value minus the node's, so that the search always deals with sums
+    /// that are too low.
+    values: Vec<i32>,
     /// The least and the most that a group's entries in `values` may sum to.
-    sums: (f32, f32),
-    /// For each node and each direction of a step into it, upper bounds on the sum of a tree of cells that begins with that step.
-    trees: Vec<[BestSums; 4]>,
-    /// Whether each node is barred from being offered to the growing group: it is a wall, its groups were listed, or it is on
-    /// offer.
+    least: i32,
+    most: i32,
+    trees: Trees,
+    /// Whether each node is barred from being offered to the growing group: its groups were listed, or it is on offer.
     blocked: Vec<bool>,
     /// Linked lists of offers, which share their tails. Entry 0 is the end of every list.
     offers: Vec<Offer>,
-    /// The nodes of the groups that have been listed, back to back.
-    pub found: Vec<Node>,
+    /// For each offer, bounds on the sum that a group can add by growing from it and the rest of its list.
+    gains: Bounds,
+    /// Whether each node is in the group that is being tested for cutting pieces off.
+    is_taken: Vec<bool>,
+    floods: MultiBfs,
+    /// The groups that have been listed.
+    pub found: Candidates,
+    /// Whether the listing has met a valid group, even one that it dropped.
+    pub has_valid_group: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Offer {
     node: Node,
     next: usize,
-    /// For each number of cells, an upper bound on the sum that a group can add by growing from this offer and the later ones.
-    best: BestSums,
+}
+
+/// The choice of one cell of the growing group.
+#[derive(Clone, Copy)]
+struct Choice {
+    /// The next offer to try.
+    offer: usize,
+    /// The sum of the cells that were chosen before.
+    sum: i32,
+    /// How many offers there were before the latest of those cells made its own.
+    older_offers: usize,
 }
 
 impl<'a> BoundedSubsets<'a> {
-    pub async fn new(problem: &'a Problem, is_lowland: bool, meter: &Meter) -> Result<Self, Stop> {
-        let size = problem.hull.size.max;
-        let sum = problem.hull.sum;
-        let top = problem.heaviest;
-        let value = |&value: &u32| if is_lowland { value } else { top - value } as f32;
-        let upside_down = |sum: u64| (size * u64::from(top)).saturating_sub(sum) as f32;
-        let mut subsets = Self {
+    pub async fn new(problem: &'a Problem, terrain: Terrain, meter: &Meter) -> Result<Self, Stop> {
+        let size = problem.hull.size.max as usize;
+        let full = problem.hull.size.max * u64::from(problem.heaviest);
+        let mut least = problem.hull.sum.min.min(full) as i32;
+        let mut most = problem.hull.sum.max.min(full) as i32;
+        let mut values: Vec<i32> = problem.values().iter().map(|&value| value as i32).collect();
+        if let Terrain::Peak = terrain {
+            (least, most) = (full as i32 - most, full as i32 - least);
+            meter
+                .for_each(values.iter_mut(), cost::SCAN, |value| *value = problem.heaviest as i32 - *value)?;
+        }
+        Ok(Self {
             problem,
-            size: size as usize,
-            values: problem.values().iter().map(value).collect(),
-            sums: if is_lowland {
-                (sum.min as f32, sum.max as f32)
-            } else {
-                (upside_down(sum.max), upside_down(sum.min))
-            },
-            trees: meter.filled([NO_CELLS; 4], problem.graph.len())?,
-            blocked: problem.graph.nodes().map(|node| !problem.graph.is_cell(node)).collect(),
+            size,
+            least,
+            most,
+            trees: Trees::new(problem, &values, meter).await?,
+            blocked: vec![false; values.len()],
             offers: Vec::new(),
-            found: Vec::new(),
-        };
-        // For each node and axis, upper bounds on the joint sum of two trees of cells that leave the node in opposite directions.
-        let mut pairs = meter.filled([NO_CELLS; 2], subsets.trees.len())?;
-        for cells in 1..subsets.size {
-            for node in problem.graph.cells() {
-                let below = cells - 1;
-                let mut sides = problem.graph.around(node);
-                let sides: [Node; 4] = std::array::from_fn(|_| sides.next().unwrap_or(node));
-                let branch = |direction: usize| &subsets.trees[sides[direction]][direction];
-                pairs[node][0][below] = shared(branch(0), branch(2), below);
-                pairs[node][1][below] = shared(branch(1), branch(3), below);
-                let best =
-                    [0, 1, 2, 3].map(|ahead| shared(branch(ahead), &pairs[node][1 - ahead % 2], below));
-                for (tree, best) in subsets.trees[node].iter_mut().zip(best) {
-                    tree[cells] = best + subsets.values[node];
-                }
-                meter.spend(STEP_WORK + SIZE_WORK * cells as Work)?;
+            gains: Bounds::new(2 + size * problem.graph.max_degree(), size, meter)?,
+            is_taken: vec![false; values.len()],
+            floods: MultiBfs::new(values.len()),
+            values,
+            found: Candidates::default(),
+            has_valid_group: false,
+        })
+    }
+
+    /// The `count` cells that look hardest to cover, hardest first. Each comes after its *slack*: the most by which its group's sum
+    /// can pass the least that is allowed.
+    pub fn hardest_cells(&self, count: usize, meter: &Meter) -> Result<Vec<(i32, Node)>, Stop> {
+        let mut hardest = Vec::new();
+        meter.for_each(self.problem.graph.cells(), cost::VISIT, |node| {
+            let entry = (self.trees.prospects[node] - self.least, node);
+            hardest.insert(hardest.partition_point(|&harder| harder < entry), entry);
+            hardest.truncate(count);
+        })?;
+        Ok(hardest)
+    }
+
+    /// Adds the groups that hold `root` and no earlier root to `found`. Returns false if it gave up, after which nothing more may
+    /// be listed.
+    pub async fn list(&mut self, root: Node, meter: &Meter) -> Result<bool, Stop> {
+        let most_groups = if self.has_valid_group { MOST_GROUPS } else { MOST_FIRST_GROUPS };
+        self.blocked[root] = true;
+        self.offers = vec![Offer { node: root, next: 0 }; 2];
+        self.gains[1][self.size] = self.trees.prospects[root];
+        let mut group = vec![Node::NONE; self.size];
+        let mut choices = vec![Choice { offer: 1, sum: 0, older_offers: 2 }];
+        let mut work = 0;
+        while !choices.is_empty() {
+            let before = meter.total();
+            while !choices.is_empty() && !meter.is_due() {
+                self.step(&mut choices, &mut group, meter);
+            }
+            work += meter.total() - before;
+            if self.found.len() > most_groups || work > MOST_WORK {
+                return Ok(false);
             }
             meter.pause().await?;
-        }
-        Ok(subsets)
-    }
-
-    /// The `count` cells that look hardest to cover: the one with the lowest bound on its group's sum, and those nearest to it.
-    pub fn worst_cells(&self, count: usize, meter: &Meter) -> Result<Vec<Node>, Stop> {
-        let mut worst = (f32::INFINITY, Node::NONE);
-        for node in self.problem.graph.cells() {
-            let reach =
-                self.trees[node].iter().map(|tree| tree[self.size - 1]).fold(f32::NEG_INFINITY, f32::max);
-            if reach < worst.0 {
-                worst = (reach, node);
-            }
-            meter.spend(cost::TOUCH)?;
-        }
-        let mut bfs = Bfs::new(self.problem.graph.len());
-        bfs.start(worst.1);
-        Ok(iter::from_fn(|| bfs.expand(|node| self.problem.graph.neighbours(node))).take(count).collect())
-    }
-
-    /// Appends the valid groups that hold `root` to `found`. Returns false if that takes `found` past `MOST_CANDIDATES` groups.
-    pub async fn list(&mut self, root: Node, meter: &Meter) -> Result<bool, Stop> {
-        self.blocked[root] = true;
-        self.offers.clear();
-        self.offers.push(Offer { node: root, next: 0, best: NO_CELLS });
-        self.offers.push(Offer { node: root, next: 0, best: [f32::INFINITY; SIZES] });
-        let mut group = vec![Node::NONE; self.size];
-        // The stack of the search. For each cell being chosen: the next offer to try, the group's sum so far, and the length to
-        // cut `offers` back to afterwards.
-        let mut frames = vec![(1, 0.0, 2)];
-        while let Some(&(offer, sum, kept)) = frames.last() {
-            let depth = frames.len() - 1;
-            let Offer { node, next, ref best } = self.offers[offer];
-            if offer == 0 || sum + best[self.size - depth] < self.sums.0 {
-                self.offers.drain(kept..).for_each(|offer| self.blocked[offer.node] = false);
-                frames.pop();
-                continue;
-            }
-            frames[depth].0 = next;
-            group[depth] = node;
-            let sum = sum + self.values[node];
-            if sum <= self.sums.1 && depth + 1 < self.size {
-                let kept = self.offers.len();
-                frames.push((self.offer_around(node, next, self.size - depth - 1), sum, kept));
-                meter.charge(cost::times(
-                    self.offers.len() - kept,
-                    STEP_WORK + cost::times(self.size - depth, SIZE_WORK),
-                ));
-            } else if (self.sums.0..=self.sums.1).contains(&sum)
-                && self
-                    .problem
-                    .classes_of(&group, self.problem.amount_of(group.iter().copied()), meter)
-                    .next()
-                    .is_some()
-            {
-                self.found.extend(&group);
-                if self.found.len() > MOST_CANDIDATES * self.size {
-                    return Ok(false);
-                }
-            }
-            meter.charge(STEP_WORK);
-            if meter.is_due() {
-                meter.pause().await?;
-            }
         }
         Ok(true)
     }
 
+    /// Tries the next offer of the last choice, or drops that choice if its remaining offers can't bring the sum high enough.
+    #[inline]
+    fn step(&mut self, choices: &mut Vec<Choice>, group: &mut [Node], meter: &Meter) {
+        let depth = choices.len() - 1;
+        let Choice { offer, sum, older_offers } = choices[depth];
+        if sum + self.gains[offer][self.size - depth] < self.least {
+            self.offers.drain(older_offers..).for_each(|offer| self.blocked[offer.node] = false);
+            choices.pop();
+            return;
+        }
+        meter.charge(STEP_WORK);
+        let Offer { node, next } = self.offers[offer];
+        choices[depth].offer = next;
+        group[depth] = node;
+        let sum = sum + self.values[node];
+        let cells_left = self.size - depth - 1;
+        if sum <= self.most && cells_left > 0 {
+            let older_offers = self.offers.len();
+            choices.push(Choice {
+                offer: self.offer_around(node, next, cells_left, meter),
+                sum,
+                older_offers,
+            });
+        } else if (self.least..=self.most).contains(&sum) {
+            let amount = self.problem.amount_of(group.iter().copied());
+            if self.problem.classes_of(group, amount, meter).next().is_some() {
+                self.has_valid_group = true;
+                if !self.strands_cells(group, meter) {
+                    self.found.push(group);
+                }
+            }
+        }
+    }
+
     /// Puts the unblocked neighbours of `node` in front of the linked list of offers at `head`, and returns the new head.
-    fn offer_around(&mut self, node: Node, mut head: usize, cells_left: usize) -> usize {
-        for (direction, other) in self.problem.graph.around(node).enumerate() {
+    fn offer_around(&mut self, node: Node, mut head: usize, cells_left: usize, meter: &Meter) -> usize {
+        for &(other, back) in &self.trees.doors[node.index()] {
             if !std::mem::replace(&mut self.blocked[other], true) {
-                let best = combined(&self.offers[head].best, &self.trees[other][direction], cells_left);
-                self.offers.push(Offer { node: other, next: head, best });
-                head = self.offers.len() - 1;
+                let offer = self.offers.len();
+                self.offers.push(Offer { node: other, next: head });
+                self.gains.combine(offer, head, &self.trees.entering[back as usize], cells_left);
+                head = offer;
+                meter.charge(STEP_WORK + cost::times(cells_left, SIZE_WORK + cells_left as Work / 8));
             }
         }
         head
     }
-}
 
-/// The larger of two floats. It is faster than `f32::max`, which has to handle NaN.
-#[inline]
-fn larger(one: f32, other: f32) -> f32 {
-    if one > other { one } else { other }
-}
-
-/// The largest `one[i] + other[j]` with `i + j == cells`: the best sum if two branches of a tree have that many cells together.
-#[inline]
-fn shared(one: &BestSums, other: &BestSums, cells: usize) -> f32 {
-    one[..=cells]
-        .iter()
-        .zip(other[..=cells].iter().rev())
-        .fold(f32::NEG_INFINITY, |best, (one, other)| larger(best, one + other))
-}
-
-/// For each n up to `most`, the largest `one[i] + other[j]` with `i + j == n`.
-#[inline]
-fn combined(one: &BestSums, other: &BestSums, most: usize) -> BestSums {
-    let mut best = [f32::NEG_INFINITY; SIZES];
-    for (cells, &sum) in other[..=most].iter().enumerate() {
-        for (best, &rest) in best[cells..=most].iter_mut().zip(one) {
-            *best = larger(*best, sum + rest);
-        }
+    /// Whether `group` cuts off a piece of the map whose size and sum are not those of a whole number of groups.
+    fn strands_cells(&mut self, group: &[Node], meter: &Meter) -> bool {
+        let Self { problem, trees, is_taken, floods, .. } = self;
+        group.iter().for_each(|&node| is_taken[node] = true);
+        let free_neighbours = |node: Node| {
+            trees.doors[node.index()].iter().map(|&(other, _)| other).filter(|&other| !is_taken[other])
+        };
+        let seeds = group.iter().flat_map(|&node| free_neighbours(node));
+        floods.spread(seeds, FLOOD_PER_CELL * group.len(), free_neighbours);
+        group.iter().for_each(|&node| is_taken[node] = false);
+        let flood_work = FLOOD_WORK * problem.graph.neighbour_degree().max(4) as Work / 4;
+        meter.charge(cost::times(group.len() + floods.reached(), flood_work));
+        floods.pieces().any(|piece| {
+            let Amount { size, sum } = problem.amount_of(piece);
+            let groups = size / group.len() as u64;
+            !size.is_multiple_of(group.len() as u64)
+                || sum < problem.hull.sum.min.saturating_mul(groups)
+                || sum > problem.hull.sum.max.saturating_mul(groups)
+        })
     }
-    best
 }

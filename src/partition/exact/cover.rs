@@ -55,7 +55,7 @@ use super::candidates::{Checkpoint, DomWdeg, LiveCandidates, assign};
 pub use super::candidates::{listing_cost, matrix, search_bytes};
 use super::lp_bound::LpBound;
 use super::{NogoodCache, Step};
-use crate::partition::bounds::sum_bound::BoundedSubsets;
+use crate::partition::bounds::sum_bound::{BoundedSubsets, Terrain};
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Candidates, Matrix, Problem, Remaining, Solution};
 use crate::partition::result::{Ended, Proof};
@@ -603,27 +603,34 @@ impl ConflictSet {
     }
 }
 
-/// [`refute_by_hard_spot`] lists the valid groups through one hard cell after another. After each of these numbers of cells, it
-/// tests whether the groups can cover those cells without overlap.
-const SPOT_SIZES: [usize; 7] = [1, 3, 6, 10, 15, 21, 28];
+/// The most cells that [`refute_by_hard_spot`] tries to cover at once.
+const SPOT_CELLS: usize = 28;
 
-/// Refutes a grid whose groups are too large to list everywhere. The sum bound picks a few cells where the values are lowest, or
-/// highest, and lists the valid groups through those alone. If these can't even cover the few cells, there is no partition.
+/// Refutes a map whose groups are too large to list everywhere. The sum bound picks a few cells where the values are lowest, or
+/// highest, and lists the groups through those alone. If these can't even cover the few cells, there is no partition.
 pub async fn refute_by_hard_spot(problem: &Arc<Problem>, meter: &Meter) -> Result<(), Ended> {
-    for is_lowland in [true, false] {
-        let mut subsets = BoundedSubsets::new(problem, is_lowland, meter).await?;
-        let roots = subsets.worst_cells(SPOT_SIZES[SPOT_SIZES.len() - 1], meter)?;
+    let mut spots = Vec::new();
+    for terrain in [Terrain::Lowland, Terrain::Peak] {
+        let subsets = BoundedSubsets::new(problem, terrain, meter).await?;
+        let hardest = subsets.hardest_cells(SPOT_CELLS, meter)?;
+        if let Some(&(..0, node)) = hardest.first() {
+            return Err(Proof::Uncoverable { at: problem.graph.place(node) }.into());
+        }
+        spots.push((hardest, subsets));
+    }
+    // The spot with less slack goes first.
+    spots.sort_by(|one, other| one.0.cmp(&other.0));
+    for (hardest, mut subsets) in spots {
+        let roots: Vec<Node> = hardest.iter().map(|&(_, node)| node).collect();
         for (count, &root) in (1..).zip(&roots) {
             if !subsets.list(root, meter).await? {
                 break;
             }
             let at = problem.graph.place(roots[0]);
-            if subsets.found.is_empty() {
+            if !subsets.has_valid_group {
                 return Err(Proof::Uncoverable { at }.into());
             }
-            if SPOT_SIZES.contains(&count)
-                && !can_cover(problem, &roots[..count], subsets.found.clone(), meter).await?
-            {
+            if !can_cover(problem, &roots[..count], &subsets.found, meter).await? {
                 return Err(Proof::CrowdedRegion { at, cells: count }.into());
             }
         }
@@ -631,19 +638,21 @@ pub async fn refute_by_hard_spot(problem: &Arc<Problem>, meter: &Meter) -> Resul
     Ok(())
 }
 
-/// Whether some of the `groups`, which have one size and stand back to back, cover all of `cells` without overlap.
+/// Whether some of the `groups` cover all of `cells` without overlap.
 async fn can_cover(
     problem: &Arc<Problem>,
     cells: &[Node],
-    groups: Vec<Node>,
+    groups: &Candidates,
     meter: &Meter,
 ) -> Result<bool, Stop> {
-    let candidates = Candidates::of_one_size(problem.hull.size.max as usize, &groups);
+    let candidates = groups.selected(0..groups.len(), meter)?;
     let matrix = Matrix::new(problem.graph.len(), Arc::new(candidates), meter)?;
     let mut search = CoverSearch::new(problem, Arc::new(matrix), 0, meter)?;
     let mut weights = vec![0.0; problem.graph.len()];
     assign(&mut weights, cells, 1.0);
     search.dom_wdeg = DomWdeg::new(weights);
+    // Only these cells may count as dead ends, since no other has to be covered.
+    search.last_conflicts = [cells[0]; LAST_CONFLICTS];
     loop {
         meter.pause().await?;
         match search.advance(meter) {

@@ -22,13 +22,6 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    /// The groups of `size` nodes each that stand back to back in `nodes`.
-    pub fn of_one_size(size: usize, nodes: &[Node]) -> Self {
-        let mut candidates = Self { groups: Rows::with_capacity(nodes.len() / size, nodes.len()), size };
-        nodes.chunks(size).for_each(|group| candidates.push(group));
-        candidates
-    }
-
     #[inline]
     pub fn push(&mut self, group: &[Node]) {
         self.groups.push_row(group.iter().copied());
@@ -164,7 +157,8 @@ mod tests {
 
     #[test]
     fn sorting_and_selecting_from_a_long_list_look_at_the_limits() {
-        let many = Candidates::of_one_size(1, &Node::range(0..100_000).rev().collect::<Vec<_>>());
+        let mut many = Candidates::default();
+        Node::range(0..100_000).rev().for_each(|node| many.push(&[node]));
         let limited = || Meter::new(Control::start(&Limits { work: Some(1), ..Limits::default() }));
         assert_eq!(many.by_roots(&limited()).err(), Some(Stop::WorkLimit));
         assert_eq!(many.selected(0..many.len(), &limited()).err(), Some(Stop::WorkLimit));

@@ -18,6 +18,7 @@ use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
+use crate::partition::bounds::sum_bound;
 use crate::partition::exact::{backtrack, cover};
 use crate::partition::local::divide;
 use crate::partition::model::{Problem, Solution, Verdict};
@@ -338,7 +339,8 @@ impl Planner<'_> {
     fn add_last_resorts(&mut self, head_start: Work) {
         let problem = self.problem;
         if self.mean_size() >= ANNEAL_FROM {
-            self.add(Engine::SumBound, SECOND_CHOICE, MILLISECOND);
+            // It proves nothing until its tables are made, so it waits until the other engines have had as much work as those take.
+            self.add(Engine::SumBound, SECOND_CHOICE, MILLISECOND.max(sum_bound::setup_cost(problem)));
         }
         let share = if backtrack::suits_heavy_roots(problem) {
             1.0

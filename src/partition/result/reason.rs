@@ -211,7 +211,7 @@ pub enum Proof {
     Uncoverable { at: Place },
     /// Every group has two cells, and some set of this many `cells` has one neighbour too few for each to get a partner.
     TooFewPartners { at: Place, cells: usize },
-    /// The valid groups can't cover the cells nearest to one cell without overlap.
+    /// The valid groups can't cover this many `cells` of a peak or a lowland, unless they overlap or strand other cells.
     CrowdedRegion { at: Place, cells: usize },
     /// Even fractions of the valid groups can't cover each cell exactly once.
     NoFractionalCover,
@@ -635,9 +635,18 @@ impl fmt::Display for Sentence<'_> {
                 let partners = counted(cells as u64 - 1, "neighbour");
                 write!(f, "{cells} {cell}s, {}, have only {partners} to pair with", among(at))
             }
+            Proof::CrowdedRegion { at, cells: 1 } => write!(
+                f,
+                "every valid group that holds {} cuts off a piece that whole groups can't fill",
+                the_cell(at)
+            ),
             Proof::CrowdedRegion { at, cells } => {
-                write!(f, "the valid groups through the {cells} {cell}s nearest to {} ", site(at))?;
-                write!(f, "can't cover them all without overlap")
+                write!(
+                    f,
+                    "the valid groups can't cover {cells} {cell}s, {}, unless they overlap ",
+                    among(at)
+                )?;
+                write!(f, "or cut off a piece that whole groups can't fill")
             }
             Proof::NoFractionalCover => write!(
                 f,

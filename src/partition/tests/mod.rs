@@ -11,6 +11,7 @@ mod generate;
 #[allow(dead_code, reason = "shared with the integration tests")]
 mod oracle;
 mod refuting;
+mod slopes;
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
