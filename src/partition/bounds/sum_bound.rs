@@ -3,7 +3,8 @@
 //! # Idea
 //!
 //! A cell deep in a lowland is in few groups with a large enough sum, or in none. A cell on a peak is in few groups with a small
-//! enough sum, which is the same case with the values turned upside down.
+//! enough sum, which is the same case with the values turned upside down. So is a group that needs many cells of one value,
+//! if those count as 1 and all others as 0.
 //!
 //! A dynamic program bounds the best sum of a tree of cells that enters a cell from a given neighbour. Its trees make no U-turns
 //! but may overlap themselves: a state-space relaxation (Christofides, Mingozzi and Toth, 1981). Under that bound, branch and bound
@@ -33,7 +34,7 @@ use crate::partition::graph::{MultiBfs, Node};
 use crate::partition::model::{Candidates, Problem};
 use crate::partition::rules::Amount;
 use crate::rows::Rows;
-use crate::runtime::{Budget, MILLISECOND, Meter, Stop, Work, cost};
+use crate::runtime::{Budget, Meter, Stop, Work, cost};
 
 /// The most cells in a group, and the most neighbours of a cell, that the bound accepts. Its work is quadratic in both.
 const LARGEST: u64 = 128;
@@ -45,14 +46,8 @@ const SUM_LIMIT: u64 = 1 << 28;
 /// The bound on the sum of more cells than can be reached. It stays negative when a group's values are added to it.
 const NO_TREE: i32 = -2 * SUM_LIMIT as i32;
 
-/// The listing gives up beyond this many groups in all.
-const MOST_GROUPS: usize = 30_000;
-
-/// It also gives up if the hardest cell alone has more groups than this, since the map then has no hard spot.
-const MOST_FIRST_GROUPS: usize = 3000;
-
-/// The most work that the listing spends on one cell.
-const MOST_WORK: Work = 500 * MILLISECOND;
+/// The most groups for which the listing has memory.
+pub const MOST_GROUPS: usize = 30_000;
 
 /// The bytes for each cell of a listed group, with its share of the exact cover matrix.
 const BYTES_PER_ENTRY: u64 = 20;
@@ -94,11 +89,45 @@ fn arc_work(cells: usize) -> Work {
     STEP_WORK + cells as Work
 }
 
-/// Where a group's sum is hard to meet.
+/// What a group needs and can hardly get, and so what the listing prunes by.
 #[derive(Debug, Clone, Copy)]
-pub enum Terrain {
-    Lowland,
-    Peak,
+pub enum Scarcity {
+    /// A sum that is high enough, as in a lowland.
+    HighSum,
+    /// A sum that is low enough, as on a peak.
+    LowSum,
+    /// At least `count` cells with this value.
+    Cells { value: u32, count: u64 },
+}
+
+impl Scarcity {
+    /// What a cell with this value gives of the scarce thing.
+    fn worth(self, value: u32, problem: &Problem) -> i32 {
+        match self {
+            Self::HighSum => value as i32,
+            Self::LowSum => (problem.heaviest - value) as i32,
+            Self::Cells { value: wanted, .. } => i32::from(value == wanted),
+        }
+    }
+
+    /// The least and the most that the cells of a group may be worth together.
+    fn window(self, problem: &Problem) -> (i32, i32) {
+        let full = problem.hull.size.max * u64::from(problem.heaviest);
+        let least = problem.hull.sum.min.min(full) as i32;
+        let most = problem.hull.sum.max.min(full) as i32;
+        match self {
+            Self::HighSum => (least, most),
+            Self::LowSum => (full as i32 - most, full as i32 - least),
+            Self::Cells { count, .. } => (count as i32, i32::MAX),
+        }
+    }
+}
+
+/// A listing gives up beyond this many groups or this much work, both for all its roots together.
+#[derive(Debug, Clone, Copy)]
+pub struct Limit {
+    pub groups: usize,
+    pub work: Work,
 }
 
 /// Rows of bounds. Entry n of a row is an upper bound on the sum of n cells.
@@ -172,9 +201,9 @@ struct Trees {
 }
 
 impl Trees {
-    async fn new(problem: &Problem, values: &[i32], meter: &Meter) -> Result<Self, Stop> {
+    async fn new(problem: &Problem, is_taken: &[bool], values: &[i32], meter: &Meter) -> Result<Self, Stop> {
         let size = problem.hull.size.max as usize;
-        let doors = doors(problem, meter).await?;
+        let doors = doors(problem, is_taken, meter).await?;
         let count = doors.items().len();
         let mut entering = Bounds::new(count, size, meter)?;
         // For each door, the joint bounds for the trees behind it and its node's earlier doors, or it and the later ones.
@@ -210,18 +239,20 @@ impl Trees {
     }
 }
 
-/// For each node, its neighbours. Each comes with the index, among the entries of all rows, of the entry that leads back.
-async fn doors(problem: &Problem, meter: &Meter) -> Result<Rows<(Node, u32)>, Stop> {
+/// For each node, its neighbours, without the cells that are taken. Each comes with the index, among the entries of all rows, of
+/// the entry that leads back.
+async fn doors(problem: &Problem, is_taken: &[bool], meter: &Meter) -> Result<Rows<(Node, u32)>, Stop> {
     let graph = &problem.graph;
     let mut doors = Rows::with_capacity(graph.len(), graph.edge_ends());
     meter.for_each(graph.nodes(), cost::edges(graph.neighbour_degree()), |node| {
-        if graph.is_cell(node) {
-            graph.neighbours(node).for_each(|other| doors.push((other, 0)));
+        if graph.is_cell(node) && !is_taken[node] {
+            graph.neighbours(node).filter(|&other| !is_taken[other]).for_each(|other| doors.push((other, 0)));
         }
         doors.end_row();
     })?;
     for node in graph.cells() {
-        for (rank, other) in graph.neighbours(node).enumerate() {
+        for rank in 0..doors[node.index()].len() {
+            let other = doors[node.index()][rank].0;
             let mut returns = doors.span(other.index());
             meter.charge(cost::edges(returns.len()));
             let back = returns.find(|&door| doors.items()[door].0 == node).expect("neighbours are mutual");
@@ -238,22 +269,24 @@ async fn doors(problem: &Problem, meter: &Meter) -> Result<Rows<(Node, u32)>, St
 pub struct BoundedSubsets<'a> {
     problem: &'a Problem,
     size: usize,
-    /// The value of each node. For a peak, it is the heaviest value minus the node's, so that the search always deals with sums
-    /// that are too low.
+    /// What each node is worth of the scarce thing, so that the search always deals with sums that are too low.
     values: Vec<i32>,
     /// The least and the most that a group's entries in `values` may sum to.
     least: i32,
     most: i32,
     trees: Trees,
-    /// Whether each node is barred from being offered to the growing group: its groups were listed, or it is on offer.
+    /// Whether each node is barred from being offered to the growing group: it is taken, its groups were listed, or it is on
+    /// offer.
     blocked: Vec<bool>,
     /// Linked lists of offers, which share their tails. Entry 0 is the end of every list.
     offers: Vec<Offer>,
     /// For each offer, bounds on the sum that a group can add by growing from it and the rest of its list.
     gains: Bounds,
     /// Whether each node is in the group that is being tested for cutting pieces off.
-    is_taken: Vec<bool>,
+    is_member: Vec<bool>,
     floods: MultiBfs,
+    /// The work of listing so far.
+    work: Work,
     /// The groups that have been listed.
     pub found: Candidates,
     /// Whether the listing has met a valid group, even one that it dropped.
@@ -278,28 +311,31 @@ struct Choice {
 }
 
 impl<'a> BoundedSubsets<'a> {
-    pub async fn new(problem: &'a Problem, terrain: Terrain, meter: &Meter) -> Result<Self, Stop> {
+    /// Prepares to list groups among the cells that are not taken.
+    pub async fn new(
+        problem: &'a Problem,
+        is_taken: &[bool],
+        scarcity: Scarcity,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
         let size = problem.hull.size.max as usize;
-        let full = problem.hull.size.max * u64::from(problem.heaviest);
-        let mut least = problem.hull.sum.min.min(full) as i32;
-        let mut most = problem.hull.sum.max.min(full) as i32;
-        let mut values: Vec<i32> = problem.values().iter().map(|&value| value as i32).collect();
-        if let Terrain::Peak = terrain {
-            (least, most) = (full as i32 - most, full as i32 - least);
-            meter
-                .for_each(values.iter_mut(), cost::SCAN, |value| *value = problem.heaviest as i32 - *value)?;
-        }
+        let (least, most) = scarcity.window(problem);
+        let mut values = meter.filled(0, is_taken.len())?;
+        meter.for_each(problem.graph.cells(), cost::SCAN, |node| {
+            values[node] = scarcity.worth(problem.values()[node], problem);
+        })?;
         Ok(Self {
             problem,
             size,
             least,
             most,
-            trees: Trees::new(problem, &values, meter).await?,
-            blocked: vec![false; values.len()],
+            trees: Trees::new(problem, is_taken, &values, meter).await?,
+            blocked: is_taken.to_vec(),
             offers: Vec::new(),
             gains: Bounds::new(2 + size * problem.graph.max_degree(), size, meter)?,
-            is_taken: vec![false; values.len()],
+            is_member: vec![false; values.len()],
             floods: MultiBfs::new(values.len()),
+            work: 0,
             values,
             found: Candidates::default(),
             has_valid_group: false,
@@ -310,31 +346,34 @@ impl<'a> BoundedSubsets<'a> {
     /// can pass the least that is allowed.
     pub fn hardest_cells(&self, count: usize, meter: &Meter) -> Result<Vec<(i32, Node)>, Stop> {
         let mut hardest = Vec::new();
-        meter.for_each(self.problem.graph.cells(), cost::VISIT, |node| {
-            let entry = (self.trees.prospects[node] - self.least, node);
-            hardest.insert(hardest.partition_point(|&harder| harder < entry), entry);
-            hardest.truncate(count);
-        })?;
+        meter.for_each(
+            self.problem.graph.cells().filter(|&node| !self.blocked[node]),
+            cost::VISIT,
+            |node| {
+                let entry = (self.trees.prospects[node] - self.least, node);
+                hardest.insert(hardest.partition_point(|&harder| harder < entry), entry);
+                hardest.truncate(count);
+            },
+        )?;
         Ok(hardest)
     }
 
     /// Adds the groups that hold `root` and no earlier root to `found`. Returns false if it gave up, after which nothing more may
     /// be listed.
-    pub async fn list(&mut self, root: Node, meter: &Meter) -> Result<bool, Stop> {
-        let most_groups = if self.has_valid_group { MOST_GROUPS } else { MOST_FIRST_GROUPS };
+    pub async fn list(&mut self, root: Node, limit: Limit, meter: &Meter) -> Result<bool, Stop> {
+        meter.charge(cost::ALLOCATION);
         self.blocked[root] = true;
         self.offers = vec![Offer { node: root, next: 0 }; 2];
         self.gains[1][self.size] = self.trees.prospects[root];
         let mut group = vec![Node::NONE; self.size];
         let mut choices = vec![Choice { offer: 1, sum: 0, older_offers: 2 }];
-        let mut work = 0;
         while !choices.is_empty() {
             let before = meter.total();
             while !choices.is_empty() && !meter.is_due() {
                 self.step(&mut choices, &mut group, meter);
             }
-            work += meter.total() - before;
-            if self.found.len() > most_groups || work > MOST_WORK {
+            self.work += meter.total() - before;
+            if self.found.len() > limit.groups || self.work > limit.work {
                 return Ok(false);
             }
             meter.pause().await?;
@@ -392,14 +431,18 @@ impl<'a> BoundedSubsets<'a> {
 
     /// Whether `group` cuts off a piece of the map whose size and sum are not those of a whole number of groups.
     fn strands_cells(&mut self, group: &[Node], meter: &Meter) -> bool {
-        let Self { problem, trees, is_taken, floods, .. } = self;
-        group.iter().for_each(|&node| is_taken[node] = true);
+        let Self { problem, trees, is_member, floods, .. } = self;
+        for &node in group {
+            is_member[node] = true;
+        }
         let free_neighbours = |node: Node| {
-            trees.doors[node.index()].iter().map(|&(other, _)| other).filter(|&other| !is_taken[other])
+            trees.doors[node.index()].iter().map(|&(other, _)| other).filter(|&other| !is_member[other])
         };
         let seeds = group.iter().flat_map(|&node| free_neighbours(node));
         floods.spread(seeds, FLOOD_PER_CELL * group.len(), free_neighbours);
-        group.iter().for_each(|&node| is_taken[node] = false);
+        for &node in group {
+            is_member[node] = false;
+        }
         let flood_work = FLOOD_WORK * problem.graph.neighbour_degree().max(4) as Work / 4;
         meter.charge(cost::times(group.len() + floods.reached(), flood_work));
         floods.pieces().any(|piece| {

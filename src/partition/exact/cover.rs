@@ -55,7 +55,6 @@ use super::candidates::{Checkpoint, DomWdeg, LiveCandidates, assign};
 pub use super::candidates::{listing_cost, matrix, search_bytes};
 use super::lp_bound::LpBound;
 use super::{NogoodCache, Step};
-use crate::partition::bounds::sum_bound::{BoundedSubsets, Terrain};
 use crate::partition::graph::{ClassId, GroupId, Node};
 use crate::partition::model::{Candidates, Matrix, Problem, Remaining, Solution};
 use crate::partition::result::{Ended, Proof};
@@ -603,43 +602,8 @@ impl ConflictSet {
     }
 }
 
-/// The most cells that [`refute_by_hard_spot`] tries to cover at once.
-const SPOT_CELLS: usize = 28;
-
-/// Refutes a map whose groups are too large to list everywhere. The sum bound picks a few cells where the values are lowest, or
-/// highest, and lists the groups through those alone. If these can't even cover the few cells, there is no partition.
-pub async fn refute_by_hard_spot(problem: &Arc<Problem>, meter: &Meter) -> Result<(), Ended> {
-    let mut spots = Vec::new();
-    for terrain in [Terrain::Lowland, Terrain::Peak] {
-        let subsets = BoundedSubsets::new(problem, terrain, meter).await?;
-        let hardest = subsets.hardest_cells(SPOT_CELLS, meter)?;
-        if let Some(&(..0, node)) = hardest.first() {
-            return Err(Proof::Uncoverable { at: problem.graph.place(node) }.into());
-        }
-        spots.push((hardest, subsets));
-    }
-    // The spot with less slack goes first.
-    spots.sort_by(|one, other| one.0.cmp(&other.0));
-    for (hardest, mut subsets) in spots {
-        let roots: Vec<Node> = hardest.iter().map(|&(_, node)| node).collect();
-        for (count, &root) in (1..).zip(&roots) {
-            if !subsets.list(root, meter).await? {
-                break;
-            }
-            let at = problem.graph.place(roots[0]);
-            if !subsets.has_valid_group {
-                return Err(Proof::Uncoverable { at }.into());
-            }
-            if !can_cover(problem, &roots[..count], &subsets.found, meter).await? {
-                return Err(Proof::CrowdedRegion { at, cells: count }.into());
-            }
-        }
-    }
-    Ok(())
-}
-
 /// Whether some of the `groups` cover all of `cells` without overlap.
-async fn can_cover(
+pub async fn can_cover(
     problem: &Arc<Problem>,
     cells: &[Node],
     groups: &Candidates,

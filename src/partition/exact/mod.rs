@@ -2,6 +2,7 @@
 //!
 //! Read [`backtrack`] first, which accepts every problem, and then [`cover`], which is far quicker where groups are small.
 //! [`matching`] and [`tree`] decide two special cases in polynomial time, and [`branch_and_bound`] finds the best partition.
+//! [`hard_spot`] searches only the hardest part of a map completely, so it can only refute.
 
 use std::fmt;
 
@@ -14,6 +15,7 @@ pub mod branch_and_bound;
 mod candidates;
 pub mod cover;
 mod free_cells;
+pub mod hard_spot;
 mod lp_bound;
 pub mod matching;
 mod side_rules;

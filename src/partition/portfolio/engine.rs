@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::partition::bounds::{bin_packing, bottleneck, misfit, sum_bound};
-use crate::partition::exact::{backtrack, cover, matching, tree};
+use crate::partition::exact::{backtrack, cover, hard_spot, matching, tree};
 use crate::partition::local::find::{self, Finish};
 use crate::partition::local::{divide, path};
 use crate::partition::model::{Matrix, Problem, Solution};
@@ -94,7 +94,7 @@ impl Engine {
             Self::Divide => Some(Box::pin(divide::find(problem, seed, meter)).await?),
             Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.map(|()| None)?,
             Self::Misfit => Box::pin(misfit::check(problem, meter)).await.map(|()| None)?,
-            Self::SumBound => Box::pin(cover::refute_by_hard_spot(problem, meter)).await.map(|()| None)?,
+            Self::SumBound => Box::pin(hard_spot::check(problem, meter)).await.map(|()| None)?,
             Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.map(|()| None)?,
             Self::Backtrack => Some(Box::pin(backtrack::decide(problem, budget, meter)).await?),
         })

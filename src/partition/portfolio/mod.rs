@@ -334,8 +334,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Adds `SumBound`, which refutes maps with an area of very low or very high values, and `Backtrack`, which makes every
-    /// search end.
+    /// Adds `SumBound`, which refutes maps with an area of very low or very high values or with no place for a group that they
+    /// need, and `Backtrack`, which makes every search end.
     fn add_last_resorts(&mut self, head_start: Work) {
         let problem = self.problem;
         if self.mean_size() >= ANNEAL_FROM {

@@ -213,6 +213,8 @@ pub enum Proof {
     TooFewPartners { at: Place, cells: usize },
     /// The valid groups can't cover this many `cells` of a peak or a lowland, unless they overlap or strand other cells.
     CrowdedRegion { at: Place, cells: usize },
+    /// Some group must hold at least `count` cells with the value of the cell `like`, and no such group is in a partition.
+    NoPlaceForRichGroup { like: Place, count: u64 },
     /// Even fractions of the valid groups can't cover each cell exactly once.
     NoFractionalCover,
     /// A complete search found nothing.
@@ -334,6 +336,7 @@ impl Proof {
             Self::TooFewPartners { at, .. } | Self::CrowdedRegion { at, .. } => {
                 (Kind::Crowding, Some(at), AllRules)
             }
+            Self::NoPlaceForRichGroup { like, .. } => (Kind::Crowding, Some(like), AllRules),
             Self::NoFractionalCover => (Kind::Crowding, None, AllRules),
             Self::Exhausted => (Kind::Exhausted, None, AllRules),
             Self::InQuantity(measure, ref inner) => {
@@ -647,6 +650,14 @@ impl fmt::Display for Sentence<'_> {
                     among(at)
                 )?;
                 write!(f, "or cut off a piece that whole groups can't fill")
+            }
+            Proof::NoPlaceForRichGroup { like, count } => {
+                write!(
+                    f,
+                    "some group must hold at least {count} {cell}s with the value of {}, ",
+                    the_cell(like)
+                )?;
+                write!(f, "and no such group leaves a rest that the other groups can cover")
             }
             Proof::NoFractionalCover => write!(
                 f,

@@ -1,11 +1,11 @@
-//! The sum bound alone, on maps whose values rise to one side.
+//! The sum bound alone, on maps whose values rise to one side, and on maps that need a group rich in one value.
 
 use std::collections::BTreeMap;
 
 use super::generate::Random;
 use super::oracle::Case;
 use super::{argument_of, problem_of, search, verdict};
-use crate::partition::exact::cover::refute_by_hard_spot;
+use crate::partition::exact::hard_spot;
 use crate::partition::result::{Outcome, Proof, ReasonKind};
 use crate::runtime::{Control, Limits, MILLISECOND, Meter};
 use crate::{Graph, Grid, Search};
@@ -14,7 +14,7 @@ use crate::{Graph, Grid, Search};
 fn proof(case: &Case) -> Option<Proof> {
     let problem = problem_of(&search(case))?;
     let meter = &Meter::new(Control::start(&Limits { work: Some(10 * MILLISECOND), ..Limits::default() }));
-    let ended = meter.finish(refute_by_hard_spot(&problem, meter));
+    let ended = meter.finish(hard_spot::check(&problem, meter));
     if meter.is_stopped() { None } else { verdict(ended).err() }
 }
 
@@ -100,4 +100,59 @@ fn groups_that_cross_the_map_crowd_each_other() {
     let search = Search::new(&hill.parse::<Grid>().unwrap(), 8).work_limit(2000 * MILLISECOND);
     let Outcome::Impossible(reason) = search.find().unwrap() else { panic!() };
     assert_eq!(reason.kind(), ReasonKind::Crowding);
+}
+
+/// A grid of 0, 3 and 4 whose rows are a partition. One or two rows are threes and zeros, and the others have the same sum in fours.
+fn planted_rich_rows(random: &mut Random, rows: usize, cols: usize) -> Case {
+    let fours = 3 * (1 + random.below(cols / 4));
+    let rich_rows = [random.below(rows), random.below(rows)];
+    let mut values = Vec::new();
+    for row in 0..rows {
+        let (value, count) = if rich_rows.contains(&row) { (3, fours / 3 * 4) } else { (4, fours) };
+        let mut line: Vec<_> = (0..cols).map(|col| Some(if col < count { value } else { 0 })).collect();
+        (1..cols).for_each(|col| line.swap(col, random.below(col + 1)));
+        values.extend(line);
+    }
+    Case::plain(rows, cols, values, rows)
+}
+
+#[test]
+fn a_planted_rich_group_is_never_refuted() {
+    for seed in 0..300 {
+        let random = &mut Random::new(seed);
+        let rows = 2 + random.below(7);
+        let cols = 4 + random.below(9);
+        let case = planted_rich_rows(random, rows, cols);
+        assert_eq!(proof(&case), None, "{case:?}");
+    }
+}
+
+#[test]
+fn a_rich_group_refutes_only_what_the_oracle_does() {
+    let mut fired = 0;
+    for seed in 0..600 {
+        let random = &mut Random::new(seed);
+        let (rows, cols) = random.pick(&[(3, 4), (3, 5), (4, 4), (4, 5)]);
+        let mut case = planted_rich_rows(random, rows, cols);
+        for _ in 0..2 {
+            case.values.swap(random.below(rows * cols), random.below(rows * cols));
+        }
+        if let Some(proof) = proof(&case) {
+            assert!(case.partitions().is_empty(), "{proof:?}: {case:?}");
+            fired += usize::from(matches!(proof, Proof::NoPlaceForRichGroup { .. }));
+        }
+    }
+    assert!(fired >= 30, "{fired}");
+}
+
+#[test]
+fn the_reason_names_the_value_that_a_group_must_be_rich_in() {
+    // Two groups need eleven fives each, and only one place has so many.
+    let grid = "095000095050/009055909009/599595990959/009990095959/590005550555/999900959090/\
+                595599950995/009000009500/505599505500/909909909505/590955559090/509509595000";
+    let search = Search::new(&grid.parse::<Grid>().unwrap(), 12).work_limit(1000 * MILLISECOND);
+    let Outcome::Impossible(reason) = search.find().unwrap() else { panic!() };
+    let sentence = "some group must hold at least 11 cells with the value of the cell at row 0, column 2, \
+                    and no such group leaves a rest that the other groups can cover";
+    assert!(reason.to_string().starts_with(sentence), "{reason}");
 }
