@@ -49,7 +49,8 @@ const NO_TREE: i32 = -2 * SUM_LIMIT as i32;
 /// The most groups for which the listing has memory.
 pub const MOST_GROUPS: usize = 30_000;
 
-/// The bytes for each cell of a listed group, with its share of the exact cover matrix.
+/// The bytes for each node, and for each cell of a listed group, with their shares of the exact cover search.
+const BYTES_PER_NODE: u64 = 100;
 const BYTES_PER_ENTRY: u64 = 20;
 
 /// The measured work of one step of the dynamic program or of the listing is `STEP_WORK`, plus `SIZE_WORK` for each cell.
@@ -69,7 +70,9 @@ pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
     // There are bounds for lowlands and for peaks, and two more tables while the second are computed.
     let bytes = || {
         let rows = 4 * graph.edge_ends() as u64 + 2 * size * graph.max_degree() as u64;
-        rows * 4 * (size + 4) + 32 * graph.len() as u64 + MOST_GROUPS as u64 * size * BYTES_PER_ENTRY
+        rows * 4 * (size + 4)
+            + BYTES_PER_NODE * graph.len() as u64
+            + MOST_GROUPS as u64 * size * BYTES_PER_ENTRY
     };
     problem.has_uniform_groups()
         && size <= LARGEST

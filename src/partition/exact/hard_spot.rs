@@ -5,8 +5,10 @@
 //! - **A peak or a lowland.** The sum bound picks a few cells where the values are lowest, or highest, and lists the groups through
 //!   those alone. If these can't even cover the few cells, there is no partition.
 //! - **A rich group.** Some group holds at least an even share of the cells with a given value. Where there are few different
-//!   values, the sum may then force it to hold far more, and the map may have only a few places for such a group. Each is tried in
-//!   turn, and the rest of the map is refuted in the same two ways.
+//!   values, the sum may then force it to hold far more, and the map may have only a few places for such a group.
+//!
+//! Either way may give a short list of *options*, of which every partition has one: the groups through one hard cell, or the places
+//! for a rich group. Each option is then taken out in turn, and the rest of the map is refuted in the same ways.
 //!
 //! # Example
 //!
@@ -19,7 +21,8 @@
 //!
 //! # Cost
 //!
-//! Each listing has a limit on its groups and its work. The search for a cover of the few cells is exponential at worst.
+//! Each listing has a limit on its groups and its work, and only so many options are tried. The search for a cover of the few cells
+//! is exponential at worst.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -30,31 +33,51 @@ use super::candidates::assign;
 use super::cover::can_cover;
 use crate::partition::bounds::sum_bound::{BoundedSubsets, Limit, MOST_GROUPS, Scarcity};
 use crate::partition::graph::Node;
-use crate::partition::model::Problem;
+use crate::partition::model::{Candidates, Problem};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Measure, Window};
-use crate::runtime::{MILLISECOND, Meter, Stop, cost};
+use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
 
 /// Gives a proof that there is no partition, or `Ok` if it finds none.
 pub async fn check(problem: &Arc<Problem>, meter: &Meter) -> Result<(), Ended> {
-    let mut rest = Rest { problem, is_taken: vec![false; problem.graph.len()], groups_taken: 0, meter };
+    let is_taken = vec![false; problem.graph.len()];
+    let mut rest = Rest { problem, is_taken, groups_taken: 0, tries_left: MOST_TRIES, meter };
     rest.refute().await?.map_or(Ok(()), |proof| Err(proof.into()))
 }
 
-/// What is left of the map once some rich groups are taken out.
+/// What is left of the map once some groups are taken out.
 struct Rest<'a> {
     problem: &'a Arc<Problem>,
     is_taken: Vec<bool>,
     groups_taken: usize,
+    /// How many more options may be taken out, in the whole search.
+    tries_left: usize,
     meter: &'a Meter,
 }
+
+/// What came of listing the groups through the hardest cells.
+enum Spot {
+    Refuted(Proof),
+    /// The cells can be covered. `options` are the groups through the one that has the fewest.
+    Covered {
+        cell: Node,
+        options: Candidates,
+    },
+    /// Even the hardest cell has too many groups to list.
+    Missing,
+}
+
+/// The most options in a list that is tried, the most that are tried in all, and the most that are taken out at once.
+const MOST_OPTIONS: usize = 128;
+const MOST_TRIES: usize = 2000;
+const MOST_TAKEN: usize = 8;
 
 /// The most cells of a peak or a lowland that are to be covered at once.
 const SPOT_CELLS: usize = 28;
 
-/// The limit for the hardest cell alone, beyond which the map has no hard spot, and the limit for all cells of the spot together.
-const HARDEST_CELL_LIMIT: Limit = Limit { groups: 3000, work: 500 * MILLISECOND };
-const SPOT_LIMIT: Limit = Limit { groups: MOST_GROUPS, work: 1000 * MILLISECOND };
+/// The usual limit for the groups through those cells, and the limit for one last try on the whole map.
+const SPOT_LIMIT: Limit = Limit { groups: 3000, work: 300 * MILLISECOND };
+const LAST_LIMIT: Limit = Limit { groups: MOST_GROUPS, work: 1000 * MILLISECOND };
 
 /// Rich groups are looked for among up to this many different values. With more, a sum seldom rules out a count of one value.
 const FEW_VALUES: usize = 4;
@@ -62,109 +85,138 @@ const FEW_VALUES: usize = 4;
 /// A group is rich if it holds at least this many even shares of the cells with one value. Poorer groups fit in too many places.
 const RICH_SHARES: u64 = 2;
 
-/// The limit for the places of a rich group, and the most rich groups that are taken out at once.
-const RICH_LIMIT: Limit = Limit { groups: 16, work: 20 * MILLISECOND };
-const MOST_TAKEN: usize = 3;
+/// The limit for the places of a rich group.
+const RICH_LIMIT: Limit = Limit { groups: MOST_OPTIONS, work: 20 * MILLISECOND };
 
 impl Rest<'_> {
     async fn refute(&mut self) -> Result<Option<Proof>, Stop> {
-        if self.groups_taken == self.problem.k {
-            return Ok(None);
-        }
-        for (value, count) in self.rich_groups()? {
-            if let Some(proof) = self.refute_by_rich_group(value, count).await? {
-                return Ok(Some(proof));
+        let graph = &self.problem.graph;
+        for (like, count) in self.rich_groups()? {
+            if let Some(options) = self.places_of_rich_group(like, count).await?
+                && self.refutes_each(&options).await?
+            {
+                return Ok(Some(Proof::NoPlaceForRichGroup { like: graph.place(like), count }));
             }
         }
-        self.refute_by_slope().await
-    }
-
-    fn cells(&self) -> impl Iterator<Item = Node> {
-        self.problem.graph.cells().filter(|&node| !self.is_taken[node])
-    }
-
-    async fn refute_by_slope(&self) -> Result<Option<Proof>, Stop> {
-        let Self { problem, meter, .. } = *self;
-        let mut spots = Vec::new();
-        for scarcity in [Scarcity::HighSum, Scarcity::LowSum] {
-            let subsets = BoundedSubsets::new(problem, &self.is_taken, scarcity, meter).await?;
-            let hardest = subsets.hardest_cells(SPOT_CELLS, meter)?;
-            if let Some(&(..0, node)) = hardest.first() {
-                return Ok(Some(Proof::Uncoverable { at: problem.graph.place(node) }));
-            }
-            spots.push((hardest, subsets));
+        let (cell, options) = match self.hard_spot(SPOT_LIMIT).await? {
+            Spot::Refuted(proof) => return Ok(Some(proof)),
+            Spot::Covered { cell, options } => (cell, options),
+            Spot::Missing => return Ok(None),
+        };
+        if self.refutes_each(&options).await? {
+            return Ok(Some(Proof::CrowdedRegion { at: graph.place(cell), cells: 1 }));
         }
-        // The spot with less slack goes first.
-        spots.sort_by(|one, other| one.0.cmp(&other.0));
-        for (hardest, mut subsets) in spots {
-            let roots: Vec<Node> = hardest.iter().map(|&(_, node)| node).collect();
-            for (count, &root) in (1..).zip(&roots) {
-                let limit = if count == 1 { HARDEST_CELL_LIMIT } else { SPOT_LIMIT };
-                if !subsets.list(root, limit, meter).await? {
-                    break;
-                }
-                let at = problem.graph.place(roots[0]);
-                if !subsets.has_valid_group {
-                    return Ok(Some(Proof::Uncoverable { at }));
-                }
-                if !can_cover(problem, &roots[..count], &subsets.found, meter).await? {
-                    return Ok(Some(Proof::CrowdedRegion { at, cells: count }));
-                }
-            }
+        if self.groups_taken == 0
+            && let Spot::Refuted(proof) = self.hard_spot(LAST_LIMIT).await?
+        {
+            return Ok(Some(proof));
         }
         Ok(None)
     }
 
-    /// Pairs of a value and a count, such that some group must be rich and hold at least that many cells with the value.
-    fn rich_groups(&self) -> Result<Vec<(u32, u64)>, Stop> {
-        let problem = self.problem;
-        if problem.measure != Measure::Sum || self.groups_taken == MOST_TAKEN {
-            return Ok(Vec::new());
-        }
-        let mut counts = BTreeMap::<u32, u64>::new();
-        for node in self.cells() {
-            *counts.entry(problem.values()[node]).or_default() += 1;
-            self.meter.spend(cost::VISIT)?;
-            if counts.len() > FEW_VALUES {
-                return Ok(Vec::new());
+    /// Whether it is proved that each of the `options` leaves a rest without a partition.
+    async fn refutes_each(&mut self, options: &Candidates) -> Result<bool, Stop> {
+        let can_go_deeper = self.groups_taken < MOST_TAKEN.min(self.problem.k - 1);
+        for group in (0..options.len()).map(|option| options.get(option)) {
+            if !can_go_deeper || options.len() > MOST_OPTIONS || self.tries_left == 0 {
+                return Ok(false);
             }
-        }
-        let size = problem.hull.size.max;
-        let rich_group = |(&value, &cells): (&u32, &u64)| {
-            let share = cells.div_ceil((problem.k - self.groups_taken) as u64);
-            let others: Vec<u32> = counts.keys().copied().filter(|&other| other != value).collect();
-            let can_hold =
-                |&count: &u64| can_reach(problem.hull.sum, count * u64::from(value), size - count, &others);
-            let count = (share..size).find(can_hold).unwrap_or(size);
-            (count >= RICH_SHARES * share).then_some((value, count))
-        };
-        Ok(counts.iter().filter_map(rich_group).collect())
-    }
-
-    /// Tries every place for a group that holds at least `count` cells with `value`, if there are only a few.
-    async fn refute_by_rich_group(&mut self, value: u32, count: u64) -> Result<Option<Proof>, Stop> {
-        let Self { problem, meter, .. } = *self;
-        let roots: Vec<Node> = self.cells().filter(|&node| problem.values()[node] == value).collect();
-        let scarcity = Scarcity::Cells { value, count };
-        let mut subsets = BoundedSubsets::new(problem, &self.is_taken, scarcity, meter).await?;
-        for &root in &roots {
-            if !subsets.list(root, RICH_LIMIT, meter).await? {
-                return Ok(None);
-            }
-        }
-        let places = std::mem::take(&mut subsets.found);
-        drop(subsets);
-        for group in (0..places.len()).map(|place| places.get(place)) {
+            self.tries_left -= 1;
             assign(&mut self.is_taken, group, true);
             self.groups_taken += 1;
             let proof = Box::pin(self.refute()).await?;
             self.groups_taken -= 1;
             assign(&mut self.is_taken, group, false);
             if proof.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn cells(&self) -> impl Iterator<Item = Node> {
+        self.problem.graph.cells().filter(|&node| !self.is_taken[node])
+    }
+
+    /// Lists the groups through the hardest cells of the lowlands and of the peaks, and tries to cover those cells.
+    async fn hard_spot(&self, limit: Limit) -> Result<Spot, Stop> {
+        let Self { problem, meter, .. } = *self;
+        let mut spots = Vec::new();
+        for scarcity in [Scarcity::HighSum, Scarcity::LowSum] {
+            let subsets = BoundedSubsets::new(problem, &self.is_taken, scarcity, meter).await?;
+            let hardest = subsets.hardest_cells(SPOT_CELLS, meter)?;
+            if let Some(&(..0, node)) = hardest.first() {
+                return Ok(Spot::Refuted(Proof::Uncoverable { at: problem.graph.place(node) }));
+            }
+            spots.push((hardest, subsets));
+        }
+        // The spot with less slack goes first.
+        spots.sort_by(|one, other| one.0.cmp(&other.0));
+        let mut best = Spot::Missing;
+        for (hardest, mut subsets) in spots {
+            let roots: Vec<Node> = hardest.iter().map(|&(_, node)| node).collect();
+            for (count, &root) in (1..).zip(&roots) {
+                if !subsets.list(root, limit, meter).await? {
+                    break;
+                }
+                let at = problem.graph.place(roots[0]);
+                let found = &subsets.found;
+                if !subsets.has_valid_group {
+                    return Ok(Spot::Refuted(Proof::Uncoverable { at }));
+                }
+                if !can_cover(problem, &roots[..count], found, meter).await? {
+                    return Ok(Spot::Refuted(Proof::CrowdedRegion { at, cells: count }));
+                }
+                let through_root = (0..found.len()).filter(|&group| found.get(group).contains(&root));
+                let through_root = found.selected(through_root, meter)?;
+                meter.spend(found.nodes().len() as Work)?;
+                if !matches!(&best, Spot::Covered { options, .. } if options.len() <= through_root.len()) {
+                    best = Spot::Covered { cell: root, options: through_root };
+                }
+            }
+        }
+        Ok(best)
+    }
+
+    /// Pairs of a cell and a count, such that some group must be rich and hold at least that many cells with that cell's value.
+    fn rich_groups(&self) -> Result<Vec<(Node, u64)>, Stop> {
+        let problem = self.problem;
+        if problem.measure != Measure::Sum {
+            return Ok(Vec::new());
+        }
+        // For each value, its first cell and its number of cells.
+        let mut counts = BTreeMap::<u32, (Node, u64)>::new();
+        for node in self.cells() {
+            counts.entry(problem.values()[node]).or_insert((node, 0)).1 += 1;
+            self.meter.spend(cost::VISIT)?;
+            if counts.len() > FEW_VALUES {
+                return Ok(Vec::new());
+            }
+        }
+        let size = problem.hull.size.max;
+        let rich_group = |(&value, &(first, cells)): (&u32, &(Node, u64))| {
+            let share = cells.div_ceil((problem.k - self.groups_taken) as u64);
+            let others: Vec<u32> = counts.keys().copied().filter(|&other| other != value).collect();
+            let can_hold =
+                |&count: &u64| can_reach(problem.hull.sum, count * u64::from(value), size - count, &others);
+            let count = (share..size).find(can_hold).unwrap_or(size);
+            (count >= RICH_SHARES * share).then_some((first, count))
+        };
+        Ok(counts.iter().filter_map(rich_group).collect())
+    }
+
+    /// The groups that hold at least `count` cells with the value of `like`, if there are only a few.
+    async fn places_of_rich_group(&self, like: Node, count: u64) -> Result<Option<Candidates>, Stop> {
+        let Self { problem, meter, .. } = *self;
+        let value = problem.values()[like];
+        let scarcity = Scarcity::Cells { value, count };
+        let mut subsets = BoundedSubsets::new(problem, &self.is_taken, scarcity, meter).await?;
+        for root in self.cells().filter(|&node| problem.values()[node] == value) {
+            if !subsets.list(root, RICH_LIMIT, meter).await? {
                 return Ok(None);
             }
         }
-        Ok(Some(Proof::NoPlaceForRichGroup { like: problem.graph.place(roots[0]), count }))
+        Ok(Some(subsets.found))
     }
 }
 

@@ -640,7 +640,7 @@ impl fmt::Display for Sentence<'_> {
             }
             Proof::CrowdedRegion { at, cells: 1 } => write!(
                 f,
-                "every valid group that holds {} cuts off a piece that whole groups can't fill",
+                "no valid group that holds {} leaves a rest that the other groups can cover",
                 the_cell(at)
             ),
             Proof::CrowdedRegion { at, cells } => {
