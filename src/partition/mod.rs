@@ -50,7 +50,7 @@ use crate::{Error, Grid};
 ///
 /// [`Error::NoGroups`] if `k` is 0.
 pub fn partition(grid: &Grid, k: usize) -> Result<Option<Partition>, Error> {
-    Ok(Search::new(grid, k).find()?.into_partition())
+    Search::new(grid, k).find_partition()
 }
 
 /// Lists, lazily, every way to split a grid into `k` connected groups of equal size and equal sum.

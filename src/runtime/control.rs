@@ -251,10 +251,12 @@ pub struct Settings {
     /// Whether the search may spend some time on finding irregular shapes that vary with the seed, although regular ones could
     /// be had at once.
     pub natural_shapes: bool,
+    /// Whether a search that has proved that there is no partition goes on to look for a reason that is easier to check.
+    pub explains: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, memory: 1 << 30, threads: 1, compact: false, natural_shapes: true }
+        Self { seed: 0, memory: 1 << 30, threads: 1, compact: false, natural_shapes: true, explains: false }
     }
 }

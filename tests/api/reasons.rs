@@ -93,6 +93,21 @@ fn two_tips_want_the_same_neighbour() {
 }
 
 #[test]
+fn too_many_cells_of_one_value() {
+    let text = "99590955/90999005/55599095/00909050/00550050/05990590/09059909/55955000";
+    let words = "every group of 16 cells with a sum of 71 holds at most 5 cells of value 0, so 4 groups hold at \
+                 most 20, but the grid has 24";
+    let reason = assert_reason(text, 4, ReasonKind::Packing, words);
+    assert_eq!((reason.measure(), reason.cell()), (Some(Measure::Sum), None));
+}
+
+#[test]
+fn no_cells_make_the_sum() {
+    let words = "there is no group of 6 cells with a sum of 16, even if its cells need not touch";
+    assert_reason("0000/0099/0095", 2, ReasonKind::Packing, words);
+}
+
+#[test]
 fn only_a_search_can_tell() {
     // Every cell is in some tromino that sums to 6, but no three of those tile the grid.
     let reason = assert_reason("322031322", 3, ReasonKind::Exhausted, "exhausted");

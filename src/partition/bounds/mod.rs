@@ -3,7 +3,7 @@
 //! | what a bound proves | where | when it runs |
 //! |---|---|---|
 //! | There is no partition. | the arithmetic below, [`islands`], [`sets`] | always, in [`prepare`], in about linear time |
-//! | There is no partition. | [`bin_packing`], [`bottleneck`], [`misfit`], [`sum_bound`] | as engines of the portfolio |
+//! | There is no partition. | [`bin_packing`], [`bottleneck`], [`compositions`], [`misfit`], [`sum_bound`] | as engines of the portfolio |
 //! | No partition has a lower border or cost. | [`objective`] | while shortening borders, and while minimizing |
 //!
 //! A bound that finds nothing says nothing, so each stays sound if it ignores some of the rules.
@@ -18,6 +18,7 @@
 
 pub mod bin_packing;
 pub mod bottleneck;
+pub mod compositions;
 mod islands;
 pub mod misfit;
 pub mod objective;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::partition::bounds::{bin_packing, bottleneck, misfit, sum_bound};
+use crate::partition::bounds::{bin_packing, bottleneck, compositions, misfit, sum_bound};
 use crate::partition::exact::{backtrack, cover, hard_spot, matching, tree};
 use crate::partition::local::find::{self, Finish};
 use crate::partition::local::{divide, path};
@@ -23,6 +23,7 @@ pub enum Engine {
     Anneal,
     SubsetSum,
     BinPacking,
+    Compositions,
     Misfit,
     SumBound,
     Bottleneck,
@@ -55,6 +56,7 @@ impl Engine {
             Self::Bottleneck => bottleneck::accepts(problem, &lane.budget()),
             Self::Tree => tree::accepts(problem),
             Self::BinPacking => bin_packing::accepts(problem),
+            Self::Compositions => compositions::accepts(problem),
             Self::Misfit => misfit::accepts(problem),
             Self::Divide | Self::Backtrack => true,
         }
@@ -93,6 +95,9 @@ impl Engine {
             Self::Tree => Box::pin(tree::decide(problem, budget, seed, meter)).await?,
             Self::Divide => Some(Box::pin(divide::find(problem, seed, meter)).await?),
             Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.map(|()| None)?,
+            Self::Compositions => {
+                Box::pin(compositions::check(problem, budget, meter)).await.map(|()| None)?
+            }
             Self::Misfit => Box::pin(misfit::check(problem, meter)).await.map(|()| None)?,
             Self::SumBound => Box::pin(hard_spot::check(problem, meter)).await.map(|()| None)?,
             Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.map(|()| None)?,

@@ -18,13 +18,13 @@ use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
-use crate::partition::bounds::sum_bound;
+use crate::partition::bounds::{compositions, sum_bound};
 use crate::partition::exact::{backtrack, cover};
 use crate::partition::local::divide;
 use crate::partition::model::{Problem, Solution, Verdict};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Measure, Windows};
-use crate::runtime::{MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel, report};
+use crate::runtime::{Budget, MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel, report};
 
 pub use engine::{Engine, Lane};
 
@@ -48,8 +48,36 @@ pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Resu
         })?;
     }
     let verdict = verdict.into_inner().expect("the first lane has an engine that is sure to answer");
-    let verdict = verdict.map_err(|proof| proof.on_sums_of(problem.measure));
-    Ok(if problem.graph.is_merged() { verdict.map_err(Proof::on_merged_cells) } else { verdict }?)
+    let proof = match verdict {
+        Ok(solution) => return Ok(solution),
+        Err(proof) if settings.explains => explained(proof, problem, settings.memory, meter)?,
+        Err(proof) => proof,
+    };
+    let proof = proof.on_sums_of(problem.measure);
+    Err(if problem.graph.is_merged() { proof.on_merged_cells() } else { proof }.into())
+}
+
+/// Looking for a plainer proof may take as much work as the search did, and this much more for each cell.
+const EXPLAINING_PER_CELL: Work = 10_000;
+
+/// A person can try all groups through one cell, if they have up to this many cells.
+const LISTED_BY_HAND_UP_TO: u64 = 4;
+
+/// Replaces a proof that only a search can check by one from the values alone, if that is quick to find.
+fn explained(proof: Proof, problem: &Problem, memory: usize, meter: &Meter) -> Result<Proof, Stop> {
+    let is_opaque = match proof {
+        Proof::Exhausted | Proof::NoFractionalCover | Proof::CrowdedRegion { .. } => true,
+        Proof::Uncoverable { .. } => problem.hull.size.min > LISTED_BY_HAND_UP_TO,
+        _ => false,
+    };
+    if !is_opaque || !compositions::accepts(problem) {
+        return Ok(proof);
+    }
+    let work = meter.total() + EXPLAINING_PER_CELL * problem.total.size;
+    // Tables with more bytes than there are units of work could not be filled often enough.
+    let budget = Budget::new(work.min(memory as u64 / 8) as usize);
+    let check = || Ended::split(meter.finish(compositions::check(problem, &budget, meter)));
+    Ok(meter.within(work, check)?.and_then(Result::err).unwrap_or(proof))
 }
 
 /// The running engines of one thread. The next turn goes to the one that is furthest behind its share of the work (stride
@@ -204,6 +232,11 @@ const LARGE_GRAPH: usize = 1000;
 /// is the most work that `Blocks` usually takes for an arc, divided by its share.
 const WAIT_PER_ARC: Work = 20;
 
+/// The share of `Compositions`, and its delay for each cell. Its proofs take little work, and most maps have none, so it starts
+/// after most easy maps are done and slows the others little.
+const DEALING: f64 = 0.08;
+const DEALING_WAITS_PER_CELL: Work = 2000;
+
 struct Planner<'a> {
     lane: &'a Lane,
     problem: &'a Problem,
@@ -271,6 +304,11 @@ impl Planner<'_> {
         self.add(Engine::Tree, 1.0, 0);
         self.add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
         self.add(Engine::Misfit, BOUNDS, MILLISECOND / 2);
+        self.add(
+            Engine::Compositions,
+            DEALING,
+            MILLISECOND + DEALING_WAITS_PER_CELL * self.problem.total.size,
+        );
     }
 
     /// Adds `Divide`, and returns its *head start*: the work that it may do before annealing and backtracking begin.

@@ -3,6 +3,7 @@
 mod csv;
 mod partition;
 mod reason;
+mod tally;
 mod verify;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use crate::partition::graph::{Map, Neighbourhood};
 use crate::runtime::Stop;
 pub use partition::{Group, Labelling, Letters, Partition};
 pub use reason::{Ended, Lack, Proof, Reason, ReasonKind};
+pub use tally::Tally;
 pub use verify::{Violation, Violations, amounts, violations};
 
 /// An [`Outcome`] without its map, as the operations give it.

@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use super::tally::{Tally, group_with};
 use crate::Cell;
 use crate::partition::graph::{Place, Site};
 use crate::partition::rules::{Amount, CheckedRules, Measure, Quantity, Window};
@@ -56,7 +57,7 @@ pub enum ReasonKind {
     Pins,
     /// A complete search found nothing.
     Exhausted,
-    /// The heaviest cells can't be dealt out to the groups, wherever they lie.
+    /// The values can't be dealt out to the groups, wherever the cells lie.
     Packing,
     /// Cells that must be together can't be.
     Together,
@@ -206,6 +207,10 @@ pub enum Proof {
     /// The heaviest cells, which have these `values`, can't be assigned to groups within the windows for sums, however the other
     /// cells' total value, `rest`, is shared out.
     HeavyCellsUndealable { at: Place, values: Vec<u64>, rest: u64, uses_sizes: bool },
+    /// No cells at all have the size and the sum that some group needs. The size is left out if it plays no part.
+    NoComposition { size: Option<Window>, sum: Window },
+    /// The map has too few cells of certain values for all groups, or too many.
+    ValuesUndealable(Box<Tally>),
 
     /// No valid group holds the cell `at`.
     Uncoverable { at: Place },
@@ -332,6 +337,8 @@ impl Proof {
                 (Kind::Packing, Some(at), Basis::sums(uses_sizes))
             }
             Self::HeavyCellsWaste { at, .. } => (Kind::Packing, Some(at), Only(Measure::Sum)),
+            Self::NoComposition { size, .. } => (Kind::Packing, None, Basis::sums(size.is_some())),
+            Self::ValuesUndealable(ref tally) => (Kind::Packing, None, Basis::sums(tally.uses_sizes)),
             Self::Uncoverable { at } => (Kind::UncoverableCell, Some(at), AllRules),
             Self::TooFewPartners { at, .. } | Self::CrowdedRegion { at, .. } => {
                 (Kind::Crowding, Some(at), AllRules)
@@ -633,6 +640,10 @@ impl fmt::Display for Sentence<'_> {
                     "than its rule allows, or the {rest} in the other {cell}s can't make up what the groups lack"
                 )
             }
+            Proof::NoComposition { size, sum } => {
+                write!(f, "there is no {}, even if its {cell}s need not touch", group_with(size, sum, cell))
+            }
+            Proof::ValuesUndealable(ref tally) => f.write_str(&tally.sentence(k, cell, grid)),
             Proof::Uncoverable { at } => write!(f, "no valid group can hold {}", the_cell(at)),
             Proof::TooFewPartners { at, cells } => {
                 let partners = counted(cells as u64 - 1, "neighbour");

@@ -52,8 +52,17 @@ impl<M: Map> Search<M> {
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense.
     pub fn find(&self) -> Result<Outcome<M>, Error> {
+        self.find_by(Settings { explains: true, ..self.settings })
+    }
+
+    /// Like `find`, but without any work on a plainer reason why there is no partition.
+    pub(crate) fn find_partition(&self) -> Result<Option<Partition<M>>, Error> {
+        Ok(self.find_by(self.settings)?.into_partition())
+    }
+
+    fn find_by(&self, settings: Settings) -> Result<Outcome<M>, Error> {
         let (rules, meter) = self.start()?;
-        let answer = find::answer(rules, self.plan()?, self.settings, &meter)?;
+        let answer = find::answer(rules, self.plan()?, settings, &meter)?;
         Ok(Outcome::new(self.question.neighbourhood(), answer))
     }
 

@@ -85,7 +85,7 @@ fn incomplete_engines_find_only_what_the_oracle_has() {
 
 #[test]
 fn bounds_refute_only_what_the_oracle_does() {
-    for engine in [Engine::SumBound, Engine::BinPacking, Engine::Misfit] {
+    for engine in [Engine::SumBound, Engine::BinPacking, Engine::Compositions, Engine::Misfit] {
         let score = score_against_oracle(engine);
         assert!(score.refuted > 100 && score.with_pins > 100, "{engine:?}: {score:?}");
     }
@@ -145,6 +145,7 @@ fn no_engine_rejects_a_planted_grid() {
             Engine::Matching,
             Engine::Tree,
             Engine::BinPacking,
+            Engine::Compositions,
             Engine::SumBound,
         ] {
             if engine.accepts(&lane(&trial)) {

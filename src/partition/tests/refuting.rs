@@ -1,4 +1,4 @@
-//! Each argument about narrow places, pins and islands, alone.
+//! Each argument about narrow places, pins, islands and the values, alone.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -7,9 +7,10 @@ use super::oracle::{Case, Rule};
 use super::{PLENTY, argument_of, problem_of, search, verdict};
 use crate::partition::bounds;
 use crate::partition::bounds::bottleneck::Argument;
+use crate::partition::bounds::compositions;
 use crate::partition::model::Problem;
-use crate::partition::result::{Outcome, Proof, Reason, ReasonKind};
-use crate::partition::rules::{CheckedRules, Measure};
+use crate::partition::result::{Outcome, Proof, Reason, ReasonKind, Tally};
+use crate::partition::rules::{CheckedRules, Measure, Window};
 use crate::runtime::{Budget, Meter};
 use crate::{Cell, Grid, Search};
 
@@ -192,4 +193,140 @@ fn each_argument_from_pins_and_islands_refutes_only_what_the_oracle_does() {
         }
     }
     assert!(uses.len() >= 12 && uses.values().all(|&count| count >= 5), "{uses:?}");
+}
+
+fn proof_by_compositions(problem: &Problem) -> Option<Proof> {
+    let meter = &Meter::default();
+    let check = || verdict(meter.finish(compositions::check(problem, &Budget::new(PLENTY), meter))).err();
+    compositions::accepts(problem).then(check).flatten()
+}
+
+/// Cells with a few different values, which may have a common step and a large offset.
+fn few_values(random: &mut Random, cells: usize) -> Vec<u64> {
+    let step = random.pick(&[1, 1, 1, 3, 1000]);
+    let offset = random.pick(&[0, 0, 0, 7, u64::from(u32::MAX) - 20_000]);
+    let palette: Vec<u64> = (0..2 + random.below(6)).map(|_| offset + step * random.up_to(12)).collect();
+    (0..cells).map(|_| random.pick(&palette)).collect()
+}
+
+/// A search for one row of values, with a window of size and sum for each group. The sums may be those of a layer.
+fn search_with(values: &[u64], windows: &[[Window; 2]], is_layer: bool) -> Search {
+    let row = Grid::from_fn(1, values.len(), |cell| Some(values[cell.col] as u32)).unwrap();
+    let rule = |index: usize| {
+        let ranges = windows.iter().map(|own| (Some(own[index].min), Some(own[index].max)));
+        Rule::Ranges(ranges.collect()).text().parse().unwrap()
+    };
+    let search = Search::new(&row, windows.len()).sizes(rule(0));
+    if is_layer { search.sums("any".parse().unwrap()).layer(&row, rule(1)) } else { search.sums(rule(1)) }
+}
+
+/// Windows around the given size and sum of each group: one for each, or their hull for all.
+fn windows_around(random: &mut Random, amounts: &[[u64; 2]]) -> Vec<[Window; 2]> {
+    let slacks = [random.pick(&[0, 0, 0, 1, 999]), random.pick(&[0, 0, 1, 2])];
+    let around =
+        |amounts: &[u64; 2]| [0, 1].map(|at| Window::new(amounts[at], amounts[at]).widened(slacks[at]));
+    let own: Vec<[Window; 2]> = amounts.iter().map(around).collect();
+    let hull = [0, 1].map(|at| own.iter().map(|windows| windows[at]).reduce(Window::hull).unwrap());
+    if random.one_in(2) { own } else { vec![hull; own.len()] }
+}
+
+/// Whether the values can be dealt out to groups that hold `amounts` so far, by trying every way.
+fn has_deal(values: &[u64], windows: &[[Window; 2]], amounts: &mut [[u64; 2]]) -> bool {
+    let Some((&value, rest)) = values.split_first() else {
+        let fits = |(own, &[size, sum]): (&[Window; 2], &[u64; 2])| {
+            size > 0 && own[0].contains(size) && own[1].contains(sum)
+        };
+        return windows.iter().zip(&*amounts).all(fits);
+    };
+    (0..windows.len()).any(|group| {
+        let [size, sum] = amounts[group];
+        amounts[group] = [size + 1, sum + value];
+        let has_room = size < windows[group][0].max && sum + value <= windows[group][1].max;
+        let is_dealt = has_room && has_deal(rest, windows, amounts);
+        amounts[group] = [size, sum];
+        is_dealt
+    })
+}
+
+/// Checks what a proof says, against every subset of the values.
+fn assert_is_true(proof: &Proof, values: &[u64], k: usize) {
+    let subsets_within = |size: Option<Window>, sum: Window| {
+        let members = |set: usize| (0..values.len()).filter(move |cell| set >> cell & 1 == 1);
+        let subsets = (1..1 << values.len()).map(move |set| members(set).map(|cell| values[cell]).collect());
+        subsets.filter(move |subset: &Vec<u64>| {
+            size.is_none_or(|size| size.contains(subset.len() as u64)) && sum.contains(subset.iter().sum())
+        })
+    };
+    match proof {
+        Proof::NoComposition { size, sum } => assert_eq!(subsets_within(*size, *sum).next(), None),
+        Proof::ValuesUndealable(tally) => {
+            let Tally { ref scores, held, total, windows, .. } = **tally;
+            let score = |value: &u64| scores.iter().find(|pair| pair.1 == *value).map_or(0, |pair| pair.0);
+            assert_eq!(values.iter().map(score).sum::<i64>(), total);
+            assert_ne!(held, total);
+            for subset in windows.into_iter().flat_map(|(size, sum)| subsets_within(size, sum)) {
+                let all = k as i64 * subset.iter().map(score).sum::<i64>();
+                assert!(if held > total { all >= held } else { all <= held }, "{proof:?} {values:?}");
+            }
+        }
+        _ => panic!("{proof:?}"),
+    }
+}
+
+#[test]
+fn compositions_refute_most_values_that_have_no_deal_and_no_others() {
+    let mut fired = BTreeMap::<&str, usize>::new();
+    for seed in 0..30_000 {
+        let random = &mut Random::new(seed);
+        let (k, size) = random.pick(&[(2, 3), (2, 5), (3, 3), (3, 4), (4, 2), (4, 3)]);
+        let values = few_values(random, k * size);
+        let total: u64 = values.iter().sum();
+        let mut amounts: Vec<_> =
+            (0..k as u64).map(|group| [size as u64, (total + group) / k as u64]).collect();
+        if random.one_in(3) {
+            let moved = [1, random.pick(&values).min(amounts[0][1])];
+            amounts[0] = [0, 1].map(|at| amounts[0][at] - moved[at]);
+            amounts[1] = [0, 1].map(|at| amounts[1][at] + moved[at]);
+        }
+        let windows = windows_around(random, &amounts);
+        let Some(problem) = problem_of(&search_with(&values, &windows, random.one_in(4))) else { continue };
+        let proof = proof_by_compositions(&problem);
+        let is_dealt = has_deal(&values, &windows, &mut vec![[0; 2]; k]);
+        assert!(!is_dealt || proof.is_none(), "{proof:?} {values:?} {windows:?}");
+        if let Some(proof) = &proof {
+            assert_is_true(proof, &values, k);
+        }
+        let argument = match proof {
+            None if is_dealt => "has a deal",
+            None if problem.heaviest > 1000 => continue,
+            None => "missed",
+            Some(Proof::ValuesUndealable(tally)) if tally.windows.is_none() => "several kinds",
+            Some(Proof::ValuesUndealable(tally)) if !tally.uses_sizes => "any sizes",
+            Some(Proof::ValuesUndealable(tally)) if tally.held > tally.total => "too few",
+            Some(Proof::ValuesUndealable(_)) => "too many",
+            Some(_) => "no composition",
+        };
+        *fired.entry(argument).or_default() += 1;
+    }
+    let missed = fired.remove("missed").unwrap_or(0);
+    assert!(fired.len() == 6 && fired.values().all(|&count| count >= 20), "{fired:?}");
+    assert!(
+        10 * missed < fired["too few"] + fired["too many"] + fired["no composition"],
+        "{missed} {fired:?}"
+    );
+}
+
+#[test]
+fn compositions_never_refute_a_planted_deal() {
+    for seed in 0..1500 {
+        let random = &mut Random::new(seed);
+        let k = random.pick(&[2, 3, 7, 26, 50]);
+        let size = 2 + random.below(20);
+        let values = few_values(random, k * size - seed as usize % 2);
+        let amounts: Vec<_> =
+            values.chunks(size).map(|group| [group.len() as u64, group.iter().sum()]).collect();
+        let windows = windows_around(random, &amounts);
+        let problem = problem_of(&search_with(&values, &windows, random.one_in(4))).unwrap();
+        assert_eq!(proof_by_compositions(&problem), None, "{values:?} {windows:?}");
+    }
 }
