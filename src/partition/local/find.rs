@@ -59,8 +59,7 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
         let recipe = if finish == Finish::SubsetSum {
             &MEET_IN_THE_MIDDLE
         } else {
-            let persistence = libm::pow(GROWTH, attempt as f64).min(MOST_PERSISTENCE);
-            descent.effort = Effort { persistence, ..Effort::USUAL };
+            descent.effort = effort_of(attempt);
             if starts_by_cuts(targets, attempt) { &ANNEAL_FROM_CUTS } else { &ANNEAL_FROM_SEEDS }
         };
         if let Some(solution) = unless_stopped(solve(problem, &descent, recipe, random, meter).await, meter)?
@@ -73,9 +72,14 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
     }
 }
 
+/// The effort of an attempt at annealing, which grows with the number of attempts before it.
+pub(super) fn effort_of(attempt: usize) -> Effort {
+    Effort { persistence: libm::pow(GROWTH, attempt as f64).min(MOST_PERSISTENCE), ..Effort::USUAL }
+}
+
 /// Whether this attempt starts from straight cuts, and not by growing groups from seeds. Large groups mostly do, since
 /// annealing can't move them far, and the smallest never do.
-fn starts_by_cuts(targets: &Targets, attempt: usize) -> bool {
+pub(super) fn starts_by_cuts(targets: &Targets, attempt: usize) -> bool {
     match targets.mean_size() {
         LARGE_GROUP.. => attempt % 4 != 2,
         16.. => attempt % 2 == 1,

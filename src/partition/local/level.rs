@@ -12,7 +12,7 @@ use crate::runtime::{Meter, Stop, cost};
 pub const WALL: GroupId = GroupId::NONE;
 
 /// A graph whose nodes are connected sets of cells.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Level {
     pub arcs: Arc<Arcs>,
     /// The graph of the cells, if this is the finest level.

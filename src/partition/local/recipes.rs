@@ -30,6 +30,10 @@ pub const ANNEAL_FROM_CUTS: Recipe = Recipe {
     ..ANNEAL_FROM_SEEDS
 };
 
+/// These two make groups that are only roughly balanced, as a start for annealing towards a deal of the values.
+pub const ROUGH_FROM_SEEDS: Recipe = Recipe { finish: &[], ..ANNEAL_FROM_SEEDS };
+pub const ROUGH_FROM_CUTS: Recipe = Recipe { finish: &[], ..ANNEAL_FROM_CUTS };
+
 /// Finds valid groups where values are so widely spread that annealing seldom hits a sum.
 pub const MEET_IN_THE_MIDDLE: Recipe = Recipe { finish: &[SubsetSum], ..ANNEAL_FROM_CUTS };
 

@@ -31,6 +31,8 @@ pub struct Targets {
     pub totals: Vec<i64>,
     /// The greatest value of any cell in the first quantity after the size, which is usually the sum.
     pub heaviest: u32,
+    /// Whether each quantity after the size counts the cells of one value.
+    pub counts_values: bool,
     /// The target of each group in each quantity, with one group's entries side by side.
     pub all: Vec<Target>,
 }

@@ -405,6 +405,14 @@ impl Problem {
         !self.further.is_empty() || !self.sets.members.is_empty() || self.own.is_some()
     }
 
+    /// Whether all groups must have the same exact size and the same exact sum, and there are no side rules.
+    pub fn has_only_exact_shares(&self) -> bool {
+        self.hull.size.is_exact()
+            && self.hull.sum.is_exact()
+            && self.binds(Measure::Sum)
+            && !self.has_side_rules()
+    }
+
     pub fn pinned_classes(&self) -> impl Iterator<Item = ClassId> + Clone + use<> {
         ClassId::range(self.unpinned_classes..self.classes.len())
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::partition::bounds::{bin_packing, bottleneck, compositions, misfit, sum_bound};
 use crate::partition::exact::{backtrack, cover, hard_spot, matching, tree};
 use crate::partition::local::find::{self, Finish};
-use crate::partition::local::{divide, path};
+use crate::partition::local::{deal, divide, marks, path};
 use crate::partition::model::{Matrix, Problem, Solution};
 use crate::partition::result::Ended;
 use crate::runtime::{Budget, Meter, Settings};
@@ -22,6 +22,8 @@ pub enum Engine {
     Divide,
     Anneal,
     SubsetSum,
+    Deal,
+    Marks,
     BinPacking,
     Compositions,
     Misfit,
@@ -54,6 +56,8 @@ impl Engine {
             Self::SubsetSum => find::accepts(problem, Finish::SubsetSum),
             Self::SumBound => sum_bound::accepts(problem, &lane.budget()),
             Self::Bottleneck => bottleneck::accepts(problem, &lane.budget()),
+            Self::Deal => deal::accepts(problem),
+            Self::Marks => marks::accepts(problem),
             Self::Tree => tree::accepts(problem),
             Self::BinPacking => bin_packing::accepts(problem),
             Self::Compositions => compositions::accepts(problem),
@@ -64,7 +68,16 @@ impl Engine {
 
     /// Whether another seed makes the engine try other things. Only then is it of use on a second thread.
     pub fn is_randomized(self) -> bool {
-        matches!(self, Self::Blocks | Self::Cover | Self::Divide | Self::Anneal | Self::SubsetSum)
+        matches!(
+            self,
+            Self::Blocks
+                | Self::Cover
+                | Self::Divide
+                | Self::Anneal
+                | Self::SubsetSum
+                | Self::Deal
+                | Self::Marks
+        )
     }
 
     /// Whether the engine goes over the whole map, perhaps several times, before it first lets another engine run.
@@ -92,6 +105,8 @@ impl Engine {
             },
             Self::Anneal => Some(anneal(Finish::Focus, seed).await?),
             Self::SubsetSum => Some(anneal(Finish::SubsetSum, !seed).await?),
+            Self::Deal => Box::pin(deal::find(problem, seed, meter)).await?,
+            Self::Marks => Box::pin(marks::find(problem, budget, seed, meter)).await?,
             Self::Tree => Box::pin(tree::decide(problem, budget, seed, meter)).await?,
             Self::Divide => Some(Box::pin(divide::find(problem, seed, meter)).await?),
             Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.map(|()| None)?,

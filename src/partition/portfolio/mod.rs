@@ -366,6 +366,10 @@ impl Planner<'_> {
         }
         if annealing > 0.0 {
             self.add(Engine::Anneal, annealing, head_start);
+            // These two end at once unless the values suit them. They wait until plain annealing has had its usual work.
+            let usual = MILLISECOND + 2000 * problem.total.size;
+            self.add(Engine::Deal, 3.0 * annealing, usual);
+            self.add(Engine::Marks, 3.0 * annealing, 2 * usual);
             if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
                 self.add(Engine::SubsetSum, annealing * subset_sum_share(problem, size), head_start);
             }

@@ -83,6 +83,45 @@ fn incomplete_engines_find_only_what_the_oracle_has() {
     }
 }
 
+/// A grid of up to 20 cells with values from a palette, in 2 to 4 groups, whose total divides by that number.
+fn painted(seed: u64, palette: &[u32]) -> Case {
+    let random = &mut generate::Random::new(seed);
+    let (rows, cols, k) = random.pick(&[(4, 4, 2), (4, 4, 4), (3, 6, 3), (3, 5, 3), (2, 10, 2)]);
+    loop {
+        let values: Vec<u32> = (0..rows * cols).map(|_| random.pick(palette)).collect();
+        if values.iter().sum::<u32>().is_multiple_of(k as u32) {
+            return Case::plain(rows, cols, values.into_iter().map(Some).collect(), k);
+        }
+    }
+}
+
+#[test]
+fn engines_that_settle_the_values_first_find_what_the_oracle_has() {
+    let palettes: [(Engine, &[u32]); 5] = [
+        (Engine::Deal, &[0, 5, 9]),
+        (Engine::Deal, &[1, 2, 8, 9]),
+        (Engine::Marks, &[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3]),
+        (Engine::Marks, &[5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 4, 6, 7]),
+        (Engine::Marks, &[0, 0, 0, 2, 2, 2, 4, 4, 4, 1]),
+    ];
+    for (engine, palette) in palettes {
+        let mut score = Score::default();
+        for seed in 0..80 {
+            let case = painted(seed, palette);
+            let trial = Trial::new(case.clone(), case.partitions(), seed % 3 == 0);
+            let Some(trial) = trial.filter(|trial| engine.accepts(&lane(trial))) else { continue };
+            match verdict_of(engine, &trial, if trial.expected.is_empty() { 5 } else { 200 }) {
+                Some(verdict) => {
+                    assert!(trial.expected.contains(&verdict.unwrap()), "{engine:?}: {case:?}");
+                    score.found += 1;
+                }
+                None => score.missed += usize::from(!trial.expected.is_empty()),
+            }
+        }
+        assert!(score.found >= 10 && score.found > score.missed, "{engine:?}, {palette:?}: {score:?}");
+    }
+}
+
 #[test]
 fn bounds_refute_only_what_the_oracle_does() {
     for engine in [Engine::SumBound, Engine::BinPacking, Engine::Compositions, Engine::Misfit] {

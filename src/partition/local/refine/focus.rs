@@ -61,7 +61,8 @@ pub async fn freely(
             ..schedule.last
         },
         ramp: persistence * schedule.ramp * parts.targets.len() as f64,
-        proposals: (persistence * schedule.hold * parts.border_nodes() as f64).max(schedule.fewest_proposals),
+        proposals: (persistence * schedule.hold * parts.border_nodes() as f64)
+            .max(persistence.min(1.0) * schedule.fewest_proposals),
         mix: schedule.mix,
         steering: schedule.steering,
     };

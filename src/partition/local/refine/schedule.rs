@@ -76,6 +76,7 @@ impl AnnealingSchedule {
         match targets.mean_size() {
             LARGE_GROUP.. if targets.quantities > 2 => &LARGE_GROUPS_WITH_LAYERS,
             LARGE_GROUP.. => &LARGE_GROUPS,
+            _ if targets.counts_values => &COUNTED_VALUES,
             _ if targets.len() > MANY => &MANY_GROUPS,
             _ if targets.heaviest > WIDE => &WIDE_VALUES,
             _ => &SMALL_GROUPS,
@@ -94,6 +95,17 @@ const SMALL_GROUPS: AnnealingSchedule = AnnealingSchedule {
     ramp: 250.0,
     hold: 3000.0,
     fewest_proposals: 70_000.0,
+};
+
+/// Where each group needs an exact count of each value, errors in those counts are a true guide, so they weigh more from the start.
+const COUNTED_VALUES: AnnealingSchedule = AnnealingSchedule {
+    first: Weights { sum: 0.16, ..SMALL_GROUPS.first },
+    last: Weights { sum: 1.1, flat: 1.6, ..SMALL_GROUPS.last },
+    mix: MoveMix { flood: 40, swap: 100, ..SMALL_GROUPS.mix },
+    steering: Steering { price_speed: 0.065, groups_at_once: 5, sink_slope: 5.0, ..SMALL_GROUPS.steering },
+    ramp: 500.0,
+    hold: 4000.0,
+    ..SMALL_GROUPS
 };
 
 /// Among many groups, errors have far to travel. So the search goes on for long, and valid groups are held more firmly.

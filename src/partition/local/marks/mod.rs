@@ -1,0 +1,173 @@
+//! Covers the marks first, and then fills in the ground. It is for maps on which most cells have one value.
+//!
+//! The cells with the common value are the *ground*, and the others are *marks*. Since sizes are exact, a group's sum depends
+//! only on which marks it has. Annealing cells is slow to find those: to exchange two marks, two groups must each grow an arm
+//! across ground that gives no hint of the way. So the marks are shared out first, and the shapes come afterwards:
+//!
+//! ```text
+//! the map      skeletons    filled
+//! 1 . . 1      a . . b      a a b b      Two groups of 6 cells,
+//! . . . .      a . . b      a a b b      each with a sum of 3.
+//! 2 . . 2      a . . b      a a b b
+//! ```
+//!
+//! 1. [`skeletons`] gives each group marks with the right sum, and a tree of cells that joins them and meets no other tree.
+//! 2. The trees grow over the ground, and annealing with the marks pinned evens out the sizes.
+//! 3. A group that stays too small is walled in by the others. Its tree must be larger from then on, and step 1 goes on.
+//!
+//! The ground may also be the values that leave one remainder, such as the even ones among a few odd ones. The marks then settle
+//! only the remainder of each sum, and step 2 does the rest. For m marks on n cells, the tables take m × n steps and entries.
+
+mod routing;
+mod skeletons;
+
+use super::error::{Attempted, GaveUp, unless_stopped};
+use super::initial::{FREE, grown_from_largest_pieces};
+use super::level::{Level, WALL};
+use super::parts::Parts;
+use super::refine::{Effort, Refiner, refine};
+use super::targets::Targets;
+use crate::partition::graph::{GroupId, Node};
+use crate::partition::model::{Problem, Solution};
+use crate::runtime::{Budget, Meter, Random, Stop, cost};
+use routing::Router;
+use skeletons::Skeletons;
+
+/// The largest share of the cells that may be marks, and the most marks for each group. With more, a group has enough of them
+/// within reach for plain annealing.
+const MOST_MARKED_SHARE: f64 = 0.3;
+const MOST_MARKS_PER_GROUP: usize = 12;
+
+/// The most cells, so that the length of any path fits 16 bits.
+const MOST_CELLS: u64 = u16::MAX as u64;
+
+/// The most groups. Among more, some fault always remains.
+const MOST_GROUPS: usize = 100;
+
+/// The ground may be the values that leave one remainder by a number up to this.
+const MOST_MODULUS: i64 = 5;
+
+/// Filling succeeds soon or not at all, so it anneals for only this share of the usual time.
+const FILLING: Effort = Effort { persistence: 0.1, ..Effort::USUAL };
+
+/// Whether the rules and the size of the map suit this method. [`find`] looks at the values.
+pub fn accepts(problem: &Problem) -> bool {
+    problem.has_only_exact_shares()
+        && !problem.has_pins()
+        && problem.total.size <= MOST_CELLS
+        && problem.k <= MOST_GROUPS
+}
+
+/// The values that count as plain: `value` alone if the modulus is 0, and else all that leave the same remainder as it.
+#[derive(Clone, Copy)]
+struct Ground {
+    value: i64,
+    modulus: i64,
+}
+
+impl Ground {
+    /// The ground that most cells belong to, if any does, by the majority vote of Boyer and Moore (1991).
+    fn by_majority(problem: &Problem, modulus: i64) -> Self {
+        let mut leader = Self { value: 0, modulus };
+        let mut lead = 0;
+        for node in problem.graph.cells() {
+            let value = problem.values()[node];
+            if lead == 0 {
+                leader.value = value.into();
+            }
+            lead += if leader.excess(value.into(), 1) == 0 { 1 } else { -1 };
+        }
+        leader
+    }
+
+    /// How far a sum is above that of as many plain cells. With a modulus, it is the remainder of that.
+    fn excess(self, sum: u64, cells: u64) -> i64 {
+        self.reduced(sum as i64 - self.value * cells as i64)
+    }
+
+    /// The remainder of an amount by the modulus, or the amount itself if there is no modulus.
+    #[inline]
+    fn reduced(self, amount: i64) -> i64 {
+        if self.modulus == 0 { amount } else { amount.rem_euclid(self.modulus) }
+    }
+}
+
+/// The narrowest ground that leaves few marks, with those marks.
+fn ground_and_marks(problem: &Problem, meter: &Meter) -> Result<Option<(Ground, Vec<Node>)>, Stop> {
+    let by_share = (MOST_MARKED_SHARE * problem.total.size as f64) as usize;
+    let most = by_share.min(MOST_MARKS_PER_GROUP * problem.k);
+    for modulus in [0].into_iter().chain((2..=MOST_MODULUS).rev()) {
+        let ground = Ground::by_majority(problem, modulus);
+        let is_mark = |&node: &Node| ground.excess(problem.values()[node].into(), 1) != 0;
+        let marks: Vec<Node> = problem.graph.cells().filter(is_mark).collect();
+        meter.spend(cost::times(problem.graph.len(), cost::VISIT))?;
+        if (2..=most).contains(&marks.len()) {
+            return Ok(Some((ground, marks)));
+        }
+    }
+    Ok(None)
+}
+
+/// Searches until it finds a partition. Gives `None` unless the map is one island with a few marks on a plain ground.
+pub async fn find(
+    problem: &Problem,
+    budget: &Budget,
+    seed: u64,
+    meter: &Meter,
+) -> Result<Option<Solution>, Stop> {
+    let Some((ground, marks)) = ground_and_marks(problem, meter)? else { return Ok(None) };
+    // Each mark has its distance to each node in two bytes, and a list of the other marks in up to eight bytes each.
+    if !budget.has(marks.len() as u64 * (2 * problem.graph.len() + 8 * marks.len()) as u64) {
+        return Ok(None);
+    }
+    let Some(router) = Router::new(problem, &marks, meter).await? else { return Ok(None) };
+    let random = &mut Random::new(seed);
+    let mut skeletons = Skeletons::new(problem, ground, router, random, meter)?;
+    let targets = &Targets::new(problem, meter)?;
+    let mut level = Level::of_cells(problem, targets, meter)?;
+    level.pins = meter.filled(GroupId::NONE, level.span)?;
+    loop {
+        skeletons.anneal(random, meter).await?;
+        for (group, skeleton) in targets.groups().zip(&skeletons.groups) {
+            for &mark in &skeleton.marks {
+                level.pins[marks[mark]] = group;
+            }
+        }
+        let filled = fill(&level, targets, &skeletons, random, meter).await;
+        let Some(parts) = unless_stopped(filled, meter)? else { continue };
+        if parts.is_valid() {
+            return Ok(Some(Solution { group_of: parts.labels, class_of: targets.class_of.clone() }));
+        }
+        for group in targets.groups() {
+            let lack = (-parts.tallies_of(group)[0].excess).max(0);
+            skeletons.reserve_room(group.index(), lack as usize, random, meter);
+        }
+    }
+}
+
+/// Grows the skeletons into groups, and tries to make those valid. The marks are the pins of `level`.
+async fn fill<'a>(
+    level: &'a Level,
+    targets: &'a Targets,
+    skeletons: &Skeletons<'_>,
+    random: &mut Random,
+    meter: &Meter,
+) -> Attempted<Parts<'a>> {
+    let mut labels = meter.filled(WALL, level.span)?;
+    meter.for_each(level.nodes(), cost::VISIT, |node| labels[node] = FREE)?;
+    for (group, skeleton) in targets.groups().zip(&skeletons.groups) {
+        for &node in &skeleton.tree {
+            labels[node] = group;
+        }
+    }
+    // A group without marks starts from any free cell.
+    let mut free: Vec<Node> = level.nodes().filter(|&node| labels[node] == FREE).collect();
+    random.shuffle(&mut free);
+    for group in targets.groups().filter(|&group| skeletons.groups[group].tree.is_empty()) {
+        labels[free.pop().ok_or(GaveUp)?] = group;
+    }
+    let labels = grown_from_largest_pieces(level, targets, labels, meter)?;
+    let mut parts = Parts::new(level, targets, labels, meter)?;
+    refine(&mut parts, &[Refiner::Focus], FILLING, random, meter).await?;
+    Ok(parts)
+}

@@ -1,0 +1,345 @@
+//! Shares the marks out among the groups by simulated annealing. A group's *skeleton* is its marks and a tree of cells that joins them.
+//!
+//! The energy is the cost of the trees, which counts their cells and their overlaps, plus a penalty for each group whose sum is
+//! wrong. A move gives a mark to the group of a mark nearby, or swaps the two, and routes both trees anew. Most moves are refused
+//! for their sums alone, and the others take a few microseconds. Between moves, every group's tree lies on the [`Router`]'s map.
+//!
+//! The weights were tuned on squares of digits with 80 to 90% of one value, and most can be off by half without much harm.
+
+use std::mem::swap;
+
+use super::Ground;
+use super::routing::{Router, STEP};
+use crate::partition::graph::Node;
+use crate::partition::model::Problem;
+use crate::rows::Rows;
+use crate::runtime::{Meter, Random, Stop, cost, square};
+
+/// The energy of a stretch of tree that is as long as neighbouring marks are apart.
+const LENGTH_WEIGHT: f64 = 1.9;
+
+/// The further energy of a tree that has as many cells as a group. It goes by the fourth power of the tree's size.
+const FULL_WEIGHT: f64 = 8.5;
+
+/// The penalty for a wrong sum rises from `FIRST_PENALTY` to a last one, which is `LAST_PENALTY` at first. That is multiplied by
+/// `ESCALATION` after each run that leaves a sum wrong, and is kept within these limits.
+const FIRST_PENALTY: f64 = 1.8;
+const LAST_PENALTY: f64 = 8.0;
+const LEAST_LAST_PENALTY: f64 = 5.0;
+const MOST_LAST_PENALTY: f64 = 100.0;
+const ESCALATION: f64 = 1.25;
+
+/// An error in a sum that is as large as a typical mark adds this share to the penalty for that sum.
+const ERROR_SHARE: f64 = 0.55;
+
+/// What each sweep adds to the penalty of a group whose sum stays wrong, and the share of the added penalty that it leaves.
+const BREAKOUT_STEP: f64 = 0.085;
+const BREAKOUT_KEPT: f64 = 0.995;
+
+/// A *sweep* proposes a move for each mark. The penalty of the first run rises for this many sweeps, and that of each later run for
+/// `GROWTH` times as many, up to `MOST_RAMP`. A run is given up after `PATIENCE` times its sweeps of rising.
+const FIRST_RAMP: f64 = 230.0;
+const GROWTH: f64 = 1.2;
+const MOST_RAMP: f64 = 20_000.0;
+const PATIENCE: f64 = 3.8;
+
+/// Skeletons that could not be filled are stirred for this many sweeps, from a penalty that is this share of the last one.
+const STIRRING_SWEEPS: usize = 50;
+const STIRRING_SHARE: f64 = 0.55;
+
+/// The share of the moves that are proposed at or near a group with a fault.
+const FOCUS: f32 = 0.75;
+
+/// A mark's partner in a move is on average among the marks of this many groups that lie nearest to it.
+const REACH: f64 = 1.7;
+
+/// One in this many gifts of a mark goes to any group, since a group without marks is near none.
+const ANY_GROUP_EVERY: usize = 16;
+
+/// One in this many moves between two marks of one group routes that group's tree anew.
+const REROUTE_EVERY: usize = 4;
+
+/// A move is refused without routing if its sums raise the energy by this much more than the Metropolis rule allows. Shorter trees
+/// seldom make up for that, unless they end an overlap.
+const HOPELESS: f64 = 2.5;
+
+/// A group that filling left at least `WALLED_IN` cells short must have a tree that is `MORE_ROOM` cells larger than the group got.
+/// Each failed run keeps `ROOM_KEPT` of all such demands.
+const WALLED_IN: usize = 2;
+const MORE_ROOM: usize = 5;
+const ROOM_KEPT: f64 = 0.8;
+
+pub struct Skeletons<'a> {
+    pub groups: Vec<Skeleton>,
+    group_of: Vec<usize>,
+    router: Router<'a>,
+    ground: Ground,
+    /// What each mark adds to a sum beyond what a plain cell does, and the mean magnitude of that.
+    weights: Vec<i64>,
+    typical_weight: f64,
+    /// For each mark, the others in order of distance.
+    nearest: Rows<usize>,
+    /// The number of cells in a group.
+    size: usize,
+    /// The energy of one unit of the router's costs.
+    per_cost: f64,
+    /// For each group, what has been added to its penalty because its sum stays wrong.
+    breakouts: Vec<f64>,
+    /// The penalty for a wrong sum at the end of the next run, and the number of sweeps in which it gets there.
+    last_penalty: f64,
+    ramp: f64,
+    /// The giving and the taking group as they would be after the move that is being weighed.
+    changed: [Skeleton; 2],
+}
+
+#[derive(Clone, Default)]
+pub struct Skeleton {
+    pub marks: Vec<usize>,
+    pub tree: Vec<Node>,
+    /// How far the group's sum is above the right one.
+    error: i64,
+}
+
+impl<'a> Skeletons<'a> {
+    /// Gives each group a random mark, and all the marks that are nearest to it.
+    pub fn new(
+        problem: &Problem,
+        ground: Ground,
+        mut router: Router<'a>,
+        random: &mut Random,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
+        let count = router.marks.len();
+        let mut order: Vec<usize> = (0..count).collect();
+        let mut nearest = Rows::with_capacity(count, count * count);
+        for mark in 0..count {
+            random.shuffle(&mut order);
+            order.sort_by_key(|&other| router.steps_between(mark, other));
+            nearest.push_row(order[1..].iter().copied());
+            meter.spend(cost::sort(count))?;
+        }
+        random.shuffle(&mut order);
+        let seeds = &order[..count.min(problem.k)];
+        let nearest_seed =
+            |mark| (0..seeds.len()).min_by_key(|&group| router.steps_between(seeds[group], mark));
+        let group_of: Vec<usize> = (0..count).filter_map(nearest_seed).collect();
+        let weight = |&mark: &Node| ground.excess(problem.values()[mark].into(), 1);
+        let weights: Vec<i64> = router.marks.iter().map(weight).collect();
+        let wanted = ground.excess(problem.hull.sum.min, problem.hull.size.min);
+        let mut groups = vec![Skeleton::default(); problem.k];
+        for (index, group) in groups.iter_mut().enumerate() {
+            group.marks.extend((0..count).filter(|&mark| group_of[mark] == index));
+            group.error = ground.reduced(group.marks.iter().map(|&mark| weights[mark]).sum::<i64>() - wanted);
+            router.join(&group.marks, u64::MAX, &mut group.tree, random, meter);
+            router.lay(&group.tree);
+            meter.spend(cost::times(count, cost::SCAN))?;
+        }
+        let spacing = (problem.total.size as f64 / count as f64).sqrt();
+        Ok(Self {
+            groups,
+            group_of,
+            router,
+            ground,
+            typical_weight: weights.iter().map(|weight| weight.abs() as f64).sum::<f64>() / count as f64,
+            weights,
+            nearest,
+            size: problem.hull.size.min as usize,
+            per_cost: LENGTH_WEIGHT / spacing / STEP as f64,
+            breakouts: vec![0.0; problem.k],
+            last_penalty: LAST_PENALTY,
+            ramp: FIRST_RAMP,
+            changed: Default::default(),
+        })
+    }
+
+    /// Takes note that a group was `lack` cells short after filling. If that shows it to be walled in, the tree that holds its marks
+    /// must be larger from now on, so that the others leave it room.
+    pub fn reserve_room(&mut self, group: usize, lack: usize, random: &mut Random, meter: &Meter) {
+        if lack < WALLED_IN {
+            return;
+        }
+        let Skeleton { marks, tree, .. } = &mut self.groups[group];
+        let least = (self.size - lack + MORE_ROOM).max(tree.len() + 1).min(self.size);
+        for &mark in marks.iter() {
+            self.router.reserved[mark] = least;
+        }
+        self.router.lift(tree);
+        self.router.join(marks, u64::MAX, tree, random, meter);
+        self.router.lay(tree);
+    }
+
+    /// Anneals from the present state, until all sums are right and the trees are small enough and apart. It never ends if they
+    /// can't be.
+    pub async fn anneal(&mut self, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+        let has_right_sums = |groups: &[Skeleton]| groups.iter().all(|group| group.error == 0);
+        if has_right_sums(&self.groups)
+            && self
+                .run(
+                    STIRRING_SHARE * self.last_penalty,
+                    STIRRING_SWEEPS as f64,
+                    STIRRING_SWEEPS,
+                    random,
+                    meter,
+                )
+                .await?
+        {
+            return Ok(());
+        }
+        while !self.run(FIRST_PENALTY, self.ramp, 0, random, meter).await? {
+            self.ramp = (GROWTH * self.ramp).min(MOST_RAMP);
+            let factor = if has_right_sums(&self.groups) { 1.0 / ESCALATION.sqrt() } else { ESCALATION };
+            self.last_penalty = (factor * self.last_penalty).clamp(LEAST_LAST_PENALTY, MOST_LAST_PENALTY);
+            for reserved in &mut self.router.reserved {
+                *reserved = (ROOM_KEPT * *reserved as f64) as usize;
+            }
+        }
+        Ok(())
+    }
+
+    /// Anneals while the penalty for a wrong sum rises from `first` over `ramp` sweeps, and then for a while longer. Gives true as
+    /// soon as no group has a fault, but not before `fewest_sweeps`.
+    async fn run(
+        &mut self,
+        first: f64,
+        ramp: f64,
+        fewest_sweeps: usize,
+        random: &mut Random,
+        meter: &Meter,
+    ) -> Result<bool, Stop> {
+        let mut faulty = Vec::new();
+        for sweep in 0..(PATIENCE * self.ramp) as usize {
+            faulty.clear();
+            faulty.extend((0..self.groups.len()).filter(|&group| self.is_faulty(&self.groups[group])));
+            if faulty.is_empty() && sweep >= fewest_sweeps {
+                return Ok(true);
+            }
+            let penalty = first + (self.last_penalty - first) * (sweep as f64 / ramp).min(1.0);
+            for mark in 0..self.weights.len() {
+                let mark = self.draw_near_fault(&faulty, random).unwrap_or(mark);
+                self.consider(mark, penalty, random, meter);
+                if meter.is_due() {
+                    meter.pause().await?;
+                }
+            }
+            for (group, breakout) in self.groups.iter().zip(&mut self.breakouts) {
+                *breakout = BREAKOUT_KEPT * *breakout + if group.error == 0 { 0.0 } else { BREAKOUT_STEP };
+            }
+            self.router.update_prices(sweep, meter);
+        }
+        Ok(false)
+    }
+
+    fn is_faulty(&self, group: &Skeleton) -> bool {
+        group.error != 0 || group.tree.len() > self.size || self.router.overlaps(&group.tree)
+    }
+
+    /// With a chance of `FOCUS`, draws a mark of one of the `faulty` groups, or a mark near that.
+    fn draw_near_fault(&self, faulty: &[usize], random: &mut Random) -> Option<usize> {
+        if faulty.is_empty() || random.unit() >= FOCUS {
+            return None;
+        }
+        let marks = &self.groups[faulty[random.below(faulty.len())]].marks;
+        let mark = *marks.get(random.below(marks.len().max(1)))?;
+        Some(if random.below(2) == 0 { mark } else { self.draw_near(mark, random) })
+    }
+
+    /// Draws another mark, most likely one that is near.
+    fn draw_near(&self, mark: usize, random: &mut Random) -> usize {
+        let marks_per_group = (self.weights.len() as f64 / self.groups.len() as f64).max(1.0);
+        let rank = (random.exponential() * REACH * marks_per_group) as usize;
+        self.nearest[mark][rank % (self.weights.len() - 1)]
+    }
+
+    /// Gives a mark to the group of a mark nearby, or swaps the two, if the Metropolis rule allows it.
+    fn consider(&mut self, mark: usize, penalty: f64, random: &mut Random, meter: &Meter) {
+        meter.charge(4 * cost::VISIT);
+        let partner = self.draw_near(mark, random);
+        let is_swap = random.below(2) == 0;
+        let is_to_any = !is_swap && random.below(ANY_GROUP_EVERY) == 0;
+        let from = self.group_of[mark];
+        let to = if is_to_any { random.below(self.groups.len()) } else { self.group_of[partner] };
+        if from == to {
+            if random.below(REROUTE_EVERY) == 0 {
+                self.reroute(from, random, meter);
+            }
+            return;
+        }
+        let moved = self.weights[mark] - if is_swap { self.weights[partner] } else { 0 };
+        let mut allowance = random.exponential();
+        for (side, (group, added)) in [(from, -moved), (to, moved)].into_iter().enumerate() {
+            let before = self.groups[group].error;
+            let after = self.ground.reduced(before + added);
+            allowance -= (penalty + self.breakouts[group]) * (self.severity(after) - self.severity(before));
+            self.changed[side].error = after;
+        }
+        if allowance < -HOPELESS && !self.router.overlaps(&self.groups[from].tree) {
+            return;
+        }
+        let [giver, taker] = &mut self.changed;
+        giver.marks.clone_from(&self.groups[from].marks);
+        taker.marks.clone_from(&self.groups[to].marks);
+        giver.marks.retain(|&other| other != mark);
+        taker.marks.push(mark);
+        if is_swap {
+            taker.marks.retain(|&other| other != partner);
+            giver.marks.push(partner);
+        }
+        self.try_change([from, to], allowance, random, meter);
+    }
+
+    /// How many times a group pays the penalty for a sum that is off by `error`.
+    fn severity(&self, error: i64) -> f64 {
+        if error == 0 { 0.0 } else { 1.0 + ERROR_SHARE * error.abs() as f64 / self.typical_weight }
+    }
+
+    fn tree_energy(&self, cost: u64, cells: usize) -> f64 {
+        self.per_cost * cost as f64 + FULL_WEIGHT * square(square(cells as f64 / self.size as f64))
+    }
+
+    /// Routes the trees of `changed`, and puts those skeletons in the place of two groups if the trees add less energy than
+    /// `allowance`.
+    fn try_change(&mut self, pair: [usize; 2], mut allowance: f64, random: &mut Random, meter: &Meter) {
+        for group in pair {
+            let tree = &self.groups[group].tree;
+            let cost = self.router.lift(tree);
+            allowance += self.tree_energy(cost, tree.len());
+            meter.charge(cost::VISIT + cost::times(tree.len(), cost::SCAN));
+        }
+        // The taker's tree is routed first, since it is the one that is likely to cost too much.
+        let mut routed = 0;
+        for side in [1, 0] {
+            let Skeleton { marks, tree, .. } = &mut self.changed[side];
+            let most = (allowance / self.per_cost) as u64;
+            let Some(cost) = self.router.join(marks, most, tree, random, meter) else { break };
+            self.router.lay(tree);
+            allowance -= self.tree_energy(cost, self.changed[side].tree.len());
+            routed += 1;
+        }
+        if routed == 2 && allowance > 0.0 {
+            for (changed, group) in self.changed.iter_mut().zip(pair) {
+                for &mark in &changed.marks {
+                    self.group_of[mark] = group;
+                }
+                swap(&mut self.groups[group], changed);
+            }
+        } else {
+            for changed in &self.changed[2 - routed..] {
+                self.router.lift(&changed.tree);
+            }
+            for group in pair {
+                self.router.lay(&self.groups[group].tree);
+            }
+        }
+    }
+
+    /// Gives a group a new tree for the same marks, if that costs no more. Half of the time it may be two steps longer.
+    fn reroute(&mut self, group: usize, random: &mut Random, meter: &Meter) {
+        let Skeleton { marks, tree, .. } = &mut self.groups[group];
+        let most = self.router.lift(tree) + 2 * STEP * random.below(2) as u64;
+        let new = &mut self.changed[0].tree;
+        if self.router.join(marks, most, new, random, meter).is_some() {
+            swap(tree, new);
+        }
+        self.router.lay(tree);
+    }
+}
