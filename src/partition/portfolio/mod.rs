@@ -225,6 +225,9 @@ const ANNEAL_LEADS_FROM: u64 = 10;
 /// work.
 const COVER_FINISHES_UP_TO: usize = 30;
 
+/// With exact sizes and sums, backtracking soon gets through all partitions of a map of up to this many cells.
+const BACKTRACK_FINISHES_UP_TO: u64 = 42;
+
 /// A graph counts as large from this many nodes. On any smaller one, a partition with short borders is quick to find.
 const LARGE_GRAPH: usize = 1000;
 
@@ -386,6 +389,8 @@ impl Planner<'_> {
         }
         let share = if backtrack::suits_heavy_roots(problem) {
             1.0
+        } else if problem.has_only_exact_shares() && problem.total.size <= BACKTRACK_FINISHES_UP_TO {
+            4.0
         } else if problem.has_side_rules() && problem.total.size <= 128 {
             SECOND_CHOICE
         } else {
