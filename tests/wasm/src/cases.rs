@@ -16,8 +16,7 @@ pub struct Case {
     pub search: Search,
     pub ask: Ask,
     /// With a limit, the case compares what is reached within it. Without one, it also compares the work.
-    #[cfg_attr(target_family = "wasm", expect(dead_code))]
-    pub work_limit: Option<u64>,
+        pub work_limit: Option<u64>,
 }
 
 fn to_the_end(name: &'static str, search: Search, ask: Ask) -> Case {
