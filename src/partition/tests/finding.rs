@@ -246,7 +246,7 @@ fn another_thread_does_not_repeat_the_first() {
         let second = first.other(1);
         let allotments = plan(&second);
         assert!(!allotments.is_empty());
-                // Stripes of two values are not what these two are for, so they end without an answer on any thread.
+        // Stripes of two values are not what these two are for, so they end without an answer on any thread.
         let engines = allotments.into_iter().map(|allotment| allotment.engine);
         for engine in engines.filter(|engine| !matches!(engine, Engine::Deal | Engine::Marks)) {
             let [one, other] = [&first, &second]

@@ -16,7 +16,8 @@ pub struct Case {
     pub search: Search,
     pub ask: Ask,
     /// With a limit, the case compares what is reached within it. Without one, it also compares the work.
-        pub work_limit: Option<u64>,
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
+    pub work_limit: Option<u64>,
 }
 
 fn to_the_end(name: &'static str, search: Search, ask: Ask) -> Case {
@@ -58,14 +59,18 @@ fn finding() -> Vec<Case> {
             }),
             find,
         ),
-        to_the_end(
-            "a rule of one's own",
-            Search::new(&ones(9, 9), 18)
-                .sizes(Balance::between(3..=5))
-                .sums(Balance::any())
-                .allow(|group| group[0].col != group[group.len() - 1].col),
-            find,
-        ),
+        // A call of the user's closure may report progress in the middle of a slice, so the reports don't show this case's work.
+        Case {
+            work_limit: Some(100_000_000),
+            ..to_the_end(
+                "a rule of one's own",
+                Search::new(&ones(9, 9), 18)
+                    .sizes(Balance::between(3..=5))
+                    .sums(Balance::any())
+                    .allow(|group| group[0].col != group[group.len() - 1].col),
+                find,
+            )
+        },
         to_the_end("a repair", by_sum(&coast(30), 6).start_from(&bands(30, 6)), find),
         to_the_end("little memory", Search::new(&planted(8, 8, (2, 2), 2), 16).memory_limit(30_000), find),
     ]

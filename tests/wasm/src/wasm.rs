@@ -1,7 +1,8 @@
 //! The side that runs under `run.mjs`.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use equipart::partition::Stop;
@@ -22,20 +23,13 @@ fn print_line(line: &str) {
 pub fn report() {
     std::panic::set_hook(Box::new(|panic| print_line(&panic.to_string())));
     for case in cases() {
-        let reports = Arc::new(Mutex::new(Vec::new()));
-        let log = Arc::clone(&reports);
-        let result = (case.ask)(&case.search.clone().on_progress(move |progress| {
-            log.lock().unwrap().push(progress.work());
+        let work = Arc::new(AtomicU64::new(0));
+        let latest = Arc::clone(&work);
+        let result = (case.ask)(&case.search.on_progress(move |progress| {
+            latest.store(progress.work(), Relaxed);
             ControlFlow::Continue(())
         }));
-        // A call of the user's closures also reports progress, in the middle of a slice, where no work limit is looked at.
-        let ends_a_slice = |&work: &u64| {
-            let limited = (case.ask)(&case.search.clone().work_limit(work));
-            matches!(limited, Err(Error::Stopped { why: Stop::WorkLimit, .. }))
-        };
-        let mut reports = reports.lock().unwrap().clone().into_iter().rev();
-        let work = if case.work_limit.is_some() { None } else { reports.find(ends_a_slice) };
-        print_line(&format!("{} {result:?}", work.unwrap_or(0)));
+        print_line(&format!("{} {result:?}", work.load(Relaxed)));
     }
     threads_and_time_limits_work();
 }

@@ -18,6 +18,7 @@
 //! The ground may also be the values that leave one remainder, such as the even ones among a few odd ones. The marks then settle
 //! only the remainder of each sum, and step 2 does the rest. For m marks on n cells, the tables take m × n steps and entries.
 
+mod ground;
 mod routing;
 mod skeletons;
 
@@ -30,22 +31,15 @@ use super::targets::Targets;
 use crate::partition::graph::{GroupId, Node};
 use crate::partition::model::{Problem, Solution};
 use crate::runtime::{Budget, Meter, Random, Stop, cost};
+use ground::ground_and_marks;
 use routing::Router;
 use skeletons::Skeletons;
-
-/// The largest share of the cells that may be marks, and the most marks for each group. With more, a group has enough of them
-/// within reach for plain annealing.
-const MOST_MARKED_SHARE: f64 = 0.3;
-const MOST_MARKS_PER_GROUP: usize = 12;
 
 /// The most cells, so that the length of any path fits 16 bits.
 const MOST_CELLS: u64 = u16::MAX as u64;
 
 /// The most groups. Among more, some fault always remains.
 const MOST_GROUPS: usize = 100;
-
-/// The ground may be the values that leave one remainder by a number up to this.
-const MOST_MODULUS: i64 = 5;
 
 /// Filling succeeds soon or not at all, so it anneals for only this share of the usual time.
 const FILLING: Effort = Effort { persistence: 0.1, ..Effort::USUAL };
@@ -56,56 +50,6 @@ pub fn accepts(problem: &Problem) -> bool {
         && !problem.has_pins()
         && problem.total.size <= MOST_CELLS
         && problem.k <= MOST_GROUPS
-}
-
-/// The values that count as plain: `value` alone if the modulus is 0, and else all that leave the same remainder as it.
-#[derive(Clone, Copy)]
-struct Ground {
-    value: i64,
-    modulus: i64,
-}
-
-impl Ground {
-    /// The ground that most cells belong to, if any does, by the majority vote of Boyer and Moore (1991).
-    fn by_majority(problem: &Problem, modulus: i64) -> Self {
-        let mut leader = Self { value: 0, modulus };
-        let mut lead = 0;
-        for node in problem.graph.cells() {
-            let value = problem.values()[node];
-            if lead == 0 {
-                leader.value = value.into();
-            }
-            lead += if leader.excess(value.into(), 1) == 0 { 1 } else { -1 };
-        }
-        leader
-    }
-
-    /// How far a sum is above that of as many plain cells. With a modulus, it is the remainder of that.
-    fn excess(self, sum: u64, cells: u64) -> i64 {
-        self.reduced(sum as i64 - self.value * cells as i64)
-    }
-
-    /// The remainder of an amount by the modulus, or the amount itself if there is no modulus.
-    #[inline]
-    fn reduced(self, amount: i64) -> i64 {
-        if self.modulus == 0 { amount } else { amount.rem_euclid(self.modulus) }
-    }
-}
-
-/// The narrowest ground that leaves few marks, with those marks.
-fn ground_and_marks(problem: &Problem, meter: &Meter) -> Result<Option<(Ground, Vec<Node>)>, Stop> {
-    let by_share = (MOST_MARKED_SHARE * problem.total.size as f64) as usize;
-    let most = by_share.min(MOST_MARKS_PER_GROUP * problem.k);
-    for modulus in [0].into_iter().chain((2..=MOST_MODULUS).rev()) {
-        let ground = Ground::by_majority(problem, modulus);
-        let is_mark = |&node: &Node| ground.excess(problem.values()[node].into(), 1) != 0;
-        let marks: Vec<Node> = problem.graph.cells().filter(is_mark).collect();
-        meter.spend(cost::times(problem.graph.len(), cost::VISIT))?;
-        if (2..=most).contains(&marks.len()) {
-            return Ok(Some((ground, marks)));
-        }
-    }
-    Ok(None)
 }
 
 /// Searches until it finds a partition. Gives `None` unless the map is one island with a few marks on a plain ground.

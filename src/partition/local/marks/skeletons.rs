@@ -8,7 +8,7 @@
 
 use std::mem::swap;
 
-use super::Ground;
+use super::ground::Ground;
 use super::routing::{Router, STEP};
 use crate::partition::graph::Node;
 use crate::partition::model::Problem;
