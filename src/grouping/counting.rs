@@ -57,7 +57,7 @@ impl Shape {
         } else if self.width() < groups {
             self.ways_along_a_line(groups, spare)
         } else {
-            let mut line = Line::of_one_group(self, spare);
+            let mut line = CountRow::of_one_group(self, spare);
             line.extend_to(self, groups, spare);
             line.ways.swap_remove(spare)
         }
@@ -93,14 +93,14 @@ impl Shape {
 
 /// The counts of groupings into one fixed number of groups, for each number of items.
 #[derive(Clone)]
-pub(super) struct Line {
+pub(super) struct CountRow {
     groups: usize,
     /// Entry `s` is the number of groupings with `s` items beyond the groups' least sizes, as far as those fit and
     /// the caller needs.
     ways: Vec<BigUint>,
 }
 
-impl Line {
+impl CountRow {
     fn of_one_group(shape: Shape, most_spare: usize) -> Self {
         Self { groups: 1, ways: vec![BigUint::from(1_u8); shape.width().min(most_spare) + 1] }
     }
@@ -144,10 +144,10 @@ pub(super) enum Countdown {
     /// The only rule is that no group is empty, so the counts are Stirling numbers, whose recurrence can be run
     /// backwards. `labellings` is the factorial of the number of groups, or `None` if they are unlabelled.
     Stirling { line: StirlingLine, labellings: Option<BigUint> },
-    /// Sizes are bounded, so the counts for a number of groups (a `Line`) can be made only from those for fewer. `saved` holds
-    /// checkpoints, each halfway from the one before it to the `Line` last asked for. So counting down from `k` groups stores
+    /// Sizes are bounded, so the counts for a number of groups (a `CountRow`) can be made only from those for fewer. `saved` holds
+    /// checkpoints, each halfway from the one before it to the `CountRow` last asked for. So counting down from `k` groups stores
     /// about `log k` lines, and computes about `k log k`.
-    Bounded { shape: Shape, saved: Vec<Line> },
+    Bounded { shape: Shape, saved: Vec<CountRow> },
 }
 
 impl Countdown {
@@ -156,7 +156,7 @@ impl Countdown {
             let labellings = shape.is_labelled.then(|| factorial(groups));
             Self::Stirling { line: StirlingLine::new(groups, spare), labellings }
         } else {
-            Self::Bounded { shape, saved: vec![Line::of_one_group(shape, spare)] }
+            Self::Bounded { shape, saved: vec![CountRow::of_one_group(shape, spare)] }
         }
     }
 

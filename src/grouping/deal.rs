@@ -150,12 +150,12 @@ pub(super) struct Tail {
 
 /// Finds the grouping at an index of the listing by choosing one item at a time. `ways` counts the groupings that
 /// agree with the choices so far, and `index` is the position of the wanted one among them.
-pub(super) struct Descent {
+pub(super) struct IndexDescent {
     pub index: BigUint,
     pub ways: BigUint,
 }
 
-impl Descent {
+impl IndexDescent {
     /// Chooses the item for index `slot` of `deal.order` among the undealt items from index `from` on.
     ///
     /// The item must be the smallest of those in a block of `block` slots. `barred` counts the open slots

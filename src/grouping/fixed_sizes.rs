@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 use super::by_value::Bin;
 use super::counting::product;
-use super::deal::{Deal, Descent, LastTwo, Tail};
+use super::deal::{Deal, IndexDescent, LastTwo, Tail};
 use crate::runtime::Random;
 
 #[derive(Clone)]
@@ -141,7 +141,7 @@ impl FixedSizes {
             return None;
         }
         let mut deal = Deal::first(self.bounds.clone());
-        let mut descent = Descent { index, ways };
+        let mut descent = IndexDescent { index, ways };
         let mut waiting = Vec::new();
         for (index, part) in self.parts.iter().enumerate() {
             waiting.retain(|&other| other != index);

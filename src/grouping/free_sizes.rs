@@ -21,7 +21,7 @@ use num_bigint::BigUint;
 
 use super::by_value::Bin;
 use super::counting::{Countdown, Shape, binomial};
-use super::deal::{Deal, Descent, LastTwo, Tail};
+use super::deal::{Deal, IndexDescent, LastTwo, Tail};
 use super::fixed_sizes::FixedSizes;
 use crate::runtime::Random;
 
@@ -180,7 +180,7 @@ impl FreeSizes {
             end += 1;
         };
         deal.bounds[group + 1] = end;
-        let mut descent = Descent { index: &index / &completions, ways: choices };
+        let mut descent = IndexDescent { index: &index / &completions, ways: choices };
         for slot in start..end {
             let from = if slot == start { slot } else { deal.first_above(slot - 1, slot) };
             descent.fill(deal, slot, from, end - slot, |_, _| 0);

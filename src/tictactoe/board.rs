@@ -69,7 +69,7 @@ enum Marks {
 }
 
 /// What a quick test by bit shifts tells about the winning lines on a board.
-pub(super) enum Glance {
+pub(super) enum LineGlance {
     /// Neither player has a line.
     NoLine,
     /// Only the last mover has lines, and they all start at this cell.
@@ -163,17 +163,17 @@ impl Board {
     /// Tells by a few bit shifts whether a small board has no winning line, or only lines of `last_mover` that
     /// start at one cell. `len`, the winning length, is at least 1.
     #[inline]
-    pub(super) fn glance(&self, last_mover: Player, len: usize) -> Glance {
-        let Marks::Small(words) = &self.marks else { return Glance::Unsettled };
+    pub(super) fn glance(&self, last_mover: Player, len: usize) -> LineGlance {
+        let Marks::Small(words) = &self.marks else { return LineGlance::Unsettled };
         let starts = |player: Player| {
             starts_by_shifting(words[player as usize], self.stride(), len).into_iter().fold(0, u64::bitor)
         };
         match (starts(last_mover), starts(last_mover.opponent())) {
-            (0, 0) => Glance::NoLine,
+            (0, 0) => LineGlance::NoLine,
             (start, 0) if start.is_power_of_two() => {
-                Glance::WonAt(Cell::at_index(start.trailing_zeros() as usize, self.stride()))
+                LineGlance::WonAt(Cell::at_index(start.trailing_zeros() as usize, self.stride()))
             }
-            _ => Glance::Unsettled,
+            _ => LineGlance::Unsettled,
         }
     }
 
@@ -313,14 +313,14 @@ impl FromStr for Player {
 
 /// What wins a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Goal {
-    /// How many marks in a row win. It must be at least 1 when a method of `Goal` is called.
+pub(super) struct WinRule {
+    /// How many marks in a row win. It must be at least 1 when a method of `WinRule` is called.
     pub len: usize,
     /// Whether a longer run is no win.
     pub is_exact: bool,
 }
 
-impl Goal {
+impl WinRule {
     /// Visits every winning line of `player`.
     #[inline]
     pub fn for_each_line(self, board: &Board, player: Player, mut visit: impl FnMut(Line)) {

@@ -50,7 +50,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use board::{Board, Player};
-use board::{Glance, Goal};
+use board::{LineGlance, WinRule};
 pub use illegal::Illegal;
 pub use line::Line;
 use line::Overlap;
@@ -90,14 +90,14 @@ pub fn is_valid(rows: impl IntoIterator<Item = impl AsRef<str>>) -> Result<bool,
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rules {
     first: Player,
-    goal: Goal,
+    goal: WinRule,
 }
 
 impl Rules {
     /// O moves first, and three in a row win, whatever the size of the board.
     #[must_use]
     pub const fn new() -> Self {
-        Self { first: Player::O, goal: Goal { len: 3, is_exact: false } }
+        Self { first: Player::O, goal: WinRule { len: 3, is_exact: false } }
     }
 
     /// Sets who moves first.
@@ -112,7 +112,7 @@ impl Rules {
     /// If no line of this length fits on the board, nobody wins. With 0, every board is illegal.
     #[must_use]
     pub const fn in_a_row(self, length: usize) -> Self {
-        Self { goal: Goal { len: length, ..self.goal }, ..self }
+        Self { goal: WinRule { len: length, ..self.goal }, ..self }
     }
 
     /// Sets whether a longer run is no win, as in gomoku.
@@ -130,7 +130,7 @@ impl Rules {
     /// ```
     #[must_use]
     pub const fn exactly(self, is_exact: bool) -> Self {
-        Self { goal: Goal { is_exact, ..self.goal }, ..self }
+        Self { goal: WinRule { is_exact, ..self.goal }, ..self }
     }
 
     /// The position, if a game by these rules can reach `board`.
@@ -159,8 +159,8 @@ impl Rules {
             _ => return Err(Illegal::MarkCounts { first: self.first, o, x }),
         };
         let winning_move = match board.glance(last_mover, self.goal.len) {
-            Glance::NoLine => None,
-            Glance::WonAt(cell) if !self.goal.is_exact => Some(cell),
+            LineGlance::NoLine => None,
+            LineGlance::WonAt(cell) if !self.goal.is_exact => Some(cell),
             _ => self.winning_move(board, last_mover)?,
         };
         let status = Status::after(last_mover, winning_move, board.rows() * board.cols() - o - x);

@@ -53,7 +53,7 @@ struct Tangle {
 }
 
 /// A mark that is in at least one run.
-struct Mark {
+struct RunMark {
     cell: Cell,
     memberships: SmallVec<[Membership; 4]>,
 }
@@ -67,7 +67,7 @@ struct Membership {
 
 /// A mark that the search takes back, as a position in its list of marks.
 #[derive(Clone, Copy)]
-struct Choice {
+struct Takeback {
     at: usize,
     /// The position from which to look for another mark, if this one leads to a dead end.
     resume: usize,
@@ -87,7 +87,7 @@ struct Unwinding {
     /// The winning length.
     len: usize,
     runs: Vec<Run>,
-    marks: Vec<Mark>,
+    marks: Vec<RunMark>,
     /// The index in `marks` of each cell that is in a run, by its place in reading order.
     numbers: FxHashMap<usize, usize>,
     gaps: Gaps,
@@ -142,7 +142,7 @@ impl Unwinding {
                 }
                 let mark = *numbers.entry(cell.row * board.cols() + cell.col).or_insert(marks.len());
                 if mark == marks.len() {
-                    marks.push(Mark { cell, memberships: SmallVec::new() });
+                    marks.push(RunMark { cell, memberships: SmallVec::new() });
                 }
                 marks[mark].memberships.push(Membership { run: runs.len() as u32, slot });
                 slot += 1;
@@ -284,7 +284,7 @@ impl Unwinding {
         let mut is_taken: BitVec = BitVec::repeat(false, marks.len());
         // The values of `is_taken` that lead nowhere, as whole words, since a `BitVec` hashes bit by bit.
         let mut dead_ends = FxHashSet::<Vec<usize>>::default();
-        let mut path: Vec<Choice> = Vec::new();
+        let mut path: Vec<Takeback> = Vec::new();
         let mut from = 0;
         while path.len() < marks.len() {
             // Count work for the scan of `is_taken`, and for the memory of one more entry in `dead_ends`.
@@ -294,14 +294,14 @@ impl Unwinding {
             } else {
                 self.choose(marks, &is_taken, from)?
             };
-            if let Some(Choice { at, resume }) = choice {
+            if let Some(Takeback { at, resume }) = choice {
                 self.take_back(marks[at]);
                 is_taken.set(at, true);
-                path.push(Choice { at, resume });
+                path.push(Takeback { at, resume });
                 from = 0;
             } else {
                 dead_ends.insert(is_taken.as_raw_slice().to_vec());
-                let Some(Choice { at, resume }) = path.pop() else { return Ok(None) };
+                let Some(Takeback { at, resume }) = path.pop() else { return Ok(None) };
                 self.put_down(marks[at]);
                 is_taken.set(at, false);
                 from = resume;
@@ -317,12 +317,12 @@ impl Unwinding {
         marks: &[usize],
         is_taken: &BitVec,
         from: usize,
-    ) -> Result<Option<Choice>, OutOfWork> {
+    ) -> Result<Option<Takeback>, OutOfWork> {
         let mut first = None;
         for at in (from..marks.len()).filter(|&at| !is_taken[at]) {
             match self.effect(marks[at])? {
-                Effect::Harmless => return Ok(Some(Choice { at, resume: marks.len() })),
-                Effect::LeavesLongRun => first = first.or(Some(Choice { at, resume: at + 1 })),
+                Effect::Harmless => return Ok(Some(Takeback { at, resume: marks.len() })),
+                Effect::LeavesLongRun => first = first.or(Some(Takeback { at, resume: at + 1 })),
                 Effect::LeavesLine => {}
             }
         }

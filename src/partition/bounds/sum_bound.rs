@@ -304,7 +304,7 @@ struct Offer {
 
 /// The choice of one cell of the growing group.
 #[derive(Clone, Copy)]
-struct Choice {
+struct CellChoice {
     /// The next offer to try.
     offer: usize,
     /// The sum of the cells that were chosen before.
@@ -369,7 +369,7 @@ impl<'a> BoundedSubsets<'a> {
         self.offers = vec![Offer { node: root, next: 0 }; 2];
         self.gains[1][self.size] = self.trees.prospects[root];
         let mut group = vec![Node::NONE; self.size];
-        let mut choices = vec![Choice { offer: 1, sum: 0, older_offers: 2 }];
+        let mut choices = vec![CellChoice { offer: 1, sum: 0, older_offers: 2 }];
         while !choices.is_empty() {
             let before = meter.total();
             while !choices.is_empty() && !meter.is_due() {
@@ -386,9 +386,9 @@ impl<'a> BoundedSubsets<'a> {
 
     /// Tries the next offer of the last choice, or drops that choice if its remaining offers can't bring the sum high enough.
     #[inline]
-    fn step(&mut self, choices: &mut Vec<Choice>, group: &mut [Node], meter: &Meter) {
+    fn step(&mut self, choices: &mut Vec<CellChoice>, group: &mut [Node], meter: &Meter) {
         let depth = choices.len() - 1;
-        let Choice { offer, sum, older_offers } = choices[depth];
+        let CellChoice { offer, sum, older_offers } = choices[depth];
         if sum + self.gains[offer][self.size - depth] < self.least {
             self.offers.drain(older_offers..).for_each(|offer| self.blocked[offer.node] = false);
             choices.pop();
@@ -402,7 +402,7 @@ impl<'a> BoundedSubsets<'a> {
         let cells_left = self.size - depth - 1;
         if sum <= self.most && cells_left > 0 {
             let older_offers = self.offers.len();
-            choices.push(Choice {
+            choices.push(CellChoice {
                 offer: self.offer_around(node, next, cells_left, meter),
                 sum,
                 older_offers,

@@ -56,7 +56,7 @@ struct Rest<'a> {
 }
 
 /// What came of listing the groups through the hardest cells.
-enum Spot {
+enum SpotVerdict {
     Refuted(Proof),
     /// The cells can be covered. `options` are the groups through the one that has the fewest.
     Covered {
@@ -99,15 +99,15 @@ impl Rest<'_> {
             }
         }
         let (cell, options) = match self.hard_spot(SPOT_LIMIT).await? {
-            Spot::Refuted(proof) => return Ok(Some(proof)),
-            Spot::Covered { cell, options } => (cell, options),
-            Spot::Missing => return Ok(None),
+            SpotVerdict::Refuted(proof) => return Ok(Some(proof)),
+            SpotVerdict::Covered { cell, options } => (cell, options),
+            SpotVerdict::Missing => return Ok(None),
         };
         if self.refutes_each(&options).await? {
             return Ok(Some(Proof::CrowdedRegion { at: graph.place(cell), cells: 1 }));
         }
         if self.groups_taken == 0
-            && let Spot::Refuted(proof) = self.hard_spot(LAST_LIMIT).await?
+            && let SpotVerdict::Refuted(proof) = self.hard_spot(LAST_LIMIT).await?
         {
             return Ok(Some(proof));
         }
@@ -139,20 +139,20 @@ impl Rest<'_> {
     }
 
     /// Lists the groups through the hardest cells of the lowlands and of the peaks, and tries to cover those cells.
-    async fn hard_spot(&self, limit: Limit) -> Result<Spot, Stop> {
+    async fn hard_spot(&self, limit: Limit) -> Result<SpotVerdict, Stop> {
         let Self { problem, meter, .. } = *self;
         let mut spots = Vec::new();
         for scarcity in [Scarcity::HighSum, Scarcity::LowSum] {
             let subsets = BoundedSubsets::new(problem, &self.is_taken, scarcity, meter).await?;
             let hardest = subsets.hardest_cells(SPOT_CELLS, meter)?;
             if let Some(&(..0, node)) = hardest.first() {
-                return Ok(Spot::Refuted(Proof::Uncoverable { at: problem.graph.place(node) }));
+                return Ok(SpotVerdict::Refuted(Proof::Uncoverable { at: problem.graph.place(node) }));
             }
             spots.push((hardest, subsets));
         }
         // The spot with less slack goes first.
         spots.sort_by(|one, other| one.0.cmp(&other.0));
-        let mut best = Spot::Missing;
+        let mut best = SpotVerdict::Missing;
         for (hardest, mut subsets) in spots {
             let roots: Vec<Node> = hardest.iter().map(|&(_, node)| node).collect();
             for (count, &root) in (1..).zip(&roots) {
@@ -162,16 +162,17 @@ impl Rest<'_> {
                 let at = problem.graph.place(roots[0]);
                 let found = &subsets.found;
                 if !subsets.has_valid_group {
-                    return Ok(Spot::Refuted(Proof::Uncoverable { at }));
+                    return Ok(SpotVerdict::Refuted(Proof::Uncoverable { at }));
                 }
                 if !can_cover(problem, &roots[..count], found, meter).await? {
-                    return Ok(Spot::Refuted(Proof::CrowdedRegion { at, cells: count }));
+                    return Ok(SpotVerdict::Refuted(Proof::CrowdedRegion { at, cells: count }));
                 }
                 let through_root = (0..found.len()).filter(|&group| found.get(group).contains(&root));
                 let through_root = found.selected(through_root, meter)?;
                 meter.spend(found.nodes().len() as Work)?;
-                if !matches!(&best, Spot::Covered { options, .. } if options.len() <= through_root.len()) {
-                    best = Spot::Covered { cell: root, options: through_root };
+                if !matches!(&best, SpotVerdict::Covered { options, .. } if options.len() <= through_root.len())
+                {
+                    best = SpotVerdict::Covered { cell: root, options: through_root };
                 }
             }
         }

@@ -13,7 +13,7 @@ use crate::partition::graph::{Map, Neighbourhood};
 use crate::runtime::Stop;
 pub use partition::{Group, Labelling, Letters, Partition};
 pub use reason::{Ended, Lack, Proof, Reason, ReasonKind};
-pub use tally::Tally;
+pub use tally::ValueTally;
 pub use verify::{Violation, Violations, amounts, violations};
 
 /// An [`Outcome`] without its map, as the operations give it.

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use super::tally::{Tally, group_with};
+use super::tally::{ValueTally, group_with};
 use crate::Cell;
 use crate::partition::graph::{Place, Site};
 use crate::partition::rules::{Amount, CheckedRules, Measure, Quantity, Window};
@@ -210,7 +210,7 @@ pub enum Proof {
     /// No cells at all have the size and the sum that some group needs. The size is left out if it plays no part.
     NoComposition { size: Option<Window>, sum: Window },
     /// The map has too few cells of certain values for all groups, or too many.
-    ValuesUndealable(Box<Tally>),
+    ValuesUndealable(Box<ValueTally>),
 
     /// No valid group holds the cell `at`.
     Uncoverable { at: Place },

@@ -5,7 +5,7 @@ use crate::text::counted;
 
 /// The cells of some values get a score. The groups together need a higher score than the map has, or can't hold all of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Tally {
+pub struct ValueTally {
     /// Pairs of a score and the value that has it. All other values score 0.
     pub scores: Vec<(i64, u64)>,
     /// The least that all groups score together, if that is above `total`. Otherwise it is the most.
@@ -17,7 +17,7 @@ pub struct Tally {
     pub uses_sizes: bool,
 }
 
-impl Tally {
+impl ValueTally {
     /// The argument for `k` groups, with the words for a `cell` and for the `map`.
     pub fn sentence(&self, k: usize, cell: &str, map: &str) -> String {
         let Self { held, total, .. } = *self;

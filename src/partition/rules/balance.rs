@@ -60,12 +60,12 @@ use crate::{Error, Grid};
 #[derive(Clone, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Balance {
-    target: Target,
+    target: Demand,
     tolerance: Tolerance,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Target {
+enum Demand {
     Equal,
     Shares(Arc<[u64]>),
     Each(Arc<[u64]>),
@@ -138,7 +138,7 @@ impl Tolerance {
 impl Balance {
     /// Each group has exactly total / k. This is the default.
     pub fn equal() -> Self {
-        Self::exactly(Target::Equal)
+        Self::exactly(Demand::Equal)
     }
 
     /// Group i has exactly `shares[i] / (the sum of all shares)` of the total.
@@ -146,12 +146,12 @@ impl Balance {
     /// That is seldom a whole number, so a tolerance such as [`rounded`](Self::rounded) usually
     /// follows. There must be k shares, and not all of them 0.
     pub fn shares(shares: impl IntoIterator<Item = impl Borrow<u64>>) -> Self {
-        Self::exactly(Target::Shares(list(shares)))
+        Self::exactly(Demand::Shares(list(shares)))
     }
 
     /// Group i has exactly `amounts[i]`. There must be k amounts.
     pub fn each(amounts: impl IntoIterator<Item = impl Borrow<u64>>) -> Self {
-        Self::exactly(Target::Each(list(amounts)))
+        Self::exactly(Demand::Each(list(amounts)))
     }
 
     /// Each group has any amount in the range, which must not be empty.
@@ -162,29 +162,29 @@ impl Balance {
     /// assert_eq!(Balance::between(2..5), Balance::between(2..=4));
     /// ```
     pub fn between(range: impl RangeBounds<u64>) -> Self {
-        Self::exactly(Target::Between(Span::of(&range)))
+        Self::exactly(Demand::Between(Span::of(&range)))
     }
 
     /// Each group has this amount or more.
     pub fn at_least(least: u64) -> Self {
-        Self::exactly(Target::Between(Span { min: Some(least), max: None }))
+        Self::exactly(Demand::Between(Span { min: Some(least), max: None }))
     }
 
     /// Each group has this amount or less. It still has at least one cell.
     pub fn at_most(most: u64) -> Self {
-        Self::exactly(Target::Between(Span { min: None, max: Some(most) }))
+        Self::exactly(Demand::Between(Span { min: None, max: Some(most) }))
     }
 
     /// Group i has any amount in `ranges[i]`. There must be k ranges, and none may be empty. Groups are
     /// interchangeable only if their ranges have the same ends.
     pub fn ranges(ranges: impl IntoIterator<Item = impl Borrow<RangeInclusive<u64>>>) -> Self {
         let spans = ranges.into_iter().take(Grid::MAX_CELLS + 1).map(|range| Span::of(range.borrow()));
-        Self::exactly(Target::Ranges(spans.collect()))
+        Self::exactly(Demand::Ranges(spans.collect()))
     }
 
     /// Each group has any amount. It still has at least one cell.
     pub fn any() -> Self {
-        Self::exactly(Target::Any)
+        Self::exactly(Demand::Any)
     }
 
     /// Allows the target rounded down or up: as even as whole numbers can be.
@@ -210,7 +210,7 @@ impl Balance {
         self
     }
 
-    fn exactly(target: Target) -> Self {
+    fn exactly(target: Demand) -> Self {
         Self { target, tolerance: Tolerance::EXACT }
     }
 }
@@ -257,8 +257,8 @@ impl Balance {
         let even = Tolerance::ROUNDED.around(total.into(), k as u128);
         let for_all = |window| smallvec![Quota { window, target: even, entry: 0 }];
         Ok(match &self.target {
-            Target::Equal => for_all(self.tolerance.around(total.into(), k as u128)),
-            Target::Shares(shares) => {
+            Demand::Equal => for_all(self.tolerance.around(total.into(), k as u128)),
+            Demand::Shares(shares) => {
                 let whole = shares.iter().copied().map(u128::from).sum();
                 self.tolerance.listed(
                     shares,
@@ -266,9 +266,9 @@ impl Balance {
                     meter,
                 )?
             }
-            Target::Each(amounts) => self.tolerance.listed(amounts, |amount| (amount.into(), 1), meter)?,
-            Target::Between(span) => for_all(span.window()),
-            Target::Ranges(spans) => {
+            Demand::Each(amounts) => self.tolerance.listed(amounts, |amount| (amount.into(), 1), meter)?,
+            Demand::Between(span) => for_all(span.window()),
+            Demand::Ranges(spans) => {
                 let mut entries = FxHashMap::default();
                 let mut quotas = SmallVec::with_capacity(k);
                 for (window, index) in spans.iter().map(|span| span.window()).zip(0..) {
@@ -281,13 +281,13 @@ impl Balance {
                 }
                 quotas
             }
-            Target::Any => for_all(Window::new(0, u64::MAX)),
+            Demand::Any => for_all(Window::new(0, u64::MAX)),
         })
     }
 
     /// Whether the rule has a target, and no tolerance beyond rounding.
     pub(crate) fn is_exact(&self) -> bool {
-        matches!(self.target, Target::Equal | Target::Shares(_) | Target::Each(_))
+        matches!(self.target, Demand::Equal | Demand::Shares(_) | Demand::Each(_))
             && matches!(self.tolerance, Tolerance::EXACT | Tolerance::ROUNDED)
     }
 
@@ -307,8 +307,8 @@ impl Balance {
 
     fn list_len(&self) -> Option<usize> {
         match &self.target {
-            Target::Shares(list) | Target::Each(list) => Some(list.len()),
-            Target::Ranges(spans) => Some(spans.len()),
+            Demand::Shares(list) | Demand::Each(list) => Some(list.len()),
+            Demand::Ranges(spans) => Some(spans.len()),
             _ => None,
         }
     }
@@ -318,8 +318,8 @@ impl Balance {
             return Err(Error::ListLength { measure, expected: k, found });
         }
         let spans = match &self.target {
-            Target::Between(span) => std::slice::from_ref(span),
-            Target::Ranges(spans) => spans,
+            Demand::Between(span) => std::slice::from_ref(span),
+            Demand::Ranges(spans) => spans,
             _ => &[],
         };
         if let Some(Window { min, max }) =
@@ -328,10 +328,10 @@ impl Balance {
             return Err(Error::EmptyRange { measure, min, max });
         }
         match &self.target {
-            Target::Shares(shares) if shares.iter().all(|&share| share == 0) => {
+            Demand::Shares(shares) if shares.iter().all(|&share| share == 0) => {
                 Err(Error::ZeroShares { measure })
             }
-            Target::Between(_) | Target::Ranges(_) | Target::Any if self.tolerance != Tolerance::EXACT => {
+            Demand::Between(_) | Demand::Ranges(_) | Demand::Any if self.tolerance != Tolerance::EXACT => {
                 Err(Error::ToleranceWithoutTarget { measure })
             }
             _ => match self.tolerance.percent() {
@@ -400,12 +400,12 @@ fn percent_of(amount: u128, percent: f64) -> BigUint {
 impl fmt::Display for Balance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.target {
-            Target::Equal => f.write_str("equal"),
-            Target::Shares(shares) => write_list(f, shares, ":"),
-            Target::Each(amounts) => write_list(f, amounts, ","),
-            Target::Between(span) => span.fmt(f),
-            Target::Ranges(spans) => write_list(f, spans, ","),
-            Target::Any => f.write_str("any"),
+            Demand::Equal => f.write_str("equal"),
+            Demand::Shares(shares) => write_list(f, shares, ":"),
+            Demand::Each(amounts) => write_list(f, amounts, ","),
+            Demand::Between(span) => span.fmt(f),
+            Demand::Ranges(spans) => write_list(f, spans, ","),
+            Demand::Any => f.write_str("any"),
         }?;
         if let Some(distance) = self.tolerance.distance {
             write!(f, "+-{distance}")?;
@@ -491,9 +491,9 @@ impl RuleParser<'_> {
             "any" => Ok(Balance::any()),
             _ if part.contains("..") && part.contains(',') => {
                 let spans = part.split_terminator(',').map(|entry| self.span(entry));
-                Ok(Balance::exactly(Target::Ranges(spans.collect::<Result<_, _>>()?)))
+                Ok(Balance::exactly(Demand::Ranges(spans.collect::<Result<_, _>>()?)))
             }
-            _ if part.contains("..") => Ok(Balance::exactly(Target::Between(self.span(part)?))),
+            _ if part.contains("..") => Ok(Balance::exactly(Demand::Between(self.span(part)?))),
             _ if part.contains(':') => self.shares(part).map(Balance::shares),
             _ if part.contains(',') => {
                 part.split_terminator(',').map(|entry| self.number(entry)).collect::<Result<Vec<_>, _>>().map(Balance::each)

@@ -173,7 +173,7 @@ fn join_by_number(islands: &mut Archipelago<'_>) -> Result<Vec<Ends>, Place> {
 
 /// A possible link between cells on two islands of a grid. It sorts by its length in steps.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Crossing {
+struct IslandCrossing {
     steps: u32,
     from: Place,
     to: Place,
@@ -204,7 +204,7 @@ impl GridJoiner<'_, '_> {
         // If the user's walls forbid every link in the heap, each cell in turn is tried as the start of a new link.
         let mut untried = neighbourhood.map.places();
         while links.len() + 1 < count {
-            let Some(Reverse(Crossing { from, to, .. })) = crossings.pop() else {
+            let Some(Reverse(IslandCrossing { from, to, .. })) = crossings.pop() else {
                 let Some(place) = untried.next() else { break };
                 crossings.extend(self.detour(place).map(Reverse));
                 continue;
@@ -225,7 +225,7 @@ impl GridJoiner<'_, '_> {
 
     /// The possible links, with the shortest on top. Each hole is assigned to its nearest cell, and two cells on different
     /// islands give a link if they, or holes assigned to them, are neighbours.
-    fn crossings(&mut self) -> BinaryHeap<Reverse<Crossing>> {
+    fn crossings(&mut self) -> BinaryHeap<Reverse<IslandCrossing>> {
         let neighbourhood = self.islands.neighbourhood;
         let mut queue: VecDeque<Place> = neighbourhood.map.places().collect();
         // For each place that has been reached, the nearest cell and the number of steps from it.
@@ -242,7 +242,7 @@ impl GridJoiner<'_, '_> {
                     (from, steps + 1)
                 });
                 if from < to && self.islands.island_of(from) != self.islands.island_of(to) {
-                    crossings.push(Reverse(Crossing { steps: steps + 1 + further, from, to }));
+                    crossings.push(Reverse(IslandCrossing { steps: steps + 1 + further, from, to }));
                 }
             }
         }
@@ -250,7 +250,7 @@ impl GridJoiner<'_, '_> {
     }
 
     /// The shortest link from a cell to another island that no wall rules out.
-    fn detour(&mut self, from: Place) -> Option<Crossing> {
+    fn detour(&mut self, from: Place) -> Option<IslandCrossing> {
         let Self { grid, islands, bfs } = self;
         let neighbourhood = islands.neighbourhood;
         // The nodes of this search are the grid's places, holes included.
@@ -261,7 +261,7 @@ impl GridJoiner<'_, '_> {
             let is_elsewhere =
                 grid.at(to.index()).is_some() && islands.island_of(to) != islands.island_of(from);
             if is_elsewhere && !neighbourhood.has_wall(from, to) {
-                return Some(Crossing { steps: bfs.depth() as u32, from, to });
+                return Some(IslandCrossing { steps: bfs.depth() as u32, from, to });
             }
         }
         None

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
-use super::{Labels, PLENTY, Trial, loosened_trials, problem_of, trials, verdict};
+use super::{PLENTY, PlainLabels, Trial, loosened_trials, problem_of, trials, verdict};
 use crate::partition::chain::{Walker, Weighting};
 use crate::partition::count::regions::{self, CellOrder, MemoSearch};
 use crate::partition::count::{Counted, Purpose, frontier};
@@ -191,9 +191,9 @@ fn a_tight_memory_limit_gives_the_count_or_nothing() {
 }
 
 /// What `lister` gives, sorted.
-fn listed(trial: &Trial, mut lister: Lister, meter: &Meter) -> Vec<Labels> {
+fn listed(trial: &Trial, mut lister: Lister, meter: &Meter) -> Vec<PlainLabels> {
     let mut numbering = Numbering::new(&trial.rules, &trial.problem, meter).unwrap();
-    let mut results: Vec<Labels> = Vec::new();
+    let mut results: Vec<PlainLabels> = Vec::new();
     while lister.next(&trial.problem, &mut numbering, Work::MAX, meter).unwrap() == Step::Found {
         results.push(super::labels_of(&numbering.labelling));
     }
@@ -248,14 +248,14 @@ fn a_first_result_that_breaks_a_rule_is_an_error() {
 fn a_listing_is_the_same_however_often_its_graph_fills_up() {
     for (rows, cols, k, count) in [(5, 5, 5, 4006), (4, 6, 6, 2003), (6, 6, 18, 6728)] {
         let search = Search::new(&Grid::filled(rows, cols, 1).unwrap(), k);
-        let all: HashSet<Labels> =
+        let all: HashSet<PlainLabels> =
             search.iter().unwrap().map(|found| found.unwrap().labels().collect()).collect();
         assert_eq!(all.len(), count);
         for memory in [20_000, 50_000, 150_000] {
             let mut missing = all.clone();
             let visited = search.clone().memory_limit(memory).for_each(|partition| {
                 assert!(
-                    missing.remove(&partition.labels().collect::<Labels>()),
+                    missing.remove(&partition.labels().collect::<PlainLabels>()),
                     "{partition:?} with {memory} bytes"
                 );
                 ControlFlow::Continue(())
@@ -353,7 +353,7 @@ fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
                 all.push(numbering.labelling.clone());
             }
         }
-        let mut all: Vec<Labels> = all.iter().map(super::labels_of).collect();
+        let mut all: Vec<PlainLabels> = all.iter().map(super::labels_of).collect();
         all.sort();
         assert!(all.iter().eq(&trial.expected), "{:?}", trial.case);
     }

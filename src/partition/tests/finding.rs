@@ -7,7 +7,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::oracle::{Case, Rule};
-use super::{Labels, Trial, generate, planted_trials, problem_of, search, trials, verdict};
+use super::{PlainLabels, Trial, generate, planted_trials, problem_of, search, trials, verdict};
 use crate::partition::portfolio::{Engine, Lane, plan};
 use crate::runtime::{Meter, Settings, Stop};
 use crate::{Error, Grid, Outcome, Search};
@@ -17,7 +17,7 @@ fn lane(trial: &Trial) -> Lane {
 }
 
 /// The engine's verdict after at most this many slices, as labels or the sentence of its proof.
-fn verdict_of(engine: Engine, trial: &Trial, slices: usize) -> Option<Result<Labels, String>> {
+fn verdict_of(engine: Engine, trial: &Trial, slices: usize) -> Option<Result<PlainLabels, String>> {
     let meter = &Meter::default();
     let lane = lane(trial);
     let mut task = pin!(engine.run(&lane, meter));
@@ -35,15 +35,15 @@ fn verdict_of(engine: Engine, trial: &Trial, slices: usize) -> Option<Result<Lab
 
 /// How often an engine found a partition, refuted, and gave no verdict where a partition exists.
 #[derive(Debug, Default)]
-struct Score {
+struct TrackRecord {
     found: usize,
     refuted: usize,
     missed: usize,
     with_pins: usize,
 }
 
-fn score_against_oracle(engine: Engine) -> Score {
-    let mut score = Score::default();
+fn score_against_oracle(engine: Engine) -> TrackRecord {
+    let mut score = TrackRecord::default();
     for trial in trials().filter(|trial| engine.accepts(&lane(trial))) {
         score.with_pins += usize::from(!trial.case.pins.is_empty());
         // An annealer never ends where there is nothing to find.
@@ -105,7 +105,7 @@ fn engines_that_settle_the_values_first_find_what_the_oracle_has() {
         (Engine::Marks, &[0, 0, 0, 2, 2, 2, 4, 4, 4, 1]),
     ];
     for (engine, palette) in palettes {
-        let mut score = Score::default();
+        let mut score = TrackRecord::default();
         for seed in 0..80 {
             let case = painted(seed, palette);
             let trial = Trial::new(case.clone(), case.partitions(), seed % 3 == 0);

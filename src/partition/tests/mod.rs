@@ -33,9 +33,9 @@ const PLAIN_SEEDS: u64 = 3000;
 const MIXED_SEEDS: u64 = 1200;
 const PLENTY: usize = 1 << 30;
 
-type Labels = Vec<Option<usize>>;
+type PlainLabels = Vec<Option<usize>>;
 
-fn labels_of(labelling: &Labelling) -> Labels {
+fn labels_of(labelling: &Labelling) -> PlainLabels {
     labelling.labels.iter().map(|&label| Grid::public_label(label)).collect()
 }
 
@@ -45,13 +45,13 @@ pub(super) struct Trial {
     rules: CheckedRules,
     pub problem: Arc<Problem>,
     /// Every partition, or for a planted case just the planted one.
-    pub expected: BTreeSet<Labels>,
+    pub expected: BTreeSet<PlainLabels>,
 }
 
 impl Trial {
     /// Gives `None` if a linear-time bound refutes the case, after checking that it has no partition. If `is_listed`, the graph gets
     /// lists of neighbours in place of a lattice.
-    fn new(case: Case, expected: BTreeSet<Labels>, is_listed: bool) -> Option<Self> {
+    fn new(case: Case, expected: BTreeSet<PlainLabels>, is_listed: bool) -> Option<Self> {
         let is_graph = case.tiling == oracle::Tiling::Graph;
         let question = if is_graph { ask::graph_search_of(&case).question } else { search(&case).question };
         let meter = &Meter::default();
@@ -72,7 +72,7 @@ impl Trial {
         }
     }
 
-    fn labels(&self, solution: &Solution) -> Labels {
+    fn labels(&self, solution: &Solution) -> PlainLabels {
         let meter = &Meter::default();
         let mut numbering = Numbering::new(&self.rules, &self.problem, meter).unwrap();
         numbering.write(&self.problem, solution, meter).unwrap();
@@ -80,7 +80,7 @@ impl Trial {
     }
 
     /// How often each partition comes up in this many draws.
-    fn draws(&self, sampler: &dyn UniformSampler, draws: usize) -> BTreeMap<Labels, usize> {
+    fn draws(&self, sampler: &dyn UniformSampler, draws: usize) -> BTreeMap<PlainLabels, usize> {
         let meter = &Meter::default();
         let random = &mut Random::new(1);
         let mut seen = BTreeMap::new();

@@ -9,7 +9,7 @@ use crate::partition::bounds;
 use crate::partition::bounds::bottleneck::Argument;
 use crate::partition::bounds::compositions;
 use crate::partition::model::Problem;
-use crate::partition::result::{Outcome, Proof, Reason, ReasonKind, Tally};
+use crate::partition::result::{Outcome, Proof, Reason, ReasonKind, ValueTally};
 use crate::partition::rules::{CheckedRules, Measure, Window};
 use crate::runtime::{Budget, Meter};
 use crate::{Cell, Grid, Search};
@@ -260,7 +260,7 @@ fn assert_is_true(proof: &Proof, values: &[u64], k: usize) {
     match proof {
         Proof::NoComposition { size, sum } => assert_eq!(subsets_within(*size, *sum).next(), None),
         Proof::ValuesUndealable(tally) => {
-            let Tally { ref scores, held, total, windows, .. } = **tally;
+            let ValueTally { ref scores, held, total, windows, .. } = **tally;
             let score = |value: &u64| scores.iter().find(|pair| pair.1 == *value).map_or(0, |pair| pair.0);
             assert_eq!(values.iter().map(score).sum::<i64>(), total);
             assert_ne!(held, total);

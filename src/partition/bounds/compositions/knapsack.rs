@@ -6,7 +6,7 @@ use crate::partition::rules::{Window, Windows};
 use crate::runtime::{Budget, Footprint, Meter, Stop, Work, cost};
 
 /// One number for each distinct value, from the lowest value to the highest.
-pub type ByValue = SmallVec<[i64; 10]>;
+pub type PerValue = SmallVec<[i64; 10]>;
 
 /// The score of some cells, given how many there are of each value.
 pub fn score_of(counts: &[i64], scores: &[i64]) -> i64 {
@@ -29,9 +29,9 @@ const ENTRIES_PER_WORK: usize = 2;
 /// Finds the lowest score that cells of a given size and sum can have.
 pub struct Knapsack {
     /// The distinct values, ascending.
-    pub values: ByValue,
+    pub values: PerValue,
     /// How many cells have each value.
-    pub counts: ByValue,
+    pub counts: PerValue,
     /// The sizes and sums of interest. If sizes are ignored, the only size is 0.
     hull: Windows,
     /// What a cell adds to the size: 1, or 0 if sizes are ignored.
@@ -49,8 +49,8 @@ impl Knapsack {
 
     /// Gives `None` if the tables would be too large. `hull` has the size 0 if sizes are ignored.
     pub fn new(
-        values: ByValue,
-        counts: ByValue,
+        values: PerValue,
+        counts: PerValue,
         hull: Windows,
         budget: &Budget,
         meter: &Meter,
@@ -147,7 +147,12 @@ impl Knapsack {
 
     /// A composition with the lowest score within windows that lie in the hull, or `None` if they hold no composition. `scores`
     /// are those that the tables were filled for.
-    pub fn cheapest(&self, windows: Windows, scores: &[i64], meter: &Meter) -> Result<Option<ByValue>, Stop> {
+    pub fn cheapest(
+        &self,
+        windows: Windows,
+        scores: &[i64],
+        meter: &Meter,
+    ) -> Result<Option<PerValue>, Stop> {
         let mut best = (UNREACHED / 2, 0, 0);
         for size in windows.size.min as usize..=windows.size.max as usize {
             let row = self.row(self.values.len(), size);
@@ -159,7 +164,7 @@ impl Knapsack {
         if score == UNREACHED / 2 {
             return Ok(None);
         }
-        let mut composition: ByValue = smallvec![0; self.values.len()];
+        let mut composition: PerValue = smallvec![0; self.values.len()];
         for index in (0..self.values.len()).rev() {
             let value = self.values[index] as usize;
             let without =

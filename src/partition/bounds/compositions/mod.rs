@@ -26,10 +26,10 @@ mod simplex;
 use smallvec::SmallVec;
 
 use crate::partition::model::Problem;
-use crate::partition::result::{Ended, Proof, Tally};
+use crate::partition::result::{Ended, Proof, ValueTally};
 use crate::partition::rules::{Measure, Window, Windows};
 use crate::runtime::{Budget, Meter, Stop, cost};
-use knapsack::{ByValue, Knapsack, MOST_ENTRIES, score_of};
+use knapsack::{Knapsack, MOST_ENTRIES, PerValue, score_of};
 use simplex::Simplex;
 
 /// The most distinct values. More can nearly always be dealt out, and a proof about them would be too long to read.
@@ -54,10 +54,10 @@ pub async fn check(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<
     let Some((values, counts)) = count_values(problem, meter)? else { return Ok(()) };
     let hull = tracked(problem, problem.hull);
     let Some(knapsack) = Knapsack::new(values, counts, hull, budget, meter)? else { return Ok(()) };
-    let mut dealer = Dealer { problem, knapsack, kinds: kinds(problem, meter)?, meter };
-    let Some(proven) = dealer.generate_columns().await? else { return Ok(()) };
-    let simplest = dealer.simplify(proven).await?;
-    Err(dealer.proof(&simplest).into())
+    let mut program = MasterProgram { problem, knapsack, kinds: kinds(problem, meter)?, meter };
+    let Some(proven) = program.generate_columns().await? else { return Ok(()) };
+    let simplest = program.simplify(proven).await?;
+    Err(program.proof(&simplest).into())
 }
 
 /// Whether the bound looks at sizes. An exact size always counts, because the values may have been rescaled by it.
@@ -71,9 +71,9 @@ fn tracked(problem: &Problem, windows: Windows) -> Windows {
 }
 
 /// The distinct values, ascending, and how many cells have each. Gives `None` if there are too many.
-fn count_values(problem: &Problem, meter: &Meter) -> Result<Option<(ByValue, ByValue)>, Stop> {
-    let mut values = ByValue::new();
-    let mut counts = ByValue::new();
+fn count_values(problem: &Problem, meter: &Meter) -> Result<Option<(PerValue, PerValue)>, Stop> {
+    let mut values = PerValue::new();
+    let mut counts = PerValue::new();
     for node in problem.graph.cells() {
         let value = i64::from(problem.values()[node]);
         match values.binary_search(&value) {
@@ -90,19 +90,19 @@ fn count_values(problem: &Problem, meter: &Meter) -> Result<Option<(ByValue, ByV
 }
 
 /// Groups that have the same windows.
-struct Kind {
+struct GroupKind {
     /// The windows as the knapsack takes them.
     windows: Windows,
     groups: i64,
     /// The index of a class of such groups.
     class: usize,
     /// Valid compositions that the knapsack has found. The last is the cheapest for the latest scores.
-    known: Vec<ByValue>,
+    known: Vec<PerValue>,
 }
 
-fn kinds(problem: &Problem, meter: &Meter) -> Result<Vec<Kind>, Stop> {
+fn kinds(problem: &Problem, meter: &Meter) -> Result<Vec<GroupKind>, Stop> {
     let hull = tracked(problem, problem.hull);
-    let mut kinds: Vec<Kind> = Vec::new();
+    let mut kinds: Vec<GroupKind> = Vec::new();
     for (index, class) in problem.classes.iter().enumerate() {
         let windows = tracked(problem, class.windows).zip(hull, Window::intersection);
         let groups = class.numbers.len() as i64;
@@ -110,9 +110,14 @@ fn kinds(problem: &Problem, meter: &Meter) -> Result<Vec<Kind>, Stop> {
         if let Some(kind) = kinds.iter_mut().find(|kind| kind.windows == windows) {
             kind.groups += groups;
         } else if kinds.len() < MOST_KINDS {
-            kinds.push(Kind { windows, groups, class: index, known: Vec::new() });
+            kinds.push(GroupKind { windows, groups, class: index, known: Vec::new() });
         } else {
-            return Ok(vec![Kind { windows: hull, groups: problem.k as i64, class: 0, known: Vec::new() }]);
+            return Ok(vec![GroupKind {
+                windows: hull,
+                groups: problem.k as i64,
+                class: 0,
+                known: Vec::new(),
+            }]);
         }
     }
     Ok(kinds)
@@ -120,19 +125,20 @@ fn kinds(problem: &Problem, meter: &Meter) -> Result<Vec<Kind>, Stop> {
 
 /// Scores by which the groups together need more than the map has.
 struct Proven {
-    scores: ByValue,
+    scores: PerValue,
     /// The lowest scores of all groups, added up.
     needed: i64,
 }
 
-struct Dealer<'a> {
+/// The linear program over compositions, and the knapsack that prices its columns.
+struct MasterProgram<'a> {
     problem: &'a Problem,
     knapsack: Knapsack,
-    kinds: Vec<Kind>,
+    kinds: Vec<GroupKind>,
     meter: &'a Meter,
 }
 
-impl Dealer<'_> {
+impl MasterProgram<'_> {
     /// Solves the program, which has a row for each value and one for each kind of group. Gives `None` if it finds no proof.
     async fn generate_columns(&mut self) -> Result<Option<Proven>, Ended> {
         let values = self.knapsack.values.len();
@@ -163,7 +169,7 @@ impl Dealer<'_> {
 
     /// Finds the cheapest composition of each kind, and sees whether the scores make a proof. Ends with a proof of its own if
     /// some kind has no composition.
-    async fn prove(&mut self, scores: ByValue) -> Result<Option<Proven>, Ended> {
+    async fn prove(&mut self, scores: PerValue) -> Result<Option<Proven>, Ended> {
         self.knapsack.fill(&scores, self.meter).await?;
         let mut needed = 0;
         for kind in &mut self.kinds {
@@ -189,7 +195,7 @@ impl Dealer<'_> {
     }
 
     /// The first of these scores that make a proof.
-    async fn first_proven(&mut self, tries: impl Iterator<Item = ByValue>) -> Result<Option<Proven>, Ended> {
+    async fn first_proven(&mut self, tries: impl Iterator<Item = PerValue>) -> Result<Option<Proven>, Ended> {
         for scores in tries {
             if self.may_prove(&scores)
                 && let Some(proven) = self.prove(scores).await?
@@ -218,7 +224,7 @@ impl Dealer<'_> {
         // The numbers in a proof are smallest if the commonest value scores 0.
         let commonest = self.knapsack.counts.iter().zip(&simplest.scores).max();
         let level = commonest.map_or(0, |(_, &score)| score);
-        let shifted: ByValue = simplest.scores.iter().map(|score| score - level).collect();
+        let shifted: PerValue = simplest.scores.iter().map(|score| score - level).collect();
         if scores::has_one_sign(&simplest.scores) && scores::has_one_sign(&shifted) {
             simplest = self.first_proven(std::iter::once(shifted)).await?.unwrap_or(simplest);
         }
@@ -238,7 +244,7 @@ impl Dealer<'_> {
         let scored = scores.iter().zip(&knapsack.values).filter(|&(&score, _)| score != 0);
         let is_shared = kinds.len() == 1 && kinds[0].windows == tracked(problem, problem.classes[0].windows);
         let has_one_unit = problem.unscaled(0, 1) == 0 || problem.hull.size.is_exact();
-        Proof::ValuesUndealable(Box::new(Tally {
+        Proof::ValuesUndealable(Box::new(ValueTally {
             scores: scored.map(|(score, &value)| (sign * score, problem.unscaled(value as u64, 1))).collect(),
             held: sign * needed,
             total: sign * score_of(&knapsack.counts, scores),

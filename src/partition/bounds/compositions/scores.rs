@@ -1,13 +1,13 @@
 //! Scores that a person can check easily, to try in place of those that the linear program gives.
 
-use super::knapsack::ByValue;
+use super::knapsack::PerValue;
 
 /// How many sets of values are tried. These are all sets of ten digits, and the smallest sets of more values.
 const MOST_SETS: usize = 1 << 10;
 
 /// Scores that count the cells with a value in some set, the smallest sets first. Each set comes with scores of 1, for a proof
 /// that there are too few such cells, and with scores of −1, for a proof that there are too many.
-pub fn of_sets(values: usize) -> impl Iterator<Item = ByValue> {
+pub fn of_sets(values: usize) -> impl Iterator<Item = PerValue> {
     let of_size = move |size: usize| {
         std::iter::successors(Some((1_u64 << size) - 1), |&set| Some(next_of_same_size(set)))
             .take_while(move |set| set >> values == 0)
@@ -27,14 +27,14 @@ fn next_of_same_size(set: u64) -> u64 {
 /// Then the scores less the lowest, less the highest, and as they are.
 ///
 /// Where sizes and sums are exact, such a line takes the same off every group, so the scores prove as much without it.
-pub fn tilted(scores: &[i64], values: &[i64]) -> Vec<ByValue> {
+pub fn tilted(scores: &[i64], values: &[i64]) -> Vec<PerValue> {
     let points = || scores.iter().copied().zip(values.iter().copied());
     let mut tilted = Vec::new();
     for (index, (own_score, own_value)) in points().enumerate() {
         for (other_score, other_value) in points().take(index) {
             let rise = own_score - other_score;
             let run = own_value - other_value;
-            let above: ByValue = points()
+            let above: PerValue = points()
                 .map(|(score, value)| (score - own_score) * run - (value - own_value) * rise)
                 .collect();
             if has_one_sign(&above) {
@@ -53,7 +53,7 @@ pub fn has_one_sign(scores: &[i64]) -> bool {
 }
 
 /// Whole scores in about the same proportions, of which the furthest from 0 is `highest` from it.
-pub fn rounded(scores: impl Iterator<Item = f64> + Clone, highest: i64) -> ByValue {
+pub fn rounded(scores: impl Iterator<Item = f64> + Clone, highest: i64) -> PerValue {
     let furthest = scores.clone().map(f64::abs).fold(f64::MIN_POSITIVE, f64::max);
     scores
         .map(|score| (libm::round(score / furthest * highest as f64) as i64).clamp(-highest, highest))

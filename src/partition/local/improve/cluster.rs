@@ -33,7 +33,7 @@ const STARTS_SHARE: f64 = 0.6;
 const MOST_HEAT: f64 = 4.0;
 
 /// The groups of a solution, divided into clusters of neighbours that can each be solved again alone.
-pub struct Deal<'a> {
+pub struct ClusterDeal<'a> {
     problem: &'a Problem,
     solution: &'a Solution,
     costs: &'a Costs,
@@ -79,7 +79,7 @@ pub struct Improvement {
     pub gain: Score,
 }
 
-impl<'a> Deal<'a> {
+impl<'a> ClusterDeal<'a> {
     pub fn new(
         problem: &'a Problem,
         solution: &'a Solution,

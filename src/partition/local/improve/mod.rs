@@ -29,7 +29,7 @@ use crate::partition::graph::GroupId;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::partition::rules::Measure;
 use crate::runtime::{MILLISECOND, Meter, Random, Settings, Stop, Work, cost, in_parallel, luby};
-use cluster::{Deal, Improvement, Job};
+use cluster::{ClusterDeal, Improvement, Job};
 
 /// The work that is spent on improving a solution if the caller set no limit, on a grid and on a graph of middling size.
 const GRID_WORK: Work = 400 * MILLISECOND;
@@ -245,7 +245,8 @@ impl Improver {
         let start = meter.total();
         let mut random = Random::new(self.random.bits());
         let most_groups = if is_restart { self.problem.k } else { self.draw_cluster_size(&mut random) };
-        let deal = Deal::new(&self.problem, &self.solution, &self.costs, most_groups, &mut random, meter)?;
+        let deal =
+            ClusterDeal::new(&self.problem, &self.solution, &self.costs, most_groups, &mut random, meter)?;
         let jobs = self.jobs(&deal, is_restart, &mut random);
         self.spent += meter.total() - start + cost::ATTEMPT + COPY_WORK_PER_CELL * self.problem.total.size;
         let (improvements, work) = run(&deal, &jobs, self.threads, meter)?;
@@ -284,7 +285,7 @@ impl Improver {
     }
 
     /// One job for each cluster of several groups, or more if the clusters are fewer than the threads.
-    fn jobs(&self, deal: &Deal, is_restart: bool, random: &mut Random) -> Vec<Job> {
+    fn jobs(&self, deal: &ClusterDeal, is_restart: bool, random: &mut Random) -> Vec<Job> {
         let problem = &*self.problem;
         let cells = problem.total.size;
         // The first rounds are quicker, so that a short time limit still finds decent shapes.
@@ -349,7 +350,7 @@ impl Improver {
 
 /// Lets the threads take the jobs one by one. Gives what came of each job, and the work of all threads together.
 fn run(
-    deal: &Deal,
+    deal: &ClusterDeal,
     jobs: &[Job],
     threads: usize,
     meter: &Meter,

@@ -75,18 +75,18 @@ pub fn refine(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(
 
 /// A node of one group that touches another group.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Contact {
+struct BorderNode {
     other: GroupId,
     node: Node,
 }
 
 /// The border nodes of a group, each with a group of a higher number that it touches, so that each pair of groups comes up
 /// once. They are sorted.
-fn contacts(parts: &Parts, group: GroupId, meter: &Meter) -> Result<Vec<Contact>, Stop> {
+fn contacts(parts: &Parts, group: GroupId, meter: &Meter) -> Result<Vec<BorderNode>, Stop> {
     let mut contacts = Vec::new();
     for &node in parts.borders[group].iter().filter(|&&node| !parts.is_hub(node)) {
         for other in parts.level.around(node).map(|other| parts.labels[other]) {
-            let contact = Contact { other, node };
+            let contact = BorderNode { other, node };
             if other > group && other != WALL && contacts.last() != Some(&contact) {
                 contacts.push(contact);
             }
@@ -132,7 +132,7 @@ struct BestCut {
 impl Corridor<'_, '_> {
     /// Redraws the border between `group` and one neighbour, if that lowers the energy. `border` has the nodes of `group` that
     /// lie on it.
-    fn redraw(&mut self, group: GroupId, border: &[Contact]) -> Result<(), Stop> {
+    fn redraw(&mut self, group: GroupId, border: &[BorderNode]) -> Result<(), Stop> {
         let level = self.parts.level;
         let near_side = border.iter().map(|contact| contact.node);
         self.groups = [group, border[0].other];
