@@ -13,7 +13,7 @@
 
 use std::cmp::Reverse;
 
-use crate::partition::graph::{Node, Place};
+use crate::partition::graph::{NodeId, Place};
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Amount, Measure, Window, Windows};
@@ -43,7 +43,7 @@ pub fn accepts(problem: &Problem) -> bool {
 /// Ends with a proof if the cells of highest value can't be assigned to groups within the windows for sums, wherever they lie.
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let mut values = Vec::new();
-    let mut heaviest = (0, Reverse(Node::NONE));
+    let mut heaviest = (0, Reverse(NodeId::NONE));
     meter.for_each(problem.graph.nodes(), cost::SCAN, |node| {
         let value = u64::from(problem.values()[node]);
         if HEAVY_FROM * value > problem.hull.sum.min && values.len() < MOST_HEAVY {

@@ -30,7 +30,7 @@ use std::ops::Range;
 
 use super::islands::{Filling, GroupSupply, Piece};
 use crate::partition::graph::flow::{FlowNetwork, Terminal, UNLIMITED};
-use crate::partition::graph::{Bfs, ClassId, Node};
+use crate::partition::graph::{Bfs, ClassId, NodeId};
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, Lack, Proof};
 use crate::partition::rules::{Amount, Measure, Window};
@@ -108,7 +108,13 @@ async fn check_pins(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 
 /// Searches breadth-first from one pin of a group, avoiding other groups' pins, until it has reached the group's other pins and
 /// its least size and sum. Gives the furthest pin, or a proof if the search falls short.
-fn spread(problem: &Problem, id: ClassId, start: Node, bfs: &mut Bfs, meter: &Meter) -> Result<Node, Ended> {
+fn spread(
+    problem: &Problem,
+    id: ClassId,
+    start: NodeId,
+    bfs: &mut Bfs,
+    meter: &Meter,
+) -> Result<NodeId, Ended> {
     let graph = &problem.graph;
     let class = &problem.classes[id];
     let group = class.numbers[0];
@@ -188,7 +194,7 @@ fn check_articulation_points(problem: &Problem, meter: &Meter) -> Result<(), End
 
 /// Without `node`, the map falls into pieces. Refutes the problem if they can't hold the other k − 1 groups, or if what those
 /// must leave uncovered is too much for the group of `node`.
-fn check_split(problem: &Problem, node: Node, filling: Filling) -> Result<(), Proof> {
+fn check_split(problem: &Problem, node: NodeId, filling: Filling) -> Result<(), Proof> {
     let left = filling.left + problem.amount(node);
     let windows = problem.pin(node).map_or(problem.hull, |class| problem.classes[class].windows);
     let pieces = filling.pieces.into();
@@ -208,7 +214,7 @@ fn check_split(problem: &Problem, node: Node, filling: Filling) -> Result<(), Pr
 /// A cell, and its *dead ends*: the pieces that taking it out would cut off from the root of the search.
 #[derive(Clone, Copy)]
 struct Split {
-    node: Node,
+    node: NodeId,
     /// The totals of the cell itself and of all that it cuts off from the root of the depth-first search.
     behind: Piece,
     /// Bounds on how well whole groups can fill the pieces that the cell cuts off from the root of the depth-first search.
@@ -236,7 +242,7 @@ struct Dfs<'a> {
 impl Dfs<'_> {
     /// Searches the island of `root` depth-first. Adds to `splits` each cell that is pinned or cuts something off, and gives the
     /// island's totals.
-    fn explore(&mut self, root: Node, meter: &Meter) -> Result<Piece, Stop> {
+    fn explore(&mut self, root: NodeId, meter: &Meter) -> Result<Piece, Stop> {
         let problem = self.problem;
         let mut path = Vec::new();
         let mut frame = self.enter(root);
@@ -269,7 +275,7 @@ impl Dfs<'_> {
     }
 
     #[inline]
-    fn enter(&mut self, node: Node) -> DfsFrame {
+    fn enter(&mut self, node: NodeId) -> DfsFrame {
         self.clock += 1;
         self.order[node] = self.clock;
         let cell = Piece::of_cell(self.problem, node);
@@ -303,11 +309,11 @@ fn links(problem: &Problem) -> usize {
 /// the network takes, or the flow would never rise. More would keep other engines waiting longer.
 const TURN_PER_ENTRY: Work = 50;
 
-fn inlet(node: Node) -> u32 {
+fn inlet(node: NodeId) -> u32 {
     2 * node.0
 }
 
-fn outlet(node: Node) -> u32 {
+fn outlet(node: NodeId) -> u32 {
     2 * node.0 + 1
 }
 
@@ -342,7 +348,7 @@ impl Relaxation<'_> {
         Ok(())
     }
 
-    fn weight(&self, node: Node) -> u64 {
+    fn weight(&self, node: NodeId) -> u64 {
         self.problem.amount(node)[self.measure]
     }
 
@@ -496,7 +502,7 @@ impl Relaxation<'_> {
             }
         })?;
         meter.for_each(self.sources(), cost::SCAN, |source| pinned += u64::from(is_inside(source)))?;
-        let at = problem.graph.place(Node(unserved / 2));
+        let at = problem.graph.place(NodeId(unserved / 2));
         let lack = lack(problem, measure, cells, u64::saturating_sub(cells, lacking));
         Err(Proof::RegionUnserved { at, cells, pinned, entrances, lack }.into())
     }

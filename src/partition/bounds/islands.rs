@@ -19,7 +19,7 @@ use std::ops::{Add, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::partition::graph::{Bfs, CellGraph, Node};
+use crate::partition::graph::{Bfs, CellGraph, NodeId};
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Amount, Capacities, Measure, Pair, Window, Windows};
@@ -39,7 +39,7 @@ pub struct Piece {
 
 impl Piece {
     #[inline]
-    pub fn of_cell(problem: &Problem, node: Node) -> Self {
+    pub fn of_cell(problem: &Problem, node: NodeId) -> Self {
         let class = problem.pin(node).map(|class| &problem.classes[class]);
         let class = class.filter(|class| class.pins[0] == node);
         Self {
@@ -173,7 +173,7 @@ impl<'a> GroupSupply<'a> {
 /// A piece that is a connected component of the graph.
 #[derive(Clone, Copy, Default)]
 struct Island {
-    first: Node,
+    first: NodeId,
     piece: Piece,
     /// The least and the most that the groups assigned to this island, by pins or by the packing search, hold together.
     taken: Capacities,
@@ -205,7 +205,7 @@ struct Survey {
     groups: Window,
     /// For size and for sum: the largest amount that can remain for unpinned groups on any one island, and that island's first
     /// cell.
-    roomiest: Pair<(u64, Node)>,
+    roomiest: Pair<(u64, NodeId)>,
     first_islands: Vec<Island>,
 }
 
@@ -262,8 +262,8 @@ pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
 /// cell of that pin's island.
 fn measure_island(
     problem: &Problem,
-    cells: &[Node],
-    first_pins: &mut [Option<(Node, Node)>],
+    cells: &[NodeId],
+    first_pins: &mut [Option<(NodeId, NodeId)>],
     meter: &Meter,
 ) -> Result<Island, Ended> {
     let graph = &problem.graph;

@@ -12,7 +12,7 @@
 //! limit on sizes, prunes by one quantity, and keeps earlier roots out of later groups. Each cell has a budget of steps, and only a
 //! search that ends within its budget proves anything.
 
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Amount;
@@ -84,8 +84,8 @@ struct MisfitSearch<'a> {
     meter: &'a Meter,
     /// Whether each node is in `offers`.
     is_offered: Vec<bool>,
-    offers: Vec<Node>,
-    group: Vec<Node>,
+    offers: Vec<NodeId>,
+    group: Vec<NodeId>,
     steps_left: Work,
 }
 
@@ -113,7 +113,7 @@ impl MisfitSearch<'_> {
                 return true;
             }
             if fits && amount.size < problem.hull.size.max {
-                let is_new = |&other: &Node| !std::mem::replace(&mut self.is_offered[other], true);
+                let is_new = |&other: &NodeId| !std::mem::replace(&mut self.is_offered[other], true);
                 self.offers.extend(problem.graph.neighbours(node).filter(is_new));
                 self.steps_left = self.steps_left.saturating_sub(problem.graph.arcs.degree(node) as Work);
                 let is_done = self.may_complete(index + 1, amount);

@@ -13,7 +13,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::partition::graph::{Bfs, Node};
+use crate::partition::graph::{Bfs, NodeId};
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{CheckedRules, Measure, Quantity};
@@ -28,7 +28,7 @@ pub fn check(problem: &Problem, rules: &CheckedRules, meter: &Meter) -> Result<(
     let (together, apart) = problem.sets.members.split_at(problem.sets.together);
     let leaders = leaders(problem, together, meter)?;
     // A cell's leader is one node that stands for all the cells that `together` or pins force into a group with it.
-    let leader = |node: Node| {
+    let leader = |node: NodeId| {
         let by_set = problem.sets.of(node).first().and_then(|&set| leaders.get(set as usize).copied());
         by_set.or_else(|| problem.pin(node).map(|class| problem.classes[class].pins[0])).unwrap_or(node)
     };
@@ -51,7 +51,7 @@ pub fn check(problem: &Problem, rules: &CheckedRules, meter: &Meter) -> Result<(
 
 /// For each set of cells that must be together, picks a node to stand for its group: the first pin of the group that the set is
 /// pinned to, or else the set's first cell.
-fn leaders(problem: &Problem, together: &[Vec<Node>], meter: &Meter) -> Result<Vec<Node>, Ended> {
+fn leaders(problem: &Problem, together: &[Vec<NodeId>], meter: &Meter) -> Result<Vec<NodeId>, Ended> {
     let graph = &problem.graph;
     let mut leaders = Vec::new();
     for set in together {
@@ -70,7 +70,12 @@ fn leaders(problem: &Problem, together: &[Vec<Node>], meter: &Meter) -> Result<V
 
 /// A set that must be together may hold no more than its group. `limits` has the most that any group may hold of each quantity
 /// with values.
-fn check_amounts(problem: &Problem, rules: &CheckedRules, limits: &[u64], set: &[Node]) -> Result<(), Proof> {
+fn check_amounts(
+    problem: &Problem,
+    rules: &CheckedRules,
+    limits: &[u64],
+    set: &[NodeId],
+) -> Result<(), Proof> {
     let graph = &problem.graph;
     let too_much = |measure, held, most| Proof::TogetherTooMuch {
         at: graph.place(set[0]),
@@ -96,7 +101,7 @@ fn check_amounts(problem: &Problem, rules: &CheckedRules, limits: &[u64], set: &
 
 /// Refutes a set of cells that must be apart if it has more than k cells, or if two have the same `leader`, which means that
 /// other rules force them into one group.
-fn check_apart(problem: &Problem, set: &[Node], leader: impl Fn(Node) -> Node) -> Result<(), Proof> {
+fn check_apart(problem: &Problem, set: &[NodeId], leader: impl Fn(NodeId) -> NodeId) -> Result<(), Proof> {
     let graph = &problem.graph;
     let mut cell_of_leader = FxHashMap::default();
     for &node in set {
@@ -111,7 +116,7 @@ fn check_apart(problem: &Problem, set: &[Node], leader: impl Fn(Node) -> Node) -
 }
 
 /// Refutes the problem if two cells that must be together are joined by no path short enough to fit into a group.
-fn check_distances(problem: &Problem, together: &[Vec<Node>], meter: &Meter) -> Result<(), Ended> {
+fn check_distances(problem: &Problem, together: &[Vec<NodeId>], meter: &Meter) -> Result<(), Ended> {
     let graph = &problem.graph;
     let largest = problem.hull.size.max;
     let mut bfs = Bfs::new(graph.len());
@@ -146,11 +151,11 @@ fn check_distances(problem: &Problem, together: &[Vec<Node>], meter: &Meter) -> 
 /// force into one group have the same `leader`, and count as one.
 fn check_cliques(
     problem: &Problem,
-    apart: &[Vec<Node>],
-    leader: impl Fn(Node) -> Node,
+    apart: &[Vec<NodeId>],
+    leader: impl Fn(NodeId) -> NodeId,
     meter: &Meter,
 ) -> Result<(), Ended> {
-    let mut rivals = FxHashMap::<Node, Vec<Node>>::default();
+    let mut rivals = FxHashMap::<NodeId, Vec<NodeId>>::default();
     let mut edges = FxHashSet::default();
     for set in apart {
         for (one, other) in set.iter().flat_map(|&one| set.iter().map(move |&other| (one, other))) {

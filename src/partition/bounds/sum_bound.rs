@@ -30,7 +30,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::partition::graph::{MultiBfs, Node};
+use crate::partition::graph::{MultiBfs, NodeId};
 use crate::partition::model::{Candidates, Problem};
 use crate::partition::rules::Amount;
 use crate::rows::Rows;
@@ -196,7 +196,7 @@ fn shared(one: &[i32], other: &[i32], cells: usize) -> i32 {
 /// Upper bounds on the sums of trees of cells.
 struct Trees {
     /// For each node, a *door* to each of its neighbours: the neighbour, and the index among all doors of the one that leads back.
-    doors: Rows<(Node, u32)>,
+    doors: Rows<(NodeId, u32)>,
     /// For each door, the bounds for a tree that begins at the door's own node and does not use the door.
     entering: Bounds,
     /// For each cell, a bound on the sum of a whole group that holds it.
@@ -244,7 +244,7 @@ impl Trees {
 
 /// For each node, its neighbours, without the cells that are taken. Each comes with the index, among the entries of all rows, of
 /// the entry that leads back.
-async fn doors(problem: &Problem, is_taken: &[bool], meter: &Meter) -> Result<Rows<(Node, u32)>, Stop> {
+async fn doors(problem: &Problem, is_taken: &[bool], meter: &Meter) -> Result<Rows<(NodeId, u32)>, Stop> {
     let graph = &problem.graph;
     let mut doors = Rows::with_capacity(graph.len(), graph.edge_ends());
     meter.for_each(graph.nodes(), cost::edges(graph.neighbour_degree()), |node| {
@@ -298,7 +298,7 @@ pub struct BoundedSubsets<'a> {
 
 #[derive(Clone, Copy)]
 struct Offer {
-    node: Node,
+    node: NodeId,
     next: usize,
 }
 
@@ -347,7 +347,7 @@ impl<'a> BoundedSubsets<'a> {
 
     /// The `count` cells that look hardest to cover, hardest first. Each comes after its *slack*: the most by which its group's sum
     /// can pass the least that is allowed.
-    pub fn hardest_cells(&self, count: usize, meter: &Meter) -> Result<Vec<(i32, Node)>, Stop> {
+    pub fn hardest_cells(&self, count: usize, meter: &Meter) -> Result<Vec<(i32, NodeId)>, Stop> {
         let mut hardest = Vec::new();
         meter.for_each(
             self.problem.graph.cells().filter(|&node| !self.blocked[node]),
@@ -363,12 +363,12 @@ impl<'a> BoundedSubsets<'a> {
 
     /// Adds the groups that hold `root` and no earlier root to `found`. Returns false if it gave up, after which nothing more may
     /// be listed.
-    pub async fn list(&mut self, root: Node, limit: Limit, meter: &Meter) -> Result<bool, Stop> {
+    pub async fn list(&mut self, root: NodeId, limit: Limit, meter: &Meter) -> Result<bool, Stop> {
         meter.charge(cost::ALLOCATION);
         self.blocked[root] = true;
         self.offers = vec![Offer { node: root, next: 0 }; 2];
         self.gains[1][self.size] = self.trees.prospects[root];
-        let mut group = vec![Node::NONE; self.size];
+        let mut group = vec![NodeId::NONE; self.size];
         let mut choices = vec![CellChoice { offer: 1, sum: 0, older_offers: 2 }];
         while !choices.is_empty() {
             let before = meter.total();
@@ -386,7 +386,7 @@ impl<'a> BoundedSubsets<'a> {
 
     /// Tries the next offer of the last choice, or drops that choice if its remaining offers can't bring the sum high enough.
     #[inline]
-    fn step(&mut self, choices: &mut Vec<CellChoice>, group: &mut [Node], meter: &Meter) {
+    fn step(&mut self, choices: &mut Vec<CellChoice>, group: &mut [NodeId], meter: &Meter) {
         let depth = choices.len() - 1;
         let CellChoice { offer, sum, older_offers } = choices[depth];
         if sum + self.gains[offer][self.size - depth] < self.least {
@@ -419,7 +419,7 @@ impl<'a> BoundedSubsets<'a> {
     }
 
     /// Puts the unblocked neighbours of `node` in front of the linked list of offers at `head`, and returns the new head.
-    fn offer_around(&mut self, node: Node, mut head: usize, cells_left: usize, meter: &Meter) -> usize {
+    fn offer_around(&mut self, node: NodeId, mut head: usize, cells_left: usize, meter: &Meter) -> usize {
         for &(other, back) in &self.trees.doors[node.index()] {
             if !std::mem::replace(&mut self.blocked[other], true) {
                 let offer = self.offers.len();
@@ -433,12 +433,12 @@ impl<'a> BoundedSubsets<'a> {
     }
 
     /// Whether `group` cuts off a piece of the map whose size and sum are not those of a whole number of groups.
-    fn strands_cells(&mut self, group: &[Node], meter: &Meter) -> bool {
+    fn strands_cells(&mut self, group: &[NodeId], meter: &Meter) -> bool {
         let Self { problem, trees, is_member, floods, .. } = self;
         for &node in group {
             is_member[node] = true;
         }
-        let free_neighbours = |node: Node| {
+        let free_neighbours = |node: NodeId| {
             trees.doors[node.index()].iter().map(|&(other, _)| other).filter(|&other| !is_member[other])
         };
         let seeds = group.iter().flat_map(|&node| free_neighbours(node));

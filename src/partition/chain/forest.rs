@@ -16,7 +16,7 @@
 //! random walk for each cell of a round pair, and far more for a long, thin one.
 
 use super::pair::{GroupPair, PairSide};
-use crate::partition::graph::{Bfs, CellGraph, GroupId, Node};
+use crate::partition::graph::{Bfs, CellGraph, GroupId, NodeId};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
 /// The search for a new split of two groups gives up once its random walks have taken this many steps for each cell, and have
@@ -30,15 +30,15 @@ const WALK_STEP_WORK: Work = 6;
 /// A spanning tree of each group.
 #[derive(Clone)]
 pub struct SpanningForest {
-    /// The parent of each cell, or [`Node::NONE`] for a root.
-    parents: Vec<Node>,
+    /// The parent of each cell, or [`NodeId::NONE`] for a root.
+    parents: Vec<NodeId>,
 }
 
 /// A proposed new split of two groups, with a spanning tree of each new group.
 pub struct ForestSplit {
     pub sides: Vec<PairSide>,
-    /// The parent of each node in the new groups' spanning trees, or [`Node::NONE`] for the two roots.
-    pub parents: Vec<Node>,
+    /// The parent of each node in the new groups' spanning trees, or [`NodeId::NONE`] for the two roots.
+    pub parents: Vec<NodeId>,
     /// The number of ways to cut one edge of the newly drawn spanning tree and get two valid groups.
     pub new_cuts: u64,
     /// The number of ways to cut one edge and get two valid groups, in the tree that joins the two old groups' trees by the drawn
@@ -50,7 +50,7 @@ impl SpanningForest {
     /// Gives each group a breadth-first spanning tree. Any tree will do, since a chain may begin in any state.
     pub fn new(graph: &CellGraph, labels: &[GroupId], meter: &Meter) -> Result<Self, Stop> {
         let mut bfs = Bfs::new(graph.len());
-        let mut parents = meter.filled(Node::NONE, graph.len())?;
+        let mut parents = meter.filled(NodeId::NONE, graph.len())?;
         for root in graph.cells() {
             let in_group = |node| graph.neighbours(node).filter(|&other| labels[other] == labels[root]);
             let mut known = bfs.reached().len() + usize::from(bfs.start(root));
@@ -67,7 +67,7 @@ impl SpanningForest {
     pub fn propose(
         &self,
         pair: &GroupPair,
-        edge: [Node; 2],
+        edge: [NodeId; 2],
         random: &mut Random,
         meter: &Meter,
     ) -> Result<Option<ForestSplit>, Stop> {
@@ -99,7 +99,7 @@ impl SpanningForest {
                 sides[node] = if node == top { taker } else { sides[tree.parents[node]] };
             }
             if pair.meets_side_rules(&sides, meter) {
-                tree.parents[top] = Node::NONE;
+                tree.parents[top] = NodeId::NONE;
                 return Ok(Some(ForestSplit { sides, parents: tree.parents, new_cuts, old_cuts }));
             }
         }
@@ -107,9 +107,9 @@ impl SpanningForest {
     }
 
     /// Takes over the trees of an accepted [`ForestSplit`].
-    pub fn replace(&mut self, pair: &GroupPair, parents: &[Node]) {
+    pub fn replace(&mut self, pair: &GroupPair, parents: &[NodeId]) {
         for (&cell, parent) in pair.cells.iter().zip(parents) {
-            self.parents[cell] = pair.cells.get(parent.index()).copied().unwrap_or(Node::NONE);
+            self.parents[cell] = pair.cells.get(parent.index()).copied().unwrap_or(NodeId::NONE);
         }
     }
 }
@@ -117,9 +117,9 @@ impl SpanningForest {
 /// A spanning tree of the cells of two neighbouring groups together.
 struct PairTree<'a> {
     pair: &'a GroupPair<'a>,
-    parents: Vec<Node>,
+    parents: Vec<NodeId>,
     /// The nodes that are in the tree so far, each after its parent.
-    order: Vec<Node>,
+    order: Vec<NodeId>,
     is_inside: Vec<bool>,
     /// The edges whose removal leaves two groups within their windows, as [`find_cuts`](Self::find_cuts) last found them.
     cuts: Vec<TreeCut>,
@@ -130,24 +130,24 @@ struct PairTree<'a> {
 /// Cutting the edge from `top` to its parent gives the subtree of `top` to the group `taker`.
 #[derive(Clone, Copy)]
 struct TreeCut {
-    top: Node,
+    top: NodeId,
     taker: PairSide,
 }
 
 impl PairTree<'_> {
     /// Makes the tree hold `root` alone.
-    fn begin(&mut self, root: Node) {
+    fn begin(&mut self, root: NodeId) {
         self.is_inside.clear();
         self.is_inside.resize(self.parents.len(), false);
         self.order.clear();
         self.order.push(root);
         self.is_inside[root] = true;
-        self.parents[root] = Node::NONE;
+        self.parents[root] = NodeId::NONE;
     }
 
     /// Adds the path that follows the parents from a node until it meets the tree.
     #[inline]
-    fn add_path(&mut self, mut node: Node) {
+    fn add_path(&mut self, mut node: NodeId) {
         let first = self.order.len();
         while !std::mem::replace(&mut self.is_inside[node], true) {
             self.order.push(node);
@@ -157,18 +157,18 @@ impl PairTree<'_> {
     }
 
     /// Makes one tree of the two in `parents`. The second end of the edge becomes the root of its tree, and a child of the first end.
-    fn join(&mut self, [mut above, mut node]: [Node; 2]) {
+    fn join(&mut self, [mut above, mut node]: [NodeId; 2]) {
         let mut root = above;
-        while node != Node::NONE {
+        while node != NodeId::NONE {
             let old_parent = std::mem::replace(&mut self.parents[node], above);
             above = node;
             node = old_parent;
         }
-        while self.parents[root] != Node::NONE {
+        while self.parents[root] != NodeId::NONE {
             root = self.parents[root];
         }
         self.begin(root);
-        Node::range(0..self.parents.len()).for_each(|node| self.add_path(node));
+        NodeId::range(0..self.parents.len()).for_each(|node| self.add_path(node));
     }
 
     /// Draws a tree uniformly, by loop-erased random walks (Wilson, 1996), and gives the number of their steps.
@@ -176,8 +176,8 @@ impl PairTree<'_> {
         let arcs = &self.pair.arcs;
         let len = self.pair.len();
         let mut steps = 0;
-        self.begin(Node(random.exactly_below(len as u64) as u32));
-        for start in Node::range(0..len) {
+        self.begin(NodeId(random.exactly_below(len as u64) as u32));
+        for start in NodeId::range(0..len) {
             let mut node = start;
             while !self.is_inside[node] {
                 // If the random walk comes back to this node it overwrites the parent, which erases the loop that it made.

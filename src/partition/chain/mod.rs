@@ -21,7 +21,7 @@ mod uniform;
 
 use std::sync::Arc;
 
-use crate::partition::graph::{CellGraph, GroupId, Node};
+use crate::partition::graph::{CellGraph, GroupId, NodeId};
 use crate::partition::model::{Problem, Solution};
 use crate::runtime::{Meter, Random, Stop, cost};
 use forest::SpanningForest;
@@ -45,7 +45,7 @@ pub struct Walker {
     pub problem: Arc<Problem>,
     pub solution: Solution,
     /// The cells of each group.
-    members: Vec<Vec<Node>>,
+    members: Vec<Vec<NodeId>>,
     cut_edges: u64,
     /// A spanning tree of each group, if the weighting is by spanning trees.
     forest: Option<SpanningForest>,
@@ -61,7 +61,7 @@ pub struct Walker {
 struct Proposal {
     sides: Vec<PairSide>,
     /// Each node's parent in the spanning trees of the two new groups. It is empty with the uniform weighting.
-    parents: Vec<Node>,
+    parents: Vec<NodeId>,
     new_weight: u64,
     old_weight: u64,
 }
@@ -149,7 +149,7 @@ impl Walker {
     }
 
     /// Draws edges uniformly until one joins cells of two different groups.
-    fn draw_cut_edge(&mut self, meter: &Meter) -> Result<[Node; 2], Stop> {
+    fn draw_cut_edge(&mut self, meter: &Meter) -> Result<[NodeId; 2], Stop> {
         let graph = &self.problem.graph;
         let labels = &self.solution.group_of;
         loop {
@@ -162,6 +162,6 @@ impl Walker {
     }
 }
 
-fn cut_edges_at(graph: &CellGraph, labels: &[GroupId], node: Node) -> u64 {
+fn cut_edges_at(graph: &CellGraph, labels: &[GroupId], node: NodeId) -> u64 {
     graph.neighbours(node).filter(|&other| labels[other] != labels[node]).count() as u64
 }

@@ -2,7 +2,7 @@
 //!
 //! Here a *cell* is a node of the problem's graph, and a *node* is one of the pair's own graph. A *split* gives each node a [`PairSide`].
 
-use crate::partition::graph::{Arcs, ClassId, GroupId, Node};
+use crate::partition::graph::{Arcs, ClassId, GroupId, NodeId};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::rules::Window;
 use crate::runtime::{Meter, Stop, cost};
@@ -26,7 +26,7 @@ pub struct GroupPair<'a> {
     classes: [ClassId; 2],
     /// For each node of the two groups' own graph, its cell in the problem's graph. They ascend, so that the numbering does not
     /// depend on the present split.
-    pub cells: Vec<Node>,
+    pub cells: Vec<NodeId>,
     /// For each cell of the problem, its index in `cells`. The entries of cells outside the two groups are stale.
     ranks: &'a [u32],
     pub arcs: Arcs,
@@ -50,7 +50,7 @@ impl<'a> GroupPair<'a> {
         problem: &'a Problem,
         solution: &Solution,
         groups: [GroupId; 2],
-        members: &[Vec<Node>],
+        members: &[Vec<NodeId>],
         ranks: &'a mut [u32],
         meter: &Meter,
     ) -> Result<Self, Stop> {
@@ -59,7 +59,7 @@ impl<'a> GroupPair<'a> {
         cells.sort_unstable();
         meter
             .for_each(cells.iter().zip(0..), cost::TOUCH + cost::SCAN, |(&cell, rank)| ranks[cell] = rank)?;
-        let side_of = |&cell: &Node| {
+        let side_of = |&cell: &NodeId| {
             if solution.group_of[cell] == groups[0] { PairSide::First } else { PairSide::Second }
         };
         let sides = cells.iter().map(side_of).collect();
@@ -86,7 +86,7 @@ impl<'a> GroupPair<'a> {
 
     /// Adds a quantity to those that a split is checked against, unless it can rule out no split. `own` has the two groups'
     /// windows, and `least` is an amount that a group has in any split: 1 for the size, and otherwise 0.
-    fn add_quantity(&mut self, load: impl Fn(Node) -> u64, own: [Window; 2], least: u64) {
+    fn add_quantity(&mut self, load: impl Fn(NodeId) -> u64, own: [Window; 2], least: u64) {
         let loads: Vec<u64> = self.cells.iter().map(|&cell| load(cell)).collect();
         let total: u64 = loads.iter().sum();
         let left_by = |other: Window| Window::new(total.saturating_sub(other.max), total - other.min);
@@ -102,14 +102,14 @@ impl<'a> GroupPair<'a> {
     }
 
     #[inline]
-    pub fn contains(&self, cell: Node) -> bool {
+    pub fn contains(&self, cell: NodeId) -> bool {
         self.cells.get(self.ranks[cell] as usize) == Some(&cell)
     }
 
-    /// A cell's node in the two groups' own graph. [`Node::NONE`] stays as it is.
+    /// A cell's node in the two groups' own graph. [`NodeId::NONE`] stays as it is.
     #[inline]
-    pub fn node_of(&self, cell: Node) -> Node {
-        self.ranks.get(cell.index()).map_or(Node::NONE, |&rank| Node(rank))
+    pub fn node_of(&self, cell: NodeId) -> NodeId {
+        self.ranks.get(cell.index()).map_or(NodeId::NONE, |&rank| NodeId(rank))
     }
 
     /// The groups that one half of a split may be given to: both, or only the first if they are interchangeable.
@@ -123,14 +123,14 @@ impl<'a> GroupPair<'a> {
 
     /// The number of edges between the two groups of a split.
     pub fn cut_edges(&self, sides: &[PairSide]) -> u64 {
-        let first = Node::range(0..self.len()).filter(|&node| sides[node] == PairSide::First);
+        let first = NodeId::range(0..self.len()).filter(|&node| sides[node] == PairSide::First);
         let cut_at =
             |node| self.arcs.around(node).filter(|&other| sides[other] == PairSide::Second).count() as u64;
         first.map(cut_at).sum()
     }
 
     /// The cells of each group of a split, ascending.
-    pub fn groups(&self, sides: &[PairSide]) -> [Vec<Node>; 2] {
+    pub fn groups(&self, sides: &[PairSide]) -> [Vec<NodeId>; 2] {
         let mut groups = [Vec::new(), Vec::new()];
         for (&cell, &side) in self.cells.iter().zip(sides) {
             groups[side as usize].push(cell);

@@ -16,7 +16,7 @@
 use smallvec::SmallVec;
 
 use super::pair::{GroupPair, PairSide};
-use crate::partition::graph::{Growth, MaskGraph, MultiBfs, Node};
+use crate::partition::graph::{Growth, MaskGraph, MultiBfs, NodeId};
 use crate::partition::model::Candidates;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
@@ -54,7 +54,7 @@ fn draw_from_candidates(
     let root = pair.cells[0];
     let mut chosen = None;
     let mut count = 0;
-    for candidate in candidates.first_from(root)..candidates.first_from(Node(root.0 + 1)) {
+    for candidate in candidates.first_from(root)..candidates.first_from(NodeId(root.0 + 1)) {
         let group = candidates.get(candidate);
         meter.spend(cost::VISIT + cost::times(group.len(), cost::SCAN))?;
         if group.len() >= pair.len() || !group.iter().all(|&cell| pair.contains(cell)) {
@@ -100,7 +100,7 @@ impl MaskSplit {
 /// Lists the valid splits by growing the group of the first node in every way. Gives `None` if that takes too many steps.
 fn list_splits(pair: &GroupPair, meter: &Meter) -> Option<Vec<MaskSplit>> {
     let neighbours = |node| pair.arcs.around(node).map(|other| 1 << other.0).sum();
-    let graph = MaskGraph::<u64>::new(Node::range(0..pair.len()).map(neighbours));
+    let graph = MaskGraph::<u64>::new(NodeId::range(0..pair.len()).map(neighbours));
     let has_side_rules = pair.problem.has_side_rules();
     // Row n has what the first n nodes of the growing set hold of each quantity.
     let width = pair.quantities.len();
@@ -170,7 +170,7 @@ impl<'a> Stirrer<'a> {
             held: vec![0; pair.quantities.len()],
             floods: MultiBfs::new(pair.len()),
         };
-        let second = Node::range(0..pair.len()).filter(|&node| pair.sides[node] == PairSide::Second);
+        let second = NodeId::range(0..pair.len()).filter(|&node| pair.sides[node] == PairSide::Second);
         meter.for_each(second, cost::TOUCH, |node| stirrer.toggle(node))?;
         Ok(stirrer)
     }
@@ -185,8 +185,8 @@ impl<'a> Stirrer<'a> {
         }
         for _ in 0..tries {
             let count = MOVED[random.below(MOVED.len())];
-            let moved: SmallVec<[Node; 4]> =
-                (0..count).map(|_| Node(random.exactly_below(nodes as u64) as u32)).collect();
+            let moved: SmallVec<[NodeId; 4]> =
+                (0..count).map(|_| NodeId(random.exactly_below(nodes as u64) as u32)).collect();
             let are_distinct = (1..count).all(|index| !moved[..index].contains(&moved[index]));
             if are_distinct {
                 moved.iter().for_each(|&node| self.toggle(node));
@@ -202,7 +202,7 @@ impl<'a> Stirrer<'a> {
 
     /// Moves a node to the other group.
     #[inline]
-    fn toggle(&mut self, node: Node) {
+    fn toggle(&mut self, node: NodeId) {
         self.sides[node] = self.sides[node].other();
         let sign = if self.sides[node] == PairSide::Second { 1 } else { -1 };
         self.size = self.size.wrapping_add_signed(sign as isize);
@@ -218,12 +218,12 @@ impl<'a> Stirrer<'a> {
     }
 
     /// Whether the moved nodes keep the rules on cells that must be together or apart.
-    fn keeps_sets(&self, moved: &[Node], meter: &Meter) -> bool {
+    fn keeps_sets(&self, moved: &[NodeId], meter: &Meter) -> bool {
         let pair = self.pair;
         let sets = &pair.problem.sets;
         moved.iter().all(|&node| {
             let shares_group =
-                |&&cell: &&Node| pair.contains(cell) && self.sides[pair.node_of(cell)] == self.sides[node];
+                |&&cell: &&NodeId| pair.contains(cell) && self.sides[pair.node_of(cell)] == self.sides[node];
             sets.of(pair.cells[node]).iter().all(|&set| {
                 let members = &sets.members[set as usize];
                 meter.charge(cost::times(members.len(), cost::SCAN));
@@ -234,10 +234,10 @@ impl<'a> Stirrer<'a> {
 
     /// Whether both groups are still connected. Every piece of a group has a moved node or a neighbour of one, so floods from
     /// those nodes decide it. The exception is a group that only gained nodes which don't touch it, and that is tested first.
-    fn is_connected(&mut self, moved: &[Node], meter: &Meter) -> bool {
+    fn is_connected(&mut self, moved: &[NodeId], meter: &Meter) -> bool {
         let Self { pair, sides, size, floods, .. } = self;
         [(PairSide::First, pair.len() - *size), (PairSide::Second, *size)].into_iter().all(|(side, size)| {
-            let members_around = |node: Node| {
+            let members_around = |node: NodeId| {
                 meter.charge(cost::edges(pair.arcs.degree(node)));
                 pair.arcs.around(node).filter(|&other| sides[other] == side)
             };

@@ -57,7 +57,7 @@ use std::sync::Arc;
 use super::free_cells::{FreeCells, FreeExtent, FreePiece};
 use super::side_rules::{CandidateSearch, SideTally};
 use super::{GroupSearch, Move};
-use crate::partition::graph::{ClassId, Node};
+use crate::partition::graph::{ClassId, NodeId};
 use crate::partition::model::{Problem, Remaining, Solution};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Amount, Measure, Window, Windows};
@@ -68,7 +68,7 @@ pub async fn decide(problem: &Arc<Problem>, budget: &Budget, meter: &Meter) -> R
     let mut search: Box<dyn GroupSearch> = if let Some(candidates) = &problem.candidates {
         Box::new(CandidateSearch::new(problem, candidates, meter)?)
     } else if suits_heavy_roots(problem) {
-        let mut order: Vec<Node> = problem.graph.cells().collect();
+        let mut order: Vec<NodeId> = problem.graph.cells().collect();
         order.sort_by_key(|&node| Reverse(problem.values()[node]));
         Box::new(Backtracker::new(problem, FreeCells::in_order(&problem.graph, order, budget), meter)?)
     } else {
@@ -121,7 +121,7 @@ struct Backtracker {
     /// The groups that are not finished, and the amount that is left for them. Both include the growing group.
     remaining: Remaining,
     /// The lists of offers of the finished groups, one after another, and then that of the growing group.
-    offers: Vec<Node>,
+    offers: Vec<NodeId>,
     /// For each node, its index in `offers` if it is on the growing group's list, and otherwise [`NOT_OFFERED`] or [`BLOCKED`].
     offer_index: Vec<u32>,
     /// The index of the next offer to consider. Each earlier offer to the growing group is taken or declined.
@@ -165,7 +165,7 @@ struct GrownGroup {
     pins: u32,
     pinned_class: ClassId,
     /// The highest node that any earlier group has taken.
-    last_taken: Node,
+    last_taken: NodeId,
 }
 
 /// What the search does next. The steps follow each other like this:
@@ -270,12 +270,12 @@ impl Backtracker {
             side: problem.has_side_rules().then(|| Box::new(SideTally::new(problem))),
             next: BacktrackStep::Grow,
         };
-        search.offer_anchor(Node(0));
+        search.offer_anchor(NodeId(0));
         Ok(search)
     }
 
     /// Starts a new group by offering it the first free cell. No cell before `from` is free.
-    fn offer_anchor(&mut self, from: Node) {
+    fn offer_anchor(&mut self, from: NodeId) {
         let anchor = self.free.first(from);
         self.cursor = self.offers.len();
         self.offer_index[anchor] = self.offers.len() as u32;
@@ -320,7 +320,7 @@ impl Backtracker {
 
     /// Adds `node`, which is the next offered cell, to the growing group, and offers the group its neighbours.
     #[inline]
-    fn take(&mut self, node: Node) {
+    fn take(&mut self, node: NodeId) {
         self.taken.push(TakenOffer { index: self.cursor as u32, offers_before: self.offers.len() as u32 });
         self.cursor += 1;
         self.free.toggle(node);
@@ -379,7 +379,7 @@ impl Backtracker {
             self.problem.hull.zip(self.remaining.rest, |window, rest| window.leaving_room(rest, later));
     }
 
-    fn anchor(&self) -> Node {
+    fn anchor(&self) -> NodeId {
         self.offers[self.growing.first_offer as usize]
     }
 
@@ -388,7 +388,7 @@ impl Backtracker {
         FreeExtent { first: self.anchor(), last_taken: self.growing.last_taken }
     }
 
-    fn cells_of(&self, group: &GrownGroup) -> impl Iterator<Item = Node> {
+    fn cells_of(&self, group: &GrownGroup) -> impl Iterator<Item = NodeId> {
         let first = self.taken.partition_point(|taken| taken.index < group.first_offer);
         self.taken[first..][..group.amount.size as usize]
             .iter()
@@ -448,7 +448,7 @@ impl Backtracker {
 
     #[cold]
     fn meets_own_rules(&self, meter: &Meter) -> bool {
-        let cells: Vec<Node> = self.cells_of(&self.growing).collect();
+        let cells: Vec<NodeId> = self.cells_of(&self.growing).collect();
         meter.charge(cost::ALLOCATION + cost::HASH + cost::times(cells.len(), cost::VISIT + cost::TOUCH));
         self.problem.admits(&cells, meter)
     }
@@ -461,7 +461,7 @@ impl Backtracker {
             // The next lines select values without branching, because the processor could not predict which cells are taken.
             let is_taken = !self.free.contains(node);
             self.offer_index[node] = if is_taken { BLOCKED } else { NOT_OFFERED };
-            self.growing.last_taken = self.growing.last_taken.max(if is_taken { node } else { Node(0) });
+            self.growing.last_taken = self.growing.last_taken.max(if is_taken { node } else { NodeId(0) });
         }
         meter.charge(3 * (to - from) as Work);
         if to < self.offers.len() {
@@ -527,7 +527,7 @@ const FLOOD_WHILE_GROWING: Window = Window::new(8, 256);
 impl Backtracker {
     /// Whether the growing group, with this cell, can still reach its sum and keep to its pins and the side rules.
     #[inline]
-    fn may_join(&self, node: Node) -> bool {
+    fn may_join(&self, node: NodeId) -> bool {
         let problem = &*self.problem;
         let group = &self.growing;
         let windows = self.windows;
@@ -573,7 +573,7 @@ impl Backtracker {
             amount: self.remaining.rest - self.growing.amount,
             declined: (self.cursor - first_offer) as u64 - self.growing.amount.size,
         };
-        let is_declined = |node: Node| (self.offer_index[node] as usize) < self.cursor;
+        let is_declined = |node: NodeId| (self.offer_index[node] as usize) < self.cursor;
         let all_fit =
             self.free.all_pieces(&self.problem, &self.offers[first_offer..], is_declined, meter, |piece| {
                 rest.amount -= piece.amount;

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use super::{GroupSearch, Move, Step, backtrack};
 use crate::partition::bounds::objective::{least_perimeter, least_twice_border, sides_of_a_cell};
-use crate::partition::graph::{ClassId, GroupId, Node};
+use crate::partition::graph::{ClassId, GroupId, NodeId};
 use crate::partition::model::{Costs, Problem, Solution};
 use crate::runtime::{Budget, Meter, Stop, cost};
 
@@ -133,16 +133,16 @@ impl<'a> BranchAndBound<'a> {
         let class = ClassId(self.words[first]);
         let cells = &self.words[first + 1..];
         let free_sides =
-            |is_free: &[bool], node| graph.sides(Node(node)).filter(|&other| is_free[other]).count() as i64;
+            |is_free: &[bool], node| graph.sides(NodeId(node)).filter(|&other| is_free[other]).count() as i64;
         // The outline of the free cells loses the sides that the new group had on it, and gains the new group's border.
         let outer: i64 =
             cells.iter().map(|&node| sides_of_a_cell(graph) - free_sides(&self.is_free, node)).sum();
         for &node in cells {
-            self.is_free[Node(node)] = false;
+            self.is_free[NodeId(node)] = false;
         }
         let border: i64 = cells.iter().map(|&node| free_sides(&self.is_free, node)).sum();
         let free_cost = |node| -> u64 {
-            let edges = graph.arcs.edges(Node(node));
+            let edges = graph.arcs.edges(NodeId(node));
             edges.filter(|&(other, _)| self.is_free[other]).map(|(_, weight)| weight as u64).sum()
         };
         meter.charge(cost::times(2 + cells.len(), cost::VISIT));
@@ -161,7 +161,7 @@ impl<'a> BranchAndBound<'a> {
         self.prefixes.pop();
         let first = self.prefixes[self.prefixes.len() - 1].end;
         for node in self.words.drain(first..).skip(1) {
-            self.is_free[Node(node)] = true;
+            self.is_free[NodeId(node)] = true;
         }
     }
 
@@ -169,7 +169,7 @@ impl<'a> BranchAndBound<'a> {
     /// best, even if another group has that number too, so this is a lower bound.
     fn regret(&self, class: ClassId, cells: &[u32], meter: &Meter) -> u64 {
         let numbers = &self.problem.classes[class].numbers;
-        let nodes = cells.iter().map(|&node| Node(node));
+        let nodes = cells.iter().map(|&node| NodeId(node));
         let cost =
             |&number: &u32| nodes.clone().map(|node| self.costs.of(node, GroupId(number))).sum::<i64>();
         meter.charge(cost::times((numbers.len() + self.problem.k) * cells.len(), cost::SCAN));

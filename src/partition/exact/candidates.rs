@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::partition::graph::{CellGraph, Node};
+use crate::partition::graph::{CellGraph, NodeId};
 use crate::partition::model::subsets::{self, Subsets};
 use crate::partition::model::{Batch, Candidates, Matrix, Problem};
 use crate::partition::result::{Ended, Proof};
@@ -97,7 +97,7 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
 
 /// Writes `value` at each of a group's nodes, in a table that has an entry for every node.
 #[inline]
-pub fn assign<T: Copy>(by_node: &mut [T], group: &[Node], value: T) {
+pub fn assign<T: Copy>(by_node: &mut [T], group: &[NodeId], value: T) {
     for &node in group {
         by_node[node] = value;
     }
@@ -121,7 +121,7 @@ struct Pockets<'a> {
     stamps: Vec<u32>,
     /// The latest serial number for marking nodes. Each tested group takes a new one, and so does each flood fill.
     stamp: u32,
-    queue: Vec<Node>,
+    queue: Vec<NodeId>,
 }
 
 impl<'a> Pockets<'a> {
@@ -137,7 +137,7 @@ impl<'a> Pockets<'a> {
     }
 
     #[inline]
-    fn is_sealed_by(&mut self, group: &[Node], meter: &Meter) -> bool {
+    fn is_sealed_by(&mut self, group: &[NodeId], meter: &Meter) -> bool {
         let contacts = group.iter().filter(|&&node| self.is_on_edge[node]).count();
         // To trap cells against the map's edge, a group needs two cells on that edge. The test is also skipped once the serial
         // numbers for marking nodes run out, which only loses pruning.
@@ -165,7 +165,7 @@ impl<'a> Pockets<'a> {
     }
 
     /// Whether a flood from `start`, outside the group, ends before it has reached `size` cells.
-    fn is_pocket(&mut self, start: Node, group_stamp: u32, size: usize) -> bool {
+    fn is_pocket(&mut self, start: NodeId, group_stamp: u32, size: usize) -> bool {
         self.stamp += 1;
         self.stamps[start] = self.stamp;
         self.queue.clear();
@@ -210,13 +210,13 @@ pub struct LiveCandidates {
     /// Scratch space while a group is placed: for each node, the number of candidates that it loses.
     lost: Vec<u32>,
     /// Scratch space while a group is placed: the nodes that lose candidates.
-    touched_nodes: Vec<Node>,
+    touched_nodes: Vec<NodeId>,
 }
 
 /// Records that the group of one level removed `count` of the candidates through one cell.
 #[derive(Debug, Clone, Copy)]
 struct Loss {
-    node: Node,
+    node: NodeId,
     level: u32,
     count: u32,
     /// The index of the previous record in which this cell lost candidates, or `u32::MAX`.
@@ -249,7 +249,7 @@ impl LiveCandidates {
             gone: vec![0; words],
             hit_words: vec![0; words + 1],
             lost: vec![0; nodes],
-            touched_nodes: vec![Node::NONE; nodes + 1],
+            touched_nodes: vec![NodeId::NONE; nodes + 1],
             matrix,
         })
     }
@@ -259,7 +259,7 @@ impl LiveCandidates {
     }
 
     /// The candidates that cover `node` and overlap no chosen group.
-    pub fn covering(&self, node: Node) -> impl Iterator<Item = usize> {
+    pub fn covering(&self, node: NodeId) -> impl Iterator<Item = usize> {
         self.matrix.covering(node, &self.words)
     }
 
@@ -304,7 +304,7 @@ impl LiveCandidates {
         let matrix = &*self.matrix;
         let mut work = 0;
         let mut touched_count = 0;
-        let mut lose = |node: Node, count: u32| {
+        let mut lose = |node: NodeId, count: u32| {
             let lost = &mut self.lost[node];
             self.touched_nodes[touched_count] = node;
             touched_count += usize::from((*lost == 0) & (count != 0));
@@ -335,7 +335,7 @@ impl LiveCandidates {
     }
 
     /// The nodes that have lost candidates since `checkpoint`.
-    pub fn touched(&self, checkpoint: Checkpoint) -> impl Iterator<Item = Node> {
+    pub fn touched(&self, checkpoint: Checkpoint) -> impl Iterator<Item = NodeId> {
         self.losses[checkpoint.losses..].iter().map(|loss| loss.node)
     }
 
@@ -351,7 +351,7 @@ impl LiveCandidates {
     }
 
     /// The levels whose groups have removed candidates through `node`, deepest first.
-    pub fn levels_that_hit(&self, node: Node) -> impl Iterator<Item = u32> {
+    pub fn levels_that_hit(&self, node: NodeId) -> impl Iterator<Item = u32> {
         let loss_at = |index: u32| self.losses.get(index as usize);
         std::iter::successors(loss_at(self.last_loss[node]), move |loss| loss_at(loss.previous))
             .map(|loss| loss.level)
@@ -385,10 +385,10 @@ pub struct DomWdeg {
 #[derive(Debug, Clone, Copy)]
 struct ScoredCell {
     score: f32,
-    node: Node,
+    node: NodeId,
 }
 
-const NO_CELL: ScoredCell = ScoredCell { score: f32::INFINITY, node: Node::NONE };
+const NO_CELL: ScoredCell = ScoredCell { score: f32::INFINITY, node: NodeId::NONE };
 
 impl DomWdeg {
     pub fn new(weights: Vec<f32>) -> Self {
@@ -399,7 +399,7 @@ impl DomWdeg {
 
     /// Notes that a node's number of candidates or its priority has changed, so that the next pick looks at it again.
     #[inline]
-    pub fn touch(&mut self, node: Node) {
+    pub fn touch(&mut self, node: NodeId) {
         self.is_stale[node.index() >> self.block_bits] = true;
     }
 
@@ -412,13 +412,18 @@ impl DomWdeg {
         meter.charge(self.weights.len() as Work);
     }
 
-    pub fn note_failure(&mut self, node: Node) {
+    pub fn note_failure(&mut self, node: NodeId) {
         self.weights[node] += FAILURE_WEIGHT;
         self.touch(node);
     }
 
     /// The free cell to cover next, or `None` if all that must be covered are. `counts` has each node's number of live candidates.
-    pub fn pick(&mut self, counts: &[u32], is_free: impl Fn(Node) -> bool, meter: &Meter) -> Option<Node> {
+    pub fn pick(
+        &mut self,
+        counts: &[u32],
+        is_free: impl Fn(NodeId) -> bool,
+        meter: &Meter,
+    ) -> Option<NodeId> {
         let mut best = NO_CELL;
         for block in 0..self.best.len() {
             if std::mem::take(&mut self.is_stale[block]) {
@@ -434,10 +439,10 @@ impl DomWdeg {
     }
 
     #[inline]
-    fn best_of(&self, block: usize, counts: &[u32], is_free: impl Fn(Node) -> bool) -> ScoredCell {
+    fn best_of(&self, block: usize, counts: &[u32], is_free: impl Fn(NodeId) -> bool) -> ScoredCell {
         let mut best = NO_CELL;
         let end = self.weights.len().min((block + 1) << self.block_bits);
-        for node in Node::range(block << self.block_bits..end) {
+        for node in NodeId::range(block << self.block_bits..end) {
             if is_free(node) && self.weights[node] > 0.0 {
                 let score = match counts[node] {
                     // Cells with no candidate come first, and then cells with one, whatever their priorities.

@@ -55,7 +55,7 @@ use super::candidates::{Checkpoint, DomWdeg, LiveCandidates, assign};
 pub use super::candidates::{listing_cost, matrix, search_bytes};
 use super::lp_bound::LpBound;
 use super::{NogoodCache, Step};
-use crate::partition::graph::{ClassId, GroupId, Node};
+use crate::partition::graph::{ClassId, GroupId, NodeId};
 use crate::partition::model::{Candidates, Matrix, Problem, Remaining, Solution};
 use crate::partition::result::{Ended, Proof};
 use crate::runtime::{Budget, Footprint, Meter, Random, Stop, Work, cost};
@@ -133,7 +133,7 @@ pub struct CoverSearch {
     /// The groups that are still to be placed. Uniform groups need no such record, because any cover has the right number of each class.
     remaining: Option<Remaining>,
     /// The cells of the latest dead ends, latest first.
-    last_conflicts: [Node; LAST_CONFLICTS],
+    last_conflicts: [NodeId; LAST_CONFLICTS],
     /// Sets of covered cells that can't be completed, if the search keeps them.
     nogoods: Option<NogoodCache<Covered>>,
     /// For each node, how much the linear programming bound favours the candidates that cover it.
@@ -159,7 +159,7 @@ type Covered = [u64; 12];
 #[derive(Debug, Clone)]
 struct CoverLevel {
     /// The cell that this level must cover.
-    node: Node,
+    node: NodeId,
     /// The indices in `options` of the candidates that are still to be tried.
     untried: Range<usize>,
     /// The candidate that this level has placed now.
@@ -211,7 +211,7 @@ impl CoverSearch {
             options: Vec::new(),
             solution: Solution { group_of, class_of: Vec::new() },
             remaining: if problem.has_uniform_groups() { None } else { Some(Remaining::new(problem)) },
-            last_conflicts: [Node(0); LAST_CONFLICTS],
+            last_conflicts: [NodeId(0); LAST_CONFLICTS],
             nogoods: None,
             rewards: vec![0.0; nodes],
             last_choice: meter.filled(u32::MAX, nodes)?,
@@ -234,7 +234,7 @@ impl CoverSearch {
             match std::mem::replace(&mut self.next, CoverStep::Finished) {
                 CoverStep::Branch => {
                     let group_of = &self.solution.group_of;
-                    let is_free = |node: Node| group_of[node] == FREE;
+                    let is_free = |node: NodeId| group_of[node] == FREE;
                     let Some(node) = self.dom_wdeg.pick(&self.live.counts, is_free, meter) else {
                         // Every cell is covered. If asked for more partitions, the search goes back one level at a time and skips
                         // none.
@@ -253,7 +253,7 @@ impl CoverSearch {
     }
 
     /// Opens a level that will try each candidate which covers `node` and overlaps no placed group.
-    fn branch(&mut self, node: Node, meter: &Meter) {
+    fn branch(&mut self, node: NodeId, meter: &Meter) {
         let start = self.options.len();
         self.options.extend(self.live.covering(node).map(RankedCandidate::unranked));
         let untried = start..self.options.len();
@@ -394,7 +394,7 @@ impl CoverSearch {
 // Learning from dead ends.
 impl CoverSearch {
     /// Records that `node` can't be covered, and adds the levels that removed its candidates to `conflicts`.
-    fn note_dead_end(&mut self, node: Node, conflicts: &mut ConflictSet) {
+    fn note_dead_end(&mut self, node: NodeId, conflicts: &mut ConflictSet) {
         self.live.levels_that_hit(node).for_each(|level| conflicts.add(level));
         self.dom_wdeg.note_failure(node);
         self.dead_ends += 1;
@@ -605,7 +605,7 @@ impl ConflictSet {
 /// Whether some of the `groups` cover all of `cells` without overlap.
 pub async fn can_cover(
     problem: &Arc<Problem>,
-    cells: &[Node],
+    cells: &[NodeId],
     groups: &Candidates,
     meter: &Meter,
 ) -> Result<bool, Stop> {

@@ -11,7 +11,7 @@
 //! A larger graph is an array of words. That is flooded only near the growing group, so a step costs the same however large the grid.
 
 use super::NogoodCache;
-use crate::partition::graph::{BitLayout, CellGraph, MaskGraph, MultiBfs, Node, Word};
+use crate::partition::graph::{BitLayout, CellGraph, MaskGraph, MultiBfs, NodeId, Word};
 use crate::partition::model::Problem;
 use crate::partition::rules::Amount;
 use crate::runtime::{Budget, Meter, Stop, Work, cost};
@@ -27,8 +27,8 @@ pub enum FreeCells {
 /// `last_taken` is free.
 #[derive(Clone, Copy)]
 pub struct FreeExtent {
-    pub first: Node,
-    pub last_taken: Node,
+    pub first: NodeId,
+    pub last_taken: NodeId,
 }
 
 /// What a connected piece of the free cells holds.
@@ -41,7 +41,11 @@ pub struct FreePiece {
 
 impl FreePiece {
     #[inline]
-    fn of(cells: impl Iterator<Item = Node>, problem: &Problem, is_declined: impl Fn(Node) -> bool) -> Self {
+    fn of(
+        cells: impl Iterator<Item = NodeId>,
+        problem: &Problem,
+        is_declined: impl Fn(NodeId) -> bool,
+    ) -> Self {
         let mut piece = Self::default();
         for node in cells {
             piece.amount += problem.amount(node);
@@ -57,7 +61,7 @@ impl FreeCells {
         let graph = &problem.graph;
         let lattice = graph.lattice();
         if let Some((lattice, layout)) = lattice.zip(BitLayout::of::<u128>(lattice)) {
-            let nodes = Node::range(lattice.span()).collect();
+            let nodes = NodeId::range(lattice.span()).collect();
             return Ok(Self::Word(WordMask::new(graph, nodes, Some(layout), budget)));
         }
         if lattice.is_none() && problem.total.size <= u64::from(u128::BITS) {
@@ -73,13 +77,13 @@ impl FreeCells {
     }
 
     /// The set of all cells of a graph that has up to 128. `order` decides which free cell is the [`first`](Self::first).
-    pub fn in_order(graph: &CellGraph, order: Vec<Node>, budget: &Budget) -> Self {
+    pub fn in_order(graph: &CellGraph, order: Vec<NodeId>, budget: &Budget) -> Self {
         Self::Word(WordMask::new(graph, order, None, budget))
     }
 
     /// Takes a free cell, or frees a taken one.
     #[inline]
-    pub fn toggle(&mut self, node: Node) {
+    pub fn toggle(&mut self, node: NodeId) {
         match self {
             Self::Word(mask) => mask.bits ^= mask.bit_of[node],
             Self::Array(mask) => mask.words[node.index() / 64] ^= 1 << (node.0 % 64),
@@ -87,7 +91,7 @@ impl FreeCells {
     }
 
     #[inline]
-    pub fn contains(&self, node: Node) -> bool {
+    pub fn contains(&self, node: NodeId) -> bool {
         match self {
             Self::Word(mask) => mask.bits & mask.bit_of[node] != 0,
             Self::Array(mask) => has_bit(&mask.words, node),
@@ -96,12 +100,12 @@ impl FreeCells {
 
     /// The first free cell. The caller knows that there is one, and that none is before `from`.
     #[inline]
-    pub fn first(&self, from: Node) -> Node {
+    pub fn first(&self, from: NodeId) -> NodeId {
         match self {
             Self::Word(mask) => mask.nodes.get(mask.bits.first()).copied().unwrap_or(from),
             Self::Array(ArrayMask { words, .. }) => {
                 let word = (from.index() / 64..words.len()).find(|&word| words[word] != 0);
-                word.map_or(from, |word| Node::new(word * 64 + words[word].first()))
+                word.map_or(from, |word| NodeId::new(word * 64 + words[word].first()))
             }
         }
     }
@@ -150,8 +154,8 @@ impl FreeCells {
     pub fn all_pieces(
         &mut self,
         problem: &Problem,
-        offers: &[Node],
-        is_declined: impl Fn(Node) -> bool,
+        offers: &[NodeId],
+        is_declined: impl Fn(NodeId) -> bool,
         meter: &Meter,
         mut accept: impl FnMut(FreePiece) -> bool,
     ) -> bool {
@@ -161,7 +165,7 @@ impl FreeCells {
             }),
             Self::Array(_) if offers.len() > FLOOD_LIMIT => true,
             Self::Array(ArrayMask { words, floods, .. }) => {
-                let is_free = |node: &Node| has_bit(words, *node);
+                let is_free = |node: &NodeId| has_bit(words, *node);
                 let seeds = offers.iter().copied().filter(is_free);
                 floods.spread(seeds, FLOOD_LIMIT, |node| problem.graph.around(node).filter(is_free));
                 meter.charge(offers.len() as Work + cost::times(floods.reached(), cost::VISIT));
@@ -178,7 +182,7 @@ pub struct WordMask {
     /// For each node, a word with its bit alone.
     bit_of: Vec<u128>,
     /// The node of each bit.
-    nodes: Vec<Node>,
+    nodes: Vec<NodeId>,
     flood: WordFlood,
     nogoods: NogoodCache<[u64; 3]>,
 }
@@ -194,7 +198,7 @@ enum WordFlood {
 
 impl WordMask {
     /// All cells, with bit i for `nodes[i]`. A `layout` must give the nodes those same bits.
-    fn new(graph: &CellGraph, nodes: Vec<Node>, layout: Option<BitLayout>, budget: &Budget) -> Self {
+    fn new(graph: &CellGraph, nodes: Vec<NodeId>, layout: Option<BitLayout>, budget: &Budget) -> Self {
         let mut bit_of = vec![0_u128; graph.len()];
         for (bit, &node) in nodes.iter().enumerate() {
             bit_of[node] = 1 << bit;
@@ -305,6 +309,6 @@ impl ArrayMask {
 }
 
 #[inline]
-fn has_bit(words: &[u64], node: Node) -> bool {
+fn has_bit(words: &[u64], node: NodeId) -> bool {
     words[node.index() / 64] >> (node.0 % 64) & 1 == 1
 }

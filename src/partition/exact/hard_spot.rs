@@ -32,7 +32,7 @@ use num_integer::gcd;
 use super::candidates::assign;
 use super::cover::can_cover;
 use crate::partition::bounds::sum_bound::{BoundedSubsets, Limit, MOST_GROUPS, Scarcity};
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::partition::model::{Candidates, Problem};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Measure, Window};
@@ -60,7 +60,7 @@ enum SpotVerdict {
     Refuted(Proof),
     /// The cells can be covered. `options` are the groups through the one that has the fewest.
     Covered {
-        cell: Node,
+        cell: NodeId,
         options: Candidates,
     },
     /// Even the hardest cell has too many groups to list.
@@ -134,7 +134,7 @@ impl Rest<'_> {
         Ok(true)
     }
 
-    fn cells(&self) -> impl Iterator<Item = Node> {
+    fn cells(&self) -> impl Iterator<Item = NodeId> {
         self.problem.graph.cells().filter(|&node| !self.is_taken[node])
     }
 
@@ -154,7 +154,7 @@ impl Rest<'_> {
         spots.sort_by(|one, other| one.0.cmp(&other.0));
         let mut best = SpotVerdict::Missing;
         for (hardest, mut subsets) in spots {
-            let roots: Vec<Node> = hardest.iter().map(|&(_, node)| node).collect();
+            let roots: Vec<NodeId> = hardest.iter().map(|&(_, node)| node).collect();
             for (count, &root) in (1..).zip(&roots) {
                 if !subsets.list(root, limit, meter).await? {
                     break;
@@ -180,13 +180,13 @@ impl Rest<'_> {
     }
 
     /// Pairs of a cell and a count, such that some group must be rich and hold at least that many cells with that cell's value.
-    fn rich_groups(&self) -> Result<Vec<(Node, u64)>, Stop> {
+    fn rich_groups(&self) -> Result<Vec<(NodeId, u64)>, Stop> {
         let problem = self.problem;
         if problem.measure != Measure::Sum {
             return Ok(Vec::new());
         }
         // For each value, its first cell and its number of cells.
-        let mut counts = BTreeMap::<u32, (Node, u64)>::new();
+        let mut counts = BTreeMap::<u32, (NodeId, u64)>::new();
         for node in self.cells() {
             counts.entry(problem.values()[node]).or_insert((node, 0)).1 += 1;
             self.meter.spend(cost::VISIT)?;
@@ -195,7 +195,7 @@ impl Rest<'_> {
             }
         }
         let size = problem.hull.size.max;
-        let rich_group = |(&value, &(first, cells)): (&u32, &(Node, u64))| {
+        let rich_group = |(&value, &(first, cells)): (&u32, &(NodeId, u64))| {
             let share = cells.div_ceil((problem.k - self.groups_taken) as u64);
             let others: Vec<u32> = counts.keys().copied().filter(|&other| other != value).collect();
             let can_hold =
@@ -207,7 +207,7 @@ impl Rest<'_> {
     }
 
     /// The groups that hold at least `count` cells with the value of `like`, if there are only a few.
-    async fn places_of_rich_group(&self, like: Node, count: u64) -> Result<Option<Candidates>, Stop> {
+    async fn places_of_rich_group(&self, like: NodeId, count: u64) -> Result<Option<Candidates>, Stop> {
         let Self { problem, meter, .. } = *self;
         let value = problem.values()[like];
         let scarcity = Scarcity::Cells { value, count };

@@ -19,7 +19,7 @@
 
 use std::array::from_fn;
 
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::partition::model::{Matrix, Problem};
 use crate::runtime::{Meter, Stop, Work, cost};
 
@@ -96,7 +96,7 @@ impl<'a> LpBound<'a> {
     }
 
     /// Scales the weights through one cell so that they add up to about 1. Returns how far the logarithm of their old total was from 0.
-    fn scale(&mut self, node: Node) -> f32 {
+    fn scale(&mut self, node: NodeId) -> f32 {
         let column = self.matrix.column(node);
         let mut totals = [1e-30; 4];
         for batch in column {
@@ -123,7 +123,7 @@ impl<'a> LpBound<'a> {
     /// Whether these multipliers, one number for each cell, prove that there is no partition. In a partition, replacing each
     /// multiplier by the mean of its group keeps the total. So there is none if the total falls even when each cell gets the
     /// highest mean of any candidate through it.
-    fn is_refuted_by(&self, multiplier: impl Fn(Node) -> f32, meter: &Meter) -> Result<bool, Stop> {
+    fn is_refuted_by(&self, multiplier: impl Fn(NodeId) -> f32, meter: &Meter) -> Result<bool, Stop> {
         let candidates = &self.matrix.candidates;
         let mut multipliers = meter.filled(0, self.logs.len())?;
         for node in self.problem.graph.cells() {
@@ -145,7 +145,7 @@ impl<'a> LpBound<'a> {
             meter.spend(cost::times(group.len(), cost::SCAN))?;
         }
         let shortfall =
-            |node: Node| i128::from(multipliers[node]) * candidates.size as i128 - i128::from(best[node]);
+            |node: NodeId| i128::from(multipliers[node]) * candidates.size as i128 - i128::from(best[node]);
         Ok(self.problem.graph.cells().map(shortfall).sum::<i128>() > 0)
     }
 

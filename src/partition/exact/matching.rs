@@ -10,7 +10,7 @@
 //! A cell that has a partner keeps having one. If a cell has no such path, the cells that its search reached have too few neighbours
 //! between them, which is the proof. A search takes linear time at worst, and mostly ends at a neighbour.
 
-use crate::partition::graph::{ClassId, Node};
+use crate::partition::graph::{ClassId, NodeId};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::result::{Ended, Proof};
 use crate::runtime::{Meter, Random, cost};
@@ -27,18 +27,18 @@ pub fn accepts(problem: &Problem) -> bool {
 /// together with those before it (Berge's lemma).
 pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, Ended> {
     let nodes = problem.graph.len();
-    let mut partner = meter.filled(Node::NONE, nodes)?;
+    let mut partner = meter.filled(NodeId::NONE, nodes)?;
     // For each node that a search for an augmenting path has reached: the cell where the latest such search began, and the node
     // that it came from.
-    let mut reached = meter.filled((Node::NONE, Node::NONE), nodes)?;
+    let mut reached = meter.filled((NodeId::NONE, NodeId::NONE), nodes)?;
     let mut queue = Vec::new();
     let mut random = Random::new(seed);
 
-    let drawn = Node::range(0..DRAWN_ROOTS.min(nodes)).map(|_| Node::new(random.below(nodes)));
+    let drawn = NodeId::range(0..DRAWN_ROOTS.min(nodes)).map(|_| NodeId::new(random.below(nodes)));
     let drawn = drawn.filter(|&node| seed != 0 && problem.graph.is_cell(node));
     for root in drawn.chain(problem.graph.cells()) {
         meter.spend(cost::SCAN)?;
-        if partner[root] != Node::NONE {
+        if partner[root] != NodeId::NONE {
             continue;
         }
         queue.clear();
@@ -56,7 +56,7 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
             for other in problem.graph.neighbours(node) {
                 if reached[other].0 != root && class_of_pair(problem, node, other, meter).is_some() {
                     reached[other] = (root, node);
-                    if partner[other] == Node::NONE {
+                    if partner[other] == NodeId::NONE {
                         break 'search other;
                     }
                     queue.push(partner[other]);
@@ -64,7 +64,7 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
             }
             meter.spend(cost::VISIT + 2 * cost::TOUCH)?;
         };
-        while end != Node::NONE {
+        while end != NodeId::NONE {
             let node = reached[end].1;
             partner[end] = node;
             end = std::mem::replace(&mut partner[node], end);
@@ -81,6 +81,6 @@ pub fn decide(problem: &Problem, seed: u64, meter: &Meter) -> Result<Solution, E
     Ok(solution)
 }
 
-fn class_of_pair(problem: &Problem, one: Node, other: Node, meter: &Meter) -> Option<ClassId> {
+fn class_of_pair(problem: &Problem, one: NodeId, other: NodeId, meter: &Meter) -> Option<ClassId> {
     problem.classes_of(&[one, other], problem.amount_of([one, other]), meter).next()
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::free_cells::{FreeCells, FreeExtent};
 use super::{GroupSearch, Move};
-use crate::partition::graph::{ClassId, Node};
+use crate::partition::graph::{ClassId, NodeId};
 use crate::partition::model::{Candidates, Problem, Remaining};
 use crate::partition::rules::Amount;
 use crate::runtime::{Budget, Meter, Stop, cost};
@@ -42,7 +42,7 @@ impl SideTally {
 
     /// Whether the side rules let `group` take `node`. The group has `room` for that many more cells, `node` included, and
     /// `later` groups follow it.
-    pub fn may_take(&self, problem: &Problem, group: usize, node: Node, room: u64, later: u64) -> bool {
+    pub fn may_take(&self, problem: &Problem, group: usize, node: NodeId, room: u64, later: u64) -> bool {
         let mut layers =
             problem.further().iter().zip(&self.sums[group * problem.further().len()..]).zip(&self.rests);
         let fits = layers.all(|((layer, sum), rest)| {
@@ -62,7 +62,7 @@ impl SideTally {
     }
 
     /// Whether this free cell must be together with a cell that the group has.
-    pub fn needs(&self, problem: &Problem, group: usize, node: Node) -> bool {
+    pub fn needs(&self, problem: &Problem, group: usize, node: NodeId) -> bool {
         let set = problem.sets.of(node).first().filter(|&&set| problem.sets.is_together(set));
         set.is_some_and(|&set| self.held.contains_key(&(set, group as u32)))
     }
@@ -77,7 +77,7 @@ impl SideTally {
             })
     }
 
-    pub fn take(&mut self, problem: &Problem, group: usize, node: Node) {
+    pub fn take(&mut self, problem: &Problem, group: usize, node: NodeId) {
         for (index, layer) in problem.further().iter().enumerate() {
             self.sums[group * problem.further().len() + index] += u64::from(layer.values[node]);
             self.rests[index] -= u64::from(layer.values[node]);
@@ -94,7 +94,7 @@ impl SideTally {
         }
     }
 
-    pub fn give_back(&mut self, problem: &Problem, group: usize, node: Node) {
+    pub fn give_back(&mut self, problem: &Problem, group: usize, node: NodeId) {
         for (index, layer) in problem.further().iter().enumerate() {
             self.sums[group * problem.further().len() + index] -= u64::from(layer.values[node]);
             self.rests[index] += u64::from(layer.values[node]);
@@ -144,14 +144,14 @@ impl CandidateSearch {
         let remaining = Remaining::new(problem);
         let problem = Arc::clone(problem);
         let mut search = Self { problem, candidates, free, remaining, choices: Vec::new() };
-        search.open(FreeExtent { first: Node(0), last_taken: Node(0) });
+        search.open(FreeExtent { first: NodeId(0), last_taken: NodeId(0) });
         Ok(search)
     }
 
     /// Begins the choice of a group for the first free cell, which is not before `extent.first`.
     fn open(&mut self, extent: FreeExtent) {
         let first = self.free.first(extent.first);
-        let untried = self.candidates.first_from(first)..self.candidates.first_from(Node(first.0 + 1));
+        let untried = self.candidates.first_from(first)..self.candidates.first_from(NodeId(first.0 + 1));
         self.choices.push(CandidateChoice {
             extent: FreeExtent { first, ..extent },
             untried,

@@ -20,7 +20,7 @@
 
 use std::ops::Range;
 
-use crate::partition::graph::{CellGraph, ClassId, GroupId, Node};
+use crate::partition::graph::{CellGraph, ClassId, GroupId, NodeId};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Measure;
@@ -42,7 +42,7 @@ impl Footprint for Interval {
 /// A cell, or the root of the whole forest, which weighs nothing and joins no group.
 #[derive(Clone, Default)]
 struct TreeNode {
-    node: Node,
+    node: NodeId,
     parent: usize,
     /// The index of the child whose subtree the dynamic program added to this node's last, or 0 if the node has no child.
     last_child: usize,
@@ -119,7 +119,7 @@ pub async fn decide(
 
 /// Roots each tree of the graph, and hangs them all from one extra node. Gives `None` if the graph has a loop.
 fn forest(graph: &CellGraph, budget: &Budget, meter: &Meter) -> Result<Option<Vec<TreeNode>>, Stop> {
-    let mut tree = vec![TreeNode { node: Node::NONE, ..TreeNode::default() }];
+    let mut tree = vec![TreeNode { node: NodeId::NONE, ..TreeNode::default() }];
     let mut is_reached = vec![false; graph.len()];
     for root in graph.nodes() {
         meter.spend(cost::SCAN)?;

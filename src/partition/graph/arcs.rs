@@ -3,7 +3,7 @@
 //! An arc is stored as a *step*: the difference between the numbers of its two nodes. On a lattice all nodes then share one
 //! short list of steps, and the same inner loops serve lattices and graphs. That sharing is why this is no [`Rows`].
 
-use super::Node;
+use super::NodeId;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 
@@ -31,7 +31,7 @@ impl Arcs {
 
     /// Adds an arc from the node that is being added. Unless the arcs are weighted, its weight is 1.
     #[inline]
-    pub fn push(&mut self, other: Node, weight: i64) {
+    pub fn push(&mut self, other: NodeId, weight: i64) {
         self.steps.push(other.0.wrapping_sub(self.starts.len() as u32 - 1));
         if self.is_weighted {
             self.weights.push(weight);
@@ -48,13 +48,13 @@ impl Arcs {
     }
 
     /// The arcs that join two of `nodes`. `ranks[node]` is the index of a node in `nodes`, which becomes its new number.
-    pub fn induced(&self, nodes: &[Node], ranks: &[u32], meter: &Meter) -> Result<Self, Stop> {
+    pub fn induced(&self, nodes: &[NodeId], ranks: &[u32], meter: &Meter) -> Result<Self, Stop> {
         let is_weighted = self.is_weighted || self.weights.contains(&0);
         let mut arcs = Self::with_capacity(nodes.len(), 4 * nodes.len(), is_weighted);
         for &node in nodes {
             for (other, weight) in self.edges(node) {
                 if nodes.get(ranks[other] as usize) == Some(&other) {
-                    arcs.push(Node(ranks[other]), weight);
+                    arcs.push(NodeId(ranks[other]), weight);
                 }
             }
             arcs.end_node();
@@ -65,8 +65,13 @@ impl Arcs {
 
     /// The arcs between clusters of nodes. Each weighs as much as all arcs between the two clusters' members together.
     ///
-    /// `parents` has the cluster of each node, or `Node::NONE` for a wall. `clusters` has the nodes of each cluster.
-    pub fn contracted(&self, parents: &[Node], clusters: &Rows<Node>, meter: &Meter) -> Result<Self, Stop> {
+    /// `parents` has the cluster of each node, or `NodeId::NONE` for a wall. `clusters` has the nodes of each cluster.
+    pub fn contracted(
+        &self,
+        parents: &[NodeId],
+        clusters: &Rows<NodeId>,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
         const UNSEEN: u32 = u32::MAX;
         let count = clusters.len();
         let mut arcs =
@@ -76,14 +81,14 @@ impl Arcs {
         let mut row = vec![(0, 0); count + 1];
         // For each cluster, its index in `row`, the current cluster's list of neighbours, or `UNSEEN` if it is not in that list.
         let mut slots = meter.filled(UNSEEN, count)?;
-        for (node, members) in Node::range(0..count).zip(clusters.iter()) {
+        for (node, members) in NodeId::range(0..count).zip(clusters.iter()) {
             let mut len = 1;
             slots[node] = 0;
             for &member in members {
                 // A neighbouring cluster that is new has the index `UNSEEN`, so `min` gives it the next free index without a
                 // branch.
                 for (other, weight) in self.edges(member) {
-                    let other = if parents[other] == Node::NONE { node } else { parents[other] };
+                    let other = if parents[other] == NodeId::NONE { node } else { parents[other] };
                     let slot = slots[other].min(len);
                     slots[other] = slot;
                     len += u32::from(slot == len);
@@ -92,7 +97,7 @@ impl Arcs {
                 meter.spend(cost::edges(self.degree(member)))?;
             }
             for (other, weight) in &mut row[1..len as usize] {
-                arcs.push(Node(*other), std::mem::take(weight));
+                arcs.push(NodeId(*other), std::mem::take(weight));
                 slots[*other as usize] = UNSEEN;
             }
             row[0].1 = 0;
@@ -109,19 +114,19 @@ impl Arcs {
 
     /// The two ends of the arc with this index, which is below [`count`](Self::count). On a lattice, an arc from a wall may
     /// lead outside the graph.
-    pub fn ends(&self, arc: u64) -> [Node; 2] {
+    pub fn ends(&self, arc: u64) -> [NodeId; 2] {
         let steps = self.steps.len() as u64;
         let from = if self.starts.is_empty() {
             (arc / steps) as u32
         } else {
             self.starts.partition_point(|&start| u64::from(start) <= arc) as u32 - 1
         };
-        [Node(from), Node(from.wrapping_add(self.steps[(arc % steps) as usize]))]
+        [NodeId(from), NodeId(from.wrapping_add(self.steps[(arc % steps) as usize]))]
     }
 
     /// The index of a node's first arc, and for each of its arcs what to add to the node's number to get the neighbour's.
     #[inline]
-    fn of(&self, node: Node) -> (usize, &[u32]) {
+    fn of(&self, node: NodeId) -> (usize, &[u32]) {
         match self.starts.get(node.index()..node.index() + 2) {
             Some(&[start, end]) => (start as usize, &self.steps[start as usize..end as usize]),
             _ => (node.index() * self.steps.len(), &self.steps),
@@ -129,27 +134,27 @@ impl Arcs {
     }
 
     #[inline]
-    pub fn degree(&self, node: Node) -> usize {
+    pub fn degree(&self, node: NodeId) -> usize {
         self.of(node).1.len()
     }
 
     /// The nodes next to a node. On a lattice some may be walls, which spares a test in inner loops.
     #[inline]
-    pub fn around(&self, node: Node) -> impl ExactSizeIterator<Item = Node> + Clone + '_ {
-        self.of(node).1.iter().map(move |&step| Node(node.0.wrapping_add(step)))
+    pub fn around(&self, node: NodeId) -> impl ExactSizeIterator<Item = NodeId> + Clone + '_ {
+        self.of(node).1.iter().map(move |&step| NodeId(node.0.wrapping_add(step)))
     }
 
     /// The node at this index in [`around`](Self::around).
     #[inline]
-    pub fn nth(&self, node: Node, index: usize) -> Node {
-        Node(node.0.wrapping_add(self.of(node).1[index]))
+    pub fn nth(&self, node: NodeId, index: usize) -> NodeId {
+        NodeId(node.0.wrapping_add(self.of(node).1[index]))
     }
 
     /// The nodes next to a node, each with the weight of the arc to it.
     #[inline]
-    pub fn edges(&self, node: Node) -> impl Iterator<Item = (Node, i64)> + Clone + '_ {
+    pub fn edges(&self, node: NodeId) -> impl Iterator<Item = (NodeId, i64)> + Clone + '_ {
         let (first, steps) = self.of(node);
         let weights = &self.weights[if self.is_weighted { first } else { 0 }..];
-        steps.iter().zip(weights).map(move |(&step, &weight)| (Node(node.0.wrapping_add(step)), weight))
+        steps.iter().zip(weights).map(move |(&step, &weight)| (NodeId(node.0.wrapping_add(step)), weight))
     }
 }

@@ -1,6 +1,6 @@
 //! Breadth-first search from one source at a time ([`Bfs`]), and from several at once to find small pieces ([`MultiBfs`]).
 
-use super::Node;
+use super::NodeId;
 use crate::runtime::{Meter, Stop, cost};
 
 /// Reusable space for a breadth-first search. The caller says which nodes are neighbours, so it also serves to search one
@@ -9,7 +9,7 @@ use crate::runtime::{Meter, Stop, cost};
 pub struct Bfs {
     is_reached: Vec<bool>,
     /// The nodes in the order in which they were reached.
-    queue: Vec<Node>,
+    queue: Vec<NodeId>,
     /// The index in `queue` of the next node to expand.
     next: usize,
     depth: usize,
@@ -34,7 +34,7 @@ impl Bfs {
 
     /// Adds a source at depth 0, and returns whether it is new. Earlier searches must have ended.
     #[inline]
-    pub fn start(&mut self, source: Node) -> bool {
+    pub fn start(&mut self, source: NodeId) -> bool {
         let is_new = self.reach(source);
         self.depth = 0;
         self.depth_end = self.queue.len();
@@ -43,7 +43,10 @@ impl Bfs {
 
     /// Takes the next node off the queue, and adds its unreached neighbours. Gives `None` once the queue is empty.
     #[inline]
-    pub fn expand<I: Iterator<Item = Node>>(&mut self, neighbours: impl FnOnce(Node) -> I) -> Option<Node> {
+    pub fn expand<I: Iterator<Item = NodeId>>(
+        &mut self,
+        neighbours: impl FnOnce(NodeId) -> I,
+    ) -> Option<NodeId> {
         let node = *self.queue.get(self.next)?;
         if self.next == self.depth_end {
             self.depth += 1;
@@ -58,12 +61,12 @@ impl Bfs {
 
     /// Searches from `source` to the end, and gives the newly reached nodes, with `source` first. There are none if an earlier
     /// search has reached `source`.
-    pub fn flood<I: Iterator<Item = Node>>(
+    pub fn flood<I: Iterator<Item = NodeId>>(
         &mut self,
-        source: Node,
-        neighbours: impl Fn(Node) -> I,
+        source: NodeId,
+        neighbours: impl Fn(NodeId) -> I,
         meter: &Meter,
-    ) -> Result<&[Node], Stop> {
+    ) -> Result<&[NodeId], Stop> {
         let first = self.queue.len();
         self.start(source);
         while self.expand(&neighbours).is_some() {
@@ -79,18 +82,18 @@ impl Bfs {
     }
 
     #[inline]
-    pub fn has_reached(&self, node: Node) -> bool {
+    pub fn has_reached(&self, node: NodeId) -> bool {
         self.is_reached[node]
     }
 
     /// All nodes since the last [`clear`](Self::clear), in the order in which they were reached.
     #[inline]
-    pub fn reached(&self) -> &[Node] {
+    pub fn reached(&self) -> &[NodeId] {
         &self.queue
     }
 
     #[inline]
-    fn reach(&mut self, node: Node) -> bool {
+    fn reach(&mut self, node: NodeId) -> bool {
         let is_new = !std::mem::replace(&mut self.is_reached[node], true);
         if is_new {
             self.queue.push(node);
@@ -118,7 +121,7 @@ pub struct MultiBfs {
     /// `base` means that none has, so raising `base` clears the whole table.
     reached_by: Vec<u32>,
     base: u32,
-    queue: Vec<Node>,
+    queue: Vec<NodeId>,
     /// A union-find forest over the searches, one for each start node. Searches that have met share a root, and go on as one.
     parent: Vec<u32>,
     /// For each of the simultaneous searches, how many of the nodes that it has reached are still to be expanded.
@@ -130,7 +133,7 @@ pub struct MultiBfs {
     /// How many of the simultaneous searches have run out of nodes, and so have each found a whole piece.
     closed: usize,
     /// The nodes of the pieces that were explored completely, as pairs of the piece's number and a node, sorted by piece.
-    sorted: Vec<(u32, Node)>,
+    sorted: Vec<(u32, NodeId)>,
 }
 
 impl MultiBfs {
@@ -152,11 +155,11 @@ impl MultiBfs {
     /// expanded. Returns whether the limit was enough. Even if not, each piece that [`pieces`](Self::pieces) then gives is
     /// complete.
     #[inline]
-    pub fn spread<Neighbours: Iterator<Item = Node>>(
+    pub fn spread<Neighbours: Iterator<Item = NodeId>>(
         &mut self,
-        seeds: impl Iterator<Item = Node>,
+        seeds: impl Iterator<Item = NodeId>,
         limit: usize,
-        neighbours: impl Fn(Node) -> Neighbours,
+        neighbours: impl Fn(NodeId) -> Neighbours,
     ) -> bool {
         self.reset();
         for seed in seeds {
@@ -173,20 +176,20 @@ impl MultiBfs {
 
     /// Goes on after `spread` until the last piece is explored completely too, and returns whether `limit` expanded nodes were
     /// enough.
-    pub fn finish<Neighbours: Iterator<Item = Node>>(
+    pub fn finish<Neighbours: Iterator<Item = NodeId>>(
         &mut self,
         limit: usize,
-        neighbours: impl Fn(Node) -> Neighbours,
+        neighbours: impl Fn(NodeId) -> Neighbours,
     ) -> bool {
         self.flood(0, limit, neighbours)
     }
 
     #[inline]
-    fn flood<Neighbours: Iterator<Item = Node>>(
+    fn flood<Neighbours: Iterator<Item = NodeId>>(
         &mut self,
         fronts_left: usize,
         limit: usize,
-        neighbours: impl Fn(Node) -> Neighbours,
+        neighbours: impl Fn(NodeId) -> Neighbours,
     ) -> bool {
         while self.live > fronts_left && self.expanded < limit {
             let node = self.queue[self.expanded];
@@ -224,7 +227,7 @@ impl MultiBfs {
     }
 
     /// The nodes of each piece that the last `spread` or `finish` explored completely.
-    pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = Node> + Clone> {
+    pub fn pieces(&mut self) -> impl Iterator<Item = impl Iterator<Item = NodeId> + Clone> {
         self.sorted.clear();
         if self.closed > 0 {
             for index in 0..self.queue.len() {
@@ -256,14 +259,14 @@ impl MultiBfs {
     }
 
     #[inline]
-    fn reach(&mut self, node: Node, front: u32) {
+    fn reach(&mut self, node: NodeId, front: u32) {
         self.reached_by[node] = self.base + front;
         self.waiting[front as usize] += 1;
         self.queue.push(node);
     }
 
     #[inline]
-    fn front_of(&mut self, node: Node) -> u32 {
+    fn front_of(&mut self, node: NodeId) -> u32 {
         let mut front = (self.reached_by[node] - self.base) as usize;
         while self.parent[front] as usize != front {
             self.parent[front] = self.parent[self.parent[front] as usize];

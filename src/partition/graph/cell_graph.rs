@@ -1,6 +1,6 @@
 //! The map as the engines see it: nodes, and arcs between them.
 //!
-//! Each [`Node`] stands for one [`Place`] of the user's map, or for several that must be together. The nodes are numbered in
+//! Each [`NodeId`] stands for one [`Place`] of the user's map, or for several that must be together. The nodes are numbered in
 //! one of three ways, whichever lets the engines run fastest:
 //!
 //! | map | [`Placement`] | order of the nodes |
@@ -11,7 +11,7 @@
 
 use std::sync::Arc;
 
-use super::{AnyMap, Arcs, Lattice, Map, Neighbourhood, Node, Place};
+use super::{AnyMap, Arcs, Lattice, Map, Neighbourhood, NodeId, Place};
 use crate::graph::Edges;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
@@ -52,8 +52,8 @@ enum Placement {
     Permuted {
         /// The place of each node. A merged node has the first of its places.
         places: Vec<Place>,
-        /// The node of each place, or `Node::NONE` at a hole.
-        nodes: Vec<Node>,
+        /// The node of each place, or `NodeId::NONE` at a hole.
+        nodes: Vec<NodeId>,
     },
 }
 
@@ -121,19 +121,19 @@ impl CellGraph {
         // The places that have been given a node so far, in the order of their nodes. This is also the queue of the breadth-first
         // search.
         let mut places = Vec::with_capacity(count);
-        let mut nodes = meter.filled(Node::NONE, count)?;
+        let mut nodes = meter.filled(NodeId::NONE, count)?;
         let mut arcs = Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted());
         let mut roots = Place::range(0..count);
-        for node in Node::range(0..count) {
+        for node in NodeId::range(0..count) {
             let is_queue_empty = places.len() == node.index();
-            if is_queue_empty && let Some(root) = roots.find(|&place| nodes[place] == Node::NONE) {
+            if is_queue_empty && let Some(root) = roots.find(|&place| nodes[place] == NodeId::NONE) {
                 nodes[root] = node;
                 places.push(root);
             }
             let from = places[node].index();
             for (index, other) in edges.of(from).iter().copied().map(Place).enumerate() {
-                if nodes[other] == Node::NONE {
-                    nodes[other] = Node::new(places.len());
+                if nodes[other] == NodeId::NONE {
+                    nodes[other] = NodeId::new(places.len());
                     places.push(other);
                 }
                 arcs.push(nodes[other], edges.nth_weight(from, index).into());
@@ -155,13 +155,13 @@ impl CellGraph {
         let is_sparse = values.len() > MOST_PLACES_PER_CELL * count;
         let mut nodes = Vec::new();
         if has_holes && !is_sparse {
-            nodes = meter.filled(Node::NONE, values.len())?;
-            meter.for_each(Node::range(0..count), cost::SCAN, |node| nodes[places[node]] = node)?;
+            nodes = meter.filled(NodeId::NONE, values.len())?;
+            meter.for_each(NodeId::range(0..count), cost::SCAN, |node| nodes[places[node]] = node)?;
         }
         let node_of = |place: Place| match nodes.get(place.index()) {
             Some(&node) => node,
-            None if is_sparse => Node::new(places.partition_point(|&other| other < place)),
-            None => Node(place.0),
+            None if is_sparse => NodeId::new(places.partition_point(|&other| other < place)),
+            None => NodeId(place.0),
         };
         let borders = weighted_borders(neighbourhood);
         let is_weighted = borders.is_some() || neighbourhood.adjacency == Adjacency::Eight;
@@ -230,7 +230,7 @@ impl CellGraph {
             self.max_degree = arcs.steps.len();
             self.neighbour_degree = arcs.steps.len();
         } else {
-            let degrees = Node::range(0..self.len()).map(|node| arcs.degree(node));
+            let degrees = NodeId::range(0..self.len()).map(|node| arcs.degree(node));
             let squares: u64 = degrees.clone().map(|degree| (degree as u64).pow(2)).sum();
             self.max_degree = degrees.max().unwrap_or(0);
             self.neighbour_degree = squares.div_ceil(arcs.steps.len().max(1) as u64) as usize;
@@ -239,14 +239,14 @@ impl CellGraph {
     }
 
     /// Contracts each of these connected sets of cells into one node. The sets hold every cell of a whole map exactly once.
-    pub fn merged(&self, sets: &Rows<Node>, meter: &Meter) -> Result<Self, Stop> {
+    pub fn merged(&self, sets: &Rows<NodeId>, meter: &Meter) -> Result<Self, Stop> {
         let count = sets.len();
-        let mut parents = meter.filled(Node::NONE, self.len())?;
-        for (parent, set) in Node::range(0..count).zip(sets.iter()) {
+        let mut parents = meter.filled(NodeId::NONE, self.len())?;
+        for (parent, set) in NodeId::range(0..count).zip(sets.iter()) {
             meter.for_each(set, cost::SCAN, |&node| parents[node] = parent)?;
         }
         let mut places = meter.filled(Place::NONE, count)?;
-        let mut nodes = meter.filled(Node::NONE, self.map.values().len())?;
+        let mut nodes = meter.filled(NodeId::NONE, self.map.values().len())?;
         self.in_reading_order(meter, |place, node| {
             nodes[place] = parents[node];
             places[parents[node]] = places[parents[node]].min(place);
@@ -268,7 +268,12 @@ impl CellGraph {
 
     /// The graph of some cells alone, and the node that each of those cells has in it. `cells` is not empty, and
     /// `ranks[cell]` is the index of a cell in `cells`.
-    pub fn induced(&self, cells: &[Node], ranks: &[u32], meter: &Meter) -> Result<(Self, Vec<Node>), Stop> {
+    pub fn induced(
+        &self,
+        cells: &[NodeId],
+        ranks: &[u32],
+        meter: &Meter,
+    ) -> Result<(Self, Vec<NodeId>), Stop> {
         let on = |placement, is_cell| Self {
             arcs: Arc::default(),
             map: self.map.clone(),
@@ -295,7 +300,10 @@ impl CellGraph {
         let mut places = Vec::with_capacity(cells.len());
         meter.for_each(cells, cost::TOUCH, |&node| places.push(self.place(node)))?;
         let graph = on(Placement::Listed(places), meter.filled(true, cells.len())?);
-        Ok((graph.with_arcs(self.arcs.induced(cells, ranks, meter)?), Node::range(0..cells.len()).collect()))
+        Ok((
+            graph.with_arcs(self.arcs.induced(cells, ranks, meter)?),
+            NodeId::range(0..cells.len()).collect(),
+        ))
     }
 }
 
@@ -315,36 +323,36 @@ impl CellGraph {
     }
 
     #[inline]
-    pub fn is_cell(&self, node: Node) -> bool {
+    pub fn is_cell(&self, node: NodeId) -> bool {
         self.is_cell[node]
     }
 
     /// Every node, walls included. A loop that must stop promptly goes over these and not over [`cells`](Self::cells),
     /// because skipping a long run of walls takes time too.
-    pub fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
-        Node::range(0..self.len())
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
+        NodeId::range(0..self.len())
     }
 
     /// The nodes that are cells, ascending.
-    pub fn cells(&self) -> impl Iterator<Item = Node> + '_ {
+    pub fn cells(&self) -> impl Iterator<Item = NodeId> + '_ {
         self.nodes().filter(|&node| self.is_cell(node))
     }
 
     /// The nodes next to a cell. On a lattice some may be walls, which spares a test in inner loops.
     #[inline]
-    pub fn around(&self, node: Node) -> impl ExactSizeIterator<Item = Node> + Clone + '_ {
+    pub fn around(&self, node: NodeId) -> impl ExactSizeIterator<Item = NodeId> + Clone + '_ {
         self.arcs.around(node)
     }
 
     /// The nodes next to a cell whose border with it costs something, walls included. A border across a corner is free.
     #[inline]
-    pub fn sides(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
+    pub fn sides(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         self.arcs.edges(node).filter(|&(_, weight)| weight > 0).map(|(other, _)| other)
     }
 
     /// The cells next to a cell.
     #[inline]
-    pub fn neighbours(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
+    pub fn neighbours(&self, node: NodeId) -> impl Iterator<Item = NodeId> + '_ {
         self.around(node).filter(|&other| self.is_cell(other))
     }
 
@@ -380,7 +388,7 @@ impl CellGraph {
 
     /// Whether a cell of a grid has the colour that row 0, column 0 has on a chessboard.
     #[inline]
-    pub fn is_dark(&self, node: Node) -> bool {
+    pub fn is_dark(&self, node: NodeId) -> bool {
         let cell = self.cell_of(node);
         (cell.row + cell.col).is_multiple_of(2)
     }
@@ -422,7 +430,7 @@ impl CellGraph {
 
     /// The place that a node stands for. A merged node gives the first of its places.
     #[inline]
-    pub fn place(&self, node: Node) -> Place {
+    pub fn place(&self, node: NodeId) -> Place {
         match &self.placement {
             Placement::Lattice(lattice) => lattice.place_of(node),
             Placement::Listed(places) | Placement::Permuted { places, .. } => places[node],
@@ -431,10 +439,10 @@ impl CellGraph {
 
     /// The node of a place that is not a hole, in the graph of a whole map.
     #[inline]
-    pub fn node_of(&self, place: Place) -> Node {
+    pub fn node_of(&self, place: Place) -> NodeId {
         match &self.placement {
             Placement::Lattice(lattice) => lattice.node_of(place),
-            Placement::Listed(places) => Node::new(places.partition_point(|&other| other < place)),
+            Placement::Listed(places) => NodeId::new(places.partition_point(|&other| other < place)),
             Placement::Permuted { nodes, .. } => nodes[place],
         }
     }
@@ -442,7 +450,7 @@ impl CellGraph {
     /// The row and column of a node, for choices that go by geometry. Neither is negative. They mean something only if
     /// [`is_grid`](Self::is_grid) holds.
     #[inline]
-    pub fn position(&self, node: Node) -> (f32, f32) {
+    pub fn position(&self, node: NodeId) -> (f32, f32) {
         let (y, x) = match &self.placement {
             Placement::Lattice(lattice) => lattice.position(node),
             _ => self.cell_of(node).into(),
@@ -453,7 +461,7 @@ impl CellGraph {
 
     /// The cell of the user's grid that a node stands for. The nodes of a user's graph all get the first cell.
     #[inline]
-    fn cell_of(&self, node: Node) -> Cell {
+    fn cell_of(&self, node: NodeId) -> Cell {
         match (&self.placement, &self.map) {
             (Placement::Lattice(lattice), _) => lattice.cell_of(node),
             (_, AnyMap::Grid(grid)) => grid.public_place(self.place(node)),
@@ -463,7 +471,7 @@ impl CellGraph {
 
     /// Calls `visit` with each place that is not a hole and with its node. In the graph of a whole map, the places ascend.
     #[inline]
-    pub fn in_reading_order(&self, meter: &Meter, mut visit: impl FnMut(Place, Node)) -> Result<(), Stop> {
+    pub fn in_reading_order(&self, meter: &Meter, mut visit: impl FnMut(Place, NodeId)) -> Result<(), Stop> {
         let lattice = match &self.placement {
             Placement::Lattice(lattice) => *lattice,
             Placement::Listed(places) => {
@@ -471,7 +479,7 @@ impl CellGraph {
             }
             Placement::Permuted { nodes, .. } => {
                 return meter.for_each(Place::range(0..nodes.len()), cost::SCAN, |place| {
-                    if nodes[place] != Node::NONE {
+                    if nodes[place] != NodeId::NONE {
                         visit(place, nodes[place]);
                     }
                 });
@@ -484,7 +492,7 @@ impl CellGraph {
             for start in (0..cols).step_by(COLUMNS_AT_ONCE) {
                 let end = cols.min(start + COLUMNS_AT_ONCE);
                 for col in start..end {
-                    let node = Node::new(first.index() + col * step);
+                    let node = NodeId::new(first.index() + col * step);
                     if self.is_cell[node] {
                         visit(Place::new(place.index() + col), node);
                     }

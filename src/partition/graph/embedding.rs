@@ -9,7 +9,7 @@
 //!
 //! The cost is five breadth-first searches of each island, and a few passes over the edges.
 
-use super::{Bfs, CellGraph, Node};
+use super::{Bfs, CellGraph, NodeId};
 use crate::runtime::{Meter, Stop, cost};
 
 /// Positions come from counts of steps, so many nodes would share one. Each of this many passes moves every node to the mean of
@@ -25,7 +25,7 @@ pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, St
     let mut positions = meter.filled((0.0, 0.0), len)?;
     // For each node, its distances to the left, right, top and bottom ends of its island.
     let mut distances = meter.filled([0.0_f32; 4], len)?;
-    for first in Node::range(0..len) {
+    for first in NodeId::range(0..len) {
         let nodes = islands.flood(first, around, meter)?;
         let Some(&(mut end)) = nodes.last() else { continue };
         // For each of the island's four extreme nodes (left, right, top, bottom), the distance to the node that is furthest from
@@ -41,7 +41,7 @@ pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, St
                 meter.spend(cost::edges(around(node).len()))?;
             }
             if turn == 1 {
-                let off_axis = |node: Node| distances[node][0].min(distances[node][1]);
+                let off_axis = |node: NodeId| distances[node][0].min(distances[node][1]);
                 meter.for_each(nodes, cost::SCAN, |&node| {
                     if off_axis(node) > off_axis(end) {
                         end = node;
@@ -56,7 +56,7 @@ pub fn positions(graph: &CellGraph, meter: &Meter) -> Result<Vec<(f32, f32)>, St
             positions[node] = (scale * (top - bottom + height), scale * (left - right + width));
         })?;
     }
-    for node in (0..SMOOTHING_PASSES).flat_map(|_| Node::range(0..len)) {
+    for node in (0..SMOOTHING_PASSES).flat_map(|_| NodeId::range(0..len)) {
         let (y, x) = around(node)
             .fold(positions[node], |(y, x), other| (y + positions[other].0, x + positions[other].1));
         let count = around(node).len() + 1;

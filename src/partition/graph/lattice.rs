@@ -14,7 +14,7 @@
 
 use std::ops::Range;
 
-use super::{Arcs, Node, Place};
+use super::{Arcs, NodeId, Place};
 use crate::runtime::{Meter, Stop, cost};
 use crate::{Adjacency, Cell, Grid};
 
@@ -61,7 +61,7 @@ impl Lattice {
     }
 
     /// The smallest lattice that holds some of this one's cells.
-    pub(super) fn cropped(self, cells: &[Node], meter: &Meter) -> Result<Self, Stop> {
+    pub(super) fn cropped(self, cells: &[NodeId], meter: &Meter) -> Result<Self, Stop> {
         let mut first = Cell::new(usize::MAX, usize::MAX);
         let mut last = Cell::new(0, 0);
         meter.for_each(cells, cost::TOUCH, |&node| {
@@ -108,8 +108,8 @@ impl Lattice {
     }
 
     #[inline]
-    pub fn node(self, y: usize, x: usize) -> Node {
-        Node::new((y + 1) * self.stride() + x + 1)
+    pub fn node(self, y: usize, x: usize) -> NodeId {
+        NodeId::new((y + 1) * self.stride() + x + 1)
     }
 
     /// The indices from the first node that can be a cell to the last.
@@ -119,20 +119,20 @@ impl Lattice {
 
     /// The row and column of a node within the lattice.
     #[inline]
-    pub fn position(self, node: Node) -> (usize, usize) {
+    pub fn position(self, node: NodeId) -> (usize, usize) {
         let stride = self.stride() as u32;
         ((node.0 / stride) as usize - 1, (node.0 % stride) as usize - 1)
     }
 
     /// The mirror image of a node: the one in its row that is as far from the right end as it is from the left.
-    pub fn mirrored(self, node: Node) -> Node {
+    pub fn mirrored(self, node: NodeId) -> NodeId {
         let (y, x) = self.position(node);
         self.node(y, self.width - 1 - x)
     }
 
     /// The indices of the nodes at most `reach` steps from `node` if there were no walls, a row at a time.
     #[inline]
-    pub fn rows_within(self, node: Node, reach: usize) -> impl Iterator<Item = Range<usize>> {
+    pub fn rows_within(self, node: NodeId, reach: usize) -> impl Iterator<Item = Range<usize>> {
         let (middle, x) = self.position(node);
         (middle.saturating_sub(reach)..self.height.min(middle + reach + 1)).map(move |y| {
             let across = if self.diagonal { reach } else { reach - y.abs_diff(middle) };
@@ -149,7 +149,7 @@ impl Lattice {
     }
 
     #[inline]
-    pub(super) fn cell_of(self, node: Node) -> Cell {
+    pub(super) fn cell_of(self, node: NodeId) -> Cell {
         let (y, x) = self.position(node);
         self.cell_at(y, x)
     }
@@ -161,20 +161,20 @@ impl Lattice {
     }
 
     #[inline]
-    pub(super) fn place_of(self, node: Node) -> Place {
+    pub(super) fn place_of(self, node: NodeId) -> Place {
         let (y, x) = self.position(node);
         self.place_at(y, x)
     }
 
     #[inline]
-    pub(super) fn node_at(self, cell: Cell) -> Node {
+    pub(super) fn node_at(self, cell: Cell) -> NodeId {
         let row = cell.row - self.origin.row;
         let col = cell.col - self.origin.col;
         if self.transposed { self.node(col, row) } else { self.node(row, col) }
     }
 
     #[inline]
-    pub(super) fn node_of(self, place: Place) -> Node {
+    pub(super) fn node_of(self, place: Place) -> NodeId {
         self.node_at(Cell::at_index(place.index(), self.grid_cols))
     }
 
@@ -185,7 +185,7 @@ impl Lattice {
 
     /// The first place and node in one of the grid's rows. `row` counts from the first row that the lattice covers.
     #[inline]
-    pub(super) fn start_of_grid_row(self, row: usize) -> (Place, Node) {
+    pub(super) fn start_of_grid_row(self, row: usize) -> (Place, NodeId) {
         let (y, x) = if self.transposed { (0, row) } else { (row, 0) };
         (self.place_at(y, x), self.node(y, x))
     }

@@ -5,7 +5,7 @@ use std::iter;
 
 use num_traits::{ConstOne, ConstZero, PrimInt, WrappingNeg};
 
-use super::{Lattice, Node};
+use super::{Lattice, NodeId};
 use crate::runtime::{Fingerprint, Footprint};
 
 /// A machine word that holds a set of cells, one in each bit: `u64` or `u128`.
@@ -84,13 +84,13 @@ impl BitLayout {
     }
 
     #[inline]
-    pub fn bit<W: Word>(self, node: Node) -> W {
+    pub fn bit<W: Word>(self, node: NodeId) -> W {
         W::ONE << (node.index() - self.first_node)
     }
 
     #[inline]
-    pub fn nodes<W: Word>(self, cells: W) -> impl Iterator<Item = Node> {
-        cells.ones().map(move |bit| Node::new(bit + self.first_node))
+    pub fn nodes<W: Word>(self, cells: W) -> impl Iterator<Item = NodeId> {
+        cells.ones().map(move |bit| NodeId::new(bit + self.first_node))
     }
 
     /// The bits of every neighbour of the cells. Some bits of walls may be set too.

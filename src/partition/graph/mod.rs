@@ -1,7 +1,7 @@
 //! Places, nodes and their neighbours.
 //!
 //! The user's side is a [`Map`], whose [`Place`]s have the neighbours that a [`Neighbourhood`] defines. The engines' side is a
-//! [`CellGraph`] of [`Node`]s, which may offer a [`Lattice`] as a faster path. Each index type here indexes a vector, a slice or
+//! [`CellGraph`] of [`NodeId`]s, which may offer a [`Lattice`] as a faster path. Each index type here indexes a vector, a slice or
 //! [`Rows`] directly.
 
 mod arcs;
@@ -83,7 +83,7 @@ macro_rules! index_type {
 
 index_type! {
     /// A vertex of a graph that engines work on: a cell, a wall of the lattice, or a set of cells on a coarse level.
-    Node
+    NodeId
 }
 
 index_type! {

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::level::{Level, WALL};
 use super::parts::Parts;
 use super::targets::Targets;
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
@@ -68,8 +68,8 @@ impl Coarsening {
 /// A coarse level, with the table that carries its groups to the next finer level.
 pub struct CoarseLevel {
     pub level: Level,
-    /// For each node of the next finer level, the node here that holds it. A wall has [`Node::NONE`].
-    parents: Vec<Node>,
+    /// For each node of the next finer level, the node here that holds it. A wall has [`NodeId::NONE`].
+    parents: Vec<NodeId>,
 }
 
 /// The groups of a coarse level, carried down to the next finer one.
@@ -86,7 +86,7 @@ impl CoarseLevel {
         let mut is_inner = Vec::with_capacity(self.parents.len());
         for chunk in self.parents.chunks(1 << 13) {
             labels.extend(chunk.iter().map(|&node| coarse.labels.get(node.index()).copied().unwrap_or(WALL)));
-            is_inner.extend(chunk.iter().map(|&node| node == Node::NONE || !coarse.is_on_border(node)));
+            is_inner.extend(chunk.iter().map(|&node| node == NodeId::NONE || !coarse.is_on_border(node)));
             meter.spend(cost::times(chunk.len(), cost::SCAN + 1))?;
         }
         let prices = coarse.tallies.iter().map(|tally| tally.price).collect();
@@ -191,7 +191,7 @@ struct ClusterLimits<'a> {
 
 impl ClusterLimits<'_> {
     #[inline]
-    fn may_join(self, one: Node, other: Node) -> bool {
+    fn may_join(self, one: NodeId, other: NodeId) -> bool {
         self.labellings.iter().all(|labels| labels[one] == labels[other])
     }
 
@@ -203,9 +203,9 @@ impl ClusterLimits<'_> {
 
 /// A level's nodes, divided into connected clusters that each become one coarser node. A pinned node is a cluster by itself.
 struct Clusters {
-    /// The cluster of each node, or [`Node::NONE`] for a wall.
-    parents: Vec<Node>,
-    members: Rows<Node>,
+    /// The cluster of each node, or [`NodeId::NONE`] for a wall.
+    parents: Vec<NodeId>,
+    members: Rows<NodeId>,
 }
 
 impl Clusters {
@@ -238,7 +238,7 @@ fn add_load(held: &mut [i64], load: &[i64]) {
 }
 
 /// The centre of the cells of some nodes.
-fn centre(fine: &Level, members: &[Node]) -> (f32, f32) {
+fn centre(fine: &Level, members: &[NodeId]) -> (f32, f32) {
     // Offsets from the first member lose no precision far from the grid's corner.
     let (first_y, first_x) = fine.position(members[0]);
     let mut down = 0.0;
@@ -279,14 +279,14 @@ impl Squares {
 
     fn cluster(self, fine: &Level, limits: ClusterLimits, meter: &Meter) -> Result<Clusters, Stop> {
         let kept_fine = self.near_pins(fine, meter)?;
-        let mut parents = meter.filled(Node::NONE, fine.span)?;
+        let mut parents = meter.filled(NodeId::NONE, fine.span)?;
         let mut members = Rows::with_capacity(fine.node_count / 4, fine.node_count);
         let mut held = vec![0; fine.quantities];
         for first in fine.nodes() {
-            if parents[first] != Node::NONE {
+            if parents[first] != NodeId::NONE {
                 continue;
             }
-            let cluster = Node::new(members.len());
+            let cluster = NodeId::new(members.len());
             let square = self.at(fine.position(first));
             let mut next = members.items().len();
             parents[first] = cluster;
@@ -296,7 +296,7 @@ impl Squares {
             while may_grow && let Some(&member) = members.items().get(next) {
                 next += 1;
                 for other in fine.around(member) {
-                    if parents[other] == Node::NONE
+                    if parents[other] == NodeId::NONE
                         && fine.is_node(other)
                         && self.at(fine.position(other)) == square
                         && limits.may_add(&held, fine.load(other))
@@ -320,7 +320,7 @@ impl Squares {
         // For each square: the group of its latest pin, and about how many groups are pinned there.
         let mut crowds: FxHashMap<(u32, u32), (GroupId, u32)> = FxHashMap::default();
         let mut near = FxHashSet::default();
-        for node in Node::range(0..fine.pins.len()) {
+        for node in NodeId::range(0..fine.pins.len()) {
             meter.spend(cost::SCAN)?;
             let Some(group) = fine.pin(node) else { continue };
             let (row, col) = self.at(fine.position(node));
@@ -356,14 +356,14 @@ fn cluster_by_edges(
     meter: &Meter,
 ) -> Result<Clusters, Stop> {
     // A cluster is known by its first member, the *leader*.
-    let mut leaders: Vec<Node> = Node::range(0..fine.span).collect();
+    let mut leaders: Vec<NodeId> = NodeId::range(0..fine.span).collect();
     let mut is_joined = meter.filled(false, fine.span)?;
     let (mut bulks, mean_bulk) = bulks(fine, limits, meter)?;
     let mut offsets: Vec<usize> = (0..RUN.min(fine.span)).collect();
     random.shuffle(&mut offsets);
     for start in (0..fine.span).step_by(RUN) {
         for node in
-            offsets.iter().map(|offset| start + offset).filter(|&node| node < fine.span).map(Node::new)
+            offsets.iter().map(|offset| start + offset).filter(|&node| node < fine.span).map(NodeId::new)
         {
             if is_joined[node] || bulks[node] >= 1.0 {
                 continue;
@@ -401,15 +401,15 @@ impl RatedLeader {
     /// Packs the rating as its bits, which are ordered like the float itself. `noise` adds up to an eighth, so that equal
     /// ratings are told apart at random.
     #[inline]
-    fn new(leader: Node, rating: f32, noise: u64, may_join: bool) -> Self {
+    fn new(leader: NodeId, rating: f32, noise: u64, may_join: bool) -> Self {
         let rank = (rating.to_bits() + 1 + (noise as u32 >> 12)) * u32::from(may_join);
         Self(u64::from(rank) << 32 | u64::from(leader.0))
     }
 
     /// The first member of the rated cluster, or `None` if the node may not join that cluster.
     #[inline]
-    fn leader(self) -> Option<Node> {
-        (self.0 >> 32 > 0).then_some(Node(self.0 as u32))
+    fn leader(self) -> Option<NodeId> {
+        (self.0 >> 32 > 0).then_some(NodeId(self.0 as u32))
     }
 }
 
@@ -426,24 +426,24 @@ fn bulks(fine: &Level, limits: ClusterLimits, meter: &Meter) -> Result<(Vec<f32>
         meter.spend(cost::TOUCH)?;
     }
     // Pins and their neighbours join no cluster, so that groups can still squeeze past each other's pins.
-    for pin in Node::range(0..fine.pins.len()).filter(|&node| fine.pin(node).is_some()) {
+    for pin in NodeId::range(0..fine.pins.len()).filter(|&node| fine.pin(node).is_some()) {
         meter.for_each(fine.around(pin).chain([pin]), cost::TOUCH, |near| bulks[near] = ALONE)?;
     }
     Ok((bulks, (total / fine.node_count as f64) as f32))
 }
 
 /// Numbers the clusters in the order of their first members. `leaders` has the first member of each node's cluster.
-fn number_clusters(fine: &Level, mut leaders: Vec<Node>, meter: &Meter) -> Result<Clusters, Stop> {
+fn number_clusters(fine: &Level, mut leaders: Vec<NodeId>, meter: &Meter) -> Result<Clusters, Stop> {
     let mut numbers = Vec::with_capacity(fine.span);
     let mut count = 0;
-    meter.for_each(Node::range(0..fine.span), cost::SCAN, |node| {
+    meter.for_each(NodeId::range(0..fine.span), cost::SCAN, |node| {
         let is_leader = (leaders[node] == node) & fine.is_node(node);
-        numbers.push(if is_leader { Node::new(count) } else { Node::NONE });
+        numbers.push(if is_leader { NodeId::new(count) } else { NodeId::NONE });
         count += usize::from(is_leader);
     })?;
     meter.for_each(&mut leaders, cost::SCAN, |leader| *leader = numbers[*leader])?;
     let parents = leaders;
-    let entries = parents.iter().zip(0..).filter(|&(&parent, _)| parent != Node::NONE);
-    let members = Rows::grouped(count, entries.map(|(parent, node)| (parent.index(), Node(node))), meter)?;
+    let entries = parents.iter().zip(0..).filter(|&(&parent, _)| parent != NodeId::NONE);
+    let members = Rows::grouped(count, entries.map(|(parent, node)| (parent.index(), NodeId(node))), meter)?;
     Ok(Clusters { parents, members })
 }

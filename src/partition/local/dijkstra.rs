@@ -16,14 +16,14 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::level::Level;
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::runtime::{Meter, Stop, cost};
 
 /// A shortest-path search that the caller drives: it takes each [`next`](Self::next) node, and passes that node's neighbours to
 /// [`offer`](Self::offer).
 pub struct Dijkstra {
     /// For each settled node, the node before it on its cheapest path. For the source, that is the source itself.
-    before: FxHashMap<Node, Node>,
+    before: FxHashMap<NodeId, NodeId>,
     waiting: BinaryHeap<Reverse<Arrival>>,
     /// The cost and the last step of the path to the node that [`next`](Self::next) gave last.
     last: Arrival,
@@ -33,18 +33,18 @@ pub struct Dijkstra {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Arrival {
     cost: i64,
-    node: Node,
-    before: Node,
+    node: NodeId,
+    before: NodeId,
 }
 
 impl Dijkstra {
-    pub fn new(source: Node) -> Self {
+    pub fn new(source: NodeId) -> Self {
         let start = Arrival { cost: 0, node: source, before: source };
         Self { before: FxHashMap::default(), waiting: [Reverse(start)].into(), last: start }
     }
 
     /// Settles the nearest node that is not settled yet.
-    pub fn next(&mut self) -> Option<Node> {
+    pub fn next(&mut self) -> Option<NodeId> {
         loop {
             let Reverse(arrival) = self.waiting.pop()?;
             if let Entry::Vacant(entry) = self.before.entry(arrival.node) {
@@ -56,7 +56,7 @@ impl Dijkstra {
     }
 
     /// Says that going on from the node that was settled last to `node` costs `step`, which is not negative.
-    pub fn offer(&mut self, node: Node, step: i64) {
+    pub fn offer(&mut self, node: NodeId, step: i64) {
         if !self.before.contains_key(&node) {
             let cost = self.last.cost.saturating_add(step);
             self.waiting.push(Reverse(Arrival { cost, node, before: self.last.node }));
@@ -64,7 +64,7 @@ impl Dijkstra {
     }
 
     /// The path from a settled node back to the source.
-    pub fn path_back(&self, mut node: Node) -> Vec<Node> {
+    pub fn path_back(&self, mut node: NodeId) -> Vec<NodeId> {
         let mut path = vec![node];
         while self.before[&node] != node {
             node = self.before[&node];
@@ -98,11 +98,11 @@ impl CorridorLimits {
 /// The cheapest path from a goal back to `source`, with both of its ends. `access` is asked at most once for each node.
 pub fn corridor(
     level: &Level,
-    source: Node,
+    source: NodeId,
     limits: CorridorLimits,
-    mut access: impl FnMut(Node) -> NodeAccess,
+    mut access: impl FnMut(NodeId) -> NodeAccess,
     meter: &Meter,
-) -> Result<Option<Vec<Node>>, Stop> {
+) -> Result<Option<Vec<NodeId>>, Stop> {
     let mut search = Dijkstra::new(source);
     while search.before.len() < limits.nodes
         && let Some(node) = search.next()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::simple::Ring;
 use super::targets::Targets;
-use crate::partition::graph::{Arcs, CellGraph, GroupId, Node};
+use crate::partition::graph::{Arcs, CellGraph, GroupId, NodeId};
 use crate::partition::model::{Problem, Sets};
 use crate::runtime::{Meter, Stop, cost};
 
@@ -71,29 +71,29 @@ impl Level {
 
     /// Whether a node is a cell or a cluster of cells, and not a wall.
     #[inline]
-    pub fn is_node(&self, node: Node) -> bool {
+    pub fn is_node(&self, node: NodeId) -> bool {
         self.loads[node.index() * self.quantities] > 0
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = Node> + Clone {
-        Node::range(0..self.span).filter(|&node| self.is_node(node))
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + Clone {
+        NodeId::range(0..self.span).filter(|&node| self.is_node(node))
     }
 
     /// What a node holds of each quantity.
     #[inline]
-    pub fn load(&self, node: Node) -> &[i64] {
+    pub fn load(&self, node: NodeId) -> &[i64] {
         &self.loads[node.index() * self.quantities..][..self.quantities]
     }
 
     /// A node's neighbours, which on a lattice may be walls.
     #[inline]
-    pub fn around(&self, node: Node) -> impl Iterator<Item = Node> {
+    pub fn around(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.arcs.around(node)
     }
 
     /// The group that a node is pinned to.
     #[inline]
-    pub fn pin(&self, node: Node) -> Option<GroupId> {
+    pub fn pin(&self, node: NodeId) -> Option<GroupId> {
         self.pins.get(node.index()).copied().filter(|&group| group != GroupId::NONE)
     }
 
@@ -104,7 +104,7 @@ impl Level {
 
     /// A node's centre, as a row and a column.
     #[inline]
-    pub fn position(&self, node: Node) -> (f32, f32) {
+    pub fn position(&self, node: NodeId) -> (f32, f32) {
         self.cells.as_ref().map_or_else(|| self.positions[node], |cells| cells.position(node))
     }
 

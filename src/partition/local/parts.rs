@@ -12,7 +12,7 @@ use super::level::{Level, WALL};
 use super::simple::NearbySearch;
 use super::targets::Targets;
 use crate::connectivity::Pieces;
-use crate::partition::graph::{GroupId, MultiBfs, Node};
+use crate::partition::graph::{GroupId, MultiBfs, NodeId};
 use crate::partition::model::{Costs, Problem, Sets};
 use crate::runtime::{Meter, Stop, cost};
 
@@ -61,7 +61,7 @@ impl Sub for Score {
 /// The move of one node to another group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Flip {
-    pub node: Node,
+    pub node: NodeId,
     pub from: GroupId,
     pub to: GroupId,
 }
@@ -114,7 +114,7 @@ impl SetTally {
 
     /// Adds a node to a group, or with a `sign` of −1 takes it out. Gives the change in how badly that group breaks the rules
     /// that cells be together or apart.
-    fn add(&mut self, sets: &Sets, node: Node, group: GroupId, sign: i32) -> i32 {
+    fn add(&mut self, sets: &Sets, node: NodeId, group: GroupId, sign: i32) -> i32 {
         let mut change = 0;
         for &set in sets.of(node) {
             let before = self.held.remove(&(set, group)).unwrap_or(0);
@@ -159,13 +159,13 @@ pub struct Parts<'a> {
     /// The number of groups that are outside a window, or break a rule that cells be together or apart.
     invalid: usize,
     /// For each group, its nodes that touch another group, in no order.
-    pub borders: Vec<Vec<Node>>,
+    pub borders: Vec<Vec<NodeId>>,
     border_entries: Vec<BorderEntry>,
     hub_degree: usize,
     /// The number of coarser levels on which these groups were refined before.
     pub levels_passed: usize,
     /// The nodes that [`gather_move`](Self::gather_move) found to belong to one move.
-    pub moving: Vec<Node>,
+    pub moving: Vec<NodeId>,
     floods: MultiBfs,
     nearby: NearbySearch,
 }
@@ -211,7 +211,7 @@ impl<'a> Parts<'a> {
             nearby: NearbySearch::new(if level.ring.is_some() { 0 } else { labels.len() }),
             labels,
         };
-        for node in Node::range(0..level.span) {
+        for node in NodeId::range(0..level.span) {
             if parts.labels[node] != WALL {
                 parts.count_load(node);
                 if is_inner.get(node.index()) != Some(&true) {
@@ -233,7 +233,7 @@ impl<'a> Parts<'a> {
     }
 
     #[inline]
-    fn count_load(&mut self, node: Node) {
+    fn count_load(&mut self, node: NodeId) {
         let level = self.level;
         let group = self.labels[node];
         for (tally, load) in self.tallies[group.index() * level.quantities..].iter_mut().zip(level.load(node))
@@ -246,7 +246,7 @@ impl<'a> Parts<'a> {
     }
 
     #[inline]
-    fn count_border(&mut self, node: Node) {
+    fn count_border(&mut self, node: NodeId) {
         let group = self.labels[node];
         let mut foreign = 0;
         let mut cut = 0;
@@ -298,17 +298,17 @@ impl<'a> Parts<'a> {
     }
 
     #[inline]
-    pub fn is_hub(&self, node: Node) -> bool {
+    pub fn is_hub(&self, node: NodeId) -> bool {
         self.level.ring.is_none() && self.level.arcs.degree(node) > self.hub_degree
     }
 
     #[inline]
-    pub fn is_on_border(&self, node: Node) -> bool {
+    pub fn is_on_border(&self, node: NodeId) -> bool {
         self.border_entries[node].foreign > 0
     }
 
     #[inline]
-    pub fn is_movable(&self, node: Node) -> bool {
+    pub fn is_movable(&self, node: NodeId) -> bool {
         self.level.pin(node).is_none() && !self.is_hub(node)
     }
 
@@ -335,7 +335,7 @@ impl<'a> Parts<'a> {
     }
 
     #[inline]
-    pub fn touches(&self, node: Node, group: GroupId) -> bool {
+    pub fn touches(&self, node: NodeId, group: GroupId) -> bool {
         self.level.around(node).fold(false, |touches, other| touches | (self.labels[other] == group))
     }
 
@@ -371,7 +371,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Moves a node. The caller sees to it that the groups end up connected.
-    pub fn flip(&mut self, node: Node, to: GroupId) {
+    pub fn flip(&mut self, node: NodeId, to: GroupId) {
         let level = self.level;
         let from = self.labels[node];
         debug_assert!(from != to && level.pin(node).is_none());
@@ -467,7 +467,7 @@ impl<'a> Parts<'a> {
         groups.sort_unstable();
         groups.dedup();
         groups.into_iter().all(|group| {
-            let members = |near: Node| {
+            let members = |near: NodeId| {
                 meter.charge(cost::edges(level.arcs.degree(near)));
                 level.around(near).filter(move |&other| labels[other] == group)
             };
@@ -480,7 +480,7 @@ impl<'a> Parts<'a> {
     }
 
     #[inline]
-    fn add_load(&mut self, node: Node, group: GroupId, sign: i64) {
+    fn add_load(&mut self, node: NodeId, group: GroupId, sign: i64) {
         let level = self.level;
         let before = self.faults[group];
         let mut faults = before;
@@ -498,14 +498,14 @@ impl<'a> Parts<'a> {
     }
 
     #[inline]
-    fn join_border(&mut self, node: Node) {
+    fn join_border(&mut self, node: NodeId) {
         let border = &mut self.borders[self.labels[node]];
         self.border_entries[node].index = border.len() as u32;
         border.push(node);
     }
 
     #[inline]
-    fn leave_border(&mut self, node: Node) {
+    fn leave_border(&mut self, node: NodeId) {
         let index = std::mem::replace(&mut self.border_entries[node].index, OFF_BORDER);
         if index != OFF_BORDER {
             let border = &mut self.borders[self.labels[node]];
@@ -518,7 +518,7 @@ impl<'a> Parts<'a> {
 
     /// Whether a look around a node shows that its group would be in one piece without it, and not empty.
     #[inline]
-    pub fn is_simple(&mut self, node: Node, meter: &Meter) -> bool {
+    pub fn is_simple(&mut self, node: NodeId, meter: &Meter) -> bool {
         match self.level.ring {
             Some(ring) => ring.contact(&self.labels, node, self.labels[node]).is_simple,
             None => self.nearby.is_simple(&self.level.arcs, &self.labels, node, meter),
@@ -526,7 +526,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Fills `moving` with all that must leave a group if this node does, and returns whether the group can spare that.
-    pub fn gather_move(&mut self, node: Node, flood_limit: usize, meter: &Meter) -> bool {
+    pub fn gather_move(&mut self, node: NodeId, flood_limit: usize, meter: &Meter) -> bool {
         self.moving.clear();
         self.moving.push(node);
         self.is_simple(node, meter) || self.gather_dangling(node, flood_limit, meter)
@@ -534,15 +534,15 @@ impl<'a> Parts<'a> {
 
     /// Fills `moving` with a node and the pieces of its group that are attached only through it. Returns whether a flood of
     /// `limit` nodes could tell, and the group would keep a connected rest with all its pins.
-    pub fn gather_dangling(&mut self, node: Node, limit: usize, meter: &Meter) -> bool {
+    pub fn gather_dangling(&mut self, node: NodeId, limit: usize, meter: &Meter) -> bool {
         let level = self.level;
         let labels = &self.labels;
         let group = labels[node];
-        let members = |near: Node| {
+        let members = |near: NodeId| {
             meter.charge(cost::edges(level.arcs.degree(near)));
             level.around(near).filter(move |&other| labels[other] == group && other != node)
         };
-        let is_pinned = |member: Node| level.pin(member).is_some();
+        let is_pinned = |member: NodeId| level.pin(member).is_some();
         if !self.floods.spread(members(node), limit, members) || self.floods.reached() == 0 {
             return false;
         }
@@ -573,11 +573,11 @@ impl<'a> Parts<'a> {
         let mut recount =
             Meter::unlimited(|meter| Parts::new(level, self.targets, self.labels.clone(), meter));
         Meter::unlimited(|meter| recount.set_costs(self.costs, meter));
-        let is_listed = |node: Node| match self.border_entries[node].index {
+        let is_listed = |node: NodeId| match self.border_entries[node].index {
             OFF_BORDER => !self.is_on_border(node),
             index => self.borders[self.labels[node]][index as usize] == node,
         };
-        let is_right = |node: Node| {
+        let is_right = |node: NodeId| {
             self.border_entries[node].foreign == recount.border_entries[node].foreign
                 && is_listed(node)
                 && level.pin(node).is_none_or(|group| group == self.labels[node])
@@ -621,7 +621,7 @@ pub mod tests {
                 (node / side).abs_diff(other / side) + (node % side).abs_diff(other % side) == 1
             }) {
                 arcs.push(
-                    Node::new(other),
+                    NodeId::new(other),
                     weights[2 * node.min(other) + usize::from(node.abs_diff(other) == 1)],
                 );
             }
@@ -661,7 +661,7 @@ pub mod tests {
         let mut parts = Parts::new(&level, &targets, bands(&level, 3), meter).unwrap();
         let mut made = 0;
         for _ in 0..3000 {
-            let node = Node::new(random.below(level.span));
+            let node = NodeId::new(random.below(level.span));
             let flip = Flip { node, from: parts.labels[node], to: GroupId::new(random.below(3)) };
             if flip.from != flip.to && parts.touches(node, flip.to) && parts.gather_move(node, 100, meter) {
                 let expected = parts.score.border + parts.added_border(flip);

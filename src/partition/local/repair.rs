@@ -29,7 +29,7 @@ use super::level::{Level, WALL};
 use super::parts::Parts;
 use super::refine::{Refiner, mean_error, refine_now};
 use super::targets::Targets;
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::model::{Costs, Problem, Solution};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
@@ -136,7 +136,7 @@ fn connected_groups(
     }
     let pieces = pieces(cells, |node| labels[node], meter)?;
     // A free piece that touches no group is a whole island.
-    let is_free = |node: Node| [FREE, WALL].contains(&labels[node]);
+    let is_free = |node: NodeId| [FREE, WALL].contains(&labels[node]);
     let mut new_islands = Vec::new();
     for piece in pieces.iter().filter(|piece| is_free(piece[0])) {
         meter.spend(cost::times(piece.len(), cost::TOUCH))?;
@@ -154,13 +154,13 @@ fn connected_groups(
 fn join_stray_pieces(
     cells: &Level,
     targets: &Targets,
-    pieces: &Rows<Node>,
+    pieces: &Rows<NodeId>,
     labels: &mut [GroupId],
     random: &mut Random,
     meter: &Meter,
 ) -> Result<(), Stop> {
     let largest = largest_pieces(pieces, labels, targets, meter)?;
-    let mut strays: Vec<(GroupId, &[Node])> = Vec::new();
+    let mut strays: Vec<(GroupId, &[NodeId])> = Vec::new();
     meter.for_each(pieces.iter(), cost::TOUCH, |piece| {
         let group = labels[piece[0]];
         if group != FREE && piece[0] != largest[group][0] {
@@ -183,7 +183,7 @@ fn join_stray_pieces(
             let cost = (piece.len() as f32 * random.unit()) as i64;
             CorridorLimits { cost, nodes: piece.len() + REACH_PER_NODE * piece.len() }
         };
-        let access = |node: Node| {
+        let access = |node: NodeId| {
             if core_of[node] == group && labels[node] == group {
                 NodeAccess::Goal
             } else if cells.pin(node).is_some_and(|owner| owner != group) {
@@ -204,14 +204,14 @@ fn join_stray_pieces(
 fn seed_new_groups(
     cells: &Level,
     targets: &Targets,
-    mut new_islands: Vec<Node>,
+    mut new_islands: Vec<NodeId>,
     labels: &mut [GroupId],
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
     // `members` and `spare` have an entry for each group, and a last one, at index `nobody`, for the free cells.
     let nobody = targets.len();
-    let mut members: Vec<Vec<Node>> = meter.filled(Vec::new(), nobody + 1)?;
+    let mut members: Vec<Vec<NodeId>> = meter.filled(Vec::new(), nobody + 1)?;
     let mut spare: Vec<i64> = targets.groups().map(|group| -targets.aim(group) as i64).chain([0]).collect();
     meter.for_each(cells.nodes(), cost::TOUCH, |node| {
         let owner = labels[node].index().min(nobody);

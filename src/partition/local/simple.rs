@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::partition::graph::{Arcs, GroupId, Lattice, Node};
+use crate::partition::graph::{Arcs, GroupId, Lattice, NodeId};
 use crate::runtime::{Meter, cost};
 
 /// The test on a lattice of whether a group stays connected without a cell: it does if it makes a single arc of the ring of
@@ -62,7 +62,7 @@ impl Ring {
 
     #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
     #[inline(always)]
-    pub fn contact(self, labels: &[GroupId], node: Node, group: GroupId) -> Contact {
+    pub fn contact(self, labels: &[GroupId], node: NodeId, group: GroupId) -> Contact {
         let block = &labels[node.index() - self.stride - 1..=node.index() + self.stride + 1];
         let above = &block[..3];
         let beside = &block[self.stride..][..3];
@@ -87,7 +87,7 @@ pub struct NearbySearch {
     /// For each node: `stamp` if this search looks for it, and one more once it is reached. A new stamp clears them all.
     marks: Vec<u32>,
     stamp: u32,
-    queue: VecDeque<Node>,
+    queue: VecDeque<NodeId>,
 }
 
 impl NearbySearch {
@@ -95,7 +95,7 @@ impl NearbySearch {
         Self { marks: vec![0; nodes], stamp: 0, queue: VecDeque::new() }
     }
 
-    pub fn is_simple(&mut self, arcs: &Arcs, labels: &[GroupId], node: Node, meter: &Meter) -> bool {
+    pub fn is_simple(&mut self, arcs: &Arcs, labels: &[GroupId], node: NodeId, meter: &Meter) -> bool {
         if self.stamp >= u32::MAX - 3 {
             self.marks.fill(0);
             self.stamp = 0;
@@ -122,7 +122,7 @@ impl NearbySearch {
         }
         // The search skips some edges of a node that has very many. So a neighbour that it missed counts too if it touches a
         // reached node.
-        let is_reached = |other: Node| other != node && self.marks[other] == reached;
+        let is_reached = |other: NodeId| other != node && self.marks[other] == reached;
         own_neighbours
             .into_iter()
             .all(|own| is_reached(own) || arcs.around(own).take(MOST_EDGES_OF_A_NODE).any(is_reached))
@@ -134,7 +134,7 @@ impl NearbySearch {
         &mut self,
         arcs: &Arcs,
         labels: &[GroupId],
-        first: Node,
+        first: NodeId,
         mut missing: usize,
         most_edges: usize,
         meter: &Meter,

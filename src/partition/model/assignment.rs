@@ -17,7 +17,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Costs, Problem, Solution};
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 
@@ -33,7 +33,7 @@ pub fn cheapest_numbers(
     meter: &Meter,
 ) -> Result<Vec<u32>, Stop> {
     let graph = &problem.graph;
-    let cells = Node::range(0..graph.len()).filter(|&node| graph.is_cell(node));
+    let cells = NodeId::range(0..graph.len()).filter(|&node| graph.is_cell(node));
     let members = Rows::grouped(problem.k, cells.map(|node| (solution.group_of[node].index(), node)), meter)?;
     let class_of_number = problem.class_of_numbers(meter)?;
     let mut weights = Rows::default();

@@ -9,21 +9,21 @@
 
 use std::sync::Arc;
 
-use crate::partition::graph::{Node, Word};
+use crate::partition::graph::{NodeId, Word};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
 
 /// A list of groups. Each begins with its *root*, which is its lowest node.
 #[derive(Debug, Default)]
 pub struct Candidates {
-    groups: Rows<Node>,
+    groups: Rows<NodeId>,
     /// The number of nodes in the largest group.
     pub size: usize,
 }
 
 impl Candidates {
     #[inline]
-    pub fn push(&mut self, group: &[Node]) {
+    pub fn push(&mut self, group: &[NodeId]) {
         self.groups.push_row(group.iter().copied());
         self.size = self.size.max(group.len());
     }
@@ -35,12 +35,12 @@ impl Candidates {
 
     /// The nodes of all groups, one group after another.
     #[inline]
-    pub fn nodes(&self) -> &[Node] {
+    pub fn nodes(&self) -> &[NodeId] {
         self.groups.items()
     }
 
     #[inline]
-    pub fn get(&self, candidate: usize) -> &[Node] {
+    pub fn get(&self, candidate: usize) -> &[NodeId] {
         &self.groups[candidate]
     }
 
@@ -56,7 +56,7 @@ impl Candidates {
 
     /// The index of the first candidate whose lowest node is not below `node`. The candidates must be sorted by their lowest
     /// nodes.
-    pub fn first_from(&self, node: Node) -> usize {
+    pub fn first_from(&self, node: NodeId) -> usize {
         self.groups.starts()[..self.len()].partition_point(|&start| self.nodes()[start as usize] < node)
     }
 
@@ -94,7 +94,7 @@ pub struct Matrix {
     /// For each node, the candidates that cover it, as masks of 64 candidates each.
     columns: Rows<Batch>,
     /// For each word of 64 candidates, the nodes that they cover, each with the bits of the candidates that do.
-    rows: Rows<(Node, u64)>,
+    rows: Rows<(NodeId, u64)>,
 }
 
 impl Matrix {
@@ -132,19 +132,19 @@ impl Matrix {
 
     /// The nodes that the 64 candidates from `64 * word` on cover, each with a mask of the candidates that cover it.
     #[inline]
-    pub fn row(&self, word: usize) -> &[(Node, u64)] {
+    pub fn row(&self, word: usize) -> &[(NodeId, u64)] {
         &self.rows[word]
     }
 
     /// The candidates that cover `node`.
     #[inline]
-    pub fn column(&self, node: Node) -> &[Batch] {
+    pub fn column(&self, node: NodeId) -> &[Batch] {
         &self.columns[node.index()]
     }
 
     /// The candidates that cover `node` and have their bit set in `live`.
     #[inline]
-    pub fn covering(&self, node: Node, live: &[u64]) -> impl Iterator<Item = usize> {
+    pub fn covering(&self, node: NodeId, live: &[u64]) -> impl Iterator<Item = usize> {
         let column = self.column(node).iter();
         column.flat_map(|&Batch { word, bits }| Batch { word, bits: bits & live[word as usize] }.candidates())
     }
@@ -158,10 +158,10 @@ mod tests {
     #[test]
     fn sorting_and_selecting_from_a_long_list_look_at_the_limits() {
         let mut many = Candidates::default();
-        Node::range(0..100_000).rev().for_each(|node| many.push(&[node]));
+        NodeId::range(0..100_000).rev().for_each(|node| many.push(&[node]));
         let limited = || Meter::new(Control::start(&Limits { work: Some(1), ..Limits::default() }));
         assert_eq!(many.by_roots(&limited()).err(), Some(Stop::WorkLimit));
         assert_eq!(many.selected(0..many.len(), &limited()).err(), Some(Stop::WorkLimit));
-        assert_eq!(many.by_roots(&Meter::default()).unwrap().get(7), [Node(7)]);
+        assert_eq!(many.by_roots(&Meter::default()).unwrap().get(7), [NodeId(7)]);
     }
 }

@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::Problem;
-use crate::partition::graph::{GroupId, HOLE, Node, Place};
+use crate::partition::graph::{GroupId, HOLE, NodeId, Place};
 use crate::partition::result::Labelling;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
@@ -130,7 +130,7 @@ impl Costs {
     /// index of a group in `groups`, if it is there.
     pub fn restricted(
         &self,
-        nodes: &[Node],
+        nodes: &[NodeId],
         groups: &[GroupId],
         index_of: &dyn Fn(GroupId) -> Option<GroupId>,
         meter: &Meter,
@@ -166,7 +166,7 @@ impl Costs {
         meter.for_each(numbers.iter().zip(0..), cost::SCAN, |(&number, index)| {
             indices[number as usize] = GroupId(index);
         })?;
-        let nodes: Vec<Node> = Node::range(0..self.bases.len()).collect();
+        let nodes: Vec<NodeId> = NodeId::range(0..self.bases.len()).collect();
         let groups: Vec<GroupId> = numbers.iter().copied().map(GroupId).collect();
         self.restricted(&nodes, &groups, &|group| Some(indices[group]), meter)
     }
@@ -177,9 +177,9 @@ impl Costs {
     }
 
     /// The index in `groups` at which a node's entries begin, and what the node saves in each of those groups against its base
-    /// cost. `Node::NONE` has no entries.
+    /// cost. `NodeId::NONE` has no entries.
     #[inline]
-    fn row(&self, node: Node) -> (usize, &[i64]) {
+    fn row(&self, node: NodeId) -> (usize, &[i64]) {
         match &self.savings {
             Some(rows) if node.index() < rows.len() => (rows.span(node.index()).start, &rows[node.index()]),
             _ => (0, &[]),
@@ -188,7 +188,7 @@ impl Costs {
 
     /// The groups for which a node has an entry, each with how much less than its base cost the node costs there.
     #[inline]
-    pub fn savings(&self, node: Node) -> impl ExactSizeIterator<Item = (GroupId, i64)> + Clone {
+    pub fn savings(&self, node: NodeId) -> impl ExactSizeIterator<Item = (GroupId, i64)> + Clone {
         let (start, row) = self.row(node);
         row.iter().enumerate().map(move |(index, &saving)| {
             let group = if self.is_dense { GroupId::new(index) } else { self.groups[start + index] };
@@ -197,7 +197,7 @@ impl Costs {
     }
 
     #[inline]
-    fn saving(&self, node: Node, group: GroupId) -> i64 {
+    fn saving(&self, node: NodeId, group: GroupId) -> i64 {
         if self.is_dense {
             return self.row(node).1[group];
         }
@@ -205,18 +205,18 @@ impl Costs {
     }
 
     #[inline]
-    pub fn of(&self, node: Node, group: GroupId) -> i64 {
+    pub fn of(&self, node: NodeId, group: GroupId) -> i64 {
         self.bases[node] - self.saving(node, group)
     }
 
     /// A node's base cost: the most that it can cost, which is what it costs in a group for which it has no entry.
-    pub fn base(&self, node: Node) -> i64 {
+    pub fn base(&self, node: NodeId) -> i64 {
         self.bases[node]
     }
 
     /// What moving a node from one group to another adds to the cost.
     #[inline]
-    pub fn added(&self, node: Node, from: GroupId, to: GroupId) -> i64 {
+    pub fn added(&self, node: NodeId, from: GroupId, to: GroupId) -> i64 {
         self.saving(node, from) - self.saving(node, to)
     }
 
@@ -232,24 +232,24 @@ impl Costs {
     /// What moving a node adds to the cost, with the groups' prices (Lagrange multipliers) for its load included. The unit is
     /// `grain`, the typical difference in cost between neighbours. Local search steers by this.
     #[inline]
-    pub fn reduced(&self, node: Node, load: &[i64], from: GroupId, to: GroupId) -> f64 {
+    pub fn reduced(&self, node: NodeId, load: &[i64], from: GroupId, to: GroupId) -> f64 {
         (self.added(node, from, to) as f64 + self.paid(to, load) - self.paid(from, load)) / self.grain
     }
 
     /// Of the groups for which a node has an entry, the cheapest once each group's price for the node's `load` is added.
-    pub fn favourite(&self, node: Node, load: &[i64]) -> Option<GroupId> {
+    pub fn favourite(&self, node: NodeId, load: &[i64]) -> Option<GroupId> {
         let reduced =
             self.savings(node).map(|(group, saving)| (self.paid(group, load) - saving as f64, group));
         reduced.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(|best| best.1)
     }
 
     /// What a node costs in its cheapest group.
-    pub fn least(&self, node: Node) -> i64 {
+    pub fn least(&self, node: NodeId) -> i64 {
         self.bases[node] - self.savings(node).map(|entry| entry.1).max().unwrap_or(0)
     }
 
     /// A node's *home*: the group in which it is cheaper than in all others, if there is one.
-    pub fn home(&self, node: Node) -> Option<GroupId> {
+    pub fn home(&self, node: NodeId) -> Option<GroupId> {
         let (group, most) = self.savings(node).max_by_key(|entry| entry.1)?;
         (self.savings(node).filter(|entry| entry.1 == most).count() == 1).then_some(group)
     }

@@ -8,7 +8,7 @@
 //! ```
 
 use super::{Problem, subsets};
-use crate::partition::graph::{Bfs, CellGraph, Node};
+use crate::partition::graph::{Bfs, CellGraph, NodeId};
 use crate::partition::rules::{CheckedRules, Measure, Quantity};
 use crate::rows::Rows;
 use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
@@ -37,7 +37,7 @@ pub fn merged(
     let sets = &problem.sets;
     let mut bfs = Bfs::new(problem.graph.len());
     let mut parts = Rows::default();
-    let set_of = |node: Node| sets.of(node).first().copied().filter(|&set| sets.is_together(set));
+    let set_of = |node: NodeId| sets.of(node).first().copied().filter(|&set| sets.is_together(set));
     for first in graph.cells() {
         let set = set_of(first);
         let partners = |node| graph.around(node).filter(move |&other| set.is_some() && set_of(other) == set);

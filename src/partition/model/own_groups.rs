@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use super::subsets::{self, Subsets};
 use super::{Batch, Candidates, Matrix, Problem};
-use crate::partition::graph::{Bfs, Node, Place};
+use crate::partition::graph::{Bfs, NodeId, Place};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{CheckedRules, GroupList, OwnRules};
 use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
@@ -76,12 +76,12 @@ pub fn list(problem: &mut Problem, rules: &CheckedRules, memory: usize, meter: &
     Ok(())
 }
 
-fn nodes_at(places: &[Place], problem: &Problem, nodes: &mut Vec<Node>) {
+fn nodes_at(places: &[Place], problem: &Problem, nodes: &mut Vec<NodeId>) {
     nodes.clear();
     nodes.extend(places.iter().map(|&place| problem.graph.node_of(place)));
 }
 
-fn is_valid(problem: &Problem, group: &[Node], meter: &Meter) -> bool {
+fn is_valid(problem: &Problem, group: &[NodeId], meter: &Meter) -> bool {
     problem.classes_of(group, problem.amount_of(group.iter().copied()), meter).next().is_some()
 }
 
@@ -218,7 +218,7 @@ struct ArcConsistency<'a> {
 impl ArcConsistency<'_> {
     /// Removes each candidate that does not cover `node` but overlaps all `supports`, the candidates that do. Returns how many it
     /// removed.
-    fn remove_blockers(&mut self, node: Node, supports: &[usize], meter: &Meter) -> usize {
+    fn remove_blockers(&mut self, node: NodeId, supports: &[usize], meter: &Meter) -> usize {
         let first = self.overlaps_of(supports[0], meter);
         let Self { matrix, live, scratch, overlaps, suspects, .. } = self;
         suspects.clear();

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Candidates, Sets};
-use crate::partition::graph::{CellGraph, ClassId, GroupId, Node, Place};
+use crate::partition::graph::{CellGraph, ClassId, GroupId, NodeId, Place};
 use crate::partition::rules::{
     Amount, Capacities, CheckedRules, Measure, OwnRules, Pair, Quantity, Window, Windows,
 };
@@ -28,7 +28,7 @@ pub struct Class {
     /// The numbers that users know the groups of this class by, ascending.
     pub numbers: Vec<u32>,
     /// The cells that are pinned to the one group of this class. An unpinned class has none.
-    pub pins: SmallVec<[Node; 4]>,
+    pub pins: SmallVec<[NodeId; 4]>,
 }
 
 /// The size, the sum or a layer, with its values by node and its windows by class.
@@ -53,11 +53,11 @@ impl NodeQuantity {
 
     /// What a cell holds of this quantity.
     #[inline]
-    pub fn value(&self, node: Node) -> u32 {
+    pub fn value(&self, node: NodeId) -> u32 {
         self.values.get(node.index()).copied().unwrap_or(1)
     }
 
-    pub fn sum_of(&self, nodes: &[Node]) -> u64 {
+    pub fn sum_of(&self, nodes: &[NodeId]) -> u64 {
         nodes.iter().map(|&node| u64::from(self.value(node))).sum()
     }
 }
@@ -151,15 +151,15 @@ impl Problem {
     /// numbered in that order.
     pub fn restricted(
         &self,
-        cells: &[Node],
+        cells: &[NodeId],
         ranks: &[u32],
         classes: &[ClassId],
         meter: &Meter,
-    ) -> Result<(Self, Vec<Node>), Stop> {
+    ) -> Result<(Self, Vec<NodeId>), Stop> {
         let (graph, nodes) = self.graph.induced(cells, ranks, meter)?;
         let mut values = meter.filled(0, graph.len())?;
         let mut total = Amount::default();
-        let copy = |(&inner, &outer): (&Node, &Node)| {
+        let copy = |(&inner, &outer): (&NodeId, &NodeId)| {
             values[inner] = self.paired.sum.values[outer];
             total += self.amount(outer);
         };
@@ -256,7 +256,7 @@ impl Problem {
 
     /// What a cell holds of each quantity.
     #[inline]
-    pub fn loads(&self, node: Node) -> impl Iterator<Item = u32> {
+    pub fn loads(&self, node: NodeId) -> impl Iterator<Item = u32> {
         self.quantities().map(move |quantity| quantity.value(node))
     }
 
@@ -363,12 +363,12 @@ impl Problem {
     }
 
     #[inline]
-    pub fn amount(&self, node: Node) -> Amount {
+    pub fn amount(&self, node: NodeId) -> Amount {
         Amount { size: 1, sum: self.paired.sum.values[node].into() }
     }
 
     #[inline]
-    pub fn amount_of(&self, nodes: impl IntoIterator<Item = Node>) -> Amount {
+    pub fn amount_of(&self, nodes: impl IntoIterator<Item = NodeId>) -> Amount {
         nodes.into_iter().fold(Amount::default(), |amount, node| amount + self.amount(node))
     }
 
@@ -376,8 +376,8 @@ impl Problem {
     pub fn border_cost(&self, group_of: &[GroupId], meter: &Meter) -> Result<u64, Stop> {
         let graph = &self.graph;
         let mut twice = 0;
-        let count = |node: Node| {
-            let is_foreign = |other: Node| graph.is_cell(other) & (group_of[other] != group_of[node]);
+        let count = |node: NodeId| {
+            let is_foreign = |other: NodeId| graph.is_cell(other) & (group_of[other] != group_of[node]);
             twice += graph
                 .arcs
                 .edges(node)
@@ -390,7 +390,7 @@ impl Problem {
 
     /// The class that `node` is pinned to.
     #[inline]
-    pub fn pin(&self, node: Node) -> Option<ClassId> {
+    pub fn pin(&self, node: NodeId) -> Option<ClassId> {
         self.pin_at.get(node.index()).copied().filter(|&class| class != ClassId::NONE)
     }
 
@@ -451,7 +451,12 @@ impl Problem {
     /// The classes for which these connected cells, which hold `amount`, are a valid group by every rule: windows, pins and side
     /// rules.
     #[inline]
-    pub fn classes_of(&self, group: &[Node], amount: Amount, meter: &Meter) -> impl Iterator<Item = ClassId> {
+    pub fn classes_of(
+        &self,
+        group: &[NodeId],
+        amount: Amount,
+        meter: &Meter,
+    ) -> impl Iterator<Item = ClassId> {
         let mut classes = 0..self.unpinned_classes;
         if self.has_pins() {
             let mut pins = group.iter().filter_map(|&node| self.pin(node));
@@ -468,14 +473,14 @@ impl Problem {
     }
 
     #[cold]
-    fn meets_side_rules(&self, group: &[Node], class: ClassId, meter: &Meter) -> bool {
+    fn meets_side_rules(&self, group: &[NodeId], class: ClassId, meter: &Meter) -> bool {
         self.sets.allow(group)
             && self.further.iter().all(|quantity| quantity.windows[class].contains(quantity.sum_of(group)))
             && self.admits(group, meter)
     }
 
     /// Whether a group that meets the other rules meets the user's own.
-    pub fn admits(&self, group: &[Node], meter: &Meter) -> bool {
+    pub fn admits(&self, group: &[NodeId], meter: &Meter) -> bool {
         self.own.as_ref().is_none_or(|own| own.admit(&self.places_of(group), meter))
     }
 
@@ -484,7 +489,7 @@ impl Problem {
         if self.own.is_none() {
             return Ok(true);
         }
-        let mut groups: Vec<Vec<Node>> = meter.filled(Vec::new(), self.k)?;
+        let mut groups: Vec<Vec<NodeId>> = meter.filled(Vec::new(), self.k)?;
         meter.for_each(self.graph.cells(), cost::VISIT, |node| groups[labels[node]].push(node))?;
         for group in groups {
             meter.spend(cost::ALLOCATION + cost::HASH)?;
@@ -496,7 +501,7 @@ impl Problem {
     }
 
     /// The places of these nodes, ascending.
-    pub fn places_of(&self, group: &[Node]) -> SmallVec<[Place; 32]> {
+    pub fn places_of(&self, group: &[NodeId]) -> SmallVec<[Place; 32]> {
         let mut places: SmallVec<[Place; 32]> = group.iter().map(|&node| self.graph.place(node)).collect();
         places.sort_unstable();
         places
@@ -540,18 +545,19 @@ fn classes(
 /// The candidates that lie within some `cells`, renumbered for a graph in which `cells[i]` is `nodes[i]`.
 fn inside(
     all: &Candidates,
-    cells: &[Node],
+    cells: &[NodeId],
     ranks: &[u32],
-    nodes: &[Node],
+    nodes: &[NodeId],
     meter: &Meter,
 ) -> Result<Arc<Candidates>, Stop> {
     let mut kept = Candidates::default();
     let mut group = Vec::new();
-    let inner =
-        |&node: &Node| (cells.get(ranks[node] as usize) == Some(&node)).then(|| nodes[ranks[node] as usize]);
+    let inner = |&node: &NodeId| {
+        (cells.get(ranks[node] as usize) == Some(&node)).then(|| nodes[ranks[node] as usize])
+    };
     for &root in cells {
         for outer in
-            (all.first_from(root)..all.first_from(Node(root.0 + 1))).map(|candidate| all.get(candidate))
+            (all.first_from(root)..all.first_from(NodeId(root.0 + 1))).map(|candidate| all.get(candidate))
         {
             group.clear();
             group.extend(outer.iter().map_while(inner));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::connectivity::Pieces;
-use crate::partition::graph::{CellGraph, Node};
+use crate::partition::graph::{CellGraph, NodeId};
 use crate::partition::rules::CheckedRules;
 use crate::runtime::{Meter, Stop, cost};
 
@@ -13,7 +13,7 @@ use crate::runtime::{Meter, Stop, cost};
 #[derive(Debug, Clone, Default)]
 pub struct Sets {
     /// The nodes of each set. The sets that must be together come first.
-    pub members: Vec<Vec<Node>>,
+    pub members: Vec<Vec<NodeId>>,
     /// The number of sets that must be together.
     pub together: usize,
     /// For each node, the index in `lists` of the list of sets that it is in. The table is empty if there are no sets.
@@ -53,7 +53,7 @@ impl Sets {
     /// together is kept whole or not at all.
     pub fn restricted(
         &self,
-        nodes: &(impl Iterator<Item = (Node, Node)> + Clone),
+        nodes: &(impl Iterator<Item = (NodeId, NodeId)> + Clone),
         len: usize,
         meter: &Meter,
     ) -> Result<Self, Stop> {
@@ -76,7 +76,7 @@ impl Sets {
     }
 
     /// Adds a node of a graph with `len` nodes to a set. If `set` is the number of sets so far, that begins a new one.
-    fn add(&mut self, set: usize, node: Node, len: usize) {
+    fn add(&mut self, set: usize, node: NodeId, len: usize) {
         if self.entries.is_empty() {
             self.entries = vec![0; len];
             self.lists = vec![SmallVec::new()];
@@ -92,7 +92,7 @@ impl Sets {
 
     /// The indices of the `together` and `apart` sets that a node is in. Its `together` set, if it has one, comes first.
     #[inline]
-    pub fn of(&self, node: Node) -> &[u32] {
+    pub fn of(&self, node: NodeId) -> &[u32] {
         self.entries.get(node.index()).map_or(&[], |&entry| &self.lists[entry as usize])
     }
 
@@ -112,7 +112,7 @@ impl Sets {
     }
 
     /// Whether a finished group of these cells meets every `together` and `apart` rule.
-    pub fn allow(&self, group: &[Node]) -> bool {
+    pub fn allow(&self, group: &[NodeId]) -> bool {
         let mut held = SmallVec::<[u32; 32]>::new();
         for &node in group {
             held.extend_from_slice(self.of(node));

@@ -1,7 +1,7 @@
 //! An engine's answer: what remains to be placed while it is sought, the [`Solution`], and how that becomes a numbered [`Labelling`].
 
 use super::Problem;
-use crate::partition::graph::{ClassId, GroupId, HOLE, Node, Place, Word};
+use crate::partition::graph::{ClassId, GroupId, HOLE, NodeId, Place, Word};
 use crate::partition::result::{Labelling, Proof};
 use crate::partition::rules::{Amount, Capacities, CheckedRules};
 use crate::runtime::{Meter, Stop};
@@ -36,7 +36,7 @@ impl Solution {
     pub fn add_written_group(&mut self, words: &[u32]) {
         let group = self.add_group(ClassId(words[0]));
         for &node in &words[1..] {
-            self.group_of[Node(node)] = group;
+            self.group_of[NodeId(node)] = group;
         }
     }
 
@@ -87,7 +87,7 @@ impl Numbering {
     #[inline]
     fn write_labels(&mut self, problem: &Problem, solution: &Solution, meter: &Meter) -> Result<(), Stop> {
         let labels = &mut self.labelling.labels[..];
-        let write = |place: Place, node: Node| {
+        let write = |place: Place, node: NodeId| {
             let group = solution.group_of[node];
             labels[place] = *self.number_of_group[group].get_or_insert_with(|| {
                 let class = solution.class_of[group];

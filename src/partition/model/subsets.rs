@@ -14,7 +14,7 @@
 //! the root can bring its sum into the window.
 
 use super::Problem;
-use crate::partition::graph::{Bfs, Node};
+use crate::partition::graph::{Bfs, NodeId};
 use crate::partition::rules::Windows;
 use crate::runtime::{Meter, Stop, Work, cost};
 
@@ -69,11 +69,11 @@ pub struct Subsets<'a> {
     /// Whether each node is barred from being offered to the growing group: it is a wall, its groups were listed, or it is on
     /// offer.
     blocked: Vec<bool>,
-    offers: Vec<Node>,
+    offers: Vec<NodeId>,
     /// The value of each offer. The innermost loop reads them in a row, without looking up the nodes.
     offer_values: Vec<u64>,
     /// The nodes of the growing group, followed by unused entries.
-    group: [Node; LARGEST],
+    group: [NodeId; LARGEST],
     /// `least[n]` and `most[n]` bound the sum of any n cells that could join the group's first cell.
     least: Vec<u64>,
     most: Vec<u64>,
@@ -102,9 +102,9 @@ impl<'a> Subsets<'a> {
         Ok(Self {
             problem,
             blocked,
-            offers: vec![Node::NONE; most_offers],
+            offers: vec![NodeId::NONE; most_offers],
             offer_values: vec![0; most_offers],
-            group: [Node::NONE; LARGEST],
+            group: [NodeId::NONE; LARGEST],
             least: Vec::new(),
             most: Vec::new(),
             bfs: None,
@@ -115,7 +115,7 @@ impl<'a> Subsets<'a> {
     }
 
     /// Begins the groups that hold `root`. All groups of the previous root must have been listed.
-    pub fn start(&mut self, root: Node, meter: &Meter) {
+    pub fn start(&mut self, root: NodeId, meter: &Meter) {
         self.blocked[root] = true;
         self.bound_sums(root);
         meter.charge(cost::times(self.nearby.len(), 2 * cost::TOUCH));
@@ -126,14 +126,14 @@ impl<'a> Subsets<'a> {
 
     /// Fills `nearby`, `least`, `most` and `filter` from the values of the cells that are near enough to share a group with
     /// `root`.
-    fn bound_sums(&mut self, root: Node) {
+    fn bound_sums(&mut self, root: NodeId) {
         let problem = self.problem;
         let reach = self.problem.hull.size.max as usize - 1;
         self.nearby.clear();
-        let is_open = |node: &Node| !self.blocked[*node];
+        let is_open = |node: &NodeId| !self.blocked[*node];
         if let Some(lattice) = problem.graph.lattice() {
             for row in lattice.rows_within(root, reach) {
-                self.nearby.extend(Node::range(row).filter(is_open).map(|node| problem.values()[node]));
+                self.nearby.extend(NodeId::range(row).filter(is_open).map(|node| problem.values()[node]));
             }
         } else {
             let bfs = self.bfs.get_or_insert_with(|| Bfs::new(problem.graph.len()));
@@ -158,7 +158,7 @@ impl<'a> Subsets<'a> {
 
     /// Goes on listing the groups that hold the cell given to `start`, and calls `emit` with the nodes and sum of each, until the
     /// meter's slice of work is over. Returns whether all are now listed.
-    pub fn resume(&mut self, meter: &Meter, mut emit: impl FnMut(&[Node], u64)) -> bool {
+    pub fn resume(&mut self, meter: &Meter, mut emit: impl FnMut(&[NodeId], u64)) -> bool {
         let Windows { size: sizes, sum: sums } = self.problem.hull;
         let smallest = sizes.min as usize;
         let largest = (sizes.max as usize).min(self.least.len());
@@ -202,7 +202,7 @@ impl<'a> Subsets<'a> {
     /// Offers the unblocked neighbours of `node` from the index `end` on, and returns the new end of the offers.
     #[expect(clippy::inline_always, reason = "the innermost loop; the compiler leaves it out of line")]
     #[inline(always)]
-    fn offer_around(&mut self, node: Node, mut end: usize) -> usize {
+    fn offer_around(&mut self, node: NodeId, mut end: usize) -> usize {
         for other in self.problem.graph.around(node) {
             // Every neighbour is written, and only an unblocked one is kept. That spares an unpredictable branch.
             self.offers[end] = other;
@@ -216,7 +216,7 @@ impl<'a> Subsets<'a> {
     /// Emits every way to finish the group with one or two more cells. Most of the listing's time goes here, so it does not use
     /// the stack.
     #[inline]
-    fn add_last_two(&mut self, meter: &Meter, emit: &mut impl FnMut(&[Node], u64)) {
+    fn add_last_two(&mut self, meter: &Meter, emit: &mut impl FnMut(&[NodeId], u64)) {
         let problem = self.problem;
         let size = self.choices.len();
         let Choice { next_offer, offers_end, sum } = self.choices[size - 1];

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use crate::connectivity::Pieces;
-use crate::partition::graph::{AnyMap, Bfs, GivenPlace, Map, Neighbourhood, Node, Place, Site, Topology};
+use crate::partition::graph::{AnyMap, Bfs, GivenPlace, Map, Neighbourhood, NodeId, Place, Site, Topology};
 use crate::{Adjacency, Cell, Error, Grid};
 
 impl Grid {
@@ -254,9 +254,9 @@ impl GridJoiner<'_, '_> {
         let Self { grid, islands, bfs } = self;
         let neighbourhood = islands.neighbourhood;
         // The nodes of this search are the grid's places, holes included.
-        let steps = |node: Node| neighbourhood.steps_from(grid, Place(node.0)).map(|place| Node(place.0));
+        let steps = |node: NodeId| neighbourhood.steps_from(grid, Place(node.0)).map(|place| NodeId(place.0));
         bfs.clear();
-        bfs.start(Node(from.0));
+        bfs.start(NodeId(from.0));
         while let Some(to) = bfs.expand(steps).map(|node| Place(node.0)) {
             let is_elsewhere =
                 grid.at(to.index()).is_some() && islands.island_of(to) != islands.island_of(from);

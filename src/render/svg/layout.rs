@@ -15,7 +15,7 @@
 
 use super::page::{Rect, Spot};
 use crate::graph::Edges;
-use crate::partition::graph::{Bfs, Node};
+use crate::partition::graph::{Bfs, NodeId};
 use crate::runtime::square;
 
 /// The budget of distances to store between all nodes and the pivots, the few nodes that distances are measured
@@ -41,7 +41,7 @@ pub(super) fn layout(len: usize, edges: &Edges) -> Vec<Spot> {
     let mut spots = vec![Spot::default(); len];
     let mut steps = vec![0.0; len];
     let mut islands = Vec::new();
-    for first in Node::range(0..len) {
+    for first in NodeId::range(0..len) {
         let start = seen.reached().len();
         if seen.start(first) {
             while seen.expand(|node| around(edges, node)).is_some() {}
@@ -57,14 +57,14 @@ pub(super) fn layout(len: usize, edges: &Edges) -> Vec<Spot> {
     spots
 }
 
-fn around(edges: &Edges, node: Node) -> impl Iterator<Item = Node> {
-    edges.of(node.index()).iter().map(|&other| Node::new(other as usize))
+fn around(edges: &Edges, node: NodeId) -> impl Iterator<Item = NodeId> {
+    edges.of(node.index()).iter().map(|&other| NodeId::new(other as usize))
 }
 
 /// The nodes of one island, and their distances in edges from its pivots, a few nodes that are spread far apart.
 struct PivotTable<'a> {
-    nodes: &'a [Node],
-    pivots: Vec<Node>,
+    nodes: &'a [NodeId],
+    pivots: Vec<NodeId>,
     /// For each of `nodes`, a row with its distance in edges to each of `pivots`.
     distances: Vec<f32>,
 }
@@ -72,7 +72,7 @@ struct PivotTable<'a> {
 impl<'a> PivotTable<'a> {
     /// Picks the pivots that distances are measured from, each as far as can be from the earlier ones, and measures
     /// those distances. `bfs` and `steps` are scratch space for the whole graph.
-    fn new(nodes: &'a [Node], edges: &Edges, bfs: &mut Bfs, steps: &mut [f32]) -> Self {
+    fn new(nodes: &'a [NodeId], edges: &Edges, bfs: &mut Bfs, steps: &mut [f32]) -> Self {
         let count = (DISTANCES / steps.len()).max(MIN_PIVOTS).min(nodes.len());
         let mut pivots = Vec::new();
         let mut distances = vec![0.0; count * nodes.len()];
@@ -162,7 +162,7 @@ impl<'a> PivotTable<'a> {
             let own = spots[node];
             let mut sum = Spot::default();
             let mut total = 0.0;
-            let mut pull = |other: Node, steps: f64, count: f64| {
+            let mut pull = |other: NodeId, steps: f64, count: f64| {
                 let from = spots[other];
                 let weight = count / square(steps);
                 let share = steps / (own - from).length().max(1e-9);
@@ -184,7 +184,7 @@ impl<'a> PivotTable<'a> {
 }
 
 /// Puts the islands in rows, the tallest first, so that all of them make a box a little wider than high.
-fn pack<'a>(islands: impl Iterator<Item = &'a [Node]>, spots: &mut [Spot]) {
+fn pack<'a>(islands: impl Iterator<Item = &'a [NodeId]>, spots: &mut [Spot]) {
     let mut islands: Vec<_> =
         islands.map(|nodes| (nodes, Rect::around(nodes.iter().map(|&node| spots[node])))).collect();
     let with_gap = |rect: &Rect| rect.size() + Spot::new(GAP, GAP);

@@ -14,7 +14,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::partition::graph::{Bfs, ClassId, GroupId, Node};
+use crate::partition::graph::{Bfs, ClassId, GroupId, NodeId};
 use crate::partition::model::{Costs, NodeQuantity, Problem};
 use crate::runtime::{Meter, Stop, cost};
 
@@ -35,7 +35,7 @@ enum Moves {
 #[derive(Default)]
 struct Movable {
     /// Pairs (i, node), ascending by i: the node can be the i-th that the group loses or gains, and no earlier.
-    nodes: Vec<(usize, Node)>,
+    nodes: Vec<(usize, NodeId)>,
     /// `nodes` lists every node that the group could lose or gain in this many moves. Later moves are assumed to take any node.
     known_moves: usize,
 }
@@ -57,7 +57,7 @@ pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64
     let labels = meter.filled(GroupId::NONE, problem.graph.len())?;
     let heaviest = vec![1; problem.quantity_count()];
     let mut homes = Homes { problem, bfs: Bfs::new(labels.len()), labels, homeless: 0, heaviest, meter };
-    let mut groups: Vec<Vec<Node>> = meter.filled(Vec::new(), problem.k)?;
+    let mut groups: Vec<Vec<NodeId>> = meter.filled(Vec::new(), problem.k)?;
     let mut cost_at_home = 0;
     for node in problem.graph.cells() {
         for (heaviest, quantity) in homes.heaviest.iter_mut().zip(problem.quantities()) {
@@ -86,7 +86,12 @@ pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64
 }
 
 impl Homes<'_> {
-    fn least_moves(&mut self, groups: &[Vec<Node>], classes: &[ClassId], moves: Moves) -> Result<u64, Stop> {
+    fn least_moves(
+        &mut self,
+        groups: &[Vec<NodeId>],
+        classes: &[ClassId],
+        moves: Moves,
+    ) -> Result<u64, Stop> {
         let mut lost = 0_u64;
         let mut gained = 0_u64;
         for (nodes, &class) in groups.iter().zip(classes) {
@@ -117,10 +122,10 @@ impl Homes<'_> {
     }
 
     /// The nodes that a group can lose.
-    fn inside(&mut self, nodes: &[Node], moves: Moves) -> Result<Movable, Stop> {
+    fn inside(&mut self, nodes: &[NodeId], moves: Moves) -> Result<Movable, Stop> {
         let Self { problem, labels, bfs, meter, .. } = self;
         let mut movable = Movable { nodes: Vec::new(), known_moves: usize::MAX };
-        let is_own = |other: &Node| labels[*other] == labels[nodes[0]];
+        let is_own = |other: &NodeId| labels[*other] == labels[nodes[0]];
         bfs.clear();
         meter.for_each(nodes, cost::VISIT, |&node| {
             if moves == Moves::Anywhere || !problem.graph.neighbours(node).all(|other| is_own(&other)) {
@@ -135,7 +140,7 @@ impl Homes<'_> {
     }
 
     /// The nodes that a group can gain across its border.
-    fn outside(&mut self, nodes: &[Node]) -> Result<Movable, Stop> {
+    fn outside(&mut self, nodes: &[NodeId]) -> Result<Movable, Stop> {
         let Self { problem, bfs, meter, .. } = self;
         let mut near = Vec::new();
         bfs.clear();
@@ -152,7 +157,7 @@ impl Homes<'_> {
     }
 
     /// Whether these groups, whose amounts lie in their windows, are connected and meet the `together` and `apart` rules.
-    fn are_valid(&mut self, groups: &[Vec<Node>]) -> Result<bool, Stop> {
+    fn are_valid(&mut self, groups: &[Vec<NodeId>]) -> Result<bool, Stop> {
         let Self { problem, labels, bfs, meter, .. } = self;
         bfs.clear();
         for nodes in groups {

@@ -14,7 +14,7 @@
 //! node shared among its nearly cheapest groups, and less so in each pass. A pass takes k steps for each node and quantity. The
 //! bound is then worked out in whole numbers, so rounding can't make it too high.
 
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::partition::model::{Costs, Problem};
 use crate::partition::rules::Window;
 use crate::runtime::{Meter, Stop, Work, cost, square};
@@ -67,7 +67,7 @@ pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Mete
     }
     let passes = (work / pass).clamp(LEAST_PASSES, MOST_PASSES);
     let stride = (passes * pass).div_ceil(work.max(1)).min(problem.total.size.div_ceil(50 * k as u64));
-    let sample: Vec<Node> = problem.graph.cells().step_by(stride as usize).collect();
+    let sample: Vec<NodeId> = problem.graph.cells().step_by(stride as usize).collect();
     let mut dual = Dual { problem, costs, prices: vec![0.0; windows.len()], windows, meter };
     dual.ascend(&sample, passes.min(work / (pass / stride)).max(1))?;
     let bound = dual.bound()?;
@@ -87,13 +87,13 @@ fn node_work(problem: &Problem) -> Work {
 
 impl Dual<'_> {
     /// The number of the one group that a node may be in, if it is pinned.
-    fn pin(&self, node: Node) -> Option<usize> {
+    fn pin(&self, node: NodeId) -> Option<usize> {
         self.problem.pin(node).map(|class| self.problem.classes[class].numbers[0] as usize)
     }
 
     /// Searches for good prices (Lagrange multipliers). Each pass puts the nodes into their cheapest groups, prices included,
     /// then raises the prices of the groups that hold too much and lowers those of the groups that hold too little.
-    fn ascend(&mut self, sample: &[Node], passes: Work) -> Result<(), Stop> {
+    fn ascend(&mut self, sample: &[NodeId], passes: Work) -> Result<(), Stop> {
         let problem = self.problem;
         let costs = self.costs;
         let k = self.problem.k;
@@ -141,7 +141,7 @@ impl Dual<'_> {
     }
 
     /// Writes to `held` what each group holds, if each node is shared among the groups within `softness` of its cheapest.
-    fn share_out(&self, sample: &[Node], softness: f64, held: &mut [f64]) -> Result<(), Stop> {
+    fn share_out(&self, sample: &[NodeId], softness: f64, held: &mut [f64]) -> Result<(), Stop> {
         let k = self.problem.k;
         let mut reduced = vec![0.0; k];
         let mut shares = Vec::new();
@@ -204,7 +204,7 @@ impl Dual<'_> {
     }
 
     /// The mean difference between a node's cost in its cheapest group, and a neighbour's cost in that group.
-    fn grain(&self, sample: &[Node]) -> Result<f64, Stop> {
+    fn grain(&self, sample: &[NodeId]) -> Result<f64, Stop> {
         let mut steps = 0.0;
         let mut count = 0.0;
         for &node in sample {

@@ -22,7 +22,7 @@
 use smallvec::SmallVec;
 
 use super::signature::{Action, NO_SLOT, SweepOrder, Transition};
-use crate::partition::graph::{ClassId, Node, Word};
+use crate::partition::graph::{ClassId, NodeId, Word};
 use crate::partition::model::Problem;
 use crate::partition::rules::{Amount, Window, Windows};
 use crate::runtime::{Footprint, Work, cost};
@@ -270,7 +270,7 @@ pub struct CellSteps<K> {
 }
 
 impl<K: PackedKey> CellSteps<K> {
-    pub fn at(problem: &Problem, packing: &Packing<K>, order: &SweepOrder, node: Node) -> Self {
+    pub fn at(problem: &Problem, packing: &Packing<K>, order: &SweepOrder, node: NodeId) -> Self {
         if !problem.graph.is_cell(node) {
             let nothing = CellStep {
                 allowed: KeySpan::only(K::ZERO),

@@ -10,7 +10,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::partition::graph::{Bfs, CellGraph, Lattice, Node, Word};
+use crate::partition::graph::{Bfs, CellGraph, Lattice, NodeId, Word};
 use crate::partition::model::Problem;
 use crate::runtime::{Meter, Stop, cost};
 
@@ -49,7 +49,7 @@ pub struct Advance {
 
 #[derive(Clone, Copy)]
 pub struct SweepStep {
-    pub node: Node,
+    pub node: NodeId,
     /// How the node changes the frontier, as an index into [`SweepOrder::advances`].
     pub advance: u32,
 }
@@ -73,7 +73,7 @@ pub struct SweepOrder {
 /// A cell in the frontier of the greedy order.
 #[derive(Clone, Copy)]
 struct FrontierCell {
-    node: Node,
+    node: NodeId,
     /// The number of this cell's neighbours that are not in the order yet.
     waiting: usize,
     /// How many neighbours at the start of this cell's adjacency list are known to be in the order already.
@@ -139,7 +139,7 @@ impl SweepOrder {
         let mut roots = roots.into_iter();
         // Numbers the frontier's layouts, each of which is a bitmask of the positions that hold a cell.
         let mut columns = FxHashMap::from_iter([(0_u16, 0)]);
-        let mut frontier = [FrontierCell { node: Node::NONE, waiting: 0, passed: 0 }; MOST_PLACES];
+        let mut frontier = [FrontierCell { node: NodeId::NONE, waiting: 0, passed: 0 }; MOST_PLACES];
         let mut taken = 0_u16;
         while let Some(node) =
             order.best_next(graph, &mut frontier, taken, &behind, meter).or_else(|| roots.next())
@@ -189,8 +189,8 @@ impl SweepOrder {
         taken: u16,
         behind: &[u32],
         meter: &Meter,
-    ) -> Option<Node> {
-        let is_waiting = |node: Node| graph.is_cell(node) && !self.has(node);
+    ) -> Option<NodeId> {
+        let is_waiting = |node: NodeId| graph.is_cell(node) && !self.has(node);
         for cell in frontier.iter_mut().filter(|cell| cell.waiting > 0) {
             while !is_waiting(graph.arcs.nth(cell.node, cell.passed)) {
                 cell.passed += 1;
@@ -212,11 +212,11 @@ impl SweepOrder {
     }
 
     /// Whether this node is in the greedy order already.
-    fn has(&self, node: Node) -> bool {
+    fn has(&self, node: NodeId) -> bool {
         self.rank[node] != u32::MAX
     }
 
-    fn push(&mut self, node: Node, advance: Advance) {
+    fn push(&mut self, node: NodeId, advance: Advance) {
         let number = *self.numbers.entry(advance).or_insert_with(|| {
             self.advances.push(advance);
             self.advances.len() as u32 - 1
@@ -229,7 +229,7 @@ impl SweepOrder {
 /// The positions in the frontier that hold a neighbour of `node`. `taken` has a bit for each position in use.
 fn places_around(
     graph: &CellGraph,
-    node: Node,
+    node: NodeId,
     frontier: &[FrontierCell],
     taken: u16,
 ) -> impl Iterator<Item = usize> {
@@ -243,7 +243,7 @@ fn places_of(lattice: Lattice) -> usize {
 }
 
 /// A first cell of each island, and for each node the size of its subtree in a breadth-first search from there.
-fn subtree_sizes(graph: &CellGraph, meter: &Meter) -> Result<(Vec<Node>, Vec<u32>), Stop> {
+fn subtree_sizes(graph: &CellGraph, meter: &Meter) -> Result<(Vec<NodeId>, Vec<u32>), Stop> {
     let mut bfs = Bfs::new(graph.len());
     let mut roots = Vec::new();
     let mut sizes = vec![0; graph.len()];
@@ -267,7 +267,7 @@ fn subtree_sizes(graph: &CellGraph, meter: &Meter) -> Result<(Vec<Node>, Vec<u32
 
 /// Whether every row reads the same from both ends.
 fn is_symmetric(problem: &Problem, lattice: Lattice, meter: &Meter) -> Result<bool, Stop> {
-    let content = |node: Node| (problem.graph.is_cell(node), problem.values()[node]);
+    let content = |node: NodeId| (problem.graph.is_cell(node), problem.values()[node]);
     for row in (0..lattice.height).map(|y| (0..lattice.width).map(move |x| lattice.node(y, x))) {
         meter.spend(cost::times(row.len(), cost::TOUCH))?;
         if !row.clone().map(content).eq(row.rev().map(content)) {

@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::partition::exact::{GroupSearch, Move};
-use crate::partition::graph::{BitLayout, ClassId, Lattice, Node, Word};
+use crate::partition::graph::{BitLayout, ClassId, Lattice, NodeId, Word};
 use crate::partition::model::subsets::Subsets;
 use crate::partition::model::{Problem, Remaining};
 use crate::partition::rules::{Amount, Window};
@@ -175,7 +175,7 @@ impl<W: Word> Catalogue<W> {
     }
 
     /// Lists a group, unless the cells outside it can't hold the other groups.
-    fn add(&mut self, nodes: &[Node], sum: u64, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
+    fn add(&mut self, nodes: &[NodeId], sum: u64, budget: &Budget, meter: &Meter) -> Result<(), OutOfMemory> {
         let problem = &*self.problem;
         let amount = Amount { size: nodes.len() as u64, sum };
         meter.charge(2 * cost::VISIT + cost::times(problem.unpinned_classes, cost::TOUCH));

@@ -20,7 +20,7 @@ use std::ops::Add;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::initial::move_to_front;
 use crate::partition::local::level::Level;
 use crate::partition::local::targets::{Target, Targets};
@@ -179,7 +179,7 @@ impl<'a> Apportion<'a> {
     }
 
     /// Adds up what the `cells` of the next part to be cut hold, and sorts its `groups` so that the unpinned ones come first.
-    pub fn load(&mut self, cells: &[Node], groups: &mut [GroupId], meter: &Meter) -> Result<(), Stop> {
+    pub fn load(&mut self, cells: &[NodeId], groups: &mut [GroupId], meter: &Meter) -> Result<(), Stop> {
         let mut pins = PinSummary::default();
         let mut holdings: SmallVec<[Holding; 2]> = smallvec![Holding::default(); self.ledgers.len()];
         let holdings = &mut holdings[..];
@@ -236,7 +236,7 @@ impl<'a> Apportion<'a> {
 
     /// Adds a cell to one side of a cut. `pins` sums up that side's pins, and `holdings` has what it holds of each quantity.
     #[inline]
-    pub fn add(&self, pins: &mut PinSummary, holdings: &mut [Holding], node: Node) {
+    pub fn add(&self, pins: &mut PinSummary, holdings: &mut [Holding], node: NodeId) {
         for (holding, &load) in holdings.iter_mut().zip(self.cells.load(node)) {
             holding.amount += load as u64;
         }
@@ -246,7 +246,7 @@ impl<'a> Apportion<'a> {
     }
 
     #[cold]
-    fn add_pin(&self, summary: &mut PinSummary, holdings: &mut [Holding], node: Node, group: GroupId) {
+    fn add_pin(&self, summary: &mut PinSummary, holdings: &mut [Holding], node: NodeId, group: GroupId) {
         let pins = self.pins_of(group);
         let tag = Random::new(group.0.into()).bits() | 1;
         summary.tags = summary.tags.wrapping_add(tag);
@@ -259,7 +259,7 @@ impl<'a> Apportion<'a> {
         }
     }
 
-    fn pins_of(&self, group: GroupId) -> &[Node] {
+    fn pins_of(&self, group: GroupId) -> &[NodeId] {
         &self.problem.classes[self.targets.class_of[group]].pins
     }
 
@@ -327,7 +327,7 @@ impl<'a> Apportion<'a> {
         &self,
         groups: &mut [GroupId],
         unpinned: usize,
-        side: &[Node],
+        side: &[NodeId],
         meter: &Meter,
     ) -> Result<usize, Stop> {
         if self.pinned == 0 {
@@ -340,7 +340,7 @@ impl<'a> Apportion<'a> {
     }
 
     /// The groups whose first pin is among the `cells`.
-    pub fn pinned_groups_in(&self, cells: &[Node], meter: &Meter) -> Result<Vec<GroupId>, Stop> {
+    pub fn pinned_groups_in(&self, cells: &[NodeId], meter: &Meter) -> Result<Vec<GroupId>, Stop> {
         let mut groups = Vec::new();
         meter.for_each(cells, cost::SCAN, |&node| {
             groups.extend(self.cells.pin(node).filter(|&group| self.pins_of(group)[0] == node));
@@ -349,7 +349,7 @@ impl<'a> Apportion<'a> {
     }
 
     /// Whether the windows of these groups can add up to these cells in every quantity.
-    pub fn can_hold(&self, groups: &[GroupId], cells: &[Node]) -> bool {
+    pub fn can_hold(&self, groups: &[GroupId], cells: &[NodeId]) -> bool {
         (0..self.ledgers.len()).all(|quantity| {
             let each = groups.iter().map(|&group| Allowance::of(self.targets.of(group)[quantity]).exact);
             let amount = cells.iter().map(|&node| self.cells.load(node)[quantity] as u64).sum();

@@ -27,7 +27,7 @@ use super::level::Level;
 use super::parts::Parts;
 use super::refine::{Effort, RESTORE_BALANCE, refine};
 use super::targets::Targets;
-use crate::partition::graph::{GroupId, Growth, MaskGraph, Node, Word};
+use crate::partition::graph::{GroupId, Growth, MaskGraph, NodeId, Word};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::rules::{Amount, Window, Windows};
 use crate::runtime::{Meter, Random, Stop, Work, cost, luby};
@@ -103,7 +103,7 @@ pub fn mend(
 /// A connected set of cells, with the groups that are to share it. A part is known by the first of its groups.
 #[derive(Debug, Clone, Default)]
 struct MapPart {
-    cells: Vec<Node>,
+    cells: Vec<NodeId>,
     groups: Vec<GroupId>,
     /// How often this part, or one that it came from, was merged with its neighbours to be divided again.
     repairs: usize,
@@ -285,7 +285,7 @@ impl<'a> Divider<'a> {
         let meter = self.meter;
         let mut new_parts = Vec::new();
         let mut penalty = 0.0;
-        let cutter = async |cells: &mut [Node], groups: &mut [GroupId]| {
+        let cutter = async |cells: &mut [NodeId], groups: &mut [GroupId]| {
             meter.pause().await?;
             if groups.len() > 1
                 && let Some(halves) = self.cut(cells, groups).await?
@@ -320,7 +320,7 @@ impl<'a> Divider<'a> {
     }
 
     /// Looks for a valid cut of a part with several groups, and puts the cells and groups of one side first.
-    async fn cut(&mut self, cells: &mut [Node], groups: &mut [GroupId]) -> Result<Option<Halves>, Stop> {
+    async fn cut(&mut self, cells: &mut [NodeId], groups: &mut [GroupId]) -> Result<Option<Halves>, Stop> {
         let Self { sweeper, apportion, random, meter, problem, .. } = self;
         apportion.load(cells, groups, meter)?;
         let may_carve =
@@ -352,7 +352,7 @@ impl<'a> Divider<'a> {
 
     /// Tries to cut one group off a small part. The group grows from the heaviest cell, which is the hardest to place, or from
     /// a corner, which leaves a compact rest.
-    fn carve(&mut self, cells: &mut [Node], groups: &mut [GroupId]) -> Result<Option<Halves>, Stop> {
+    fn carve(&mut self, cells: &mut [NodeId], groups: &mut [GroupId]) -> Result<Option<Halves>, Stop> {
         let Self { sweeper, apportion, carver, random, meter, problem, .. } = self;
         for turn in 0..CARVINGS {
             let (sin, cos) = libm::sincosf(TAU * random.unit());
@@ -408,13 +408,13 @@ const QUEUED: u8 = u8::MAX - 2;
 #[derive(Default)]
 struct Carver {
     /// The part's cells, outwards from the cell that the group grows from. Bit i of a mask stands for cell i.
-    cells: Vec<Node>,
+    cells: Vec<NodeId>,
     /// For each node, the index of its bit in a mask, or else `NOT_IN_PART`, `UNREACHED` or `QUEUED`.
     bits: Vec<u8>,
 }
 
 enum Carved {
-    Group(Vec<Node>),
+    Group(Vec<NodeId>),
     /// The search was complete, and no valid group that holds the starting cell can be cut off.
     Impossible,
     OutOfSteps,
@@ -426,8 +426,8 @@ impl Carver {
     fn load(
         &mut self,
         problem: &Problem,
-        part: &[Node],
-        root: Node,
+        part: &[NodeId],
+        root: NodeId,
         random: &mut Random,
         meter: &Meter,
     ) -> Result<MaskGraph<u128>, Stop> {
@@ -449,7 +449,7 @@ impl Carver {
                 }
             }
         }
-        let mask = |node: Node| 1_u128.checked_shl(bits[node].into()).unwrap_or(0);
+        let mask = |node: NodeId| 1_u128.checked_shl(bits[node].into()).unwrap_or(0);
         let graph = MaskGraph::new(cells.iter().map(|&node| problem.graph.around(node).map(mask).sum()));
         for &node in part {
             bits[node] = NOT_IN_PART;

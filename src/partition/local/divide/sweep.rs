@@ -18,7 +18,7 @@ use std::f32::consts::TAU;
 use std::mem::replace;
 
 use super::apportion::{Apportion, Holding, PinSummary};
-use crate::partition::graph::{CellGraph, Node, embedding};
+use crate::partition::graph::{CellGraph, NodeId, embedding};
 use crate::partition::local::initial::move_to_front;
 use crate::partition::model::Problem;
 use crate::partition::rules::Window;
@@ -117,7 +117,7 @@ impl Front {
 #[derive(Clone, Copy)]
 pub struct SweptCut {
     /// Of the cells on the side that is cut off, the one that comes first in the sweep's order.
-    pub first: Node,
+    pub first: NodeId,
     /// The number of unpinned groups that go to the side which is cut off.
     pub unpinned: usize,
 }
@@ -185,8 +185,8 @@ pub struct Sweeper<'a> {
     /// into.
     buckets: Vec<u32>,
     /// The part's cells, sorted into buckets by how far they lie in the direction of the sweep.
-    by_depth: Rows<Node>,
-    order: Vec<Node>,
+    by_depth: Rows<NodeId>,
+    order: Vec<NodeId>,
     /// The index of each node in `order`, or else `OUTSIDE`, `WAITING` or `OVERDUE`.
     rank: Vec<u32>,
     /// For each index in `order`, the component of the union-find forest that its cell joined.
@@ -211,11 +211,11 @@ impl<'a> Sweeper<'a> {
     }
 
     #[inline]
-    pub fn position(&self, node: Node) -> (f32, f32) {
+    pub fn position(&self, node: NodeId) -> (f32, f32) {
         self.positions.get(node.index()).copied().unwrap_or_else(|| self.graph.position(node))
     }
 
-    pub fn bounding_box(&self, cells: &[Node], meter: &Meter) -> Result<BoundingBox, Stop> {
+    pub fn bounding_box(&self, cells: &[NodeId], meter: &Meter) -> Result<BoundingBox, Stop> {
         let mut first = (f32::MAX, f32::MAX);
         let mut last = (0.0, 0.0);
         // Plain comparisons are quicker than `min` and `max`, which must allow for NaN.
@@ -232,7 +232,7 @@ impl<'a> Sweeper<'a> {
     /// a part, the caller must call [`end_part`](Self::end_part).
     pub fn sort(
         &mut self,
-        cells: &[Node],
+        cells: &[NodeId],
         front: Front,
         random: &mut Random,
         meter: &Meter,
@@ -359,7 +359,7 @@ impl<'a> Sweeper<'a> {
     /// Ends the sweeps of a part. If there is a cut, this puts the cells of its side first, and gives their number.
     pub fn end_part(
         &mut self,
-        cells: &mut [Node],
+        cells: &mut [NodeId],
         cut: Option<SweptCut>,
         meter: &Meter,
     ) -> Result<usize, Stop> {

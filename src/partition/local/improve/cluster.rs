@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::partition::bounds::objective::least_border;
 use crate::partition::exact::Step;
 use crate::partition::exact::branch_and_bound::BranchAndBound;
-use crate::partition::graph::{ClassId, GroupId, Node};
+use crate::partition::graph::{ClassId, GroupId, NodeId};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::multilevel::{Descent, Given, Recipe};
@@ -48,7 +48,7 @@ pub struct ClusterDeal<'a> {
 pub struct Cluster {
     /// The groups are ascending, and so in the order of their classes.
     pub groups: Vec<GroupId>,
-    pub cells: Vec<Node>,
+    pub cells: Vec<NodeId>,
 }
 
 /// A group's cluster, and the number that the group has within it.
@@ -126,7 +126,7 @@ impl<'a> ClusterDeal<'a> {
         let (problem, nodes) =
             restricted.as_ref().map_or((self.problem, cells), |(problem, nodes)| (problem, nodes));
         let mut given = meter.filled(WALL, problem.graph.len())?;
-        let mut outer_nodes = meter.filled(Node::NONE, problem.graph.len())?;
+        let mut outer_nodes = meter.filled(NodeId::NONE, problem.graph.len())?;
         meter.for_each(cells.iter().zip(nodes), cost::SCAN + 1, |(&outer, &node)| {
             given[node] = self.seats[self.solution.group_of[outer]].number;
             outer_nodes[node] = outer;

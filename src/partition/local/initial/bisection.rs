@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use super::allot_islands;
 use super::growing::grown;
-use crate::partition::graph::{ClassId, GroupId, Node};
+use crate::partition::graph::{ClassId, GroupId, NodeId};
 use crate::partition::local::coarsen::Coarsening;
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
@@ -73,10 +73,10 @@ pub async fn bisect_recursively<T>(
 
 /// Bisects each island of a level without pins down to single groups, and gives the labels. The `cutter` sees each node in the
 /// form that `describe` gives it. Gives up if some group gets no node.
-pub fn label_by_cuts<T: Copy + Into<Node>>(
+pub fn label_by_cuts<T: Copy + Into<NodeId>>(
     level: &Level,
     targets: &Targets,
-    describe: impl Fn(Node) -> T,
+    describe: impl Fn(NodeId) -> T,
     mut cutter: impl FnMut(&mut [T], &[GroupId], &mut Random) -> Attempted<Halves>,
     random: &mut Random,
     meter: &Meter,
@@ -130,7 +130,7 @@ pub fn bisected(
         return grown(level, targets, random, meter);
     }
     let mut ranks = meter.filled(0, level.span)?;
-    let cutter = |nodes: &mut [Node], groups: &[GroupId], random: &mut Random| {
+    let cutter = |nodes: &mut [NodeId], groups: &[GroupId], random: &mut Random| {
         meter.for_each(nodes.iter().zip(0..), cost::SCAN, |(&node, rank)| ranks[node] = rank)?;
         let part = &induced(level, nodes, &ranks, meter)?;
         let (first, second) = groups.split_at(groups.len() / 2);
@@ -174,7 +174,7 @@ fn best_bisection(
 
 /// The subgraph of some connected nodes, without pins or rules on being together or apart. `ranks[node]` is the index of a node
 /// in `nodes`.
-fn induced(level: &Level, nodes: &[Node], ranks: &[u32], meter: &Meter) -> Result<Level, Stop> {
+fn induced(level: &Level, nodes: &[NodeId], ranks: &[u32], meter: &Meter) -> Result<Level, Stop> {
     let count = nodes.len();
     let quantities = level.quantities;
     let mut loads = Vec::with_capacity(count * quantities);

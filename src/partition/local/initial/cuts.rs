@@ -19,7 +19,7 @@ use std::ops::Add;
 
 use super::bisection::{Halves, label_by_cuts};
 use super::growing::{grown, grown_from_largest_pieces};
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::Level;
 use crate::partition::local::targets::Targets;
@@ -138,7 +138,7 @@ struct CutStyle {
 /// A node with all that a cut needs to know of it, so that the loops read one table from end to end.
 #[derive(Clone, Copy)]
 struct CutSite {
-    node: Node,
+    node: NodeId,
     position: (f32, f32),
     /// What the node holds of the most tightly held quantity, and of the second quantity that slanted cuts balance.
     lead: f32,
@@ -146,7 +146,7 @@ struct CutSite {
     cells: f32,
 }
 
-impl From<CutSite> for Node {
+impl From<CutSite> for NodeId {
     fn from(site: CutSite) -> Self {
         site.node
     }

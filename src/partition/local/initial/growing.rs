@@ -17,7 +17,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::mem::replace;
 
 use super::{allot_islands, pieces};
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::dijkstra::{CorridorLimits, NodeAccess, corridor};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
@@ -100,12 +100,12 @@ pub fn grown_from_largest_pieces(
 
 /// For each group, the largest of the `pieces` of a labelling. A group without nodes gets an empty slice.
 pub fn largest_pieces<'a>(
-    pieces: &'a Rows<Node>,
+    pieces: &'a Rows<NodeId>,
     labels: &[GroupId],
     targets: &Targets,
     meter: &Meter,
-) -> Result<Vec<&'a [Node]>, Stop> {
-    let mut largest: Vec<&[Node]> = meter.filled(&[][..], targets.len())?;
+) -> Result<Vec<&'a [NodeId]>, Stop> {
+    let mut largest: Vec<&[NodeId]> = meter.filled(&[][..], targets.len())?;
     meter.for_each(pieces.iter(), cost::TOUCH, |piece| {
         let group = labels[piece[0]];
         if group != FREE && piece.len() > largest[group].len() {
@@ -121,7 +121,7 @@ struct GreedyGrowth<'a> {
     targets: &'a Targets,
     labels: Vec<GroupId>,
     /// For each group, the nodes next to it, nearest to its seed first. Some of them have been taken since.
-    fringes: Vec<VecDeque<Node>>,
+    fringes: Vec<VecDeque<NodeId>>,
     /// For each group, the sum of the [`weight`](Self::weight)s of its nodes.
     held: Vec<f64>,
     meter: &'a Meter,
@@ -137,7 +137,7 @@ impl<'a> GreedyGrowth<'a> {
 
     /// What a node holds of the most tightly held quantity, and a little more, so that groups also take turns among nodes that
     /// hold nothing.
-    fn weight(&self, node: Node) -> f64 {
+    fn weight(&self, node: NodeId) -> f64 {
         self.level.load(node)[self.targets.lead] as f64 + 1e-3
     }
 
@@ -147,13 +147,13 @@ impl<'a> GreedyGrowth<'a> {
     }
 
     /// Gives a node to a group, without queueing the node's neighbours for the group to take.
-    fn hold(&mut self, node: Node, group: GroupId) {
+    fn hold(&mut self, node: NodeId, group: GroupId) {
         self.labels[node] = group;
         self.held[group] += self.weight(node);
     }
 
     /// Gives a node to a group, and queues the node's free neighbours for the group to take later.
-    fn take(&mut self, node: Node, group: GroupId) {
+    fn take(&mut self, node: NodeId, group: GroupId) {
         self.hold(node, group);
         let free = self.level.around(node).filter(|&other| self.labels[other] == FREE);
         self.fringes[group].extend(free);
@@ -181,7 +181,7 @@ impl<'a> GreedyGrowth<'a> {
     /// Gives each of the `groups` one free node of an island. Heavy nodes are drawn more often, since they need more groups.
     fn plant_seeds(
         &mut self,
-        island: &[Node],
+        island: &[NodeId],
         groups: &[GroupId],
         distances: &mut [u32],
         random: &mut Random,
@@ -209,9 +209,9 @@ impl<'a> GreedyGrowth<'a> {
 
     /// Takes new `sources` into the `distances`, which give each node's steps to the nearest seed or pin. The search stops
     /// where an earlier source is as near.
-    fn lower_distances(&self, sources: &[Node], distances: &mut [u32]) -> Result<(), Stop> {
+    fn lower_distances(&self, sources: &[NodeId], distances: &mut [u32]) -> Result<(), Stop> {
         self.meter.for_each(sources, cost::TOUCH, |&source| distances[source] = 0)?;
-        let mut queue: VecDeque<Node> = sources.iter().copied().collect();
+        let mut queue: VecDeque<NodeId> = sources.iter().copied().collect();
         while let Some(node) = queue.pop_front() {
             for other in self.level.around(node) {
                 if self.level.is_node(other) && distances[other] > distances[node] + 1 {
@@ -256,15 +256,15 @@ impl<'a> GreedyGrowth<'a> {
     fn join(
         &mut self,
         group: GroupId,
-        pins: &[Node],
+        pins: &[NodeId],
         is_joined: &mut [bool],
         random: &mut Random,
     ) -> Attempted<()> {
         let noise = 1 << random.below(8);
         is_joined[pins[0]] = true;
         for &pin in &pins[1..] {
-            let is_foreign = |node: Node| ![FREE, WALL, group].contains(&self.labels[node]);
-            let access = |node: Node| {
+            let is_foreign = |node: NodeId| ![FREE, WALL, group].contains(&self.labels[node]);
+            let access = |node: NodeId| {
                 if is_foreign(node) {
                     NodeAccess::Closed
                 } else if is_joined[node] {
@@ -292,7 +292,7 @@ impl<'a> GreedyGrowth<'a> {
     /// Otherwise, where pins sit side by side, the outer groups would close around the inner ones at once.
     fn lead_outward(
         &mut self,
-        mut tips: Vec<Node>,
+        mut tips: Vec<NodeId>,
         distances: &[u32],
         random: &mut Random,
     ) -> Result<(), Stop> {
@@ -301,7 +301,7 @@ impl<'a> GreedyGrowth<'a> {
             for tip in std::mem::take(&mut tips) {
                 let group = self.labels[tip];
                 let is_outward =
-                    |&other: &Node| self.labels[other] == FREE && distances[other] > distances[tip];
+                    |&other: &NodeId| self.labels[other] == FREE && distances[other] > distances[tip];
                 if self.fullness(group) < 1.0
                     && let Some(next) =
                         self.level.around(tip).filter(is_outward).max_by_key(|_| random.bits())

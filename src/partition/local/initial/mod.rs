@@ -24,7 +24,7 @@ use std::mem::replace;
 use super::error::{Attempted, GaveUp};
 use super::level::Level;
 use super::targets::Targets;
-use crate::partition::graph::{Bfs, GroupId, Node};
+use crate::partition::graph::{Bfs, GroupId, NodeId};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, cost};
 
@@ -40,7 +40,11 @@ const RISK: usize = 64;
 
 /// The connected sets of nodes that have one label, each as a row that begins with its lowest node. The label of a wall must
 /// differ from those of all nodes.
-pub fn pieces<L: Eq>(level: &Level, label: impl Fn(Node) -> L, meter: &Meter) -> Result<Rows<Node>, Stop> {
+pub fn pieces<L: Eq>(
+    level: &Level,
+    label: impl Fn(NodeId) -> L,
+    meter: &Meter,
+) -> Result<Rows<NodeId>, Stop> {
     let mut bfs = Bfs::new(level.span);
     let mut pieces = Rows::with_capacity(0, level.node_count);
     for first in level.nodes() {
@@ -57,7 +61,7 @@ pub fn pieces<L: Eq>(level: &Level, label: impl Fn(Node) -> L, meter: &Meter) ->
 /// An island, with the groups that are to share it.
 #[derive(Default)]
 pub struct IslandShare {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<NodeId>,
     /// The island's pinned groups are not listed, because their pins say where they lie.
     pub unpinned_groups: Vec<GroupId>,
     /// For each quantity, what the island holds beyond the least and the most that its groups may hold.
@@ -76,7 +80,7 @@ struct Surplus {
 impl IslandShare {
     /// The island with its pinned groups only. `is_placed` marks the groups that have been counted on some island.
     fn new(
-        nodes: &[Node],
+        nodes: &[NodeId],
         level: &Level,
         targets: &Targets,
         is_placed: &mut [bool],

@@ -1,6 +1,6 @@
 //! Tells the cells with the common value, the *ground*, from the few others, the *marks*.
 
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::partition::model::Problem;
 use crate::runtime::{Meter, Stop, cost};
 
@@ -47,13 +47,13 @@ impl Ground {
 }
 
 /// The narrowest ground that leaves few marks, with those marks.
-pub fn ground_and_marks(problem: &Problem, meter: &Meter) -> Result<Option<(Ground, Vec<Node>)>, Stop> {
+pub fn ground_and_marks(problem: &Problem, meter: &Meter) -> Result<Option<(Ground, Vec<NodeId>)>, Stop> {
     let by_share = (MOST_MARKED_SHARE * problem.total.size as f64) as usize;
     let most = by_share.min(MOST_MARKS_PER_GROUP * problem.k);
     for modulus in [0].into_iter().chain((2..=MOST_MODULUS).rev()) {
         let ground = Ground::by_majority(problem, modulus);
-        let is_mark = |&node: &Node| ground.excess(problem.values()[node].into(), 1) != 0;
-        let marks: Vec<Node> = problem.graph.cells().filter(is_mark).collect();
+        let is_mark = |&node: &NodeId| ground.excess(problem.values()[node].into(), 1) != 0;
+        let marks: Vec<NodeId> = problem.graph.cells().filter(is_mark).collect();
         meter.spend(cost::times(problem.graph.len(), cost::VISIT))?;
         if (2..=most).contains(&marks.len()) {
             return Ok(Some((ground, marks)));

@@ -28,7 +28,7 @@ use super::level::{Level, WALL};
 use super::parts::Parts;
 use super::refine::{Effort, Refiner, refine};
 use super::targets::Targets;
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::model::{Problem, Solution};
 use crate::runtime::{Budget, Meter, Random, Stop, cost};
 use ground::ground_and_marks;
@@ -105,7 +105,7 @@ async fn fill<'a>(
         }
     }
     // A group without marks starts from any free cell.
-    let mut free: Vec<Node> = level.nodes().filter(|&node| labels[node] == FREE).collect();
+    let mut free: Vec<NodeId> = level.nodes().filter(|&node| labels[node] == FREE).collect();
     random.shuffle(&mut free);
     for group in targets.groups().filter(|&group| skeletons.groups[group].tree.is_empty()) {
         labels[free.pop().ok_or(GaveUp)?] = group;

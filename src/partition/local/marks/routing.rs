@@ -17,7 +17,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::partition::graph::{Bfs, CellGraph, Node};
+use crate::partition::graph::{Bfs, CellGraph, NodeId};
 use crate::partition::model::Problem;
 use crate::runtime::{Meter, Random, Stop, cost};
 
@@ -40,7 +40,7 @@ const DETOUR: u16 = 2;
 
 pub struct Router<'a> {
     graph: &'a CellGraph,
-    pub marks: &'a [Node],
+    pub marks: &'a [NodeId],
     /// For each mark, the fewest nodes that a tree which holds it must have.
     pub reserved: Vec<usize>,
     /// For each mark, the number of steps to each node.
@@ -68,7 +68,7 @@ struct Toll {
 struct Visit {
     search: u64,
     cost: u64,
-    before: Node,
+    before: NodeId,
 }
 
 /// A node that a search may go on from. The one with the least cost goes first, and of those the one with the least rank.
@@ -76,13 +76,13 @@ struct Visit {
 struct Waiting {
     cost: u64,
     rank: u32,
-    node: Node,
+    node: NodeId,
 }
 
 /// A tree that is being grown.
 struct Growing<'t> {
     marks: &'t [usize],
-    tree: &'t mut Vec<Node>,
+    tree: &'t mut Vec<NodeId>,
     /// The most that the rest of the tree may cost.
     left: u64,
     random: &'t mut Random,
@@ -91,7 +91,7 @@ struct Growing<'t> {
 
 impl<'a> Router<'a> {
     /// A router without any trees. Gives `None` if the map has several islands.
-    pub async fn new(problem: &'a Problem, marks: &'a [Node], meter: &Meter) -> Result<Option<Self>, Stop> {
+    pub async fn new(problem: &'a Problem, marks: &'a [NodeId], meter: &Meter) -> Result<Option<Self>, Stop> {
         let graph = &*problem.graph;
         let mut tolls = meter.filled(Toll { trees: 0, price: LEAST_PRICE, is_mark: false }, graph.len())?;
         let mut bfs = Bfs::new(graph.len());
@@ -117,7 +117,7 @@ impl<'a> Router<'a> {
             reserved: vec![0; marks.len()],
             steps,
             tolls,
-            visits: meter.filled(Visit { search: 0, cost: 0, before: Node::NONE }, graph.len())?,
+            visits: meter.filled(Visit { search: 0, cost: 0, before: NodeId::NONE }, graph.len())?,
             search: 0,
             waiting: BinaryHeap::new(),
             lacking: Vec::new(),
@@ -129,14 +129,14 @@ impl<'a> Router<'a> {
     }
 
     /// Puts a tree on the map, so that others pay for crossing it.
-    pub fn lay(&mut self, tree: &[Node]) {
+    pub fn lay(&mut self, tree: &[NodeId]) {
         for &node in tree {
             self.tolls[node].trees += 1;
         }
     }
 
     /// Takes a tree off the map. Gives what it cost.
-    pub fn lift(&mut self, tree: &[Node]) -> u64 {
+    pub fn lift(&mut self, tree: &[NodeId]) -> u64 {
         for &node in tree {
             self.tolls[node].trees -= 1;
         }
@@ -144,12 +144,12 @@ impl<'a> Router<'a> {
     }
 
     #[inline]
-    fn cost(&self, node: Node) -> u64 {
+    fn cost(&self, node: NodeId) -> u64 {
         STEP + self.tolls[node].trees * self.tolls[node].price
     }
 
     /// Whether a tree that lies on the map shares a node with another.
-    pub fn overlaps(&self, tree: &[Node]) -> bool {
+    pub fn overlaps(&self, tree: &[NodeId]) -> bool {
         tree.iter().any(|&node| self.tolls[node].trees > 1)
     }
 
@@ -172,7 +172,7 @@ impl<'a> Router<'a> {
         &mut self,
         marks: &[usize],
         most: u64,
-        tree: &mut Vec<Node>,
+        tree: &mut Vec<NodeId>,
         random: &mut Random,
         meter: &Meter,
     ) -> Option<u64> {
@@ -209,7 +209,7 @@ impl<'a> Router<'a> {
     }
 
     /// Adds a node to the tree, unless that would make it cost too much.
-    fn take(&self, growing: &mut Growing, node: Node) -> Option<()> {
+    fn take(&self, growing: &mut Growing, node: NodeId) -> Option<()> {
         growing.left = growing.left.checked_sub(self.cost(node))?;
         growing.tree.push(node);
         Some(())
@@ -220,7 +220,7 @@ impl<'a> Router<'a> {
         self.search += 1;
         self.waiting.clear();
         for &node in growing.tree.iter() {
-            self.visits[node] = Visit { search: self.search, cost: 0, before: Node::NONE };
+            self.visits[node] = Visit { search: self.search, cost: 0, before: NodeId::NONE };
         }
         growing.meter.charge(cost::times(growing.tree.len(), cost::SCAN));
     }
@@ -232,7 +232,7 @@ impl<'a> Router<'a> {
         let to_goal = &self.steps[mark];
         let mut noise = growing.random.bits();
         // Among paths of equal promise, the search follows the one nearest to the goal, and then a random one.
-        let mut waiting = |node: Node, cost: u64| {
+        let mut waiting = |node: NodeId, cost: u64| {
             noise = noise.rotate_left(1);
             let rank = 2 * u32::from(to_goal[node]) + (noise & 1) as u32;
             Waiting { cost: cost + STEP * u64::from(to_goal[node]), rank, node }
@@ -257,7 +257,7 @@ impl<'a> Router<'a> {
             }
         }
         let mut node = goal;
-        while self.visits[node].before != Node::NONE {
+        while self.visits[node].before != NodeId::NONE {
             self.take(growing, node)?;
             node = self.visits[node].before;
         }
@@ -266,7 +266,7 @@ impl<'a> Router<'a> {
 
     /// A mark of another group costs as if that group's tree were on it, even while that tree is off the map.
     #[inline]
-    fn surcharge(&self, node: Node, own: &[usize]) -> u64 {
+    fn surcharge(&self, node: NodeId, own: &[usize]) -> u64 {
         let toll = self.tolls[node];
         let is_foreign = toll.is_mark && toll.trees == 0 && !own.iter().any(|&mark| self.marks[mark] == node);
         if is_foreign { toll.price } else { 0 }

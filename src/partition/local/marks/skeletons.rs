@@ -10,7 +10,7 @@ use std::mem::swap;
 
 use super::ground::Ground;
 use super::routing::{Router, STEP};
-use crate::partition::graph::Node;
+use crate::partition::graph::NodeId;
 use crate::partition::model::Problem;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, cost, square};
@@ -95,7 +95,7 @@ pub struct Skeletons<'a> {
 #[derive(Clone, Default)]
 pub struct Skeleton {
     pub marks: Vec<usize>,
-    pub tree: Vec<Node>,
+    pub tree: Vec<NodeId>,
     /// How far the group's sum is above the right one.
     error: i64,
 }
@@ -123,7 +123,7 @@ impl<'a> Skeletons<'a> {
         let nearest_seed =
             |mark| (0..seeds.len()).min_by_key(|&group| router.steps_between(seeds[group], mark));
         let group_of: Vec<usize> = (0..count).filter_map(nearest_seed).collect();
-        let weight = |&mark: &Node| ground.excess(problem.values()[mark].into(), 1);
+        let weight = |&mark: &NodeId| ground.excess(problem.values()[mark].into(), 1);
         let weights: Vec<i64> = router.marks.iter().map(weight).collect();
         let wanted = ground.excess(problem.hull.sum.min, problem.hull.size.min);
         let mut groups = vec![Skeleton::default(); problem.k];

@@ -18,7 +18,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::ops::RangeInclusive;
 
 use super::subset_sum::{Wanted, border_flips, exchange, outwards_from};
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::dijkstra::Dijkstra;
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
@@ -229,8 +229,8 @@ impl Balancer<'_, '_> {
     /// take over the most. The path is empty if no group can take any.
     fn path_from(&mut self, start: GroupId, error: i64) -> Result<Vec<GroupId>, Stop> {
         let imbalance = Imbalance::of(error);
-        // The shortest-path search runs on the graph of groups, so each `Node` here is a group's number.
-        let mut search = Dijkstra::new(Node(start.0));
+        // The shortest-path search runs on the graph of groups, so each `NodeId` here is a group's number.
+        let mut search = Dijkstra::new(NodeId(start.0));
         let mut end = start;
         let mut most_room = 0;
         while let Some(group) = search.next().map(|node| GroupId(node.0)) {
@@ -250,7 +250,7 @@ impl Balancer<'_, '_> {
                 if cost != NEVER && !self.blocked.contains(&imbalance.giver_and_taker(group, crossing.other))
                 {
                     let step = STEP + STEP_NOISE * f64::from(self.random.unit());
-                    search.offer(Node(crossing.other.0), (RESOLUTION * step) as i64 + cost.max(0));
+                    search.offer(NodeId(crossing.other.0), (RESOLUTION * step) as i64 + cost.max(0));
                 }
             }
             self.meter.spend(3 * (cost::HEAP + cost::HASH) + cost::times(self.blocked.len(), cost::TOUCH))?;
@@ -259,7 +259,7 @@ impl Balancer<'_, '_> {
             self.blocked.clear();
             return Ok(Vec::new());
         }
-        Ok(search.path_back(Node(end.0)).iter().rev().map(|node| GroupId(node.0)).collect())
+        Ok(search.path_back(NodeId(end.0)).iter().rev().map(|node| GroupId(node.0)).collect())
     }
 
     fn crossings_of(&mut self, group: GroupId) -> Result<Vec<Crossing>, Stop> {
@@ -288,7 +288,7 @@ impl Balancer<'_, '_> {
 
     /// What a move costs, with a surcharge if it may cut its group in two, but at most `most`. That test is slow, so it is
     /// skipped if the cost reaches `most` without it.
-    fn cost_with_risk(&mut self, node: Node, to: GroupId, most: i64) -> i64 {
+    fn cost_with_risk(&mut self, node: NodeId, to: GroupId, most: i64) -> i64 {
         let cost = self.cost(node, to);
         if cost >= most {
             most
@@ -300,7 +300,7 @@ impl Balancer<'_, '_> {
     }
 
     /// What a move adds to the border and to the costs of places.
-    fn cost(&self, node: Node, to: GroupId) -> i64 {
+    fn cost(&self, node: NodeId, to: GroupId) -> i64 {
         let parts = &*self.parts;
         let level = parts.level;
         let from = parts.labels[node];

@@ -10,7 +10,7 @@
 //! The squares pull a group towards its window, but too weakly to hold it there against the pull of its border. So a group's
 //! price rises while it holds too much and falls while it holds too little, until the two pulls cancel.
 
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::parts::Parts;
 use crate::runtime::{Meter, Stop, cost, square};
 
@@ -112,8 +112,8 @@ impl Energy {
     pub fn by_level(parts: &Parts, meter: &Meter) -> Result<Self, Stop> {
         let level = parts.level;
         let targets = parts.targets;
-        let sample = Node::range(0..level.span).step_by(level.node_count / SAMPLE + 1);
-        let sample: Vec<Node> = sample.filter(|&node| level.is_node(node)).collect();
+        let sample = NodeId::range(0..level.span).step_by(level.node_count / SAMPLE + 1);
+        let sample: Vec<NodeId> = sample.filter(|&node| level.is_node(node)).collect();
         let units: Vec<f64> =
             (0..targets.quantities).map(|quantity| unit(parts, &sample, quantity)).collect();
         let own_terms =
@@ -288,7 +288,7 @@ fn outside(excess: f64, room: f64) -> f64 {
 
 /// The unit for errors in `quantity`: about the mean distance of a node's amount from the drift times the node's size. Unlike a
 /// standard deviation, that mean is not swamped by a few huge values.
-fn unit(parts: &Parts, nodes: &[Node], quantity: usize) -> f64 {
+fn unit(parts: &Parts, nodes: &[NodeId], quantity: usize) -> f64 {
     let deviation =
         |load: &[i64]| (load[quantity] as f64 - parts.targets.drifts[quantity] * load[0] as f64).abs();
     let mean =

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use super::energy::{Energy, Weights};
 use crate::partition::graph::flow::{FlowNetwork, Terminal};
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
@@ -77,7 +77,7 @@ pub fn refine(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct BorderNode {
     other: GroupId,
-    node: Node,
+    node: NodeId,
 }
 
 /// The border nodes of a group, each with a group of a higher number that it touches, so that each pair of groups comes up
@@ -104,7 +104,7 @@ struct Corridor<'s, 'a> {
     groups: [GroupId; 2],
     /// The node of each vertex of the network. The first `source_count` are in the source's group. In each group, those
     /// nearest to the border come first.
-    nodes: Vec<Node>,
+    nodes: Vec<NodeId>,
     source_count: usize,
     /// The vertex of each node of the level, or [`OUTSIDE`].
     vertices: Vec<u32>,
@@ -153,7 +153,7 @@ impl Corridor<'_, '_> {
 
     /// Adds a group's nodes near the border to those that may change sides, breadth first from the `seeds` that are in the
     /// group.
-    fn add_nodes(&mut self, group: GroupId, seeds: impl Iterator<Item = Node>) -> Result<(), Stop> {
+    fn add_nodes(&mut self, group: GroupId, seeds: impl Iterator<Item = NodeId>) -> Result<(), Stop> {
         let level = self.parts.level;
         let mut next = self.nodes.len();
         let mut room = (SHARE * self.parts.leading_amount(group) as f64) as i64;
@@ -175,7 +175,7 @@ impl Corridor<'_, '_> {
     }
 
     #[inline]
-    fn try_add(&mut self, node: Node, group: GroupId, room: &mut i64) {
+    fn try_add(&mut self, node: NodeId, group: GroupId, room: &mut i64) {
         let parts = &*self.parts;
         if parts.labels[node] != group || self.vertices[node] != OUTSIDE {
             return;

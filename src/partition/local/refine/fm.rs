@@ -16,7 +16,7 @@
 use std::collections::BinaryHeap;
 
 use super::energy::{Energy, Weights};
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
@@ -98,7 +98,7 @@ impl FmPlan {
 }
 
 pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
-    let mut seeds: Vec<Node> = parts.borders.concat();
+    let mut seeds: Vec<NodeId> = parts.borders.concat();
     let arcs = (parts.level.mean_degree() + 2) * seeds.len();
     let mut search = FmSearch::new(parts, plan, meter)?;
     let end = meter.total() + cost::times(arcs, plan.work_per_arc);
@@ -128,7 +128,7 @@ struct QueueEntry {
     /// An estimate of what moving the node gains. The exact gain is worked out only when the entry reaches the top of the queue.
     gain: i64,
     turn: u32,
-    node: Node,
+    node: NodeId,
 }
 
 /// When a search makes sure that groups stay connected.
@@ -180,7 +180,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
 
     /// Runs searches from the nodes in `seeds`, except those that this round has already moved. Gives the nodes near what has
     /// changed.
-    fn round(&mut self, seeds: &[Node], end: Work) -> Result<Vec<Node>, Stop> {
+    fn round(&mut self, seeds: &[NodeId], end: Work) -> Result<Vec<NodeId>, Stop> {
         let earlier_searches = self.search;
         let mut seeds = seeds.iter();
         let mut batch = Vec::new();
@@ -210,7 +210,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         Ok(changed)
     }
 
-    fn is_promising(&mut self, node: Node) -> bool {
+    fn is_promising(&mut self, node: NodeId) -> bool {
         if !self.parts.is_on_border(node) || !self.parts.is_movable(node) {
             return false;
         }
@@ -221,7 +221,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
 
     /// Makes one search, and leaves the moves that it kept in the log. Returns false if it had to give them up, because they
     /// would have cut a group.
-    fn search_from(&mut self, seeds: &[Node], checking: Checking) -> Result<bool, Stop> {
+    fn search_from(&mut self, seeds: &[NodeId], checking: Checking) -> Result<bool, Stop> {
         self.search += 1;
         self.log.clear();
         self.queue.clear();
@@ -289,7 +289,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
     }
 
     /// The best move of one node, and its gain.
-    fn best_move_of(&mut self, node: Node) -> Option<(Flip, f64)> {
+    fn best_move_of(&mut self, node: NodeId) -> Option<(Flip, f64)> {
         let parts = &*self.parts;
         let from = parts.labels[node];
         let mut inside = 0;
@@ -320,18 +320,18 @@ impl<'s, 'a> FmSearch<'s, 'a> {
     }
 
     /// The most that a move of this node can gain by shortening the border.
-    fn border_gain_bound(&self, node: Node) -> i64 {
+    fn border_gain_bound(&self, node: NodeId) -> i64 {
         (self.per_border * self.marks[node].pull as f64) as i64
     }
 
-    fn enqueue(&mut self, node: Node, gain: i64) {
+    fn enqueue(&mut self, node: NodeId, gain: i64) {
         self.turn = self.turn.wrapping_add(1);
         self.marks[node].turn = self.turn;
         self.queue.push(QueueEntry { gain, turn: self.turn, node });
     }
 
     #[inline]
-    fn learn_pull(&mut self, node: Node) {
+    fn learn_pull(&mut self, node: NodeId) {
         if self.marks[node].moved_in == 0 {
             self.marks[node].pull = self.counted_pull(node);
             self.marks[node].moved_in = 1;
@@ -340,7 +340,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
     }
 
     #[inline]
-    fn counted_pull(&self, node: Node) -> i64 {
+    fn counted_pull(&self, node: NodeId) -> i64 {
         let labels = &self.parts.labels;
         let sign = |group: GroupId| i64::from(group != WALL) - 2 * i64::from(group == labels[node]);
         self.parts.level.arcs.edges(node).map(|(other, weight)| sign(labels[other]) * weight).sum()
@@ -376,7 +376,7 @@ impl<'s, 'a> FmSearch<'s, 'a> {
     /// Moves a node on trial, without a check that its group stays connected. Updates the amounts, their energy and each
     /// [`Mark::pull`], and calls `visit` with each neighbour and its group.
     #[inline]
-    fn sketch(&mut self, flip: Flip, mut visit: impl FnMut(&mut Self, Node, GroupId)) {
+    fn sketch(&mut self, flip: Flip, mut visit: impl FnMut(&mut Self, NodeId, GroupId)) {
         let Flip { node, from, to } = flip;
         let arcs = &self.parts.level.arcs;
         self.parts.sketch(flip);

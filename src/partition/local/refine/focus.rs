@@ -13,7 +13,7 @@
 use super::anneal::{Annealer, BATCH};
 use super::energy::{Energy, Weights};
 use super::schedule::{AnnealingSchedule, MoveMix, Steering};
-use crate::partition::graph::{Bfs, GroupId, Node};
+use crate::partition::graph::{Bfs, GroupId, NodeId};
 use crate::partition::local::parts::Parts;
 use crate::runtime::{Meter, Random, Stop, cost};
 
@@ -226,7 +226,7 @@ impl Sink {
         // Nodes are numbered breadth first, so a node with a number near the middle lies about halfway across the graph.
         let mut bfs = Bfs::new(level.span);
         let mut steps = meter.filled(0, level.span)?;
-        bfs.start(Node::new((level.span as f32 * (0.4 + 0.2 * random.unit())) as usize));
+        bfs.start(NodeId::new((level.span as f32 * (0.4 + 0.2 * random.unit())) as usize));
         while let Some(node) = bfs.expand(|node| level.around(node)) {
             steps[node] = bfs.depth() as u32;
             meter.spend(cost::edges(level.arcs.degree(node)))?;

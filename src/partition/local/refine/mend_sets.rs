@@ -12,7 +12,7 @@
 //! Every group stays connected and on its pins, because a node that is taken brings along all that hangs from it. Each
 //! misplaced cell costs one shortest-path search.
 
-use crate::partition::graph::{GroupId, Node};
+use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::dijkstra::{CorridorLimits, NodeAccess, corridor};
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::Parts;
@@ -72,13 +72,13 @@ fn mend_set(parts: &mut Parts, set: u32, random: &mut Random, meter: &Meter) -> 
 /// Extends the nearest group that `is_wanted` accepts towards the node `misplaced`, and over that node if it gets so far.
 fn reach_for(
     parts: &mut Parts,
-    misplaced: Node,
+    misplaced: NodeId,
     is_wanted: impl Fn(&Parts, GroupId) -> bool,
     random: &mut Random,
     meter: &Meter,
 ) -> Result<(), Stop> {
     let level = parts.level;
-    let access = |node: Node| {
+    let access = |node: NodeId| {
         meter.charge(cost::HASH + cost::edges(level.arcs.degree(node)));
         let own = parts.labels[node];
         if is_wanted(parts, own) {

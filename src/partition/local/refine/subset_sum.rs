@@ -19,7 +19,7 @@ use std::ops::RangeInclusive;
 use super::anneal::Annealer;
 use super::energy::{Energy, Weights};
 use super::schedule::MoveMix;
-use crate::partition::graph::{Bfs, GroupId, Node, Word};
+use crate::partition::graph::{Bfs, GroupId, NodeId, Word};
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
@@ -107,14 +107,14 @@ pub fn outwards_from(
     is_settled: &[bool],
     meter: &Meter,
 ) -> Result<Vec<GroupId>, Stop> {
-    // The breadth-first search runs on the graph of groups, so each `Node` here is a group's number.
-    let neighbours = |node: Node| {
+    // The breadth-first search runs on the graph of groups, so each `NodeId` here is a group's number.
+    let neighbours = |node: NodeId| {
         let group = GroupId(node.0);
         meter.charge(cost::times(parts.borders[group].len(), cost::VISIT));
-        parts.neighbours_of(group).filter(|&other| !is_settled[other]).map(|other| Node(other.0))
+        parts.neighbours_of(group).filter(|&other| !is_settled[other]).map(|other| NodeId(other.0))
     };
     let mut bfs = Bfs::new(parts.targets.len());
-    Ok(bfs.flood(Node(centre.0), neighbours, meter)?.iter().map(|node| GroupId(node.0)).collect())
+    Ok(bfs.flood(NodeId(centre.0), neighbours, meter)?.iter().map(|node| GroupId(node.0)).collect())
 }
 
 /// The next group to make valid: an unsettled one without which the other unsettled ones stay connected. It is one with little
@@ -173,7 +173,7 @@ pub fn border_flips(
     random: &mut Random,
     meter: &Meter,
 ) -> Result<Vec<PricedFlip>, Stop> {
-    let mut moves: Vec<(Node, GroupId)> = Vec::new();
+    let mut moves: Vec<(NodeId, GroupId)> = Vec::new();
     for &inside in parts.borders[group].iter().filter(|&&inside| !parts.is_hub(inside)) {
         for outside in parts.level.around(inside) {
             let other = parts.labels[outside];

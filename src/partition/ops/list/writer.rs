@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::partition::count::regions::{GroupStore, KeyId, KeyTable};
-use crate::partition::graph::{CellGraph, ClassId, Node, Word};
+use crate::partition::graph::{CellGraph, ClassId, NodeId, Word};
 use crate::partition::model::Problem;
 use crate::runtime::{Budget, Meter, OutOfMemory, Stop, Work, cost};
 
@@ -91,11 +91,11 @@ impl<W: Word> MaskWriter<W> {
 
     fn mask(&self, group: &[u32], meter: &Meter) -> W {
         meter.charge(cost::times(group.len(), cost::SCAN));
-        mask_of(&self.index_of, group[1..].iter().map(|&node| Node(node)))
+        mask_of(&self.index_of, group[1..].iter().map(|&node| NodeId(node)))
     }
 }
 
-fn mask_of<W: Word>(index_of: &[u32], nodes: impl Iterator<Item = Node>) -> W {
+fn mask_of<W: Word>(index_of: &[u32], nodes: impl Iterator<Item = NodeId>) -> W {
     nodes.fold(W::ZERO, |mask, node| mask | W::ONE << index_of[node] as usize)
 }
 
