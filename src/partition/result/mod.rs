@@ -2,7 +2,9 @@
 
 mod csv;
 mod partition;
+mod proof;
 mod reason;
+mod sentence;
 mod tally;
 mod verify;
 
@@ -12,7 +14,8 @@ use crate::Grid;
 use crate::partition::graph::{Map, Neighbourhood};
 use crate::runtime::Stop;
 pub use partition::{Group, Labelling, Letters, Partition};
-pub use reason::{Ended, Lack, Proof, Reason, ReasonKind};
+pub use proof::{Ended, Lack, Proof, ReasonKind};
+pub use reason::Reason;
 pub use tally::ValueTally;
 pub use verify::{Violation, Violations, amounts, violations};
 
