@@ -31,49 +31,49 @@ impl Values {
         Self(Arc::new(SharedValues { numbers, holes, count, total, source: Source::default() }))
     }
 
-    pub fn without_holes(numbers: Vec<u32>) -> Self {
+    pub(crate) fn without_holes(numbers: Vec<u32>) -> Self {
         Self::new(numbers, BitVec::new())
     }
 
     /// The value of each place, with 0 at a hole.
     #[inline]
-    pub fn numbers(&self) -> &[u32] {
+    pub(crate) fn numbers(&self) -> &[u32] {
         &self.0.numbers
     }
 
     /// The number of places, holes included.
     #[inline]
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.0.numbers.len()
     }
 
     /// The number of places that are not holes.
     #[inline]
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.count
     }
 
-    pub fn total(&self) -> u64 {
+    pub(crate) fn total(&self) -> u64 {
         self.0.total
     }
 
     /// The value of a place, or `None` at a hole.
     #[inline]
-    pub fn at(&self, index: usize) -> Option<u32> {
+    pub(crate) fn at(&self, index: usize) -> Option<u32> {
         let is_hole = self.count() < self.len() && self.0.holes[index];
         if is_hole { None } else { Some(self.0.numbers[index]) }
     }
 
     /// The indices of the places that are not holes, ascending.
-    pub fn indices(&self) -> impl Iterator<Item = usize> + Clone + fmt::Debug {
+    pub(crate) fn indices(&self) -> impl Iterator<Item = usize> + Clone + fmt::Debug {
         self.0.holes.iter_zeros()
     }
 
-    pub fn source(&self) -> &Source {
+    pub(crate) fn source(&self) -> &Source {
         &self.0.source
     }
 
-    pub fn set_source(&mut self, source: Source) {
+    pub(crate) fn set_source(&mut self, source: Source) {
         Arc::make_mut(&mut self.0).source = source;
     }
 }

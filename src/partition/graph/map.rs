@@ -194,7 +194,7 @@ pub enum AnyMap {
 impl AnyMap {
     /// The value of each place.
     #[inline]
-    pub fn values(&self) -> &Values {
+    pub(crate) fn values(&self) -> &Values {
         match self {
             Self::Grid(grid) => grid.values(),
             Self::Graph(graph) => graph.values(),
@@ -202,14 +202,14 @@ impl AnyMap {
     }
 
     /// The places that are not holes, ascending.
-    pub fn places(&self) -> impl Iterator<Item = Place> + Clone {
+    pub(crate) fn places(&self) -> impl Iterator<Item = Place> + Clone {
         let values = self.values();
         Place::range(0..values.len()).filter(|place| values.at(place.index()).is_some())
     }
 
     /// The index of a place that a rule names. The error quotes `rule` if the place is a hole or outside the map.
     #[inline]
-    pub fn checked_place(&self, given: GivenPlace, rule: &'static str) -> Result<Place, Error> {
+    pub(crate) fn checked_place(&self, given: GivenPlace, rule: &'static str) -> Result<Place, Error> {
         match (self, given) {
             (Self::Grid(grid), GivenPlace::Cell(cell)) => match grid.index_of(cell) {
                 None => Err(Error::CellOutsideGrid { cell, rule, rows: grid.rows(), cols: grid.cols() }),
@@ -226,12 +226,12 @@ impl AnyMap {
 
     /// The index of a place, or `None` at a hole or outside the map.
     #[inline]
-    pub fn place(&self, given: GivenPlace) -> Option<Place> {
+    pub(crate) fn place(&self, given: GivenPlace) -> Option<Place> {
         self.checked_place(given, "").ok()
     }
 
     /// Whether two maps have the same places with the same values. The edges and names of graphs may differ.
-    pub fn has_same_values(&self, other: &Self) -> bool {
+    pub(crate) fn has_same_values(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Grid(one), Self::Grid(other)) => one == other,
             (Self::Graph(one), Self::Graph(other)) => one.values() == other.values(),
@@ -239,7 +239,7 @@ impl AnyMap {
         }
     }
 
-    pub fn site(&self, place: Place) -> Site {
+    pub(crate) fn site(&self, place: Place) -> Site {
         match self {
             Self::Grid(grid) => Site::Cell(grid.named(place)),
             Self::Graph(graph) => Site::Node(graph.named(place)),

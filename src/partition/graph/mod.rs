@@ -1,8 +1,8 @@
 //! Places, nodes and their neighbours.
 //!
 //! The user's side is a [`Map`], whose [`Place`]s have the neighbours that a [`Neighbourhood`] defines. The engines' side is a
-//! [`CellGraph`] of [`NodeId`]s, which may offer a [`Lattice`] as a faster path. Each index type here indexes a vector, a slice or
-//! [`Rows`] directly.
+//! [`CellGraph`] of [`NodeId`]s, which may offer a [`Lattice`] as a faster path. Each index type here indexes a vector, a
+//! slice or [`Rows`] directly.
 
 mod arcs;
 mod bfs;
