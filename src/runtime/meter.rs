@@ -20,6 +20,10 @@ const SLICE: Work = 50_000;
 const UNWATCHED_CALLS: u8 = 7;
 const QUICK_CALLS: Duration = Duration::from_micros(100);
 
+/// A coroutine of any type. The body of an `async fn` is compiled again for each caller, so a large one with several callers is
+/// handed out in this form.
+pub type Coroutine<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
 /// Counts the work of one call on one thread.
 #[derive(Debug)]
 pub struct Meter {
@@ -226,6 +230,7 @@ impl Meter {
     }
 
     /// Like `vec![value; len]`, which on the largest grids takes too long to do in one go.
+    #[inline(never)]
     pub fn filled<T: Clone>(&self, value: T, len: usize) -> Result<Vec<T>, Stop> {
         let mut items = Vec::with_capacity(len);
         self.grow(&mut items, value, len)?;
@@ -233,6 +238,7 @@ impl Meter {
     }
 
     /// Adds copies of `value` until there are at least `len` items.
+    #[inline(never)]
     pub fn grow<T: Clone>(&self, items: &mut Vec<T>, value: T, len: usize) -> Result<(), Stop> {
         items.reserve(len.saturating_sub(items.len()));
         while items.len() < len {

@@ -12,7 +12,7 @@ mod workers;
 pub use control::{Control, Limits, MILLISECOND, Progress, Settings, Stop, Work};
 pub use fingerprint::Fingerprint;
 pub use memory::{Budget, Footprint, OutOfMemory, bytes_of};
-pub use meter::Meter;
+pub use meter::{Coroutine, Meter};
 pub use random::{Random, luby};
 pub use workers::{OnDrop, in_parallel};
 

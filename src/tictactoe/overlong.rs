@@ -170,7 +170,7 @@ impl Unwinding {
             tangles[crossing.first_of(mark.memberships[0].run as usize)].marks.push(index);
         }
         tangles.retain(|tangle| !tangle.marks.is_empty());
-        tangles.sort_by_key(|tangle| tangle.marks.len());
+        tangles.sort_by_cached_key(|tangle| tangle.marks.len());
         tangles
     }
 

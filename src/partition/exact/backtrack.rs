@@ -69,7 +69,7 @@ pub async fn decide(problem: &Arc<Problem>, budget: &Budget, meter: &Meter) -> R
         Box::new(CandidateSearch::new(problem, candidates, meter)?)
     } else if suits_heavy_roots(problem) {
         let mut order: Vec<NodeId> = problem.graph.cells().collect();
-        order.sort_by_key(|&node| Reverse(problem.values()[node]));
+        order.sort_by_cached_key(|&node| Reverse(i64::from(problem.values()[node])));
         Box::new(Backtracker::new(problem, FreeCells::in_order(&problem.graph, order, budget), meter)?)
     } else {
         Box::new(Backtracker::new(problem, FreeCells::new(problem, budget, meter)?, meter)?)

@@ -151,7 +151,9 @@ impl Rest<'_> {
             spots.push((hardest, subsets));
         }
         // The spot with less slack goes first.
-        spots.sort_by(|one, other| one.0.cmp(&other.0));
+        if spots[1].0 < spots[0].0 {
+            spots.swap(0, 1);
+        }
         let mut best = SpotVerdict::Missing;
         for (hardest, mut subsets) in spots {
             let roots: Vec<NodeId> = hardest.iter().map(|&(_, node)| node).collect();

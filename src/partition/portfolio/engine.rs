@@ -110,9 +110,7 @@ impl Engine {
             Self::Tree => Box::pin(tree::decide(problem, budget, seed, meter)).await?,
             Self::Divide => Some(Box::pin(divide::find(problem, seed, meter)).await?),
             Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.map(|()| None)?,
-            Self::Compositions => {
-                Box::pin(compositions::check(problem, budget, meter)).await.map(|()| None)?
-            }
+            Self::Compositions => compositions::check(problem, budget, meter).await.map(|()| None)?,
             Self::Misfit => Box::pin(misfit::check(problem, meter)).await.map(|()| None)?,
             Self::SumBound => Box::pin(hard_spot::check(problem, meter)).await.map(|()| None)?,
             Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.map(|()| None)?,

@@ -14,7 +14,6 @@
 
 mod engine;
 
-use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
@@ -24,7 +23,9 @@ use crate::partition::local::divide;
 use crate::partition::model::{Problem, Solution, Verdict};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Measure, Windows};
-use crate::runtime::{Budget, MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel, report};
+use crate::runtime::{
+    Budget, Coroutine, MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel, report,
+};
 
 pub use engine::{Engine, Lane};
 
@@ -91,7 +92,7 @@ struct Schedule<'a> {
 
 struct Task<'a> {
     allotment: Allotment,
-    run: Pin<Box<dyn Future<Output = Result<Option<Solution>, Ended>> + 'a>>,
+    run: Coroutine<'a, Result<Option<Solution>, Ended>>,
     /// What the engine has done in all its turns.
     work: Work,
 }

@@ -157,7 +157,7 @@ fn join_by_number(islands: &mut Archipelago<'_>) -> Result<Vec<Ends>, Place> {
     let (mainland, mut others): (Vec<Place>, Vec<Place>) =
         neighbourhood.map.places().partition(|&place| Some(islands.island_of(place)) == largest);
     let mut island_of = |place| islands.island_of(place);
-    others.sort_by_cached_key(|&place| island_of(place));
+    others.sort_by_cached_key(|&place| island_of(place).index());
     let mut links = Vec::new();
     for island in others.chunk_by(|&one, &other| island_of(one) == island_of(other)) {
         let nearest = island.iter().flat_map(|&place| {

@@ -28,7 +28,7 @@ use smallvec::SmallVec;
 use crate::partition::model::Problem;
 use crate::partition::result::{Ended, Proof, ValueTally};
 use crate::partition::rules::{Measure, Window, Windows};
-use crate::runtime::{Budget, Meter, Stop, cost};
+use crate::runtime::{Budget, Coroutine, Meter, Stop, cost};
 use knapsack::{Knapsack, MOST_ENTRIES, PerValue, score_of};
 use simplex::Simplex;
 
@@ -50,7 +50,15 @@ pub fn accepts(problem: &Problem) -> bool {
 }
 
 /// Ends with a proof if not even fractions of valid compositions add up to the map.
-pub async fn check(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Ended> {
+pub fn check<'a>(
+    problem: &'a Problem,
+    budget: &'a Budget,
+    meter: &'a Meter,
+) -> Coroutine<'a, Result<(), Ended>> {
+    Box::pin(refute(problem, budget, meter))
+}
+
+async fn refute(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Ended> {
     let Some((values, counts)) = count_values(problem, meter)? else { return Ok(()) };
     let hull = tracked(problem, problem.hull);
     let Some(knapsack) = Knapsack::new(values, counts, hull, budget, meter)? else { return Ok(()) };

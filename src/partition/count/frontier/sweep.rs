@@ -105,7 +105,7 @@ impl<'a, K: PackedKey, W: PathCount> FrontierSweep<'a, K, W> {
                 let page = &mut in_use[segment.page as usize];
                 page.last_use = page.last_use.max(step.inlets.last_uses[segment.signature as usize]);
             })?;
-            in_use.sort_by_key(|page| Reverse(page.last_use));
+            in_use.sort_by_cached_key(|page| Reverse(i64::from(page.last_use)));
         }
         self.meter.spend(5 * cost::ALLOCATION + 2 * step.steps.cost)?;
         let lanes = if before.page_count() < SHARED_FROM { 1 } else { self.workers.len() };

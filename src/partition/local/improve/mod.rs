@@ -301,7 +301,7 @@ impl Improver {
         let mut open: Vec<usize> =
             (0..deal.clusters.len()).filter(|&cluster| deal.clusters[cluster].groups.len() > 1).collect();
         // With the largest first, the threads end at about the same time.
-        open.sort_by_key(|&cluster| Reverse(deal.clusters[cluster].cells.len()));
+        open.sort_by_cached_key(|&cluster| Reverse(deal.clusters[cluster].cells.len() as i64));
         let common_recipe = if is_restart {
             Some(if !problem.graph.is_grid() {
                 &RECUT
@@ -378,7 +378,7 @@ fn run(
 /// A copy of a solution in the form that local search takes: its groups in the order of their classes, and its walls marked.
 fn by_class(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<Solution, Stop> {
     let mut order: Vec<GroupId> = GroupId::range(0..problem.k).collect();
-    order.sort_by_key(|&group| solution.class_of[group]);
+    order.sort_by_cached_key(|&group| solution.class_of[group].index() as i64);
     let mut renamed = vec![WALL; problem.k];
     for (new, &old) in GroupId::range(0..problem.k).zip(&order) {
         renamed[old] = new;

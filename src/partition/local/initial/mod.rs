@@ -174,7 +174,7 @@ pub fn allot_islands(
         island.unpinned_groups = groups;
         return Ok(islands);
     }
-    groups.sort_by_key(|&group| Reverse(targets.aim(group) as i64));
+    groups.sort_by_cached_key(|&group| Reverse(targets.aim(group) as i64));
     let mut neediest: BinaryHeap<_> = islands.iter().map(IslandShare::need).zip(0_usize..).collect();
     for group in groups {
         let (_, index) = neediest.pop().ok_or(GaveUp)?;

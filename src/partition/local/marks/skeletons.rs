@@ -114,7 +114,7 @@ impl<'a> Skeletons<'a> {
         let mut nearest = Rows::with_capacity(count, count * count);
         for mark in 0..count {
             random.shuffle(&mut order);
-            order.sort_by_key(|&other| router.steps_between(mark, other));
+            order.sort_by_cached_key(|&other| i64::from(router.steps_between(mark, other)));
             nearest.push_row(order[1..].iter().copied());
             meter.spend(cost::sort(count))?;
         }

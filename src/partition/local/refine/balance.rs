@@ -359,7 +359,7 @@ impl Balancer<'_, '_> {
         for priced in &mut flips {
             priced.price += self.cost(priced.flip.node, priced.flip.to) + RESOLUTION as i64;
         }
-        flips.sort_by_key(|priced| priced.price);
+        flips.sort_by_cached_key(|priced| priced.price);
         flips.truncate(EXCHANGE_FLIPS);
         exchange(self.parts, group, &flips, &Wanted { size: None, sum }, EXCHANGE_HALF, self.meter)
     }

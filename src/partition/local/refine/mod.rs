@@ -12,7 +12,7 @@ mod subset_sum;
 
 use super::error::Attempted;
 use super::parts::Parts;
-use crate::runtime::{Meter, Random};
+use crate::runtime::{Coroutine, Meter, Random};
 pub use anneal::Cooling;
 pub use balance::NARROW_FROM;
 pub use energy::{badness, mean_error};
@@ -61,7 +61,17 @@ impl Effort {
 }
 
 /// Runs the refiners in turn. It gives up if `Settle` finds that the groups can't get near their windows.
-pub async fn refine(
+pub fn refine<'a>(
+    parts: &'a mut Parts<'_>,
+    refiners: &'a [Refiner],
+    effort: Effort,
+    random: &'a mut Random,
+    meter: &'a Meter,
+) -> Coroutine<'a, Attempted<()>> {
+    Box::pin(run_in_turn(parts, refiners, effort, random, meter))
+}
+
+async fn run_in_turn(
     parts: &mut Parts<'_>,
     refiners: &[Refiner],
     effort: Effort,
