@@ -7,6 +7,7 @@ use crate::partition::model::subsets::{self, Subsets};
 use crate::partition::model::{Batch, Candidates, Matrix, Problem};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::Amount;
+use crate::rows::Rows;
 use crate::runtime::{Budget, Meter, Stop, Work, cost};
 
 /// With more candidates than this, in all or for each group of a partition, a step of the search is too slow to be of use.
@@ -197,6 +198,14 @@ pub struct LiveCandidates {
     words: Vec<u64>,
     /// For each node, the number of candidates that cover it and overlap no chosen group.
     pub counts: Vec<u32>,
+    /// The number of candidates that overlap no chosen group.
+    count: usize,
+    /// Ever shorter copies of the matrix's columns. Deep in the search nearly all candidates are removed, and reading past them
+    /// would take most of the time.
+    shortlists: Vec<Shortlist>,
+    /// The entries of columns that have been read, less those that were read to make shortlists. None is made while this is
+    /// negative, so making them never takes much more time than the search.
+    credit: i64,
     /// The candidates that have been removed, in order, so that they can be brought back.
     removed: Vec<Batch>,
     /// Each drop in a node's number of candidates, in order, so that it can be undone.
@@ -211,6 +220,29 @@ pub struct LiveCandidates {
     lost: Vec<u32>,
     /// Scratch space while a group is placed: the nodes that lose candidates.
     touched_nodes: Vec<NodeId>,
+}
+
+/// The matrix's columns, with only the candidates that were live at some time.
+#[derive(Debug, Clone)]
+struct Shortlist {
+    columns: Rows<Batch>,
+    /// The number of live candidates at that time. The shortlist is out of date once there are more.
+    count: usize,
+}
+
+/// A new shortlist is made when only one in this many candidates of the last is live.
+const SHORTLIST_RATIO: usize = 6;
+
+/// Columns with more entries than this in all are not shortened, since that would keep a stop waiting.
+const MOST_SHORTENED: usize = 5_000_000;
+
+/// A shortlist is not shortened further once its columns have this few entries on average.
+const SHORT_COLUMN: usize = 8;
+
+/// The candidates through a node, or at least the live ones.
+#[inline]
+fn column<'a>(matrix: &'a Matrix, shortlists: &'a [Shortlist], node: NodeId) -> &'a [Batch] {
+    shortlists.last().map_or_else(|| matrix.column(node), |shortlist| &shortlist.columns[node])
 }
 
 /// Records that the group of one level removed `count` of the candidates through one cell.
@@ -228,6 +260,8 @@ struct Loss {
 pub struct Checkpoint {
     removed: usize,
     losses: usize,
+    /// The number of live candidates.
+    count: usize,
 }
 
 /// The measured work of removing candidates: for each word of the matrix that is read, each word of live bits that changes, and
@@ -243,6 +277,9 @@ impl LiveCandidates {
         Ok(Self {
             words: vec![u64::MAX; words],
             counts: matrix.counts.clone(),
+            count: matrix.candidates.len(),
+            shortlists: Vec::new(),
+            credit: 0,
             removed: Vec::new(),
             losses: Vec::new(),
             last_loss: meter.filled(u32::MAX, nodes)?,
@@ -255,16 +292,53 @@ impl LiveCandidates {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { removed: self.removed.len(), losses: self.losses.len() }
+        Checkpoint { removed: self.removed.len(), losses: self.losses.len(), count: self.count }
     }
 
     /// The candidates that cover `node` and overlap no chosen group.
     pub fn covering(&self, node: NodeId) -> impl Iterator<Item = usize> {
-        self.matrix.covering(node, &self.words)
+        let live = |&Batch { word, bits }: &Batch| Batch { word, bits: bits & self.words[word as usize] };
+        column(&self.matrix, &self.shortlists, node).iter().map(live).flat_map(Batch::candidates)
+    }
+
+    /// About the work of going through [`covering`](Self::covering).
+    pub fn covering_cost(&self, node: NodeId) -> Work {
+        column(&self.matrix, &self.shortlists, node).len() as Work
+    }
+
+    /// Makes a new shortlist if that is due.
+    fn shorten(&mut self, meter: &Meter) {
+        let nodes = self.counts.len();
+        let (count, entries) = match self.shortlists.last() {
+            Some(last) => (last.count, last.columns.items().len()),
+            None => (self.matrix.candidates.len(), self.matrix.entries()),
+        };
+        if self.credit < 0
+            || self.count * SHORTLIST_RATIO > count
+            || entries < SHORT_COLUMN * nodes
+            || entries > MOST_SHORTENED
+        {
+            return;
+        }
+        let mut columns = Rows::with_capacity(nodes, 0);
+        let mut read = nodes;
+        for node in NodeId::range(0..nodes) {
+            if self.counts[node] > 0 {
+                let old = column(&self.matrix, &self.shortlists, node);
+                read += old.len();
+                let live = old.iter().filter(|batch| batch.bits & self.words[batch.word as usize] != 0);
+                live.for_each(|&batch| columns.push(batch));
+            }
+            columns.end_row();
+        }
+        meter.charge(cost::times(read + 2 * columns.items().len(), READ_WORK));
+        self.credit -= 2 * read as i64;
+        self.shortlists.push(Shortlist { columns, count: self.count });
     }
 
     /// Removes `chosen` and every candidate that overlaps it, and logs the losses as those of `level`.
     pub fn remove_overlaps(&mut self, chosen: usize, level: usize, meter: &Meter) {
+        self.shorten(meter);
         let hit_count = self.mark_overlaps(chosen, meter);
         let touched_count = self.clear_marked(hit_count, meter);
         for &node in &self.touched_nodes[..touched_count] {
@@ -283,8 +357,9 @@ impl LiveCandidates {
         let matrix = &*self.matrix;
         let mut hit_count = 0;
         for &node in matrix.candidates.get(chosen) {
-            let column = matrix.column(node);
+            let column = column(matrix, &self.shortlists, node);
             meter.charge(cost::times(column.len(), READ_WORK));
+            self.credit += column.len() as i64;
             for &Batch { word, bits } in column {
                 let bits = bits & self.words[word as usize];
                 let gone = &mut self.gone[word as usize];
@@ -316,7 +391,9 @@ impl LiveCandidates {
             self.removed.push(batch);
             // If many of the word's candidates go, one count of bits for each cell is quicker than going through each candidate's cells.
             let row = matrix.row(word as usize);
-            let entries = batch.bits.count_ones() as usize * matrix.candidates.size;
+            let count = batch.bits.count_ones() as usize;
+            self.count -= count;
+            let entries = count * matrix.candidates.size;
             work += HIT_WORD_WORK + cost::times(entries.min(2 * row.len()), READ_WORK);
             if entries > 2 * row.len() {
                 for &(node, bits) in row {
@@ -344,6 +421,8 @@ impl LiveCandidates {
         for Batch { word, bits } in self.removed.drain(checkpoint.removed..) {
             self.words[word as usize] |= bits;
         }
+        self.count = checkpoint.count;
+        while self.shortlists.pop_if(|last| last.count < checkpoint.count).is_some() {}
         for loss in self.losses.drain(checkpoint.losses..).rev() {
             self.counts[loss.node] += loss.count;
             self.last_loss[loss.node] = loss.previous;

@@ -267,7 +267,7 @@ impl CoverSearch {
             let work = RANK_WORK + cost::times(self.live.matrix.candidates.size, cost::TOUCH);
             meter.charge(cost::times(untried.len(), work));
         }
-        meter.charge(self.live.matrix.column(node).len() as Work);
+        meter.charge(self.live.covering_cost(node));
         self.levels.push(CoverLevel {
             node,
             untried,
@@ -414,7 +414,7 @@ impl CoverSearch {
             live.matrix.candidates.get(candidate).iter().any(|&node| group_of[node] != FREE)
         };
         let &node = self.last_conflicts.iter().find(|&&node| {
-            meter.charge(cost::TOUCH + live.matrix.column(node).len() as Work / 2);
+            meter.charge(cost::TOUCH + live.covering_cost(node) / 2);
             group_of[node] == FREE && live.covering(node).all(is_blocked)
         })?;
         let mut conflicts = ConflictSet::default();

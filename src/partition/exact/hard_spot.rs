@@ -24,7 +24,6 @@
 //! Each listing has a limit on its groups and its work, and only so many options are tried. The search for a cover of the few cells
 //! is exponential at worst.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use num_integer::gcd;
@@ -33,10 +32,10 @@ use super::candidates::assign;
 use super::cover::can_cover;
 use crate::partition::bounds::sum_bound::{BoundedSubsets, Limit, MOST_GROUPS, Scarcity};
 use crate::partition::graph::NodeId;
-use crate::partition::model::{Candidates, Problem};
+use crate::partition::model::{Candidates, Problem, ValueCount, count_values};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Measure, Window};
-use crate::runtime::{MILLISECOND, Meter, Stop, Work, cost};
+use crate::runtime::{MILLISECOND, Meter, Stop, Work};
 
 /// Gives a proof that there is no partition, or `Ok` if it finds none.
 pub async fn check(problem: &Arc<Problem>, meter: &Meter) -> Result<(), Ended> {
@@ -187,19 +186,12 @@ impl Rest<'_> {
         if problem.measure != Measure::Sum {
             return Ok(Vec::new());
         }
-        // For each value, its first cell and its number of cells.
-        let mut counts = BTreeMap::<u32, (NodeId, u64)>::new();
-        for node in self.cells() {
-            counts.entry(problem.values()[node]).or_insert((node, 0)).1 += 1;
-            self.meter.spend(cost::VISIT)?;
-            if counts.len() > FEW_VALUES {
-                return Ok(Vec::new());
-            }
-        }
+        let counts = count_values(problem, self.cells(), FEW_VALUES, self.meter)?.unwrap_or_default();
         let size = problem.hull.size.max;
-        let rich_group = |(&value, &(first, cells)): (&u32, &(NodeId, u64))| {
+        let rich_group = |&ValueCount { value, cells, first }: &ValueCount| {
             let share = cells.div_ceil((problem.k - self.groups_taken) as u64);
-            let others: Vec<u32> = counts.keys().copied().filter(|&other| other != value).collect();
+            let others: Vec<u32> =
+                counts.iter().map(|count| count.value).filter(|&other| other != value).collect();
             let can_hold =
                 |&count: &u64| can_reach(problem.hull.sum, count * u64::from(value), size - count, &others);
             let count = (share..size).find(can_hold).unwrap_or(size);

@@ -24,7 +24,7 @@ use super::recipes::{ROUGH_FROM_CUTS, ROUGH_FROM_SEEDS};
 use super::refine::{Refiner, refine};
 use super::targets::{Target, Targets};
 use crate::partition::graph::GroupId;
-use crate::partition::model::{Problem, Solution};
+use crate::partition::model::{Problem, Solution, count_values};
 use crate::runtime::{Meter, Random, Stop, cost};
 
 /// With more different values or more valid compositions than these, the error in a sum is a good enough guide.
@@ -85,24 +85,16 @@ struct Dealer {
 
 impl Dealer {
     fn new(problem: &Problem, meter: &Meter) -> Result<Option<Self>, Stop> {
-        let mut dealer = Self { values: Vec::new(), stock: Composition::default(), compositions: Vec::new() };
-        for node in problem.graph.cells() {
-            let value = problem.values()[node];
-            let rank = dealer.rank_of(value);
-            if dealer.values.get(rank) != Some(&value) {
-                if dealer.values.len() == MOST_VALUES {
-                    return Ok(None);
-                }
-                dealer.values.insert(rank, value);
-                dealer.stock[rank..].rotate_right(1);
-            }
-            dealer.stock[rank] += 1;
-            meter.spend(cost::TOUCH)?;
-        }
+        let counts = count_values(problem, problem.graph.cells(), MOST_VALUES, meter)?.unwrap_or_default();
         // With two values, the size and the sum already fix the count of each.
-        if dealer.values.len() < 3 {
+        if counts.len() < 3 {
             return Ok(None);
         }
+        let mut dealer = Self {
+            values: counts.iter().map(|count| count.value).collect(),
+            stock: std::array::from_fn(|rank| counts.get(rank).map_or(0, |count| count.cells as i64)),
+            compositions: Vec::new(),
+        };
         let mut steps = 0;
         let size = problem.hull.size.min as i64;
         let sum = problem.hull.sum.min as i64;

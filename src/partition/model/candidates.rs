@@ -142,6 +142,11 @@ impl Matrix {
         &self.columns[node.index()]
     }
 
+    /// The number of entries in all columns.
+    pub fn entries(&self) -> usize {
+        self.columns.items().len()
+    }
+
     /// The candidates that cover `node` and have their bit set in `live`.
     #[inline]
     pub fn covering(&self, node: NodeId, live: &[u64]) -> impl Iterator<Item = usize> {

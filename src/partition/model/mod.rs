@@ -9,6 +9,7 @@ mod problem;
 mod sets;
 mod solution;
 pub mod subsets;
+mod values;
 
 pub use assignment::cheapest_numbers;
 pub use candidates::{Batch, Candidates, Matrix};
@@ -17,3 +18,4 @@ pub use merge::merged;
 pub use problem::{NodeQuantity, Problem};
 pub use sets::Sets;
 pub use solution::{Numbering, Remaining, Solution, Verdict};
+pub use values::{Ground, ValueCount, count_values, ground_and_marks};

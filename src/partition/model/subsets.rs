@@ -11,9 +11,9 @@
 //! ```
 //!
 //! The time goes by the number of shapes, which grows about fourfold with each cell. A subset stops growing once no values near
-//! the root can bring its sum into the window.
+//! the root can bring its sum into the window, or, on a map with few different values, once no choice of those can.
 
-use super::Problem;
+use super::{Problem, count_values};
 use crate::partition::graph::{Bfs, NodeId};
 use crate::partition::rules::Windows;
 use crate::runtime::{Meter, Stop, Work, cost};
@@ -30,6 +30,53 @@ const FILTER_BITS: usize = 1 << 12;
 const OFFER_WORK: Work = 12;
 const NEXT_TO_LAST_WORK: usize = 3;
 const LAST_WORK: usize = 15;
+
+/// [`Completions`] are worked out for maps of up to this many different values and cells, with groups of at least this size and at
+/// most this sum. More values leave few gaps between the sums, and smaller groups are quick to list anyway.
+const FEW_VALUES: usize = 5;
+const FEW_VALUES_CELLS: u64 = 1000;
+const FEW_VALUES_FROM: u64 = 9;
+const FEW_VALUES_SUM: u64 = 400;
+
+/// The measured work for each valid group of a listing that [`Completions`] prune.
+const PRUNED_WORK: f64 = 250.0;
+
+/// For each number of cells and each sum, the chance that as many cells drawn from the map have that sum.
+///
+/// With few different values, many of the chances are 0. Three cells of 0, 5 and 9 can't sum to 20, say, and so a group that lacks
+/// 3 cells and 20 is a dead end.
+struct Completions {
+    /// The number of sums in each row, from 0 up to that of a group.
+    width: usize,
+    chances: Vec<f64>,
+}
+
+impl Completions {
+    fn of(problem: &Problem) -> Option<Self> {
+        let Windows { size, sum } = problem.hull;
+        let is_small = sum.max <= FEW_VALUES_SUM && problem.total.size <= FEW_VALUES_CELLS;
+        if !is_small || size.max < FEW_VALUES_FROM || !problem.has_only_exact_shares() {
+            return None;
+        }
+        let counts =
+            Meter::unlimited(|meter| count_values(problem, problem.graph.cells(), FEW_VALUES, meter))?;
+        let width = sum.max as usize + 1;
+        let mut chances = vec![0.0; width * (size.max as usize + 1)];
+        chances[0] = 1.0;
+        for index in width..chances.len() {
+            for count in counts.iter().filter(|count| count.value as usize <= index % width) {
+                let share = count.cells as f64 / problem.total.size as f64;
+                chances[index] += share * chances[index - width - count.value as usize];
+            }
+        }
+        Some(Self { width, chances })
+    }
+
+    #[inline]
+    fn chance(&self, cells: usize, sum: u64) -> f64 {
+        self.chances[cells * self.width + sum as usize]
+    }
+}
 
 /// A rough forecast of how many groups a listing gives, and how much work it takes.
 #[derive(Debug, Clone, Copy)]
@@ -56,6 +103,10 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
     let inside = problem.graph.lattice().map_or(0.1, |lattice| fit(lattice.width) * fit(lattice.height));
     let shapes = cells * factor * libm::pow(growth, size) / size * inside;
     let shapes = shapes.min(libm::pow(1.8, cells));
+    if let Some(completions) = Completions::of(problem) {
+        let groups = shapes * completions.chance(problem.hull.size.max as usize, problem.hull.sum.max);
+        return Some(Estimate { groups, cost: (PRUNED_WORK * (groups + cells)) as Work });
+    }
     // If values are spread evenly over their range, sums are about normally distributed, with this standard deviation.
     let spread = f64::from(problem.heaviest - problem.lightest) / 3.0 * size.sqrt();
     let sums = (problem.hull.sum.max - problem.hull.sum.min + 1) as f64;
@@ -77,6 +128,7 @@ pub struct Subsets<'a> {
     /// `least[n]` and `most[n]` bound the sum of any n cells that could join the group's first cell.
     least: Vec<u64>,
     most: Vec<u64>,
+    completions: Option<Completions>,
     bfs: Option<Bfs>,
     /// The values of the cells that are near enough to the group's first cell to share a group with it, ascending.
     nearby: Vec<u32>,
@@ -107,6 +159,7 @@ impl<'a> Subsets<'a> {
             group: [NodeId::NONE; LARGEST],
             least: Vec::new(),
             most: Vec::new(),
+            completions: Completions::of(problem),
             bfs: None,
             nearby: Vec::new(),
             filter: [0; FILTER_BITS / 64],
@@ -184,6 +237,10 @@ impl<'a> Subsets<'a> {
             let sum = sum + self.offer_values[next_offer];
             if sum + self.least[smallest.saturating_sub(size)] > sums.max
                 || sum + self.most[largest - size] < sums.min
+                || self
+                    .completions
+                    .as_ref()
+                    .is_some_and(|it| it.chance(largest - size, sums.max - sum) == 0.0)
             {
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::partition::bounds::{bin_packing, bottleneck, compositions, misfit, sum_bound};
+use crate::partition::bounds::{bin_packing, bottleneck, compositions, misfit, skeletons, sum_bound};
 use crate::partition::exact::{backtrack, cover, hard_spot, matching, tree};
 use crate::partition::local::find::{self, Finish};
 use crate::partition::local::{deal, divide, marks, path};
@@ -27,6 +27,7 @@ pub enum Engine {
     BinPacking,
     Compositions,
     Misfit,
+    Skeletons,
     SumBound,
     Bottleneck,
     Backtrack,
@@ -56,6 +57,7 @@ impl Engine {
             Self::SubsetSum => find::accepts(problem, Finish::SubsetSum),
             Self::SumBound => sum_bound::accepts(problem, &lane.budget()),
             Self::Bottleneck => bottleneck::accepts(problem, &lane.budget()),
+            Self::Skeletons => skeletons::accepts(problem, &lane.budget()),
             Self::Deal => deal::accepts(problem),
             Self::Marks => marks::accepts(problem),
             Self::Tree => tree::accepts(problem),
@@ -112,6 +114,7 @@ impl Engine {
             Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.map(|()| None)?,
             Self::Compositions => compositions::check(problem, budget, meter).await.map(|()| None)?,
             Self::Misfit => Box::pin(misfit::check(problem, meter)).await.map(|()| None)?,
+            Self::Skeletons => Box::pin(skeletons::check(problem, meter)).await.map(|()| None)?,
             Self::SumBound => Box::pin(hard_spot::check(problem, meter)).await.map(|()| None)?,
             Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.map(|()| None)?,
             Self::Backtrack => Some(Box::pin(backtrack::decide(problem, budget, meter)).await?),

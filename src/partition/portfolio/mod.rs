@@ -236,10 +236,11 @@ const LARGE_GRAPH: usize = 1000;
 /// is the most work that `Blocks` usually takes for an arc, divided by its share.
 const WAIT_PER_ARC: Work = 20;
 
-/// The share of `Compositions`, and its delay for each cell. Its proofs take little work, and most maps have none, so it starts
-/// after most easy maps are done and slows the others little.
-const DEALING: f64 = 0.08;
-const DEALING_WAITS_PER_CELL: Work = 2000;
+/// The share of `Compositions`. Its proofs take little work, and most maps have none.
+const COMPOSITIONS: f64 = 0.08;
+
+/// The work for each cell in which annealing finds a partition of most maps of digits.
+const USUAL_WORK_PER_CELL: Work = 2000;
 
 struct Planner<'a> {
     lane: &'a Lane,
@@ -257,6 +258,11 @@ impl Planner<'_> {
 
     fn mean_size(&self) -> u64 {
         self.problem.total.size / self.problem.k as u64
+    }
+
+    /// The work after which most easy maps are done. It is the delay of the engines for hard ones.
+    fn usual_work(&self) -> Work {
+        MILLISECOND + USUAL_WORK_PER_CELL * self.problem.total.size
     }
 
     /// Adds an engine that is sure to answer soon, but gives regular shapes. With a nonzero seed it may be delayed, so that
@@ -308,11 +314,7 @@ impl Planner<'_> {
         self.add(Engine::Tree, 1.0, 0);
         self.add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
         self.add(Engine::Misfit, BOUNDS, MILLISECOND / 2);
-        self.add(
-            Engine::Compositions,
-            DEALING,
-            MILLISECOND + DEALING_WAITS_PER_CELL * self.problem.total.size,
-        );
+        self.add(Engine::Compositions, COMPOSITIONS, self.usual_work());
     }
 
     /// Adds `Divide`, and returns its *head start*: the work that it may do before annealing and backtracking begin.
@@ -370,10 +372,10 @@ impl Planner<'_> {
         }
         if annealing > 0.0 {
             self.add(Engine::Anneal, annealing, head_start);
-            // These two end at once unless the values suit them. They wait until plain annealing has had its usual work.
-            let usual = MILLISECOND + 2000 * problem.total.size;
-            self.add(Engine::Deal, 3.0 * annealing, usual);
-            self.add(Engine::Marks, 3.0 * annealing, 2 * usual);
+            // These three end at once unless the values suit them.
+            self.add(Engine::Deal, 3.0 * annealing, self.usual_work());
+            self.add(Engine::Marks, 5.0 * annealing, 2 * self.usual_work());
+            self.add(Engine::Skeletons, 10.0, 8 * self.usual_work());
             if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
                 self.add(Engine::SubsetSum, annealing * subset_sum_share(problem, size), head_start);
             }
@@ -397,7 +399,7 @@ impl Planner<'_> {
         } else {
             FALLBACK
         };
-        self.add(Engine::Backtrack, share, MILLISECOND + head_start + 2000 * problem.total.size);
+        self.add(Engine::Backtrack, share, head_start + self.usual_work());
     }
 
     /// Where `Blocks` is the first choice on a large graph, delays the engines that pass over the whole map before they first

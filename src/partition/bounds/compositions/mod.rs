@@ -25,7 +25,7 @@ mod simplex;
 
 use smallvec::SmallVec;
 
-use crate::partition::model::Problem;
+use crate::partition::model::{Problem, count_values};
 use crate::partition::result::{Ended, Proof, ValueTally};
 use crate::partition::rules::{Measure, Window, Windows};
 use crate::runtime::{Budget, Coroutine, Meter, Stop, cost};
@@ -59,7 +59,11 @@ pub fn check<'a>(
 }
 
 async fn refute(problem: &Problem, budget: &Budget, meter: &Meter) -> Result<(), Ended> {
-    let Some((values, counts)) = count_values(problem, meter)? else { return Ok(()) };
+    let Some(stock) = count_values(problem, problem.graph.cells(), MOST_VALUES, meter)? else {
+        return Ok(());
+    };
+    let values = stock.iter().map(|count| i64::from(count.value)).collect();
+    let counts = stock.iter().map(|count| count.cells as i64).collect();
     let hull = tracked(problem, problem.hull);
     let Some(knapsack) = Knapsack::new(values, counts, hull, budget, meter)? else { return Ok(()) };
     let mut program = MasterProgram { problem, knapsack, kinds: kinds(problem, meter)?, meter };
@@ -76,25 +80,6 @@ fn uses_sizes(problem: &Problem) -> bool {
 /// The windows as the knapsack takes them, which is with the size 0 if sizes are ignored.
 fn tracked(problem: &Problem, windows: Windows) -> Windows {
     if uses_sizes(problem) { windows } else { Windows { size: Window::ZERO, ..windows } }
-}
-
-/// The distinct values, ascending, and how many cells have each. Gives `None` if there are too many.
-fn count_values(problem: &Problem, meter: &Meter) -> Result<Option<(PerValue, PerValue)>, Stop> {
-    let mut values = PerValue::new();
-    let mut counts = PerValue::new();
-    for node in problem.graph.cells() {
-        let value = i64::from(problem.values()[node]);
-        match values.binary_search(&value) {
-            Ok(index) => counts[index] += 1,
-            Err(_) if values.len() == MOST_VALUES => return Ok(None),
-            Err(index) => {
-                values.insert(index, value);
-                counts.insert(index, 1);
-            }
-        }
-        meter.spend(2 * cost::TOUCH)?;
-    }
-    Ok(Some((values, counts)))
 }
 
 /// Groups that have the same windows.

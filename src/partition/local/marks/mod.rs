@@ -18,7 +18,6 @@
 //! The ground may also be the values that leave one remainder, such as the even ones among a few odd ones. The marks then settle
 //! only the remainder of each sum, and step 2 does the rest. For m marks on n cells, the tables take m × n steps and entries.
 
-mod ground;
 mod routing;
 mod skeletons;
 
@@ -29,9 +28,9 @@ use super::parts::Parts;
 use super::refine::{Effort, Refiner, refine};
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, NodeId};
-use crate::partition::model::{Problem, Solution};
+use crate::partition::model::{Problem, Solution, ground_and_marks};
 use crate::runtime::{Budget, Meter, Random, Stop, cost};
-use ground::ground_and_marks;
+
 use routing::Router;
 use skeletons::Skeletons;
 

@@ -8,10 +8,9 @@
 
 use std::mem::swap;
 
-use super::ground::Ground;
 use super::routing::{Router, STEP};
 use crate::partition::graph::NodeId;
-use crate::partition::model::Problem;
+use crate::partition::model::{Ground, Problem};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, cost, square};
 
@@ -57,7 +56,13 @@ const REACH: f64 = 1.7;
 const ANY_GROUP_EVERY: usize = 16;
 
 /// One in this many moves between two marks of one group routes that group's tree anew.
-const REROUTE_EVERY: usize = 4;
+const REROUTE_EVERY: usize = 8;
+
+/// A tree is expected to have at least `RECALL_SHARE` of the energy that is remembered for its marks, and each such look leaves
+/// `RECALL_KEPT` of that. Higher shares spare more routing, and miss more good moves.
+const RECALL_SHARE: f64 = 0.75;
+const RECALL_KEPT: f64 = 0.95;
+const MEMORY_SLOTS: usize = 1 << 15;
 
 /// A move is refused without routing if its sums raise the energy by this much more than the Metropolis rule allows. Shorter trees
 /// seldom make up for that, unless they end an overlap.
@@ -90,6 +95,37 @@ pub struct Skeletons<'a> {
     ramp: f64,
     /// The giving and the taking group as they would be after the move that is being weighed.
     changed: [Skeleton; 2],
+    memory: TreeMemory,
+}
+
+/// The energy that the trees of some sets of marks had when they were last routed. Most moves have been proposed and refused before.
+struct TreeMemory {
+    /// A random word for each mark. The key of a set is the sum of its marks' words.
+    words: Vec<u64>,
+    /// A key and its energy, in the slot that the key's low bits name.
+    slots: Vec<(u64, f64)>,
+}
+
+impl TreeMemory {
+    fn slot(&mut self, marks: &[usize]) -> (u64, &mut (u64, f64)) {
+        let key = marks.iter().fold(0, |key: u64, &mark| key.wrapping_add(self.words[mark]));
+        (key, &mut self.slots[(key % MEMORY_SLOTS as u64) as usize])
+    }
+
+    fn note(&mut self, marks: &[usize], energy: f64) {
+        let (key, slot) = self.slot(marks);
+        *slot = (key, energy);
+    }
+
+    /// Gives 0 for an unknown set. The memory fades with each use, since the trees that were in the way may have gone.
+    fn recall(&mut self, marks: &[usize]) -> f64 {
+        let (key, (known, energy)) = self.slot(marks);
+        if key != *known {
+            return 0.0;
+        }
+        *energy *= RECALL_KEPT;
+        *energy
+    }
 }
 
 #[derive(Clone, Default)]
@@ -149,6 +185,10 @@ impl<'a> Skeletons<'a> {
             last_penalty: LAST_PENALTY,
             ramp: FIRST_RAMP,
             changed: Default::default(),
+            memory: TreeMemory {
+                words: (0..count).map(|_| random.bits()).collect(),
+                slots: meter.filled((0, 0.0), MEMORY_SLOTS)?,
+            },
         })
     }
 
@@ -305,14 +345,16 @@ impl<'a> Skeletons<'a> {
             allowance += self.tree_energy(cost, tree.len());
             meter.charge(cost::VISIT + cost::times(tree.len(), cost::SCAN));
         }
+        let giver_floor = self.floor(0, meter);
+        let taker_floor = self.floor(1, meter);
         // The taker's tree is routed first, since it is the one that is likely to cost too much.
         let mut routed = 0;
-        for side in [1, 0] {
-            let Skeleton { marks, tree, .. } = &mut self.changed[side];
-            let most = (allowance / self.per_cost) as u64;
-            let Some(cost) = self.router.join(marks, most, tree, random, meter) else { break };
-            self.router.lay(tree);
-            allowance -= self.tree_energy(cost, self.changed[side].tree.len());
+        for (side, floor, reserved) in [(1, taker_floor, giver_floor), (0, giver_floor, 0.0)] {
+            if allowance - reserved < floor {
+                break;
+            }
+            let Some(energy) = self.route(side, allowance - reserved, random, meter) else { break };
+            allowance -= energy;
             routed += 1;
         }
         if routed == 2 && allowance > 0.0 {
@@ -330,6 +372,32 @@ impl<'a> Skeletons<'a> {
                 self.router.lay(&self.groups[group].tree);
             }
         }
+    }
+
+    /// An energy that the tree of a `changed` skeleton is unlikely to get below. Routing takes most of the time, and this spares much of it.
+    fn floor(&mut self, side: usize, meter: &Meter) -> f64 {
+        let marks = &self.changed[side].marks;
+        meter.charge(cost::VISIT + cost::times(marks.len() * marks.len(), 1));
+        let pairs = marks.iter().flat_map(|&one| marks.iter().map(move |&other| (one, other)));
+        let cells = pairs
+            .map(|(one, other)| usize::from(self.router.steps_between(one, other)) + 1)
+            .max()
+            .unwrap_or(0);
+        let recalled = self.memory.recall(marks);
+        self.tree_energy(STEP * cells as u64, cells).max(RECALL_SHARE * recalled)
+    }
+
+    /// Routes and lays the tree of a `changed` skeleton, and gives its energy. Gives `None` if its cost alone has more than `most`.
+    fn route(&mut self, side: usize, most: f64, random: &mut Random, meter: &Meter) -> Option<f64> {
+        let Skeleton { marks, tree, .. } = &mut self.changed[side];
+        let cost = self.router.join(marks, (most / self.per_cost) as u64, tree, random, meter);
+        if cost.is_some() {
+            self.router.lay(tree);
+        }
+        let Skeleton { marks, tree, .. } = &self.changed[side];
+        let energy = cost.map(|cost| self.tree_energy(cost, tree.len()));
+        self.memory.note(marks, energy.unwrap_or(most + 1.0));
+        energy
     }
 
     /// Gives a group a new tree for the same marks, if that costs no more. Half of the time it may be two steps longer.

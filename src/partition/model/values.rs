@@ -1,8 +1,39 @@
-//! Tells the cells with the common value, the *ground*, from the few others, the *marks*.
+//! What methods for maps with few different values need to know of them: how often each occurs, and which cells have the common
+//! value, the *ground*, and which are the few others, the *marks*.
 
+use smallvec::SmallVec;
+
+use super::Problem;
 use crate::partition::graph::NodeId;
-use crate::partition::model::Problem;
 use crate::runtime::{Meter, Stop, cost};
+
+/// One of a map's values, with the cells that have it.
+#[derive(Clone, Copy)]
+pub struct ValueCount {
+    pub value: u32,
+    pub cells: u64,
+    pub first: NodeId,
+}
+
+/// The different values of some `cells`, ascending. It gives `None` as soon as it has seen more than `most`.
+pub fn count_values(
+    problem: &Problem,
+    cells: impl Iterator<Item = NodeId>,
+    most: usize,
+    meter: &Meter,
+) -> Result<Option<SmallVec<[ValueCount; 10]>>, Stop> {
+    let mut counts = SmallVec::<[ValueCount; 10]>::new();
+    for node in cells {
+        let value = problem.values()[node];
+        match counts.binary_search_by_key(&value, |count| count.value) {
+            Ok(index) => counts[index].cells += 1,
+            Err(_) if counts.len() == most => return Ok(None),
+            Err(index) => counts.insert(index, ValueCount { value, cells: 1, first: node }),
+        }
+        meter.spend(2 * cost::TOUCH)?;
+    }
+    Ok(Some(counts))
+}
 
 /// The largest share of the cells that may be marks, and the most marks for each group. With more, a group has enough of them
 /// within reach for plain annealing.
@@ -32,6 +63,10 @@ impl Ground {
             lead += if leader.excess(value.into(), 1) == 0 { 1 } else { -1 };
         }
         leader
+    }
+
+    pub fn is_one_value(self) -> bool {
+        self.modulus == 0
     }
 
     /// How far a sum is above that of as many plain cells. With a modulus, it is the remainder of that.
