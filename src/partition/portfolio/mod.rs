@@ -375,7 +375,7 @@ impl Planner<'_> {
             // These three end at once unless the values suit them.
             self.add(Engine::Deal, 3.0 * annealing, self.usual_work());
             self.add(Engine::Marks, 5.0 * annealing, 2 * self.usual_work());
-            self.add(Engine::Skeletons, 10.0, 8 * self.usual_work());
+            self.add(Engine::Skeletons, 8.0, 8 * self.usual_work());
             if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
                 self.add(Engine::SubsetSum, annealing * subset_sum_share(problem, size), head_start);
             }

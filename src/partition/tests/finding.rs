@@ -123,6 +123,24 @@ fn engines_that_settle_the_values_first_find_what_the_oracle_has() {
 }
 
 #[test]
+fn a_listing_that_is_pruned_by_few_values_loses_no_group() {
+    let mut found = 0;
+    for seed in 0..30 {
+        let random = &mut generate::Random::new(seed);
+        let palette: &[u32] = random.pick(&[&[0, 5, 9][..], &[1, 2, 8, 9], &[0, 1, 9]]);
+        let case = Case::plain(3, 6, (0..18).map(|_| Some(random.pick(palette))).collect(), 2);
+        let expected = case.partitions();
+        found += expected.len();
+        assert_eq!(search(&case).iter().unwrap().count(), expected.len(), "{case:?}");
+        if let Some(trial) = Trial::new(case, expected, false) {
+            let verdict = verdict_of(Engine::Cover, &trial, 200).unwrap();
+            assert_eq!(verdict.is_ok(), !trial.expected.is_empty(), "{:?}", trial.case);
+        }
+    }
+    assert!(found > 30, "{found}");
+}
+
+#[test]
 fn bounds_refute_only_what_the_oracle_does() {
     for engine in [Engine::SumBound, Engine::BinPacking, Engine::Compositions, Engine::Misfit] {
         let score = score_against_oracle(engine);

@@ -7,11 +7,11 @@ use super::oracle::{Case, Rule};
 use super::{PLENTY, argument_of, problem_of, search, verdict};
 use crate::partition::bounds;
 use crate::partition::bounds::bottleneck::Argument;
-use crate::partition::bounds::compositions;
+use crate::partition::bounds::{compositions, skeletons};
 use crate::partition::model::Problem;
 use crate::partition::result::{Outcome, Proof, Reason, ReasonKind, ValueTally};
 use crate::partition::rules::{CheckedRules, Measure, Window};
-use crate::runtime::{Budget, Meter};
+use crate::runtime::{Budget, Control, Limits, MILLISECOND, Meter};
 use crate::{Cell, Grid, Search};
 
 fn proof(argument: Argument, problem: &Problem) -> Option<Proof> {
@@ -329,4 +329,68 @@ fn compositions_never_refute_a_planted_deal() {
         let problem = problem_of(&search_with(&values, &windows, random.one_in(4))).unwrap();
         assert_eq!(proof_by_compositions(&problem), None, "{values:?} {windows:?}");
     }
+}
+
+fn is_refuted_by_skeletons(case: &Case) -> Option<bool> {
+    let problem =
+        problem_of(&search(case)).filter(|problem| skeletons::accepts(problem, &Budget::new(PLENTY)))?;
+    let meter = &Meter::new(Control::start(&Limits { work: Some(20 * MILLISECOND), ..Limits::default() }));
+    let ended = meter.finish(skeletons::check(&problem, meter));
+    Some(!meter.is_stopped() && verdict(ended).is_err())
+}
+
+/// Each entry lists ways for a group's marks to differ from the ground by one total.
+const HANDS: [&[&[i32]]; 4] = [
+    &[&[6], &[1, 5], &[2, 4], &[1, 2, 3]],
+    &[&[-7], &[-3, -4], &[-1, -6]],
+    &[&[1], &[3, -2], &[-4, 5], &[2, 2, -3]],
+    &[&[], &[3, -3], &[1, 1, -2]],
+];
+
+/// A ground of nines in winding groups, each of which has marks that differ from the ground by the same total.
+fn planted_marks(random: &mut Random, rows: usize, cols: usize, k: usize) -> Case {
+    let mut case = Case::plain(rows, cols, vec![Some(9); rows * cols], k);
+    let hands = random.pick(&HANDS);
+    for mut group in generate::tiling(random, &case) {
+        for excess in random.pick(hands) {
+            case.values[group.swap_remove(random.below(group.len()))] = 9_u32.checked_add_signed(*excess);
+        }
+    }
+    case.diagonal = random.one_in(8);
+    case
+}
+
+#[test]
+fn skeletons_never_refute_a_planted_map() {
+    let mut tried = 0;
+    for seed in 0..300 {
+        let random = &mut Random::new(seed);
+        let (rows, cols, k) =
+            random.pick(&[(3, 12, 4), (6, 6, 4), (8, 8, 8), (9, 9, 9), (4, 15, 6), (10, 10, 10)]);
+        let case = planted_marks(random, rows, cols, k);
+        let is_refuted = is_refuted_by_skeletons(&case);
+        assert_ne!(is_refuted, Some(true), "{case:?}");
+        tried += usize::from(is_refuted.is_some());
+    }
+    assert!(tried > 250, "{tried}");
+}
+
+#[test]
+fn skeletons_refute_only_what_the_oracle_does() {
+    let mut impossible = 0;
+    let mut refuted = 0;
+    for seed in 0..600 {
+        let random = &mut Random::new(seed);
+        let (rows, cols, k) = random.pick(&[(2, 8, 2), (4, 4, 2), (3, 6, 3), (2, 9, 3), (3, 5, 3)]);
+        let mut case = planted_marks(random, rows, cols, k);
+        for cell in 0..rows * cols {
+            case.values.swap(cell, random.below(cell + 1));
+        }
+        let Some(is_refuted) = is_refuted_by_skeletons(&case) else { continue };
+        let is_impossible = case.partitions().is_empty();
+        assert!(is_impossible || !is_refuted, "{case:?}");
+        impossible += usize::from(is_impossible);
+        refuted += usize::from(is_refuted);
+    }
+    assert!(refuted > 50, "{refuted} of {impossible}");
 }
