@@ -94,7 +94,7 @@ fn chains(criterion: &mut Criterion) {
     let search = districts(Search::new(&people(20), 4));
     for (name, weighting) in [("spanning-trees", Weighting::SpanningTrees), ("uniform", Weighting::Uniform)] {
         let mut chain = search.chain(weighting).unwrap();
-        measure(criterion, "chain", &format!("{name}-20x20-k4"), || chain.next().unwrap());
+        measure(criterion, "chain", &format!("{name}-20x20-k4"), || chain.next().unwrap().unwrap());
     }
 }
 

@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // On a constant grid, equal sizes bring equal sums with them.
     let chain = Search::new(&Grid::filled(side, side, 1)?, side).seed(seed).chain(Weighting::Uniform)?;
     for layout in chain.step_by(SPACING).skip(1).take(layouts) {
-        writeln!(io::stdout(), "{}\n", drawing::outline(&layout, |_| '·'))?;
+        writeln!(io::stdout(), "{}\n", drawing::outline(&layout?, |_| '·'))?;
     }
     Ok(())
 }

@@ -46,6 +46,12 @@ impl fmt::Display for Failure {
             Self::Library(Error::Stopped { why: Stop::MemoryLimit, .. }) => f.write_str(
                 "the search was stopped: it needs more memory; allow that with `--memory-limit MIB`",
             ),
+            Self::Library(error @ Error::Stopped { why: Stop::Stuck, .. }) => f.write_str(
+                &error
+                    .to_string()
+                    .replace("Weighting::WeightedTrees", "--weighting weighted-trees")
+                    .replace("Weighting::SpanningTrees", "--weighting trees"),
+            ),
             Self::Library(Error::NoStart) => {
                 f.write_str("moves are counted from a start: give one with `--start FILE`")
             }

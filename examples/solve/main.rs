@@ -28,7 +28,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use equipart::partition::{Map, Measure, Reason, ReasonKind, Stop, Violation};
-use equipart::{Balance, Best, Error, Outcome, Partition, Search};
+use equipart::{Balance, Best, Error, Outcome, Partition, Search, Weighting};
 use failure::{Failure, bad_usage};
 use graph_source::GraphFile;
 use options::{Format, Options};
@@ -135,11 +135,16 @@ fn answer(
         is_first: true,
     };
     let verdict = match (options.sample, options.chain, &options.verify, options.objective()) {
-        (Some(count), ..) => print_draws(search.sampler()?, count, search, deadline, printer)?,
+        (Some(count), ..) => print_draws(&mut search.sampler()?.map(Ok), count, search, deadline, printer)?,
         (_, Some(count), ..) => {
-            let mut chain = search.chain(options.weighting())?;
-            let verdict = print_draws(&mut chain, count, search, deadline, printer)?;
-            chain.stop().map_or(Ok(verdict), Err)?
+            let weighting = options.weighting();
+            let verdict = print_draws(&mut search.chain(weighting)?, count, search, deadline, printer)?;
+            if weighting == Weighting::WeightedTrees && matches!(verdict, Verdict::NoPartition(None)) {
+                spinner.aside(|| {
+                    writeln!(err, "no partition has groups that are connected without edges of weight 0")
+                })?;
+            }
+            verdict
         }
         (.., Some(path), _) => judge(&search, path, printer)?,
         (.., Some(objective)) => print_best(search.minimize(objective)?, printer, err)?,
@@ -258,7 +263,7 @@ fn print_count<S: Source>(
 }
 
 fn print_draws<S: Source>(
-    draws: impl Iterator<Item = Partition<S::Map>>,
+    draws: &mut dyn Iterator<Item = Result<Partition<S::Map>, equipart::Error>>,
     count: usize,
     search: Search<S::Map>,
     deadline: Option<Instant>,
@@ -269,6 +274,7 @@ fn print_draws<S: Source>(
         return Ok(Verdict::NoPartition(quick_reason(search, deadline)));
     }
     for partition in draws.take(count) {
+        let partition = partition?;
         // The search's own limit does not cover printing, or a sampler's draws.
         check_deadline(deadline)?;
         printer.print_partition(&partition)?;

@@ -224,6 +224,8 @@ enum Goal {
 enum Weights {
     /// By the spanning trees of its groups
     Trees,
+    /// By those trees, each counted as the product of its edges' weights
+    WeightedTrees,
     Uniform,
 }
 
@@ -266,6 +268,7 @@ impl Options {
     pub fn weighting(&self) -> Weighting {
         match self.weighting {
             Weights::Trees => Weighting::SpanningTrees,
+            Weights::WeightedTrees => Weighting::WeightedTrees,
             Weights::Uniform => Weighting::Uniform,
         }
     }

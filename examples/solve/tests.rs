@@ -177,6 +177,15 @@ fn the_memory_limit_names_its_option() {
 }
 
 #[test]
+fn a_stuck_chain_is_a_stop() {
+    // The two islands could swap their groups, which no step does, and there is no memory for exact draws.
+    let question = ["1 1 1 # 1 1 1", "2", "--sizes=1..=3,2..=3", "--sums=any", "--chain=5"];
+    assert_eq!(solve(&[&question[..], &["--weighting=weighted-trees"]].concat()).0, 0);
+    let (status, _, err) = solve(&[&question[..], &["--memory-limit=0"]].concat());
+    assert!(status == 3 && err.contains("stuck"), "{err}");
+}
+
+#[test]
 fn the_time_limit_covers_draws() {
     assert_eq!(solve(&["1111", "2", "--sample", &usize::MAX.to_string(), "--time-limit", "0.05"]).0, 3);
 }

@@ -37,6 +37,9 @@ pub enum Stop {
     MemoryLimit,
     /// The [work limit](crate::Search::work_limit) was spent.
     WorkLimit,
+    /// A [chain](crate::Search::chain) has found a valid partition that it does not reach, so its items don't follow its
+    /// weighting. Discard those that it has given. The error's message says what to loosen.
+    Stuck,
 }
 
 impl From<OutOfMemory> for Stop {
@@ -51,6 +54,7 @@ impl fmt::Display for Stop {
             Self::TimeLimit => "its time limit passed",
             Self::WorkLimit => "its work limit was spent",
             Self::Cancelled => "it was cancelled",
+            Self::Stuck => "the chain is stuck, since there is a valid partition that it does not reach",
             Self::MemoryLimit => {
                 "it needs more memory than its limit allows; raise that with `Search::memory_limit`"
             }
@@ -152,6 +156,8 @@ pub struct Control {
     pub(super) fraction: Option<f64>,
     /// The share of the progress that had been reported when the work last began again by another method.
     pub(super) wasted: f64,
+    /// Whether the call has no end, and so no share of it is ever done.
+    pub(super) is_endless: bool,
     /// The value and the bound that a minimization has reached.
     pub value_and_bound: Option<(u64, u64)>,
 }
@@ -191,11 +197,16 @@ impl Control {
 
     /// Says what share of the work is done. What the progress callback sees never falls.
     pub fn set_fraction(&mut self, fraction: f64) {
+        if self.is_endless {
+            return;
+        }
         let fraction = self.wasted + (1.0 - self.wasted) * fraction;
         self.fraction = Some(fraction.max(self.fraction.unwrap_or(0.0)).min(1.0));
     }
 
-    pub fn forget_progress(&mut self) {
+    /// Forgets the progress so far, and reports none from now on.
+    pub fn make_endless(&mut self) {
+        self.is_endless = true;
         self.fraction = None;
         self.value_and_bound = None;
     }

@@ -25,7 +25,7 @@ macro_rules! footprints {
         }
     )*};
 }
-footprints!(u32 = 4, f32 = 4, u64 = 8, usize = 8, u128 = 16, BigUint = 24);
+footprints!(u32 = 4, f32 = 4, f64 = 8, u64 = 8, usize = 8, u128 = 16, BigUint = 24);
 
 impl<T: Footprint, const N: usize> Footprint for [T; N] {
     const BYTES: usize = N * T::BYTES;

@@ -62,6 +62,12 @@ impl Random {
             * (std::f64::consts::LN_2 / f64::from(1 << 23))
     }
 
+    /// A number from 0 up to, but not including, 1, with all 53 bits of precision.
+    #[inline]
+    pub fn fraction(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
     /// A number from 0 up to, but not including, 1.
     #[inline]
     pub fn unit(&mut self) -> f32 {

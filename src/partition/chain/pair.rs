@@ -2,7 +2,7 @@
 //!
 //! Here a *cell* is a node of the problem's graph, and a *node* is one of the pair's own graph. A *split* gives each node a [`PairSide`].
 
-use crate::partition::graph::{Arcs, ClassId, GroupId, NodeId};
+use crate::partition::graph::{Arcs, CellGraph, ClassId, GroupId, NodeId};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::rules::Window;
 use crate::runtime::{Meter, Stop, cost};
@@ -19,6 +19,33 @@ impl PairSide {
     pub fn other(self) -> Self {
         if self == Self::First { Self::Second } else { Self::First }
     }
+}
+
+/// The graph of some cells alone. Each cell's index in `cells` becomes its node, and is written to `ranks`.
+pub fn induced_arcs(
+    graph: &CellGraph,
+    cells: &[NodeId],
+    ranks: &mut [u32],
+    meter: &Meter,
+) -> Result<Arcs, Stop> {
+    meter.for_each(cells.iter().zip(0..), cost::TOUCH + cost::SCAN, |(&cell, rank)| ranks[cell] = rank)?;
+    graph.arcs.induced(cells, ranks, meter)
+}
+
+/// Two ascending lists of cells as one.
+fn merged(one: &[NodeId], mut other: &[NodeId]) -> Vec<NodeId> {
+    let mut cells = Vec::with_capacity(one.len() + other.len());
+    for &cell in one {
+        while let [first, rest @ ..] = other
+            && *first < cell
+        {
+            cells.push(*first);
+            other = rest;
+        }
+        cells.push(cell);
+    }
+    cells.extend_from_slice(other);
+    cells
 }
 
 pub struct GroupPair<'a> {
@@ -42,10 +69,13 @@ pub struct SharedQuantity {
     pub loads: Vec<u64>,
     /// For each of the two groups, what it may hold so that both are within their windows.
     pub windows: [Window; 2],
+    /// How far a walk may stray from the windows on its way to another valid split. It is a node's mean load if the windows are
+    /// narrower than that, and otherwise 0.
+    pub leeway: u64,
 }
 
 impl<'a> GroupPair<'a> {
-    /// `members` has the cells of every group, and `ranks` is scratch space with an entry for every cell of the problem.
+    /// `members` has the cells of every group, ascending, and `ranks` is scratch space with an entry for every cell of the problem.
     pub fn new(
         problem: &'a Problem,
         solution: &Solution,
@@ -55,15 +85,12 @@ impl<'a> GroupPair<'a> {
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let classes = groups.map(|group| solution.class_of[group]);
-        let mut cells = [&members[groups[0]][..], &members[groups[1]]].concat();
-        cells.sort_unstable();
-        meter
-            .for_each(cells.iter().zip(0..), cost::TOUCH + cost::SCAN, |(&cell, rank)| ranks[cell] = rank)?;
+        let cells = merged(&members[groups[0]], &members[groups[1]]);
         let side_of = |&cell: &NodeId| {
             if solution.group_of[cell] == groups[0] { PairSide::First } else { PairSide::Second }
         };
         let sides = cells.iter().map(side_of).collect();
-        let arcs = problem.graph.arcs.induced(&cells, ranks, meter)?;
+        let arcs = induced_arcs(&problem.graph, &cells, ranks, meter)?;
         let mut pair = Self { problem, classes, cells, ranks, arcs, sides, quantities: Vec::new() };
         let windows = problem.windows(classes[0]).zip(problem.windows(classes[1]));
         for (quantity, windows) in windows.enumerate() {
@@ -76,11 +103,15 @@ impl<'a> GroupPair<'a> {
         // total only with the right pins.
         let weight = |class: ClassId| if class == classes[0] { 1 } else { 1 << 32 };
         let pins = classes.map(|class| weight(class) * problem.classes[class].pins.len() as u64);
+        let balanced = pair.quantities.len();
         pair.add_quantity(
             |cell| problem.pin(cell).map_or(0, weight),
             pins.map(|all| Window::new(all, all)),
             0,
         );
+        if let Some(pins) = pair.quantities.get_mut(balanced) {
+            pins.leeway = 0;
+        }
         Ok(pair)
     }
 
@@ -92,7 +123,9 @@ impl<'a> GroupPair<'a> {
         let left_by = |other: Window| Window::new(total.saturating_sub(other.max), total - other.min);
         let windows = [own[0].intersection(left_by(own[1])), own[1].intersection(left_by(own[0]))];
         if windows != [Window::new(least, total - least); 2] {
-            self.quantities.push(SharedQuantity { loads, windows });
+            let mean = total.div_ceil(self.len() as u64);
+            let leeway = if windows[0].max - windows[0].min < mean { mean } else { 0 };
+            self.quantities.push(SharedQuantity { loads, windows, leeway });
         }
     }
 

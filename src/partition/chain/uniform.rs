@@ -10,12 +10,15 @@
 //! Otherwise a random walk moves a few nodes at a time to the other side, and undoes each move that breaks a rule. The nodes are
 //! drawn without a look at the split, so a move and its reverse have the same chance.
 //!
-//! Which way is taken depends only on the pair's cells and classes. A listing visits at most [`LISTING_STEPS`] sets, and a walk
-//! makes at most [`TRIES_PER_CELL`] tries for each cell.
+//! Under exact rules few such moves are valid. So half of the walks make *excursions* instead: they move under wider windows until
+//! the split is valid again, and go back if that takes too long. An excursion has the same chance as its reverse too.
+//!
+//! Which way is taken never depends on the present split. A listing visits at most [`LISTING_STEPS`] sets, and a walk makes about
+//! [`TRIES_PER_CELL`] tries for each cell.
 
 use smallvec::SmallVec;
 
-use super::pair::{GroupPair, PairSide};
+use super::pair::{GroupPair, PairSide, SharedQuantity};
 use crate::partition::graph::{Growth, MaskGraph, MultiBfs, NodeId};
 use crate::partition::model::Candidates;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
@@ -149,6 +152,11 @@ const TRY_WORK: Work = 40;
 /// sum often more.
 const MOVED: [usize; 8] = [1, 1, 2, 2, 2, 2, 3, 4];
 
+/// An excursion is undone after this many times the tries of a whole walk, and a walk makes at least `FEWEST_EXCURSIONS`, most of
+/// which end at their first try. More of either find rarer exact amounts, and waste more where there are none.
+const EXCURSION_WALKS: usize = 8;
+const FEWEST_EXCURSIONS: u64 = 16;
+
 /// A random walk among the splits that meet every rule but the user's own.
 struct Stirrer<'a> {
     pair: &'a GroupPair<'a>,
@@ -183,21 +191,60 @@ impl<'a> Stirrer<'a> {
             // The user's test is asked only at the end, and is likelier to pass after a short walk.
             tries >>= random.below(tries.ilog2() as usize);
         }
-        for _ in 0..tries {
-            let count = MOVED[random.below(MOVED.len())];
-            let moved: SmallVec<[NodeId; 4]> =
-                (0..count).map(|_| NodeId(random.exactly_below(nodes as u64) as u32)).collect();
-            let are_distinct = (1..count).all(|index| !moved[..index].contains(&moved[index]));
-            if are_distinct {
-                moved.iter().for_each(|&node| self.toggle(node));
-                if !(self.is_balanced() && self.keeps_sets(&moved, meter) && self.is_connected(&moved, meter))
-                {
-                    moved.iter().for_each(|&node| self.toggle(node));
-                }
+        let quantities = &self.pair.quantities;
+        if quantities.iter().all(|quantity| quantity.leeway == 0) || random.below(2) == 0 {
+            for _ in 0..tries {
+                self.try_move(false, random, meter)?;
             }
-            meter.spend(TRY_WORK)?;
+            return Ok(self.sides);
+        }
+        // On average, an excursion takes as many tries as there are splits within the wider windows for each valid one.
+        let mut excursions = tries as u64;
+        for quantity in quantities {
+            let amounts = quantity.windows[0].max - quantity.windows[0].min + 1;
+            excursions /= 1 + 2 * quantity.leeway / amounts;
+        }
+        for _ in 0..excursions.max(FEWEST_EXCURSIONS) {
+            self.excursion(EXCURSION_WALKS * tries, random, meter)?;
         }
         Ok(self.sides)
+    }
+
+    /// Moves under the wider windows until the split is valid again, or goes back after this many tries.
+    fn excursion(&mut self, tries: usize, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+        let mut moved = Vec::new();
+        for _ in 0..tries {
+            moved.extend(self.try_move(true, random, meter)?);
+            if self.is_balanced(false) {
+                return Ok(());
+            }
+        }
+        meter.for_each(moved, cost::TOUCH, |node| self.toggle(node))
+    }
+
+    /// Moves a few random nodes to the other group, and gives them. If that breaks a rule, it moves them back and gives none.
+    fn try_move(
+        &mut self,
+        has_leeway: bool,
+        random: &mut Random,
+        meter: &Meter,
+    ) -> Result<SmallVec<[NodeId; 4]>, Stop> {
+        meter.spend(TRY_WORK)?;
+        let count = MOVED[random.below(MOVED.len())];
+        let nodes = self.pair.len() as u64;
+        let moved: SmallVec<[NodeId; 4]> =
+            (0..count).map(|_| NodeId(random.exactly_below(nodes) as u32)).collect();
+        if (1..count).all(|index| !moved[..index].contains(&moved[index])) {
+            moved.iter().for_each(|&node| self.toggle(node));
+            if self.is_balanced(has_leeway)
+                && self.keeps_sets(&moved, meter)
+                && self.is_connected(&moved, meter)
+            {
+                return Ok(moved);
+            }
+            moved.iter().for_each(|&node| self.toggle(node));
+        }
+        Ok(SmallVec::new())
     }
 
     /// Moves a node to the other group.
@@ -211,10 +258,12 @@ impl<'a> Stirrer<'a> {
         }
     }
 
-    fn is_balanced(&self) -> bool {
-        let mut amounts = self.held.iter().zip(&self.pair.quantities);
-        (1..self.pair.len()).contains(&self.size)
-            && amounts.all(|(&held, quantity)| quantity.windows[PairSide::Second as usize].contains(held))
+    fn is_balanced(&self, has_leeway: bool) -> bool {
+        let fits = |(&held, quantity): (&u64, &SharedQuantity)| {
+            let leeway = if has_leeway { quantity.leeway } else { 0 };
+            quantity.windows[PairSide::Second as usize].distance_to(held) <= leeway
+        };
+        (1..self.pair.len()).contains(&self.size) && self.held.iter().zip(&self.pair.quantities).all(fits)
     }
 
     /// Whether the moved nodes keep the rules on cells that must be together or apart.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::partition::model::Problem;
 use crate::partition::rules::Measure;
 use crate::runtime::{Meter, Settings, Stop};
-pub use path_count::{Counted, Purpose, UniformSampler};
+pub use path_count::{Counted, ExactSampler, Purpose};
 
 /// If the frontier count runs out of memory, the count by regions takes over only for groups of up to this many cells. With
 /// larger groups it would run out of memory too, and take far longer to do so.

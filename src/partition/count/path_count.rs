@@ -18,14 +18,14 @@ pub enum Purpose {
 pub struct Counted {
     pub count: BigUint,
     /// There is a sampler if the purpose was [`Purpose::Sample`] and the count is not 0.
-    pub sampler: Option<Arc<dyn UniformSampler>>,
+    pub sampler: Option<Arc<dyn ExactSampler>>,
 }
 
-/// Draws from all partitions of a problem, of which there is at least one. A draw picks a number below the
-/// count, and finds the partition with that index (the recursive method of Nijenhuis and Wilf, 1978).
-pub trait UniformSampler: Send + Sync {
-    /// Overwrites `solution` with a partition, each with exactly the same chance. The caller has given
-    /// `solution.group_of` an entry for every node.
+/// Draws from all partitions of a problem, of which there is at least one. The sampler of a count gives each exactly the same
+/// chance: it picks a number below the count, and finds the partition with that index (the recursive method of Nijenhuis and
+/// Wilf, 1978).
+pub trait ExactSampler: Send + Sync {
+    /// Overwrites `solution` with a partition. The caller has given `solution.group_of` an entry for every node.
     fn draw(&self, random: &mut Random, solution: &mut Solution);
 }
 

@@ -107,23 +107,6 @@ impl Arcs {
         Ok(arcs)
     }
 
-    /// The number of arcs, on a graph of `len` nodes.
-    pub fn count(&self, len: usize) -> u64 {
-        self.steps.len() as u64 * if self.starts.is_empty() { len as u64 } else { 1 }
-    }
-
-    /// The two ends of the arc with this index, which is below [`count`](Self::count). On a lattice, an arc from a wall may
-    /// lead outside the graph.
-    pub fn ends(&self, arc: u64) -> [NodeId; 2] {
-        let steps = self.steps.len() as u64;
-        let from = if self.starts.is_empty() {
-            (arc / steps) as u32
-        } else {
-            self.starts.partition_point(|&start| u64::from(start) <= arc) as u32 - 1
-        };
-        [NodeId(from), NodeId(from.wrapping_add(self.steps[(arc % steps) as usize]))]
-    }
-
     /// The index of a node's first arc, and for each of its arcs what to add to the node's number to get the neighbour's.
     #[inline]
     fn of(&self, node: NodeId) -> (usize, &[u32]) {

@@ -170,6 +170,42 @@ impl Neighbourhood {
         Meter::unlimited(|meter| Self::new(map, topology, meter))
     }
 
+    /// This neighbourhood with a wall between any two neighbours whose border costs nothing, or `None` if there are no such two.
+    pub fn without_free_borders(&self, meter: &Meter) -> Result<Option<Self>, Stop> {
+        if self.adjacency != Adjacency::Eight && !self.borders().is_some_and(Edges::is_weighted) {
+            return Ok(None);
+        }
+        let mut walls = Vec::new();
+        let mut borders = Vec::new();
+        let mut neighbours = Vec::new();
+        for place in self.map.places() {
+            let sides = self.neighbours(place, &mut neighbours);
+            for (index, other) in neighbours.iter().enumerate().filter(|&(_, &other)| other > place) {
+                let ends = [place.0, other.0];
+                let weight = match self.borders() {
+                    Some(borders) => borders.weight(place.index(), other.0).unwrap_or(0),
+                    None => u32::from(index < sides),
+                };
+                if weight == 0 {
+                    walls.push(Edge { ends, weight: 1 });
+                } else if self.borders.is_some() {
+                    borders.push(Edge { ends, weight });
+                }
+            }
+            meter.spend(cost::times(1 + neighbours.len(), cost::VISIT))?;
+        }
+        if walls.is_empty() {
+            return Ok(None);
+        }
+        meter.for_each(self.walls.iter(), cost::TOUCH, |wall| walls.push(wall))?;
+        let places = self.map.values().len();
+        let mut walled = Self { walls: Edges::new(places, &walls, meter)?.0, ..self.clone() };
+        if self.borders.is_some() {
+            walled.borders = Some(Arc::new(Edges::new(places, &borders, meter)?.0));
+        }
+        Ok(Some(walled))
+    }
+
     /// The graph's edges with the links added and the walls taken out.
     fn edited_edges(&self, graph: &Graph, meter: &Meter) -> Result<Vec<Edge>, Stop> {
         let own = graph.adjacency();

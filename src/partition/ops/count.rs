@@ -8,7 +8,7 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 use crate::Grid;
-use crate::partition::count::UniformSampler;
+use crate::partition::count::ExactSampler;
 use crate::partition::graph::{Map, Neighbourhood};
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::{Ended, Labelling, Partition};
@@ -64,7 +64,7 @@ pub struct Sampler<M = Grid> {
 #[derive(Clone)]
 struct Draws {
     problem: Arc<Problem>,
-    sampler: Arc<dyn UniformSampler>,
+    sampler: Arc<dyn ExactSampler>,
     numbering: Numbering,
     solution: Solution,
     random: Random,

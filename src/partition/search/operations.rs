@@ -192,15 +192,17 @@ impl<M: Map> Search<M> {
         Ok(Sampler::new(rules, self.settings, &meter)?)
     }
 
-    /// Endless random partitions of maps too large for a [`sampler`](Self::sampler), from a Markov chain whose stationary distribution is exactly the one
-    /// named. See [`Chain`] for an example.
+    /// Endless random partitions, whose distribution in the long run is exactly the one named. Unlike a
+    /// [`sampler`](Self::sampler), it reaches large maps. See [`Chain`] for an example.
     ///
-    /// The first item has the groups that [`find`](Self::find) gives, which are those of a valid [start](Self::start_from). Each
-    /// further one comes k steps later, and a step redraws two neighbouring groups. So items may repeat and are not independent,
-    /// and the first few hundred should be left out. Interchangeable groups are numbered in reading order.
+    /// The first item has the groups that [`find`](Self::find) gives, which are those of a valid [start](Self::start_from). If all
+    /// partitions can be counted in a few tenths of a second, the others are independent draws. Otherwise they are the states of
+    /// a Markov chain, at least k steps apart, and a step redraws a few neighbouring groups. Those may repeat and are not
+    /// independent, so leave out the first few hundred. Interchangeable groups are numbered in reading order.
     ///
-    /// **A chain may be unable to reach every partition**, above all under exact amounts or rules about shapes. Run several
-    /// seeds, without a start or `compact`, and trust only what they agree on.
+    /// A Markov chain may be unable to reach every partition. So it is held against chains from other starts, and ends with
+    /// [`Stop::Stuck`](crate::partition::Stop::Stuck) if they don't come to agree. That check can miss a fault, so compare the
+    /// statistics of two seeds too. Counting and checking can make the second item take a second or more.
     ///
     /// Limits hold for the whole chain. They count this call and the time inside `next`.
     ///

@@ -360,20 +360,20 @@ fn with_help_from_find_a_listing_is_still_complete_and_without_repeats() {
     assert!(helped > 100, "{helped}");
 }
 
-/// On small maps every pair's splits are listed, so the public tests never reach the walk that moves a few nodes at a time.
-#[test]
-fn moving_a_few_nodes_at_a_time_is_uniform_too() {
+/// For each of some trials on which `step` visits three partitions or more, how far the visits are from uniform.
+fn distances_from_uniform(suits: fn(&Trial) -> bool, step: fn(&mut Walker, &Meter)) -> Vec<f64> {
+    const STEPS: u32 = 600;
     let meter = &Meter::default();
+    let settings = Settings::default();
     let mut distances = Vec::new();
-    for trial in trials().filter(|trial| (3..=10).contains(&trial.expected.len())).step_by(12) {
-        let solution = portfolio::decide(&trial.problem, Settings::default(), meter).unwrap();
+    for trial in trials().filter(|trial| (3..=10).contains(&trial.expected.len()) && suits(trial)).take(40) {
+        let solution = portfolio::decide(&trial.problem, settings, meter).unwrap();
         let mut walker =
-            Walker::new(Arc::clone(&trial.problem), solution, Weighting::Uniform, 1, meter).unwrap();
+            Walker::new(Arc::clone(&trial.problem), solution, Weighting::Uniform, settings, meter).unwrap();
         let mut seen = BTreeMap::new();
-        walker.most_listed = 0;
-        for _ in 0..600 {
-            walker.advance(meter).unwrap();
-            *seen.entry(trial.labels(&walker.solution)).or_insert(0.0) += 1.0 / 600.0;
+        for _ in 0..STEPS {
+            step(&mut walker, meter);
+            *seen.entry(trial.labels(&walker.solution)).or_insert(0.0) += 1.0 / f64::from(STEPS);
         }
         assert!(seen.keys().all(|labels| trial.expected.contains(labels)), "{:?}", trial.case);
         let distance = seen.values().map(|share: &f64| (share - 1.0 / seen.len() as f64).abs() / 2.0);
@@ -382,5 +382,28 @@ fn moving_a_few_nodes_at_a_time_is_uniform_too() {
         }
     }
     distances.sort_by(f64::total_cmp);
-    assert!(distances.len() > 30 && distances[distances.len() / 2] < 0.07, "{distances:?}");
+    distances
+}
+
+/// On small maps every pair's splits are listed, so the public tests seldom reach the walk that moves a few nodes at a time.
+#[test]
+fn moving_a_few_nodes_at_a_time_is_uniform_too() {
+    let distances = distances_from_uniform(
+        |_| true,
+        |walker, meter| {
+            walker.most_listed = 0;
+            walker.most_cluster_groups = 0;
+            walker.advance(meter).unwrap();
+        },
+    );
+    assert!(distances.len() > 25 && distances[distances.len() * 3 / 4] < 0.08, "{distances:?}");
+}
+
+#[test]
+fn drawing_three_of_more_groups_anew_is_uniform_too() {
+    let distances = distances_from_uniform(
+        |trial| trial.problem.k > 3,
+        |walker, meter| walker.cluster_step(3, meter).unwrap(),
+    );
+    assert!(distances.len() > 25 && distances[distances.len() * 3 / 4] < 0.1, "{distances:?}");
 }

@@ -19,7 +19,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Search;
 use crate::partition::bounds;
-use crate::partition::count::UniformSampler;
+use crate::partition::count::ExactSampler;
 use crate::partition::graph::{CellGraph, Map};
 use crate::partition::model::{Numbering, Problem, Solution};
 use crate::partition::result::{Ended, Labelling, Proof};
@@ -80,7 +80,7 @@ impl Trial {
     }
 
     /// How often each partition comes up in this many draws.
-    fn draws(&self, sampler: &dyn UniformSampler, draws: usize) -> BTreeMap<PlainLabels, usize> {
+    fn draws(&self, sampler: &dyn ExactSampler, draws: usize) -> BTreeMap<PlainLabels, usize> {
         let meter = &Meter::default();
         let random = &mut Random::new(1);
         let mut seen = BTreeMap::new();

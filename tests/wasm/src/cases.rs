@@ -142,6 +142,14 @@ fn counting() -> Vec<Case> {
             chain(search, Weighting::SpanningTrees)
         }),
         to_the_end("a uniform chain", by_size(&ones(9, 12), 6), |search| chain(search, Weighting::Uniform)),
+        to_the_end("exact draws by trees", Search::new(&ones(5, 5), 5), |search| {
+            chain(search, Weighting::SpanningTrees)
+        }),
+        to_the_end(
+            "a weighted chain on a long map",
+            Search::new(&ones(3, 400), 2).border_costs(|one, _| 1 + one.col as u32 % 7),
+            |search| chain(search, Weighting::WeightedTrees),
+        ),
         to_the_end("samples by frontiers", blank.clone().seed(7), samples),
         to_the_end("samples by regions", digits.seed(7), samples),
         to_the_end("frontiers out of memory", blank.memory_limit(300_000), count),
@@ -271,7 +279,6 @@ fn bands(side: usize, k: usize) -> Partition {
 }
 
 fn chain(search: &Search, weighting: Weighting) -> Result<String, Error> {
-    let mut chain = search.chain(weighting)?;
-    let last = chain.nth(10).map(|partition| partition.to_string());
-    Ok(chain.stop().map_or(Ok(last.unwrap_or_default()), Err)?)
+    let last = search.chain(weighting)?.nth(10).transpose()?;
+    Ok(last.map(|partition| partition.to_string()).unwrap_or_default())
 }

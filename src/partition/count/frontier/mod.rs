@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::path_count::{Counted, PathCount, Purpose, UniformSampler};
+use super::path_count::{Counted, ExactSampler, PathCount, Purpose};
 use crate::partition::graph::{ClassId, GroupId};
 use crate::partition::model::{Problem, Solution};
 use crate::runtime::{Budget, Meter, Random, Settings, Stop};
@@ -109,7 +109,7 @@ fn sweep_in<K: PackedKey, W: PathCount>(
         return Ok(Swept::Counted(Counted::default()));
     };
     let count = total.clone().into();
-    let sampler: Option<Arc<dyn UniformSampler>> = match purpose {
+    let sampler: Option<Arc<dyn ExactSampler>> = match purpose {
         Purpose::Count => None,
         Purpose::Sample => Some(Arc::new(LayerSampler { plan, layers, total })),
     };
@@ -177,7 +177,7 @@ impl<K: PackedKey, W: PathCount> LayerSampler<K, W> {
     }
 }
 
-impl<K: PackedKey, W: PathCount> UniformSampler for LayerSampler<K, W> {
+impl<K: PackedKey, W: PathCount> ExactSampler for LayerSampler<K, W> {
     fn draw(&self, random: &mut Random, solution: &mut Solution) {
         write_path(&self.plan.order, &self.path(self.total.draw_below(random)), solution);
     }

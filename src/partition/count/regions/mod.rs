@@ -17,12 +17,14 @@
 mod catalogue;
 mod memo;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::path_count::{Counted, PathCount, Purpose, UniformSampler};
+use super::path_count::{Counted, ExactSampler, PathCount, Purpose};
 use crate::partition::exact::{GroupSearch, backtrack};
+use crate::partition::graph::NodeId;
 use crate::partition::model::{Problem, Solution, subsets};
 use crate::runtime::{Budget, MILLISECOND, Meter, Random, Settings, Stop, Work, cost};
 pub use catalogue::{CellOrder, search_in_catalogue};
@@ -118,60 +120,148 @@ fn addition_work(sum: &BigUint) -> Work {
     cost::VISIT + sum.bits() / 32
 }
 
-/// Draws a partition as a path through the DAG of live regions.
-struct DagSampler {
+/// The DAG of live regions. Each path from the root to the empty region is one partition.
+struct LiveRegions {
     dag: RegionDag<KeyId>,
     /// The groups that the edges of the DAG stand for.
     groups: KeyTable,
-    /// The region of all cells.
+    /// The region of all cells, which has the highest id.
     root: RegionId,
+}
+
+impl LiveRegions {
+    /// Runs a search to its end. Gives `None` if there is no partition.
+    fn of(memo: &mut MemoSearch, meter: &Meter) -> Result<Option<Self>, Stop> {
+        let mut dag = RegionDag::new();
+        let mut groups = KeyTable::new();
+        dag.open(&memo.budget)?;
+        let root = loop {
+            match memo.advance(meter)? {
+                MemoEvent::Enter => dag.open(&memo.budget)?,
+                MemoEvent::Reach(region) => dag.link(region, &mut groups, memo, meter)?,
+                MemoEvent::Leave if memo.depth() == 0 => break dag.store(&memo.budget, meter)?,
+                MemoEvent::Leave => dag.close(&mut groups, memo, meter)?,
+                MemoEvent::Pause => memo.pause(meter)?,
+            }
+        };
+        Ok(root.map(|root| Self { dag, groups, root }))
+    }
+
+    /// Writes the partition of the path on which `choose` picks one of each region's edges.
+    fn write_path(&self, solution: &mut Solution, mut choose: impl FnMut(Range<usize>) -> usize) {
+        let mut region = self.root;
+        solution.class_of.clear();
+        while region != EMPTY {
+            let edge = self.dag.edge(choose(self.dag.edges_of(region)));
+            solution.add_written_group(self.groups.key(edge.group));
+            region = edge.rest;
+        }
+    }
+}
+
+/// Gives every partition the same chance.
+struct DagSampler {
+    regions: LiveRegions,
     /// The number of partitions of each region.
     counts: Vec<BigUint>,
 }
 
 /// Builds the DAG of live regions, and counts the paths from each of them.
 pub fn build_sampler(mut memo: MemoSearch, meter: &Meter) -> Result<Counted, Stop> {
-    let mut dag = RegionDag::new();
-    let mut groups = KeyTable::new();
-    dag.open(&memo.budget)?;
-    let root = loop {
-        match memo.advance(meter)? {
-            MemoEvent::Enter => dag.open(&memo.budget)?,
-            MemoEvent::Reach(region) => dag.link(region, &mut groups, &mut memo, meter)?,
-            MemoEvent::Leave if memo.depth() == 0 => break dag.store(&memo.budget, meter)?,
-            MemoEvent::Leave => dag.close(&mut groups, &mut memo, meter)?,
-            MemoEvent::Pause => memo.pause(meter)?,
-        }
-    };
-    let Some(root) = root else { return Ok(Counted::default()) };
+    let Some(regions) = LiveRegions::of(&mut memo, meter)? else { return Ok(Counted::default()) };
     let mut counts = vec![BigUint::from(1_u8)];
-    for region in 1..=root {
+    for region in 1..=regions.root {
         let mut count = BigUint::ZERO;
-        for place in dag.edges_of(region) {
-            count += &counts[dag.edge(place).rest as usize];
+        for place in regions.dag.edges_of(region) {
+            count += &counts[regions.dag.edge(place).rest as usize];
             meter.spend(addition_work(&count))?;
         }
         keep(count, &mut counts, &memo.budget)?;
     }
-    let count = counts[root as usize].clone();
-    Ok(Counted { count, sampler: Some(Arc::new(DagSampler { dag, groups, root, counts })) })
+    let count = counts[regions.root as usize].clone();
+    Ok(Counted { count, sampler: Some(Arc::new(DagSampler { regions, counts })) })
 }
 
-impl UniformSampler for DagSampler {
+impl ExactSampler for DagSampler {
     /// Draws a number below the count, and writes the partition with that index. Each group that can be cut off a region takes a
     /// range of indices, as long as the number of partitions of the rest.
     fn draw(&self, random: &mut Random, solution: &mut Solution) {
-        let mut index = self.counts[self.root as usize].draw_below(random);
-        let mut region = self.root;
-        solution.class_of.clear();
-        while region != EMPTY {
-            let mut place = self.dag.edges_of(region).start;
-            while index.take_off(&self.counts[self.dag.edge(place).rest as usize]) {
+        let mut index = self.counts[self.regions.root as usize].draw_below(random);
+        self.regions.write_path(solution, |edges| {
+            let mut place = edges.start;
+            while index.take_off(&self.counts[self.regions.dag.edge(place).rest as usize]) {
                 place += 1;
             }
-            let edge = self.dag.edge(place);
-            solution.add_written_group(self.groups.key(edge.group));
-            region = edge.rest;
+            place
+        });
+    }
+}
+
+/// Gives each partition a chance in proportion to the product of its groups' weights.
+struct WeightedSampler {
+    regions: LiveRegions,
+    /// For each edge, the weight of the paths through it and through the earlier edges of its region. Each region has its own unit.
+    running_weights: Vec<f64>,
+}
+
+/// Gives the logarithm of the weight of the group of these cells, and may take this many bytes for it. The weights themselves
+/// would overflow a float.
+pub type LogWeight<'a> = dyn FnMut(&[NodeId], usize) -> Result<f64, Stop> + 'a;
+
+/// A sampler by weight, or `None` if there is no partition. It spends up to about `patience` on listing the valid groups first.
+pub fn weighted_sampler(
+    problem: &Arc<Problem>,
+    log_weight: &mut LogWeight,
+    patience: Work,
+    memory: usize,
+    meter: &Meter,
+) -> Result<Option<Arc<dyn ExactSampler>>, Stop> {
+    let budget = Budget::new(memory);
+    let search = group_search(problem, CellOrder::Corner, patience, &budget, meter)?;
+    let mut memo = MemoSearch::new(search, budget.left());
+    let Some(mut regions) = LiveRegions::of(&mut memo, meter)? else { return Ok(None) };
+    let budget = &memo.budget;
+    // A group's value in the table of groups is its index here, or 0 until it is weighed.
+    let mut group_logs = vec![0.0];
+    let mut region_logs = vec![0.0];
+    let mut running_weights = Vec::new();
+    for region in 1..=regions.root {
+        let edges = regions.dag.edges_of(region);
+        for place in edges.clone() {
+            let edge = regions.dag.edge(place);
+            if *regions.groups.value(edge.group) == 0 {
+                let cells: Vec<NodeId> =
+                    regions.groups.key(edge.group)[1..].iter().copied().map(NodeId).collect();
+                *regions.groups.value(edge.group) = group_logs.len() as u32;
+                budget.push(&mut group_logs, log_weight(&cells, budget.left())?)?;
+            }
+            let log =
+                group_logs[*regions.groups.value(edge.group) as usize] + region_logs[edge.rest as usize];
+            budget.push(&mut running_weights, log)?;
+            meter.spend(cost::VISIT)?;
         }
+        budget.push(&mut region_logs, accumulate(&mut running_weights[edges], meter)?)?;
+    }
+    Ok(Some(Arc::new(WeightedSampler { regions, running_weights })))
+}
+
+/// Turns logarithms of weights into running sums, in units of the greatest weight. Gives the logarithm of their total.
+fn accumulate(logs: &mut [f64], meter: &Meter) -> Result<f64, Stop> {
+    let greatest = logs.iter().copied().fold(f64::MIN, f64::max);
+    let mut sum = 0.0;
+    meter.for_each(logs, cost::VISIT, |entry| {
+        sum += libm::exp(*entry - greatest);
+        *entry = sum;
+    })?;
+    Ok(greatest + libm::log(sum))
+}
+
+impl ExactSampler for WeightedSampler {
+    fn draw(&self, random: &mut Random, solution: &mut Solution) {
+        self.regions.write_path(solution, |edges| {
+            let last = edges.end - 1;
+            let drawn = self.running_weights[last] * random.fraction();
+            edges.start + self.running_weights[edges.start..last].partition_point(|&weight| weight <= drawn)
+        });
     }
 }
