@@ -291,7 +291,8 @@ pub enum Error {
         found: (usize, usize),
     },
 
-    /// [`Objective::Moves`](crate::Objective::Moves) was asked for without a start.
+    /// [`Objective::Moves`](crate::Objective::Moves) or [`MovesAndBorder`](crate::Objective::MovesAndBorder) was asked for without a
+    /// start.
     #[error("moves are counted from a start, but none was given")]
     NoStart,
 

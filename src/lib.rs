@@ -61,7 +61,7 @@
 //! | get the most even split when there is no exact one | [`minimize`](Search::minimize) |
 //! | make several quantities fair at once | [`layer`](Search::layer), [`Objective::Imbalance`] |
 //! | keep cells near their depots | [`costs`](Search::costs), [`Objective::Cost`] |
-//! | update a plan with few changes | [`start_from`](Search::start_from), [`Objective::Moves`] |
+//! | update a plan with few changes | [`start_from`](Search::start_from), [`Objective::Moves`], [`Objective::MovesAndBorder`] |
 //! | fix a cell in a group | [`pin`](Search::pin) |
 //! | keep cells in one group, or in different ones | [`together`](Search::together), [`apart`](Search::apart) |
 //! | add a rule of your own, such as a shape | [`allow`](Search::allow), [`choose_from`](Search::choose_from) |

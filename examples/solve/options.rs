@@ -214,6 +214,8 @@ enum Goal {
     Sums,
     Border,
     Moves,
+    /// The moves from --start, plus the border. Edge weights set the rate between them
+    MovesAndBorder,
     /// The furthest that a quantity with an exact rule lies beyond its rounded target, in millionths
     Imbalance,
     /// The steps from each place to its group's nearest pin
@@ -260,6 +262,7 @@ impl Options {
             Goal::Sums => Objective::SumDeviation,
             Goal::Border => Objective::Border,
             Goal::Moves => Objective::Moves,
+            Goal::MovesAndBorder => Objective::MovesAndBorder,
             Goal::Imbalance => Objective::Imbalance,
             Goal::Distance => Objective::Cost,
         })

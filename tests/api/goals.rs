@@ -125,3 +125,91 @@ fn costs_that_do_not_fit_the_memory_limit_are_a_stop() {
     assert!(matches!(search.minimize(Objective::Cost), Err(Error::Stopped { why: Stop::MemoryLimit, .. })));
     assert_eq!(search.memory_limit(1 << 21).minimize(Objective::Cost).unwrap().value(), Some(400));
 }
+
+const ZONES: usize = 7;
+const ZONED_SIDE: usize = 40;
+const BARRED: u32 = 1_000_000;
+
+/// The zone of each cell of a square, where zones grow from random cells in a random order.
+fn grown_zones(random: &mut Random) -> Vec<usize> {
+    let side = ZONED_SIDE;
+    let mut zones = vec![None; side * side];
+    let mut fringe = (0..ZONES).map(|zone| (side * (5 * zone + 3) + random.below(side), zone)).collect_vec();
+    while !fringe.is_empty() {
+        let (cell, zone) = fringe.swap_remove(random.below(fringe.len()));
+        if zones[cell].is_none() {
+            zones[cell] = Some(zone);
+            let near = [cell.wrapping_sub(side), cell.wrapping_sub(1), cell + 1, cell + side];
+            let touches = |other: &usize| *other < zones.len() && (other % side).abs_diff(cell % side) <= 1;
+            fringe.extend(near.into_iter().filter(touches).map(|other| (other, zone)));
+        }
+    }
+    zones.into_iter().flatten().collect()
+}
+
+/// What a cell costs in a group that it is not barred from, given the cell's zone.
+type Fee = fn(Cell, usize, usize, &mut Random) -> u32;
+
+/// Minimizes the fees, where each zone is capped 10% above its size, and a cell is barred from a fifth of the other zones. Gives
+/// the value, the bound, and what the zones themselves cost.
+fn with_bars(seed: u64, fee: Fee) -> (u64, u64, u64) {
+    let random = &mut Random::new(seed);
+    let zones = grown_zones(random);
+    let floor = ones(ZONED_SIDE, ZONED_SIDE);
+    let mut costs = Vec::new();
+    for ((cell, &zone), group) in
+        floor.cells().zip(&zones).collect_vec().into_iter().cartesian_product(0..ZONES)
+    {
+        costs.push(if group != zone && random.one_in(5) { BARRED } else { fee(cell, zone, group, random) });
+    }
+    let planted = zones.iter().enumerate().map(|(cell, zone)| u64::from(costs[cell * ZONES + zone])).sum();
+    let sizes = zones.iter().counts();
+    let best = Search::new(&floor, ZONES)
+        .sizes(Balance::ranges((0..ZONES).map(|zone| 0..=sizes[&zone] as u64 * 11 / 10)))
+        .sums(Balance::any())
+        .costs(move |cell, group| costs[(cell.row * ZONED_SIDE + cell.col) * ZONES + group])
+        .work_limit(WORK)
+        .minimize(Objective::Cost)
+        .unwrap();
+    (best.value().unwrap(), best.bound().unwrap(), planted)
+}
+
+#[test]
+fn barred_places_go_to_their_cheapest_groups() {
+    for seed in 0..3 {
+        assert_eq!(with_bars(seed, |_, zone, group, _| 10 * u32::from(zone != group)), (0, 0, 0));
+        assert_eq!(with_bars(seed, |_, _, _, _| 0), (0, 0, 0));
+    }
+}
+
+#[test]
+fn no_bar_is_paid_where_the_cheapest_groups_are_in_shreds() {
+    let by_distance: Fee = |cell, _, group, _| steps(cell, (5 * group + 3, 17 * group % ZONED_SIDE));
+    let misleading: Fee = |_, zone, group, _| if (zone + 1) % ZONES == group { 0 } else { 10 };
+    let widely_spread: Fee = |_, zone, group, random| {
+        if zone == group { random.up_to(9) as u32 } else { 10_u32.pow(random.up_to(5) as u32) }
+    };
+    for (seed, fee) in (0..).zip([by_distance, misleading, widely_spread]) {
+        let (value, bound, planted) = with_bars(seed, fee);
+        assert!(planted / 2 <= bound && bound <= planted, "seed {seed}: {bound}, {planted}");
+        assert!(value <= planted * 11 / 10, "seed {seed}: {value}, {planted}");
+    }
+}
+
+#[test]
+fn new_groups_get_compact_territories() {
+    let floor = ones(24, 48);
+    let blocks = floor.cells().map(|cell| Some(cell.row / 12 * 4 + cell.col / 12));
+    let old = Partition::from_labels(&floor, blocks).unwrap();
+    let search =
+        ruled(&floor, 10, "equal+-5%", "any").border_costs(|_, _| 3).start_from(&old).work_limit(WORK);
+    for search in [search.clone(), search.compact(true).threads(2)] {
+        let best = search.minimize(Objective::MovesAndBorder).unwrap();
+        let (value, bound) = best.value().zip(best.bound()).unwrap();
+        let new = best.into_partition().unwrap();
+        let moves = new.labels().zip(old.labels()).filter(|(new, old)| new != old).count() as u64;
+        assert_eq!(value, moves + new.border_cost());
+        // The fewest moves and the shortest border each come to about 800.
+        assert!(600 <= bound && value <= 750, "{value}, {bound}");
+    }
+}

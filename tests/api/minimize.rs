@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use equipart::Objective::{Border, Cost, Imbalance, Moves, SizeDeviation, SumDeviation};
+use equipart::Objective::{Border, Cost, Imbalance, Moves, MovesAndBorder, SizeDeviation, SumDeviation};
 use equipart::partition::{Map, Stop};
 use equipart::{Balance, Best, Error, Graph, Grid, Objective, Partition, Search};
 use itertools::Itertools;
@@ -18,7 +18,8 @@ use crate::common::{graph_of, graph_search_of, grid, listed, ones, ruled, search
 
 type Labels = Vec<Option<usize>>;
 
-const OBJECTIVES: [Objective; 6] = [SizeDeviation, SumDeviation, Border, Moves, Imbalance, Cost];
+const OBJECTIVES: [Objective; 7] =
+    [SizeDeviation, SumDeviation, Border, Moves, Imbalance, Cost, MovesAndBorder];
 const SEEDS: u64 = 200;
 
 /// Enough to prove any tiny case.
@@ -155,7 +156,8 @@ impl Trial {
     }
 
     fn of(case: Case, seed: u64, objective: Objective, random: &mut Random) -> Self {
-        let start = (objective == Moves || random.one_in(2)).then(|| random_start(random, &case));
+        let start = (matches!(objective, Moves | MovesAndBorder) || random.one_in(2))
+            .then(|| random_start(random, &case));
         let mut hard = case.clone();
         match objective {
             SizeDeviation => hard.sizes = hard_part(&case.sizes),
@@ -171,8 +173,8 @@ impl Trial {
         let numberings = numberings(&case);
         let valid = hard.partitions();
         let mut trial = Self { seed, case, objective, start, numberings, valid, optimum: None };
-        let numberings =
-            &trial.numberings[..if matches!(objective, Moves | Cost) { trial.numberings.len() } else { 1 }];
+        let numberings = &trial.numberings
+            [..if matches!(objective, Moves | Cost | MovesAndBorder) { trial.numberings.len() } else { 1 }];
         let all = trial.valid.iter().cartesian_product(numberings);
         trial.optimum = all.map(|(labels, numbers)| trial.value(&renumbered(labels, numbers))).min();
         trial
@@ -189,6 +191,7 @@ impl Trial {
             Cost => (0..labels.len())
                 .filter_map(|cell| Some(u64::from(cost(self.seed, cell, labels[cell]?))))
                 .sum(),
+            MovesAndBorder => moves(self.start.as_ref().unwrap(), labels) + case.border_cost(labels),
             _ => moves(self.start.as_ref().unwrap(), labels),
         }
     }
@@ -414,6 +417,7 @@ fn a_missing_or_misshapen_start_is_an_error() {
     for k in [2, 5] {
         let search = Search::new(&ones(2, 3), k);
         assert_eq!(search.minimize(Moves), Err(Error::NoStart));
+        assert_eq!(search.minimize(MovesAndBorder), Err(Error::NoStart));
         assert_eq!(search.minimize(Cost), Err(Error::NoCosts));
         let search = search.start_from(&plan(2, &[Some(0); 6]));
         let errors = OBJECTIVES.map(|objective| search.minimize(objective).unwrap_err());

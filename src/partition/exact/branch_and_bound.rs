@@ -1,4 +1,4 @@
-//! Branch and bound (Land and Doig, 1960) on the backtracking search, for the border or for costs.
+//! Branch and bound (Land and Doig, 1960) on the backtracking search, for the border, for costs or for their sum.
 //!
 //! Each time that the search cuts off a group, this adds up what the groups so far cost, and the least that the free cells must add.
 //! If that reaches the cost of the best partition known, the region is skipped. For three groups of three, with a border of 6 known:
@@ -31,8 +31,8 @@ const MOST_REGIONS: usize = 1 << 18;
 /// What the first few groups of a partition cost, and the least border that the free cells must add.
 #[derive(Clone, Copy)]
 struct Prefix {
-    /// The border of the groups chosen so far. When minimizing costs, it is what their cells cost, plus the least cost of each
-    /// free cell.
+    /// What counts of these: the border of the groups chosen so far, and what their cells cost plus the least cost of each free
+    /// cell.
     cost: u64,
     /// A lower bound on twice the length of the border within the region that is left.
     twice_inside: i64,
@@ -44,6 +44,7 @@ pub struct BranchAndBound<'a> {
     problem: &'a Problem,
     /// The cost of each cell in each group. If this is empty, the border is minimized.
     costs: &'a Costs,
+    counts_border: bool,
     search: Box<dyn GroupSearch>,
     /// The running cost before the first group is chosen, and after each chosen group.
     prefixes: Vec<Prefix>,
@@ -67,18 +68,18 @@ impl<'a> BranchAndBound<'a> {
         if problem.total.size > MOST_CELLS {
             return Ok(None);
         }
-        let first = if costs.is_empty() {
-            Prefix { cost: 0, twice_inside: least_twice_border(problem, meter)?, end: 0 }
-        } else {
-            Prefix {
-                cost: problem.graph.cells().map(|node| costs.least(node) as u64).sum(),
-                twice_inside: 0,
-                end: 0,
-            }
-        };
+        let counts_border = costs.is_empty() || costs.adds_border;
+        let mut first = Prefix { cost: 0, twice_inside: 0, end: 0 };
+        if counts_border {
+            first.twice_inside = least_twice_border(problem, meter)?;
+        }
+        if !costs.is_empty() {
+            first.cost = problem.graph.cells().map(|node| costs.least(node) as u64).sum();
+        }
         Ok(Some(Self {
             problem,
             costs,
+            counts_border,
             search: backtrack::search(problem, meter)?,
             prefixes: vec![first],
             words: Vec::new(),
@@ -147,10 +148,11 @@ impl<'a> BranchAndBound<'a> {
         };
         meter.charge(cost::times(2 + cells.len(), cost::VISIT));
         let mut prefix = Prefix { cost, twice_inside, end: self.words.len() };
-        if self.costs.is_empty() {
+        if self.counts_border {
             prefix.cost += cells.iter().map(|&node| free_cost(node)).sum::<u64>();
             prefix.twice_inside += outer - border - least_perimeter(self.problem, class);
-        } else {
+        }
+        if !self.costs.is_empty() {
             prefix.cost += self.regret(class, cells, meter);
         }
         self.prefixes.push(prefix);

@@ -41,7 +41,12 @@ pub struct Score {
 impl Score {
     pub fn of(problem: &Problem, labels: &[GroupId], costs: &Costs, meter: &Meter) -> Result<Self, Stop> {
         let cost = costs.total(problem, labels, meter)?;
-        Ok(Self { cost, border: problem.border_cost(labels, meter)? as i64 })
+        Ok(Self { cost, border: problem.border_cost(labels, meter)? as i64 }.under(costs))
+    }
+
+    /// Counts the border into the cost, if the objective is their sum. The running score of [`Parts`] keeps the two apart.
+    pub fn under(self, costs: &Costs) -> Self {
+        if costs.adds_border { Self { cost: self.cost + self.border, ..self } } else { self }
     }
 
     /// Whether the cost is lower, or the border is shorter by more than a thousandth.

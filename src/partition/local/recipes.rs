@@ -5,7 +5,9 @@
 use super::coarsen::Coarsening;
 use super::initial::{bisected, blocks, grown, slanted_blocks, varied_blocks};
 use super::multilevel::{Opening, Recipe, Start};
-use super::refine::Refiner::{Cool, Flows, Fm, Focus, MendSets, Rebalance, Settle, SubsetSum, TautFocus};
+use super::refine::Refiner::{
+    Cool, Flows, Fm, Focus, MendBars, MendSets, Rebalance, Settle, SubsetSum, TautFocus,
+};
 use super::refine::{Cooling, FmPlan, RESTORE_BALANCE, Refiner};
 
 const FOR_ANNEALING: Coarsening = Coarsening::Squares { nodes_per_group: 180 };
@@ -58,13 +60,16 @@ pub const QUICK_CUT: Recipe = Recipe {
 pub const VARIED_CUTS: Recipe =
     Recipe { start: Start::New(&[Opening { construction: varied_blocks, refiners: &[] }]), ..STRAIGHT_CUTS };
 
-/// Improves groups by gentle annealing of the cells. Only this recipe lowers costs.
+/// Improves groups by gentle annealing of the cells. Only this recipe and [`REHEAT`] lower costs.
 pub const POLISH: Recipe = Recipe {
     coarsening: Coarsening::None,
     start: Start::Given,
-    refiners: &[Cool(Cooling::Gentle)],
+    refiners: &[MendBars, Cool(Cooling::Gentle)],
     finish: RESTORE_BALANCE,
 };
+
+/// Like [`POLISH`], but hot enough to move whole borders, for a sum of moves and border.
+pub const REHEAT: Recipe = Recipe { refiners: &[Cool(Cooling::Hot)], ..POLISH };
 
 /// Improves groups by annealing on coarse levels, made of squares at a random offset, which moves whole stretches of border.
 pub const V_CYCLE: Recipe =

@@ -1,10 +1,12 @@
 //! Makes an old plan valid with few changes. It takes these steps, and ends as soon as all groups are valid:
 //!
-//! 1. Put every cell in its cheapest group, which for an old plan is its old group.
+//! 1. Put every cell in its cheapest group, which for an old plan is its old group. If the user's costs leave the groups in
+//!    shreds, [blur](cheapest_nearby) them first.
 //! 2. [Join](join_stray_pieces) the stray pieces of a group to its largest piece, where that moves few cells.
 //! 3. [Seed](seed_new_groups) the groups that have no cell.
 //! 4. Give the other stray pieces, and the cells without a group, to their neighbours. Every group is now connected.
-//! 5. Mend the sets, and shift borders along paths of groups until the amounts are right.
+//! 5. Mend the sets, and shift borders along paths of groups until the amounts are right. Before that, mend the bars among the
+//!    user's costs, or round the groups off if the border counts.
 //! 6. Anneal around the groups that are still invalid.
 //! 7. Divide each invalid group afresh, together with a few neighbours.
 //!
@@ -27,7 +29,7 @@ use super::error::{Attempted, GaveUp, unless_stopped};
 use super::initial::{FREE, grown_from_largest_pieces, largest_pieces, pieces};
 use super::level::{Level, WALL};
 use super::parts::Parts;
-use super::refine::{Refiner, mean_error, refine_now};
+use super::refine::{Cooling, Effort, Refiner, mean_error, refine, refine_now};
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::model::{Costs, Problem, Solution};
@@ -41,7 +43,24 @@ const REACH_PER_NODE: usize = 8;
 /// have. A longer way would cut through so many groups that it is better to grow the group again from the pin.
 const REACH_IN_GROUPS: usize = 4;
 
-/// The settings of one try at turning the user's start into a valid partition. A valid start comes back unchanged.
+/// The cheapest groups count as shreds if they have more than this many pieces each. With fewer, more repairs blur costs that have
+/// no need of it.
+const SHREDS_FROM: usize = 4;
+
+/// Costs are blurred by up to 2 to the power of this many passes. More passes see through sparser noise, and lose finer shapes.
+const MOST_BLUR_DOUBLINGS: usize = 4;
+
+/// Where the border counts, groups are rounded off by one pass of annealing for each `SWEEP_WORK` of the work for balancing and
+/// each node on a border, up to `MOST_SWEEPS`. More passes tell good layouts from bad ones better, and leave time for fewer.
+const SWEEP_WORK: f64 = 240.0;
+const MOST_SWEEPS: f64 = 60.0;
+
+/// Where the border counts, what each group has to spare is raised by chance, by up to this share of its aim. More tries more
+/// places for the new groups, and more poor ones.
+const SPARE_NOISE: f64 = 0.3;
+
+/// The settings of one try at turning the user's start into a valid partition. A valid start comes back unchanged, unless the
+/// border counts.
 #[derive(Clone, Copy)]
 pub struct Repair {
     /// Whether keeping cells in the groups that they start in matters more than a short border.
@@ -70,11 +89,13 @@ impl Repair {
         let cells = &Level::of_cells(problem, targets, meter)?;
         let random = &mut Random::new(self.seed);
         let numbers: Vec<u32> = problem.classes.iter().flat_map(|class| &class.numbers).copied().collect();
-        let costs = costs.in_order(&numbers, meter)?;
-        let labels = connected_groups(cells, targets, &costs, random, meter)?;
+        let mut costs = costs.in_order(&numbers, meter)?;
+        costs.draw_grain(random);
+        let labels = connected_groups(cells, targets, &costs, self.balancing, random, meter)?;
         let mut parts = Parts::new(cells, targets, labels, meter)?;
         if self.stays_close {
             parts.set_costs(&costs, meter)?;
+            meter.within(self.balancing, || self.lower_costs(&mut parts, random, meter))?;
         }
         let leave_as_is: &[Refiner] = &[];
         let shift_borders = &[Refiner::MendSets, Refiner::Rebalance];
@@ -110,6 +131,18 @@ impl Repair {
             .ok_or(GaveUp)
     }
 
+    /// Lowers the part of the objective that making the groups connected and valid takes no care of.
+    fn lower_costs(self, parts: &mut Parts, random: &mut Random, meter: &Meter) -> Attempted<()> {
+        let refiners: &[Refiner] = if parts.costs.adds_border {
+            &[Refiner::MendSets, Refiner::Rebalance, Refiner::Cool(Cooling::Hot)]
+        } else {
+            &[Refiner::MendBars]
+        };
+        let sweeps = self.balancing as f64 / (SWEEP_WORK * parts.border_nodes().max(1) as f64);
+        let effort = Effort { sweeps: sweeps.min(MOST_SWEEPS), ..Effort::USUAL };
+        meter.finish(refine(parts, refiners, effort, random, meter))
+    }
+
     /// The refiners that anneal a repair. `TautFocus` keeps borders short and so moves few cells, but seldom reaches narrow
     /// windows in several quantities.
     fn annealing(self, problem: &Problem) -> &'static [Refiner] {
@@ -122,10 +155,12 @@ impl Repair {
 }
 
 /// A labelling near the one that puts each cell in its cheapest group, but in which every group is connected and on its pins.
+/// Blurring the costs may take about `blur_work`.
 fn connected_groups(
     cells: &Level,
     targets: &Targets,
     costs: &Costs,
+    blur_work: Work,
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<Vec<GroupId>> {
@@ -134,7 +169,14 @@ fn connected_groups(
         labels[node] = cells.pin(node).or_else(|| costs.favourite(node, cells.load(node))).unwrap_or(FREE);
         meter.spend(cost::SCAN + cost::times(costs.savings(node).len(), cost::TOUCH))?;
     }
-    let pieces = pieces(cells, |node| labels[node], meter)?;
+    let mut pieces = pieces_of(cells, &labels, meter)?;
+    if costs.is_dense && pieces.len() > SHREDS_FROM * targets.len() {
+        let pass = cost::times(cells.node_count, cost::edges(cells.mean_degree())) * targets.len() as Work;
+        // One try in a few draws no pass at all.
+        let passes = (1 << random.below(MOST_BLUR_DOUBLINGS + 2) >> 1).min(blur_work / pass + 1);
+        labels = cheapest_nearby(cells, targets, costs, passes, meter)?;
+        pieces = pieces_of(cells, &labels, meter)?;
+    }
     // A free piece that touches no group is a whole island.
     let is_free = |node: NodeId| [FREE, WALL].contains(&labels[node]);
     let mut new_islands = Vec::new();
@@ -145,8 +187,53 @@ fn connected_groups(
         }
     }
     join_stray_pieces(cells, targets, &pieces, &mut labels, random, meter)?;
-    seed_new_groups(cells, targets, new_islands, &mut labels, random, meter)?;
+    let noise = costs.adds_border.then_some(SPARE_NOISE);
+    seed_new_groups(cells, targets, new_islands, noise, &mut labels, random, meter)?;
     grown_from_largest_pieces(cells, targets, labels, meter)
+}
+
+fn pieces_of(cells: &Level, labels: &[GroupId], meter: &Meter) -> Result<Rows<NodeId>, Stop> {
+    pieces(cells, |node| labels[node], meter)
+}
+
+/// For each node, the group in which the nodes around it cost least, prices included. Each of the `passes` averages over one
+/// more step. A connected group can't take a node without some of those around it, so scattered bars rule out a whole area.
+fn cheapest_nearby(
+    cells: &Level,
+    targets: &Targets,
+    costs: &Costs,
+    passes: u64,
+    meter: &Meter,
+) -> Result<Vec<GroupId>, Stop> {
+    let mut labels = meter.filled(WALL, cells.span)?;
+    let mut least = meter.filled(f64::INFINITY, cells.span)?;
+    let mut blurred = meter.filled(0.0, cells.span)?;
+    let mut next = meter.filled(0.0, cells.span)?;
+    for group in targets.groups() {
+        meter.for_each(cells.nodes(), cost::VISIT, |node| {
+            blurred[node] = costs.of(node, group) as f64 + costs.paid(group, cells.load(node));
+        })?;
+        for _ in 0..passes {
+            for node in cells.nodes() {
+                let mut total = blurred[node];
+                let mut count = 1.0;
+                for other in cells.around(node).filter(|&other| cells.is_node(other)) {
+                    total += blurred[other];
+                    count += 1.0;
+                }
+                next[node] = total / count;
+                meter.spend(cost::edges(cells.arcs.degree(node)))?;
+            }
+            std::mem::swap(&mut blurred, &mut next);
+        }
+        meter.for_each(cells.nodes(), cost::TOUCH, |node| {
+            if blurred[node] < least[node] {
+                least[node] = blurred[node];
+                labels[node] = cells.pin(node).unwrap_or(group);
+            }
+        })?;
+    }
+    Ok(labels)
 }
 
 /// Joins some stray `pieces` to the largest piece of their group, by a path of cells: those with a pin, and those whose path
@@ -200,11 +287,13 @@ fn join_stray_pieces(
 }
 
 /// Gives one cell to each group that has none. The first come from `new_islands`, which has the lowest cell of each island
-/// without a group, ascending. The rest are random cells of the group with the most to spare, or free cells.
+/// without a group, ascending. The rest are random cells of the group with the most to spare, or free cells. `noise`
+/// blurs which group that is, by a share of each group's aim.
 fn seed_new_groups(
     cells: &Level,
     targets: &Targets,
     mut new_islands: Vec<NodeId>,
+    noise: Option<f64>,
     labels: &mut [GroupId],
     random: &mut Random,
     meter: &Meter,
@@ -218,6 +307,11 @@ fn seed_new_groups(
         spare[owner] += cells.load(node)[targets.lead];
         members[owner].push(node);
     })?;
+    if let Some(noise) = noise {
+        for group in targets.groups() {
+            spare[group] += (noise * f64::from(random.unit()) * targets.aim(group)) as i64;
+        }
+    }
     members[nobody].retain(|node| new_islands.binary_search(node).is_err());
     let mut richest: BinaryHeap<(i64, usize)> = spare.into_iter().zip(0..).collect();
     for group in targets.groups() {

@@ -10,7 +10,7 @@ use super::Problem;
 use crate::partition::graph::{GroupId, HOLE, NodeId, Place};
 use crate::partition::result::Labelling;
 use crate::rows::Rows;
-use crate::runtime::{Meter, Stop, cost};
+use crate::runtime::{Meter, Random, Stop, cost, square};
 
 /// The bytes that the cost of one node in one group is taken to need. Local search keeps up to three copies of the costs.
 const BYTES_PER_ENTRY: u64 = 32;
@@ -29,8 +29,13 @@ pub struct Costs {
     /// What each group pays for a unit of each quantity, or nothing if no prices are known. With the prices added to the costs,
     /// putting every node into its cheapest group gives groups that are about balanced.
     pub prices: Vec<SmallVec<[f64; 3]>>,
-    /// How much a group's cost typically differs between two neighbours.
+    /// How much a group's cost typically differs between two neighbours. Differences that dwarf the small ones are left out, so
+    /// that local search treats those as bars.
     pub grain: f64,
+    /// The grain with all differences counted. At this scale local search can trade one bar for another.
+    pub coarse_grain: f64,
+    /// Whether the objective is the sum of these costs and the border. Otherwise the border only breaks ties.
+    pub adds_border: bool,
 }
 
 impl Costs {
@@ -42,6 +47,8 @@ impl Costs {
         is_dense: false,
         prices: Vec::new(),
         grain: 1.0,
+        coarse_grain: 1.0,
+        adds_border: false,
     };
 
     /// Asks for the cost of each place in each group, once. Stops if the costs would take more than this much memory.
@@ -139,7 +146,7 @@ impl Costs {
             return Ok(Self::NONE);
         }
         let prices = groups.iter().filter_map(|group| self.prices.get(group.index())).cloned().collect();
-        let mut costs = Self { is_dense: self.is_dense, prices, grain: self.grain, ..Self::NONE };
+        let mut costs = Self { bases: Vec::new(), savings: None, groups: Vec::new(), prices, ..*self };
         let mut savings = Rows::default();
         for &node in nodes {
             if self.is_dense {
@@ -169,6 +176,14 @@ impl Costs {
         let nodes: Vec<NodeId> = NodeId::range(0..self.bases.len()).collect();
         let groups: Vec<GroupId> = numbers.iter().copied().map(GroupId).collect();
         self.restricted(&nodes, &groups, &|group| Some(indices[group]), meter)
+    }
+
+    /// Sets the grain for one try of local search, mostly near the fine end. No one temperature suits costs that span many powers
+    /// of ten, so tries take turns at the scales.
+    pub fn draw_grain(&mut self, random: &mut Random) {
+        if self.coarse_grain > self.grain {
+            self.grain *= libm::pow(self.coarse_grain / self.grain, square(random.unit().into()));
+        }
     }
 
     #[inline]
@@ -222,7 +237,7 @@ impl Costs {
 
     /// What a group is charged for holding `load`, at its prices (the Lagrange multipliers that steer groups towards balance).
     #[inline]
-    fn paid(&self, group: GroupId, load: &[i64]) -> f64 {
+    pub fn paid(&self, group: GroupId, load: &[i64]) -> f64 {
         // A subproblem of a few groups drops any quantity that its cells have none of. The prices then don't match the load, and
         // count as 0.
         let prices = self.prices.get(group.index()).filter(|prices| prices.len() == load.len());
@@ -262,8 +277,11 @@ impl Costs {
         Ok(total)
     }
 
-    /// Whether `labels` puts every cell into its one cheapest group (its home), so that any change would cost more.
+    /// Whether `labels` puts every cell into its one cheapest group (its home), so that any change would be worse.
     pub fn force(&self, problem: &Problem, labels: &[GroupId], meter: &Meter) -> Result<bool, Stop> {
+        if self.adds_border {
+            return Ok(false);
+        }
         for node in problem.graph.cells() {
             if self.home(node) != Some(labels[node]) {
                 return Ok(false);

@@ -57,6 +57,9 @@ pub enum Objective {
     Imbalance,
     /// The sum of the [`costs`](crate::Search::costs) of all places in their groups.
     Cost,
+    /// [`Moves`](Self::Moves) plus [`Border`](Self::Border), for a plan that stays close to the start and has tidy groups. Edge
+    /// weights or [`border_costs`](crate::Search::border_costs) set the rate: a cut edge of weight 3 counts as three moves.
+    MovesAndBorder,
 }
 
 /// The rules as the user gave them.

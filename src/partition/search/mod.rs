@@ -250,7 +250,8 @@ impl<M: Map> Search<M> {
     }
 
     /// Says what a place costs in a group, for [`Objective::Cost`](crate::Objective::Cost): its distance to the group's depot, a
-    /// preference or a fee. It is no rule, so other operations ignore it.
+    /// preference or a fee. It is no rule, so other operations ignore it. A cost far above the others keeps a place out of a group
+    /// wherever the search finds a way.
     ///
     /// Each call of `minimize` asks once for each place and group, and keeps the answers. At 32 bytes each they must fit the
     /// [memory limit](Self::memory_limit), which by default holds 33 million.

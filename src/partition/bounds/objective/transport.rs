@@ -29,6 +29,17 @@ const MOST_PASSES: Work = 2000;
 const FIRST_SOFTNESS: f64 = 0.3;
 const LAST_SOFTNESS: f64 = 0.001;
 
+/// The last softness is at most this share of the grain. Otherwise a few huge costs would blur all the others.
+const LAST_SOFTNESS_IN_GRAINS: f64 = 0.1;
+
+/// A difference in cost between neighbours is a bar if it is over `BAR_FROM` times a small one, which is the one that a share of
+/// 1 in `SMALL_ONE_IN` lie below. A lower factor would take steep slopes for bars.
+const BAR_FROM: i64 = 64;
+const SMALL_ONE_IN: usize = 16;
+
+/// The grain is measured around at most this many nodes. More would measure it better, and take longer to sort.
+const GRAIN_SAMPLE: usize = 1 << 13;
+
 /// The step by which a price (a Lagrange multiplier) changes is multiplied by `FASTER` while the price keeps moving one way, and
 /// by `SLOWER` when it turns.
 const FASTER: f64 = 1.2;
@@ -50,7 +61,7 @@ struct Dual<'a> {
     meter: &'a Meter,
 }
 
-/// A lower bound on the cost of any partition, found in about this much `work` plus one pass over the costs. If `costs` has an
+/// A lower bound on the cost of any partition, found in about this much `work` plus two passes over the costs. If `costs` has an
 /// entry for every node and group, the prices (Lagrange multipliers) are stored in it, to guide local search.
 pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Meter) -> Result<u64, Stop> {
     let k = problem.k;
@@ -69,13 +80,21 @@ pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Mete
     let stride = (passes * pass).div_ceil(work.max(1)).min(problem.total.size.div_ceil(50 * k as u64));
     let sample: Vec<NodeId> = problem.graph.cells().step_by(stride as usize).collect();
     let mut dual = Dual { problem, costs, prices: vec![0.0; windows.len()], windows, meter };
-    dual.ascend(&sample, passes.min(work / (pass / stride)).max(1))?;
-    let bound = dual.bound()?;
-    let grain = dual.grain(&sample)?;
+    let (grain, coarse_grain) = dual.grains(&sample)?;
+    dual.ascend(&sample, passes.min(work / (pass / stride)).max(1), grain)?;
+    let mut bound = dual.bound()?;
+    // Prices that prove no more than each node's cheapest group does are only noise.
+    let found = std::mem::replace(&mut dual.prices, vec![0.0; k * quantities]);
+    let unpriced = dual.bound()?;
+    if bound > unpriced {
+        dual.prices = found;
+    }
+    bound = bound.max(unpriced);
     let prices = dual.prices;
     if costs.is_dense {
         costs.prices = (0..k).map(|number| prices[number..].iter().step_by(k).copied().collect()).collect();
         costs.grain = grain;
+        costs.coarse_grain = coarse_grain;
     }
     Ok(bound)
 }
@@ -93,7 +112,7 @@ impl Dual<'_> {
 
     /// Searches for good prices (Lagrange multipliers). Each pass puts the nodes into their cheapest groups, prices included,
     /// then raises the prices of the groups that hold too much and lowers those of the groups that hold too little.
-    fn ascend(&mut self, sample: &[NodeId], passes: Work) -> Result<(), Stop> {
+    fn ascend(&mut self, sample: &[NodeId], passes: Work, grain: f64) -> Result<(), Stop> {
         let problem = self.problem;
         let costs = self.costs;
         let k = self.problem.k;
@@ -111,10 +130,11 @@ impl Dual<'_> {
         // The last change of each price (Lagrange multiplier), with its sign.
         let mut steps = vec![0.0; self.prices.len()];
         let mut held = vec![0.0; self.prices.len()];
+        let first_softness = FIRST_SOFTNESS * spread.max(1e-9);
+        let last_softness = (LAST_SOFTNESS * spread.max(1e-9)).min(LAST_SOFTNESS_IN_GRAINS * grain);
         for pass in 0..passes {
-            let softness = spread.max(1e-9)
-                * FIRST_SOFTNESS
-                * libm::pow(LAST_SOFTNESS / FIRST_SOFTNESS, pass as f64 / passes as f64);
+            let softness =
+                first_softness * libm::pow(last_softness / first_softness, pass as f64 / passes as f64);
             self.share_out(sample, softness, &mut held)?;
             for (index, (price, step)) in self.prices.iter_mut().zip(&mut steps).enumerate() {
                 let total = totals[index / k];
@@ -203,18 +223,26 @@ impl Dual<'_> {
         Ok(((bound.max(0) + (1 << PLACES) - 1) >> PLACES) as u64)
     }
 
-    /// The mean difference between a node's cost in its cheapest group, and a neighbour's cost in that group.
-    fn grain(&self, sample: &[NodeId]) -> Result<f64, Stop> {
-        let mut steps = 0.0;
-        let mut count = 0.0;
-        for &node in sample {
+    /// The mean difference between a node's cost in its cheapest group, and a neighbour's cost in that group: without the
+    /// bars, and with them.
+    fn grains(&self, sample: &[NodeId]) -> Result<(f64, f64), Stop> {
+        let mut steps = Vec::new();
+        for &node in sample.iter().step_by(sample.len() / GRAIN_SAMPLE + 1) {
             let Some((group, _)) = self.costs.savings(node).max_by_key(|entry| entry.1) else { continue };
             for other in self.problem.graph.neighbours(node).take(8) {
-                steps += (self.costs.of(other, group) - self.costs.of(node, group)).abs() as f64;
-                count += 1.0;
+                steps.push((self.costs.of(other, group) - self.costs.of(node, group)).abs());
             }
             self.meter.spend(3 * cost::VISIT + cost::times(self.problem.k, cost::SCAN))?;
         }
-        Ok(f64::max(steps / f64::max(count, 1.0), 0.5))
+        self.meter.spend(cost::sort(steps.len()))?;
+        steps.sort_unstable();
+        let rising = &steps[steps.partition_point(|&step| step == 0)..];
+        let small = rising.get(rising.len() / SMALL_ONE_IN).copied().unwrap_or(0);
+        let slopes = &steps[..steps.partition_point(|&step| step / BAR_FROM <= small)];
+        let mean = |steps: &[i64]| {
+            let total: f64 = steps.iter().map(|&step| step as f64).sum();
+            (total / steps.len().max(1) as f64).max(0.5)
+        };
+        Ok((mean(slopes), mean(&steps)))
     }
 }

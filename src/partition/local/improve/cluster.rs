@@ -11,8 +11,10 @@ use crate::partition::graph::{ClassId, GroupId, NodeId};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::multilevel::{Descent, Given, Recipe};
-use crate::partition::local::parts::{Parts, Score};
+use crate::partition::local::parts::{NO_COSTS, Parts, Score};
+use crate::partition::local::recipes::POLISH;
 use crate::partition::local::refine::Effort;
+use crate::partition::local::repair::Repair;
 use crate::partition::local::targets::Targets;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::runtime::{Budget, Meter, Random, Stop, Work, cost};
@@ -31,6 +33,9 @@ const STARTS_SHARE: f64 = 0.6;
 /// Off the lattice the best temperature for annealing a border is not known, so it begins up to this many times hotter than
 /// usual.
 const MOST_HEAT: f64 = 4.0;
+
+/// A repair of a cluster may take this many times the work that its job aims at. With less, more repairs end unfinished.
+const REPAIR_OVERRUN: Work = 4;
 
 /// The groups of a solution, divided into clusters of neighbours that can each be solved again alone.
 pub struct ClusterDeal<'a> {
@@ -58,13 +63,26 @@ struct Seat {
     number: GroupId,
 }
 
+/// How a cluster is solved again.
+#[derive(Clone, Copy)]
+pub enum Method {
+    /// The multilevel method, run by this recipe.
+    Recipe(&'static Recipe),
+    /// For a sum of moves and border: a recipe that knows only the border draws groups, which then get their cheapest numbers and
+    /// are polished. Coarse levels have no costs, so this is how whole stretches of border move.
+    BorderFirst(&'static Recipe),
+    /// For a sum of moves and border: the old plan is repaired anew within the cluster, which can put a new group elsewhere.
+    Repair,
+    /// Branch and bound chooses among the groups that the user's own rules allow, since moving a border seldom leads from one
+    /// such group to another.
+    Candidates,
+}
+
 /// One try at finding better groups for the cells of a cluster.
 #[derive(Clone, Copy)]
 pub struct Job {
     pub cluster: usize,
-    /// How the multilevel method is run. With `None`, branch and bound chooses among the groups that the user's own rules
-    /// allow, since moving a border seldom leads from one such group to another.
-    pub recipe: Option<&'static Recipe>,
+    pub method: Method,
     /// Whether the result is taken even if its border is up to twice as long.
     pub is_restart: bool,
     /// The work to aim at, and the work at which the try is given up.
@@ -116,8 +134,8 @@ impl<'a> ClusterDeal<'a> {
     pub fn solve(&self, job: Job, meter: &Meter) -> Attempted<Improvement> {
         let Cluster { groups, cells } = &self.clusters[job.cluster];
         meter.spend(3 * cost::ATTEMPT)?;
-        // Branch and bound needs the groups of each class numbered in turn, as a restricted problem has them.
-        let restricted = if groups.len() < self.problem.k || job.recipe.is_none() {
+        // The other methods need the groups of each class numbered in turn, as a restricted problem has them.
+        let restricted = if groups.len() < self.problem.k || !matches!(job.method, Method::Recipe(_)) {
             let classes: Vec<ClassId> = groups.iter().map(|&group| self.solution.class_of[group]).collect();
             Some(self.problem.restricted(cells, &self.ranks, &classes, meter)?)
         } else {
@@ -134,18 +152,25 @@ impl<'a> ClusterDeal<'a> {
         let number_within = |group: GroupId| {
             self.seats.get(group.index()).filter(|seat| seat.cluster == job.cluster).map(|seat| seat.number)
         };
-        let costs = &self.costs.restricted(&outer_nodes, groups, &number_within, meter)?;
+        let costs = &mut self.costs.restricted(&outer_nodes, groups, &number_within, meter)?;
+        costs.draw_grain(&mut Random::new(!job.seed));
         let before = Score::of(problem, &given, costs, meter)?;
         // Unless the cells are plain squares or hexagons, the lower bound on the border is too weak to be worth its time.
         let bound = if problem.graph.tile().is_some() { least_border(problem, meter)? } else { 0 };
         if costs.force(problem, &given, meter)? || before <= (Score { cost: 0, border: bound as i64 }) {
             return Err(GaveUp);
         }
-        let (after, found) = match job.recipe {
-            Some(recipe) => by_recipe(recipe, problem, costs, &given, before, job, meter)?,
-            None => among_candidates(problem, costs, before, job.work, meter)?,
+        let to_match = if job.is_restart { Score { border: 2 * before.border, ..before } } else { before };
+        let (after, found) = match job.method {
+            Method::Recipe(recipe) => by_recipe(recipe, problem, costs, &given, before.border, job, meter)?,
+            Method::BorderFirst(recipe) => {
+                border_first(recipe, problem, costs, &given, before.border, job, meter)?
+            }
+            Method::Repair => by_repair(problem, costs, job, meter)?,
+            Method::Candidates => among_candidates(problem, costs, before, job.work, meter)?,
         };
-        if !problem.admits_all(&found, meter)? {
+        // Equally good labels are worth having, since they lead on to others.
+        if after > to_match || !problem.admits_all(&found, meter)? {
             return Err(GaveUp);
         }
         let mut labels = Vec::with_capacity(nodes.len());
@@ -205,30 +230,26 @@ fn neighbours(problem: &Problem, solution: &Solution, meter: &Meter) -> Result<V
     Ok(neighbours)
 }
 
-/// Runs a recipe, and gives its labels if they are valid and score no worse than the given ones. Equally good labels are
-/// worth having, since they lead on to others.
+/// Runs a recipe on `labels`, which have a border of this cost, and gives the new labels if they are valid.
 fn by_recipe(
     recipe: &Recipe,
     problem: &Problem,
     costs: &Costs,
     labels: &[GroupId],
-    mut to_match: Score,
+    border: i64,
     job: Job,
     meter: &Meter,
 ) -> Attempted<(Score, Vec<GroupId>)> {
     let targets = &Targets::new(problem, meter)?;
     let cells = &Level::of_cells(problem, targets, meter)?;
     let random = &mut Random::new(job.seed);
-    let mut cut_edges = to_match.border.max(1) as f64;
+    let mut cut_edges = border.max(1) as f64;
     if cells.arcs.is_weighted {
         cut_edges /= Parts::new(cells, targets, labels.to_vec(), meter)?.typical_cut_edge();
     }
-    if job.is_restart {
-        to_match.border *= 2;
-    }
     let descent = Descent {
         costs,
-        given: Some(Given { labels, border: to_match.border }),
+        given: Some(Given { labels, border: if job.is_restart { 2 * border } else { border } }),
         effort: Effort {
             sweeps: (job.work as f64 / (SWEEP_WORK * cut_edges)).clamp(*SWEEPS.start(), *SWEEPS.end()),
             heat: if cells.ring.is_some() { 1.0 } else { libm::pow(MOST_HEAT, random.unit().into()) },
@@ -238,7 +259,44 @@ fn by_recipe(
         ..Descent::new(cells, targets)
     };
     let parts = meter.finish(descent.run(recipe, random, meter))?;
-    if parts.is_valid() && parts.score <= to_match { Ok((parts.score, parts.labels)) } else { Err(GaveUp) }
+    if parts.is_valid() { Ok((parts.score.under(costs), parts.labels)) } else { Err(GaveUp) }
+}
+
+/// See [`Method::BorderFirst`].
+fn border_first(
+    recipe: &Recipe,
+    problem: &Problem,
+    costs: &Costs,
+    labels: &[GroupId],
+    border: i64,
+    job: Job,
+    meter: &Meter,
+) -> Attempted<(Score, Vec<GroupId>)> {
+    let (drawn, group_of) = by_recipe(recipe, problem, &NO_COSTS, labels, border, job, meter)?;
+    let solution = Solution { group_of, class_of: problem.class_of_numbers(meter)? };
+    let labels = cheapest_labels(problem, &solution, costs, meter)?;
+    by_recipe(&POLISH, problem, costs, &labels, drawn.border, job, meter)
+}
+
+/// See [`Method::Repair`].
+fn by_repair(problem: &Problem, costs: &Costs, job: Job, meter: &Meter) -> Attempted<(Score, Vec<GroupId>)> {
+    let repair =
+        Repair { stays_close: true, balancing: REPAIR_OVERRUN * job.work, redrawing: 0, seed: job.seed };
+    let solution = repair.run(problem, costs, meter)?.ok_or(GaveUp)?;
+    let labels = cheapest_labels(problem, &solution, costs, meter)?;
+    Ok((Score::of(problem, &labels, costs, meter)?, labels))
+}
+
+/// The labels of a solution whose groups have the numbers that cost least.
+fn cheapest_labels(
+    problem: &Problem,
+    solution: &Solution,
+    costs: &Costs,
+    meter: &Meter,
+) -> Result<Vec<GroupId>, Stop> {
+    let numbers = cheapest_numbers(problem, solution, costs, meter)?;
+    let label = |group: &GroupId| numbers.get(group.index()).map_or(WALL, |&number| GroupId(number));
+    Ok(solution.group_of.iter().map(label).collect())
 }
 
 /// The best labels that branch and bound reaches with this much work, if they score no worse than `before`.
@@ -261,11 +319,7 @@ fn among_candidates(
             Step::Exhausted => break,
             Step::Paused => meter.spend(0)?,
             Step::Found => {
-                let solution = search.solution(meter)?;
-                let numbers = cheapest_numbers(problem, &solution, costs, meter)?;
-                let label =
-                    |group: &GroupId| numbers.get(group.index()).map_or(WALL, |&number| GroupId(number));
-                let labels: Vec<GroupId> = solution.group_of.iter().map(label).collect();
+                let labels = cheapest_labels(problem, &search.solution(meter)?, costs, meter)?;
                 let score = Score::of(problem, &labels, costs, meter)?;
                 if score <= least {
                     least = score;

@@ -21,7 +21,7 @@ use super::find;
 use super::level::WALL;
 use super::multilevel::Recipe;
 use super::parts::Score;
-use super::recipes::{COMBINE, POLISH, RECUT, REDRAW, REGROW, TIGHTEN, V_CYCLE, VARIED_CUTS};
+use super::recipes::{COMBINE, POLISH, RECUT, REDRAW, REGROW, REHEAT, TIGHTEN, V_CYCLE, VARIED_CUTS};
 use super::refine::NARROW_FROM;
 use crate::partition::bounds::objective::least_border;
 use crate::partition::exact::branch_and_bound::MOST_CELLS;
@@ -29,7 +29,7 @@ use crate::partition::graph::GroupId;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::partition::rules::Measure;
 use crate::runtime::{MILLISECOND, Meter, Random, Settings, Stop, Work, cost, in_parallel, luby};
-use cluster::{ClusterDeal, Improvement, Job};
+use cluster::{ClusterDeal, Improvement, Job, Method};
 
 /// The work that is spent on improving a solution if the caller set no limit, on a grid and on a graph of middling size.
 const GRID_WORK: Work = 400 * MILLISECOND;
@@ -94,6 +94,16 @@ const FOR_GRIDS: &[&Recipe] = &[
     &REDRAW,
 ];
 const FOR_PINNED_GRIDS: &[&Recipe] = &[&POLISH, &POLISH, &V_CYCLE, &REGROW, &REGROW];
+
+/// The methods for a sum of moves and border, drawn in the same way. `None` stands for [`Method::BorderFirst`] with one of the
+/// recipes above.
+const FOR_MOVES_AND_BORDER: &[Option<Method>] = &[
+    Some(Method::Recipe(&POLISH)),
+    Some(Method::Recipe(&POLISH)),
+    Some(Method::Recipe(&REHEAT)),
+    Some(Method::Repair),
+    None,
+];
 
 /// The work that improving takes if the caller has set no limit, on all threads together.
 pub fn usual_work(problem: &Problem) -> Work {
@@ -302,27 +312,30 @@ impl Improver {
             (0..deal.clusters.len()).filter(|&cluster| deal.clusters[cluster].groups.len() > 1).collect();
         // With the largest first, the threads end at about the same time.
         open.sort_by_cached_key(|&cluster| Reverse(deal.clusters[cluster].cells.len() as i64));
-        let common_recipe = if is_restart {
-            Some(if !problem.graph.is_grid() {
+        let common_method = if is_restart {
+            Some(Method::Recipe(if !problem.graph.is_grid() {
                 &RECUT
             } else if problem.has_pins() {
                 &REGROW
             } else {
                 &REDRAW
-            })
+            }))
         } else if self.threads > 1 && open.len() < FEW_JOBS * self.threads {
-            Some(self.draw_recipe(random))
+            Some(self.draw_method(random))
         } else {
             None
         };
         let job = |&cluster: &usize| {
             let size = deal.clusters[cluster].cells.len() as Work;
             let has_candidates = problem.candidates.is_some() && size <= MOST_CELLS;
-            let recipe =
-                if has_candidates { None } else { common_recipe.or_else(|| Some(self.draw_recipe(random))) };
+            let method = if has_candidates {
+                Method::Candidates
+            } else {
+                common_method.unwrap_or_else(|| self.draw_method(random))
+            };
             Job {
                 cluster,
-                recipe,
+                method,
                 is_restart,
                 work: work_per_cell * size,
                 limit: limit_per_cell * size,
@@ -333,11 +346,21 @@ impl Improver {
         open.iter().cycle().take(tries * open.len()).map(job).collect()
     }
 
+    fn draw_method(&self, random: &mut Random) -> Method {
+        if self.costs.adds_border {
+            let drawn = FOR_MOVES_AND_BORDER[random.below(FOR_MOVES_AND_BORDER.len())];
+            drawn.unwrap_or_else(|| Method::BorderFirst(self.draw_recipe(random)))
+        } else if self.costs.is_empty() {
+            Method::Recipe(self.draw_recipe(random))
+        } else {
+            Method::Recipe(&POLISH)
+        }
+    }
+
+    /// Draws a recipe that shortens borders.
     fn draw_recipe(&self, random: &mut Random) -> &'static Recipe {
         let graph = &self.problem.graph;
-        let recipes = if !self.costs.is_empty() {
-            return &POLISH;
-        } else if !graph.is_grid() || !graph.is_full_rectangle() && random.unit() < SHARE_AS_GRAPH {
+        let recipes = if !graph.is_grid() || !graph.is_full_rectangle() && random.unit() < SHARE_AS_GRAPH {
             FOR_GRAPHS
         } else if self.problem.unpinned_groups() > 1 {
             FOR_GRIDS

@@ -309,7 +309,9 @@ impl Balancer<'_, '_> {
             return NEVER;
         }
         let mut cost = self.border_cost * parts.added_border(Flip { node, from, to }) as f64;
-        if !parts.costs.is_empty() {
+        if parts.costs.adds_border {
+            cost += self.border_cost * parts.costs.added(node, from, to) as f64;
+        } else if !parts.costs.is_empty() {
             let lead = parts.targets.lead;
             let lightness =
                 parts.targets.totals[lead] as f64 / (level.node_count as f64 * level.load(node)[lead] as f64);

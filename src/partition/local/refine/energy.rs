@@ -156,10 +156,11 @@ impl Energy {
 
     /// Sets the weights, and works out every group's penalty again, with the present `extra_penalties`.
     pub fn set_weights(&mut self, parts: &Parts, weights: &Weights, meter: &Meter) {
-        let edge = if parts.costs.is_empty() { weights.border } else { weights.border / EDGES_PER_COST };
+        let costs_lead = !parts.costs.is_empty() && !parts.costs.adds_border;
+        let edge = if costs_lead { weights.border / EDGES_PER_COST } else { weights.border };
         self.border = edge / self.typical_cut_edge;
         self.corner = edge * weights.corner;
-        self.cost = weights.border;
+        self.cost = if costs_lead { weights.border } else { self.border };
         self.flat = weights.flat;
         for (group, own) in parts.targets.groups().zip(self.terms.chunks_mut(self.units.len())) {
             for (quantity, term) in own.iter_mut().enumerate() {

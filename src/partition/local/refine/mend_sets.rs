@@ -11,12 +11,14 @@
 //!
 //! Every group stays connected and on its pins, because a node that is taken brings along all that hangs from it. Each
 //! misplaced cell costs one shortest-path search.
+//!
+//! A cell whose cost all but bars it from its group is misplaced in the same way, and [`mend_bars`] reaches out for it.
 
 use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::dijkstra::{CorridorLimits, NodeAccess, corridor};
 use crate::partition::local::level::WALL;
-use crate::partition::local::parts::Parts;
-use crate::runtime::{Meter, Random, Stop, cost};
+use crate::partition::local::parts::{Flip, Parts};
+use crate::runtime::{Meter, Random, Stop, Work, cost};
 
 /// Mending ends after this many passes over the sets that bring no progress.
 const IDLE_PASSES: usize = 6;
@@ -107,4 +109,129 @@ fn reach_for(
         parts.flip_moving(group, meter);
     }
     Ok(())
+}
+
+/// A node is *barred* from its group if it costs this many grains more there than a neighbour does, and than it would in another
+/// group. Smaller steps are slopes, which annealing follows by itself.
+const BAR: f64 = 2.0;
+
+/// The work that may go to barred nodes, for each node of the level. More mends more of them in one try, and is lost on those
+/// that no other group can reach.
+const BAR_WORK_PER_NODE: Work = 3000;
+
+/// The most nodes that the search for a corridor to a barred node looks at, and that a flood beside it expands. More finds longer
+/// corridors, and makes each failure slower.
+const BAR_LIMITS: CorridorLimits = CorridorLimits { cost: i64::MAX, nodes: 4096 };
+const BAR_FLOOD_LIMIT: usize = 512;
+
+/// On a corridor to a barred node, a grain of added cost counts as this much beside [`STEP`]. The most keeps sums from
+/// overflowing.
+const STEP_PER_GRAIN: f64 = 32.0;
+const DEAREST_STEP: f64 = 1e12;
+
+/// Hands barred nodes to other groups, where that saves more than the corridors cost. Groups may lose their balance.
+pub fn mend_bars(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+    let end = meter.total() + cost::times(parts.level.node_count, BAR_WORK_PER_NODE);
+    // One corridor can open the way for another, so passes go on while they mend something.
+    let mut has_mended = parts.costs.is_dense;
+    while std::mem::take(&mut has_mended) && meter.total() < end {
+        let mut barred = barred_nodes(parts, meter)?;
+        random.shuffle(&mut barred);
+        for (node, own) in barred {
+            if meter.total() < end
+                && parts.labels[node] == own
+                && let Some(path) = corridor_to_barred(parts, node, random, meter)?
+            {
+                has_mended |= take_if_cheaper(parts, &path, meter)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The nodes that are barred from their groups, each with that group.
+fn barred_nodes(parts: &Parts, meter: &Meter) -> Result<Vec<(NodeId, GroupId)>, Stop> {
+    let Parts { level, costs, targets, .. } = parts;
+    let mut barred = Vec::new();
+    for node in level.nodes() {
+        let own = parts.labels[node];
+        let low = costs.of(node, own) - (BAR * costs.grain) as i64;
+        let is_lower = |other| level.is_node(other) && costs.of(other, own) < low;
+        if parts.is_movable(node) && level.around(node).any(is_lower) {
+            meter.charge(cost::times(targets.len(), cost::TOUCH));
+            if targets.groups().any(|group| added_grains(parts, node, group) < -BAR) {
+                barred.push((node, own));
+            }
+        }
+        meter.spend(cost::edges(level.arcs.degree(node)))?;
+    }
+    Ok(barred)
+}
+
+/// What moving a node to a group adds to the cost, in grains and with the groups' prices.
+fn added_grains(parts: &Parts, node: NodeId, to: GroupId) -> f64 {
+    parts.costs.reduced(node, parts.level.load(node), parts.labels[node], to)
+}
+
+/// The cheapest path to a barred node from a near group in which it costs much less.
+fn corridor_to_barred(
+    parts: &mut Parts,
+    barred: NodeId,
+    random: &mut Random,
+    meter: &Meter,
+) -> Result<Option<Vec<NodeId>>, Stop> {
+    let level = parts.level;
+    // The nearest group may have bars of its own in the way, so a random quarter of the groups is passed over.
+    let is_asked = random.bits() | random.bits();
+    let towards_taker = |node: NodeId| {
+        let group = parts.labels[node];
+        let is_taker = is_asked.rotate_right(group.0) & 1 == 1 && added_grains(parts, barred, group) < -BAR;
+        if is_taker { NodeAccess::Goal } else { NodeAccess::Costs(1) }
+    };
+    let Some(nearest) = corridor(level, barred, BAR_LIMITS, towards_taker, meter)? else {
+        return Ok(None);
+    };
+    let taker = parts.labels[nearest[0]];
+    let saved = -added_grains(parts, barred, taker);
+    let from_taker = |node: NodeId| {
+        meter.charge(cost::VISIT + cost::edges(level.arcs.degree(node)));
+        let added = added_grains(parts, node, taker);
+        if parts.labels[node] == taker {
+            return NodeAccess::Goal;
+        } else if !parts.is_movable(node) || added >= saved {
+            return NodeAccess::Closed;
+        }
+        let is_risky = parts.is_on_border(node) && !parts.is_simple(node, meter);
+        let step = if is_risky { RISKY_STEP } else { STEP };
+        let dearness = (STEP_PER_GRAIN * added).clamp(0.0, DEAREST_STEP);
+        NodeAccess::Costs((step + random.below(step)) as i64 + dearness as i64)
+    };
+    corridor(level, barred, BAR_LIMITS, from_taker, meter)
+}
+
+/// Extends the group of a path's first node along the path, and takes that back unless it lowers the cost. Returns
+/// whether it did.
+fn take_if_cheaper(parts: &mut Parts, path: &[NodeId], meter: &Meter) -> Result<bool, Stop> {
+    let to = parts.labels[path[0]];
+    let mut flips = Vec::new();
+    let mut added = 0.0;
+    for &node in path {
+        let from = parts.labels[node];
+        if from == to {
+            continue;
+        }
+        if !parts.gather_move(node, BAR_FLOOD_LIMIT, meter) || parts.added_set_faults_of_moving(to) > 0 {
+            break;
+        }
+        for &node in &parts.moving {
+            added += added_grains(parts, node, to);
+            flips.push(Flip { node, from, to });
+        }
+        parts.flip_moving(to, meter);
+    }
+    if added >= 0.0 {
+        flips.iter().rev().for_each(|flip| parts.flip(flip.node, flip.from));
+    }
+    meter.spend(cost::ALLOCATION + cost::times(path.len() + flips.len(), 3 * cost::VISIT))?;
+    Ok(added < 0.0)
 }

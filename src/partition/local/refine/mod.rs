@@ -23,6 +23,8 @@ pub use schedule::LARGE_GROUP;
 pub enum Refiner {
     /// Leads groups to the cells that they need for the sets that must be together or apart.
     MendSets,
+    /// Leads other groups to the cells that cost far more in their group than their neighbours do.
+    MendBars,
     /// Anneals, with little care for the borders, until the groups are near their windows.
     Settle,
     /// Shortens the borders by annealing at a falling temperature. Groups may end a little outside their windows.
@@ -81,6 +83,7 @@ async fn run_in_turn(
     for refiner in refiners {
         match *refiner {
             Refiner::MendSets => mend_sets::mend(parts, random, meter)?,
+            Refiner::MendBars => mend_sets::mend_bars(parts, random, meter)?,
             Refiner::Settle => anneal::settle(parts, effort.persistence, random, meter).await?,
             Refiner::Cool(cooling) => {
                 anneal::cool(parts, cooling, effort.sweeps, effort.heat, random, meter)?;

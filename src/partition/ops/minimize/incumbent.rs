@@ -14,7 +14,8 @@ use crate::runtime::{Meter, Settings, Stop, cost, report};
 pub enum Goal<'a> {
     Evenness(Evenness<'a>),
     Border,
-    /// The total cost of the cells in their groups: the user's costs, or the moves from a starting partition.
+    /// The total cost of the cells in their groups: the user's costs, or the moves from a starting partition. The border
+    /// is added if the costs say so.
     Costs,
 }
 
@@ -126,7 +127,11 @@ impl<'a> Incumbent<'a> {
                 (deviations.first().map_or(0, |worst| worst.value), deviations)
             }
             Goal::Border => (problem.border_cost(&labels()?, meter)?, Vec::new()),
-            Goal::Costs => (costs.total(problem, &labels()?, meter)? as u64, Vec::new()),
+            Goal::Costs => {
+                let labels = labels()?;
+                let border = if costs.adds_border { problem.border_cost(&labels, meter)? } else { 0 };
+                (costs.total(problem, &labels, meter)? as u64 + border, Vec::new())
+            }
         })
     }
 }

@@ -38,8 +38,8 @@ pub fn best(
         Objective::SumDeviation => (even(vec![Measure::Sum], false), None),
         Objective::Imbalance => (even(exact.collect(), true), None),
         Objective::Border => (Goal::Border, None),
-        Objective::Moves if plan.is_none() => return Err(Error::NoStart),
-        Objective::Moves => (Goal::Costs, None),
+        Objective::Moves | Objective::MovesAndBorder if plan.is_none() => return Err(Error::NoStart),
+        Objective::Moves | Objective::MovesAndBorder => (Goal::Costs, None),
         Objective::Cost => (Goal::Costs, Some(costs.ok_or(Error::NoCosts)?)),
     };
     let hard = if let Goal::Evenness(evenness) = goal {
@@ -48,12 +48,13 @@ pub fn best(
         rules.clone()
     };
     let first_settings = Settings { compact: settings.compact || objective == Objective::Border, ..settings };
-    let solved = match Solved::new(hard, plan, place_costs, first_settings, meter)? {
+    let mut solved = match Solved::new(hard, plan, place_costs, first_settings, meter)? {
         Ok(solved) => solved,
         Err(reason) => {
             return Ok(Minimum { answer: Err(reason), value_and_bound: None, stop: None });
         }
     };
+    solved.costs.adds_border = objective == Objective::MovesAndBorder;
     let work =
         if meter.control().has_limit() { Work::MAX } else { usual_work(&solved.problem).max(LEAST_WORK) };
     let mut best = Incumbent::new(solved, goal, meter)?;
@@ -83,7 +84,11 @@ const PROVES_UP_TO: f64 = 40.0;
 /// repair's poor choice of which pieces the groups keep.
 const REPAIR_SHARE: f64 = 0.3;
 
-/// Minimizes the border or a cost, such as the moves, until the value is proved. Local search and, on small maps, branch and bound
+/// For a sum of moves and border, this share of the usual work goes to such repairs first. More finds better places for new groups,
+/// and delays the polishing.
+const FIRST_REPAIRS_SHARE: f64 = 0.2;
+
+/// Minimizes the border, a cost such as the moves, or their sum, until the value is proved. Local search and, on small maps, branch and bound
 /// take turns.
 fn minimize_cost(best: &mut Incumbent<'_>, settings: Settings, meter: &Meter) -> Result<(), Error> {
     let problem = &Arc::clone(&best.solved.problem);
@@ -100,10 +105,12 @@ fn minimize_cost(best: &mut Incumbent<'_>, settings: Settings, meter: &Meter) ->
     }
     let costs = &costs;
     let mut random = Random::new(settings.seed);
-    let mut repair_credit = 1.0;
+    let mut repair_credit =
+        if costs.adds_border { FIRST_REPAIRS_SHARE * usual_work(problem) as f64 } else { 1.0 };
     let mut improver = Improver::new(problem, &best.solved.solution, costs, settings, meter)?;
-    if costs.is_empty() {
-        best.raise_bound(improver.least_border, meter);
+    if costs.is_empty() || costs.adds_border {
+        // The bound so far is on the costs alone, so the two add up.
+        best.raise_bound(best.bound + improver.least_border, meter);
     }
     let mut proof = BranchAndBound::new(problem, costs, Budget::new(settings.memory / 8), meter)?;
     let share = PROOF_SHARE * square((PROVES_UP_TO / problem.total.size as f64).min(1.0));
