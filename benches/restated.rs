@@ -5,6 +5,8 @@
 
 #[path = "restated/forms.rs"]
 mod forms;
+#[path = "restated/laws.rs"]
+mod laws;
 #[path = "ladder/random.rs"]
 #[allow(dead_code, reason = "shared with the other benchmarks")]
 mod random;
@@ -35,6 +37,9 @@ struct Options {
     /// The most nodes along a side of a map
     #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u16).range(5..))]
     side: u16,
+    /// Hold three laws on large maps with several uneven quantities instead
+    #[arg(long)]
+    laws: bool,
     /// Passed by `cargo bench`
     #[arg(long = "bench", hide = true)]
     _bench: bool,
@@ -42,6 +47,9 @@ struct Options {
 
 fn main() -> Result<(), Error> {
     let options = Options::parse();
+    if options.laws {
+        return laws::run(options.questions, &options.seed);
+    }
     let mut counts = BTreeMap::new();
     let mut hard = 0;
     for number in 0..options.questions {

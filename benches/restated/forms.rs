@@ -129,7 +129,7 @@ fn is_answered<M: equipart::partition::Map>(search: Search<M>, work: u64) -> Res
 }
 
 /// A square of nodes, with fewer edges than a grid or more.
-fn edges(random: &mut Random, shape: Shape, side: usize) -> Vec<(usize, usize)> {
+pub fn edges(random: &mut Random, shape: Shape, side: usize) -> Vec<(usize, usize)> {
     let mut edges = Vec::new();
     for node in 1..side * side {
         let row = node / side;

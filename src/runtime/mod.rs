@@ -14,7 +14,7 @@ pub use fingerprint::Fingerprint;
 pub use memory::{Budget, Footprint, OutOfMemory, bytes_of};
 pub use meter::{Coroutine, Meter};
 pub use random::{Random, luby};
-pub use workers::{OnDrop, in_parallel};
+pub use workers::{OnDrop, in_parallel, share_jobs};
 
 /// The square of `x`. Unlike `powi`, this gives the same bits on every platform.
 #[inline]

@@ -1,8 +1,8 @@
 //! The other threads of a search.
 
 use std::panic::resume_unwind;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, Builder, Thread};
 use std::time::Duration;
 
@@ -46,6 +46,48 @@ pub fn in_parallel(
             handle.join().unwrap_or_else(|panic| resume_unwind(panic));
         }
         result
+    })
+}
+
+/// Does the jobs with the numbers below `count` on up to this many threads, which take them in order. Gives their results in that order.
+pub fn share_jobs<T: Send>(
+    count: usize,
+    threads: usize,
+    job: &(dyn Fn(usize, &Meter) -> Result<T, Stop> + Sync),
+    meter: &Meter,
+) -> Result<Vec<T>, Stop> {
+    if threads.min(count) <= 1 {
+        return (0..count).map(|number| job(number, meter)).collect();
+    }
+    let results = Mutex::new((0..count).map(|_| None).collect::<Vec<_>>());
+    let keep_result = |number: usize, meter: &Meter| {
+        let result = job(number, meter);
+        results.lock().unwrap_or_else(PoisonError::into_inner)[number] = Some(result);
+    };
+    run_jobs(count, threads, &keep_result, meter)?;
+    results.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten().collect()
+}
+
+/// Ends when every job has been run, or with an error at a limit of the calling thread.
+fn run_jobs(
+    count: usize,
+    threads: usize,
+    job: &(dyn Fn(usize, &Meter) + Sync),
+    meter: &Meter,
+) -> Result<(), Stop> {
+    let taken = AtomicUsize::new(0);
+    let work = |meter: &Meter| -> Result<(), Stop> {
+        while let number = taken.fetch_add(1, Ordering::Relaxed)
+            && number < count
+        {
+            job(number, meter);
+            meter.spend(0)?;
+        }
+        Ok(())
+    };
+    in_parallel(threads.min(count), &|_, meter| _ = work(meter), &mut |workers| {
+        work(meter)?;
+        workers.wait(meter)
     })
 }
 

@@ -64,6 +64,7 @@ mod svg;
 mod text;
 mod tictactoe;
 mod traits;
+mod uneven;
 mod verify;
 mod work_limit;
 

@@ -7,7 +7,10 @@
 use super::error::{Attempted, GaveUp, unless_stopped};
 use super::level::Level;
 use super::multilevel::{Descent, Recipe};
-use super::recipes::{ANNEAL_FROM_CUTS, ANNEAL_FROM_SEEDS, MEET_IN_THE_MIDDLE, QUICK_CUT, STRAIGHT_CUTS};
+use super::parts::Parts;
+use super::recipes::{
+    ANNEAL_FROM_CUTS, ANNEAL_FROM_SEEDS, MEET_IN_THE_MIDDLE, QUICK_CUT, STRAIGHT_CUTS, TURNED_CUTS,
+};
 use super::refine::{Effort, LARGE_GROUP};
 use super::targets::Targets;
 use crate::partition::model::{Problem, Solution};
@@ -29,8 +32,14 @@ const CELL_WORK: Work = 200;
 const ROUND_WORK: Work = 30;
 const GROUP_WORK: Work = 20_000;
 
+/// The most cells of a grid with holes that is cut in two ways. On a larger one, a bay adds little to the border.
+const RAGGED_UP_TO: u64 = 1 << 15;
+
 /// The quick search for groups with short borders on a graph is given up after this many runs of the multilevel method.
 const DESCENTS: usize = 4;
+
+/// Annealing that only tries out a layout goes on for this share of the usual time.
+const LAYOUT_PERSISTENCE: f64 = 0.05;
 
 /// How an attempt at annealing goes from nearly balanced to valid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,16 +64,17 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
     let mut descent = Descent::new(cells, targets);
     let mut attempt = 0;
     loop {
-        descent.skipped_levels = (attempt + 1) / 3;
+        // Groups that share several uneven quantities may have to be too thin for any coarse level.
+        let is_thin = attempt % 3 == 1 && !targets.others.is_empty() && starts_by_cuts(targets, attempt);
+        descent.skipped_levels = if is_thin { usize::MAX } else { (attempt + 1) / 3 };
         let recipe = if finish == Finish::SubsetSum {
             &MEET_IN_THE_MIDDLE
         } else {
             descent.effort = effort_of(attempt);
             if starts_by_cuts(targets, attempt) { &ANNEAL_FROM_CUTS } else { &ANNEAL_FROM_SEEDS }
         };
-        if let Some(solution) = unless_stopped(solve(problem, &descent, recipe, random, meter).await, meter)?
-        {
-            return Ok(solution);
+        if let Some(parts) = unless_stopped(solve(problem, &descent, recipe, random, meter).await, meter)? {
+            return Ok(parts.into_solution());
         }
         attempt += 1;
         meter.charge(cost::ATTEMPT);
@@ -88,7 +98,13 @@ pub(super) fn starts_by_cuts(targets: &Targets, attempt: usize) -> bool {
 }
 
 /// Makes a few quick tries for a solution with short borders. Its groups are in the order of [`Targets`].
-pub async fn short_borders(problem: &Problem, seed: u64, meter: &Meter) -> Result<Option<Solution>, Stop> {
+/// If `is_last_word`, nothing will shorten the borders afterwards.
+pub async fn short_borders(
+    problem: &Problem,
+    is_last_word: bool,
+    seed: u64,
+    meter: &Meter,
+) -> Result<Option<Solution>, Stop> {
     let targets = &Targets::new(problem, meter)?;
     let cells = &Level::of_cells(problem, targets, meter)?;
     let random = &mut Random::new(seed);
@@ -96,30 +112,55 @@ pub async fn short_borders(problem: &Problem, seed: u64, meter: &Meter) -> Resul
     if cells.is_grid() {
         let cell_work = CELL_WORK + ROUND_WORK * Work::from(problem.k.ilog2());
         let work = cell_work * problem.total.size + GROUP_WORK * problem.k as Work + 5 * MILLISECOND;
-        let attempt =
-            meter.within(work, || meter.finish(solve(problem, descent, &STRAIGHT_CUTS, random, meter)));
-        return Ok(unless_stopped(attempt, meter)?.flatten());
+        // Straight cuts take no notice of bays and narrow passages, so a small map with holes is also cut as a graph.
+        let is_ragged = !problem.graph.is_full_rectangle() && problem.total.size <= RAGGED_UP_TO;
+        let recipes: &[&Recipe] =
+            if is_ragged && is_last_word { &[&STRAIGHT_CUTS, &QUICK_CUT] } else { &[&STRAIGHT_CUTS] };
+        let mut found = Vec::new();
+        for recipe in recipes {
+            let attempt = meter.within(work, || meter.finish(solve(problem, descent, recipe, random, meter)));
+            found.extend(unless_stopped(attempt, meter)?.flatten());
+        }
+        return Ok(found.into_iter().min_by_key(|parts| parts.score.border).map(Parts::into_solution));
     }
-    for _ in 0..DESCENTS {
-        if let Ok(solution) = solve(problem, descent, &QUICK_CUT, random, meter).await {
-            return Ok(Some(solution));
+    for attempt in 0..DESCENTS {
+        let recipe = if attempt % 2 == 1 && !targets.others.is_empty() { &TURNED_CUTS } else { &QUICK_CUT };
+        if let Ok(parts) = solve(problem, descent, recipe, random, meter).await {
+            return Ok(Some(parts.into_solution()));
         }
         meter.spend(cost::ATTEMPT)?;
     }
     Ok(None)
 }
 
-/// Runs a recipe once, and gives up unless that meets every rule.
-async fn solve(
+/// Makes connected groups that are as near to valid as one attempt gets them. Successive attempts go about it in different ways.
+pub fn any_layout(
     problem: &Problem,
-    descent: &Descent<'_>,
+    attempt: usize,
+    seed: u64,
+    meter: &Meter,
+) -> Result<Option<Solution>, Stop> {
+    let targets = &Targets::new(problem, meter)?;
+    let cells = &Level::of_cells(problem, targets, meter)?;
+    let recipes = [&TURNED_CUTS, &QUICK_CUT, &ANNEAL_FROM_CUTS];
+    let effort = Effort { persistence: LAYOUT_PERSISTENCE, ..Effort::USUAL };
+    let descent =
+        Descent { effort, skipped_levels: attempt / recipes.len() % 3, ..Descent::new(cells, targets) };
+    let parts = meter.finish(descent.run(recipes[attempt % recipes.len()], &mut Random::new(seed), meter));
+    Ok(unless_stopped(parts, meter)?.map(Parts::into_solution))
+}
+
+/// Runs a recipe once, and gives up unless that meets every rule.
+async fn solve<'a>(
+    problem: &Problem,
+    descent: &Descent<'a>,
     recipe: &Recipe,
     random: &mut Random,
     meter: &Meter,
-) -> Attempted<Solution> {
+) -> Attempted<Parts<'a>> {
     let parts = descent.run(recipe, random, meter).await?;
     if !parts.is_valid() || !problem.admits_all(&parts.labels, meter)? {
         return Err(GaveUp);
     }
-    Ok(Solution { group_of: parts.labels, class_of: descent.targets.class_of.clone() })
+    Ok(parts)
 }

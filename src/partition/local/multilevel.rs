@@ -26,6 +26,10 @@ use crate::runtime::{Meter, Random, Work, cost};
 /// last step seldom shortens a border by more.
 const HOPE: f64 = 1.03;
 
+/// With several quantities, a try is given up if its average group misses its windows by this share of its amounts. The groups
+/// then lie in each other's way, and a new start is quicker than moving their borders.
+const FAR_OFF: f64 = 0.5;
+
 /// New groups are combined with the given ones only if their border is at most this many times as long as the given border.
 const WORST_PARTNER: f64 = 1.2;
 
@@ -111,6 +115,12 @@ impl<'a> Descent<'a> {
         if let Some(given) = self.given
             && self.costs.is_empty()
             && parts.score.border as f64 > HOPE * given.border as f64
+        {
+            return Err(GaveUp);
+        }
+        if !self.targets.others.is_empty()
+            && !recipe.finish.is_empty()
+            && parts.missed_share(meter)? > FAR_OFF
         {
             return Err(GaveUp);
         }

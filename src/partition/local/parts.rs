@@ -13,7 +13,7 @@ use super::simple::NearbySearch;
 use super::targets::Targets;
 use crate::connectivity::Pieces;
 use crate::partition::graph::{GroupId, MultiBfs, NodeId};
-use crate::partition::model::{Costs, Problem, Sets};
+use crate::partition::model::{Costs, Problem, Sets, Solution};
 use crate::runtime::{Meter, Stop, cost};
 
 /// A node with more neighbours than this, and with several times the mean, is a *hub*. Hubs stay where they are, because
@@ -267,6 +267,10 @@ impl<'a> Parts<'a> {
         }
     }
 
+    pub fn into_solution(self) -> Solution {
+        Solution { group_of: self.labels, class_of: self.targets.class_of.clone() }
+    }
+
     /// Makes the score include what each cell costs in its group. Costs are known only for cells, so this is for the finest
     /// level.
     pub fn set_costs(&mut self, costs: &'a Costs, meter: &Meter) -> Result<(), Stop> {
@@ -289,6 +293,19 @@ impl<'a> Parts<'a> {
     pub fn leading_amount(&self, group: GroupId) -> i64 {
         let lead = self.targets.lead;
         self.targets.of(group)[lead].least + self.tallies_of(group)[lead].excess
+    }
+
+    /// How far the average group is from its windows, in shares of an average group's amounts, added up over the quantities.
+    pub fn missed_share(&self, meter: &Meter) -> Result<f64, Stop> {
+        let mut missed = 0.0;
+        meter.for_each(
+            self.tallies.iter().zip(self.targets.totals.iter().cycle()),
+            cost::SCAN,
+            |(tally, &total)| {
+                missed += tally.error_with(0).abs() as f64 / total.max(1) as f64;
+            },
+        )?;
+        Ok(missed)
     }
 
     /// Whether every amount is within its window, and every rule that cells be together or apart holds.

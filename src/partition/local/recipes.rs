@@ -55,6 +55,14 @@ pub const QUICK_CUT: Recipe = Recipe {
     finish: FINISH_CUTS,
 };
 
+/// Finds valid groups with a short cut where several quantities lie so unevenly that groups must be long and thin. No coarse
+/// level has room for those.
+pub const TURNED_CUTS: Recipe = Recipe {
+    coarsening: Coarsening::None,
+    start: Start::New(&[Opening { construction: slanted_blocks, refiners: QUICK_CUTS }]),
+    ..QUICK_CUT
+};
+
 /// Improves groups by other straight cuts. Annealing does not find those: on a lattice a staircase is no longer than the
 /// two sides of a corner, so nothing pulls it straight.
 pub const VARIED_CUTS: Recipe =

@@ -22,8 +22,10 @@ pub struct Targets {
     /// The number of groups without pins.
     pub unpinned: usize,
     pub quantities: usize,
-    /// The *leading* quantity, whose windows are the narrowest. Methods that balance only one quantity balance this one.
+    /// The *leading* quantity, whose windows leave the least slack. Methods that balance only one quantity balance this one.
     pub lead: usize,
+    /// The other quantities whose rules can rule a group out.
+    pub others: Vec<usize>,
     /// For each quantity, its *drift*: what an average cell holds of it. A group that is a cell short is expected to be
     /// that much short too, so only the rest counts as an error in this quantity. It is 0 unless the size leads.
     pub drifts: Vec<f64>,
@@ -59,11 +61,14 @@ impl Targets {
                 meter.spend(cost::times(quantities, cost::VISIT))?;
             }
         }
-        let rooms: Vec<f64> =
+        let slacks: Vec<f64> =
             (0..quantities).map(|quantity| targets.set_aims(quantity, meter)).collect::<Result<_, _>>()?;
-        let slack = |quantity: usize| rooms[quantity] / targets.totals[quantity] as f64;
-        let sizes_lead = !problem.binds(Measure::Sum) || rooms[0] <= problem.k as f64 || slack(0) <= slack(1);
+        let share = |quantity: usize| slacks[quantity] / targets.totals[quantity] as f64;
+        let are_sizes_tight = problem.binds(Measure::Size) && 2.0 * slacks[0] <= problem.k as f64;
+        let sizes_lead = !problem.binds(Measure::Sum) || are_sizes_tight || share(0) <= share(1);
         targets.lead = usize::from(!sizes_lead);
+        let first_bound = usize::from(!problem.binds(Measure::Size));
+        targets.others = (first_bound..quantities).filter(|&quantity| quantity != targets.lead).collect();
         targets.drifts = vec![0.0; quantities];
         if sizes_lead {
             for quantity in 1..quantities {
@@ -73,7 +78,8 @@ impl Targets {
         Ok(targets)
     }
 
-    /// Aims every group equally far through its window for a quantity. Gives the width of all those windows together.
+    /// Aims every group equally far through its window for a quantity. Gives its *slack*: how far the total is from the least or
+    /// the most that all groups may hold, whichever is nearer.
     fn set_aims(&mut self, quantity: usize, meter: &Meter) -> Result<f64, Stop> {
         let mut least = 0.0;
         let mut room = 0.0;
@@ -85,7 +91,7 @@ impl Targets {
         meter.for_each(self.all[quantity..].iter_mut().step_by(self.quantities), cost::SCAN, |target| {
             target.aim = target.least as f64 + target.room as f64 * share;
         })?;
-        Ok(room)
+        Ok(room * share.min(1.0 - share))
     }
 
     pub fn groups(&self) -> impl Iterator<Item = GroupId> + Clone + use<> {

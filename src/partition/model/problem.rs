@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use super::{Candidates, Sets};
 use crate::partition::graph::{CellGraph, ClassId, GroupId, NodeId, Place};
 use crate::partition::rules::{
-    Amount, Capacities, CheckedRules, Measure, OwnRules, Pair, Quantity, Window, Windows,
+    Amount, Capacities, Capacity, CheckedRules, Measure, OwnRules, Pair, Quantity, Window, Windows,
 };
 use crate::runtime::{Meter, Stop, cost};
 
@@ -202,6 +202,39 @@ impl Problem {
         problem.mark_pins(meter)?;
         problem.tighten();
         Ok((problem, nodes))
+    }
+
+    /// A stricter problem, in which each window that binds is [narrowed](Window::narrowed) round the group's fair amount. Its
+    /// solutions are solutions of this one.
+    pub fn narrowed(&self, share: f64, meter: &Meter) -> Result<Self, Stop> {
+        meter.spend(cost::times(self.graph.len() + self.k, cost::TOUCH))?;
+        let mut problem = self.clone();
+        let narrowed = |quantity: &NodeQuantity| {
+            let all = quantity.windows.iter().zip(&self.classes);
+            let held = all.fold(Capacity::default(), |held, (&window, class)| {
+                held + Capacity::of(window, class.numbers.len())
+            });
+            let through =
+                (quantity.total as f64 - held.least as f64) / (held.most - held.least).max(1) as f64;
+            let unit = quantity.total as f64 / self.total.size as f64;
+            quantity.windows.iter().map(|window| window.narrowed(through, share, unit)).collect::<Vec<_>>()
+        };
+        for measure in Measure::PAIR.into_iter().filter(|&measure| self.binds(measure)) {
+            for (class, window) in problem.classes.iter_mut().zip(narrowed(&self.paired[measure])) {
+                class.windows[measure] = window;
+            }
+        }
+        for quantity in &mut problem.further {
+            let windows = narrowed(quantity).into_iter();
+            *quantity = NodeQuantity::new(std::mem::take(&mut quantity.values), quantity.total, windows);
+        }
+        problem.tighten();
+        Ok(problem)
+    }
+
+    /// The quantities whose rules can rule a group out.
+    pub fn binding_quantities(&self) -> impl Iterator<Item = &NodeQuantity> {
+        self.quantities().skip(usize::from(!self.sizes_bind))
     }
 
     fn read_values(&mut self, quantity: &Quantity, meter: &Meter) -> Result<(), Stop> {

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::error::Advice;
+use crate::graph::Edges;
 use crate::partition::graph::{AnyMap, Place};
 use crate::partition::local::{Improver, Repair, usual_work};
 use crate::partition::model::{Costs, Numbering, Problem, Solution, cheapest_numbers};
-use crate::partition::result::{Answer, Ended, Labelling, Reason, Violations, violations};
+use crate::partition::result::{Answer, Ended, Labelling, Reason, Violations, amounts, violations};
 use crate::partition::rules::CheckedRules;
 use crate::partition::{bounds, portfolio};
-use crate::runtime::{Meter, Settings, Stop};
+use crate::runtime::{MILLISECOND, Meter, Settings, Stop, Work, cost};
 
 /// This is added to the message of a time or work limit if some rule is exact, since minimizing loosens only exact rules.
 const ADVICE: &str = "; `minimize(Objective::Imbalance)` gives the most even split that it can find in time";
@@ -27,7 +28,7 @@ pub fn answer(
         Stop::TimeLimit | Stop::WorkLimit if has_exact_rule => Error::Stopped { why, advice: Advice(ADVICE) },
         _ => why.into(),
     };
-    let solved = match Solved::new(rules, plan, None, settings, meter).map_err(stopped)? {
+    let solved = match solved_with_floors(rules, plan, settings, meter).map_err(stopped)? {
         Ok(solved) => solved,
         Err(reason) => return Ok(Err(reason)),
     };
@@ -39,6 +40,57 @@ pub fn answer(
         }))?;
     }
     Ok(Ok(best))
+}
+
+/// The search for a partition without crumbs may take `FLOORS_WORK`, and this much more for each place and each edge of a graph.
+const FLOORS_WORK: Work = 50 * MILLISECOND;
+const FLOORS_WORK_PER_PLACE: Work = 3000;
+const FLOORS_WORK_PER_EDGE: Work = 1000;
+
+/// Solves the question, and keeps every group at half an even share or more if it can. A rule that leaves room is no wish for a
+/// group of one cell.
+fn solved_with_floors(
+    rules: CheckedRules,
+    plan: Option<&Labelling>,
+    settings: Settings,
+    meter: &Meter,
+) -> Result<Result<Solved, Reason>, Stop> {
+    if let Some(floored) = rules.with_floors()
+        && !plan.map_or(Ok(false), |plan| has_small_groups(plan, &rules, &floored, meter))?
+    {
+        // The groups that pass the user's own rules are listed once for all problems, so the loosest must come first.
+        if rules.own.is_some() {
+            _ = Ended::split(bounds::prepare(&rules, settings.memory, meter))?;
+        }
+        let edges = rules.neighbourhood.borders().map_or(0, Edges::len);
+        let work = FLOORS_WORK
+            + FLOORS_WORK_PER_PLACE * rules.cell_count()
+            + cost::times(edges, FLOORS_WORK_PER_EDGE);
+        let unexplained = Settings { explains: false, ..settings };
+        if let Some(Ok(solved)) =
+            meter.within(work, || Solved::new(floored, plan, None, unexplained, meter))?
+        {
+            return Ok(Ok(solved));
+        }
+    }
+    Solved::new(rules, plan, None, settings, meter)
+}
+
+/// Whether a group of the user's start is below a floor that the rules themselves don't have. The user then means it to be small.
+fn has_small_groups(
+    plan: &Labelling,
+    rules: &CheckedRules,
+    floored: &CheckedRules,
+    meter: &Meter,
+) -> Result<bool, Stop> {
+    for (quantity, with_floor) in rules.quantities.iter().zip(&floored.quantities) {
+        for (group, amount) in amounts(quantity, plan, meter)?.into_iter().enumerate().take(rules.k) {
+            if (quantity.of(group).window.min..with_floor.of(group).window.min).contains(&amount) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// The stop that ended an improvement, if one did. A stop is no error there, because there is an answer already.

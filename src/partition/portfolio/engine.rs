@@ -8,7 +8,7 @@ use crate::partition::local::find::{self, Finish};
 use crate::partition::local::{deal, divide, marks, path};
 use crate::partition::model::{Matrix, Problem, Solution};
 use crate::partition::result::Ended;
-use crate::runtime::{Budget, Meter, Settings};
+use crate::runtime::{Budget, Meter, Settings, Stop};
 
 /// A method of finding a partition or proving that there is none. `docs/design.md` has a table of what each accepts and is best
 /// at.
@@ -96,7 +96,9 @@ impl Engine {
         let anneal = |finish, seed| Box::pin(find::anneal(problem, finish, seed, meter));
         Ok(match self {
             Self::Path => path::cut(problem, seed, meter)?,
-            Self::Blocks => Box::pin(find::short_borders(problem, seed, meter)).await?,
+            Self::Blocks => {
+                Box::pin(find::short_borders(problem, !lane.settings.compact, seed, meter)).await?
+            }
             Self::Matching => Some(matching::decide(problem, seed, meter)?),
             Self::Cover => match Box::pin(lane.matrix(meter)).await? {
                 Some(matrix) => Some(Box::pin(cover::decide(problem, matrix, budget, seed, meter)).await?),
@@ -129,6 +131,12 @@ impl Lane {
 
     pub fn other(&self, index: usize) -> Self {
         Self { index, ..self.clone() }
+    }
+
+    /// This lane on a problem with narrower windows.
+    pub fn narrowed(&self, share: f64, meter: &Meter) -> Result<Self, Stop> {
+        let settings = Settings { seed: self.settings.seed ^ share.to_bits(), ..self.settings };
+        Ok(Self { problem: Arc::new(self.problem.narrowed(share, meter)?), settings, ..self.clone() })
     }
 
     /// The lane's own seed. The seeds of the lanes lie far apart, so that none is the next seed that a user would try.

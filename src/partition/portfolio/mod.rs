@@ -20,9 +20,9 @@ use std::task::Poll;
 use crate::partition::bounds::{compositions, sum_bound};
 use crate::partition::exact::{backtrack, cover};
 use crate::partition::local::divide;
-use crate::partition::model::{Problem, Solution, Verdict};
+use crate::partition::model::{NodeQuantity, Problem, Solution, Verdict};
 use crate::partition::result::{Ended, Proof};
-use crate::partition::rules::{Measure, Windows};
+use crate::partition::rules::{Measure, Window, Windows};
 use crate::runtime::{
     Budget, Coroutine, MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel, report,
 };
@@ -105,11 +105,8 @@ impl Task<'_> {
 
 impl<'a> Schedule<'a> {
     fn new(lane: &'a Lane, meter: &'a Meter) -> Self {
-        let task = |allotment: Allotment| Task {
-            allotment,
-            run: Box::pin(allotment.engine.run(lane, meter)),
-            work: 0,
-        };
+        let task =
+            |allotment: Allotment| Task { allotment, run: Box::pin(allotment.run(lane, meter)), work: 0 };
         Self { tasks: plan(lane).into_iter().map(task).collect(), lane: lane.index, meter }
     }
 
@@ -175,6 +172,16 @@ pub struct Allotment {
     pub share: f64,
     /// The work that an engine with a share of 1 does before this one starts.
     pub delay: Work,
+    /// If this is set, the engine works on a stricter problem, whose windows keep this share of their room. Only an engine that
+    /// never refutes may do that.
+    pub narrowing: Option<f64>,
+}
+
+impl Allotment {
+    async fn run(self, lane: &Lane, meter: &Meter) -> Result<Option<Solution>, Ended> {
+        let narrowed = self.narrowing.map(|share| lane.narrowed(share, meter)).transpose()?;
+        self.engine.run(narrowed.as_ref().unwrap_or(lane), meter).await
+    }
 }
 
 /// The share of the work, where 1 is usual, for an engine that ends soon and whose answer is the one that is preferred.
@@ -205,6 +212,7 @@ pub fn plan(lane: &Lane) -> Vec<Allotment> {
         planner.add_openers();
         let head_start = planner.add_dividing();
         planner.add_cover_and_annealing(head_start);
+        planner.add_stricter_searches();
         planner.add_last_resorts(head_start);
         planner.hold_back_long_first_turns();
     }
@@ -242,6 +250,14 @@ const COMPOSITIONS: f64 = 0.08;
 /// The work for each cell in which annealing finds a partition of most maps of digits.
 const USUAL_WORK_PER_CELL: Work = 2000;
 
+/// The stricter problems that are tried: the share of their room that the windows keep, and the work for each unit that the problem
+/// itself gets. The first only makes the windows as wide on one side as on the other.
+const NARROWINGS: [(f64, f64); 3] = [(1.0, 1.0), (0.125, 0.25), (0.0, 0.15)];
+
+/// The most cells, and the least mean size of a group, for which a plain search on a grid begins with straight cuts.
+const TIDY_UP_TO: u64 = 1 << 20;
+const TIDY_FROM: u64 = 12;
+
 struct Planner<'a> {
     lane: &'a Lane,
     problem: &'a Problem,
@@ -252,7 +268,7 @@ impl Planner<'_> {
     /// Adds an engine if it accepts the problem. Further threads get only the engines that depend on the seed.
     fn add(&mut self, engine: Engine, share: f64, delay: Work) {
         if (self.lane.index == 0 || engine.is_randomized()) && engine.accepts(self.lane) {
-            self.allotments.push(Allotment { engine, share, delay });
+            self.allotments.push(Allotment { engine, share, delay, narrowing: None });
         }
     }
 
@@ -274,6 +290,9 @@ impl Planner<'_> {
             self.add(direct, 1.0, VARIED_FOR.min(VARIED_PER_SQUARED_CELL * cells.pow(2)));
             self.add(Engine::Divide, 1.0, 0);
         } else {
+            if self.wants_tidy_groups() {
+                self.add(Engine::Blocks, FIRST_CHOICE, 0);
+            }
             self.add(direct, 1.0, 0);
         }
     }
@@ -287,9 +306,24 @@ impl Planner<'_> {
         self.add(Engine::Divide, FALLBACK, MILLISECOND);
     }
 
-    /// Whether the user asked for compact groups, or has rules of their own, which compact groups tend to meet.
+    /// Whether the user asked for compact groups, or has rules of their own, which compact groups tend to meet, or they come at little cost.
     fn wants_compact_groups(&self) -> bool {
-        self.lane.settings.compact || self.problem.own.is_some()
+        self.lane.settings.compact || self.problem.own.is_some() || self.wants_tidy_groups()
+    }
+
+    /// Whether this is a plain search on a grid with one loose rule, whose answer people will look at. Without a seed, they get
+    /// groups without tails or shards.
+    fn wants_tidy_groups(&self) -> bool {
+        let problem = self.problem;
+        let Settings { seed, natural_shapes, compact, .. } = self.lane.settings;
+        seed == 0
+            && natural_shapes
+            && !compact
+            && problem.graph.is_grid()
+            && problem.total.size <= TIDY_UP_TO
+            && self.mean_size() >= TIDY_FROM
+            && problem.binding_quantities().count() <= 1
+            && problem.hull.sum.max - problem.hull.sum.min >= u64::from(problem.heaviest)
     }
 
     /// Whether `Blocks`, which finds short borders, is the first choice.
@@ -382,6 +416,38 @@ impl Planner<'_> {
         }
     }
 
+    /// A looser question contains the stricter one, and may yet be harder for a heuristic. Under a cap, some groups shrink until the
+    /// others are all full. So `Divide` and annealing also try narrower windows, wherever that at least halves some window.
+    fn add_stricter_searches(&mut self) {
+        let problem = self.problem;
+        let finders: Vec<Allotment> = self
+            .allotments
+            .iter()
+            .copied()
+            .filter(|it| matches!(it.engine, Engine::Divide | Engine::Anneal))
+            .collect();
+        let mut windows: Vec<Window> = problem.binding_quantities().map(|quantity| quantity.hull).collect();
+        for (share, weight) in NARROWINGS {
+            let narrower: Vec<Window> = problem
+                .binding_quantities()
+                .map(|quantity| narrowed_hull(problem, quantity, share))
+                .collect();
+            let width = |window: &Window| window.max - window.min + 1;
+            if narrower.iter().zip(&windows).any(|(new, old)| 2 * width(new) <= width(old)) {
+                windows = narrower;
+                for finder in &finders {
+                    let delay = finder.delay + divide::usual_work(problem);
+                    self.allotments.push(Allotment {
+                        share: weight * finder.share,
+                        delay,
+                        narrowing: Some(share),
+                        ..*finder
+                    });
+                }
+            }
+        }
+    }
+
     /// Adds `SumBound`, which refutes maps with an area of very low or very high values or with no place for a group that they
     /// need, and `Backtrack`, which makes every search end.
     fn add_last_resorts(&mut self, head_start: Work) {
@@ -414,6 +480,13 @@ impl Planner<'_> {
             }
         }
     }
+}
+
+/// About the hull of a quantity's windows in a [narrowed](Problem::narrowed) problem.
+fn narrowed_hull(problem: &Problem, quantity: &NodeQuantity, share: f64) -> Window {
+    let Window { min, max } = quantity.hull;
+    let through = (quantity.total as f64 / problem.k as f64 - min as f64) / (max - min).max(1) as f64;
+    quantity.hull.narrowed(through, share, quantity.total as f64 / problem.total.size as f64)
 }
 
 /// `SubsetSum` gets turns if the heaviest value and the size of a group reach these. It needs widely spread values and long borders.

@@ -229,6 +229,30 @@ impl CheckedRules {
         Ok(Self { k, neighbourhood, quantities, pins, together, apart, own })
     }
 
+    /// These rules with a floor of half an even share under each rule that is only a cap, or under the size if no rule binds.
+    /// Gives `None` if that changes nothing.
+    pub fn with_floors(&self) -> Option<Self> {
+        let is_free = |quantity: &Quantity| quantity.has_no_floor() && !quantity.has_a_cap();
+        let is_all_free = self.quantities.iter().all(is_free);
+        let needs_floor = |quantity: &Quantity| {
+            let is_wanted =
+                if is_all_free { quantity.measure == Measure::Size } else { quantity.has_a_cap() };
+            is_wanted && quantity.has_no_floor() && quantity.total.div_ceil(2) > self.k as u64
+        };
+        if !self.quantities.iter().any(needs_floor) {
+            return None;
+        }
+        let mut rules = self.clone();
+        for quantity in rules.quantities.iter_mut().filter(|quantity| needs_floor(quantity)) {
+            let half_share = quantity.total.div_ceil(2 * self.k as u64);
+            for Quota { window, .. } in &mut quantity.quotas {
+                // A group whose cap is below an even share gets half of its cap.
+                window.min = half_share.min(window.max.div_ceil(2));
+            }
+        }
+        Some(rules)
+    }
+
     /// A place as a message names it.
     pub fn site(&self, place: Place) -> Site {
         self.neighbourhood.map.site(place)
@@ -373,6 +397,16 @@ impl Quantity {
     /// Whether the rule forbids some group some amount between 0 and the total.
     pub fn can_bind(&self) -> bool {
         self.quotas.iter().any(|quota| quota.window.min > 0 || quota.window.max < self.total)
+    }
+
+    fn has_no_floor(&self) -> bool {
+        // Every group has a cell anyway.
+        let least = u64::from(self.measure == Measure::Size);
+        self.quotas.iter().all(|quota| quota.window.min <= least)
+    }
+
+    fn has_a_cap(&self) -> bool {
+        self.quotas.iter().any(|quota| quota.window.max < self.total)
     }
 
     /// How far the total lies from the least or the most that `k` groups may hold together, whichever is nearer, as a share of

@@ -170,6 +170,17 @@ impl Window {
         Self::new(self.min.saturating_sub(reach), self.max.saturating_add(reach))
     }
 
+    /// A window round the amount that lies the share `through` of the way through this one. To each side it reaches `share` of the
+    /// way to this one's nearer end, but at least by `unit` if there is room.
+    pub fn narrowed(self, through: f64, share: f64, unit: f64) -> Self {
+        let width = (self.max - self.min) as f64;
+        let room = width * through.min(1.0 - through);
+        let reach = (share * room).max(unit.min(room));
+        let least = (width * through - reach) as u64;
+        let most = (width * through + reach).ceil() as u64;
+        Self::new(self.min.saturating_add(least).min(self.max), self.min.saturating_add(most).min(self.max))
+    }
+
     /// The smallest window that holds both.
     pub fn hull(self, other: Self) -> Self {
         Self::new(self.min.min(other.min), self.max.max(other.max))

@@ -387,7 +387,7 @@ impl<M> Search<M> {
     /// Sets the seed of the random choices. The default is 0.
     ///
     /// Where many partitions exist, each seed finds another, also on a blank grid. There, seed 0 gives plain
-    /// blocks in the least time, and any other gives irregular shapes, up to about 250,000 cells.
+    /// blocks with nearly the shortest borders, and any other gives irregular shapes, up to about 250,000 cells.
     ///
     /// With one thread, the same input, seed and release give the same result on every platform, unless
     /// a time limit or a cancel stops the run, or the machine has less memory than the limit. Another release may find another partition.

@@ -48,6 +48,9 @@ impl<M: Map> Search<M> {
     /// Finds one partition, or proves that there is none. An independent verifier checks every
     /// partition before it is returned. If no split is even enough, [`minimize`](Self::minimize) finds the most even.
     ///
+    /// Where a rule is only a cap, every group gets at least half an even share of that quantity, and likewise of the size if no rule
+    /// binds. That floor is dropped if a short search finds no such partition.
+    ///
     /// # Errors
     ///
     /// [`Error::Stopped`], or the error of a rule that makes no sense.

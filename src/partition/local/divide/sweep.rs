@@ -200,7 +200,11 @@ impl<'a> Sweeper<'a> {
         Ok(Self {
             graph,
             values: problem.values(),
-            positions: if graph.is_grid() { Vec::new() } else { embedding::positions(graph, meter)? },
+            positions: if graph.is_grid() {
+                Vec::new()
+            } else {
+                embedding::positions(&graph.arcs, NodeId(0), meter)?
+            },
             buckets: Vec::new(),
             by_depth: Rows::default(),
             order: Vec::new(),

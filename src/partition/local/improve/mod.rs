@@ -14,8 +14,7 @@
 mod cluster;
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::find;
 use super::level::WALL;
@@ -28,7 +27,7 @@ use crate::partition::exact::branch_and_bound::MOST_CELLS;
 use crate::partition::graph::GroupId;
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::partition::rules::Measure;
-use crate::runtime::{MILLISECOND, Meter, Random, Settings, Stop, Work, cost, in_parallel, luby};
+use crate::runtime::{MILLISECOND, Meter, Random, Settings, Stop, Work, cost, luby, share_jobs};
 use cluster::{ClusterDeal, Improvement, Job, Method};
 
 /// The work that is spent on improving a solution if the caller set no limit, on a grid and on a graph of middling size.
@@ -240,7 +239,7 @@ impl Improver {
         if self.costs.is_empty()
             && self.may_start_afresh
             && let Some(fresh) =
-                meter.finish(find::short_borders(&self.problem, self.random.bits(), meter))?
+                meter.finish(find::short_borders(&self.problem, false, self.random.bits(), meter))?
         {
             let score = Score::of(&self.problem, &fresh.group_of, &self.costs, meter)?;
             if score < self.score {
@@ -259,13 +258,19 @@ impl Improver {
             ClusterDeal::new(&self.problem, &self.solution, &self.costs, most_groups, &mut random, meter)?;
         let jobs = self.jobs(&deal, is_restart, &mut random);
         self.spent += meter.total() - start + cost::ATTEMPT + COPY_WORK_PER_CELL * self.problem.total.size;
-        let (improvements, work) = run(&deal, &jobs, self.threads, meter)?;
-        self.spent += work;
+        let solve = |number: usize, meter: &Meter| {
+            let began = meter.total();
+            let solved = meter.within(jobs[number].limit, || deal.solve(jobs[number], meter));
+            meter.spend(0)?;
+            Ok((solved.ok().flatten(), meter.total() - began))
+        };
+        let outcomes = share_jobs(jobs.len(), self.threads, &solve, meter)?;
         let clusters = deal.clusters;
         // A cluster may have been tried several times, and the greatest gain counts.
         let mut gains: Vec<Option<Score>> = vec![None; clusters.len()];
-        for (job, improvement) in jobs.iter().zip(improvements) {
-            if let Some(Improvement { labels, gain }) = improvement.into_inner()
+        for (job, (improvement, work)) in jobs.iter().zip(outcomes) {
+            self.spent += work;
+            if let Some(Improvement { labels, gain }) = improvement
                 && gains[job.cluster] <= Some(gain)
             {
                 let earlier_gain = gains[job.cluster].replace(gain).unwrap_or_default();
@@ -369,33 +374,6 @@ impl Improver {
         };
         recipes[random.below(recipes.len())]
     }
-}
-
-/// Lets the threads take the jobs one by one. Gives what came of each job, and the work of all threads together.
-fn run(
-    deal: &ClusterDeal,
-    jobs: &[Job],
-    threads: usize,
-    meter: &Meter,
-) -> Result<(Vec<OnceLock<Improvement>>, Work), Stop> {
-    let found: Vec<_> = jobs.iter().map(|_| OnceLock::new()).collect();
-    let taken = AtomicUsize::new(0);
-    let spent = AtomicU64::new(0);
-    let work = |meter: &Meter| loop {
-        let index = taken.fetch_add(1, Ordering::Relaxed);
-        let Some(&job) = jobs.get(index) else { return Ok::<(), Stop>(()) };
-        let start = meter.total();
-        if let Ok(Some(improvement)) = meter.within(job.limit, || deal.solve(job, meter)) {
-            found[index].get_or_init(|| improvement);
-        }
-        spent.fetch_add(meter.total() - start, Ordering::Relaxed);
-        meter.spend(0)?;
-    };
-    in_parallel(threads.min(jobs.len()), &|_, meter| _ = work(meter), &mut |workers| {
-        work(meter)?;
-        workers.wait(meter)
-    })?;
-    Ok((found, spent.into_inner()))
 }
 
 /// A copy of a solution in the form that local search takes: its groups in the order of their classes, and its walls marked.

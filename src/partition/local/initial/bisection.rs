@@ -1,26 +1,17 @@
-//! Recursive bisection, and the start that bisects by the multilevel method (Karypis and Kumar, 1998).
+//! The start that bisects by the multilevel method (Karypis and Kumar, 1998).
 //!
-//! [`bisect_recursively`] cuts some cells and their groups in two, and then each side again. A *cutter* chooses each cut. It
-//! sorts both lists in place, so a side is a slice of each:
-//!
-//! ```text
-//! cells               groups
-//! a b c d e f         0 1 2
-//! a d | b c e f       0 | 1 2
-//! a d | b e | c f     0 | 1 | 2
-//! ```
-//!
-//! The cutter of [`bisected`] solves a problem of its own for each cut, whose two groups are the sides. So both sides are
-//! connected. With m edges and k groups, that takes time in proportion to about m log k.
+//! It solves a problem of its own for each cut, whose two groups are the sides. So both sides are connected. With m edges and k
+//! groups, that takes time in proportion to about m log k.
 
 use std::sync::Arc;
 
-use super::allot_islands;
+use super::cuts::slanted_blocks;
 use super::growing::grown;
+use super::recursion::{Halves, label_by_cuts, move_to_front};
 use crate::partition::graph::{ClassId, GroupId, NodeId};
 use crate::partition::local::coarsen::Coarsening;
 use crate::partition::local::error::{Attempted, GaveUp};
-use crate::partition::local::level::{Level, WALL};
+use crate::partition::local::level::Level;
 use crate::partition::local::multilevel::{Descent, Opening, Recipe, Start};
 use crate::partition::local::refine::{FmPlan, Refiner, badness};
 use crate::partition::local::targets::{Target, Targets};
@@ -34,6 +25,16 @@ const BISECT: Recipe = Recipe {
     finish: &[],
 };
 
+/// Like [`BISECT`], for several quantities. A group that grows from a seed seldom gets its share of each.
+const BISECT_SEVERAL: Recipe = Recipe {
+    coarsening: Coarsening::Edges { nodes_per_group: 80 },
+    start: Start::New(&[
+        Opening { construction: grown, refiners: BISECT.refiners },
+        Opening { construction: slanted_blocks, refiners: BISECT.refiners },
+    ]),
+    ..BISECT
+};
+
 /// Each cut is the best of this many runs of the multilevel method. With more than `MANY_GROUPS`, only the first few cuts get
 /// more than one.
 const TRIES: usize = 3;
@@ -45,79 +46,6 @@ const START_WORK_PER_ARC: Work = 15;
 /// When bisections are compared, one whose sides miss their windows by a whole group's amount counts as longer by this many
 /// times its own length.
 const ERROR_COST: f64 = 2.0;
-
-/// The result of one cut: the cells and the groups of one side now stand first in their lists, and these are their numbers.
-#[derive(Clone, Copy)]
-pub struct Halves {
-    pub cells: usize,
-    pub groups: usize,
-}
-
-/// Shows the cells and groups to the `cutter`, and then both sides of each cut that it makes. The cutter gives `None` for a
-/// part that it leaves whole. This is a coroutine only so that a cutter may pause.
-pub async fn bisect_recursively<T>(
-    cells: &mut [T],
-    groups: &mut [GroupId],
-    mut cutter: impl AsyncFnMut(&mut [T], &mut [GroupId]) -> Attempted<Option<Halves>>,
-) -> Attempted<()> {
-    let mut waiting = vec![(cells, groups)];
-    while let Some((cells, groups)) = waiting.pop() {
-        if let Some(halves) = cutter(cells, groups).await? {
-            let (first_cells, other_cells) = cells.split_at_mut(halves.cells);
-            let (first_groups, other_groups) = groups.split_at_mut(halves.groups);
-            waiting.extend([(first_cells, first_groups), (other_cells, other_groups)]);
-        }
-    }
-    Ok(())
-}
-
-/// Bisects each island of a level without pins down to single groups, and gives the labels. The `cutter` sees each node in the
-/// form that `describe` gives it. Gives up if some group gets no node.
-pub fn label_by_cuts<T: Copy + Into<NodeId>>(
-    level: &Level,
-    targets: &Targets,
-    describe: impl Fn(NodeId) -> T,
-    mut cutter: impl FnMut(&mut [T], &[GroupId], &mut Random) -> Attempted<Halves>,
-    random: &mut Random,
-    meter: &Meter,
-) -> Attempted<Vec<GroupId>> {
-    let mut labels = meter.filled(WALL, level.span)?;
-    for mut island in allot_islands(level, targets, random, meter)? {
-        let mut nodes = Vec::with_capacity(island.nodes.len());
-        meter.for_each(island.nodes, cost::TOUCH, |node| nodes.push(describe(node)))?;
-        let cut_or_label = async |nodes: &mut [T], groups: &mut [GroupId]| {
-            if groups.is_empty() || nodes.len() < groups.len() {
-                return Err(GaveUp);
-            } else if groups.len() > 1 {
-                return cutter(nodes, groups, random).map(Some);
-            }
-            meter.for_each(&*nodes, cost::SCAN, |&node| labels[node.into()] = groups[0])?;
-            Ok(None)
-        };
-        meter.finish(bisect_recursively(&mut nodes, &mut island.unpinned_groups, cut_or_label))?;
-    }
-    Ok(labels)
-}
-
-/// Puts the chosen items first, and gives their number. Both the chosen and the others keep their order.
-pub fn move_to_front<T: Copy>(
-    items: &mut [T],
-    mut is_chosen: impl FnMut(T) -> bool,
-    meter: &Meter,
-) -> Result<usize, Stop> {
-    let mut others = Vec::with_capacity(items.len());
-    let mut chosen = 0;
-    meter.for_each(0..items.len(), cost::SCAN, |place| {
-        if is_chosen(items[place]) {
-            items[chosen] = items[place];
-            chosen += 1;
-        } else {
-            others.push(items[place]);
-        }
-    })?;
-    meter.for_each(items[chosen..].iter_mut().zip(others), cost::SCAN, |(item, other)| *item = other)?;
-    Ok(chosen)
-}
 
 /// A labelling by recursive multilevel bisection, which goes by the edges alone and so suits any graph.
 pub fn bisected(
@@ -159,10 +87,9 @@ fn best_bisection(
     let mut best = Err(GaveUp);
     let mut least_badness = f64::INFINITY;
     for _ in 0..tries {
-        let parts = meter.finish(descent.run(&BISECT, random, meter))?;
-        let error: i64 =
-            halves.groups().map(|half| parts.tallies_of(half)[halves.lead].error_with(0).abs()).sum();
-        let error_in_groups = error as f64 * groups as f64 / halves.totals[halves.lead].max(1) as f64;
+        let recipe = if halves.others.is_empty() { &BISECT } else { &BISECT_SEVERAL };
+        let parts = meter.finish(descent.run(recipe, random, meter))?;
+        let error_in_groups = parts.missed_share(meter)? * groups as f64;
         let badness = badness(&parts, meter)? * (1.0 + ERROR_COST * error_in_groups);
         if badness < least_badness {
             least_badness = badness;
@@ -212,5 +139,6 @@ fn targets_of_halves(
         }
     }
     let drifts = targets.drifts.clone();
-    Ok(Targets { class_of: vec![ClassId(0); 2], unpinned: 2, totals, all, drifts, ..*targets })
+    let others = targets.others.clone();
+    Ok(Targets { class_of: vec![ClassId(0); 2], unpinned: 2, totals, all, drifts, others, ..*targets })
 }

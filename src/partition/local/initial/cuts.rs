@@ -10,16 +10,19 @@
 //! B B B
 //! ```
 //!
-//! Where size and sum both matter, cuts also turn to balance the two together, since every group then needs a share of each
-//! hill. Cuts take no notice of holes, so the stray pieces of a group are given to its neighbours in the end. With n nodes and
+//! Where several quantities matter, cuts also turn to balance them together, since every group then needs a share of each
+//! hill. For two quantities some direction halves both, by the ham sandwich theorem. A graph gets made-up positions for that.
+//!
+//! Cuts take no notice of holes, so the stray pieces of a group are given to its neighbours in the end. With n nodes and
 //! k groups, all cuts take time in proportion to n log k.
 
+use std::array::from_fn;
 use std::f32::consts::PI;
 use std::ops::Add;
 
-use super::bisection::{Halves, label_by_cuts};
 use super::growing::{grown, grown_from_largest_pieces};
-use crate::partition::graph::{GroupId, NodeId};
+use super::recursion::{Halves, label_by_cuts};
+use crate::partition::graph::{GroupId, NodeId, embedding};
 use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::Level;
 use crate::partition::local::targets::Targets;
@@ -33,8 +36,21 @@ const MOST_NOISE: f64 = 0.8;
 /// more time.
 const ANGLES: usize = 24;
 
-/// What is added to the cost of a slanted cut for its length, and for sharing the groups unevenly. For scale, missing the
-/// second balanced quantity by a whole side's share costs 1.
+/// The best direction is then turned either way by half a step, a quarter of a step and so on, this many times.
+const FINER_ANGLES: usize = 5;
+
+/// Directions are spread over a part as if it were round, once it is this many times as long as it is wide. Few of the plain
+/// directions would cut it lengthwise.
+const LONG_FROM: f64 = 2.0;
+
+/// Slanted cuts balance up to this many quantities beside the leading one.
+const MOST_OTHERS: usize = 3;
+
+/// The direction of a slanted cut is first chosen on a sample of about this many nodes, or more.
+const SAMPLE: usize = 1000;
+
+/// What is added to the cost of a slanted cut for its length, and for sharing the groups unevenly. For scale, missing another
+/// quantity by a whole side's share costs 1.
 const LENGTH_COST: f64 = 0.02;
 const LOPSIDED_COST: f64 = 0.02;
 
@@ -75,7 +91,7 @@ pub fn varied_blocks(
     by_straight_cuts(level, targets, CutStyle { noise, is_slanted: false }, random, meter)
 }
 
-/// Straight cuts that turn to balance a second quantity too. Without one, these are [`varied_blocks`].
+/// Straight cuts that turn to balance the other quantities too. Without any, these are [`varied_blocks`].
 pub fn slanted_blocks(
     level: &Level,
     targets: &Targets,
@@ -86,7 +102,7 @@ pub fn slanted_blocks(
     by_straight_cuts(
         level,
         targets,
-        CutStyle { noise, is_slanted: targets.second().is_some() },
+        CutStyle { noise, is_slanted: !targets.others.is_empty() },
         random,
         meter,
     )
@@ -99,23 +115,26 @@ fn by_straight_cuts(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<Vec<GroupId>> {
-    if !level.pins.is_empty() || !level.is_grid() {
+    if !level.pins.is_empty() || !level.is_grid() && !style.is_slanted {
         return grown(level, targets, random, meter);
     }
-    let second = targets.second().unwrap_or(0);
-    let site_of = |node| {
+    let mut made_up = Vec::new();
+    let mut grain = (targets.totals[0] as f32 / level.node_count as f32).sqrt();
+    if !level.is_grid() {
+        made_up = embedding::positions(&level.arcs, NodeId::new(random.below(level.span)), meter)?;
+        grain = 1.0;
+    }
+    let site_of = |node: NodeId| {
         let load = level.load(node);
-        let position = level.position(node);
         CutSite {
             node,
-            position,
+            position: made_up.get(node.index()).copied().unwrap_or_else(|| level.position(node)),
             lead: load[targets.lead] as f32,
-            second: load[second] as f32,
+            others: from_fn(|index| targets.others.get(index).map_or(0.0, |&other| load[other] as f32)),
             cells: load[0] as f32,
         }
     };
-    let grain = (targets.totals[0] as f32 / level.node_count as f32).sqrt();
-    let mut slicer = Slicer { targets, second, slices: Vec::new(), grain, style, meter };
+    let mut slicer = Slicer { targets, slices: Vec::new(), grain, style, meter };
     let cutter = |sites: &mut [CutSite], groups: &[GroupId], random: &mut Random| {
         let cut = slicer.best_cut(sites, groups, random)?.ok_or(GaveUp)?;
         let near = cut.put_near_side_first(sites, meter)?;
@@ -131,7 +150,7 @@ fn by_straight_cuts(
 struct CutStyle {
     /// How much worse than the best a chosen cut may be, in widths of a group.
     noise: f64,
-    /// Whether cuts may run at any angle, so as to balance a second quantity as well as the size.
+    /// Whether cuts may run at any angle, so as to balance other quantities as well as the leading one.
     is_slanted: bool,
 }
 
@@ -140,9 +159,9 @@ struct CutStyle {
 struct CutSite {
     node: NodeId,
     position: (f32, f32),
-    /// What the node holds of the most tightly held quantity, and of the second quantity that slanted cuts balance.
+    /// What the node holds of the most tightly held quantity, and of the others that slanted cuts balance.
     lead: f32,
-    second: f32,
+    others: [f32; MOST_OTHERS],
     cells: f32,
 }
 
@@ -156,7 +175,7 @@ impl From<CutSite> for NodeId {
 #[derive(Clone, Copy, Default)]
 struct Mass {
     lead: f64,
-    second: f64,
+    others: [f64; MOST_OTHERS],
     cells: f64,
     /// The sum, over all the cells, of the length of the strip that each cell lies in. Divided by `cells`, it is their mean
     /// width.
@@ -190,8 +209,7 @@ struct StraightCut {
 /// Chooses straight cuts, by counting the nodes into parallel strips in each of several directions.
 struct Slicer<'a> {
     targets: &'a Targets,
-    /// The quantity that slanted cuts balance besides the size.
-    second: usize,
+
     /// What each of the parallel strips holds, for the direction that was tried last.
     slices: Vec<Mass>,
     /// The side of a typical node, in cells.
@@ -207,30 +225,72 @@ impl Slicer<'_> {
         groups: &[GroupId],
         random: &mut Random,
     ) -> Result<Option<StraightCut>, Stop> {
-        let CutStyle { noise, is_slanted } = self.style;
         let mut aims = Vec::with_capacity(groups.len());
         let mut sum = Mass::default();
         self.meter.for_each(groups, cost::TOUCH, |&group| {
             sum.lead += self.targets.aim(group);
-            sum.second += self.targets.of(group)[self.second].aim;
+            for (all, &other) in sum.others.iter_mut().zip(&self.targets.others) {
+                *all += self.targets.of(group)[other].aim;
+            }
             aims.push(sum);
         })?;
-        // Half of the time, all directions that slanted cuts try are turned by a random angle, for variety. Otherwise they
-        // include the axes, which suit a grid best.
-        let turn = if is_slanted && random.below(2) == 0 { random.unit() } else { 0.0 };
-        let flip = if noise > 0.0 && random.below(2) == 0 { -1.0 } else { 1.0 };
-        let directions = if is_slanted { ANGLES } else { 2 };
+        let flip = if self.style.noise > 0.0 && random.below(2) == 0 { -1.0 } else { 1.0 };
+        let directions = if self.style.is_slanted {
+            vec![self.best_slant(sites, &aims, flip, random)?]
+        } else {
+            vec![(flip, 0.0), (0.0, flip)]
+        };
         let mut best = None;
-        for step in 0..directions {
-            let (y, x) = if is_slanted {
-                libm::sincosf((step as f32 + turn) * PI / ANGLES as f32)
-            } else {
-                [(1.0, 0.0), (0.0, 1.0)][step]
-            };
-            let slicing = self.slice(sites, (flip * y, flip * x))?;
+        for along in directions {
+            let slicing = self.slice(sites, along)?;
             self.try_slices(slicing, &aims, &mut best, random)?;
         }
         Ok(best)
+    }
+
+    /// The direction across which a cut balances all quantities best. It is turned round if `flip` is −1.
+    fn best_slant(
+        &mut self,
+        sites: &[CutSite],
+        aims: &[Mass],
+        flip: f32,
+        random: &mut Random,
+    ) -> Result<(f32, f32), Stop> {
+        let mut sample = Vec::new();
+        let stride = (sites.len() / SAMPLE).max(1);
+        self.meter
+            .for_each(sites.chunks(stride), cost::TOUCH, |run| sample.push(run[random.below(run.len())]))?;
+        let stretch = Stretch::of(&sample);
+        let direction = |angle: f32| stretch.direction(libm::sincosf(angle), flip);
+        // Half of the time, all directions are turned by a random angle, for variety. Otherwise they include the axes, which suit a
+        // grid best.
+        let turn = if random.below(2) == 0 { random.unit() } else { 0.0 };
+        let mut step = PI / ANGLES as f32;
+        // Gives the cost and the angle of the best cut, if it beats `best`.
+        let mut best_of = |sites: &[CutSite], angles: &mut dyn Iterator<Item = f32>, mut best: (f64, f32)| {
+            for angle in angles {
+                let mut cut = None;
+                let slicing = self.slice(sites, direction(angle))?;
+                self.try_slices(slicing, aims, &mut cut, random)?;
+                if let Some(cut) = cut.filter(|cut| cut.cost < best.0) {
+                    best = (cut.cost, angle);
+                }
+            }
+            Ok::<_, Stop>(best)
+        };
+        let mut best = best_of(
+            &sample,
+            &mut (0..ANGLES).map(|index| (index as f32 + turn) * step),
+            (f64::INFINITY, 0.0),
+        )?;
+        if stride > 1 {
+            best = best_of(sites, &mut [best.1].into_iter(), (f64::INFINITY, 0.0))?;
+        }
+        for _ in 0..FINER_ANGLES {
+            step /= 2.0;
+            best = best_of(sites, &mut [best.1 - step, best.1 + step].into_iter(), best)?;
+        }
+        Ok(direction(best.1))
     }
 
     /// Divides the nodes into parallel strips across a direction, and adds up what each strip holds in `self.slices`.
@@ -256,7 +316,7 @@ impl Slicer<'_> {
             for site in chunk {
                 let slice = &mut self.slices[slicing.slice_of(site)];
                 slice.lead += f64::from(site.lead);
-                slice.second += f64::from(site.second);
+                slice.others = from_fn(|index| slice.others[index] + f64::from(site.others[index]));
                 slice.cells += f64::from(site.cells);
             }
             self.meter.spend(cost::VISIT + cost::times(chunk.len(), COUNTING_WORK))?;
@@ -296,8 +356,12 @@ impl Slicer<'_> {
             let lacking = wanted - passed.lead;
             let near = passed + crossed.times((lacking / crossed.lead.max(1e-9)).clamp(0.0, 1.0));
             let cost = if self.style.is_slanted {
-                let imbalance =
-                    (near.second / total.second.max(1e-9) - aim.second / all.second.max(1e-9)).abs();
+                let share = |mass: &Mass, whole: &Mass, other: usize| {
+                    mass.others[other] / whole.others[other].max(1e-9)
+                };
+                let missed =
+                    (0..MOST_OTHERS).map(|other| share(&near, &total, other) - share(aim, &all, other));
+                let imbalance = missed.map(square).sum::<f64>().sqrt();
                 let length = total.cells.sqrt() * f64::from(slicing.scale) / slicing.count as f64;
                 imbalance / evenness + LENGTH_COST * length + LOPSIDED_COST / evenness.sqrt()
             } else {
@@ -314,6 +378,44 @@ impl Slicer<'_> {
             self.meter.charge(PRICING_WORK);
         }
         Ok(())
+    }
+}
+
+/// A linear map from the directions of a round part to those of a long one.
+struct Stretch {
+    down: f32,
+    right: f32,
+    shear: f32,
+}
+
+impl Stretch {
+    /// The map that undoes the covariance of the sites' positions, by its Cholesky factor.
+    fn of(sites: &[CutSite]) -> Self {
+        let mean = |term: &dyn Fn(f64, f64) -> f64| {
+            let terms = sites.iter().map(|site| term(site.position.0.into(), site.position.1.into()));
+            terms.sum::<f64>() / sites.len() as f64
+        };
+        let mean_y = mean(&|y, _| y);
+        let mean_x = mean(&|_, x| x);
+        // A cell has some extent of its own, which keeps a single line of cells from being endlessly thin.
+        let yy = mean(&|y, _| square(y - mean_y)) + 0.1;
+        let xx = mean(&|_, x| square(x - mean_x)) + 0.1;
+        let yx = mean(&|y, x| (y - mean_y) * (x - mean_x));
+        let determinant = yy * xx - yx * yx;
+        // The trace over the root of the determinant is r + 1/r, where r is the ratio of length to width.
+        if (yy + xx) / determinant.sqrt() < LONG_FROM + LONG_FROM.recip() {
+            return Self { down: 1.0, right: 1.0, shear: 0.0 };
+        }
+        let right = (yy / determinant).sqrt();
+        Self { down: yy.sqrt().recip() as f32, right: right as f32, shear: (-right * yx / yy) as f32 }
+    }
+
+    /// The stretched direction, with a length of 1, times `sign`.
+    fn direction(&self, (y, x): (f32, f32), sign: f32) -> (f32, f32) {
+        let down = self.down * y + self.shear * x;
+        let right = self.right * x;
+        let scale = sign / (down * down + right * right).sqrt();
+        (scale * down, scale * right)
     }
 }
 
@@ -367,8 +469,13 @@ impl StraightCut {
 
 impl Mass {
     fn times(self, share: f64) -> Self {
-        let Self { lead, second, cells, widths } = self;
-        Self { lead: lead * share, second: second * share, cells: cells * share, widths: widths * share }
+        let Self { lead, others, cells, widths } = self;
+        Self {
+            lead: lead * share,
+            others: others.map(|other| other * share),
+            cells: cells * share,
+            widths: widths * share,
+        }
     }
 
     /// Estimates the border needed to divide these cells into `groups` groups. It treats them as a rectangle of the same area and
@@ -399,7 +506,7 @@ impl Add for Mass {
     fn add(self, other: Self) -> Self {
         Self {
             lead: self.lead + other.lead,
-            second: self.second + other.second,
+            others: from_fn(|index| self.others[index] + other.others[index]),
             cells: self.cells + other.cells,
             widths: self.widths + other.widths,
         }

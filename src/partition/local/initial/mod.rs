@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | [`grown`] | groups grow from seeds and pins | nothing |
 //! | [`bisected`] | recursive multilevel bisection | no pins |
-//! | [`blocks`], [`varied_blocks`], [`slanted_blocks`] | recursive straight cuts | a grid without pins |
+//! | [`blocks`], [`varied_blocks`], [`slanted_blocks`] | recursive straight cuts | no pins; a grid, or several quantities to balance |
 //!
 //! A start whose needs are not met falls back on [`grown`].
 //!
@@ -16,6 +16,7 @@
 mod bisection;
 mod cuts;
 mod growing;
+mod recursion;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -28,9 +29,10 @@ use crate::partition::graph::{Bfs, GroupId, NodeId};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, cost};
 
-pub use bisection::{Halves, bisect_recursively, bisected, move_to_front};
+pub use bisection::bisected;
 pub use cuts::{blocks, slanted_blocks, varied_blocks};
 pub use growing::{FREE, grown, grown_from_largest_pieces, largest_pieces};
+pub use recursion::{Halves, bisect_recursively, move_to_front};
 
 /// How many moves or swaps of groups between islands are tried for each group, before fitting the groups to the islands is
 /// given up.

@@ -79,7 +79,7 @@ pub async fn find(
         let filled = fill(&level, targets, &skeletons, random, meter).await;
         let Some(parts) = unless_stopped(filled, meter)? else { continue };
         if parts.is_valid() {
-            return Ok(Some(Solution { group_of: parts.labels, class_of: targets.class_of.clone() }));
+            return Ok(Some(parts.into_solution()));
         }
         for group in targets.groups() {
             let lack = (-parts.tallies_of(group)[0].excess).max(0);

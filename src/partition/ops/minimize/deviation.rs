@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 use super::incumbent::{Evenness, Hold, Incumbent};
 use crate::Error;
-use crate::partition::local::{Repair, usual_work};
-use crate::partition::model::Costs;
+use crate::partition::local::{Repair, find, usual_work};
+use crate::partition::model::{Costs, Problem, Solution};
 use crate::partition::result::Ended;
 use crate::partition::{bounds, portfolio};
-use crate::runtime::{MILLISECOND, Meter, Random, Settings, Work, cost};
+use crate::runtime::{MILLISECOND, Meter, Random, Settings, Stop, Work, cost};
 
 /// At first, each search for a partition within a given deviation may take this much work, plus `FIRST_WORK_PER_CELL` for each
 /// cell. The allowance doubles in each later pass.
@@ -27,6 +27,14 @@ const FIRST_WORK_PER_CELL: Work = 80;
 /// redraw groups. A repair gets more because it has far less to do, and so is likelier to succeed.
 const BALANCING_EFFORT: Work = 2;
 const REDRAWING_EFFORT: Work = 10;
+
+/// With several quantities, each pass gives this many times the work of one search to new layouts.
+const LAYOUT_EFFORT: Work = 24;
+
+/// A new layout aims at this share of the best deviation so far, and at `LOOSEST_AIM` of the targets at most. Loose windows would
+/// let its first cuts leave the later ones no chance.
+const LAYOUT_AIM: f64 = 0.25;
+const LOOSEST_AIM: f64 = 0.02;
 
 /// Each search for a better partition allows a deviation of `bound + share * (best - bound)`. The share starts at
 /// `FIRST_KEPT_GAP`, which is small because the first partition is poor. Later it stays roughly between `LEAST_KEPT_GAP` and
@@ -70,6 +78,9 @@ struct Prober<'p, 'a> {
     work: Work,
     /// The next search for a better partition allows the lower bound plus this share of the gap up to the best known deviation.
     kept_gap: f64,
+    /// The number of new layouts that were tried, and the work that is left for more.
+    layouts: usize,
+    layout_credit: f64,
     random: Random,
     meter: &'p Meter,
 }
@@ -136,7 +147,19 @@ impl<'p, 'a> Prober<'p, 'a> {
     ) -> Self {
         let work = FIRST_WORK + FIRST_WORK_PER_CELL * best.solved.rules.cell_count();
         let random = Random::new(settings.seed.wrapping_add(rank as u64));
-        Self { best, evenness, rank, bound: 0, settings, work, kept_gap: FIRST_KEPT_GAP, random, meter }
+        Self {
+            best,
+            evenness,
+            rank,
+            bound: 0,
+            settings,
+            work,
+            kept_gap: FIRST_KEPT_GAP,
+            layouts: 0,
+            layout_credit: 0.0,
+            random,
+            meter,
+        }
     }
 
     fn value(&self) -> u64 {
@@ -148,6 +171,12 @@ impl<'p, 'a> Prober<'p, 'a> {
     }
 
     fn pass(&mut self) -> Result<(), Error> {
+        if self.rank == 0
+            && self.best.solved.costs.is_empty()
+            && self.best.solved.rules.cell_count() > EXACT_UP_TO
+        {
+            self.try_layouts()?;
+        }
         self.lower_value()?;
         self.raise_bound()?;
         // On a small map, ask for any better partition at all. One quick refutation then proves the best deviation, however far
@@ -157,6 +186,34 @@ impl<'p, 'a> Prober<'p, 'a> {
             && self.probe(self.value() - 1, Begin::Afresh)?
         {}
         self.work = self.work.saturating_mul(2).min(Work::MAX / 32);
+        Ok(())
+    }
+
+    /// With several quantities, the layout of the groups decides how even they can get, and no repair changes the layout. So this
+    /// makes new groups again and again, and offers each result however far it is from its aim.
+    fn try_layouts(&mut self) -> Result<(), Error> {
+        let meter = self.meter;
+        let aim = ((LAYOUT_AIM * self.value() as f64) as u64).min(self.evenness.of_targets(LOOSEST_AIM));
+        let rules = self.evenness.rules(aim.max(self.bound), &[], Hold::Distance);
+        let Ok(problem) = Ended::split(bounds::prepare(&rules, self.settings.memory, meter))? else {
+            return Ok(());
+        };
+        if problem.binding_quantities().count() < 2 {
+            return Ok(());
+        }
+        self.layout_credit += (LAYOUT_EFFORT * self.work) as f64;
+        let value = self.value();
+        while self.layout_credit > 0.0 && self.value() > aim {
+            let began = meter.total();
+            if let Some(solution) = find::any_layout(&problem, self.layouts, self.random.bits(), meter)? {
+                self.best.offer_if_valid(&rules, &problem, &solution, meter)?;
+            }
+            self.layouts += 1;
+            self.layout_credit -= (meter.total() - began + cost::ATTEMPT) as f64;
+        }
+        if self.value() < value {
+            self.kept_gap = LEAST_KEPT_GAP;
+        }
         Ok(())
     }
 
@@ -210,25 +267,12 @@ impl<'p, 'a> Prober<'p, 'a> {
             return Ok(true);
         };
         let settings = Settings { seed: self.random.bits(), natural_shapes: false, ..self.settings };
-        let mut repaired = None;
-        let mut afresh = self.work;
         let stays_close = !best.solved.costs.is_empty();
-        if begin == Begin::ByRepair && (stays_close || problem.total.size >= REPAIRS_FROM) {
-            let mut balancing = BALANCING_EFFORT * self.work;
-            let mut redrawing = REDRAWING_EFFORT * self.work;
-            // With quantities beyond size and sum, redrawing a few groups seldom helps where moving borders has failed. So the
-            // work for redrawing goes to the search from scratch.
-            if !problem.further().is_empty() {
-                balancing *= 2;
-                afresh = redrawing;
-                redrawing = 0;
-            }
-            let repair = Repair { stays_close, balancing, redrawing, seed: settings.seed };
-            repaired = repair.run(&problem, &Costs::of_moves(&problem, &best.partition, meter)?, meter)?;
-        }
+        let may_repair = begin == Begin::ByRepair && (stays_close || problem.total.size >= REPAIRS_FROM);
+        let repaired = if may_repair { self.repaired(&problem, settings.seed)? } else { None };
         let verdict = match repaired {
             Some(solution) => Some(Ok(solution)),
-            None => meter.within(afresh, || Ended::split(portfolio::decide(&problem, settings, meter)))?,
+            None => meter.within(self.work, || Ended::split(portfolio::decide(&problem, settings, meter)))?,
         };
         match verdict {
             Some(Ok(solution)) => self.best.offer_of(&rules, &problem, &solution, meter)?,
@@ -236,6 +280,18 @@ impl<'p, 'a> Prober<'p, 'a> {
             None => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Tries to make the best partition valid for a probe's problem.
+    fn repaired(&self, problem: &Problem, seed: u64) -> Result<Option<Solution>, Stop> {
+        let stays_close = !self.best.solved.costs.is_empty();
+        let balancing = BALANCING_EFFORT * self.work;
+        let mut repair = Repair { stays_close, balancing, redrawing: REDRAWING_EFFORT * self.work, seed };
+        // With quantities beyond size and sum, redrawing a few groups seldom helps where moving borders has failed.
+        if !problem.further().is_empty() {
+            repair = Repair { balancing: 2 * balancing, redrawing: 0, ..repair };
+        }
+        repair.run(problem, &Costs::of_moves(problem, &self.best.partition, self.meter)?, self.meter)
     }
 
     fn refute(&mut self, most: u64) {

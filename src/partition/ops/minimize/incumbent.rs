@@ -6,7 +6,7 @@ use crate::Error;
 use crate::partition::bounds;
 use crate::partition::model::{Costs, Numbering, Problem, Solution};
 use crate::partition::ops::find::Solved;
-use crate::partition::result::{Ended, Labelling, amounts};
+use crate::partition::result::{Ended, Labelling, amounts, violations};
 use crate::partition::rules::{CheckedRules, Measure, Window};
 use crate::runtime::{Meter, Settings, Stop, cost, report};
 
@@ -86,6 +86,22 @@ impl<'a> Incumbent<'a> {
     ) -> Result<(), Error> {
         let mut numbering = Numbering::new(rules, problem, meter)?;
         numbering.write(problem, solution, meter)?;
+        self.offer(&Solution::of(&numbering.labelling, &self.solved.problem, meter)?, meter)
+    }
+
+    /// Like [`offer_of`](Self::offer_of), for connected groups that may break any rule.
+    pub fn offer_if_valid(
+        &mut self,
+        rules: &CheckedRules,
+        problem: &Problem,
+        groups: &Solution,
+        meter: &Meter,
+    ) -> Result<(), Error> {
+        let mut numbering = Numbering::new(rules, problem, meter)?;
+        numbering.write(problem, groups, meter)?;
+        if !violations(&self.solved.rules, &numbering.labelling, meter)?.is_empty() {
+            return Ok(());
+        }
         self.offer(&Solution::of(&numbering.labelling, &self.solved.problem, meter)?, meter)
     }
 
@@ -182,6 +198,13 @@ impl<'a> Evenness<'a> {
     fn reach(&self, most: u64, target: Window) -> u64 {
         let relative = || u128::from(most) * u128::from(target.max.max(1)) / MILLION;
         if self.is_relative && most < u64::MAX { relative().try_into().unwrap_or(u64::MAX) } else { most }
+    }
+
+    /// The deviation of a group that misses an even share of the first quantity by this share of it.
+    pub fn of_targets(&self, share: f64) -> u64 {
+        let total = self.measures.first().map_or(0, |&measure| self.rules.quantity(measure).total);
+        let whole = if self.is_relative { MILLION as u64 } else { total / self.rules.k as u64 };
+        (share * whole as f64) as u64
     }
 
     /// The least value above this one that a deviation can have.
