@@ -32,7 +32,6 @@ impl<T> Rows<T> {
     }
 
     /// Takes `items` as they are. `starts` has where each row begins among them, and then where the last one ends.
-    #[cfg(feature = "files")]
     pub fn from_starts(starts: Vec<u32>, items: Vec<T>) -> Self {
         debug_assert!(starts.is_sorted() && starts.last() == Some(&(items.len() as u32)));
         Self { starts, items }

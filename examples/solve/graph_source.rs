@@ -1,6 +1,5 @@
 //! Graphs on the command line.
 
-use std::fmt::Write;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
@@ -178,11 +177,9 @@ impl Source for GraphFile {
         if self.format != Format::Metis {
             return partition.to_csv();
         }
-        partition.node_labels().fold(String::new(), |mut text, group| {
-            // Writing to a string can't fail.
-            let _ = writeln!(text, "{group}");
-            text
-        })
+        // Formatting a number takes far longer than copying it, so each is formatted once.
+        let lines: Vec<String> = partition.groups().map(|group| format!("{}\n", group.number())).collect();
+        partition.node_labels().map(|group| lines[group].as_str()).collect()
     }
 
     fn raster(_: &Partition<Graph>) -> Option<String> {

@@ -3,6 +3,7 @@
 #[cfg(feature = "files")]
 mod reader;
 
+use std::array;
 use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -280,11 +281,14 @@ impl Graph {
     }
 }
 
+/// An iterator's own count of its edges is trusted up to this many.
+const MOST_RESERVED_EDGES: usize = 1 << 16;
+
 fn checked_edges(nodes: usize, edges: impl Iterator<Item = (usize, usize, u32)>) -> Result<Vec<Edge>, Error> {
     if edges.size_hint().0 > Graph::MAX_EDGES {
         return Err(Error::GraphTooLarge);
     }
-    let mut checked = Vec::new();
+    let mut checked = Vec::with_capacity(edges.size_hint().0.min(MOST_RESERVED_EDGES));
     for (index, (one, other, weight)) in edges.enumerate() {
         let node = one.max(other);
         if node >= nodes {
@@ -397,36 +401,38 @@ impl Edges {
             return Ok((Self::default(), None));
         }
         let is_weighted = proper.clone().any(|edge| edge.weight != 1);
-        let both_ways = proper.flat_map(|&Edge { ends: [one, other], weight }| {
-            [(one as usize, (other, weight)), (other as usize, (one, weight))]
-        });
-        let mut arcs = Rows::grouped(nodes, both_ways, meter)?;
-        let mut lists = Rows::with_capacity(nodes, arcs.items().len());
-        let mut weights = Vec::new();
+        let grouped = |wants_weights: bool| {
+            let both_ways = proper.clone().flat_map(move |&Edge { ends: [one, other], weight }| {
+                let [forth, back] = if wants_weights { [weight; 2] } else { [other, one] };
+                [(one as usize, forth), (other as usize, back)]
+            });
+            Rows::grouped(nodes, both_ways, meter)
+        };
+        let others = grouped(false)?;
+        let weights = if is_weighted { Some(grouped(true)?) } else { None };
+        let mut lists = Lists::new(is_weighted);
         let mut conflict = None;
         for node in 0..nodes {
-            arcs[node].sort_unstable();
-            for repeats in arcs[node].chunk_by(|one, other| one.0 == other.0) {
+            for (index, &other) in others[node].iter().enumerate() {
+                lists.push(other, weights.as_ref().map_or(1, |weights| weights[node][index]));
+            }
+            lists.end_list(&mut |repeats| {
                 let (other, lightest) = repeats[0];
                 let (_, heaviest) = repeats[repeats.len() - 1];
                 if lightest != heaviest && conflict.is_none() {
                     conflict =
                         Some([lightest, heaviest].map(|weight| Edge { ends: [node as u32, other], weight }));
                 }
-                lists.push(other);
-                if is_weighted {
-                    weights.push(lightest);
-                }
-            }
-            lists.end_row();
-            meter.spend(cost::SCAN + cost::times(arcs[node].len(), cost::VISIT))?;
+                lightest
+            });
+            meter.spend(cost::SCAN + cost::times(others[node].len(), cost::VISIT))?;
         }
-        Ok((Self::from_lists(lists, weights), conflict))
+        Ok((Self::from_lists(lists), conflict))
     }
 
-    /// Makes the edges from adjacency lists that are ascending and symmetric, without loops or repeats. Empty
-    /// `weights` mean all 1.
-    pub fn from_lists(mut lists: Rows<u32>, mut weights: Vec<u32>) -> Self {
+    /// Makes the edges from adjacency lists that are symmetric and have no loops.
+    fn from_lists(Lists { starts, others, mut weights, .. }: Lists) -> Self {
+        let mut lists = Rows::from_starts(starts, others);
         if lists.items().is_empty() {
             return Self::default();
         } else if weights.iter().all(|&weight| weight == 1) {
@@ -446,6 +452,7 @@ impl Edges {
         self.lists.items().len() / 2
     }
 
+    #[inline]
     pub fn is_weighted(&self) -> bool {
         !self.weights.is_empty()
     }
@@ -454,6 +461,12 @@ impl Edges {
     #[inline]
     pub fn of(&self, node: usize) -> &[u32] {
         if self.is_empty() { &[] } else { &self.lists[node] }
+    }
+
+    /// The weights of a node's edges, in the order of [`of`](Self::of), or nothing if all edges weigh 1.
+    #[inline]
+    pub fn weights_of(&self, node: usize) -> &[u32] {
+        if self.is_weighted() { &self.weights[self.lists.span(node)] } else { &[] }
     }
 
     /// The weight of the edge from `node` to its neighbour number `index`, in the order of [`of`](Self::of).
@@ -482,5 +495,108 @@ impl Edges {
                 weight: self.nth_weight(node, index),
             })
         })
+    }
+}
+
+/// Gives the one weight of an edge that a list has several times. It gets the neighbour with each of its weights, lightest first.
+type Merge<'a> = dyn FnMut(&[(u32, u32)]) -> u32 + 'a;
+
+/// Adjacency lists that are built one node after another. A list is ascending and without repeats once it has been ended.
+struct Lists {
+    /// Where each node's neighbours start in `others`, and last where those of the open list do.
+    starts: Vec<u32>,
+    others: Vec<u32>,
+    /// The weight of the edge to each of `others`, or nothing unless `is_weighted`.
+    weights: Vec<u32>,
+    is_weighted: bool,
+    /// Room to sort a list together with its weights.
+    arcs: Vec<(u32, u32)>,
+}
+
+impl Lists {
+    fn new(is_weighted: bool) -> Self {
+        Self { starts: vec![0], others: Vec::new(), weights: Vec::new(), is_weighted, arcs: Vec::new() }
+    }
+
+    /// Adds a neighbour to the open list.
+    #[inline]
+    fn push(&mut self, other: u32, weight: u32) {
+        self.others.push(other);
+        if self.is_weighted {
+            self.weights.push(weight);
+        }
+    }
+
+    /// Sorts the open list and opens the next. Repeats become one entry, which `merge` weighs if there are weights.
+    #[inline]
+    fn end_list(&mut self, merge: &mut Merge<'_>) {
+        let start = self.starts[self.starts.len() - 1] as usize;
+        let is_done = match self.others.len() - start {
+            0..=8 => self.sort_short::<8>(start),
+            9..=16 => self.sort_short::<16>(start),
+            _ if self.others[start..].is_sorted_by(|one, next| one < next) => true,
+            17..=32 => self.sort_short::<32>(start),
+            _ => false,
+        };
+        if !is_done {
+            self.sort_and_merge(start, merge);
+        }
+        self.starts.push(self.others.len() as u32);
+    }
+
+    /// Sorts an open list of at most `N` entries, unless it has repeats, and returns whether it did.
+    ///
+    /// Each entry goes to its rank, which is the number of lesser entries. Counting those takes a few vector instructions, where
+    /// a sort by comparisons would mispredict a branch for nearly every entry.
+    fn sort_short<const N: usize>(&mut self, start: usize) -> bool {
+        // Vector instructions compare signed numbers, so the padding must be the greatest as one of those too.
+        const PADDING: u32 = i32::MAX as u32;
+        let len = self.others.len() - start;
+        self.others.extend([PADDING; N]);
+        let list = &mut self.others[start..][..N];
+        let entries: [u32; N] = array::from_fn(|index| list[index]);
+        let mut ranks = [0_u32; N];
+        for entry in entries {
+            for (rank, other) in ranks.iter_mut().zip(entries) {
+                *rank += u32::from((entry as i32) < other as i32);
+            }
+        }
+        // Repeats share the lowest of their ranks, which lowers the sum.
+        let is_distinct = 2 * ranks.iter().sum::<u32>() as usize == len * (2 * N - len - 1);
+        if is_distinct {
+            for (rank, entry) in ranks.into_iter().zip(entries) {
+                list[rank as usize % N] = entry;
+            }
+        }
+        if is_distinct && self.is_weighted {
+            let mut sorted = [0; N];
+            for (rank, &weight) in ranks.into_iter().zip(&self.weights[start..]) {
+                sorted[rank as usize] = weight;
+            }
+            self.weights[start..].copy_from_slice(&sorted[..len]);
+        }
+        self.others.truncate(start + len);
+        is_distinct
+    }
+
+    fn sort_and_merge(&mut self, start: usize, merge: &mut Merge<'_>) {
+        if !self.is_weighted {
+            let list = &mut self.others[start..];
+            list.sort_unstable();
+            let mut last_kept = 0;
+            for index in 1..list.len() {
+                last_kept += usize::from(list[index] != list[last_kept]);
+                list[last_kept] = list[index];
+            }
+            self.others.truncate(start + last_kept + 1);
+            return;
+        }
+        self.arcs.clear();
+        self.arcs.extend(self.others.drain(start..).zip(self.weights.drain(start..)));
+        self.arcs.sort_unstable_by_key(|&(other, weight)| u64::from(other) << 32 | u64::from(weight));
+        for repeats in self.arcs.chunk_by(|one, other| one.0 == other.0) {
+            self.others.push(repeats[0].0);
+            self.weights.push(if repeats.len() == 1 { repeats[0].1 } else { merge(repeats) });
+        }
     }
 }

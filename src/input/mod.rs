@@ -37,6 +37,9 @@ const MAX_LINE: usize = 512 << 20;
 /// find a closing quote.
 const MAX_QUOTED: usize = 1 << 20;
 
+/// How far a file without quoted fields is read ahead, in bytes. So little text stays in the processor's cache.
+const SHORT_LOOKAHEAD: usize = 32 << 10;
+
 const SAVE: &str = "save the file as CSV in UTF-8";
 
 /// A check that is run on a very long line while it is being read, so that the line can be refused before all of it is in memory.
@@ -55,6 +58,10 @@ pub(crate) struct Lines<'a> {
     buffer: String,
     /// Where the next line starts in `buffer`.
     start: usize,
+    /// A line that starts before this byte of `buffer` is known to end in it.
+    whole_until: usize,
+    /// How many bytes beyond a line are in memory before the line is given out, unless the file ends sooner.
+    lookahead: usize,
     /// The number of the next line, counted from 1.
     number: usize,
     /// The line and the column at which the file ends, once its last line has been taken.
@@ -66,11 +73,28 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(crate) fn new(input: &'a mut dyn Read, check: LineCheck) -> Result<Self, Error> {
-        let decoder = Some(UTF_8.new_decoder());
-        let buffer = String::new();
-        let mut lines =
-            Self { input, decoder, buffer, start: 0, number: 1, end: (1, 1), is_fenced: false, check };
-        lines.fill(HEAD)?;
+        Self::with_lookahead(input, check, MAX_QUOTED)
+    }
+
+    /// The lines of a file that has no quoted fields, and so no records.
+    pub(crate) fn unquoted(input: &'a mut dyn Read) -> Result<Self, Error> {
+        Self::with_lookahead(input, |_| Ok(()), SHORT_LOOKAHEAD)
+    }
+
+    fn with_lookahead(input: &'a mut dyn Read, check: LineCheck, lookahead: usize) -> Result<Self, Error> {
+        let mut lines = Self {
+            input,
+            decoder: Some(UTF_8.new_decoder()),
+            buffer: String::new(),
+            start: 0,
+            whole_until: 0,
+            lookahead,
+            number: 1,
+            end: (1, 1),
+            is_fenced: false,
+            check,
+        };
+        lines.fill(lookahead)?;
         // A file that was converted twice has a second byte-order mark.
         lines.start = lines.buffer.len() - lines.buffer.trim_start_matches('\u{feff}').len();
         if lines.rest().trim_start().starts_with("```") {
@@ -97,7 +121,34 @@ impl<'a> Lines<'a> {
 
     /// The next line without its ending, even if it is empty.
     pub(crate) fn next_line(&mut self) -> Result<Option<Excerpt<'_>>, Error> {
-        self.take(|text| text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')))
+        self.take(line_length)
+    }
+
+    /// The next line and some of the text after it, without consuming any. A caller that goes through every byte of the line
+    /// finds its end anyway, and gives that to [`pass_line`](Self::pass_line).
+    #[inline]
+    pub(crate) fn peek_line(&mut self) -> Result<Option<Excerpt<'_>>, Error> {
+        if self.start >= self.whole_until {
+            self.measure(0, line_length)?;
+            let settled = &self.buffer.as_bytes()[..self.buffer.len().saturating_sub(self.lookahead)];
+            self.whole_until = match self.decoder {
+                Some(_) => settled.iter().rposition(|&byte| is_line_break(byte)).unwrap_or(0),
+                None => self.buffer.len(),
+            };
+        }
+        let text = self.rest();
+        Ok((!text.is_empty()).then_some(Excerpt { number: self.number, text }))
+    }
+
+    /// Consumes the next line, which has `length` bytes before its ending.
+    #[inline]
+    pub(crate) fn pass_line(&mut self, length: usize) {
+        let line = self.start..self.start + length;
+        self.start = line.end + ending_length(&self.buffer.as_bytes()[line.end..]);
+        if self.start == self.buffer.len() {
+            self.end = (self.number, 1 + self.buffer[line].chars().count());
+        }
+        self.number += 1;
     }
 
     /// The next record, even if it is empty, without its ending. A record is a line, except that a line break
@@ -132,6 +183,7 @@ impl<'a> Lines<'a> {
         Ok((self.number, self.buffer))
     }
 
+    #[inline]
     fn rest(&self) -> &str {
         &self.buffer[self.start..]
     }
@@ -162,15 +214,14 @@ impl<'a> Lines<'a> {
                 (self.check)(line)?;
             }
             // Accept the line only once enough text after it is in memory to show whether a quote in it is ever closed.
-            if self.decoder.is_none() || after.len() > MAX_QUOTED {
-                let ending = if after.starts_with("\r\n") { 2 } else { after.len().min(1) };
-                return Ok((from + line.len(), from + line.len() + ending));
+            if self.decoder.is_none() || after.len() > self.lookahead {
+                return Ok((from + line.len(), from + line.len() + ending_length(after.as_bytes())));
             }
             if line.len() > MAX_LINE {
                 let message = format!("this line is longer than {} MiB: {SAVE}", MAX_LINE >> 20);
                 return Err(Excerpt { number: self.number, text: self.rest() }.error(&line[..0], message));
             }
-            self.fill(from + (2 * line.len()).min(MAX_LINE) + 2 * MAX_QUOTED)?;
+            self.fill(from + (2 * line.len()).min(MAX_LINE) + 2 * self.lookahead)?;
             self.trim_end();
         }
     }
@@ -178,7 +229,8 @@ impl<'a> Lines<'a> {
     /// Decodes until `rest` has `wanted` bytes, or the input ends.
     fn fill(&mut self, wanted: usize) -> Result<(), Error> {
         self.buffer.drain(..std::mem::take(&mut self.start));
-        let mut bytes = [0; 8 << 10];
+        self.whole_until = 0;
+        let mut bytes = [0; 16 << 10];
         let mut text = String::new();
         if !self.buffer.is_empty() {
             self.buffer.reserve_exact((wanted + 4 * bytes.len()).saturating_sub(self.buffer.len()));
@@ -218,6 +270,22 @@ impl<'a> Lines<'a> {
             self.buffer.truncate(self.start + rest.len());
         }
     }
+}
+
+#[inline]
+pub(crate) fn is_line_break(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// The length of the first line of `text`, if a line break ends it.
+fn line_length(text: &str) -> Option<usize> {
+    text.bytes().position(is_line_break)
+}
+
+/// The length of a line's ending, given all that follows the line.
+#[inline]
+fn ending_length(after: &[u8]) -> usize {
+    if after.starts_with(b"\r\n") { 2 } else { after.len().min(1) }
 }
 
 /// How many fields of a record are looked at to find the separator. More would slow wide tables down.
@@ -303,7 +371,7 @@ pub(crate) fn records(mut text: &str) -> impl Iterator<Item = &str> + Clone {
             return None;
         }
         let (record, rest) = text.split_at(record_length(text).unwrap_or(text.len()));
-        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or(rest);
+        text = &rest[ending_length(rest.as_bytes())..];
         Some(record)
     })
 }

@@ -14,10 +14,9 @@ use std::io::Read;
 use super::Reader;
 use super::dataset::{Columns, Dataset, Draft};
 use crate::Error;
-use crate::graph::{Edges, Graph, Names};
-use crate::input::Lines;
+use crate::graph::{Edges, Graph, Lists, Names};
 use crate::input::table::refuse_other_format;
-use crate::rows::Rows;
+use crate::input::{Lines, is_line_break};
 use crate::text::{Excerpt, counted, quoted};
 
 /// The most weights that one node may have. Each is a column with a name.
@@ -46,7 +45,7 @@ impl Reader {
 }
 
 fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
-    let mut lines = Lines::new(input, |_| Ok(()))?;
+    let mut lines = Lines::unquoted(input)?;
     let header = loop {
         let Some(line) = lines.next_line()? else {
             return Err(lines.error_at_end("the file has no header `nodes edges`".to_owned()));
@@ -56,37 +55,42 @@ fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
             break MetisHeader::new(line)?;
         }
     };
-    let mut body = NodeLines {
-        starts: vec![0],
-        adds_parallel: reader.add_parallel,
-        is_weighted: header.has_edge_weights && reader.is_weighted(),
-        ..NodeLines::default()
-    };
-    let promise = format!("the header says {}", counted(header.nodes as u64, "node"));
-    while let Some(line) = lines.next_line()? {
+    let mut body = NodeLines::new(reader, &header);
+    let promise = || format!("the header says {}", counted(header.nodes as u64, "node"));
+    while body.len() < header.nodes {
+        let Some(line) = lines.peek_line()? else {
+            return Err(lines.error_at_end(format!("{}, but the file ends after {}", promise(), body.len())));
+        };
         if is_comment(line) {
-            continue;
-        }
-        if body.lines.len() < header.nodes {
-            body.add_node(&header, line)?;
-        } else if !line.text.trim().is_empty() {
-            return Err(line
-                .error(line.text, format!("{promise}, but this is one more; an empty line is a node too")));
+            lines.next_line()?;
+        } else {
+            let length = body.add_node(&header, line)?;
+            lines.pass_line(length);
         }
     }
-    if body.lines.len() < header.nodes {
-        return Err(lines.error_at_end(format!("{promise}, but the file ends after {}", body.lines.len())));
+    while let Some(line) = lines.next_line()? {
+        if !is_comment(line) && !line.text.trim().is_empty() {
+            let message = format!("{}, but this is one more; an empty line is a node too", promise());
+            return Err(line.error(line.text, message));
+        }
     }
     body.check_symmetry()?;
     body.check_edge_count(&header)?;
     let decimals = reader.numbers.decimals.unwrap_or(0);
     let columns = Columns::Whole { names: header.columns, values: body.values, line: header.line, decimals };
-    let edges = Edges::from_lists(Rows::from_starts(body.starts, body.others), body.weights);
+    let edges = Edges::from_lists(body.lists);
     Draft { nodes: header.nodes, names: Names::Counted(1), edges, weight_decimals: 0, columns }.finish(reader)
 }
 
+#[inline]
 fn is_comment(line: Excerpt<'_>) -> bool {
-    line.text.trim_ascii_start().starts_with('%')
+    line.text.bytes().find(|&byte| !is_blank(byte)) == Some(b'%')
+}
+
+/// Whether a byte is white space within a line.
+#[inline]
+fn is_blank(byte: u8) -> bool {
+    byte.is_ascii_whitespace() && !is_line_break(byte)
 }
 
 struct MetisHeader {
@@ -139,42 +143,54 @@ impl MetisHeader {
 }
 
 /// What has been read so far from the line of each node. The vectors grow as lines come, since the header's counts may be wrong.
-#[derive(Default)]
 struct NodeLines {
     adds_parallel: bool,
     /// Whether the weights of edges are written and wanted.
     is_weighted: bool,
-    /// For each node, the number of its line.
-    lines: Vec<usize>,
+    /// The first node and each one that follows a comment, with the number of its line less the number of the node.
+    line_offsets: Vec<(usize, usize)>,
     /// The sizes and weights of the first node, then those of the second, and so on.
     values: Vec<u32>,
-    /// Where each node's neighbours start in `others`, and then the length of `others`.
-    starts: Vec<u32>,
-    /// The neighbours of each node, ascending.
-    others: Vec<u32>,
-    /// The weight of the edge to each of `others`, or nothing if all weigh 1.
-    weights: Vec<u32>,
+    lists: Lists,
     /// How many neighbours were listed, with loops and repeats.
     listed: usize,
     /// How often a node was listed as its own neighbour.
     loops: usize,
-    /// The current line's neighbours, each with the weight of its edge.
-    arcs: Vec<(u32, u32)>,
 }
 
 impl NodeLines {
-    fn add_node(&mut self, header: &MetisHeader, line: Excerpt<'_>) -> Result<(), Error> {
-        let node = self.lines.len();
+    fn new(reader: &Reader, header: &MetisHeader) -> Self {
+        let is_weighted = header.has_edge_weights && reader.is_weighted();
+        Self {
+            adds_parallel: reader.add_parallel,
+            is_weighted,
+            line_offsets: Vec::new(),
+            values: Vec::new(),
+            lists: Lists::new(is_weighted || reader.add_parallel),
+            listed: 0,
+            loops: 0,
+        }
+    }
+
+    /// The number of nodes so far.
+    fn len(&self) -> usize {
+        self.lists.starts.len() - 1
+    }
+
+    /// Reads the next node from the line with which `line` starts, and returns the length of that line.
+    fn add_node(&mut self, header: &MetisHeader, line: Excerpt<'_>) -> Result<usize, Error> {
+        let node = self.len();
         let mut words = Words { line, at: 0 };
-        self.lines.push(line.number);
+        if self.line_offsets.last().is_none_or(|&(_, offset)| node + offset != line.number) {
+            self.line_offsets.push((node, line.number - node));
+        }
         for _ in &header.columns {
             self.values.push(words.require("a weight or size of this node")?);
         }
-        self.arcs.clear();
         while let Some(other) = words.next()? {
             self.listed += 1;
             if !(1..=header.nodes).contains(&(other as usize)) {
-                return Err(words.error(format!("nodes go from 1 to {}, but this is {other}", header.nodes)));
+                return Err(words.no_such_node(other, header));
             } else if self.listed > 2 * header.edges {
                 let edges = counted(header.edges as u64, "edge");
                 return Err(words.error(format!("the header says {edges}, but the file lists more")));
@@ -184,54 +200,40 @@ impl NodeLines {
             if other as usize == node + 1 {
                 self.loops += 1;
             } else {
-                self.arcs.push((other - 1, if self.is_weighted { weight } else { 1 }));
+                self.lists.push(other - 1, if self.is_weighted { weight } else { 1 });
             }
         }
-        self.end_list(node)
+        self.end_list(node)?;
+        Ok(words.at)
     }
 
-    /// Stores the neighbours just read, in `arcs`, as the adjacency list of `node`, merging any that repeat.
+    /// Ends the adjacency list of `node`, and merges any neighbours that repeat.
     fn end_list(&mut self, node: usize) -> Result<(), Error> {
-        self.arcs.sort_unstable();
-        for repeats in self.arcs.chunk_by(|one, other| one.0 == other.0) {
-            let (other, lightest) = repeats[0];
-            let (_, heaviest) = repeats[repeats.len() - 1];
-            let refuse = |fault: String| self.edge_error(node, other as usize, &fault);
-            let weight = if self.adds_parallel {
-                let sum = repeats.iter().try_fold(0_u32, |sum, arc| sum.checked_add(arc.1));
-                sum.ok_or_else(|| refuse(format!("adds up to more than {}", u32::MAX)))?
-            } else if lightest == heaviest {
-                lightest
-            } else {
-                let advice = "add them up with `add_parallel(true)`";
-                return Err(refuse(format!("weighs both {lightest} and {heaviest}: {advice}")));
-            };
-            self.others.push(other);
-            if self.is_weighted || self.adds_parallel {
-                self.weights.push(weight);
-            }
-        }
-        self.starts.push(self.others.len() as u32);
-        Ok(())
+        let mut first_fault = None;
+        self.lists.end_list(&mut |repeats| {
+            merged_weight(repeats, self.adds_parallel).unwrap_or_else(|fault| {
+                first_fault.get_or_insert((repeats[0].0, fault));
+                0
+            })
+        });
+        first_fault.map_or(Ok(()), |(other, fault)| Err(self.edge_error(node, other as usize, &fault)))
     }
 
     /// Checks that each edge is in the lists of both its ends. Lists are sorted, so as the nodes are taken in order,
     /// each node must be the first unmatched entry in the list of every later neighbour.
     fn check_symmetry(&self) -> Result<(), Error> {
-        let mut unmatched = self.starts.clone();
-        for node in 0..self.lines.len() {
-            for arc in unmatched[node] as usize..self.starts[node + 1] as usize {
-                let other = self.others[arc] as usize;
+        let Lists { starts, others, weights, .. } = &self.lists;
+        let mut unmatched = starts.clone();
+        for node in 0..self.len() {
+            for arc in unmatched[node] as usize..starts[node + 1] as usize {
+                let other = others[arc] as usize;
                 let back = unmatched[other] as usize;
-                if other < node
-                    || back == self.starts[other + 1] as usize
-                    || self.others[back] as usize > node
-                {
+                if other < node || back == starts[other + 1] as usize || others[back] as usize > node {
                     return Err(self.one_sided(node, other));
-                } else if self.others[back] as usize != node {
-                    return Err(self.one_sided(other, self.others[back] as usize));
-                } else if self.weights.get(arc) != self.weights.get(back) {
-                    let fault = format!("weighs both {} and {}", self.weights[arc], self.weights[back]);
+                } else if others[back] as usize != node {
+                    return Err(self.one_sided(other, others[back] as usize));
+                } else if weights.get(arc) != weights.get(back) {
+                    let fault = format!("weighs both {} and {}", weights[arc], weights[back]);
                     return Err(self.edge_error(other, node, &fault));
                 }
                 unmatched[other] += 1;
@@ -243,7 +245,7 @@ impl NodeLines {
     /// Checks the number of edges against the header's. Programs differ on whether loops and repeats count, so both
     /// ways are accepted.
     fn check_edge_count(&self, header: &MetisHeader) -> Result<(), Error> {
-        let found = self.others.len() / 2;
+        let found = self.lists.others.len() / 2;
         if [found, found + self.loops, self.listed / 2].contains(&header.edges) {
             return Ok(());
         }
@@ -253,43 +255,79 @@ impl NodeLines {
     }
 
     fn one_sided(&self, node: usize, other: usize) -> Error {
-        let message = format!("node {} lists node {}, which does not list it", node + 1, other + 1);
-        Error::Text { line: self.lines[node], column: 1, message }
+        self.error(node, format!("node {} lists node {}, which does not list it", node + 1, other + 1))
     }
 
     fn edge_error(&self, node: usize, other: usize, fault: &str) -> Error {
-        let message = format!("the edge between nodes {} and {} {fault}", other + 1, node + 1);
-        Error::Text { line: self.lines[node], column: 1, message }
+        self.error(node, format!("the edge between nodes {} and {} {fault}", other + 1, node + 1))
+    }
+
+    /// An error at the start of a node's line.
+    fn error(&self, node: usize, message: String) -> Error {
+        let offset = self.line_offsets.iter().rfind(|&&(first, _)| first <= node).map_or(0, |run| run.1);
+        Error::Text { line: node + offset, column: 1, message }
     }
 }
 
-/// The whole numbers of a line.
+/// The weight of an edge that one line lists several times, lightest first, or else what is wrong with the edge.
+fn merged_weight(repeats: &[(u32, u32)], adds_parallel: bool) -> Result<u32, String> {
+    let (_, lightest) = repeats[0];
+    let (_, heaviest) = repeats[repeats.len() - 1];
+    if adds_parallel {
+        let sum = repeats.iter().try_fold(0_u32, |sum, arc| sum.checked_add(arc.1));
+        sum.ok_or_else(|| format!("adds up to more than {}", u32::MAX))
+    } else if lightest == heaviest {
+        Ok(lightest)
+    } else {
+        Err(format!("weighs both {lightest} and {heaviest}: add them up with `add_parallel(true)`"))
+    }
+}
+
+/// The number that the digits at the start of `bytes` spell, and how many they are. The first byte is a digit.
+///
+/// All eight bytes are handled as one word, since a loop would mispredict where the digits end.
+#[inline]
+fn leading_number(bytes: [u8; 8]) -> (u64, usize) {
+    const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
+    let values = u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'));
+    // The top bit of a byte is set if its value is 10 or more. A carry can spoil only the bytes after such a one.
+    let non_digits = (values | values.wrapping_add(EACH_BYTE * (0x80 - 10))) & (EACH_BYTE * 0x80);
+    let count = non_digits.trailing_zeros() / 8;
+    // The shift drops the other bytes, and puts zeros before the digits. Each product then joins neighbours in twos.
+    let digits = values << (8 * (8 - count));
+    let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
+}
+
+/// The whole numbers of a line. The text may go on after the line's end.
+#[derive(Clone, Copy)]
 struct Words<'a> {
     line: Excerpt<'a>,
-    /// The byte just past the last number that was read.
+    /// The byte just past the last number that was read, or the end of the line once there is none left.
     at: usize,
 }
 
-impl Words<'_> {
-    #[inline]
+impl<'a> Words<'a> {
+    #[expect(clippy::inline_always, reason = "a call for each number would take longer than reading it")]
+    #[inline(always)]
     fn next(&mut self) -> Result<Option<u32>, Error> {
         let bytes = self.line.text.as_bytes();
-        while bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
-            self.at += 1;
-        }
-        if self.at == bytes.len() {
-            return Ok(None);
-        }
-        let mut number = 0_u64;
-        while let Some(&byte) = bytes.get(self.at) {
-            if byte.is_ascii_digit() {
-                number = number * 10 + u64::from(byte - b'0');
-            } else if byte.is_ascii_whitespace() {
-                break;
-            } else {
-                return Err(self.not_a_number());
+        loop {
+            match bytes.get(self.at) {
+                Some(b'0'..=b'9') => break,
+                None | Some(b'\n' | b'\r') => return Ok(None),
+                Some(&byte) if is_blank(byte) => self.at += 1,
+                Some(_) => return Err(self.not_a_number()),
             }
-            if number > u64::from(u32::MAX) {
+        }
+        let (mut number, digits) =
+            bytes[self.at..].first_chunk().map_or((0, 0), |&word| leading_number(word));
+        self.at += digits;
+        // This has more to do only for a long number, a bad one, or the last few bytes of the text.
+        while let Some(&byte) = bytes.get(self.at).filter(|byte| !byte.is_ascii_whitespace()) {
+            number = number * 10 + u64::from(byte.wrapping_sub(b'0'));
+            if !byte.is_ascii_digit() || number > u64::from(u32::MAX) {
                 return Err(self.not_a_number());
             }
             self.at += 1;
@@ -299,24 +337,34 @@ impl Words<'_> {
 
     #[inline]
     fn require(&mut self, what: &str) -> Result<u32, Error> {
-        self.next()?.ok_or_else(|| self.line.error(&self.line.text[self.at..], format!("{what} is missing")))
+        self.next()?.ok_or_else(|| self.missing(what))
     }
 
     /// The word that is being read, or has just been.
-    fn word(&self) -> &str {
+    fn word(self) -> &'a str {
         let is_space = |symbol: char| symbol.is_ascii_whitespace();
         let start = self.line.text[..self.at].rfind(is_space).map_or(0, |space| space + 1);
         self.line.text[start..].split(is_space).next().unwrap_or_default()
     }
 
     #[cold]
-    fn not_a_number(&self) -> Error {
+    fn missing(self, what: &str) -> Error {
+        self.line.error(&self.line.text[self.at..self.at], format!("{what} is missing"))
+    }
+
+    #[cold]
+    fn no_such_node(self, number: u32, header: &MetisHeader) -> Error {
+        self.error(format!("nodes go from 1 to {}, but this is {number}", header.nodes))
+    }
+
+    #[cold]
+    fn not_a_number(self) -> Error {
         let found = quoted(self.word());
         self.error(format!("a METIS file has whole numbers up to {}, but this is {found}", u32::MAX))
     }
 
     #[cold]
-    fn error(&self, message: String) -> Error {
+    fn error(self, message: String) -> Error {
         self.line.error(self.word(), message)
     }
 }

@@ -212,8 +212,9 @@ struct Survey {
 /// Each island must hold whole groups, those pinned on it among them, and all islands together k.
 pub fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let graph = &problem.graph;
-    // A grid without holes or walls is one island with balanced chessboard colours, so no check here could refute it.
-    if graph.is_open() || graph.is_full_rectangle() {
+    // One island holds all groups, and a grid without holes or walls has balanced chessboard colours, so no check here could
+    // refute a map that is known to be in one piece.
+    if graph.is_connected() {
         return Ok(());
     }
     let supply = GroupSupply::of(problem, meter)?;

@@ -9,6 +9,8 @@
 //! | any other grid | `Listed` | the cells in reading order |
 //! | a graph | `Permuted` | as a breadth-first search meets them |
 
+use std::hint::black_box;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{AnyMap, Arcs, Lattice, Map, Neighbourhood, NodeId, Place};
@@ -33,6 +35,8 @@ pub struct CellGraph {
     tile: Option<Tile>,
     /// Whether the graph is a whole grid without holes or walls, of at least two rows and two columns.
     is_open: bool,
+    /// Whether the graph was seen to be in one piece while its nodes were numbered.
+    is_connected: bool,
     is_merged: bool,
 }
 
@@ -118,31 +122,28 @@ impl CellGraph {
         edges: &Edges,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        // The places that have been given a node so far, in the order of their nodes. This is also the queue of the breadth-first
-        // search.
-        let mut places = Vec::with_capacity(count);
-        let mut nodes = meter.filled(NodeId::NONE, count)?;
-        let mut arcs = Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted());
-        let mut roots = Place::range(0..count);
-        for node in NodeId::range(0..count) {
-            let is_queue_empty = places.len() == node.index();
-            if is_queue_empty && let Some(root) = roots.find(|&place| nodes[place] == NodeId::NONE) {
-                nodes[root] = node;
-                places.push(root);
+        let mut search = Renumbering {
+            edges,
+            places: meter.filled(Place::NONE, count + 1)?,
+            nodes: meter.filled(NodeId::NONE, count)?,
+            reached: 0,
+            arcs: Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted()),
+        };
+        let mut islands = 0;
+        for root in Place::range(0..count) {
+            if search.reached == count {
+                break;
+            } else if search.nodes[root] == NodeId::NONE {
+                search.add_island(root, meter)?;
+                islands += 1;
             }
-            let from = places[node].index();
-            for (index, other) in edges.of(from).iter().copied().map(Place).enumerate() {
-                if nodes[other] == NodeId::NONE {
-                    nodes[other] = NodeId::new(places.len());
-                    places.push(other);
-                }
-                arcs.push(nodes[other], edges.nth_weight(from, index).into());
-            }
-            arcs.end_node();
-            meter.spend(cost::edges(edges.of(from).len()) + cost::TOUCH)?;
+            meter.spend(cost::SCAN)?;
         }
+        let Renumbering { mut places, nodes, arcs, .. } = search;
+        places.truncate(count);
         let placement = Placement::Permuted { places, nodes };
-        Ok(Self::without_arcs(neighbourhood, placement, meter.filled(true, count)?, meter)?.with_arcs(arcs))
+        let graph = Self::without_arcs(neighbourhood, placement, meter.filled(true, count)?, meter)?;
+        Ok(Self { is_connected: islands == 1, ..graph }.with_arcs(arcs))
     }
 
     /// A whole map as adjacency lists, with its cells in reading order.
@@ -204,6 +205,7 @@ impl CellGraph {
             has_chessboard_colours: false,
             tile: None,
             is_open: false,
+            is_connected: false,
             is_merged: false,
         };
         if let Some(borders) = weighted_borders(neighbourhood) {
@@ -281,6 +283,7 @@ impl CellGraph {
             is_cell,
             cell_count: cells.len(),
             is_open: false,
+            is_connected: false,
             ..*self
         };
         if let Some(whole) = self.lattice()
@@ -305,6 +308,85 @@ impl CellGraph {
             NodeId::range(0..cells.len()).collect(),
         ))
     }
+}
+
+/// A breadth-first search of a user's graph, which numbers the nodes and writes their arcs.
+///
+/// In a file of any order, nearly every look-up misses the processor's cache. So the queue is taken a batch at a time, in
+/// passes without a branch on what they load, and the processor can wait for many misses at once.
+struct Renumbering<'a> {
+    edges: &'a Edges,
+    /// The place of each node so far, which is also the queue. It has a spare entry at the end.
+    places: Vec<Place>,
+    /// The node of each place, or `NodeId::NONE` if it has none yet.
+    nodes: Vec<NodeId>,
+    /// The number of nodes so far.
+    reached: usize,
+    arcs: Arcs,
+}
+
+/// How many nodes are taken off the queue at once. More would overlap more misses, until their lists outgrow the cache.
+const BATCH: usize = 128;
+
+impl Renumbering<'_> {
+    fn add_island(&mut self, root: Place, meter: &Meter) -> Result<(), Stop> {
+        let mut first = self.reached;
+        self.places[first] = root;
+        self.nodes[root] = NodeId::new(first);
+        self.reached += 1;
+        while first < self.reached {
+            let end = self.reached.min(first + BATCH);
+            let first_arc = self.arcs.steps.len();
+            self.copy_lists(first..end);
+            self.number_neighbours(first_arc);
+            for node in first..end {
+                let arcs = self.arcs.starts[node] as usize..self.arcs.starts[node + 1] as usize;
+                meter.spend(cost::edges(arcs.len()) + cost::TOUCH)?;
+                for step in &mut self.arcs.steps[arcs] {
+                    *step = step.wrapping_sub(node as u32);
+                }
+            }
+            first = end;
+        }
+        Ok(())
+    }
+
+    /// Adds the arcs of these nodes, with the places of their neighbours where the steps belong.
+    fn copy_lists(&mut self, batch: Range<usize>) {
+        let places = &self.places[batch];
+        let lists = places.iter().map(|place| self.edges.of(place.index()));
+        prefetch(lists.map(|list| list.first().unwrap_or(&0) ^ list.last().unwrap_or(&0)));
+        for place in places {
+            self.arcs.steps.extend_from_slice(self.edges.of(place.index()));
+            self.arcs.weights.extend(self.edges.weights_of(place.index()).iter().copied().map(i64::from));
+            self.arcs.end_node();
+        }
+    }
+
+    /// Replaces the places in the arcs from `first_arc` on by their nodes, and queues those that are new.
+    fn number_neighbours(&mut self, first_arc: usize) {
+        let others = &mut self.arcs.steps[first_arc..];
+        let nodes = &mut self.nodes[..];
+        let places = &mut self.places[..];
+        prefetch(others.iter().map(|&other| nodes[Place(other)].0));
+        let mut next = NodeId::new(self.reached);
+        for other in others {
+            // A new place has `NONE`, so `min` gives it the next node. Any other is overwritten in the queue.
+            let place = Place(*other);
+            let node = nodes[place].min(next);
+            nodes[place] = node;
+            places[next] = place;
+            next.0 += u32::from(node == next);
+            *other = node.0;
+        }
+        self.reached = next.index();
+    }
+}
+
+/// Loads these words only to bring them into the cache, for which safe Rust has no instruction.
+#[inline]
+fn prefetch(words: impl Iterator<Item = u32>) {
+    black_box(words.fold(0, |all, word| all ^ word));
 }
 
 /// The map's pairs of neighbours with the cost of the border between each, or `None` if every border costs 1.
@@ -407,6 +489,11 @@ impl CellGraph {
     /// Whether the graph's shape alone shows that it is in one piece, and stays so without any one cell.
     pub fn is_open(&self) -> bool {
         self.is_open || self.is_full_rectangle() && self.lattice().is_some_and(|lattice| lattice.width > 1)
+    }
+
+    /// Whether the graph is known to be in one piece, without a search for its islands.
+    pub fn is_connected(&self) -> bool {
+        self.is_connected || self.is_open || self.is_full_rectangle()
     }
 
     /// Whether each node is one cell of a grid, so that rows and columns say which nodes are near each other.

@@ -64,7 +64,7 @@ impl Level {
             pins,
             sets: problem.sets.clone(),
             ring: graph.lattice().map(Ring::of),
-            is_open: graph.is_open(),
+            is_open: graph.is_connected(),
             ..Self::default()
         })
     }

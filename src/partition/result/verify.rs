@@ -7,6 +7,7 @@ use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
 use super::{Labelling, Letters};
+use crate::graph::Edges;
 use crate::partition::graph::{AnyMap, HOLE, Map, Named, Neighbourhood, Place};
 use crate::partition::rules::{CheckedRules, Measure, Quantity, Window};
 use crate::runtime::{Meter, Stop, cost};
@@ -152,10 +153,11 @@ fn pieces_of_groups(
 ) -> Result<Vec<Vec<Vec<Place>>>, Stop> {
     let labels = &labelling.labels;
     let mut forest = PieceForest { parents: Vec::with_capacity(labels.len()), pieces: 0 };
-    match &neighbourhood.map {
-        AnyMap::Grid(grid) if neighbourhood.is_square_lattice() => {
+    match (&neighbourhood.map, neighbourhood.borders()) {
+        (AnyMap::Grid(grid), _) if neighbourhood.is_square_lattice() => {
             forest.join_runs(labels, grid.cols(), neighbourhood.adjacency, meter)?;
         }
+        (AnyMap::Graph(_), Some(edges)) => forest.join_edges(labels, edges, meter)?,
         _ => forest.join_neighbours(labels, neighbourhood, meter)?,
     }
     if forest.pieces == labelling.group_count {
@@ -187,12 +189,16 @@ struct PieceForest {
 
 impl PieceForest {
     #[inline]
-    fn root(&mut self, mut place: usize) -> usize {
-        while self.parents[place] as usize != place {
-            self.parents[place] = self.parents[self.parents[place] as usize];
-            place = self.parents[place] as usize;
+    fn root(&mut self, place: usize) -> usize {
+        let parents = &mut self.parents[..];
+        // Nearly every place is within three steps of its root. Taking them without a test spares a mispredicted branch.
+        let mut root = (0..3).fold(place, |place, _| parents[place] as usize);
+        while parents[root] as usize != root {
+            parents[root] = parents[parents[root] as usize];
+            root = parents[root] as usize;
         }
-        place
+        parents[place] = root as u32;
+        root
     }
 
     /// Adds the next places, which all have this label, as one piece.
@@ -202,15 +208,35 @@ impl PieceForest {
         self.pieces += usize::from(label != HOLE);
     }
 
+    /// Joins the piece with this root to that of the place `other`, and returns the root of both.
     #[inline]
-    fn join(&mut self, one: usize, other: usize) {
-        let one = self.root(one);
+    fn join(&mut self, root: usize, other: usize) -> usize {
         let other = self.root(other);
-        self.parents[one.max(other)] = one.min(other) as u32;
-        self.pieces -= usize::from(one != other);
+        self.parents[root.max(other)] = root.min(other) as u32;
+        self.pieces -= usize::from(root != other);
+        root.min(other)
     }
 
-    /// Adds one place after another, and joins each to its earlier neighbours that have the same label.
+    /// Adds the next place, and joins it to those of these earlier places that have its label.
+    #[inline]
+    fn add_beside(&mut self, labels: &[u32], earlier: impl Iterator<Item = usize>) {
+        let place = self.parents.len();
+        let label = labels[place];
+        self.add(place..place + 1, label);
+        earlier.filter(|&other| labels[other] == label).fold(place, |root, other| self.join(root, other));
+    }
+
+    /// Adds the nodes of a graph. Its lists ascend, so a node's earlier neighbours come first.
+    fn join_edges(&mut self, labels: &[u32], edges: &Edges, meter: &Meter) -> Result<(), Stop> {
+        for node in 0..labels.len() {
+            let others = edges.of(node).iter().map(|&other| other as usize);
+            meter.spend(cost::edges(others.len()) + cost::TOUCH)?;
+            self.add_beside(labels, others.take_while(|&other| other < node));
+        }
+        Ok(())
+    }
+
+    /// Adds the places of any map, by asking for the neighbours of each.
     fn join_neighbours(
         &mut self,
         labels: &[u32],
@@ -219,15 +245,16 @@ impl PieceForest {
     ) -> Result<(), Stop> {
         let mut neighbours = Vec::new();
         for (place, &label) in Place::range(0..labels.len()).zip(labels) {
-            self.add(place.index()..place.index() + 1, label);
-            meter.spend(cost::SCAN)?;
+            neighbours.clear();
             if label != HOLE {
                 neighbourhood.neighbours(place, &mut neighbours);
-                for other in neighbours.iter().filter(|&&other| other < place && labels[other] == label) {
-                    self.join(place.index(), other.index());
-                }
                 meter.charge(cost::edges(neighbours.len()) + cost::TOUCH);
             }
+            self.add_beside(
+                labels,
+                neighbours.iter().filter(|&&other| other < place).map(|other| other.index()),
+            );
+            meter.spend(cost::SCAN)?;
         }
         Ok(())
     }
@@ -251,9 +278,10 @@ impl PieceForest {
                 if row > 0 && run[0] != HOLE {
                     let start = (row - 1) * cols + col.saturating_sub(overhang);
                     let end = (row - 1) * cols + cols.min(col + run.len() + overhang);
+                    let mut root = first;
                     for above in start..end {
                         if labels[above] == run[0] && (above == start || labels[above - 1] != run[0]) {
-                            self.join(first, above);
+                            root = self.join(root, above);
                         }
                     }
                 }
