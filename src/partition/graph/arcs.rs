@@ -3,6 +3,8 @@
 //! An arc is stored as a *step*: the difference between the numbers of its two nodes. On a lattice all nodes then share one
 //! short list of steps, and the same inner loops serve lattices and graphs. That sharing is why this is no [`Rows`].
 
+use std::ops::Range;
+
 use super::NodeId;
 use crate::rows::Rows;
 use crate::runtime::{Meter, Stop, cost};
@@ -66,25 +68,30 @@ impl Arcs {
     /// The arcs between clusters of nodes. Each weighs as much as all arcs between the two clusters' members together.
     ///
     /// `parents` has the cluster of each node, or `NodeId::NONE` for a wall. `clusters` has the nodes of each cluster.
+    /// The result has only the arcs from the clusters in `run`, and the results for consecutive runs can be [appended](Self::append).
     pub fn contracted(
         &self,
         parents: &[NodeId],
         clusters: &Rows<NodeId>,
+        run: Range<usize>,
         meter: &Meter,
     ) -> Result<Self, Stop> {
         const UNSEEN: u32 = u32::MAX;
         let count = clusters.len();
-        let mut arcs =
-            Self::with_capacity(count, count * (self.steps.len() / clusters.items().len() + 1).max(5), true);
+        let mut arcs = Self::with_capacity(
+            run.len(),
+            count * (2 * self.steps.len() / clusters.items().len() + 1).max(5),
+            true,
+        );
         // The neighbours of the current cluster, with the weights of the arcs to them so far. Entry 0 takes the arcs that stay
         // inside the cluster or lead to a wall, and is thrown away.
         let mut row = vec![(0, 0); count + 1];
         // For each cluster, its index in `row`, the current cluster's list of neighbours, or `UNSEEN` if it is not in that list.
         let mut slots = meter.filled(UNSEEN, count)?;
-        for (node, members) in NodeId::range(0..count).zip(clusters.iter()) {
+        for node in NodeId::range(run) {
             let mut len = 1;
             slots[node] = 0;
-            for &member in members {
+            for &member in &clusters[node] {
                 // A neighbouring cluster that is new has the index `UNSEEN`, so `min` gives it the next free index without a
                 // branch.
                 for (other, weight) in self.edges(member) {
@@ -97,7 +104,8 @@ impl Arcs {
                 meter.spend(cost::edges(self.degree(member)))?;
             }
             for (other, weight) in &mut row[1..len as usize] {
-                arcs.push(NodeId(*other), std::mem::take(weight));
+                arcs.steps.push(other.wrapping_sub(node.0));
+                arcs.weights.push(std::mem::take(weight));
                 slots[*other as usize] = UNSEEN;
             }
             row[0].1 = 0;
@@ -105,6 +113,14 @@ impl Arcs {
             arcs.end_node();
         }
         Ok(arcs)
+    }
+
+    /// Adds the nodes of `later` after these. Both have weights.
+    pub fn append(&mut self, later: &Self) {
+        let earlier = self.steps.len() as u32;
+        self.starts.extend(later.starts[1..].iter().map(|start| earlier + start));
+        self.steps.extend_from_slice(&later.steps);
+        self.weights.extend_from_slice(&later.weights);
     }
 
     /// The index of a node's first arc, and for each of its arcs what to add to the node's number to get the neighbour's.

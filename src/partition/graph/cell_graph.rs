@@ -265,7 +265,7 @@ impl CellGraph {
             is_merged: true,
             ..*self
         };
-        Ok(graph.with_arcs(self.arcs.contracted(&parents, sets, meter)?))
+        Ok(graph.with_arcs(self.arcs.contracted(&parents, sets, 0..count, meter)?))
     }
 
     /// The graph of some cells alone, and the node that each of those cells has in it. `cells` is not empty, and

@@ -9,16 +9,19 @@
 //! Every cluster is connected. So groups that are connected on one level are connected on every finer one, with the same
 //! amounts and the same border. Levels shrink geometrically, so all of them together take linear time.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::level::{Level, WALL};
 use super::parts::Parts;
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, NodeId};
 use crate::rows::Rows;
-use crate::runtime::{Meter, Random, Stop, Work, cost};
+use crate::runtime::{Meter, Random, Stop, Work, cost, share_jobs};
 
 /// Coarsening ends when a new level would keep more than this share of the nodes of the level before it.
 const LEAST_SHRINKING: f64 = 0.9;
@@ -31,6 +34,12 @@ const HEAVIEST_BY_EDGES: i64 = 4;
 /// A grid with this many times the nodes wanted on its coarsest level is first coarsened by squares of 4×4. A level of 2×2
 /// would cost more than it gains.
 const VAST: u64 = 16;
+
+/// A graph with this many times the nodes wanted on its coarsest level is first coarsened by stars.
+const STARS_FROM: u64 = 4;
+
+/// A thread is worth starting for this many nodes of a level.
+const NODES_PER_THREAD: usize = 4000;
 
 /// Along which lines to coarsen, and how far. Levels are added until a group has fewer nodes than `nodes_per_group`.
 #[derive(Clone, Copy)]
@@ -58,7 +67,7 @@ impl Coarsening {
             Self::ShiftedSquares => (if targets.second().is_some() { 100 } else { 10 }) << random.below(3),
             Self::ForBisection { nodes_per_group } => {
                 let rounds_of_cuts = k.ilog2() as usize + 1;
-                nodes_per_group.max(cells.node_count / (12 * k * rounds_of_cuts))
+                nodes_per_group.max(cells.node_count / (24 * k * rounds_of_cuts))
             }
         };
         nodes_per_group as u64 * k as u64
@@ -122,6 +131,7 @@ pub fn coarsen(
     targets: &Targets,
     coarsening: Coarsening,
     labellings: &mut [Vec<GroupId>],
+    threads: usize,
     random: &mut Random,
     meter: &Meter,
 ) -> Result<Vec<CoarseLevel>, Stop> {
@@ -151,14 +161,19 @@ pub fn coarsen(
             return Ok(levels);
         }
         let limits = ClusterLimits { heaviest: &heaviest, labellings };
+        let threads = threads.min(fine.span / NODES_PER_THREAD).max(1);
+        let by_stars = matches!(coarsening, Coarsening::ForBisection { .. })
+            && levels.is_empty()
+            && labellings.is_empty()
+            && fine.node_count as u64 >= STARS_FROM * enough;
         let clusters = match squares {
             Some(squares) => squares.cluster(fine, limits, meter)?,
-            None => cluster_by_edges(fine, limits, random, meter)?,
+            None => cluster_by_edges(fine, limits, by_stars, threads, random, meter)?,
         };
         if clusters.members.len() as f64 > LEAST_SHRINKING * fine.node_count as f64 {
             return Ok(levels);
         }
-        let mut level = clusters.contract(fine, meter)?;
+        let mut level = clusters.contract(fine, threads, meter)?;
         // New groups that are made on a coarse level could not heed the sets of cells that must be together or apart. So a
         // coarse level gets those sets only where the groups are given.
         if !labellings.is_empty() {
@@ -209,10 +224,19 @@ struct Clusters {
 }
 
 impl Clusters {
-    fn contract(&self, fine: &Level, meter: &Meter) -> Result<Level, Stop> {
+    fn contract(&self, fine: &Level, threads: usize, meter: &Meter) -> Result<Level, Stop> {
         let count = self.members.len();
+        let contract_run = |number, meter: &Meter| {
+            fine.arcs.contracted(&self.parents, &self.members, share_of(count, number, threads), meter)
+        };
+        let mut runs = share_jobs(threads, threads, &contract_run, meter)?;
+        let mut arcs = runs.remove(0);
+        for run in runs {
+            arcs.append(&run);
+            meter.spend(cost::times(run.steps.len(), cost::SCAN))?;
+        }
         let mut level = Level {
-            arcs: Arc::new(fine.arcs.contracted(&self.parents, &self.members, meter)?),
+            arcs: Arc::new(arcs),
             height: fine.height + 1,
             span: count,
             node_count: count,
@@ -347,47 +371,198 @@ const RUN: usize = 1024;
 /// A node's bulk is its share of the most that a cluster may hold. This one is above 1, and marks a node that joins no other.
 const ALONE: f32 = 2.0;
 
-/// Clusters for any graph. Each node that is still alone joins the neighbouring cluster to which it has the heaviest edge, for
-/// that cluster's size. Unlike a matching, this also gathers the leaves round a hub (after Çatalyürek and Aykanat, 1999).
+/// A node begins a star if at least this share of its edges' weight leads to nodes that are still alone. The star takes up to
+/// `STAR_NODES` nodes of mean bulk, along edges that weigh at least `STAR_TIE` of the node's heaviest.
+const STAR_FREE_SHARE: f32 = 0.4;
+const STAR_NODES: f32 = 5.0;
+const STAR_TIE: f32 = 0.3;
+
+/// Clusters for a run of the nodes of any graph. Each node that is still alone joins the neighbouring cluster to which it has the
+/// heaviest edge, for that cluster's size. Unlike a matching, this also gathers the leaves round a hub (after Çatalyürek and Aykanat,
+/// 1999). Threads take different runs, so no cluster reaches out of its run.
+struct EdgeClustering<'a> {
+    fine: &'a Level,
+    limits: ClusterLimits<'a>,
+    /// The first node of the run. The tables below begin with that node.
+    first: usize,
+    /// A cluster is known by its first member, the *leader*. This is the leader of each node, as an index into the tables.
+    leaders: Vec<NodeId>,
+    is_alone: Vec<bool>,
+    /// The *bulk* of each node, or of its cluster if it is a leader: the greatest share that it holds of what a cluster may hold.
+    bulks: Vec<f32>,
+    mean_bulk: f32,
+}
+
+impl<'a> EdgeClustering<'a> {
+    fn new(
+        fine: &'a Level,
+        limits: ClusterLimits<'a>,
+        run: Range<usize>,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
+        let scales: SmallVec<[f32; 4]> =
+            limits.heaviest.iter().map(|&heaviest| 1.0 / (heaviest as f32 + 0.5)).collect();
+        let mut bulks = Vec::with_capacity(run.len());
+        let mut total = 0.0;
+        let mut count = 0;
+        for node in NodeId::range(run.clone()) {
+            let shares = fine.load(node).iter().zip(&scales).map(|(&load, scale)| load as f32 * scale);
+            let bulk = shares.fold(0.0, |most, share| if share > most { share } else { most });
+            bulks.push(if fine.is_node(node) { bulk } else { ALONE });
+            total += f64::from(bulk);
+            count += u32::from(fine.is_node(node));
+            meter.spend(cost::SCAN)?;
+        }
+        // Pins and their neighbours join no cluster, so that groups can still squeeze past each other's pins.
+        for pin in NodeId::range(0..fine.pins.len()).filter(|&node| fine.pin(node).is_some()) {
+            let near = fine.around(pin).chain([pin]).filter(|near| run.contains(&near.index()));
+            meter.for_each(near, cost::TOUCH, |near| bulks[near.index() - run.start] = ALONE)?;
+        }
+        Ok(Self {
+            fine,
+            limits,
+            first: run.start,
+            leaders: NodeId::range(0..run.len()).collect(),
+            is_alone: meter.filled(true, run.len())?,
+            bulks,
+            mean_bulk: (total / f64::from(count.max(1))) as f32,
+        })
+    }
+
+    /// The neighbours within the run of the node at `index`, as indices into the tables, with the weights of the edges.
+    #[inline]
+    fn edges(&self, index: usize) -> impl Iterator<Item = (usize, f32)> + Clone + use<'a> {
+        let Self { fine, first, .. } = *self;
+        let len = self.bulks.len();
+        let edges = fine.arcs.edges(NodeId::new(first + index));
+        edges
+            .map(move |(other, weight)| (other.index().wrapping_sub(first), weight as f32))
+            .filter(move |&(other, _)| other < len)
+    }
+
+    /// Lets nodes take their neighbours into a *star* (after Vaněk, Mandel and Brezina, 1996). That looks at few edges and makes large
+    /// clusters, but their shapes are poorer, so it suits only the finest level. It takes no notice of labellings.
+    fn gather_stars(&mut self, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+        let most = (STAR_NODES * self.mean_bulk).min(1.0);
+        for centre in 0..self.bulks.len() {
+            // One node in eight is passed over, so that each try has other stars.
+            if !self.is_alone[centre] || self.bulks[centre] >= 1.0 || random.bits() % 8 == 0 {
+                continue;
+            }
+            let mut all = 0.0;
+            let mut free = 0.0;
+            let mut heaviest = 0.0;
+            for (other, weight) in self.edges(centre) {
+                all += weight;
+                free += weight * f32::from(self.is_alone[other]);
+                heaviest = if weight > heaviest { weight } else { heaviest };
+            }
+            meter.spend(
+                cost::VISIT + 2 * cost::edges(self.fine.arcs.degree(NodeId::new(self.first + centre))),
+            )?;
+            if free < STAR_FREE_SHARE * all {
+                continue;
+            }
+            let mut bulk = self.bulks[centre];
+            for (other, weight) in self.edges(centre) {
+                let joins = self.is_alone[other]
+                    & (weight >= STAR_TIE * heaviest)
+                    & (bulk + self.bulks[other] <= most);
+                self.leaders[other] = select_unpredictable(joins, NodeId::new(centre), self.leaders[other]);
+                self.is_alone[other] &= !joins;
+                self.is_alone[centre] &= !joins;
+                bulk += self.bulks[other] * f32::from(joins);
+            }
+            self.bulks[centre] = bulk;
+        }
+        Ok(())
+    }
+
+    /// Lets each node that is still alone join the best cluster beside it.
+    fn join_lone_nodes(&mut self, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
+        let len = self.bulks.len();
+        let mut offsets: Vec<usize> = (0..RUN.min(len)).collect();
+        random.shuffle(&mut offsets);
+        for start in (0..len).step_by(RUN) {
+            for index in offsets.iter().map(|offset| start + offset).filter(|&index| index < len) {
+                if !self.is_alone[index] || self.bulks[index] >= 1.0 {
+                    continue;
+                }
+                let node = NodeId::new(self.first + index);
+                let room = 1.0 - self.bulks[index];
+                let mut noise = random.bits();
+                let mut best = RatedLeader::NONE;
+                for (other, tie) in self.edges(index) {
+                    let leader = self.leaders[other];
+                    noise = noise.rotate_left(7);
+                    let rating = tie * tie / (self.bulks[leader] + 0.5 * self.mean_bulk);
+                    let may_join = (self.bulks[leader] <= room)
+                        & self.limits.may_join(node, NodeId::new(self.first + other));
+                    best = best.max(RatedLeader::new(leader, rating, noise, may_join));
+                }
+                if let Some(leader) = best.leader() {
+                    self.leaders[index] = leader;
+                    self.is_alone[leader] = false;
+                    self.bulks[leader] += self.bulks[index];
+                }
+                meter.spend(cost::VISIT + 2 * cost::edges(self.fine.arcs.degree(node)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Numbers the clusters from 0 in the order of their leaders. The table of parents begins with the run's first node.
+    fn into_clusters(self, meter: &Meter) -> Result<Clusters, Stop> {
+        let Self { fine, first, leaders: mut parents, .. } = self;
+        let mut numbers = Vec::with_capacity(parents.len());
+        let mut count = 0;
+        meter.for_each(parents.iter().enumerate(), cost::SCAN, |(index, leader)| {
+            let is_leader = (leader.index() == index) & fine.is_node(NodeId::new(first + index));
+            numbers.push(select_unpredictable(is_leader, NodeId::new(count), NodeId::NONE));
+            count += usize::from(is_leader);
+        })?;
+        meter.for_each(&mut parents, cost::SCAN, |parent| *parent = numbers[*parent])?;
+        let entries = parents.iter().zip(first as u32..).filter(|&(&parent, _)| parent != NodeId::NONE);
+        let members =
+            Rows::grouped(count, entries.map(|(parent, node)| (parent.index(), NodeId(node))), meter)?;
+        Ok(Clusters { parents, members })
+    }
+}
+
 fn cluster_by_edges(
     fine: &Level,
     limits: ClusterLimits,
+    by_stars: bool,
+    threads: usize,
     random: &mut Random,
     meter: &Meter,
 ) -> Result<Clusters, Stop> {
-    // A cluster is known by its first member, the *leader*.
-    let mut leaders: Vec<NodeId> = NodeId::range(0..fine.span).collect();
-    let mut is_joined = meter.filled(false, fine.span)?;
-    let (mut bulks, mean_bulk) = bulks(fine, limits, meter)?;
-    let mut offsets: Vec<usize> = (0..RUN.min(fine.span)).collect();
-    random.shuffle(&mut offsets);
-    for start in (0..fine.span).step_by(RUN) {
-        for node in
-            offsets.iter().map(|offset| start + offset).filter(|&node| node < fine.span).map(NodeId::new)
-        {
-            if is_joined[node] || bulks[node] >= 1.0 {
-                continue;
-            }
-            let room = 1.0 - bulks[node];
-            let mut noise = random.bits();
-            let mut best = RatedLeader::NONE;
-            for (other, weight) in fine.arcs.edges(node) {
-                let leader = leaders[other];
-                let tie = weight as f32;
-                noise = noise.rotate_left(7);
-                let rating = tie * tie / (bulks[leader] + 0.5 * mean_bulk);
-                let may_join = (bulks[leader] <= room) & limits.may_join(node, other);
-                best = best.max(RatedLeader::new(leader, rating, noise, may_join));
-            }
-            if let Some(leader) = best.leader() {
-                leaders[node] = leader;
-                is_joined[leader] = true;
-                bulks[leader] += bulks[node];
-            }
-            meter.spend(cost::VISIT + 2 * cost::edges(fine.arcs.degree(node)))?;
+    let seed = random.bits();
+    let cluster_run = |number: usize, meter: &Meter| {
+        let random = &mut Random::new(seed.wrapping_add(number as u64));
+        let mut clustering = EdgeClustering::new(fine, limits, share_of(fine.span, number, threads), meter)?;
+        if by_stars {
+            clustering.gather_stars(random, meter)?;
         }
+        clustering.join_lone_nodes(random, meter)?;
+        clustering.into_clusters(meter)
+    };
+    let mut runs = share_jobs(threads, threads, &cluster_run, meter)?;
+    let mut all = runs.remove(0);
+    for run in runs {
+        let earlier = all.members.len() as u32;
+        all.parents.extend(run.parents.iter().map(|parent| NodeId(parent.0.saturating_add(earlier))));
+        meter.for_each(run.members.iter(), cost::TOUCH, |members| {
+            all.members.push_row(members.iter().copied())
+        })?;
     }
-    number_clusters(fine, leaders, meter)
+    Ok(all)
+}
+
+/// One of `count` equal runs of the numbers below `len`.
+fn share_of(len: usize, number: usize, count: usize) -> Range<usize> {
+    let step = len.div_ceil(count);
+    (number * step).min(len)..((number + 1) * step).min(len)
 }
 
 /// A cluster that a node might join. Its rating is in the high half of the word and its first member, the leader, in the low
@@ -411,39 +586,4 @@ impl RatedLeader {
     fn leader(self) -> Option<NodeId> {
         (self.0 >> 32 > 0).then_some(NodeId(self.0 as u32))
     }
-}
-
-/// The *bulk* of each node, which is the greatest share that it holds of what a cluster may hold, and the mean bulk.
-fn bulks(fine: &Level, limits: ClusterLimits, meter: &Meter) -> Result<(Vec<f32>, f32), Stop> {
-    let scales: Vec<f32> = limits.heaviest.iter().map(|&heaviest| 1.0 / (heaviest as f32 + 0.5)).collect();
-    let mut bulks = Vec::with_capacity(fine.span);
-    let mut total = 0.0;
-    for load in fine.loads.chunks(fine.quantities) {
-        let bulk = load.iter().zip(&scales).map(|(&load, scale)| load as f32 * scale).fold(0.0, f32::max);
-        let is_wall = load[0] == 0;
-        bulks.push(if is_wall { ALONE } else { bulk });
-        total += f64::from(bulk);
-        meter.spend(cost::TOUCH)?;
-    }
-    // Pins and their neighbours join no cluster, so that groups can still squeeze past each other's pins.
-    for pin in NodeId::range(0..fine.pins.len()).filter(|&node| fine.pin(node).is_some()) {
-        meter.for_each(fine.around(pin).chain([pin]), cost::TOUCH, |near| bulks[near] = ALONE)?;
-    }
-    Ok((bulks, (total / fine.node_count as f64) as f32))
-}
-
-/// Numbers the clusters in the order of their first members. `leaders` has the first member of each node's cluster.
-fn number_clusters(fine: &Level, mut leaders: Vec<NodeId>, meter: &Meter) -> Result<Clusters, Stop> {
-    let mut numbers = Vec::with_capacity(fine.span);
-    let mut count = 0;
-    meter.for_each(NodeId::range(0..fine.span), cost::SCAN, |node| {
-        let is_leader = (leaders[node] == node) & fine.is_node(node);
-        numbers.push(if is_leader { NodeId::new(count) } else { NodeId::NONE });
-        count += usize::from(is_leader);
-    })?;
-    meter.for_each(&mut leaders, cost::SCAN, |leader| *leader = numbers[*leader])?;
-    let parents = leaders;
-    let entries = parents.iter().zip(0..).filter(|&(&parent, _)| parent != NodeId::NONE);
-    let members = Rows::grouped(count, entries.map(|(parent, node)| (parent.index(), NodeId(node))), meter)?;
-    Ok(Clusters { parents, members })
 }

@@ -102,13 +102,14 @@ pub(super) fn starts_by_cuts(targets: &Targets, attempt: usize) -> bool {
 pub async fn short_borders(
     problem: &Problem,
     is_last_word: bool,
+    threads: usize,
     seed: u64,
     meter: &Meter,
 ) -> Result<Option<Solution>, Stop> {
     let targets = &Targets::new(problem, meter)?;
     let cells = &Level::of_cells(problem, targets, meter)?;
     let random = &mut Random::new(seed);
-    let descent = &Descent::new(cells, targets);
+    let descent = &Descent { threads, ..Descent::new(cells, targets) };
     if cells.is_grid() {
         let cell_work = CELL_WORK + ROUND_WORK * Work::from(problem.k.ilog2());
         let work = cell_work * problem.total.size + GROUP_WORK * problem.k as Work + 5 * MILLISECOND;

@@ -81,6 +81,8 @@ pub struct Descent<'a> {
     pub start_work: Work,
     /// How many of the coarsest levels a new start leaves out. A finer level has more room to untangle groups.
     pub skipped_levels: usize,
+    /// The threads that may share the coarsening.
+    pub threads: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +103,7 @@ impl<'a> Descent<'a> {
             effort: Effort::USUAL,
             start_work: 0,
             skipped_levels: 0,
+            threads: 1,
         }
     }
 
@@ -155,8 +158,15 @@ impl<'a> Descent<'a> {
         random: &mut Random,
         meter: &Meter,
     ) -> Attempted<Parts<'a>> {
-        let mut levels =
-            coarsen(self.cells, self.targets, recipe.coarsening, &mut labellings, random, meter)?;
+        let mut levels = coarsen(
+            self.cells,
+            self.targets,
+            recipe.coarsening,
+            &mut labellings,
+            self.threads,
+            random,
+            meter,
+        )?;
         levels.truncate(levels.len().saturating_sub(self.skipped_levels));
         let mut groups = labellings.into_iter().next().map(Projection::of_labels);
         meter.pause().await?;

@@ -49,7 +49,7 @@ pub const STRAIGHT_CUTS: Recipe = Recipe {
 
 /// Finds valid groups with a short cut on a graph.
 pub const QUICK_CUT: Recipe = Recipe {
-    coarsening: Coarsening::ForBisection { nodes_per_group: 60 },
+    coarsening: Coarsening::ForBisection { nodes_per_group: 40 },
     start: Start::New(&[Opening { construction: bisected, refiners: QUICK_CUTS }]),
     refiners: QUICK_CUTS,
     finish: FINISH_CUTS,

@@ -97,7 +97,8 @@ impl Engine {
         Ok(match self {
             Self::Path => path::cut(problem, seed, meter)?,
             Self::Blocks => {
-                Box::pin(find::short_borders(problem, !lane.settings.compact, seed, meter)).await?
+                let threads = if lane.index == 0 { lane.settings.threads } else { 1 };
+                Box::pin(find::short_borders(problem, !lane.settings.compact, threads, seed, meter)).await?
             }
             Self::Matching => Some(matching::decide(problem, seed, meter)?),
             Self::Cover => match Box::pin(lane.matrix(meter)).await? {

@@ -24,7 +24,7 @@ use crate::partition::model::{NodeQuantity, Problem, Solution, Verdict};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Measure, Window, Windows};
 use crate::runtime::{
-    Budget, Coroutine, MILLISECOND, Meter, OnDrop, Settings, Stop, Work, in_parallel, report,
+    Budget, Coroutine, MILLISECOND, Meter, OnDrop, Settings, Stop, Work, cost, in_parallel, report,
 };
 
 pub use engine::{Engine, Lane};
@@ -32,12 +32,17 @@ pub use engine::{Engine, Lane};
 /// The work after which other threads are started. Easy grids are done sooner than a thread is made.
 const WORKERS_AFTER: Work = MILLISECOND / 2;
 
+/// On a graph they wait this much longer for each arc, since `Blocks` shares its own first try among the threads.
+const WORKERS_WAIT_PER_ARC: Work = 100;
+
 /// Runs the engines until one has a solution or a proof.
 pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Result<Solution, Ended> {
     let lane = &Lane::first(problem, settings);
     let verdict = OnceLock::new();
     let mut schedule = Schedule::new(lane, meter);
-    let alone_until = if settings.threads > 1 { meter.total() + WORKERS_AFTER } else { Work::MAX };
+    let graph = &problem.graph;
+    let wait = if graph.is_grid() { 0 } else { cost::times(graph.edge_ends(), WORKERS_WAIT_PER_ARC) };
+    let alone_until = if settings.threads > 1 { meter.total() + WORKERS_AFTER + wait } else { Work::MAX };
     schedule.run(&verdict, alone_until)?;
     if verdict.get().is_none() {
         let other = |index: usize, meter: &Meter| {

@@ -238,8 +238,13 @@ impl Improver {
     fn try_afresh(&mut self, meter: &Meter) -> Result<(), Stop> {
         if self.costs.is_empty()
             && self.may_start_afresh
-            && let Some(fresh) =
-                meter.finish(find::short_borders(&self.problem, false, self.random.bits(), meter))?
+            && let Some(fresh) = meter.finish(find::short_borders(
+                &self.problem,
+                false,
+                self.threads,
+                self.random.bits(),
+                meter,
+            ))?
         {
             let score = Score::of(&self.problem, &fresh.group_of, &self.costs, meter)?;
             if score < self.score {

@@ -19,7 +19,7 @@ use crate::runtime::{Meter, Random, Stop, Work, cost};
 
 /// How one cut is found: two groups are grown from seeds, and refined by FM.
 const BISECT: Recipe = Recipe {
-    coarsening: Coarsening::Edges { nodes_per_group: 24 },
+    coarsening: Coarsening::Edges { nodes_per_group: 16 },
     start: Start::New(&[Opening { construction: grown, refiners: &[Refiner::Fm(&FmPlan::BISECTING)] }]),
     refiners: &[Refiner::Fm(&FmPlan::BISECTING)],
     finish: &[],
@@ -35,13 +35,13 @@ const BISECT_SEVERAL: Recipe = Recipe {
     ..BISECT
 };
 
-/// Each cut is the best of this many runs of the multilevel method. With more than `MANY_GROUPS`, only the first few cuts get
-/// more than one.
-const TRIES: usize = 3;
-const MANY_GROUPS: usize = 128;
+/// A cut is the best of `TRIES` runs of the multilevel method if it divides more than one in `MINOR_FROM` of the groups. The later
+/// cuts are many and short, so their errors even out.
+const TRIES: usize = 2;
+const MINOR_FROM: usize = 4;
 
 /// The work for trying further starts on the coarsest level of one bisection, for each arc of the graph that is being cut.
-const START_WORK_PER_ARC: Work = 15;
+const START_WORK_PER_ARC: Work = 10;
 
 /// When bisections are compared, one whose sides miss their windows by a whole group's amount counts as longer by this many
 /// times its own length.
@@ -63,7 +63,7 @@ pub fn bisected(
         let part = &induced(level, nodes, &ranks, meter)?;
         let (first, second) = groups.split_at(groups.len() / 2);
         let halves = &targets_of_halves(part, targets, [first, second], meter)?;
-        let is_minor = targets.len() > MANY_GROUPS && 3 * groups.len() < targets.len();
+        let is_minor = MINOR_FROM * groups.len() <= targets.len() && targets.others.is_empty();
         let tries = if is_minor { 1 } else { TRIES };
         let sides = best_bisection(part, halves, groups.len(), tries, random, meter)?;
         let cells = move_to_front(nodes, |node| sides[ranks[node] as usize] == GroupId(0), meter)?;
@@ -89,6 +89,9 @@ fn best_bisection(
     for _ in 0..tries {
         let recipe = if halves.others.is_empty() { &BISECT } else { &BISECT_SEVERAL };
         let parts = meter.finish(descent.run(recipe, random, meter))?;
+        if tries == 1 {
+            return Ok(parts.labels);
+        }
         let error_in_groups = parts.missed_share(meter)? * groups as f64;
         let badness = badness(&parts, meter)? * (1.0 + ERROR_COST * error_in_groups);
         if badness < least_badness {

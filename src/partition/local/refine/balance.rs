@@ -17,6 +17,8 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
+
 use super::subset_sum::{Wanted, border_flips, exchange, outwards_from};
 use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::dijkstra::Dijkstra;
@@ -265,8 +267,12 @@ impl Balancer<'_, '_> {
     fn crossings_of(&mut self, group: GroupId) -> Result<Vec<Crossing>, Stop> {
         let level = self.parts.level;
         let mut crossings: Vec<Crossing> = Vec::new();
+        // A node that has many edges across the border is weighed only once.
+        let mut is_weighed = FxHashSet::default();
+        let mut takers = Vec::new();
         for index in 0..self.parts.borders[group].len() {
             let node = self.parts.borders[group][index];
+            takers.clear();
             for outside in level.around(node) {
                 let other = self.parts.labels[outside];
                 if other == group || other == WALL {
@@ -278,9 +284,16 @@ impl Balancer<'_, '_> {
                     crossings.push(Crossing { other, giving: NEVER, taking: NEVER });
                 }
                 let crossing = &mut crossings[known];
-                crossing.giving = self.cost_with_risk(node, other, crossing.giving);
-                crossing.taking = self.cost_with_risk(outside, group, crossing.taking);
-                self.meter.spend(cost::VISIT + cost::edges(level.mean_degree() + known / 3))?;
+                if !takers.contains(&other) {
+                    takers.push(other);
+                    crossing.giving = self.cost_with_risk(node, other, crossing.giving);
+                    self.meter.charge(cost::edges(level.mean_degree()) / 2);
+                }
+                if level.ring.is_some() || is_weighed.insert(outside) {
+                    crossing.taking = self.cost_with_risk(outside, group, crossing.taking);
+                    self.meter.charge(cost::edges(level.mean_degree()) / 2);
+                }
+                self.meter.spend(cost::VISIT + cost::times(known, 1))?;
             }
         }
         Ok(crossings)

@@ -15,7 +15,7 @@ use crate::partition::local::parts::Parts;
 use crate::runtime::{Meter, Stop, cost, square};
 
 /// A level's typical loads are taken from about this many nodes.
-const SAMPLE: usize = 4096;
+const SAMPLE: usize = 1024;
 
 /// One update of a group's price for a quantity counts an error of at most this many typical nodes, so that it does not
 /// overshoot.

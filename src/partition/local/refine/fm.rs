@@ -45,36 +45,38 @@ pub struct FmPlan {
     /// `seed_loss` typical cut edges.
     pub seeds: usize,
     pub seed_loss: f64,
+    /// It does not spread to a node whose move would lose more than this many.
+    pub follow_loss: f64,
     /// The least and the most moves that a search makes beyond its best state.
     pub least_steps: usize,
     pub most_steps: usize,
     /// Between `least_steps` and `most_steps` moves past its best state, a search ends when the square of its loss is this many
     /// times the mean square of those moves' gains.
     pub patience: f64,
-    /// FM ends after this much work for each edge of a node on a border.
+    /// FM ends after this much work for each arc of the level. With small groups on a dense graph, every node is on a border.
     pub work_per_arc: Work,
 }
 
 impl FmPlan {
     pub const QUICK: Self = Self {
-        weights: Weights::of_errors(0.3),
+        weights: Weights::of_errors(0.22),
         rounds: 2,
-        seeds: 4,
-        seed_loss: 0.5,
-        least_steps: 3,
-        most_steps: 30,
-        patience: 3.0,
-        work_per_arc: 300,
+        seeds: 6,
+        seed_loss: 1.1,
+        follow_loss: 3.0,
+        least_steps: 6,
+        most_steps: 45,
+        patience: 8.0,
+        work_per_arc: 25,
     };
 
     pub const THOROUGH: Self = Self {
         weights: Weights::of_errors(0.2),
         rounds: 4,
+        seeds: 4,
         seed_loss: 1.5,
-        least_steps: 6,
         most_steps: 100,
-        patience: 8.0,
-        work_per_arc: 1000,
+        work_per_arc: 100,
         ..Self::QUICK
     };
 
@@ -83,25 +85,35 @@ impl FmPlan {
         weights: Weights::of_errors(1.0),
         seeds: usize::MAX,
         seed_loss: f64::INFINITY,
-        least_steps: 5,
+        follow_loss: f64::INFINITY,
+        least_steps: 4,
+        most_steps: 30,
         patience: 6.0,
+        work_per_arc: 300,
         ..Self::QUICK
     };
 
     /// A plan in which being outside a window weighs much, so that it takes most groups into their windows at little cost in
     /// border.
-    pub const STIFF: Self = Self { weights: Weights::of_errors(2.0), rounds: 1, ..Self::QUICK };
+    pub const STIFF: Self =
+        Self { weights: Weights::of_errors(2.0), rounds: 1, work_per_arc: 15, ..Self::QUICK };
 
     /// No gain in border is worth leaving a window, so valid groups stay valid.
-    pub const STRICT: Self =
-        Self { weights: Weights { flat: 1e6, ..Weights::of_errors(1.0) }, rounds: 1, ..Self::QUICK };
+    pub const STRICT: Self = Self {
+        weights: Weights { flat: 1e6, ..Weights::of_errors(1.0) },
+        seed_loss: 0.5,
+        work_per_arc: 8,
+        ..Self::STIFF
+    };
 }
 
 pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let mut seeds: Vec<NodeId> = parts.borders.concat();
-    let arcs = (parts.level.mean_degree() + 2) * seeds.len();
+    let arcs = (parts.level.mean_degree() + 2) * parts.level.node_count;
     let mut search = FmSearch::new(parts, plan, meter)?;
-    let end = meter.total() + cost::times(arcs, plan.work_per_arc);
+    // With several quantities, FM has errors to mend that no later refiner could.
+    let effort = if search.parts.targets.others.is_empty() { 1 } else { 8 };
+    let end = meter.total() + cost::times(arcs, effort * plan.work_per_arc);
     for _ in 0..plan.rounds {
         random.shuffle(&mut seeds);
         seeds = search.round(&seeds, end)?;
@@ -277,7 +289,9 @@ impl<'s, 'a> FmSearch<'s, 'a> {
             if self.marks[node].turn != turn || self.marks[node].moved_in == self.search {
                 continue;
             }
-            let Some((flip, gain)) = self.best_move_of(node) else { continue };
+            let is_bisecting = self.parts.targets.len() == 2 && checking == Checking::AtTheEnd;
+            let best = if is_bisecting { Some(self.only_move_of(node)) } else { self.best_move_of(node) };
+            let Some((flip, gain)) = best else { continue };
             if self.queue.peek().is_some_and(|next| next.gain > gain as i64) {
                 self.enqueue(node, gain as i64);
             } else if (checking == Checking::AtTheEnd || self.parts.is_simple(node, self.meter))
@@ -286,6 +300,16 @@ impl<'s, 'a> FmSearch<'s, 'a> {
                 return Some((flip, gain));
             }
         }
+    }
+
+    /// The move of a node between just two groups, and its gain. That needs no look at its edges, but it may no longer touch the other
+    /// group.
+    fn only_move_of(&self, node: NodeId) -> (Flip, f64) {
+        let from = self.parts.labels[node];
+        let to = GroupId(1 - from.0);
+        let change = self.energy.change(self.parts, from, to, self.parts.level.load(node));
+        self.meter.charge(WEIGH_WORK);
+        (Flip { node, from, to }, self.per_border * self.marks[node].pull as f64 - self.per_energy * change)
     }
 
     /// The best move of one node, and its gain.
@@ -358,8 +382,11 @@ impl<'s, 'a> FmSearch<'s, 'a> {
                 && search.parts.is_movable(other)
             {
                 search.learn_pull(other);
-                search.enqueue(other, search.border_gain_bound(other));
-                search.meter.charge(PUSH_WORK);
+                let bound = search.border_gain_bound(other);
+                if bound as f64 >= -RESOLUTION * search.plan.follow_loss {
+                    search.enqueue(other, bound);
+                    search.meter.charge(PUSH_WORK);
+                }
             }
         });
     }
