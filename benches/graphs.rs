@@ -1,5 +1,7 @@
 //! From a METIS file to an equal split into 64, at three sizes, without and with hubs. With `--compact` it also
 //! shortens the borders, on one thread and on two. Each runs in a process of its own, for its peak memory.
+//!
+//! `--calls FILE K` instead prints the mean seconds and cut of a call on a small graph, for `benches/peers/calls.py`.
 
 #[path = "ladder/random.rs"]
 #[allow(dead_code, reason = "shared with the other benchmarks")]
@@ -31,6 +33,11 @@ fn main() -> Fallible {
         && flag == "--split"
     {
         return split(file.as_ref(), threads.parse()?);
+    }
+    if let [_, flag, file, k, ..] = &arguments[..]
+        && flag == "--calls"
+    {
+        return time_calls(file.as_ref(), k.parse()?);
     }
     let file = env::temp_dir().join(format!("equipart-{}.graph", process::id()));
     let runs: &[&str] = if arguments.iter().any(|word| word == "--compact") { &["1", "2"] } else { &["0"] };
@@ -78,6 +85,23 @@ fn write_mesh(side: usize, hubs: usize, file: &Path) -> Fallible {
         writeln!(out)?;
     }
     Ok(out.flush()?)
+}
+
+/// Times `find` with each of some seeds, under the cap that METIS has by default.
+fn time_calls(file: &Path, k: usize) -> Fallible {
+    const CALLS: u32 = 200;
+    let graph = Reader::new().metis(File::open(file)?)?.into_graph();
+    let cap = (1.03 * graph.node_count().div_ceil(k) as f64) as u64;
+    let start = Instant::now();
+    let mut found = Vec::new();
+    for seed in 0..CALLS {
+        let search = Search::on_graph(&graph, k).sizes(Balance::at_most(cap)).sums(Balance::any());
+        found.push(search.seed(seed.into()).find()?.into_partition().ok_or("no split")?);
+    }
+    let seconds = start.elapsed().as_secs_f64();
+    let cuts: usize = found.iter().map(equipart::Partition::border_len).sum();
+    println!("{} {}", seconds / f64::from(CALLS), cuts as f64 / f64::from(CALLS));
+    Ok(())
 }
 
 /// With no threads it is a plain `find`.

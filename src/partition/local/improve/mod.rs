@@ -34,6 +34,9 @@ use cluster::{ClusterDeal, Improvement, Job, Method};
 const GRID_WORK: Work = 400 * MILLISECOND;
 const GRAPH_WORK: Work = 200 * MILLISECOND;
 
+/// Few groups on a graph need less: at most this much for each round of bisection.
+const GRAPH_WORK_PER_ROUND: Work = 25 * MILLISECOND;
+
 /// The work for improving a solution where the sums' windows are far narrower than a cell's mean value. It is greater, since
 /// restoring the balance then spoils most tries.
 const NARROW_WORK: Work = 900 * MILLISECOND;
@@ -111,7 +114,10 @@ pub fn usual_work(problem: &Problem) -> Work {
         (GRID_WORK, cells * WORK_PER_CELL)
     } else {
         let per_arc = WORK_PER_ARC + WORK_PER_ARC_AND_SQUARED_ROUND * Work::from(problem.k.ilog2()).pow(2);
-        (GRAPH_WORK, cost::times(problem.graph.edge_ends(), per_arc))
+        (
+            GRAPH_WORK.min(GRAPH_WORK_PER_ROUND * Work::from(problem.k.ilog2() + 1)),
+            cost::times(problem.graph.edge_ends(), per_arc),
+        )
     };
     let sums = problem.hull.sum;
     let is_narrow = (sums.max - sums.min + 1) * NARROW_FROM as u64 <= problem.total.sum / cells;
