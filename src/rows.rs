@@ -60,7 +60,7 @@ impl<T> Rows<T> {
     pub fn regroup(
         &mut self,
         rows: usize,
-        entries: impl Iterator<Item = (usize, T)> + Clone,
+        mut entries: impl Iterator<Item = (usize, T)> + Clone,
         meter: &Meter,
     ) -> Result<(), Stop>
     where
@@ -70,15 +70,20 @@ impl<T> Rows<T> {
         self.starts.clear();
         meter.grow(&mut self.starts, 0, rows + 2)?;
         let starts = &mut self.starts[..];
-        meter.for_each(entries.clone(), cost::SCAN, |(row, _)| starts[row + 2] += 1)?;
+        // Entries often come from nested iterators, which `try_for_each` runs far quicker than a `for` loop does.
+        entries.clone().try_for_each(|(row, _)| {
+            starts[row + 2] += 1;
+            meter.spend(cost::SCAN)
+        })?;
         meter.for_each(2..starts.len(), cost::SCAN, |index| starts[index] += starts[index - 1])?;
         let total = starts[rows + 1] as usize;
         self.items.truncate(total);
         meter.grow(&mut self.items, T::default(), total)?;
         let items = &mut self.items[..];
-        meter.for_each(entries, cost::TOUCH, |(row, item)| {
+        entries.try_for_each(|(row, item)| {
             items[starts[row + 1] as usize] = item;
             starts[row + 1] += 1;
+            meter.spend(cost::TOUCH)
         })?;
         self.starts.pop();
         Ok(())

@@ -300,7 +300,7 @@ impl StoredGraph {
     fn of(graph: &Graph) -> Self {
         let (names, first_number) = match graph.names() {
             Names::Counted(first) => (None, *first as u32),
-            Names::Listed { names, .. } => (Some(names.clone()), 0),
+            Names::Listed(table) => (Some((0..table.len()).map(|node| table.name(node).into()).collect()), 0),
         };
         let source = graph.values().source();
         Self {

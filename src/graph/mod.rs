@@ -6,10 +6,12 @@ mod reader;
 use std::array;
 use std::borrow::{Borrow, Cow};
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use crate::grid::Values;
 use crate::rows::Rows;
@@ -97,15 +99,16 @@ impl Graph {
         let names: Vec<Box<str>> =
             names.into_iter().take(self.node_count() + 1).map(|name| name.as_ref().into()).collect();
         self.check_count("name", names.len())?;
-        let mut numbers = FxHashMap::default();
+        let mut table = NameTable::default();
         for (node, name) in names.iter().enumerate() {
-            if let Some(earlier) = numbers.insert(name.clone(), node as u32) {
+            if let Some(earlier) = table.node(name) {
                 let name = quoted_name(name);
                 let message = format!("nodes {earlier} and {node}, counted from 0, are both named {name}");
                 return Err(Error::BadNode { node, message });
             }
+            table.add(name)?;
         }
-        Arc::make_mut(&mut self.0).names = Arc::new(Names::Listed { names, numbers });
+        Arc::make_mut(&mut self.0).names = Arc::new(Names::Listed(table));
         Ok(self)
     }
 
@@ -170,7 +173,7 @@ impl Graph {
     pub fn name(&self, node: usize) -> Option<Cow<'_, str>> {
         (node < self.node_count()).then(|| match &*self.0.names {
             Names::Counted(first) => Cow::Owned((first + node).to_string()),
-            Names::Listed { names, .. } => Cow::Borrowed(&*names[node]),
+            Names::Listed(table) => Cow::Borrowed(table.name(node)),
         })
     }
 
@@ -183,7 +186,7 @@ impl Graph {
                 .ok()?
                 .checked_sub(*first)
                 .filter(|&node| self.name(node).as_deref() == Some(name)),
-            Names::Listed { numbers, .. } => numbers.get(name).map(|&node| node as usize),
+            Names::Listed(table) => table.node(name).map(|node| node as usize),
         }
     }
 
@@ -370,8 +373,82 @@ impl fmt::Display for Node {
 pub(crate) enum Names {
     /// Nodes are named by consecutive numbers, starting from this one: 0, or 1 for a METIS file.
     Counted(usize),
-    /// `names` has the name of each node, and `numbers` the node of each name.
-    Listed { names: Vec<Box<str>>, numbers: FxHashMap<Box<str>, u32> },
+    Listed(NameTable),
+}
+
+/// Distinct names, which number their nodes in the order in which they are added.
+///
+/// An edge list looks a name up for each end of each edge, and most of that time is cache misses. So the names stand back to back,
+/// and one that is a small number, as most are, finds its node in one step.
+#[derive(Default)]
+pub(crate) struct NameTable {
+    text: String,
+    /// Where each name ends in `text`.
+    ends: Vec<usize>,
+    /// For each number, the node that has it as its name, or `NO_NODE`.
+    by_number: Vec<u32>,
+    /// The nodes that are not in `by_number`.
+    by_hash: HashTable<u32>,
+}
+
+const NO_NODE: u32 = u32::MAX;
+
+/// The table by number may have this many entries for each name. More would take in sparser numbers, and cost memory.
+const NUMBERS_PER_NAME: usize = 16;
+
+impl NameTable {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn name(&self, node: usize) -> &str {
+        nth_part(&self.text, &self.ends, node)
+    }
+
+    #[inline]
+    pub fn node(&self, name: &str) -> Option<u32> {
+        match plain_number(name).and_then(|number| self.by_number.get(number)) {
+            Some(&node) if node != NO_NODE => Some(node),
+            _ => self.by_hash.find(hash_of(name), |&node| self.name(node as usize) == name).copied(),
+        }
+    }
+
+    /// Adds a name that is new, and returns its node.
+    pub fn add(&mut self, name: &str) -> Result<u32, Error> {
+        if self.len() == Graph::MAX_NODES {
+            return Err(Error::GraphTooLarge);
+        }
+        let node = self.len() as u32;
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+        if let Some(number) = plain_number(name).filter(|&number| number < NUMBERS_PER_NAME * self.len()) {
+            self.by_number.resize(self.by_number.len().max(number + 1), NO_NODE);
+            self.by_number[number] = node;
+        } else {
+            let rehash = |&node: &u32| hash_of(nth_part(&self.text, &self.ends, node as usize));
+            self.by_hash.insert_unique(hash_of(name), node, rehash);
+        }
+        Ok(node)
+    }
+}
+
+/// One of the parts of `text`, which end at `ends`.
+#[inline]
+fn nth_part<'a>(text: &'a str, ends: &[usize], index: usize) -> &'a str {
+    &text[index.checked_sub(1).map_or(0, |previous| ends[previous])..ends[index]]
+}
+
+/// The number that `name` spells, if it has no sign or leading zero. Two names then never have the same number.
+#[inline]
+fn plain_number(name: &str) -> Option<usize> {
+    if matches!(name.as_bytes(), [b'0'] | [b'1'..=b'9', ..]) { name.parse().ok() } else { None }
+}
+
+#[expect(clippy::disallowed_methods, reason = "names are only looked up, so their hashes reach no result")]
+#[inline]
+fn hash_of(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
 }
 
 /// An edge between two nodes, with its weight.
@@ -461,6 +538,16 @@ impl Edges {
     #[inline]
     pub fn of(&self, node: usize) -> &[u32] {
         if self.is_empty() { &[] } else { &self.lists[node] }
+    }
+
+    /// The neighbours of these nodes, one list after another.
+    pub fn of_all(&self, nodes: Range<usize>) -> &[u32] {
+        let starts = self.lists.starts();
+        if self.is_empty() {
+            &[]
+        } else {
+            &self.lists.items()[starts[nodes.start] as usize..starts[nodes.end] as usize]
+        }
     }
 
     /// The weights of a node's edges, in the order of [`of`](Self::of), or nothing if all edges weigh 1.
@@ -593,7 +680,7 @@ impl Lists {
         }
         self.arcs.clear();
         self.arcs.extend(self.others.drain(start..).zip(self.weights.drain(start..)));
-        self.arcs.sort_unstable_by_key(|&(other, weight)| u64::from(other) << 32 | u64::from(weight));
+        self.arcs.sort_unstable();
         for repeats in self.arcs.chunk_by(|one, other| one.0 == other.0) {
             self.others.push(repeats[0].0);
             self.weights.push(if repeats.len() == 1 { repeats[0].1 } else { merge(repeats) });

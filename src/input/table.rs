@@ -67,7 +67,7 @@ impl Document {
         let id = (self.unescape)(field);
         if id.is_empty() {
             Err(self.error(field, "the id or name of a node is missing"))
-        } else if field.contains(char::REPLACEMENT_CHARACTER) {
+        } else if !field.is_ascii() && field.contains(char::REPLACEMENT_CHARACTER) {
             // Two names that differ only in malformed bytes would become one.
             Err(self.error(field, format!("{} can't name a node", quoted_name(&id))))
         } else {

@@ -22,6 +22,12 @@ pub fn square(x: f64) -> f64 {
     x * x
 }
 
+/// Loads these words only to bring them into the cache, for which safe Rust has no instruction.
+#[inline]
+pub fn prefetch(words: impl Iterator<Item = u32>) {
+    std::hint::black_box(words.fold(0, |all, word| all ^ word));
+}
+
 /// Sends a message to the `log` crate, at the level `info` or `debug`, if the feature `logging` is on. The arguments are evaluated
 /// only if somebody listens, so they must change nothing.
 macro_rules! report {

@@ -260,3 +260,58 @@ fn partitions_are_read_as_others_save_them() {
     refused(read("node,group\n=a,-1"), (2, 4), "`-1`");
     refused(read("0\n0\n0\n0"), (4, 1), "only 3 nodes");
 }
+
+#[test]
+fn metis_lists_of_any_length_and_order_keep_their_weights() {
+    for leaves in 1..70_usize {
+        for repeats in [0, 1] {
+            let weight = |leaf: usize| 10_u32.pow(leaf as u32 % 10) + leaf as u32;
+            let shuffled = (0..leaves + repeats).map(|index| 2 + index * 71 % leaves);
+            let hub: Vec<_> = shuffled.map(|leaf| format!("{leaf} {}", weight(leaf))).collect();
+            let others: Vec<_> = (2..leaves + 2).map(|leaf| format!("1 {}", weight(leaf))).collect();
+            let edges = leaves + repeats;
+            let file = format!("{} {edges} 1\n{}\n{}", leaves + 1, hub.join(" "), others.join("\n"));
+            // The loop makes the count of the header right for a repeat that only the hub lists.
+            let file = if repeats == 1 { format!("{file} {} 1", leaves + 1) } else { file };
+            let star = (1..=leaves).map(|node| (0, node, weight(node + 1)));
+            let weighted = Reader::new().metis(file.as_bytes()).unwrap();
+            assert!(weighted.graph().edges().eq(star.clone()), "{file}");
+            let plain = Reader::new().edge_weight("").metis(file.as_bytes()).unwrap();
+            assert!(plain.graph().edges().eq(star.map(|(hub, leaf, _)| (hub, leaf, 1))), "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_fault_far_down_a_metis_file_has_its_line() {
+    let nodes = 40_000;
+    for ending in ["\n", "\r\n", "\r"] {
+        let mut lines = vec![format!("{nodes} {nodes}"), "2".to_owned()];
+        for node in 2..nodes {
+            lines.push(format!("{} {}", node + 1, node - 1));
+            if node % 1000 == 0 {
+                lines.push("% a comment".to_owned());
+            }
+        }
+        lines.push(format!("{} 1", nodes - 1));
+        let error = Reader::new().metis(lines.join(ending).as_bytes()).unwrap_err();
+        assert!(matches!(error, Error::Text { line, .. } if line == lines.len()), "{error}");
+    }
+}
+
+#[test]
+fn ids_that_are_numbers_name_one_node_however_early_they_come() {
+    let path: Vec<_> = (0..600).map(|id| format!("{id} {}", id + 1)).collect();
+    let file = format!("500 007\n+7 500\n{}", path.join("\n"));
+    let graph = Reader::new().edge_list(file.as_bytes()).unwrap().into_graph();
+    assert_eq!(graph.node_count(), 603);
+    assert!((0..603).all(|node| graph.node_named(&graph.name(node).unwrap()) == Some(node)));
+    assert_eq!(graph.node_named("601"), None);
+}
+
+#[test]
+fn the_next_line_of_a_metis_file_does_not_stand_in_for_an_empty_one() {
+    let error = metis("3 2\n2 3\n\n1\n").unwrap_err().to_string();
+    assert!(error.contains("node 1 lists node 2, which does not list it"), "{error}");
+    assert!(metis("3 2\n2\n\n1\n").is_err());
+}

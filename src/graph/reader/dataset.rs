@@ -4,11 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::Reader;
 use crate::Error;
-use crate::graph::{Edges, Graph, Names};
+use crate::graph::{Edges, Graph, NameTable, Names};
 use crate::grid::Source;
 use crate::input::number::{NumberOptions, Numbers};
 use crate::input::table::{Document, find_name, listed, no_such_column};
@@ -106,7 +104,7 @@ impl Draft {
             None => (vec![1; nodes], Source::default()),
         };
         if let (Some(name), Columns::Text(table)) = (&reader.name, &columns) {
-            names = table.names(columns.find(name)?)?.into();
+            names = Names::Listed(table.names(columns.find(name)?)?);
         }
         let graph = Graph::unlinked(values.into_iter())?.with_scales(source, weight_decimals);
         let mut graph = graph.with_parts(edges, names);
@@ -322,41 +320,16 @@ impl NodeTable {
     }
 
     /// A column as names, of which no two may be the same.
-    pub fn names(&self, column: usize) -> Result<Ids, Error> {
-        let mut ids = Ids::default();
+    pub fn names(&self, column: usize) -> Result<NameTable, Error> {
+        let mut ids = NameTable::default();
         self.map(column, |field| {
             let name = self.document.id(field)?;
-            if ids.numbers.contains_key(&*name) {
+            if ids.node(&name).is_some() {
                 let message = format!("an earlier node is also called {}", quoted_name(&name));
                 return Err(self.document.error(field, message));
             }
             ids.add(&name)
         })?;
         Ok(ids)
-    }
-}
-
-/// Numbers the names of nodes in the order in which they come.
-#[derive(Default)]
-pub(super) struct Ids {
-    pub names: Vec<Box<str>>,
-    pub numbers: FxHashMap<Box<str>, u32>,
-}
-
-impl Ids {
-    /// Adds a name that is new, and returns its number.
-    pub fn add(&mut self, name: &str) -> Result<u32, Error> {
-        if self.names.len() == Graph::MAX_NODES {
-            return Err(Error::GraphTooLarge);
-        }
-        self.numbers.insert(name.into(), self.names.len() as u32);
-        self.names.push(name.into());
-        Ok(self.names.len() as u32 - 1)
-    }
-}
-
-impl From<Ids> for Names {
-    fn from(Ids { names, numbers }: Ids) -> Self {
-        Self::Listed { names, numbers }
     }
 }

@@ -4,9 +4,9 @@
 use std::io::Read;
 
 use super::Reader;
-use super::dataset::{Attributes, Columns, Dataset, Draft, Ids, NodeTable};
+use super::dataset::{Attributes, Columns, Dataset, Draft, NodeTable};
 use crate::Error;
-use crate::graph::{Edge, Edges, Graph};
+use crate::graph::{Edge, Edges, Graph, NameTable, Names};
 use crate::input::number::{NumberOptions, Numbers};
 use crate::input::table::{Document, Header, Table, find_name, listed, no_such_column};
 use crate::input::totals::{RoundedSum, is_called_total};
@@ -70,7 +70,7 @@ fn read(reader: &Reader, edges: &mut dyn Read, nodes: Option<&mut dyn Read>) -> 
     } else {
         Columns::Whole { names: Vec::new(), values: Vec::new(), line: 1, decimals: 0 }
     };
-    Draft { nodes: ids.names.len(), names: ids.into(), edges, weight_decimals, columns }.finish(reader)
+    Draft { nodes: ids.len(), names: Names::Listed(ids), edges, weight_decimals, columns }.finish(reader)
 }
 
 /// Finds where the table of edges starts in the file, and whether its top line is a header.
@@ -96,10 +96,10 @@ fn find_edge_table<'a>(reader: &Reader, document: &'a Document) -> Result<Table<
 
 /// Reads an edge from each row. `ids` holds the ids from the table of nodes. Without such a table it starts empty,
 /// and gains each id that an edge mentions.
-fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<Mentions<'a>, Error> {
+fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut NameTable) -> Result<Mentions<'a>, Error> {
     let document = table.document;
     let columns = EdgeColumns::new(reader, table)?;
-    let has_nodes = !ids.names.is_empty();
+    let has_nodes = ids.len() > 0;
     let may_hide_header = reader.header.is_none() && table.header == Header::Absent;
     let mut mentions = Mentions::new(document, reader.add_parallel);
     let mut rows = 0;
@@ -116,7 +116,7 @@ fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<M
                                space after the mark of a comment";
                 return Err(document.error(field, message));
             }
-            *end = if let Some(&node) = ids.numbers.get(&*id) {
+            *end = if let Some(node) = ids.node(&id) {
                 node
             } else if has_nodes {
                 let hint =
@@ -148,7 +148,7 @@ fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<M
         return Err(table.error(format!(
             "no other edge has either of these ends: {IF_HEADER}, and if it is an edge, `header(false)`"
         )));
-    } else if ids.names.is_empty() {
+    } else if ids.len() == 0 {
         return Err(document.error_at_end("the file has no edges"));
     }
     refuse_two_spellings(document, &floats, ids)?;
@@ -156,20 +156,18 @@ fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut Ids) -> Result<M
 }
 
 /// Whether the first two ids are words, or the column numbers that pandas writes as a header.
-fn could_be_header(ids: &Ids) -> bool {
-    let first = [&*ids.names[0], &*ids.names[1]];
+fn could_be_header(ids: &NameTable) -> bool {
+    let first = [ids.name(0), ids.name(1)];
     // If `0` and `1` were real node ids and not a header, the file would have a node `2` as well.
-    let is_from_pandas = first == ["0", "1"] && !ids.numbers.contains_key("2");
+    let is_from_pandas = first == ["0", "1"] && ids.node("2").is_none();
     is_from_pandas || !first.into_iter().all(is_digits)
 }
 
 /// Refuses both `2` and `2.0` as ids. pandas writes a column of ids as floats once it has a gap, and leaves the other
 /// column alone. `floats` has the fields that end in `.0`.
-fn refuse_two_spellings(document: &Document, floats: &[&str], ids: &Ids) -> Result<(), Error> {
+fn refuse_two_spellings(document: &Document, floats: &[&str], ids: &NameTable) -> Result<(), Error> {
     for field in floats {
-        if let Some(whole) =
-            unquoted(field).strip_suffix(".0").filter(|&whole| ids.numbers.contains_key(whole))
-        {
+        if let Some(whole) = unquoted(field).strip_suffix(".0").filter(|&whole| ids.node(whole).is_some()) {
             let message =
                 format!("ids are text, so `{whole}` and `{whole}.0` would be two nodes: write them alike");
             return Err(document.error(field, message));
@@ -399,10 +397,10 @@ fn id_column(reader: &Reader, table: &Table<'_>) -> Result<usize, Error> {
 const MIN_ROWS_WITH_TOTALS: usize = 4;
 
 /// Refuses a spreadsheet's row of totals, which would pass for an island that doubles every sum.
-fn refuse_totals(nodes: &NodeTable, ids: &Ids, edges: &Edges) -> Result<(), Error> {
-    let last = ids.names.len() - 1;
+fn refuse_totals(nodes: &NodeTable, ids: &NameTable, edges: &Edges) -> Result<(), Error> {
+    let last = ids.len() - 1;
     let is_island = |node: usize| edges.of(node).is_empty();
-    let (node, advice) = match (0..=last).find(|&node| is_island(node) && is_called_total(&ids.names[node])) {
+    let (node, advice) = match (0..=last).find(|&node| is_island(node) && is_called_total(ids.name(node))) {
         Some(node) => (node, "delete or rename it"),
         None if last + 1 >= MIN_ROWS_WITH_TOTALS
             && is_island(last)
@@ -413,7 +411,7 @@ fn refuse_totals(nodes: &NodeTable, ids: &Ids, edges: &Edges) -> Result<(), Erro
         }
         None => return Ok(()),
     };
-    let name = quoted_name(&ids.names[node]);
+    let name = quoted_name(ids.name(node));
     Err(nodes.error(node, format!("{name} has no edges and looks like a row of totals: {advice}")))
 }
 
@@ -493,7 +491,7 @@ impl<'a> Mentions<'a> {
     }
 
     /// The edges, and the power of ten by which their weights were multiplied. `what` names the weights.
-    pub fn finish(mut self, ids: &Ids, what: &str, numbers: Numbers) -> Result<(Edges, u32), Error> {
+    pub fn finish(mut self, ids: &NameTable, what: &str, numbers: Numbers) -> Result<(Edges, u32), Error> {
         let mut weight_decimals = 0;
         if self.adds_parallel || !self.fields.is_empty() {
             let merged = self.merge(&self.parse_weights(what, numbers)?, ids)?;
@@ -506,7 +504,7 @@ impl<'a> Mentions<'a> {
             };
             self.edges = merged.iter().map(whole).collect();
         }
-        Ok((Meter::unlimited(|meter| Edges::new(ids.names.len(), &self.edges, meter)).0, weight_decimals))
+        Ok((Meter::unlimited(|meter| Edges::new(ids.len(), &self.edges, meter)).0, weight_decimals))
     }
 
     fn parse_weights(&self, what: &str, mut numbers: Numbers) -> Result<Vec<f64>, Error> {
@@ -536,7 +534,7 @@ impl<'a> Mentions<'a> {
 
     /// Merges the entries that have the same two ends into one edge. This comes before rounding, which could make
     /// equal weights differ.
-    fn merge(&self, weights: &[f64], ids: &Ids) -> Result<Vec<Merged>, Error> {
+    fn merge(&self, weights: &[f64], ids: &NameTable) -> Result<Vec<Merged>, Error> {
         let slack = weights.iter().copied().fold(0.0, f64::max) * DISAGREEMENT;
         let pair = |edge: usize| {
             let [one, other] = self.edges[edge].ends;
@@ -545,7 +543,7 @@ impl<'a> Mentions<'a> {
         // If the file lists each edge at both its ends, the entries of each direction are merged separately, and then compared.
         let side = |edge: usize| (pair(edge), self.is_mirrored && self.edges[edge].ends != pair(edge));
         let mut order: Vec<usize> = (0..weights.len()).collect();
-        order.sort_by_key(|&edge| side(edge));
+        order.sort_by_cached_key(|&edge| side(edge));
 
         let mut merged: Vec<Merged> = Vec::new();
         for mentions in order.chunk_by(|&one, &other| side(one) == side(other)) {
@@ -581,10 +579,10 @@ impl<'a> Mentions<'a> {
 
     /// An error about an edge that the file lists several times. It points at the first of those entries that has a
     /// written weight.
-    fn error(&self, mentions: &[usize], ids: &Ids, fault: &str) -> Error {
+    fn error(&self, mentions: &[usize], ids: &NameTable, fault: &str) -> Error {
         let written = mentions.iter().find_map(|edge| self.fields.binary_search_by_key(edge, |at| at.0).ok());
         let place = written.map_or(&self.document.text[..0], |index| self.fields[index].1);
-        let [one, other] = self.edges[mentions[0]].ends.map(|end| quoted_name(&ids.names[end as usize]));
+        let [one, other] = self.edges[mentions[0]].ends.map(|end| quoted_name(ids.name(end as usize)));
         self.document.error(place, format!("the edge between {one} and {other} {fault}"))
     }
 }

@@ -219,16 +219,27 @@ impl NodeLines {
         first_fault.map_or(Ok(()), |(other, fault)| Err(self.edge_error(node, other as usize, &fault)))
     }
 
-    /// Checks that each edge is in the lists of both its ends. Lists are sorted, so as the nodes are taken in order,
-    /// each node must be the first unmatched entry in the list of every later neighbour.
+    /// Checks that each edge is in the lists of both its ends.
     fn check_symmetry(&self) -> Result<(), Error> {
+        // Looking up where a neighbour's list ends is a third of the cache misses, and is needed only to name the first fault.
+        self.match_arcs(false).or_else(|_| self.match_arcs(true))
+    }
+
+    /// Lists are sorted, so as the nodes are taken in order, each node must be the first unmatched entry in the list of every
+    /// later neighbour. Unless it `minds_ends`, a match beyond the end of a list is noticed only at that list's own turn.
+    #[inline]
+    fn match_arcs(&self, minds_ends: bool) -> Result<(), Error> {
         let Lists { starts, others, weights, .. } = &self.lists;
         let mut unmatched = starts.clone();
         for node in 0..self.len() {
+            if unmatched[node] > starts[node + 1] {
+                return Err(self.error(node, "more nodes list this one than it lists".to_owned()));
+            }
             for arc in unmatched[node] as usize..starts[node + 1] as usize {
                 let other = others[arc] as usize;
                 let back = unmatched[other] as usize;
-                if other < node || back == starts[other + 1] as usize || others[back] as usize > node {
+                let end = if minds_ends { starts[other + 1] as usize } else { others.len() };
+                if other < node || back == end || others[back] as usize > node {
                     return Err(self.one_sided(node, other));
                 } else if others[back] as usize != node {
                     return Err(self.one_sided(other, others[back] as usize));

@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
 use super::Reader;
-use super::dataset::{Attributes, Columns, Dataset, Draft, Ids, NodeTable};
+use super::dataset::{Attributes, Columns, Dataset, Draft, NodeTable};
 use super::edge_list::Mentions;
 use crate::Error;
+use crate::graph::{NameTable, Names};
 use crate::input::Separator;
 use crate::input::number::{DecimalMark, NumberOptions, Numbers};
 use crate::input::table::{Document, find_name, listed, no_such_column};
@@ -72,7 +73,7 @@ fn read(reader: &Reader, input: &mut dyn Read) -> Result<Dataset, Error> {
     let (edges, weight_decimals) =
         read_edges(reader, &top, &ids)?.finish(&ids, reader.weight_name(), Numbers::new(options))?;
     let columns = Columns::Text(table);
-    Draft { nodes: ids.names.len(), names: ids.into(), edges, weight_decimals, columns }.finish(reader)
+    Draft { nodes: ids.len(), names: Names::Listed(ids), edges, weight_decimals, columns }.finish(reader)
 }
 
 /// A JSON value as the text of a node's id or name: without quotes and escapes, and empty for `null`.
@@ -87,13 +88,13 @@ fn unescape_json(value: &str) -> Cow<'_, str> {
     }
 }
 
-fn read_edges<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Mentions<'a>, Error> {
+fn read_edges<'a>(reader: &Reader, top: &Object<'a>, ids: &NameTable) -> Result<Mentions<'a>, Error> {
     let document = top.document;
     let mut mentions = Mentions::new(document, reader.add_parallel || top.get("multigraph") == Some("true"));
     let end = |edge: &Object<'a>, key| {
         let field = edge.require(key)?;
         let id = document.id(field)?;
-        let node = ids.numbers.get(&*id).copied();
+        let node = ids.node(&id);
         node.ok_or_else(|| document.error(field, format!("no node has the id {}", quoted_name(&id))))
     };
     let weight =
@@ -102,9 +103,9 @@ fn read_edges<'a>(reader: &Reader, top: &Object<'a>, ids: &Ids) -> Result<Mentio
     match ["adjacency", "links", "edges"].map(|key| top.get(key)) {
         [Some(adjacency), None, None] => {
             let lists = list(document, adjacency)?;
-            if lists.len() != ids.names.len() {
+            if lists.len() != ids.len() {
                 let lists = counted(lists.len() as u64, "list");
-                let nodes = counted(ids.names.len() as u64, "node");
+                let nodes = counted(ids.len() as u64, "node");
                 return Err(document.error(adjacency, format!("`adjacency` has {lists} for {nodes}")));
             }
             mentions.is_mirrored = top.get("directed") != Some("true");

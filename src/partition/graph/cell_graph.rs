@@ -9,18 +9,18 @@
 //! | any other grid | `Listed` | the cells in reading order |
 //! | a graph | `Permuted` | as a breadth-first search meets them |
 
-use std::hint::black_box;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::{AnyMap, Arcs, Lattice, Map, Neighbourhood, NodeId, Place};
 use crate::graph::Edges;
 use crate::rows::Rows;
-use crate::runtime::{Meter, Stop, cost};
+use crate::runtime::{Meter, Stop, cost, prefetch};
 use crate::{Adjacency, Cell, Grid};
 
 /// The cells of a map, and which of them are neighbours. A node that is no cell is a *wall*, which only a lattice has.
 #[derive(Debug, Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact about the graph, and no state")]
 pub struct CellGraph {
     pub arcs: Arc<Arcs>,
     map: AnyMap,
@@ -381,12 +381,6 @@ impl Renumbering<'_> {
         }
         self.reached = next.index();
     }
-}
-
-/// Loads these words only to bring them into the cache, for which safe Rust has no instruction.
-#[inline]
-fn prefetch(words: impl Iterator<Item = u32>) {
-    black_box(words.fold(0, |all, word| all ^ word));
 }
 
 /// The map's pairs of neighbours with the cost of the border between each, or `None` if every border costs 1.

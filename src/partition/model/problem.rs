@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Candidates, Sets};
+use crate::grid::Values;
 use crate::partition::graph::{CellGraph, ClassId, GroupId, NodeId, Place};
 use crate::partition::rules::{
     Amount, Capacities, Capacity, CheckedRules, Measure, OwnRules, Pair, Quantity, Window, Windows,
@@ -120,7 +121,7 @@ impl Problem {
         let mut problem = Self {
             graph: Arc::clone(graph),
             measure,
-            paired: paired_with(vec![0; graph.len()]),
+            paired: paired_with(Vec::new()),
             further: Vec::new(),
             sets: Sets::default(),
             own: None,
@@ -238,6 +239,13 @@ impl Problem {
     }
 
     fn read_values(&mut self, quantity: &Quantity, meter: &Meter) -> Result<(), Stop> {
+        if let Some(value) = self.common_value(quantity, meter)? {
+            self.lightest = value;
+            self.heaviest = value;
+            self.paired.sum.values = meter.filled(value, self.graph.len())?;
+            return Ok(());
+        }
+        self.paired.sum.values = vec![0; self.graph.len()];
         self.graph
             .in_reading_order(meter, |place, node| self.paired.sum.values[node] += quantity.at(place))?;
         let mut first = None;
@@ -248,6 +256,23 @@ impl Problem {
                 self.value_step = gcd(value.abs_diff(*first.get_or_insert(value)), self.value_step);
             }
         })
+    }
+
+    /// The one value of all nodes, if they have one and each is a place of its own. That is usual on a graph, where it spares
+    /// scattering the values into the nodes' order.
+    fn common_value(&self, quantity: &Quantity, meter: &Meter) -> Result<Option<u32>, Stop> {
+        const VALUES_AT_ONCE: usize = 1 << 12;
+        let numbers = quantity.values.as_ref().map_or(&[][..], Values::numbers);
+        if self.graph.lattice().is_some() || numbers.len() != self.graph.len() {
+            return Ok(None);
+        }
+        for chunk in numbers.chunks(VALUES_AT_ONCE) {
+            if chunk.iter().any(|&value| value != numbers[0]) {
+                return Ok(None);
+            }
+            meter.spend(cost::times(chunk.len(), 1))?;
+        }
+        Ok(Some(numbers[0]))
     }
 
     pub fn add_side_rules(&mut self, rules: &CheckedRules, meter: &Meter) -> Result<(), Stop> {

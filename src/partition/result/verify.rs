@@ -10,7 +10,7 @@ use super::{Labelling, Letters};
 use crate::graph::Edges;
 use crate::partition::graph::{AnyMap, HOLE, Map, Named, Neighbourhood, Place};
 use crate::partition::rules::{CheckedRules, Measure, Quantity, Window};
-use crate::runtime::{Meter, Stop, cost};
+use crate::runtime::{Meter, Stop, cost, prefetch};
 use crate::{Adjacency, Cell, Error};
 
 /// Every rule that a labelling of the rules' map breaks.
@@ -228,7 +228,16 @@ impl PieceForest {
 
     /// Adds the nodes of a graph. Its lists ascend, so a node's earlier neighbours come first.
     fn join_edges(&mut self, labels: &[u32], edges: &Edges, meter: &Meter) -> Result<(), Stop> {
+        /// The tables of this many nodes fit the processor's cache. Beyond it they are fetched ahead, a batch at a time.
+        const CACHED: usize = 1 << 19;
+        const BATCH: usize = 64;
         for node in 0..labels.len() {
+            if node >= CACHED && node.is_multiple_of(BATCH) {
+                let others = edges.of_all(node..labels.len().min(node + BATCH));
+                let earlier = others.iter().map(|&other| (other as usize).min(node - 1));
+                prefetch(earlier.clone().map(|other| labels[other] ^ self.parents[other]));
+                prefetch(earlier.map(|other| self.parents[self.parents[other] as usize]));
+            }
             let others = edges.of(node).iter().map(|&other| other as usize);
             meter.spend(cost::edges(others.len()) + cost::TOUCH)?;
             self.add_beside(labels, others.take_while(|&other| other < node));
