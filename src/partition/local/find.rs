@@ -1,4 +1,4 @@
-//! The engines that look for a first solution by the multilevel method: `Anneal`, `SubsetSum` and `Blocks`.
+//! The engines that look for a first solution by the multilevel method: `Anneal`, `SubsetSum`, `Recut` and `Blocks`.
 //!
 //! Each makes connected groups that may have the wrong amounts, moves their borders until the amounts are right, and starts
 //! again if that fails. A [`Recipe`] says how one such attempt goes. `refine/anneal.rs` has the idea of annealing, with an example,
@@ -38,6 +38,10 @@ const RAGGED_UP_TO: u64 = 1 << 15;
 /// The quick search for groups with short borders on a graph is given up after this many runs of the multilevel method.
 const DESCENTS: usize = 4;
 
+/// With several quantities, those runs give up groups that miss their windows by more than this share. Mending them would take ten
+/// times as long as another start.
+const NEARLY_VALID: f64 = 0.03;
+
 /// Annealing that only tries out a layout goes on for this share of the usual time.
 const LAYOUT_PERSISTENCE: f64 = 0.05;
 
@@ -46,12 +50,17 @@ const LAYOUT_PERSISTENCE: f64 = 0.05;
 pub enum Finish {
     Focus,
     SubsetSum,
+    /// As in [`short_borders`], but from groups that may be far off.
+    Taut,
 }
 
 /// Whether [`anneal`] can take a problem.
 pub fn accepts(problem: &Problem, finish: Finish) -> bool {
     match finish {
         Finish::Focus => problem.k <= MOST_GROUPS,
+        Finish::Taut => {
+            problem.k <= MOST_GROUPS && !problem.graph.is_grid() && problem.binding_quantities().count() > 1
+        }
         Finish::SubsetSum => problem.k <= MOST_SUBSET_SUM_GROUPS && !problem.has_side_rules(),
     }
 }
@@ -67,11 +76,16 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
         // Groups that share several uneven quantities may have to be too thin for any coarse level.
         let is_thin = attempt % 3 == 1 && !targets.others.is_empty() && starts_by_cuts(targets, attempt);
         descent.skipped_levels = if is_thin { usize::MAX } else { (attempt + 1) / 3 };
-        let recipe = if finish == Finish::SubsetSum {
-            &MEET_IN_THE_MIDDLE
-        } else {
-            descent.effort = effort_of(attempt);
-            if starts_by_cuts(targets, attempt) { &ANNEAL_FROM_CUTS } else { &ANNEAL_FROM_SEEDS }
+        let recipe = match finish {
+            Finish::SubsetSum => &MEET_IN_THE_MIDDLE,
+            Finish::Taut => {
+                descent.skipped_levels = 0;
+                cutting_recipe(targets, attempt)
+            }
+            Finish::Focus => {
+                descent.effort = effort_of(attempt);
+                if starts_by_cuts(targets, attempt) { &ANNEAL_FROM_CUTS } else { &ANNEAL_FROM_SEEDS }
+            }
         };
         if let Some(parts) = unless_stopped(solve(problem, &descent, recipe, random, meter).await, meter)? {
             return Ok(parts.into_solution());
@@ -109,7 +123,7 @@ pub async fn short_borders(
     let targets = &Targets::new(problem, meter)?;
     let cells = &Level::of_cells(problem, targets, meter)?;
     let random = &mut Random::new(seed);
-    let descent = &Descent { threads, ..Descent::new(cells, targets) };
+    let descent = &Descent { threads, most_missed: NEARLY_VALID, ..Descent::new(cells, targets) };
     if cells.is_grid() {
         let cell_work = CELL_WORK + ROUND_WORK * Work::from(problem.k.ilog2());
         let work = cell_work * problem.total.size + GROUP_WORK * problem.k as Work + 5 * MILLISECOND;
@@ -125,13 +139,17 @@ pub async fn short_borders(
         return Ok(found.into_iter().min_by_key(|parts| parts.score.border).map(Parts::into_solution));
     }
     for attempt in 0..DESCENTS {
-        let recipe = if attempt % 2 == 1 && !targets.others.is_empty() { &TURNED_CUTS } else { &QUICK_CUT };
-        if let Ok(parts) = solve(problem, descent, recipe, random, meter).await {
+        if let Ok(parts) = solve(problem, descent, cutting_recipe(targets, attempt), random, meter).await {
             return Ok(Some(parts.into_solution()));
         }
         meter.spend(cost::ATTEMPT)?;
     }
     Ok(None)
+}
+
+/// How an attempt at short borders on a graph goes.
+fn cutting_recipe(targets: &Targets, attempt: usize) -> &'static Recipe {
+    if attempt % 2 == 1 && !targets.others.is_empty() { &TURNED_CUTS } else { &QUICK_CUT }
 }
 
 /// Makes connected groups that are as near to valid as one attempt gets them. Successive attempts go about it in different ways.

@@ -26,8 +26,7 @@ use crate::runtime::{Meter, Random, Work, cost};
 /// last step seldom shortens a border by more.
 const HOPE: f64 = 1.03;
 
-/// With several quantities, a try is given up if its average group misses its windows by this share of its amounts. The groups
-/// then lie in each other's way, and a new start is quicker than moving their borders.
+/// The usual value of [`Descent::most_missed`].
 const FAR_OFF: f64 = 0.5;
 
 /// New groups are combined with the given ones only if their border is at most this many times as long as the given border.
@@ -81,6 +80,9 @@ pub struct Descent<'a> {
     pub start_work: Work,
     /// How many of the coarsest levels a new start leaves out. A finer level has more room to untangle groups.
     pub skipped_levels: usize,
+    /// With several quantities, a run is given up before its last stage if its average group misses its windows by this share of its
+    /// amounts. The groups then lie in each other's way, and a new start is quicker than moving their borders.
+    pub most_missed: f64,
     /// The threads that may share the coarsening.
     pub threads: usize,
 }
@@ -103,6 +105,7 @@ impl<'a> Descent<'a> {
             effort: Effort::USUAL,
             start_work: 0,
             skipped_levels: 0,
+            most_missed: FAR_OFF,
             threads: 1,
         }
     }
@@ -123,7 +126,7 @@ impl<'a> Descent<'a> {
         }
         if !self.targets.others.is_empty()
             && !recipe.finish.is_empty()
-            && parts.missed_share(meter)? > FAR_OFF
+            && parts.missed_share(meter)? > self.most_missed
         {
             return Err(GaveUp);
         }

@@ -22,6 +22,7 @@ pub enum Engine {
     Divide,
     Anneal,
     SubsetSum,
+    Recut,
     Deal,
     Marks,
     BinPacking,
@@ -55,6 +56,7 @@ impl Engine {
             Self::Cover => cover::listing_cost(problem).is_some(),
             Self::Anneal => find::accepts(problem, Finish::Focus),
             Self::SubsetSum => find::accepts(problem, Finish::SubsetSum),
+            Self::Recut => find::accepts(problem, Finish::Taut),
             Self::SumBound => sum_bound::accepts(problem, &lane.budget()),
             Self::Bottleneck => bottleneck::accepts(problem, &lane.budget()),
             Self::Skeletons => skeletons::accepts(problem, &lane.budget()),
@@ -77,6 +79,7 @@ impl Engine {
                 | Self::Divide
                 | Self::Anneal
                 | Self::SubsetSum
+                | Self::Recut
                 | Self::Deal
                 | Self::Marks
         )
@@ -110,6 +113,7 @@ impl Engine {
             },
             Self::Anneal => Some(anneal(Finish::Focus, seed).await?),
             Self::SubsetSum => Some(anneal(Finish::SubsetSum, !seed).await?),
+            Self::Recut => Some(anneal(Finish::Taut, seed.rotate_left(32) ^ 1).await?),
             Self::Deal => Box::pin(deal::find(problem, seed, meter)).await?,
             Self::Marks => Box::pin(marks::find(problem, budget, seed, meter)).await?,
             Self::Tree => Box::pin(tree::decide(problem, budget, seed, meter)).await?,

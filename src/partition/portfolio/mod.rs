@@ -411,6 +411,9 @@ impl Planner<'_> {
         }
         if annealing > 0.0 {
             self.add(Engine::Anneal, annealing, head_start);
+            if self.blocks_lead() {
+                self.add(Engine::Recut, 3.0, head_start + self.usual_work());
+            }
             // These three end at once unless the values suit them.
             self.add(Engine::Deal, 3.0 * annealing, self.usual_work());
             self.add(Engine::Marks, 5.0 * annealing, 2 * self.usual_work());

@@ -73,11 +73,14 @@ fn complete_engines_agree_with_the_oracle() {
 
 #[test]
 fn incomplete_engines_find_only_what_the_oracle_has() {
-    for engine in [Engine::Path, Engine::Blocks, Engine::Divide, Engine::Anneal, Engine::SubsetSum] {
+    for engine in
+        [Engine::Path, Engine::Blocks, Engine::Divide, Engine::Anneal, Engine::SubsetSum, Engine::Recut]
+    {
         let score = score_against_oracle(engine);
         assert!(score.found > 50 && score.found > 3 * score.missed, "{engine:?}: {score:?}");
         assert!(
-            matches!(engine, Engine::Path | Engine::Blocks | Engine::SubsetSum) || score.with_pins > 100,
+            matches!(engine, Engine::Path | Engine::Blocks | Engine::SubsetSum | Engine::Recut)
+                || score.with_pins > 100,
             "{score:?}"
         );
     }

@@ -112,7 +112,7 @@ pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Met
     let arcs = (parts.level.mean_degree() + 2) * parts.level.node_count;
     let mut search = FmSearch::new(parts, plan, meter)?;
     // With several quantities, FM has errors to mend that no later refiner could.
-    let effort = if search.parts.targets.others.is_empty() { 1 } else { 8 };
+    let effort = if search.parts.targets.others.is_empty() { 1 } else { 3 };
     let end = meter.total() + cost::times(arcs, effort * plan.work_per_arc);
     for _ in 0..plan.rounds {
         random.shuffle(&mut seeds);
