@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::level::{Level, WALL};
-use super::parts::Parts;
+use super::parts::{Parts, Tally};
 use super::targets::Targets;
 use crate::partition::graph::{GroupId, NodeId};
 use crate::rows::Rows;
@@ -35,8 +35,9 @@ const HEAVIEST_BY_EDGES: i64 = 4;
 /// would cost more than it gains.
 const VAST: u64 = 16;
 
-/// A graph with this many times the nodes wanted on its coarsest level is first coarsened by stars.
+/// A graph with this many times the nodes wanted on its coarsest level is coarsened by stars, up to `STAR_LEVELS` times.
 const STARS_FROM: u64 = 4;
+const STAR_LEVELS: usize = 2;
 
 /// A thread is worth starting for this many nodes of a level.
 const NODES_PER_THREAD: usize = 4000;
@@ -81,46 +82,57 @@ pub struct CoarseLevel {
     parents: Vec<NodeId>,
 }
 
-/// The groups of a coarse level, carried down to the next finer one.
-pub struct Projection {
-    labels: Vec<GroupId>,
-    is_inner: Vec<bool>,
-    prices: Vec<f64>,
-    levels_passed: usize,
+/// The groups that a level starts with.
+pub enum Projection {
+    Labels(Vec<GroupId>),
+    /// The groups of a coarser level, with what is known of them.
+    FromCoarser {
+        labels: Vec<GroupId>,
+        near_borders: Vec<NodeId>,
+        tallies: Vec<Tally>,
+        levels_passed: usize,
+    },
 }
 
 impl CoarseLevel {
-    pub fn project(&self, coarse: &Parts, meter: &Meter) -> Result<Projection, Stop> {
+    /// Carries the groups of this level down to the next finer one.
+    pub fn project(&self, coarse: Parts, meter: &Meter) -> Result<Projection, Stop> {
+        const CHUNK: usize = 1 << 13;
         let mut labels = Vec::with_capacity(self.parents.len());
-        let mut is_inner = Vec::with_capacity(self.parents.len());
-        for chunk in self.parents.chunks(1 << 13) {
+        let mut near_borders = Vec::new();
+        for (first, chunk) in (0..).step_by(CHUNK).zip(self.parents.chunks(CHUNK)) {
             labels.extend(chunk.iter().map(|&node| coarse.labels.get(node.index()).copied().unwrap_or(WALL)));
-            is_inner.extend(chunk.iter().map(|&node| node == NodeId::NONE || !coarse.is_on_border(node)));
+            let near = (first..)
+                .zip(chunk)
+                .filter(|&(_, &parent)| parent != NodeId::NONE && coarse.is_on_border(parent));
+            near_borders.extend(near.map(|(node, _)| NodeId(node)));
             meter.spend(cost::times(chunk.len(), cost::SCAN + 1))?;
         }
-        let prices = coarse.tallies.iter().map(|tally| tally.price).collect();
-        Ok(Projection { labels, is_inner, prices, levels_passed: coarse.levels_passed + 1 })
+        Ok(Projection::FromCoarser {
+            labels,
+            near_borders,
+            levels_passed: coarse.levels_passed + 1,
+            tallies: coarse.tallies,
+        })
     }
 }
 
 impl Projection {
-    /// A projection that has only `labels`, the group of each node, and no prices or border marks from a coarser level.
-    pub fn of_labels(labels: Vec<GroupId>) -> Self {
-        Self { labels, is_inner: Vec::new(), prices: Vec::new(), levels_passed: 0 }
-    }
-
     pub fn into_parts<'a>(
         self,
         level: &'a Level,
         targets: &'a Targets,
         meter: &Meter,
     ) -> Result<Parts<'a>, Stop> {
-        let mut parts = Parts::with_inner_nodes(level, targets, self.labels, &self.is_inner, meter)?;
-        for (tally, price) in parts.tallies.iter_mut().zip(self.prices) {
-            tally.price = price;
+        match self {
+            Self::Labels(labels) => Parts::new(level, targets, labels, meter),
+            Self::FromCoarser { labels, near_borders, tallies, levels_passed } => {
+                let mut parts =
+                    Parts::with_tallies(level, targets, labels, tallies, near_borders.into_iter(), meter)?;
+                parts.levels_passed = levels_passed;
+                Ok(parts)
+            }
         }
-        parts.levels_passed = self.levels_passed;
-        Ok(parts)
     }
 }
 
@@ -163,9 +175,9 @@ pub fn coarsen(
         let limits = ClusterLimits { heaviest: &heaviest, labellings };
         let threads = threads.min(fine.span / NODES_PER_THREAD).max(1);
         let by_stars = matches!(coarsening, Coarsening::ForBisection { .. })
-            && levels.is_empty()
+            && levels.len() < STAR_LEVELS
             && labellings.is_empty()
-            && fine.node_count as u64 >= STARS_FROM * enough;
+            && fine.node_count as u64 >= STARS_FROM.pow(1 + levels.len() as u32) * enough;
         let clusters = match squares {
             Some(squares) => squares.cluster(fine, limits, meter)?,
             None => cluster_by_edges(fine, limits, by_stars, threads, random, meter)?,
@@ -441,12 +453,12 @@ impl<'a> EdgeClustering<'a> {
     }
 
     /// Lets nodes take their neighbours into a *star* (after Vaněk, Mandel and Brezina, 1996). That looks at few edges and makes large
-    /// clusters, but their shapes are poorer, so it suits only the finest level. It takes no notice of labellings.
+    /// clusters, but their shapes are poorer, so it suits only the finest levels. It takes no notice of labellings.
     fn gather_stars(&mut self, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
         let most = (STAR_NODES * self.mean_bulk).min(1.0);
         for centre in 0..self.bulks.len() {
             // One node in eight is passed over, so that each try has other stars.
-            if !self.is_alone[centre] || self.bulks[centre] >= 1.0 || random.bits() % 8 == 0 {
+            if !self.is_alone[centre] || self.bulks[centre] >= 1.0 || random.below(8) == 0 {
                 continue;
             }
             let mut all = 0.0;

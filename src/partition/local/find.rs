@@ -139,6 +139,8 @@ pub async fn short_borders(
         return Ok(found.into_iter().min_by_key(|parts| parts.score.border).map(Parts::into_solution));
     }
     for attempt in 0..DESCENTS {
+        // A failure suggests that the coarse nodes were too heavy for the windows.
+        let descent = &Descent { skipped_levels: attempt, ..*descent };
         if let Ok(parts) = solve(problem, descent, cutting_recipe(targets, attempt), random, meter).await {
             return Ok(Some(parts.into_solution()));
         }

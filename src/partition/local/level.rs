@@ -42,14 +42,15 @@ impl Level {
     pub fn of_cells(problem: &Problem, targets: &Targets, meter: &Meter) -> Result<Self, Stop> {
         let graph = &problem.graph;
         let quantities = targets.quantities;
-        let mut loads = Vec::with_capacity(graph.len() * quantities);
-        let tables: Vec<&[u32]> = problem.value_tables().collect();
-        meter.for_each(graph.nodes(), cost::times(quantities, cost::SCAN), |node| {
-            loads.push(graph.is_cell(node).into());
-            for table in &tables {
-                loads.push(table[node].into());
-            }
-        })?;
+        let mut loads = meter.filled(0, graph.len() * quantities)?;
+        meter.for_each(graph.cells(), 1, |node| loads[node.index() * quantities] = 1)?;
+        for (quantity, table) in (1..).zip(problem.value_tables()) {
+            meter.for_each(
+                loads[quantity..].iter_mut().step_by(quantities).zip(table),
+                1,
+                |(load, &value)| *load = value.into(),
+            )?;
+        }
         let mut pins = meter.filled(GroupId::NONE, if problem.has_pins() { graph.len() } else { 0 })?;
         for (class, group) in problem.pinned_classes().zip(GroupId::range(targets.unpinned..targets.len())) {
             meter.for_each(&problem.classes[class].pins, cost::TOUCH, |&node| pins[node] = group)?;
@@ -87,7 +88,7 @@ impl Level {
 
     /// A node's neighbours, which on a lattice may be walls.
     #[inline]
-    pub fn around(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn around(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone {
         self.arcs.around(node)
     }
 

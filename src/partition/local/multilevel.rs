@@ -171,11 +171,11 @@ impl<'a> Descent<'a> {
             meter,
         )?;
         levels.truncate(levels.len().saturating_sub(self.skipped_levels));
-        let mut groups = labellings.into_iter().next().map(Projection::of_labels);
+        let mut groups = labellings.into_iter().next().map(Projection::Labels);
         meter.pause().await?;
         while let Some(coarse) = levels.pop() {
             let parts = self.refined_on(&coarse.level, recipe, groups, random, meter).await?;
-            groups = Some(coarse.project(&parts, meter)?);
+            groups = Some(coarse.project(parts, meter)?);
         }
         self.refined_on(self.cells, recipe, groups, random, meter).await
     }

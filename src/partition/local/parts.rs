@@ -25,7 +25,7 @@ const HUB_DEGREE: usize = 256;
 const MOST_SINGLE_CHECKS: usize = 24;
 
 /// The nodes that a flood may expand for each move of a batch, to show that the groups are still connected.
-const FLOOD_PER_FLIP: usize = 100;
+const FLOOD_PER_FLIP: usize = 60;
 
 const OFF_BORDER: u32 = u32::MAX;
 
@@ -183,21 +183,26 @@ impl<'a> Parts<'a> {
         labels: Vec<GroupId>,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        Self::with_inner_nodes(level, targets, labels, &[], meter)
-    }
-
-    /// Like [`new`](Self::new), but quicker: `is_inner` marks nodes that are known to touch no other group.
-    pub fn with_inner_nodes(
-        level: &'a Level,
-        targets: &'a Targets,
-        labels: Vec<GroupId>,
-        is_inner: &[bool],
-        meter: &Meter,
-    ) -> Result<Self, Stop> {
         let mut tallies = Vec::with_capacity(targets.all.len());
         meter.for_each(&targets.all, cost::SCAN, |target| {
             tallies.push(Tally { excess: -target.least, room: target.room, price: 0.0 });
         })?;
+        meter.for_each(level.nodes(), cost::SCAN + 1, |node| {
+            let own = &mut tallies[labels[node].index() * level.quantities..];
+            own.iter_mut().zip(level.load(node)).for_each(|(tally, load)| tally.excess += load);
+        })?;
+        Self::with_tallies(level, targets, labels, tallies, level.nodes(), meter)
+    }
+
+    /// Like [`new`](Self::new), but quicker: the amounts are known, and so are the only nodes that may touch another group.
+    pub fn with_tallies(
+        level: &'a Level,
+        targets: &'a Targets,
+        labels: Vec<GroupId>,
+        tallies: Vec<Tally>,
+        near_borders: impl Iterator<Item = NodeId>,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
         let mut parts = Self {
             level,
             targets,
@@ -216,15 +221,15 @@ impl<'a> Parts<'a> {
             nearby: NearbySearch::new(if level.ring.is_some() { 0 } else { labels.len() }),
             labels,
         };
-        for node in NodeId::range(0..level.span) {
-            if parts.labels[node] != WALL {
-                parts.count_load(node);
-                if is_inner.get(node.index()) != Some(&true) {
-                    parts.count_border(node);
-                    meter.charge(cost::times(level.arcs.degree(node), 1));
-                }
-            }
-            meter.spend(cost::SCAN + 1)?;
+        for node in near_borders {
+            parts.count_border(node);
+            meter.spend(cost::edges(level.arcs.degree(node)) / 2)?;
+        }
+        if !level.sets.members.is_empty() {
+            meter.for_each(level.nodes(), cost::TOUCH, |node| {
+                let group = parts.labels[node];
+                parts.faults[group] += parts.sets.add(&level.sets, node, group, 1);
+            })?;
         }
         for group in targets.groups() {
             parts.faults[group] +=
@@ -235,19 +240,6 @@ impl<'a> Parts<'a> {
         // Each cut edge was counted from both of its ends.
         parts.score.border /= 2;
         Ok(parts)
-    }
-
-    #[inline]
-    fn count_load(&mut self, node: NodeId) {
-        let level = self.level;
-        let group = self.labels[node];
-        for (tally, load) in self.tallies[group.index() * level.quantities..].iter_mut().zip(level.load(node))
-        {
-            tally.excess += load;
-        }
-        if !level.sets.of(node).is_empty() {
-            self.faults[group] += self.sets.add(&level.sets, node, group, 1);
-        }
     }
 
     #[inline]
@@ -448,9 +440,6 @@ impl<'a> Parts<'a> {
     /// Makes all of these moves and returns true, unless that would leave a group empty or in pieces, or break a rule that
     /// cells be together or apart.
     pub fn try_flips(&mut self, flips: &[Flip], meter: &Meter) -> bool {
-        if !self.takers_touch(flips, meter) {
-            return false;
-        }
         let set_faults = self.sets.faults;
         let mut is_each_safe = flips.len() <= MOST_SINGLE_CHECKS;
         for flip in flips {
@@ -467,25 +456,35 @@ impl<'a> Parts<'a> {
         is_kept
     }
 
-    /// Whether each group that would take nodes touches one of them now. Moves from a minimum cut may fail this, above all
-    /// across edges of weight 0, and the flood that checks connectivity would not notice.
-    fn takers_touch(&self, flips: &[Flip], meter: &Meter) -> bool {
-        let mut touching = SmallVec::<[GroupId; 8]>::new();
-        for flip in flips {
-            if !touching.contains(&flip.to) && self.touches(flip.node, flip.to) {
-                touching.push(flip.to);
-            }
-        }
-        meter.charge(cost::times(flips.len(), cost::TOUCH));
-        flips.iter().all(|flip| touching.contains(&flip.to))
-    }
-
-    /// Whether a short flood shows that the groups which these moves have changed are connected. Each piece of such a
-    /// group has a node at or next to a moved one, so it is enough that those nodes are joined.
+    /// Whether short floods show that the groups which these moves have changed are connected.
+    ///
+    /// The moved nodes form connected *patches*. A path through a patch can go round it if the group's nodes in and beside that patch are
+    /// still joined. So each patch is checked alone, and no flood has to cover the distance between two.
     fn are_connected_after(&mut self, flips: &[Flip], meter: &Meter) -> bool {
         let level = self.level;
+        let mut unseen: FxHashMap<NodeId, Flip> = flips.iter().map(|&flip| (flip.node, flip)).collect();
+        let mut patch = Vec::new();
+        flips.iter().all(|first| {
+            patch.clear();
+            patch.extend(unseen.remove(&first.node));
+            let mut next = 0;
+            while let Some(&Flip { node, .. }) = patch.get(next) {
+                patch.extend(level.around(node).filter_map(|other| unseen.remove(&other)));
+                meter.charge(cost::HASH + 2 * cost::edges(level.arcs.degree(node)));
+                next += 1;
+            }
+            self.is_joined_around(&mut patch, meter)
+        })
+    }
+
+    /// Whether, for each group that a patch has changed, its nodes in and beside the patch are joined.
+    fn is_joined_around(&mut self, patch: &mut [Flip], meter: &Meter) -> bool {
+        let level = self.level;
         let labels = &self.labels;
-        let mut groups: Vec<GroupId> = flips.iter().flat_map(|flip| [flip.from, flip.to]).collect();
+        patch.sort_by_cached_key(|flip| flip.node.index());
+        let has_stayed = |node: NodeId| patch.binary_search_by_key(&node, |flip| flip.node).is_err();
+        let mut groups: SmallVec<[GroupId; 16]> =
+            patch.iter().flat_map(|flip| [flip.from, flip.to]).collect();
         groups.sort_unstable();
         groups.dedup();
         groups.into_iter().all(|group| {
@@ -493,11 +492,14 @@ impl<'a> Parts<'a> {
                 meter.charge(cost::edges(level.arcs.degree(near)));
                 level.around(near).filter(move |&other| labels[other] == group)
             };
-            let own_flips = flips.iter().filter(|flip| flip.from == group || flip.to == group);
+            let own_flips = patch.iter().filter(|flip| flip.from == group || flip.to == group);
             let seeds = own_flips.flat_map(|flip| members(flip.node).chain([flip.node]));
             let seeds = seeds.filter(|&node| labels[node] == group);
-            self.floods.spread(seeds, FLOOD_PER_FLIP * (flips.len() + 20), members);
-            self.floods.is_whole()
+            // Without a node that has stayed, the seeds would be a piece of their own. A minimum cut may give that.
+            seeds.clone().any(has_stayed) && {
+                self.floods.spread(seeds, FLOOD_PER_FLIP * (patch.len() + 4), members);
+                self.floods.is_whole()
+            }
         })
     }
 

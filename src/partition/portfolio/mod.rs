@@ -540,5 +540,5 @@ fn has_few_loops(problem: &Problem) -> bool {
 /// one only upsets the balance.
 fn is_starlike(problem: &Problem) -> bool {
     let graph = &problem.graph;
-    !graph.is_grid() && graph.nodes().any(|node| 2 * graph.arcs.degree(node) > graph.len().max(LARGE_GRAPH))
+    !graph.is_grid() && 2 * graph.max_degree() > graph.len().max(LARGE_GRAPH)
 }

@@ -40,6 +40,11 @@ const BISECT_SEVERAL: Recipe = Recipe {
 const TRIES: usize = 2;
 const MINOR_FROM: usize = 4;
 
+/// While the sides miss their windows by more than this many nodes for each node on their border, there are further runs, up to
+/// `MOST_TRIES`. A graph that is nearly a tree has few balanced cuts, and no later move could mend a bad one.
+const MENDABLE: f64 = 0.1;
+const MOST_TRIES: usize = 8;
+
 /// The work for trying further starts on the coarsest level of one bisection, for each arc of the graph that is being cut.
 const START_WORK_PER_ARC: Work = 10;
 
@@ -72,7 +77,7 @@ pub fn bisected(
     label_by_cuts(level, targets, |node| node, cutter, random, meter)
 }
 
-/// The side of each node in the best of `tries` multilevel bisections of `part`, which is to have this many `groups` in the
+/// The side of each node in the best of at least `tries` multilevel bisections of `part`, which is to have this many `groups` in the
 /// end.
 fn best_bisection(
     part: &Level,
@@ -84,19 +89,25 @@ fn best_bisection(
 ) -> Attempted<Vec<GroupId>> {
     let start_work = cost::times(part.arcs.steps.len(), START_WORK_PER_ARC);
     let descent = Descent { start_work, ..Descent::new(part, halves) };
+    let recipe = if halves.others.is_empty() { &BISECT } else { &BISECT_SEVERAL };
     let mut best = Err(GaveUp);
     let mut least_badness = f64::INFINITY;
-    for _ in 0..tries {
-        let recipe = if halves.others.is_empty() { &BISECT } else { &BISECT_SEVERAL };
+    for tried in 1..=MOST_TRIES {
         let parts = meter.finish(descent.run(recipe, random, meter))?;
-        if tries == 1 {
+        let missed = parts.missed_share(meter)?;
+        let error_in_groups = missed * groups as f64;
+        let is_mendable = missed * part.node_count as f64 <= MENDABLE * parts.border_nodes() as f64;
+        let is_last = tried >= tries && (is_mendable || !halves.others.is_empty());
+        if is_last && tried == 1 {
             return Ok(parts.labels);
         }
-        let error_in_groups = parts.missed_share(meter)? * groups as f64;
         let badness = badness(&parts, meter)? * (1.0 + ERROR_COST * error_in_groups);
         if badness < least_badness {
             least_badness = badness;
             best = Ok(parts.labels);
+        }
+        if is_last {
+            break;
         }
     }
     best

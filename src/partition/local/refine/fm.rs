@@ -67,7 +67,7 @@ impl FmPlan {
         least_steps: 6,
         most_steps: 45,
         patience: 8.0,
-        work_per_arc: 25,
+        work_per_arc: 14,
     };
 
     pub const THOROUGH: Self = Self {
@@ -96,15 +96,11 @@ impl FmPlan {
     /// A plan in which being outside a window weighs much, so that it takes most groups into their windows at little cost in
     /// border.
     pub const STIFF: Self =
-        Self { weights: Weights::of_errors(2.0), rounds: 1, work_per_arc: 15, ..Self::QUICK };
+        Self { weights: Weights::of_errors(2.0), rounds: 1, work_per_arc: 8, ..Self::QUICK };
 
     /// No gain in border is worth leaving a window, so valid groups stay valid.
-    pub const STRICT: Self = Self {
-        weights: Weights { flat: 1e6, ..Weights::of_errors(1.0) },
-        seed_loss: 0.5,
-        work_per_arc: 8,
-        ..Self::STIFF
-    };
+    pub const STRICT: Self =
+        Self { weights: Weights { flat: 1e6, ..Weights::of_errors(1.0) }, seed_loss: 0.5, ..Self::STIFF };
 }
 
 pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
