@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use super::level::{Level, WALL};
 use super::parts::{Parts, Tally};
 use super::targets::Targets;
-use crate::partition::graph::{GroupId, NodeId};
+use crate::partition::graph::{CellGraph, GroupId, NodeId};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, Work, cost, share_jobs};
 
@@ -38,6 +38,9 @@ const VAST: u64 = 16;
 /// A graph with this many times the nodes wanted on its coarsest level is coarsened by stars, up to `STAR_LEVELS` times.
 const STARS_FROM: u64 = 4;
 const STAR_LEVELS: usize = 2;
+
+/// Degrees count as even if a random neighbour has at most this many times the mean degree, and one more.
+const EVEN_DEGREES: f64 = 1.35;
 
 /// A thread is worth starting for this many nodes of a level.
 const NODES_PER_THREAD: usize = 4000;
@@ -167,6 +170,9 @@ pub fn coarsen(
     if !cells.is_grid() {
         squares = None;
     }
+    let suits_stars = matches!(coarsening, Coarsening::ForBisection { .. })
+        && labellings.is_empty()
+        && has_even_degrees(cells);
     loop {
         let fine = levels.last().map_or(cells, |coarsest| &coarsest.level);
         if (fine.node_count as u64) < enough {
@@ -174,9 +180,8 @@ pub fn coarsen(
         }
         let limits = ClusterLimits { heaviest: &heaviest, labellings };
         let threads = threads.min(fine.span / NODES_PER_THREAD).max(1);
-        let by_stars = matches!(coarsening, Coarsening::ForBisection { .. })
+        let by_stars = suits_stars
             && levels.len() < STAR_LEVELS
-            && labellings.is_empty()
             && fine.node_count as u64 >= STARS_FROM.pow(1 + levels.len() as u32) * enough;
         let clusters = match squares {
             Some(squares) => squares.cluster(fine, limits, meter)?,
@@ -205,6 +210,16 @@ pub fn coarsen(
         }
         levels.push(CoarseLevel { level, parents: clusters.parents });
     }
+}
+
+/// Whether the nodes have about equally many neighbours, as in a mesh. Where a few have far more, a star would often reach across the
+/// best cuts.
+fn has_even_degrees(cells: &Level) -> bool {
+    let mean_degree = |graph: &CellGraph| graph.edge_ends() as f64 / graph.len() as f64;
+    cells
+        .cells
+        .as_ref()
+        .is_some_and(|graph| graph.neighbour_degree() as f64 <= EVEN_DEGREES * mean_degree(graph) + 1.0)
 }
 
 /// What keeps nodes from joining one cluster.
