@@ -284,7 +284,7 @@ impl Graph {
     }
 }
 
-/// An iterator's own count of its edges is trusted up to this many.
+/// Memory is reserved in advance for at most this many edges, whatever an iterator's size hint says.
 const MOST_RESERVED_EDGES: usize = 1 << 16;
 
 fn checked_edges(nodes: usize, edges: impl Iterator<Item = (usize, usize, u32)>) -> Result<Vec<Edge>, Error> {
@@ -393,7 +393,8 @@ pub(crate) struct NameTable {
 
 const NO_NODE: u32 = u32::MAX;
 
-/// The table by number may have this many entries for each name. More would take in sparser numbers, and cost memory.
+/// `NameTable::by_number`, which finds a node whose name is a number, may have this many entries for each name. More would take
+/// in sparser numbers, and cost memory.
 const NUMBERS_PER_NAME: usize = 16;
 
 impl NameTable {
@@ -590,7 +591,7 @@ type Merge<'a> = dyn FnMut(&[(u32, u32)]) -> u32 + 'a;
 
 /// Adjacency lists that are built one node after another. A list is ascending and without repeats once it has been ended.
 struct Lists {
-    /// Where each node's neighbours start in `others`, and last where those of the open list do.
+    /// Where each node's neighbours start in `others`. The last entry is for the list that is being built.
     starts: Vec<u32>,
     others: Vec<u32>,
     /// The weight of the edge to each of `others`, or nothing unless `is_weighted`.
@@ -605,7 +606,7 @@ impl Lists {
         Self { starts: vec![0], others: Vec::new(), weights: Vec::new(), is_weighted, arcs: Vec::new() }
     }
 
-    /// Adds a neighbour to the open list.
+    /// Adds a neighbour to the adjacency list that is being built.
     #[inline]
     fn push(&mut self, other: u32, weight: u32) {
         self.others.push(other);
@@ -614,7 +615,7 @@ impl Lists {
         }
     }
 
-    /// Sorts the open list and opens the next. Repeats become one entry, which `merge` weighs if there are weights.
+    /// Sorts the adjacency list that is being built, and begins the next. Repeats become one entry, whose weight `merge` gives.
     #[inline]
     fn end_list(&mut self, merge: &mut Merge<'_>) {
         let start = self.starts[self.starts.len() - 1] as usize;
@@ -631,12 +632,13 @@ impl Lists {
         self.starts.push(self.others.len() as u32);
     }
 
-    /// Sorts an open list of at most `N` entries, unless it has repeats, and returns whether it did.
+    /// Sorts the adjacency list that is being built, if it has at most `N` entries and no repeats, and returns whether it did.
     ///
     /// Each entry goes to its rank, which is the number of lesser entries. Counting those takes a few vector instructions, where
     /// a sort by comparisons would mispredict a branch for nearly every entry.
     fn sort_short<const N: usize>(&mut self, start: usize) -> bool {
-        // Vector instructions compare signed numbers, so the padding must be the greatest as one of those too.
+        // Fills the unused entries of a short list, and must sort last. Vector instructions compare signed numbers, so it is the
+        // greatest `i32`.
         const PADDING: u32 = i32::MAX as u32;
         let len = self.others.len() - start;
         self.others.extend([PADDING; N]);
@@ -648,7 +650,7 @@ impl Lists {
                 *rank += u32::from((entry as i32) < other as i32);
             }
         }
-        // Repeats share the lowest of their ranks, which lowers the sum.
+        // An entry's rank is the number of lesser entries. The ranks add up to 0 + 1 + ... + (len - 1) only if no entry repeats.
         let is_distinct = 2 * ranks.iter().sum::<u32>() as usize == len * (2 * N - len - 1);
         if is_distinct {
             for (rank, entry) in ranks.into_iter().zip(entries) {

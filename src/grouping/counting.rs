@@ -144,9 +144,9 @@ pub(super) enum Countdown {
     /// The only rule is that no group is empty, so the counts are Stirling numbers, whose recurrence can be run
     /// backwards. `labellings` is the factorial of the number of groups, or `None` if they are unlabelled.
     Stirling { line: StirlingLine, labellings: Option<BigUint> },
-    /// Sizes are bounded, so the counts for a number of groups (a `CountRow`) can be made only from those for fewer. `saved` holds
-    /// checkpoints, each halfway from the one before it to the `CountRow` last asked for. So counting down from `k` groups stores
-    /// about `log k` lines, and computes about `k log k`.
+    /// Sizes are bounded, so the counts for a number of groups (a `CountRow`) can be made only from those for fewer. `saved`
+    /// holds checkpoints, each halfway from the one before it to the `CountRow` last asked for. So counting down from `k` groups
+    /// stores about `log k` rows, and computes about `k log k`.
     Bounded { shape: Shape, saved: Vec<CountRow> },
 }
 

@@ -156,7 +156,10 @@ pub(super) struct IndexDescent {
 }
 
 impl IndexDescent {
-    /// Chooses the item for index `slot` of `deal.order` among the undealt items from index `from` on.
+    /// Chooses the item for index `slot` of `deal.order` among the undealt items from index `from` on. It must be the smallest of
+    /// the items in `block` positions. `barred` gives the number of unfilled positions that an item is too small for. Over all
+    /// groupings, an item stands equally often in each position that it may take, so the share of the groupings that choose it
+    /// here is `block` over the number of those positions.
     ///
     /// The item must be the smallest of those in a block of `block` slots. `barred` counts the open slots
     /// that take only items above a given one. Over all the ways, a candidate stands equally often in each slot

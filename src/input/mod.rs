@@ -37,7 +37,7 @@ const MAX_LINE: usize = 512 << 20;
 /// find a closing quote.
 const MAX_QUOTED: usize = 1 << 20;
 
-/// How far a file without quoted fields is read ahead, in bytes. So little text stays in the processor's cache.
+/// How far a file without quoted fields is read ahead, in bytes. It is small, so that the text stays in the processor's cache.
 const SHORT_LOOKAHEAD: usize = 32 << 10;
 
 const SAVE: &str = "save the file as CSV in UTF-8";
@@ -488,7 +488,8 @@ pub(crate) fn kind(field: &str) -> Kind {
     } else if matches!(field, "#" | ".") || is_missing(field) || is_number(field) {
         Kind::Value
     } else if is_r_index(field)
-        // One malformed byte may be a currency sign. Two are a word in another script.
+        // U+FFFD stands for a byte that is not UTF-8. One may be a currency sign, but two in a row are taken for a word in
+        // another encoding.
         || field.starts_with("\u{fffd}\u{fffd}")
         || (field.chars().find(|symbol| symbol.is_alphanumeric()).is_some_and(char::is_alphabetic)
             && !field.starts_with('#')

@@ -305,7 +305,8 @@ impl<'a> Table<'a> {
 
     /// Whether the line `row` has the columns of the top line.
     fn heads(&self, row: &str) -> bool {
-        // A top line of one field shows no separator, so the separator is found from `row` instead. Otherwise any row would fit.
+        // A top line of one field shows no separator, so use `row`'s own. Split by the wrong one, a row of several fields would
+        // look like one, and so match the top line.
         let separator = if self.fields.len() == 1 { separator_between_names(&[row]) } else { self.separator };
         self.fits(&fields(separator, row))
     }

@@ -68,7 +68,7 @@ pub fn share_jobs<T: Send>(
     results.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten().collect()
 }
 
-/// Ends when every job has been run, or with an error at a limit of the calling thread.
+/// Runs numbered jobs on several threads. Ends when every job has been run, or with an error at a limit of the calling thread.
 fn run_jobs(
     count: usize,
     threads: usize,

@@ -103,7 +103,7 @@ fn read_edges<'a>(reader: &Reader, table: &Table<'a>, ids: &mut NameTable) -> Re
     let may_hide_header = reader.header.is_none() && table.header == Header::Absent;
     let mut mentions = Mentions::new(document, reader.add_parallel);
     let mut rows = 0;
-    // Whether the first row has two ends that no other row mentions.
+    // Whether no other row mentions either node of the first row, which suggests that the first row is a header.
     let mut is_first_row_apart = true;
     // The first field with each node id that is written like a float, such as `2.0`.
     let mut floats = Vec::new();

@@ -147,7 +147,7 @@ struct NodeLines {
     adds_parallel: bool,
     /// Whether the weights of edges are written and wanted.
     is_weighted: bool,
-    /// The first node and each one that follows a comment, with the number of its line less the number of the node.
+    /// Pairs of a node and its line number minus its node number, for the first node and each one that follows a comment.
     line_offsets: Vec<(usize, usize)>,
     /// The sizes and weights of the first node, then those of the second, and so on.
     values: Vec<u32>,
@@ -221,12 +221,14 @@ impl NodeLines {
 
     /// Checks that each edge is in the lists of both its ends.
     fn check_symmetry(&self) -> Result<(), Error> {
-        // Looking up where a neighbour's list ends is a third of the cache misses, and is needed only to name the first fault.
+        // The first pass does not look up where each neighbour's list ends, which saves a third of the cache misses. Only if it
+        // fails does a second pass do so, to name the right fault.
         self.match_arcs(false).or_else(|_| self.match_arcs(true))
     }
 
-    /// Lists are sorted, so as the nodes are taken in order, each node must be the first unmatched entry in the list of every
-    /// later neighbour. Unless it `minds_ends`, a match beyond the end of a list is noticed only at that list's own turn.
+    /// Checks that each edge is listed at both its ends. Lists are sorted and nodes are taken in order, so each node must be the
+    /// first unmatched entry in the list of every later neighbour. Without `minds_ends`, a match past the end of a neighbour's
+    /// list is noticed only when that neighbour's turn comes.
     #[inline]
     fn match_arcs(&self, minds_ends: bool) -> Result<(), Error> {
         let Lists { starts, others, weights, .. } = &self.lists;
@@ -301,10 +303,12 @@ fn merged_weight(repeats: &[(u32, u32)], adds_parallel: bool) -> Result<u32, Str
 fn leading_number(bytes: [u8; 8]) -> (u64, usize) {
     const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
     let values = u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'));
-    // The top bit of a byte is set if its value is 10 or more. A carry can spoil only the bytes after such a one.
+    // Sets the top bit of each byte that is no digit (its value is 10 or more). A carry can spoil only the bytes after the first
+    // such byte, which are not used.
     let non_digits = (values | values.wrapping_add(EACH_BYTE * (0x80 - 10))) & (EACH_BYTE * 0x80);
     let count = non_digits.trailing_zeros() / 8;
-    // The shift drops the other bytes, and puts zeros before the digits. Each product then joins neighbours in twos.
+    // The shift drops the bytes after the number, and gives it leading zeros. Three multiplications then combine its digits into
+    // numbers of two, four and eight digits.
     let digits = values << (8 * (8 - count));
     let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
@@ -335,7 +339,8 @@ impl<'a> Words<'a> {
         let (mut number, digits) =
             bytes[self.at..].first_chunk().map_or((0, 0), |&word| leading_number(word));
         self.at += digits;
-        // This has more to do only for a long number, a bad one, or the last few bytes of the text.
+        // Reads the remaining digits one by one. There are some only in a long or bad number, or in the last few bytes of the
+        // text.
         while let Some(&byte) = bytes.get(self.at).filter(|byte| !byte.is_ascii_whitespace()) {
             number = number * 10 + u64::from(byte.wrapping_sub(b'0'));
             if !byte.is_ascii_digit() || number > u64::from(u32::MAX) {

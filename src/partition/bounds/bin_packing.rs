@@ -28,7 +28,7 @@ const MOST_HEAVY: usize = 1 << 18;
 /// The bin packing search assigns at most this many of the heaviest cells to groups, and recurses once for each.
 const MOST_DEALT: usize = 32;
 
-/// How often the search may try a cell in a group, in all. More would settle longer lists, and make stops later.
+/// How often the search may try a cell in a group, in all. More would decide problems with more heavy cells, and delay a stop.
 const MOST_STEPS: u64 = 4_000_000;
 
 /// Whether the bin packing bound applies: some cell's value is a large share of a group's sum, and a proof could convert the

@@ -91,7 +91,7 @@ struct MisfitSearch<'a> {
 
 impl MisfitSearch<'_> {
     /// Whether `group`, which holds `held`, can grow into a valid group, starting with the offers from the index `first` on. It
-    /// also says yes when it runs out of steps. After a yes with steps left, `group` is that valid group.
+    /// also returns true when it runs out of steps. If it returns true with steps left, `group` is that valid group.
     fn may_complete(&mut self, first: usize, held: Amount) -> bool {
         let problem = self.problem;
         let end = self.offers.len();

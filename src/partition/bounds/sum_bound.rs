@@ -53,7 +53,8 @@ pub const MOST_GROUPS: usize = 30_000;
 const BYTES_PER_NODE: u64 = 100;
 const BYTES_PER_ENTRY: u64 = 20;
 
-/// The measured work of one step of the dynamic program or of the listing is `STEP_WORK`, plus `SIZE_WORK` for each cell.
+/// The measured work of one step of the dynamic program or of the listing is `STEP_WORK`, plus `SIZE_WORK` for each cell of a
+/// group.
 const STEP_WORK: Work = 20;
 const SIZE_WORK: Work = 5;
 
@@ -67,7 +68,7 @@ const FLOOD_WORK: Work = 15;
 pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
     let graph = &problem.graph;
     let size = problem.hull.size.max;
-    // There are bounds for lowlands and for peaks, and two more tables while the second are computed.
+    // There are two sets of bounds, for sums that are too low and too high, and two more tables while the second set is computed.
     let bytes = || {
         let rows = 4 * graph.edge_ends() as u64 + 2 * size * graph.max_degree() as u64;
         rows * 4 * (size + 4)
@@ -92,19 +93,20 @@ fn arc_work(cells: usize) -> Work {
     STEP_WORK + cells as Work
 }
 
-/// What a group needs and can hardly get, and so what the listing prunes by.
+/// What a group needs but can hardly get in some part of the map. The listing of groups prunes by it.
 #[derive(Debug, Clone, Copy)]
 pub enum Scarcity {
-    /// A sum that is high enough, as in a lowland.
+    /// A sum that is high enough, in an area of low values.
     HighSum,
-    /// A sum that is low enough, as on a peak.
+    /// A sum that is low enough, in an area of high values.
     LowSum,
     /// At least `count` cells with this value.
     Cells { value: u32, count: u64 },
 }
 
 impl Scarcity {
-    /// What a cell with this value gives of the scarce thing.
+    /// What a cell with this value adds towards the group's need: for a high sum, for a low sum, or for cells of one value. More
+    /// is always better.
     fn worth(self, value: u32, problem: &Problem) -> i32 {
         match self {
             Self::HighSum => value as i32,
@@ -113,7 +115,7 @@ impl Scarcity {
         }
     }
 
-    /// The least and the most that the cells of a group may be worth together.
+    /// The range in which the `worth` of a valid group's cells, added up, must lie.
     fn window(self, problem: &Problem) -> (i32, i32) {
         let full = problem.hull.size.max * u64::from(problem.heaviest);
         let least = problem.hull.sum.min.min(full) as i32;
@@ -126,7 +128,7 @@ impl Scarcity {
     }
 }
 
-/// A listing gives up beyond this many groups or this much work, both for all its roots together.
+/// A listing of groups gives up beyond this many groups or this much work, counted over all the cells that it starts from.
 #[derive(Debug, Clone, Copy)]
 pub struct Limit {
     pub groups: usize,
@@ -197,7 +199,8 @@ fn shared(one: &[i32], other: &[i32], cells: usize) -> i32 {
 struct Trees {
     /// For each node, a *door* to each of its neighbours: the neighbour, and the index among all doors of the one that leads back.
     doors: Rows<(NodeId, u32)>,
-    /// For each door, the bounds for a tree that begins at the door's own node and does not use the door.
+    /// For each door (an arc out of a node), upper bounds on the sum of a tree of cells that is rooted at the node and does not
+    /// use that arc.
     entering: Bounds,
     /// For each cell, a bound on the sum of a whole group that holds it.
     prospects: Vec<i32>,
@@ -209,7 +212,8 @@ impl Trees {
         let doors = doors(problem, is_taken, meter).await?;
         let count = doors.items().len();
         let mut entering = Bounds::new(count, size, meter)?;
-        // For each door, the joint bounds for the trees behind it and its node's earlier doors, or it and the later ones.
+        // For each door (an arc out of a node), bounds on the sum of the trees behind it and the node's earlier arcs together
+        // (`up_to`), and likewise for it and the later arcs.
         let mut up_to = Bounds::new(count, size, meter)?;
         let mut onwards = Bounds::new(count, size, meter)?;
         let mut prospects = meter.filled(NO_TREE, values.len())?;
@@ -272,7 +276,7 @@ async fn doors(problem: &Problem, is_taken: &[bool], meter: &Meter) -> Result<Ro
 pub struct BoundedSubsets<'a> {
     problem: &'a Problem,
     size: usize,
-    /// What each node is worth of the scarce thing, so that the search always deals with sums that are too low.
+    /// Each node's `Scarcity::worth`: its value, restated so that the search always deals with sums that are too low.
     values: Vec<i32>,
     /// The least and the most that a group's entries in `values` may sum to.
     least: i32,
@@ -292,7 +296,7 @@ pub struct BoundedSubsets<'a> {
     work: Work,
     /// The groups that have been listed.
     pub found: Candidates,
-    /// Whether the listing has met a valid group, even one that it dropped.
+    /// Whether the listing has met a valid group, even one that it dropped for cutting off cells that no groups can fill.
     pub has_valid_group: bool,
 }
 
@@ -309,7 +313,7 @@ struct CellChoice {
     offer: usize,
     /// The sum of the cells that were chosen before.
     sum: i32,
-    /// How many offers there were before the latest of those cells made its own.
+    /// The length of the list of offers before the previous cell's neighbours were added to it.
     older_offers: usize,
 }
 
@@ -345,8 +349,8 @@ impl<'a> BoundedSubsets<'a> {
         })
     }
 
-    /// The `count` cells that look hardest to cover, hardest first. Each comes after its *slack*: the most by which its group's sum
-    /// can pass the least that is allowed.
+    /// The `count` cells that look hardest to cover, hardest first. Each is paired with its *slack*: the most by which its
+    /// group's sum can pass the least that is allowed.
     pub fn hardest_cells(&self, count: usize, meter: &Meter) -> Result<Vec<(i32, NodeId)>, Stop> {
         let mut hardest = Vec::new();
         meter.for_each(

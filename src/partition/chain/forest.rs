@@ -30,7 +30,7 @@ const MOST_TREES: usize = 300;
 pub struct SpanningForest {
     /// The parent of each cell, or [`NodeId::NONE`] for a root.
     parents: Vec<NodeId>,
-    /// If not, every edge weighs 1.
+    /// Whether the edges' weights count. If not, every edge weighs 1.
     uses_weights: bool,
     /// The bytes that drawing a tree may take, beyond a few for each cell.
     memory: usize,
@@ -102,7 +102,8 @@ impl SpanningForest {
         Ok(None)
     }
 
-    /// Makes one tree of the pair's two. The second end of the edge becomes the root of its tree, and a child of the first end.
+    /// Joins the spanning trees of two groups by `edge`. Its second end becomes the root of that end's tree, and a child of the
+    /// first end.
     fn joined(&self, pair: &GroupPair, edge: [NodeId; 2], meter: &Meter) -> Result<Tree, Stop> {
         let mut tree = Tree::new(pair.cells.iter().map(|&cell| pair.node_of(self.parents[cell])).collect());
         let [mut above, mut node] = edge.map(|cell| pair.node_of(cell));
@@ -160,7 +161,8 @@ impl ValidCuts {
             for &node in tops.iter().rev() {
                 sums[tree.parents[node]] += sums[node];
             }
-            // A valid cut is rare, so this is one comparison that is nearly always false, where two would be hard to predict.
+            // A valid cut is rare, so both ends of the window are tested by one comparison, which is nearly always false. Two
+            // would be hard to predict.
             found.retain(|cut| {
                 let window = quantity.windows[cut.taker as usize];
                 sums[cut.top].wrapping_sub(window.min) <= window.max - window.min

@@ -64,7 +64,8 @@ pub fn exact_sampler(
     memory: usize,
     meter: &Meter,
 ) -> Result<Option<Arc<dyn ExactSampler>>, Stop> {
-    // A budget is looked at as a slice ends, so the slices must begin here.
+    // A budget of work is checked only when a slice ends. Beginning a new slice here makes the outcome independent of earlier
+    // work.
     meter.check()?;
     let make_tables = || {
         if weighting == Weighting::Uniform {
@@ -196,7 +197,7 @@ impl Walker {
         Ok(())
     }
 
-    /// Says whether the two groups got other cells.
+    /// Takes one pair step, and returns whether it changed the two groups.
     fn pair_step(&mut self, meter: &Meter) -> Result<bool, Stop> {
         let edge = self.draw_cut_edge(meter)?;
         let groups = edge.map(|node| self.solution.group_of[node]);
@@ -246,7 +247,7 @@ impl Walker {
         }
     }
 
-    /// Draws a cut edge in proportion to its weight. There is one.
+    /// Draws a cut edge in proportion to its weight. The partition must have a cut edge.
     fn draw_cut_edge(&mut self, meter: &Meter) -> Result<[NodeId; 2], Stop> {
         let (group, mut left) = self.borders.locate(self.random.exactly_below(self.borders.total()));
         for &cell in &self.members[group] {
@@ -299,7 +300,7 @@ impl Walker {
         if cells.len() > MOST_CLUSTER_CELLS {
             return Ok(());
         }
-        // In this order, the smaller problem shows nothing of how its cells are divided now.
+        // Sorted, the cells reveal nothing of their present groups, so the draw can't depend on those.
         cells.sort_unstable();
         groups.sort_by_cached_key(|&group| self.solution.class_of[group].index() as i64);
         for (&cell, rank) in cells.iter().zip(0..) {
@@ -330,8 +331,8 @@ impl Walker {
         groups.into_iter().try_for_each(|group| self.renew(group, meter))
     }
 
-    /// Grows a patch from a random cell, without a look at the groups, until `count` groups lie wholly in it, and gives those.
-    /// However their cells are divided, the same patch ends at the same cell, and holds no other group wholly.
+    /// Picks the groups of a cluster step. It grows a patch of cells from a random cell, without a look at the groups, until
+    /// `count` groups lie wholly in it. Any other division of those groups' cells would lead to the same pick.
     fn draw_cluster(&mut self, count: usize, meter: &Meter) -> Result<Option<Vec<GroupId>>, Stop> {
         let graph = &self.problem.graph;
         let mut groups = Vec::new();
@@ -381,7 +382,8 @@ fn propose(
             old_weight: split.old_cuts,
         }));
     }
-    // Any edge between the two groups would have picked them, so a split's weight is its number of such edges.
+    // Any edge between the two groups would have picked them for this step, so a split's weight is the number of edges between
+    // them.
     Ok(uniform::propose(pair, most_listed, random, meter)?.map(|sides| Proposal {
         new_weight: pair.cut_edges(&sides),
         old_weight: pair.cut_edges(&pair.sides),

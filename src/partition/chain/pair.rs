@@ -69,8 +69,8 @@ pub struct SharedQuantity {
     pub loads: Vec<u64>,
     /// For each of the two groups, what it may hold so that both are within their windows.
     pub windows: [Window; 2],
-    /// How far a walk may stray from the windows on its way to another valid split. It is a node's mean load if the windows are
-    /// narrower than that, and otherwise 0.
+    /// How far the random walk among splits may stray from the windows on its way to another valid split. It is a node's mean
+    /// load if the windows are narrower than that, and otherwise 0.
     pub leeway: u64,
 }
 

@@ -24,15 +24,17 @@ use crate::runtime::{Meter, Random, Stop, Work, cost};
 /// The measured work of one step of a random walk.
 const STEP_WORK: Work = 5;
 
-/// The steps of the walks between two looks at the meter.
+/// The steps of the random walks between two checks of the limits.
 const STEPS_AT_ONCE: u64 = 1 << 12;
 
-/// The walks for one tree may take this many steps for each node, up to `MOST_BLIND_STEPS` in all, before elimination is
-/// considered. Fewer would waste that look on round graphs, and more would waste steps on long ones.
+/// The random walks for one tree may take this many steps for each node, up to `MOST_BLIND_STEPS` in all, before the cost of the
+/// other method, elimination of nodes, is estimated. Fewer would waste that estimate on compact graphs, and more would waste
+/// steps on long ones.
 const BLIND_STEPS_PER_NODE: u64 = 64;
 const MOST_BLIND_STEPS: u64 = 50_000;
 
-/// The bytes of an edge's own weight, and of its weight with the shortcuts.
+/// The bytes for one pair of nodes in the elimination's tables: the weight of their edge, and that weight plus the paths through
+/// eliminated nodes.
 const BYTES_PER_ENTRY: u64 = 12;
 
 /// A graph with at least one node, in one piece, and without edges of weight 0.
@@ -40,14 +42,14 @@ const BYTES_PER_ENTRY: u64 = 12;
 pub struct TreeGraph<'a> {
     arcs: &'a Arcs,
     len: usize,
-    /// If not, every edge weighs 1, whatever `arcs` says.
+    /// Whether the edges' weights count. If not, every edge weighs 1, whatever `arcs` says.
     is_weighted: bool,
-    /// The bytes that elimination may take.
+    /// The bytes that the tables for eliminating nodes (Gaussian elimination of the Laplacian) may take.
     memory: usize,
 }
 
 impl<'a> TreeGraph<'a> {
-    /// `arcs` are adjacency lists, and no lattice.
+    /// `arcs` must have an adjacency list for each node, and not the shared steps of a lattice.
     pub fn new(arcs: &'a Arcs, uses_weights: bool, memory: usize) -> Self {
         Self { arcs, len: arcs.starts.len() - 1, is_weighted: uses_weights && arcs.is_weighted, memory }
     }
@@ -121,9 +123,9 @@ pub struct TreeDrawer<'a> {
 }
 
 enum Method {
-    /// Walks, with no look yet at what elimination would cost.
+    /// Trees are drawn by random walks. The cost of eliminating nodes instead has not been estimated yet.
     BlindWalks,
-    /// Walks, and if those are given up, elimination in this order.
+    /// Trees are drawn by random walks. If those take too long, the nodes are eliminated in this order instead.
     Walks(BandOrder),
     Elimination(Band),
 }
@@ -168,9 +170,9 @@ impl<'a> TreeDrawer<'a> {
         }
     }
 
-    /// Draws a tree by loop-erased random walks, and says whether it did before its patience ran out.
+    /// Draws a tree by loop-erased random walks, and returns whether that took at most `patience` steps.
     fn walk(&self, tree: &mut Tree, random: &mut Random, meter: &Meter) -> Result<bool, Stop> {
-        // The inner loop keeps a local copy in registers.
+        // A local copy of the random generator can stay in registers during the inner loop.
         let mut dice = random.clone();
         let mut steps = 0;
         let mut charged = 0;
@@ -226,15 +228,15 @@ impl Stand {
 struct WalkTable {
     /// Where each arc leads.
     ends: Vec<Stand>,
-    /// One for each arc, or none if all weigh the same.
+    /// The alias table for drawing an arc by weight: one entry for each arc, or none if all weigh the same.
     aliases: Vec<Alias>,
 }
 
 #[derive(Clone, Copy)]
 struct Alias {
-    /// The share of its turns that the arc keeps, in units of 2⁻⁶⁴.
+    /// The chance, in units of 2⁻⁶⁴, that a walk which picks this arc follows it, and not its alias.
     kept: u64,
-    /// Where the other turns lead.
+    /// Where a walk goes if it picks this arc but does not follow it: the end of the arc's alias.
     other: Stand,
 }
 
@@ -258,12 +260,14 @@ impl WalkTable {
         Ok(table)
     }
 
-    /// Adds the aliases of the next node, whose arcs have these weights. The two stacks are empty before and after.
+    /// Adds the entries of the alias table for the next node, whose arcs have these weights. `light` and `heavy` are scratch
+    /// stacks, empty before and after.
     fn add_aliases(&mut self, weights: &[i64], [light, heavy]: &mut [Vec<(usize, i64)>; 2]) {
         let first = self.aliases.len();
         self.aliases
             .extend(self.ends[first..first + weights.len()].iter().map(|&other| Alias { kept: 0, other }));
-        // Each arc has `turn` units to give, and is owed its weight times the number of arcs.
+        // Weights are multiplied by the number of arcs, so that each entry of the alias table holds exactly `turn`, the total
+        // weight.
         let turn: i64 = weights.iter().sum();
         for (arc, &weight) in (first..).zip(weights) {
             let owed = weight * weights.len() as i64;
@@ -290,7 +294,8 @@ impl WalkTable {
         if self.aliases.is_empty() {
             return self.ends[from.first_arc as usize + random.exactly_below(from.degree.into()) as usize];
         }
-        // The high half of the product picks the arc, and the low half is uniform again.
+        // One random number serves twice: the high half of the product picks the arc, and the low half, which is uniform too,
+        // decides between the arc and its alias.
         let product = u128::from(random.bits()) * u128::from(from.degree);
         let arc = from.first_arc as usize + (product >> 64) as usize;
         let Alias { kept, other } = self.aliases[arc];
@@ -334,7 +339,7 @@ impl BandOrder {
         self.nodes.len() as u64 * self.width as u64 * BYTES_PER_ENTRY <= memory as u64
     }
 
-    /// The measured work of putting one node back.
+    /// The measured work of adding one eliminated node to the tree that is being drawn.
     fn node_work(&self) -> Work {
         cost::HASH + cost::times(self.width, cost::TOUCH)
     }
@@ -343,8 +348,8 @@ impl BandOrder {
         cost::times(self.nodes.len(), self.node_work())
     }
 
-    /// The steps that the walks for one tree are worth: as many as take the time of elimination, or none if they are sure to take
-    /// longer. A walk needs about d² steps to get d edges away.
+    /// The most steps that the random walks for one tree should get: as many as take the time of drawing it by eliminating nodes,
+    /// or none if they are sure to take longer. A walk needs about d² steps to get d edges away.
     fn patience(&self, memory: usize) -> u64 {
         if !self.fits(memory) {
             return u64::MAX;
@@ -355,12 +360,13 @@ impl BandOrder {
     }
 }
 
-/// A graph with all nodes but the last eliminated. Here a node is known by its position.
+/// A graph with all nodes but the last eliminated. Here a node is known by its index in the order of elimination.
 struct Band {
     order: BandOrder,
     /// The weight of the graph's own edge between two nodes, by [`entry`](Self::entry).
     own: Vec<u32>,
-    /// The weight of the edge and all shortcuts between two nodes, when the earlier of them is eliminated.
+    /// The weight of the edge between two nodes plus that of the paths through eliminated nodes, when the earlier of the two is
+    /// eliminated.
     joined: Vec<f64>,
     inverse_pivots: Vec<f64>,
 }
@@ -387,7 +393,7 @@ impl Band {
         Ok(band)
     }
 
-    /// The index in the tables of two nodes that are at most the width apart.
+    /// The index in the tables for two nodes, whose positions in the order of elimination differ by at most the band's width.
     #[inline]
     fn entry(&self, earlier: usize, later: usize) -> usize {
         earlier * self.order.width + (later - earlier - 1)
@@ -427,13 +433,15 @@ impl Band {
     }
 }
 
-/// How a node hangs in the tree of the nodes that are back. The root, and a node that is not back, is its own parent.
+/// A node's link to its parent in the tree that grows as eliminated nodes are put back. The root, and a node that is still
+/// eliminated, is its own parent.
 #[derive(Clone, Copy)]
 struct Link {
     parent: u32,
-    /// The eliminated node whose shortcut leads to the parent, or [`Self::OWN_EDGE`].
+    /// The eliminated node through which the link to the parent runs, or [`Self::OWN_EDGE`] if the link is an edge of the graph.
     through: u32,
-    /// A node on the way to the root that is reached without shortcuts. That part of the way never changes, so it can be skipped.
+    /// An ancestor that is reached by edges of the graph alone, and not through eliminated nodes. That part of the way to the
+    /// root never changes, so it can be skipped.
     ancestor: u32,
 }
 
@@ -445,15 +453,15 @@ impl Link {
 struct Regrowth<'a> {
     band: &'a Band,
     links: Vec<Link>,
-    /// Scratch space for the parents that a node may take, each with the weights so far.
+    /// Scratch space for the parents that a node may take, each with the running total of their weights.
     choices: Vec<(usize, f64)>,
     random: &'a mut Random,
     meter: &'a Meter,
 }
 
 impl Regrowth<'_> {
-    /// The nodes that hang by a shortcut through `node` become its children. It then draws a parent by weight, among the
-    /// neighbours that are not below it.
+    /// Adds an eliminated node to the tree. The nodes whose link to their parent ran through `node` become its children. It then
+    /// draws a parent by weight, among the neighbours that are not its descendants.
     fn put_back(&mut self, node: usize) {
         let band = self.band;
         let later = node + 1..self.links.len().min(node + 1 + band.order.width);
@@ -479,7 +487,8 @@ impl Regrowth<'_> {
         self.hang(node, parent);
     }
 
-    /// Gives a node its parent, and draws by weight whether their own edge joins them, or which shortcut.
+    /// Gives a node its parent, and draws by weight whether an edge of the graph links them, or a path through which eliminated
+    /// node.
     fn hang(&mut self, node: usize, parent: usize) {
         let band = self.band;
         let earlier = node.min(parent);
@@ -493,7 +502,7 @@ impl Regrowth<'_> {
             }
             let share = band.joined[band.entry(middle, earlier)] * band.inverse_pivots[middle];
             let weight = share * band.joined[band.entry(middle, later)];
-            // If rounding leaves something over, the last shortcut that exists takes it.
+            // If rounding errors carry the drawn number past all choices, the last choice with a positive weight is taken.
             if weight > 0.0 {
                 through = middle as u32;
                 left -= weight;

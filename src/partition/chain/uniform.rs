@@ -23,8 +23,8 @@ use crate::partition::graph::{Growth, MaskGraph, MultiBfs, NodeId};
 use crate::partition::model::Candidates;
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
-/// All splits of two groups are listed if they have at most this many cells together. Drawing from a list mixes better than a
-/// random walk, but takes exponential time.
+/// Listing all splits of two groups is tried if they have at most this many cells together. It gives up after `LISTING_STEPS`.
+/// Drawing from a list mixes better than a random walk, but takes exponential time.
 pub const MOST_LISTED: usize = 36;
 
 /// Draws a valid split of the two groups' cells, or gives `None` if they stay as they are.
@@ -152,8 +152,9 @@ const TRY_WORK: Work = 40;
 /// sum often more.
 const MOVED: [usize; 8] = [1, 1, 2, 2, 2, 2, 3, 4];
 
-/// An excursion is undone after this many times the tries of a whole walk, and a walk makes at least `FEWEST_EXCURSIONS`, most of
-/// which end at their first try. More of either find rarer exact amounts, and waste more where there are none.
+/// An *excursion* is a run of moves under wider windows. It is undone if it has not reached a valid split after this many times
+/// the tries of a whole walk. A walk makes at least `FEWEST_EXCURSIONS`, most of which end at their first try. More of either
+/// find rarer exact amounts, and waste more where there are none.
 const EXCURSION_WALKS: usize = 8;
 const FEWEST_EXCURSIONS: u64 = 16;
 
@@ -198,7 +199,8 @@ impl<'a> Stirrer<'a> {
             }
             return Ok(self.sides);
         }
-        // On average, an excursion takes as many tries as there are splits within the wider windows for each valid one.
+        // On average, an excursion (moves under wider windows until the split is valid again) takes as many tries as there are
+        // splits within the wider windows for each valid one.
         let mut excursions = tries as u64;
         for quantity in quantities {
             let amounts = quantity.windows[0].max - quantity.windows[0].min + 1;
@@ -210,7 +212,8 @@ impl<'a> Stirrer<'a> {
         Ok(self.sides)
     }
 
-    /// Moves under the wider windows until the split is valid again, or goes back after this many tries.
+    /// Moves nodes under widened windows until the split meets the true ones again. Undoes them all if that takes more than
+    /// `tries`.
     fn excursion(&mut self, tries: usize, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
         let mut moved = Vec::new();
         for _ in 0..tries {

@@ -19,7 +19,8 @@ use super::Walker;
 use crate::partition::graph::{Bfs, GroupId, NodeId};
 use crate::runtime::{Fingerprint, MILLISECOND, Meter, Stop, Work, cost};
 
-/// A chain is called stuck only after this much work on the two. More would spare slower chains, and keep a stuck one waiting.
+/// A chain is called stuck only after this much work on it and its rival. More would spare slower chains, and keep a stuck one
+/// waiting.
 const LEAST_WORK: Work = 500 * MILLISECOND;
 
 /// A dispute counts as evidence after `LEAST_ROUNDS`. One about a group counts sooner, once `LEAST_TRIES` steps have failed to
@@ -27,12 +28,12 @@ const LEAST_WORK: Work = 500 * MILLISECOND;
 const LEAST_ROUNDS: u64 = 1000;
 const LEAST_TRIES: u64 = 300;
 
-/// Disputes have ceased to be settled if, in the last three quarters of the rounds, fewer were settled than one for this many that
-/// are still open.
+/// Disputes count as no longer being settled if those still open outnumber, by more than this factor, those that were settled in
+/// the last three quarters of the rounds.
 const OPEN_PER_SETTLED: usize = 3;
 
-/// The pairs of cells that each chain puts to the other: this many for each cell, up to `MOST_PAIRS`. More notice smaller
-/// differences, and take longer to check.
+/// The number of pairs of cells that are watched for sharing a group in one chain and never in the other: this many for each
+/// cell, up to `MOST_PAIRS`. More notice smaller differences, and take longer to check.
 const PAIRS_PER_CELL: usize = 4;
 const MOST_PAIRS: usize = 2048;
 
@@ -50,8 +51,8 @@ pub enum Finding {
 #[derive(Clone)]
 pub struct Watch {
     rival: Walker,
-    /// The disputes about whole groups are kept apart, because a few groups that never change would be lost among the many pairs
-    /// that are slowly settled.
+    /// The disputes about whole groups are counted separately from those about pairs of cells, because a few groups that never
+    /// change would be lost among the many pairs that are slowly settled.
     groups: Disputes,
     pairs: Disputes,
     /// The island of each cell. The table is empty if there is only one.
@@ -83,7 +84,7 @@ struct Dispute {
 #[derive(Clone, Default)]
 struct Disputes {
     open: Vec<Dispute>,
-    /// The round in which each of the others was settled, ascending.
+    /// For each dispute that is no longer open, the round in which it was settled, ascending.
     settled_in: Vec<u64>,
 }
 
@@ -95,7 +96,7 @@ struct Chains<'a> {
 }
 
 impl Watch {
-    /// Gives `None` if the two states have nothing to dispute.
+    /// Begins to compare a chain with its rival. Gives `None` if their present states differ in nothing that is watched.
     pub fn new(watched: &mut Walker, mut rival: Walker, meter: &Meter) -> Result<Option<Self>, Stop> {
         watched.tries.fill(0);
         let islands = islands(watched, meter)?;
@@ -153,7 +154,7 @@ impl Disputes {
         chains.meter.spend(cost::VISIT)
     }
 
-    /// Closes the disputes that the present states end.
+    /// Closes each dispute on which the two chains have now agreed.
     fn settle(&mut self, round: u64, chains: &Chains) -> Result<(), Stop> {
         for index in (0..self.open.len()).rev() {
             let Dispute { feature, value, holder } = self.open[index];

@@ -203,8 +203,8 @@ pub struct LiveCandidates {
     /// Ever shorter copies of the matrix's columns. Deep in the search nearly all candidates are removed, and reading past them
     /// would take most of the time.
     shortlists: Vec<Shortlist>,
-    /// The entries of columns that have been read, less those that were read to make shortlists. None is made while this is
-    /// negative, so making them never takes much more time than the search.
+    /// The entries of the matrix's columns that the search has read, minus a charge for those read to make shortlists. No
+    /// shortlist is made while this is negative, so making them never takes much more time than the search.
     credit: i64,
     /// The candidates that have been removed, in order, so that they can be brought back.
     removed: Vec<Batch>,
@@ -222,18 +222,18 @@ pub struct LiveCandidates {
     touched_nodes: Vec<NodeId>,
 }
 
-/// The matrix's columns, with only the candidates that were live at some time.
+/// A copy of the matrix's columns without the entries that had no live candidate when it was made.
 #[derive(Debug, Clone)]
 struct Shortlist {
     columns: Rows<Batch>,
-    /// The number of live candidates at that time. The shortlist is out of date once there are more.
+    /// The number of live candidates when this shortlist was made. It is out of date once there are more.
     count: usize,
 }
 
-/// A new shortlist is made when only one in this many candidates of the last is live.
+/// A new shortlist is made once the live candidates have fallen to one in this many of those in the previous shortlist.
 const SHORTLIST_RATIO: usize = 6;
 
-/// Columns with more entries than this in all are not shortened, since that would keep a stop waiting.
+/// No shortlist is made from columns with more entries than this in all, since that would delay a stop.
 const MOST_SHORTENED: usize = 5_000_000;
 
 /// A shortlist is not shortened further once its columns have this few entries on average.
@@ -306,7 +306,7 @@ impl LiveCandidates {
         column(&self.matrix, &self.shortlists, node).len() as Work
     }
 
-    /// Makes a new shortlist if that is due.
+    /// Makes a new shortlist, if few enough of the previous one's candidates are still live.
     fn shorten(&mut self, meter: &Meter) {
         let nodes = self.counts.len();
         let (count, entries) = match self.shortlists.last() {

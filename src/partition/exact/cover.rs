@@ -314,7 +314,7 @@ impl CoverSearch {
         let level = &mut self.levels[depth];
         let group = self.live.matrix.candidates.get(candidate);
         let Some(remaining) = &mut self.remaining else {
-            // A uniform group has just one class: that of its pins, or the unpinned one.
+            // With uniform groups, a candidate suits just one class: that of its pins, or the unpinned one.
             level.untried.start += 1;
             return Some(group.iter().find_map(|&node| problem.pin(node)).unwrap_or_default());
         };

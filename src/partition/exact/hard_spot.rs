@@ -49,7 +49,7 @@ struct Rest<'a> {
     problem: &'a Arc<Problem>,
     is_taken: Vec<bool>,
     groups_taken: usize,
-    /// How many more options may be taken out, in the whole search.
+    /// How many more groups the whole search may try taking out of the map.
     tries_left: usize,
     meter: &'a Meter,
 }
@@ -57,7 +57,7 @@ struct Rest<'a> {
 /// What came of listing the groups through the hardest cells.
 enum SpotVerdict {
     Refuted(Proof),
-    /// The cells can be covered. `options` are the groups through the one that has the fewest.
+    /// The hardest cells can be covered. `options` are the valid groups through `cell`, which has the fewest of them.
     Covered {
         cell: NodeId,
         options: Candidates,
@@ -66,25 +66,29 @@ enum SpotVerdict {
     Missing,
 }
 
-/// The most options in a list that is tried, the most that are tried in all, and the most that are taken out at once.
+/// The search takes each group of a list out of the map in turn, and tries to refute the rest. These are the longest such list,
+/// the most groups that it tries in all, and the most that are out at once.
 const MOST_OPTIONS: usize = 128;
 const MOST_TRIES: usize = 2000;
 const MOST_TAKEN: usize = 8;
 
-/// The most cells of a peak or a lowland that are to be covered at once.
+/// The most cells, in an area of high or low values, that the search tries to cover at once.
 const SPOT_CELLS: usize = 28;
 
-/// The usual limit for the groups through those cells, and the limit for one last try on the whole map.
+/// The usual limit for listing the groups through the hardest cells, and the limit for one last try before any group is taken
+/// out.
 const SPOT_LIMIT: Limit = Limit { groups: 3000, work: 300 * MILLISECOND };
 const LAST_LIMIT: Limit = Limit { groups: MOST_GROUPS, work: 1000 * MILLISECOND };
 
-/// Rich groups are looked for among up to this many different values. With more, a sum seldom rules out a count of one value.
+/// Rich groups are looked for only on maps with up to this many different values. With more, a sum seldom rules out a count of
+/// one value.
 const FEW_VALUES: usize = 4;
 
-/// A group is rich if it holds at least this many even shares of the cells with one value. Poorer groups fit in too many places.
+/// A group is rich if it holds at least this many times 1/k of the cells with one value. Groups with fewer fit in too many
+/// places.
 const RICH_SHARES: u64 = 2;
 
-/// The limit for the places of a rich group.
+/// The limit for listing all the rich groups that the map allows.
 const RICH_LIMIT: Limit = Limit { groups: MOST_OPTIONS, work: 20 * MILLISECOND };
 
 impl Rest<'_> {
@@ -113,7 +117,7 @@ impl Rest<'_> {
         Ok(None)
     }
 
-    /// Whether it is proved that each of the `options` leaves a rest without a partition.
+    /// Whether taking out any one of the groups in `options` is proved to leave a map without a partition.
     async fn refutes_each(&mut self, options: &Candidates) -> Result<bool, Stop> {
         let can_go_deeper = self.groups_taken < MOST_TAKEN.min(self.problem.k - 1);
         for group in (0..options.len()).map(|option| options.get(option)) {
@@ -137,7 +141,7 @@ impl Rest<'_> {
         self.problem.graph.cells().filter(|&node| !self.is_taken[node])
     }
 
-    /// Lists the groups through the hardest cells of the lowlands and of the peaks, and tries to cover those cells.
+    /// Lists the groups through the hardest cells in areas of low and of high values, and tries to cover those cells.
     async fn hard_spot(&self, limit: Limit) -> Result<SpotVerdict, Stop> {
         let Self { problem, meter, .. } = *self;
         let mut spots = Vec::new();
@@ -149,7 +153,7 @@ impl Rest<'_> {
             }
             spots.push((hardest, subsets));
         }
-        // The spot with less slack goes first.
+        // Of the areas of low and of high values, the one where a valid sum is harder to reach goes first.
         if spots[1].0 < spots[0].0 {
             spots.swap(0, 1);
         }

@@ -316,16 +316,17 @@ impl CellGraph {
 /// passes without a branch on what they load, and the processor can wait for many misses at once.
 struct Renumbering<'a> {
     edges: &'a Edges,
-    /// The place of each node so far, which is also the queue. It has a spare entry at the end.
+    /// The place of each node that is numbered so far. This is also the queue of the search, and has a spare entry at the end.
     places: Vec<Place>,
     /// The node of each place, or `NodeId::NONE` if it has none yet.
     nodes: Vec<NodeId>,
-    /// The number of nodes so far.
+    /// The number of nodes that the breadth-first search has numbered so far.
     reached: usize,
     arcs: Arcs,
 }
 
-/// How many nodes are taken off the queue at once. More would overlap more misses, until their lists outgrow the cache.
+/// How many nodes are taken off the queue at once. More would overlap more cache misses, until their lists of neighbours outgrow
+/// the cache.
 const BATCH: usize = 128;
 
 impl Renumbering<'_> {
@@ -351,7 +352,7 @@ impl Renumbering<'_> {
         Ok(())
     }
 
-    /// Adds the arcs of these nodes, with the places of their neighbours where the steps belong.
+    /// Adds the arcs of these nodes. For now, each arc holds the place of its neighbour, which `number_neighbours` then replaces.
     fn copy_lists(&mut self, batch: Range<usize>) {
         let places = &self.places[batch];
         let lists = places.iter().map(|place| self.edges.of(place.index()));
@@ -371,7 +372,8 @@ impl Renumbering<'_> {
         prefetch(others.iter().map(|&other| nodes[Place(other)].0));
         let mut next = NodeId::new(self.reached);
         for other in others {
-            // A new place has `NONE`, so `min` gives it the next node. Any other is overwritten in the queue.
+            // This avoids a branch. A place without a node has `NONE`, so `min` gives it the next node. Every place is written to
+            // the end of the queue, but the queue grows only for a new one.
             let place = Place(*other);
             let node = nodes[place].min(next);
             nodes[place] = node;

@@ -44,7 +44,8 @@ pub fn positions(arcs: &Arcs, origin: NodeId, meter: &Meter) -> Result<Vec<(f32,
         };
         measure(left, 0, &mut distances)?;
         let width = measure(best_by(&distances, |[left, ..]| left), 1, &mut distances)?;
-        // Many nodes may be equally far from both ends, such as the whole diagonal of a square. One more search leads to the rim.
+        // Many nodes may be equally far from the two ends of the first axis, such as the whole diagonal of a square. One more
+        // search leads to the rim.
         measure(best_by(&distances, |[left, right, ..]| left.min(right)), 3, &mut distances)?;
         measure(best_by(&distances, |[left, right, _, last]| left.min(right) + last), 2, &mut distances)?;
         let height = measure(best_by(&distances, |[_, _, top, _]| top), 3, &mut distances)?;

@@ -35,11 +35,13 @@ const HEAVIEST_BY_EDGES: i64 = 4;
 /// would cost more than it gains.
 const VAST: u64 = 16;
 
-/// A graph with this many times the nodes wanted on its coarsest level is coarsened by stars, up to `STAR_LEVELS` times.
+/// A graph whose nodes have about equal degrees is coarsened by stars if it has at least this many times the nodes wanted on its
+/// coarsest level. Up to `STAR_LEVELS` levels are made so, and the factor needed is multiplied by this for each.
 const STARS_FROM: u64 = 4;
 const STAR_LEVELS: usize = 2;
 
-/// Degrees count as even if a random neighbour has at most this many times the mean degree, and one more.
+/// Nodes count as having about equal degrees if the mean degree at the end of a random edge is at most this many times the plain
+/// mean, plus 1.
 const EVEN_DEGREES: f64 = 1.35;
 
 /// A thread is worth starting for this many nodes of a level.
@@ -212,8 +214,8 @@ pub fn coarsen(
     }
 }
 
-/// Whether the nodes have about equally many neighbours, as in a mesh. Where a few have far more, a star would often reach across the
-/// best cuts.
+/// Whether the nodes have about equally many neighbours, as in a mesh. Where a few have far more, a star would often join nodes
+/// that a short border should separate.
 fn has_even_degrees(cells: &Level) -> bool {
     let mean_degree = |graph: &CellGraph| graph.edge_ends() as f64 / graph.len() as f64;
     cells
@@ -392,14 +394,15 @@ impl Squares {
     }
 }
 
-/// Nodes choose their clusters in a scattered order within runs of this many, which keeps each run in the cache.
+/// Nodes choose their clusters in a scattered order within runs of this many, which keeps each run in the processor's cache.
 const RUN: usize = 1024;
 
-/// A node's bulk is its share of the most that a cluster may hold. This one is above 1, and marks a node that joins no other.
+/// A node's *bulk* is what it holds, as a share of the most that a cluster may hold. This bulk is above 1, and so marks a node
+/// that joins no cluster.
 const ALONE: f32 = 2.0;
 
-/// A node begins a star if at least this share of its edges' weight leads to nodes that are still alone. The star takes up to
-/// `STAR_NODES` nodes of mean bulk, along edges that weigh at least `STAR_TIE` of the node's heaviest.
+/// A node begins a star if at least this share of its edges' weight leads to nodes that are in no cluster yet. The star holds up
+/// to as much as `STAR_NODES` average nodes, along edges that weigh at least `STAR_TIE` of the node's heaviest.
 const STAR_FREE_SHARE: f32 = 0.4;
 const STAR_NODES: f32 = 5.0;
 const STAR_TIE: f32 = 0.3;
@@ -410,7 +413,7 @@ const STAR_TIE: f32 = 0.3;
 struct EdgeClustering<'a> {
     fine: &'a Level,
     limits: ClusterLimits<'a>,
-    /// The first node of the run. The tables below begin with that node.
+    /// The first of the consecutive nodes that this thread clusters. Index 0 of each table in this struct stands for it.
     first: usize,
     /// A cluster is known by its first member, the *leader*. This is the leader of each node, as an index into the tables.
     leaders: Vec<NodeId>,
@@ -456,7 +459,8 @@ impl<'a> EdgeClustering<'a> {
         })
     }
 
-    /// The neighbours within the run of the node at `index`, as indices into the tables, with the weights of the edges.
+    /// The neighbours of the node at `index` among the nodes that this thread clusters, as indices into its tables, with the
+    /// weights of the edges.
     #[inline]
     fn edges(&self, index: usize) -> impl Iterator<Item = (usize, f32)> + Clone + use<'a> {
         let Self { fine, first, .. } = *self;
@@ -467,8 +471,9 @@ impl<'a> EdgeClustering<'a> {
             .filter(move |&(other, _)| other < len)
     }
 
-    /// Lets nodes take their neighbours into a *star* (after Vaněk, Mandel and Brezina, 1996). That looks at few edges and makes large
-    /// clusters, but their shapes are poorer, so it suits only the finest levels. It takes no notice of labellings.
+    /// Lets nodes take their neighbours into a *star* (after Vaněk, Mandel and Brezina, 1996). That looks at few edges and makes
+    /// large clusters, but their shapes are poorer, so it suits only the finest levels. A star may reach across the border of two
+    /// groups.
     fn gather_stars(&mut self, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
         let most = (STAR_NODES * self.mean_bulk).min(1.0);
         for centre in 0..self.bulks.len() {
@@ -538,7 +543,8 @@ impl<'a> EdgeClustering<'a> {
         Ok(())
     }
 
-    /// Numbers the clusters from 0 in the order of their leaders. The table of parents begins with the run's first node.
+    /// Numbers the clusters from 0 in the order of their first members. The result covers only the nodes that this thread has
+    /// clustered.
     fn into_clusters(self, meter: &Meter) -> Result<Clusters, Stop> {
         let Self { fine, first, leaders: mut parents, .. } = self;
         let mut numbers = Vec::with_capacity(parents.len());

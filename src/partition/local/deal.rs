@@ -27,7 +27,8 @@ use crate::partition::graph::GroupId;
 use crate::partition::model::{Problem, Solution, count_values};
 use crate::runtime::{Meter, Random, Stop, cost};
 
-/// With more different values or more valid compositions than these, the error in a sum is a good enough guide.
+/// The method declines a map with more different values, or more valid compositions, than these. There, the error in a sum guides
+/// plain annealing well enough.
 const MOST_VALUES: usize = 5;
 const MOST_COMPOSITIONS: usize = 64;
 
@@ -42,7 +43,7 @@ const MOST_LISTING_STEPS: usize = 100_000;
 const DEALING_STEPS: usize = 400;
 const BLIND_EVERY: usize = 50;
 
-/// The values are dealt this many times for one start. Groups that could not reach their compositions get nearer ones next time.
+/// How many deals are tried from one set of starting groups. Each new deal is chosen near what the groups then hold.
 const DEALS_PER_START: usize = 4;
 
 /// How many cells of each value, in ascending order of the values.
@@ -109,7 +110,8 @@ impl Dealer {
         self.values.partition_point(|&other| other < value)
     }
 
-    /// The cells, with the size and the count of each value but the lowest as their quantities.
+    /// A copy of the level `cells` with other quantities: the size, and for each value but the lowest, the count of cells with
+    /// it.
     fn counted(&self, problem: &Problem, cells: &Level, meter: &Meter) -> Result<Level, Stop> {
         let quantities = self.values.len();
         let mut loads = meter.filled(0, cells.span * quantities)?;

@@ -32,17 +32,18 @@ const CELL_WORK: Work = 200;
 const ROUND_WORK: Work = 30;
 const GROUP_WORK: Work = 20_000;
 
-/// The most cells of a grid with holes that is cut in two ways. On a larger one, a bay adds little to the border.
+/// A grid with holes and up to this many cells is divided both by straight cuts and as a graph. On a larger one, ignoring the
+/// holes adds little to the border.
 const RAGGED_UP_TO: u64 = 1 << 15;
 
 /// The quick search for groups with short borders on a graph is given up after this many runs of the multilevel method.
 const DESCENTS: usize = 4;
 
-/// With several quantities, those runs give up groups that miss their windows by more than this share. Mending them would take ten
-/// times as long as another start.
+/// With several quantities, the quick search for short borders gives up a run whose groups miss their windows by more than this
+/// share of their amounts. Mending them would take ten times as long as another start.
 const NEARLY_VALID: f64 = 0.03;
 
-/// Annealing that only tries out a layout goes on for this share of the usual time.
+/// Annealing that only tests how even a new layout can get runs for this share of the usual time.
 const LAYOUT_PERSISTENCE: f64 = 0.05;
 
 /// How an attempt at annealing goes from nearly balanced to valid.
@@ -50,7 +51,7 @@ const LAYOUT_PERSISTENCE: f64 = 0.05;
 pub enum Finish {
     Focus,
     SubsetSum,
-    /// As in [`short_borders`], but from groups that may be far off.
+    /// By the recipes of [`short_borders`], which here also mend groups that are far from their windows.
     Taut,
 }
 
@@ -73,7 +74,7 @@ pub async fn anneal(problem: &Problem, finish: Finish, seed: u64, meter: &Meter)
     let mut descent = Descent::new(cells, targets);
     let mut attempt = 0;
     loop {
-        // Groups that share several uneven quantities may have to be too thin for any coarse level.
+        // With several unevenly spread quantities, valid groups may have to be thinner than the nodes of any coarse level.
         let is_thin = attempt % 3 == 1 && !targets.others.is_empty() && starts_by_cuts(targets, attempt);
         descent.skipped_levels = if is_thin { usize::MAX } else { (attempt + 1) / 3 };
         let recipe = match finish {
@@ -149,7 +150,7 @@ pub async fn short_borders(
     Ok(None)
 }
 
-/// How an attempt at short borders on a graph goes.
+/// The recipe for this attempt at short borders on a graph.
 fn cutting_recipe(targets: &Targets, attempt: usize) -> &'static Recipe {
     if attempt % 2 == 1 && !targets.others.is_empty() { &TURNED_CUTS } else { &QUICK_CUT }
 }

@@ -26,7 +26,8 @@ use crate::runtime::{Meter, Random, Work, cost};
 /// last step seldom shortens a border by more.
 const HOPE: f64 = 1.03;
 
-/// The usual value of [`Descent::most_missed`].
+/// The usual value of [`Descent::most_missed`]: the share of its amounts by which an average group may miss its windows before a
+/// run is given up.
 const FAR_OFF: f64 = 0.5;
 
 /// New groups are combined with the given ones only if their border is at most this many times as long as the given border.

@@ -24,7 +24,7 @@ const HUB_DEGREE: usize = 256;
 /// even next to a node with very many neighbours.
 const MOST_SINGLE_CHECKS: usize = 24;
 
-/// The nodes that a flood may expand for each move of a batch, to show that the groups are still connected.
+/// The nodes that a flood may expand for each move in a patch, to show that the groups are still connected.
 const FLOOD_PER_FLIP: usize = 60;
 
 const OFF_BORDER: u32 = u32::MAX;
@@ -495,7 +495,8 @@ impl<'a> Parts<'a> {
             let own_flips = patch.iter().filter(|flip| flip.from == group || flip.to == group);
             let seeds = own_flips.flat_map(|flip| members(flip.node).chain([flip.node]));
             let seeds = seeds.filter(|&node| labels[node] == group);
-            // Without a node that has stayed, the seeds would be a piece of their own. A minimum cut may give that.
+            // If the group has no unmoved node in or beside the patch, its new nodes there are cut off from the rest of it. A
+            // minimum cut can cause that.
             seeds.clone().any(has_stayed) && {
                 self.floods.spread(seeds, FLOOD_PER_FLIP * (patch.len() + 4), members);
                 self.floods.is_whole()

@@ -1,4 +1,4 @@
-//! Every way in which the multilevel method is run, in one table. Recursive bisection has one more of its own.
+//! Every way in which the multilevel method is run, in one table. Recursive bisection has two more of its own.
 //!
 //! `docs/design.md` says what each recipe wins.
 
@@ -32,7 +32,7 @@ pub const ANNEAL_FROM_CUTS: Recipe = Recipe {
     ..ANNEAL_FROM_SEEDS
 };
 
-/// These two make groups that are only roughly balanced, as a start for annealing towards a deal of the values.
+/// This recipe and the next make groups that are only roughly balanced, as a start for annealing towards a deal.
 pub const ROUGH_FROM_SEEDS: Recipe = Recipe { finish: &[], ..ANNEAL_FROM_SEEDS };
 pub const ROUGH_FROM_CUTS: Recipe = Recipe { finish: &[], ..ANNEAL_FROM_CUTS };
 

@@ -43,20 +43,21 @@ const REACH_PER_NODE: usize = 8;
 /// have. A longer way would cut through so many groups that it is better to grow the group again from the pin.
 const REACH_IN_GROUPS: usize = 4;
 
-/// The cheapest groups count as shreds if they have more than this many pieces each. With fewer, more repairs blur costs that have
-/// no need of it.
+/// If putting each cell in its cheapest group leaves more than this many pieces for each group, the costs are first averaged over
+/// each cell's surroundings. A lower figure would do that for costs that have no need of it.
 const SHREDS_FROM: usize = 4;
 
-/// Costs are blurred by up to 2 to the power of this many passes. More passes see through sparser noise, and lose finer shapes.
+/// Costs are averaged over neighbouring cells in up to 2 to the power of this many passes. More passes smooth out sparser noise,
+/// and lose finer shapes.
 const MOST_BLUR_DOUBLINGS: usize = 4;
 
-/// Where the border counts, groups are rounded off by one pass of annealing for each `SWEEP_WORK` of the work for balancing and
-/// each node on a border, up to `MOST_SWEEPS`. More passes tell good layouts from bad ones better, and leave time for fewer.
+/// Where the border counts, a repair shortens it by annealing. It makes one pass for each `SWEEP_WORK` of work that balancing may
+/// take per border node, up to `MOST_SWEEPS`. More passes tell good layouts from bad ones better, and leave time for fewer.
 const SWEEP_WORK: f64 = 240.0;
 const MOST_SWEEPS: f64 = 60.0;
 
-/// Where the border counts, what each group has to spare is raised by chance, by up to this share of its aim. More tries more
-/// places for the new groups, and more poor ones.
+/// A new group starts inside the group with the most to spare. Where the border counts, that amount is raised at random by up to
+/// this share of each group's aim. More tries more places for the new groups, and more poor ones.
 const SPARE_NOISE: f64 = 0.3;
 
 /// The settings of one try at turning the user's start into a valid partition. A valid start comes back unchanged, unless the
@@ -131,7 +132,7 @@ impl Repair {
             .ok_or(GaveUp)
     }
 
-    /// Lowers the part of the objective that making the groups connected and valid takes no care of.
+    /// Lowers the user's costs, or the border if it counts, which the other steps of a repair take no care of.
     fn lower_costs(self, parts: &mut Parts, random: &mut Random, meter: &Meter) -> Attempted<()> {
         let refiners: &[Refiner] = if parts.costs.adds_border {
             &[Refiner::MendSets, Refiner::Rebalance, Refiner::Cool(Cooling::Hot)]
@@ -155,7 +156,7 @@ impl Repair {
 }
 
 /// A labelling near the one that puts each cell in its cheapest group, but in which every group is connected and on its pins.
-/// Blurring the costs may take about `blur_work`.
+/// Averaging the costs over neighbouring cells may take about `blur_work`.
 fn connected_groups(
     cells: &Level,
     targets: &Targets,
@@ -172,7 +173,7 @@ fn connected_groups(
     let mut pieces = pieces_of(cells, &labels, meter)?;
     if costs.is_dense && pieces.len() > SHREDS_FROM * targets.len() {
         let pass = cost::times(cells.node_count, cost::edges(cells.mean_degree())) * targets.len() as Work;
-        // One try in a few draws no pass at all.
+        // The number of passes that average the costs is a random power of two, or now and then 0.
         let passes = (1 << random.below(MOST_BLUR_DOUBLINGS + 2) >> 1).min(blur_work / pass + 1);
         labels = cheapest_nearby(cells, targets, costs, passes, meter)?;
         pieces = pieces_of(cells, &labels, meter)?;

@@ -142,7 +142,7 @@ impl Matrix {
         &self.columns[node.index()]
     }
 
-    /// The number of entries in all columns.
+    /// The number of `Batch`es (masks of up to 64 candidates) in all columns together.
     pub fn entries(&self) -> usize {
         self.columns.items().len()
     }

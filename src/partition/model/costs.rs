@@ -178,8 +178,8 @@ impl Costs {
         self.restricted(&nodes, &groups, &|group| Some(indices[group]), meter)
     }
 
-    /// Sets the grain for one try of local search, mostly near the fine end. No one temperature suits costs that span many powers
-    /// of ten, so tries take turns at the scales.
+    /// Draws the grain for one try of local search, between `grain` and `coarse_grain` and mostly near the first. No one
+    /// temperature suits costs that span many powers of ten, so different tries use different scales.
     pub fn draw_grain(&mut self, random: &mut Random) {
         if self.coarse_grain > self.grain {
             self.grain *= libm::pow(self.coarse_grain / self.grain, square(random.unit().into()));

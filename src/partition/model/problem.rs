@@ -258,8 +258,8 @@ impl Problem {
         })
     }
 
-    /// The one value of all nodes, if they have one and each is a place of its own. That is usual on a graph, where it spares
-    /// scattering the values into the nodes' order.
+    /// The value that all nodes have in `quantity`, if they all have the same and each is one place. That is usual on a graph,
+    /// where it spares copying the values into the nodes' order.
     fn common_value(&self, quantity: &Quantity, meter: &Meter) -> Result<Option<u32>, Stop> {
         const VALUES_AT_ONCE: usize = 1 << 12;
         let numbers = quantity.values.as_ref().map_or(&[][..], Values::numbers);

@@ -38,7 +38,7 @@ const FEW_VALUES_CELLS: u64 = 1000;
 const FEW_VALUES_FROM: u64 = 9;
 const FEW_VALUES_SUM: u64 = 400;
 
-/// The measured work for each valid group of a listing that [`Completions`] prune.
+/// The measured work for each valid group that is listed, where [`Completions`] prune the listing.
 const PRUNED_WORK: f64 = 250.0;
 
 /// For each number of cells and each sum, the chance that as many cells drawn from the map have that sum.

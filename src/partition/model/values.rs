@@ -40,10 +40,10 @@ pub fn count_values(
 const MOST_MARKED_SHARE: f64 = 0.3;
 const MOST_MARKS_PER_GROUP: usize = 12;
 
-/// The ground may be the values that leave one remainder by a number up to this.
+/// The ground may be all values with one remainder modulo m, for an m up to this.
 const MOST_MODULUS: i64 = 5;
 
-/// The values that count as plain: `value` alone if the modulus is 0, and else all that leave the same remainder as it.
+/// The values of the ground: `value` alone if the modulus is 0, and else all that leave the same remainder as it.
 #[derive(Clone, Copy)]
 pub struct Ground {
     value: i64,
@@ -69,7 +69,7 @@ impl Ground {
         self.modulus == 0
     }
 
-    /// How far a sum is above that of as many plain cells. With a modulus, it is the remainder of that.
+    /// How far `sum` is above the sum of as many ground cells. With a modulus, it is the remainder of that difference.
     pub fn excess(self, sum: u64, cells: u64) -> i64 {
         self.reduced(sum as i64 - self.value * cells as i64)
     }
@@ -81,7 +81,8 @@ impl Ground {
     }
 }
 
-/// The narrowest ground that leaves few marks, with those marks.
+/// A ground that leaves few marks, with those marks. A single value is tried first, and then remainders, from the largest modulus
+/// down.
 pub fn ground_and_marks(problem: &Problem, meter: &Meter) -> Result<Option<(Ground, Vec<NodeId>)>, Stop> {
     let by_share = (MOST_MARKED_SHARE * problem.total.size as f64) as usize;
     let most = by_share.min(MOST_MARKS_PER_GROUP * problem.k);

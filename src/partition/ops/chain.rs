@@ -76,9 +76,9 @@ struct Target {
     finding_work: Work,
 }
 
-/// The work that may go into the tables for exact draws before the chain walks instead. It is lost if they are not finished, so
-/// most maps get only `GLANCE_WORK`. The others have up to `SMALL_MAP` cells, or up to `SMALL_GROUP` to a group, or under the uniform
-/// weighting a frontier of up to `NARROW_FRONTIER` cells.
+/// The work that may go into the tables for exact draws before a Markov chain is run instead. It is lost if they are not
+/// finished, so most maps get only `GLANCE_WORK`. A map gets all of it if it has up to `SMALL_MAP` cells, or up to `SMALL_GROUP`
+/// to a group, or under the uniform weighting a frontier of up to `NARROW_FRONTIER` cells.
 const EXACT_WORK: Work = 300 * MILLISECOND;
 const GLANCE_WORK: Work = 5 * MILLISECOND;
 const SMALL_MAP: u64 = 100;
@@ -103,7 +103,8 @@ impl ChainRun {
         if weighting == Weighting::WeightedTrees
             && let Some(walled) = rules.neighbourhood.without_free_borders(&meter)?
         {
-            // A group has a tree of some weight only if it is connected without the edges of weight 0.
+            // A group has a spanning tree of positive weight only if it is connected without the edges of weight 0, so those
+            // become walls.
             rules.neighbourhood = Arc::new(walled);
         }
         let find = || find::answer(rules.clone(), plan, settings, &meter);
@@ -196,7 +197,7 @@ impl Target {
         Ok(Some(Walker::new(Arc::clone(&self.problem), solution, self.weighting, settings, meter)?))
     }
 
-    /// What is likeliest to free a stuck chain.
+    /// The advice in the error for a stuck chain: the change to the question that is likeliest to help.
     fn advice(&self) -> Advice {
         let rules = &self.rules;
         let is_exact = rules.quantities.iter().any(|quantity| quantity.is_exact && quantity.can_bind());
@@ -226,7 +227,7 @@ const SEARCH_WORK: Work = 100 * MILLISECOND;
 const SEARCH_SHARE: Work = 8;
 const SEARCH_SPACING: Work = 4;
 
-/// A Markov chain, and the rival that it is held against now.
+/// A Markov chain, and the rival that it is now compared with.
 #[derive(Clone)]
 struct Walk {
     walker: Walker,
@@ -243,8 +244,9 @@ impl Walk {
         Ok(Self { walker, watch: None, next_search: None, seeds: Random::new(target.settings.seed) })
     }
 
-    /// Takes one round. The first call goes on until the first rival agrees or a verdict is possible, so that a short run is
-    /// checked too. Later calls can't, because a number of rounds that depended on the states would change the distribution.
+    /// Takes one round. The first call takes more, until the first rival agrees or it can tell whether the chain is stuck, so
+    /// that a short run is checked too. Later calls can't, because a number of rounds that depended on the states would change
+    /// the distribution.
     fn advance(&mut self, target: &Target, meter: &Meter) -> Result<Finding, Error> {
         let is_first = self.next_search.is_none();
         let is_due = self.watch.is_none() && self.next_search.is_none_or(|due| meter.total() >= due);

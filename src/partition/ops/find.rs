@@ -42,12 +42,13 @@ pub fn answer(
     Ok(Ok(best))
 }
 
-/// The search for a partition without crumbs may take `FLOORS_WORK`, and this much more for each place and each edge of a graph.
+/// The search under floors, which keep groups from being tiny, may take `FLOORS_WORK`, plus `FLOORS_WORK_PER_PLACE` for each
+/// place, and `FLOORS_WORK_PER_EDGE` for each edge of a graph.
 const FLOORS_WORK: Work = 50 * MILLISECOND;
 const FLOORS_WORK_PER_PLACE: Work = 3000;
 const FLOORS_WORK_PER_EDGE: Work = 1000;
 
-/// Solves the question, and keeps every group at half an even share or more if it can. A rule that leaves room is no wish for a
+/// Solves the question, and keeps every group at half an even share or more if it can. A user who sets only a cap seldom wants a
 /// group of one cell.
 fn solved_with_floors(
     rules: CheckedRules,

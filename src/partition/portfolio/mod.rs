@@ -32,7 +32,8 @@ pub use engine::{Engine, Lane};
 /// The work after which other threads are started. Easy grids are done sooner than a thread is made.
 const WORKERS_AFTER: Work = MILLISECOND / 2;
 
-/// On a graph they wait this much longer for each arc, since `Blocks` shares its own first try among the threads.
+/// On a graph, the other threads are started this much work later for each arc, since `Blocks` shares its own first try among the
+/// threads.
 const WORKERS_WAIT_PER_ARC: Work = 100;
 
 /// Runs the engines until one has a solution or a proof.
@@ -66,7 +67,8 @@ pub fn decide(problem: &Arc<Problem>, settings: Settings, meter: &Meter) -> Resu
 /// Looking for a plainer proof may take as much work as the search did, and this much more for each cell.
 const EXPLAINING_PER_CELL: Work = 10_000;
 
-/// A person can try all groups through one cell, if they have up to this many cells.
+/// A proof that no valid group holds some cell is plain enough if groups have up to this many cells, since a person can try them
+/// all.
 const LISTED_BY_HAND_UP_TO: u64 = 4;
 
 /// Replaces a proof that only a search can check by one from the values alone, if that is quick to find.
@@ -80,7 +82,7 @@ fn explained(proof: Proof, problem: &Problem, memory: usize, meter: &Meter) -> R
         return Ok(proof);
     }
     let work = meter.total() + EXPLAINING_PER_CELL * problem.total.size;
-    // Tables with more bytes than there are units of work could not be filled often enough.
+    // The tables get at most one byte for each unit of work, since larger ones could not be filled often enough to find a proof.
     let budget = Budget::new(work.min(memory as u64 / 8) as usize);
     let check = || Ended::split(meter.finish(compositions::check(problem, &budget, meter)));
     Ok(meter.within(work, check)?.and_then(Result::err).unwrap_or(proof))
@@ -249,14 +251,14 @@ const LARGE_GRAPH: usize = 1000;
 /// is the most work that `Blocks` usually takes for an arc, divided by its share.
 const WAIT_PER_ARC: Work = 20;
 
-/// The share of `Compositions`. Its proofs take little work, and most maps have none.
+/// The share of the work, where 1 is usual, for `Compositions`. Its proofs take little work, and most maps have none.
 const COMPOSITIONS: f64 = 0.08;
 
 /// The work for each cell in which annealing finds a partition of most maps of digits.
 const USUAL_WORK_PER_CELL: Work = 2000;
 
-/// The stricter problems that are tried: the share of their room that the windows keep, and the work for each unit that the problem
-/// itself gets. The first only makes the windows as wide on one side as on the other.
+/// The narrowings that are tried. Each is the share of their room that the windows keep, and the work that it gets for each unit
+/// that the problem itself gets. The first only makes each window reach equally far on both sides of an even share.
 const NARROWINGS: [(f64, f64); 3] = [(1.0, 1.0), (0.125, 0.25), (0.0, 0.15)];
 
 /// The most cells, and the least mean size of a group, for which a plain search on a grid begins with straight cuts.
@@ -316,8 +318,8 @@ impl Planner<'_> {
         self.lane.settings.compact || self.problem.own.is_some() || self.wants_tidy_groups()
     }
 
-    /// Whether this is a plain search on a grid with one loose rule, whose answer people will look at. Without a seed, they get
-    /// groups without tails or shards.
+    /// Whether this is a plain search on a grid with one loose rule and no seed. People will look at its answer, so it should
+    /// have groups without thin arms.
     fn wants_tidy_groups(&self) -> bool {
         let problem = self.problem;
         let Settings { seed, natural_shapes, compact, .. } = self.lane.settings;
@@ -414,7 +416,7 @@ impl Planner<'_> {
             if self.blocks_lead() {
                 self.add(Engine::Recut, 3.0, head_start + self.usual_work());
             }
-            // These three end at once unless the values suit them.
+            // `Deal`, `Marks` and `Skeletons` end at once unless the map's values suit them.
             self.add(Engine::Deal, 3.0 * annealing, self.usual_work());
             self.add(Engine::Marks, 5.0 * annealing, 2 * self.usual_work());
             self.add(Engine::Skeletons, 8.0, 8 * self.usual_work());
@@ -424,8 +426,8 @@ impl Planner<'_> {
         }
     }
 
-    /// A looser question contains the stricter one, and may yet be harder for a heuristic. Under a cap, some groups shrink until the
-    /// others are all full. So `Divide` and annealing also try narrower windows, wherever that at least halves some window.
+    /// Loose windows can be harder for a heuristic than narrow ones: under a cap, some groups shrink until the others are all
+    /// full. So `Divide` and annealing also try narrower windows, wherever that at least halves some window.
     fn add_stricter_searches(&mut self) {
         let problem = self.problem;
         let finders: Vec<Allotment> = self
@@ -461,7 +463,8 @@ impl Planner<'_> {
     fn add_last_resorts(&mut self, head_start: Work) {
         let problem = self.problem;
         if self.mean_size() >= ANNEAL_FROM {
-            // It proves nothing until its tables are made, so it waits until the other engines have had as much work as those take.
+            // `SumBound` proves nothing until its tables are made, so it waits until the other engines have had as much work as
+            // those take.
             self.add(Engine::SumBound, SECOND_CHOICE, MILLISECOND.max(sum_bound::setup_cost(problem)));
         }
         let share = if backtrack::suits_heavy_roots(problem) {
@@ -490,7 +493,7 @@ impl Planner<'_> {
     }
 }
 
-/// About the hull of a quantity's windows in a [narrowed](Problem::narrowed) problem.
+/// An estimate of the hull of a quantity's windows in a [narrowed](Problem::narrowed) problem.
 fn narrowed_hull(problem: &Problem, quantity: &NodeQuantity, share: f64) -> Window {
     let Window { min, max } = quantity.hull;
     let through = (quantity.total as f64 / problem.k as f64 - min as f64) / (max - min).max(1) as f64;

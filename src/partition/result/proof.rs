@@ -98,7 +98,8 @@ pub enum Proof {
     Uncoverable { at: Place },
     /// Every group has two cells, and some set of this many `cells` has one neighbour too few for each to get a partner.
     TooFewPartners { at: Place, cells: usize },
-    /// The valid groups can't cover this many `cells` of a peak or a lowland, unless they overlap or strand other cells.
+    /// The valid groups can't cover this many `cells` in an area of high or low values, unless they overlap or strand other
+    /// cells.
     CrowdedRegion { at: Place, cells: usize },
     /// Some group must hold at least `count` cells with the value of the cell `like`, and no such group is in a partition.
     NoPlaceForRichGroup { like: Place, count: u64 },

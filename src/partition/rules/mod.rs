@@ -229,8 +229,8 @@ impl CheckedRules {
         Ok(Self { k, neighbourhood, quantities, pins, together, apart, own })
     }
 
-    /// These rules with a floor of half an even share under each rule that is only a cap, or under the size if no rule binds.
-    /// Gives `None` if that changes nothing.
+    /// A copy of the rules in which each group must hold at least half an even share of each quantity that has only an upper
+    /// limit, or of the size if no rule binds. Gives `None` if that changes nothing.
     pub fn with_floors(&self) -> Option<Self> {
         let is_free = |quantity: &Quantity| quantity.has_no_floor() && !quantity.has_a_cap();
         let is_all_free = self.quantities.iter().all(is_free);

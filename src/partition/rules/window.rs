@@ -170,8 +170,8 @@ impl Window {
         Self::new(self.min.saturating_sub(reach), self.max.saturating_add(reach))
     }
 
-    /// A window round the amount that lies the share `through` of the way through this one. To each side it reaches `share` of the
-    /// way to this one's nearer end, but at least by `unit` if there is room.
+    /// A narrower window, centred on the amount that lies the share `through` of the way from `min` to `max`. On each side it
+    /// reaches `share` of the distance from there to the nearer of those two, but at least `unit` if there is room.
     pub fn narrowed(self, through: f64, share: f64, unit: f64) -> Self {
         let width = (self.max - self.min) as f64;
         let room = width * through.min(1.0 - through);

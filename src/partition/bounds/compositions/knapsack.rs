@@ -19,8 +19,8 @@ pub const MOST_ENTRIES: u64 = 1 << 23;
 /// No set of cells in a table scores further from 0 than this.
 const SCORE_LIMIT: i32 = 1 << 28;
 
-/// The entry for a size and sum that no cells have. Scores get added to it like to any other entry, so every entry above half of
-/// it means the same.
+/// Marks a size and sum that no set of cells has. Scores get added to it as to any other entry, so every entry above half of it
+/// also counts as unreached.
 const UNREACHED: i32 = 4 * SCORE_LIMIT;
 
 /// How many entries of a row are compared in one unit of work, as measured.
@@ -96,7 +96,7 @@ impl Knapsack {
             let previous = self.row(index, 0)..self.row(index + 1, 0);
             meter.spend(cost::VISIT + previous.len() as Work)?;
             self.tables.extend_from_within(previous);
-            // Bundles of 1, 2, 4, … cells and the rest can make up any number of cells.
+            // The cells of one value are added in batches of 1, 2, 4, … and the rest, since some of those add up to any count.
             let mut left = self.most_cells(index, self.hull.size.max, self.hull.sum.max);
             let mut bundle = 1;
             while left > 0 {
@@ -109,8 +109,8 @@ impl Knapsack {
         Ok(())
     }
 
-    /// Lets every entry in the table for the value at `index` take a bundle of `cells` with that value, which together have
-    /// `score`. Returns the work.
+    /// One knapsack step. Each entry is the lowest score for a size and sum. Lowers it where adding `cells` cells of
+    /// `values[index]`, which together score `score`, does better. Returns the work.
     fn offer(&mut self, index: usize, cells: usize, score: i32) -> Work {
         let Windows { size, sum } = self.hull;
         let value = self.values[index] as u64;
@@ -127,7 +127,8 @@ impl Knapsack {
         }
         let mut work = 0;
         for held in (0..=size.max - added_size as u64).rev() {
-            // The cells that are held have at most this value, and those still to come have at least this value.
+            // Values are added in ascending order, so the `held` cells are each at most `value`, and the cells still to come at
+            // least `value`. That bounds the sums that are worth updating.
             let to_come = size.min.saturating_sub(held).max(cells as u64);
             let first = sum.min.saturating_sub((size.max - held) * heaviest);
             let end = (held * value + 1).min((sum.max + 1).saturating_sub(to_come * value));

@@ -32,16 +32,19 @@ use crate::runtime::{Budget, Coroutine, Meter, Stop, cost};
 use knapsack::{Knapsack, MOST_ENTRIES, PerValue, score_of};
 use simplex::Simplex;
 
-/// The most distinct values. More can nearly always be dealt out, and a proof about them would be too long to read.
+/// The bound declines a map with more distinct values than this. Those can nearly always be shared out among the groups, and a
+/// proof about them would be too long to read.
 const MOST_VALUES: usize = 32;
 
-/// The most different windows that get a row of the program each. With more, all groups get the hull.
+/// Groups with the same windows share a row of the linear program. If that takes more rows than this, all groups get the hull for
+/// their windows.
 const MOST_KINDS: usize = 32;
 
-/// The program is given up after this many rounds for each of its rows, since the simplex method may cycle.
+/// The linear program is given up after this many rounds for each of its rows, since the simplex method may cycle.
 const ROUNDS_PER_ROW: usize = 20;
 
-/// A proof's scores are rounded so that the highest is 1, then 2, and so on up to this. From there it doubles.
+/// To simplify a proof, its scores are scaled and rounded so that the highest is 1, then 2, and so on up to this. From there the
+/// highest doubles with each try.
 const SMALL_SCORE: i64 = 12;
 
 /// Whether the bound applies: sums count, and the knapsack's tables are small enough for at least two distinct values.
@@ -116,7 +119,7 @@ fn kinds(problem: &Problem, meter: &Meter) -> Result<Vec<GroupKind>, Stop> {
     Ok(kinds)
 }
 
-/// Scores by which the groups together need more than the map has.
+/// A score for each value that proves that there is no partition: valid groups must together score more than the whole map does.
 struct Proven {
     scores: PerValue,
     /// The lowest scores of all groups, added up.
@@ -132,7 +135,8 @@ struct MasterProgram<'a> {
 }
 
 impl MasterProgram<'_> {
-    /// Solves the program, which has a row for each value and one for each kind of group. Gives `None` if it finds no proof.
+    /// Solves the linear program, which has a row for each value and one for each kind of group. Gives `None` if it finds no
+    /// proof.
     async fn generate_columns(&mut self) -> Result<Option<Proven>, Ended> {
         let values = self.knapsack.values.len();
         let rows = values + self.kinds.len();
@@ -160,8 +164,8 @@ impl MasterProgram<'_> {
         Ok(None)
     }
 
-    /// Finds the cheapest composition of each kind, and sees whether the scores make a proof. Ends with a proof of its own if
-    /// some kind has no composition.
+    /// Finds the composition with the lowest score for each kind of group, and gives a proof if the groups together must score
+    /// more than the map has. Ends with another proof if some kind has no valid composition.
     async fn prove(&mut self, scores: PerValue) -> Result<Option<Proven>, Ended> {
         self.knapsack.fill(&scores, self.meter).await?;
         let mut needed = 0;
@@ -176,7 +180,8 @@ impl MasterProgram<'_> {
         Ok((needed > score_of(&self.knapsack.counts, &scores)).then_some(Proven { scores, needed }))
     }
 
-    /// Whether the scores would make a proof if the known compositions were all. That rules out most scores without the knapsack.
+    /// Whether the scores would prove that there is no partition if the compositions found so far were the only valid ones. That
+    /// rules out most scores without running the knapsack.
     fn may_prove(&self, scores: &[i64]) -> bool {
         let mut needed = 0;
         for kind in &self.kinds {
@@ -187,7 +192,7 @@ impl MasterProgram<'_> {
         needed > score_of(&self.knapsack.counts, scores)
     }
 
-    /// The first of these scores that make a proof.
+    /// The first of these lists of scores that proves that there is no partition.
     async fn first_proven(&mut self, tries: impl Iterator<Item = PerValue>) -> Result<Option<Proven>, Ended> {
         for scores in tries {
             if self.may_prove(&scores)
@@ -200,7 +205,7 @@ impl MasterProgram<'_> {
         Ok(None)
     }
 
-    /// A proof that counts the cells of a few values if there is one, or else one with small scores for few values.
+    /// Looks for a proof that is easier to read: one that only counts the cells of a few values, or else one with small scores.
     async fn simplify(&mut self, proven: Proven) -> Result<Proven, Ended> {
         if let Some(counting) = self.first_proven(scores::of_sets(proven.scores.len())).await? {
             return Ok(counting);

@@ -2,7 +2,8 @@
 
 use super::knapsack::PerValue;
 
-/// How many sets of values are tried. These are all sets of ten digits, and the smallest sets of more values.
+/// The most sets of values that are tried for a proof by counting cells. That is every set of up to ten values. With more values,
+/// it is the smallest sets.
 const MOST_SETS: usize = 1 << 10;
 
 /// Scores that count the cells with a value in some set, the smallest sets first. Each set comes with scores of 1, for a proof
@@ -23,8 +24,9 @@ fn next_of_same_size(set: u64) -> u64 {
     carried | (set ^ carried) >> (2 + set.trailing_zeros())
 }
 
-/// The scores less each straight line, as a function of the value, that makes two of them 0 and leaves the others with one sign.
-/// Then the scores less the lowest, less the highest, and as they are.
+/// Variants of the scores with more zeros. Each subtracts a linear function of the value that makes two scores 0 and leaves the
+/// others with one sign. Then come the scores minus the lowest, minus the highest, and unchanged. Where sizes and sums are exact,
+/// a linear function takes the same off every group, so each variant proves as much.
 ///
 /// Where sizes and sums are exact, such a line takes the same off every group, so the scores prove as much without it.
 pub fn tilted(scores: &[i64], values: &[i64]) -> Vec<PerValue> {

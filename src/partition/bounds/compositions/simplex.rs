@@ -22,7 +22,7 @@ struct Basic {
 }
 
 impl Simplex {
-    /// No total may be negative.
+    /// Begins with only the artificial columns in the basis. `totals` are the right-hand sides, and none may be negative.
     pub fn new(totals: impl Iterator<Item = f64>) -> Self {
         let basis: Vec<Basic> =
             totals.map(|amount| Basic { amount, is_artificial: true, rate: 0.0 }).collect();

@@ -75,7 +75,8 @@ pub fn least_cost(problem: &Problem, costs: &Costs, meter: &Meter) -> Result<u64
     let classes = problem.class_of_numbers(meter)?;
     let anywhere = homes.least_moves(&groups, &classes, Moves::Anywhere)?;
     let from_borders = homes.least_moves(&groups, &classes, Moves::FromBorders)?;
-    // `from_borders` assumes that every group keeps one of its nodes. Emptying a group takes as many moves as it has nodes.
+    // The bound `from_borders`, which moves only nodes on a border, assumes that every group keeps one of its nodes. Emptying a
+    // group takes as many moves as it has nodes.
     let unpinned = groups.iter().zip(&classes).filter(|&(_, &class)| problem.classes[class].pins.is_empty());
     let smallest = unpinned.map(|(nodes, _)| nodes.len() as u64).min().unwrap_or(problem.total.size);
     let moves = anywhere.max(from_borders.min(smallest));

@@ -29,11 +29,12 @@ const MOST_PASSES: Work = 2000;
 const FIRST_SOFTNESS: f64 = 0.3;
 const LAST_SOFTNESS: f64 = 0.001;
 
-/// The last softness is at most this share of the grain. Otherwise a few huge costs would blur all the others.
+/// In the last pass, a node is shared only among groups whose costs are within this many grains of its cheapest. Otherwise a few
+/// huge costs would blur all the others.
 const LAST_SOFTNESS_IN_GRAINS: f64 = 0.1;
 
-/// A difference in cost between neighbours is a bar if it is over `BAR_FROM` times a small one, which is the one that a share of
-/// 1 in `SMALL_ONE_IN` lie below. A lower factor would take steep slopes for bars.
+/// A difference in cost between neighbours counts as a bar if it is over `BAR_FROM` times a small difference, which is the
+/// 1/`SMALL_ONE_IN` quantile of those above 0. A lower factor would take steep slopes for bars.
 const BAR_FROM: i64 = 64;
 const SMALL_ONE_IN: usize = 16;
 
@@ -83,7 +84,7 @@ pub fn least_cost(problem: &Problem, costs: &mut Costs, work: Work, meter: &Mete
     let (grain, coarse_grain) = dual.grains(&sample)?;
     dual.ascend(&sample, passes.min(work / (pass / stride)).max(1), grain)?;
     let mut bound = dual.bound()?;
-    // Prices that prove no more than each node's cheapest group does are only noise.
+    // If the prices (Lagrange multipliers) give no higher bound than prices of 0 do, they are only noise, and are not kept.
     let found = std::mem::replace(&mut dual.prices, vec![0.0; k * quantities]);
     let unpriced = dual.bound()?;
     if bound > unpriced {

@@ -19,8 +19,8 @@ pub const MOST_NODES: usize = 64 * WORDS;
 /// The listing gives up beyond this many skeletons.
 pub const MOST_SKELETONS: usize = 200_000;
 
-/// The listing gives up as soon as it looks set to take more than this work. The first marks may be `HEAD_START` marks' worth behind,
-/// since they have the most others to join.
+/// The listing of skeletons gives up as soon as it is on course to take more than this work. Each mark adds an equal share to the
+/// allowance, which starts with `HEAD_START` shares, since the first marks have the most others to join.
 const MOST_WORK: Work = 300 * MILLISECOND;
 const HEAD_START: u64 = 6;
 
@@ -64,8 +64,8 @@ impl NodeSet {
 pub struct MarkedMap<'a> {
     graph: &'a CellGraph,
     pub marks: NodeSet,
-    /// How far each node's value is from the ground's, and what that must add up to in a group. Signs are such that `wanted` is
-    /// not negative.
+    /// For each node, its value minus the ground's value. In a group these must add up to `wanted`. All are negated if `wanted`
+    /// would be negative.
     excesses: Vec<i64>,
     wanted: i64,
     /// The number of cells in a group.
@@ -76,9 +76,9 @@ pub struct MarkedMap<'a> {
 
 /// A connected piece of the cells that are left when some groups have taken theirs.
 struct Gap {
-    /// The cells that are not needed by the groups that must lie within the gap.
+    /// How many of this piece's cells are left over by the groups that must lie wholly within it.
     spare: i64,
-    /// A bit for each group that touches the gap.
+    /// A bit for each of the partly built groups that touches this piece of the free cells.
     touched_by: u64,
 }
 
@@ -109,12 +109,16 @@ impl<'a> MarkedMap<'a> {
         }))
     }
 
-    /// Whether there may be a partition in which each of these sets is within a group of its own, and has all of that group's marks.
+    /// Whether there may be a partition in which each set of `taken` lies within a group of its own, and has all of that group's
+    /// marks. Any other group lies within one *gap*, a connected piece of the other cells, whose marks tell how many groups it
+    /// holds. The gap's remaining cells must go to the sets that touch it, and each set lacks a known number. That is a
+    /// transportation problem.
     ///
     /// Any other group lies within one gap, whose marks tell how many such groups it has. The gap's other cells must go to the sets
     /// that touch it, and each of those lacks a known number. That is a transportation problem.
     pub fn leave_room(&mut self, taken: &[NodeSet], meter: &Meter) -> Result<bool, Stop> {
-        // If a group's marks add up to 0, they don't tell how many groups a gap has.
+        // If a group's sum equals that of ground cells alone, the marks in a piece of the map don't tell how many groups it
+        // holds.
         if self.wanted == 0 {
             return Ok(true);
         }
@@ -134,7 +138,8 @@ impl<'a> MarkedMap<'a> {
         Ok(self.network.flow() == gaps.iter().map(|gap| gap.spare).sum::<i64>())
     }
 
-    /// The gaps between some sets, or `None` if one has marks that are not those of whole groups, or too few cells for those.
+    /// The connected pieces of the cells outside the `taken` sets. Gives `None` if the marks of some piece don't add up to a
+    /// whole number of groups, or the piece has too few cells for those groups.
     fn gaps(&mut self, taken: &[NodeSet], meter: &Meter) -> Result<Option<Vec<Gap>>, Stop> {
         let graph = self.graph;
         let mut owners = [0_u64; MOST_NODES];
@@ -187,12 +192,12 @@ struct SkeletonListing<'l, 'a> {
     map: &'l mut MarkedMap<'a>,
     /// For each node, the marks that are near enough to share a group with it, nearest first, with their distances.
     nearest: Rows<(NodeId, usize)>,
-    /// Whether no mark is below the ground, so that a sum which is too high stays so.
+    /// Whether no mark has a lower value than the ground, so that a sum which is too high stays too high.
     sums_only_rise: bool,
     /// Whether each node is barred from being offered: it is a mark whose skeletons were listed, or it has been offered already.
     is_blocked: Vec<bool>,
     offers: Vec<NodeId>,
-    /// The offers that were taken or passed over, which go back once the choice that tried them is over.
+    /// The offers that were taken or passed over. They return to the list of offers when the search backtracks.
     tried: Vec<NodeId>,
     /// The growing skeleton, in the order of its growth and as a set.
     members: Vec<NodeId>,
@@ -237,7 +242,8 @@ impl<'l, 'a> SkeletonListing<'l, 'a> {
         })
     }
 
-    /// Adds each offer from the index `first` on to a skeleton whose marks add up to `excess`, newest first, and grows on from there.
+    /// Extends the growing skeleton by each offer from the index `first` on, newest first, and recurses. `excess` is how far the
+    /// skeleton's sum is from that of as many ground cells.
     fn grow(&mut self, first: usize, excess: i64) -> Result<(), Stop> {
         let tried_before = self.tried.len();
         while self.offers.len() > first
@@ -257,7 +263,7 @@ impl<'l, 'a> SkeletonListing<'l, 'a> {
         Ok(())
     }
 
-    /// Whether `node` is a mark that the skeleton can take, or is near enough to one.
+    /// Whether `node` is a mark that the growing skeleton can take, or is near enough to such a mark to lead to it.
     #[inline]
     fn is_promising(&self, node: NodeId, lacking: i64) -> bool {
         let fits = |mark: NodeId| !self.sums_only_rise || self.map.excesses[mark] <= lacking;
@@ -269,7 +275,7 @@ impl<'l, 'a> SkeletonListing<'l, 'a> {
         near.any(|&(mark, _)| !self.is_blocked[mark] && fits(mark))
     }
 
-    /// Goes on from a skeleton whose newest cell is `node`.
+    /// Goes on growing a skeleton that has just taken `node`.
     #[inline]
     fn grow_from(&mut self, node: NodeId, excess: i64) -> Result<(), Stop> {
         let is_mark = self.map.marks.contains(node);
@@ -291,7 +297,8 @@ impl<'l, 'a> SkeletonListing<'l, 'a> {
         Ok(())
     }
 
-    /// Keeps the skeleton, unless it has a needless cell or leaves no room for the other groups.
+    /// Stores the finished skeleton, unless it would be connected without one of its ground cells, or leaves no room for the
+    /// other groups.
     fn record(&mut self) -> Result<(), Stop> {
         let graph = self.map.graph;
         let cells = self.cells;

@@ -37,19 +37,21 @@ use crate::partition::result::{Ended, Proof};
 use crate::runtime::{Budget, Meter, Stop, cost};
 use listing::{MOST_NODES, MOST_SKELETONS, MarkedMap, NodeSet};
 
-/// The most cells in a group. With more, the listing always gives up.
+/// The most cells in a group. With more, there are always too many skeletons to list.
 const LARGEST: u64 = 18;
 
 /// The most groups, so that a set of them fits a word.
 const MOST_GROUPS: usize = 64;
 
-/// The most sets of marks. The table of pairs of them takes the square of this in bytes.
+/// The bound gives up if more different sets of marks than this have a skeleton. Its table of pairs of sets takes the square of
+/// this in bytes.
 const MOST_SETS: usize = 3000;
 
-/// The bytes for each skeleton, with its copies in the narrowed domains.
+/// The bytes for each skeleton, with the copies that the search makes as it filters its lists of skeletons.
 const BYTES_PER_SKELETON: usize = 160;
 
-/// What the weight of a mark, which starts at 1, gains when its set has a share in a dead end.
+/// The search covers first the marks (cells with a rare value) that fail most. A mark's weight starts at 1 and gains this much
+/// for each dead end that it is blamed for.
 const FAILURE_WEIGHT: f32 = 0.1;
 
 /// Whether the rules and the size of the map suit this bound. [`check`] looks at the values.
@@ -61,7 +63,7 @@ pub fn accepts(problem: &Problem, budget: &Budget) -> bool {
         && budget.has((MOST_SETS * MOST_SETS + MOST_SKELETONS * BYTES_PER_SKELETON) as u64)
 }
 
-/// Ends with a proof if no skeletons fit together.
+/// Ends with a proof if no choice of skeletons covers all marks without overlap, and leaves each group room to grow.
 pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     let Some(mut map) = MarkedMap::new(problem, meter)? else { return Ok(()) };
     let Some(skeletons) = listing::by_marks(&mut map, meter).await? else { return Ok(()) };
@@ -81,7 +83,7 @@ pub async fn check(problem: &Problem, meter: &Meter) -> Result<(), Ended> {
     if search.can_cover(&all, &[]).await? { Ok(()) } else { Err(Proof::Exhausted.into()) }
 }
 
-/// Some skeletons that all have the same marks. There is at least one.
+/// The skeletons that one group may still have. All have the same marks, and there is at least one.
 struct Domain {
     skeletons: Vec<NodeSet>,
     /// The cells that are in some of the skeletons, and those that are in all.
@@ -96,9 +98,10 @@ impl Domain {
         Some(Rc::new(Self { skeletons, possible, certain }))
     }
 
-    /// The skeletons that avoid at least one skeleton of `other`.
+    /// The skeletons of this list that share no cell with at least one skeleton of `other`.
     fn supported_by<'a>(&'a self, other: &'a Self, meter: &'a Meter) -> impl Iterator<Item = NodeSet> {
-        // Skeletons that are listed together are alike, so each search for a support starts where the last one ended.
+        // Skeletons that are listed together are alike, so each search of `other` for a disjoint skeleton starts where the last
+        // one ended.
         let mut support = 0;
         self.skeletons.iter().copied().filter(move |skeleton| {
             meter.charge(cost::TOUCH);
@@ -131,18 +134,21 @@ struct SkeletonSearch<'a> {
     groups: usize,
     /// For each set of marks, all its skeletons.
     sets: Vec<Rc<Domain>>,
-    /// For two sets, whether they have skeletons that don't meet, if that is known yet. A row is empty until it is needed.
+    /// For two sets of marks, whether they have skeletons that share no cell, if that is known yet. A row is empty until it is
+    /// needed.
     can_coexist: Vec<Vec<Option<bool>>>,
-    /// For each mark, a weight that grows with its dead ends. The search turns to heavy marks first.
+    /// For each mark, a weight that grows with the dead ends that it is blamed for. The search covers marks of high weight first.
     weights: Vec<f32>,
     meter: &'a Meter,
 }
 
 impl SkeletonSearch<'_> {
-    /// Whether the marks that are not `chosen` can be covered with some of the `live` sets, so that all skeletons fit together.
+    /// Whether the marks outside the `chosen` groups can be covered, so that all groups get disjoint skeletons. `live` has the
+    /// sets of marks that may still be chosen.
     async fn can_cover(&mut self, live: &[usize], chosen: &[Rc<Domain>]) -> Result<bool, Stop> {
         let Some(mark) = self.hardest_mark(live, chosen) else { return self.can_route(chosen).await };
-        // Sets whose marks add up to 0 are the only ones of which there can be too many.
+        // All k groups are chosen, and a mark is left over. That can happen only if a group's sum equals that of ground cells
+        // alone.
         if chosen.len() == self.groups {
             return Ok(false);
         }
@@ -165,7 +171,7 @@ impl SkeletonSearch<'_> {
         Ok(false)
     }
 
-    /// Whether every mark is in a chosen set or a live one.
+    /// Whether every mark is in a `chosen` group, or in one of the `live` sets of marks, which may still be chosen.
     fn reach_every_mark(&mut self, live: &[usize], chosen: &[Rc<Domain>]) -> bool {
         let domains = live.iter().map(|&set| &self.sets[set]).chain(chosen);
         let reached = domains.fold(NodeSet::default(), |all, domain| all.union(domain.certain));
@@ -176,7 +182,8 @@ impl SkeletonSearch<'_> {
         missed.is_none()
     }
 
-    /// The uncovered mark with the fewest live sets for its weight.
+    /// The mark to cover next: the uncovered one that is in the fewest `live` sets of marks, divided by its weight from past
+    /// failures.
     fn hardest_mark(&self, live: &[usize], chosen: &[Rc<Domain>]) -> Option<NodeId> {
         let mut counts = [0_u16; MOST_NODES];
         for &set in live {
@@ -195,7 +202,7 @@ impl SkeletonSearch<'_> {
         domain.certain.intersection(self.map.marks).nodes()
     }
 
-    /// Those of the `live` sets that have a skeleton which avoids some skeleton of `set`.
+    /// Those of the `live` sets of marks that have a skeleton which shares no cell with some skeleton of `set`.
     fn coexisting_with(&mut self, set: usize, live: &[usize]) -> Result<Vec<usize>, Stop> {
         let Self { sets, can_coexist, meter, .. } = self;
         can_coexist[set].resize(sets.len(), None);
@@ -210,7 +217,8 @@ impl SkeletonSearch<'_> {
         Ok(rest)
     }
 
-    /// Whether one skeleton of each domain can be picked, so that all fit together. It halves the smallest domain for its weight.
+    /// Whether each group can be given one skeleton from its list in `domains`, so that none overlap and all have room to grow.
+    /// It branches by splitting the list that is shortest relative to its marks' weights from past failures.
     async fn can_route(&mut self, domains: &[Rc<Domain>]) -> Result<bool, Stop> {
         self.meter.pause().await?;
         let score = |&group: &usize| {
@@ -233,7 +241,8 @@ impl SkeletonSearch<'_> {
         Ok(false)
     }
 
-    /// Makes the domains arc consistent again after the one at `changed` was added or halved. Returns false at a dead end.
+    /// After the list of skeletons at `changed` was added or split, drops each skeleton that overlaps all those of another group
+    /// (arc consistency). Returns false at a dead end.
     fn narrow(&mut self, domains: &mut [Rc<Domain>], changed: usize) -> Result<bool, Stop> {
         for other in (0..domains.len()).filter(|&other| other != changed) {
             if self.revise(domains, changed, other)?.is_none() {
@@ -241,7 +250,8 @@ impl SkeletonSearch<'_> {
             }
         }
         let mut pending = 1_u64 << changed;
-        // A small domain is the most likely to narrow the others, and the quickest to check against.
+        // The group with the fewest skeletons goes first: it is the likeliest to rule out those of others, and the quickest to
+        // check against.
         while let Some(source) = pending.ones().min_by_key(|&group| domains[group].skeletons.len()) {
             pending ^= 1 << source;
             for group in (0..domains.len()).filter(|&group| group != source) {
@@ -252,7 +262,8 @@ impl SkeletonSearch<'_> {
         self.have_room(domains)
     }
 
-    /// Drops the skeletons of `group` that meet all those of `other`. Gives whether it dropped any, or `None` if it dropped all.
+    /// Drops the skeletons of `group` that overlap all those of `other`. Gives whether it dropped any, or `None` if it dropped
+    /// all.
     fn revise(
         &mut self,
         domains: &mut [Rc<Domain>],
@@ -277,7 +288,8 @@ impl SkeletonSearch<'_> {
         Ok(Some(true))
     }
 
-    /// Whether the cells that the groups are certain to have leave every group room. If not, it blames a few that are the cause.
+    /// Whether every group has room to reach its size, given the cells that are in all of each group's skeletons. If not, it
+    /// raises the weights of the marks of a few groups that are the cause.
     fn have_room(&mut self, domains: &[Rc<Domain>]) -> Result<bool, Stop> {
         let mut culprits: Vec<NodeSet> = domains.iter().map(|domain| domain.certain).collect();
         if self.map.leave_room(&culprits, self.meter)? {

@@ -94,7 +94,8 @@ impl SweepOrder {
         lattice.map(|lattice| Self::by_rows(problem, lattice, meter)).transpose()
     }
 
-    /// The frontier is the last cell done in each column and, with eight neighbours, the corner cell `c`:
+    /// Orders the cells row by row. The frontier is the last cell done in each column and, with eight neighbours, the corner cell
+    /// `c`:
     ///
     /// ```text
     /// . . c 3 4      places 0 to 4 are the columns; the next cell goes under place 3

@@ -221,7 +221,7 @@ pub fn weighted_sampler(
     let mut memo = MemoSearch::new(search, budget.left());
     let Some(mut regions) = LiveRegions::of(&mut memo, meter)? else { return Ok(None) };
     let budget = &memo.budget;
-    // A group's value in the table of groups is its index here, or 0 until it is weighed.
+    // The logarithm of each group's weight. The table of groups stores a group's index in this list, or 0 until it is weighed.
     let mut group_logs = vec![0.0];
     let mut region_logs = vec![0.0];
     let mut running_weights = Vec::new();

@@ -46,8 +46,8 @@ const MOST_SWEEPS: f64 = 300.0;
 const FIRST_COST: f64 = 0.3;
 const COST_STEP: f64 = 0.2;
 
-/// What each try to repair a part that can't be cut adds to its cells' weights in the penalty, which start at 1. More drives
-/// trouble away from a hard spot sooner, and undoes more that was settled around it.
+/// The penalty for a part that can't be cut goes by the weights of its cells. They start at 1, and gain this much at each try to
+/// repair the part. More drives trouble away from a hard spot sooner, and undoes more that was settled around it.
 const WEIGHT_STEP: f32 = 0.1;
 
 /// Dividing merged parts again may raise their penalty for uncut parts by a random share, whose mean is this. Accepting such

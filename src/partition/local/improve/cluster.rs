@@ -34,7 +34,8 @@ const STARTS_SHARE: f64 = 0.6;
 /// usual.
 const MOST_HEAT: f64 = 4.0;
 
-/// A repair of a cluster may take this many times the work that its job aims at. With less, more repairs end unfinished.
+/// Repairing the old plan within a cluster may take this many times the work that is planned for one try. With less, more repairs
+/// end unfinished.
 const REPAIR_OVERRUN: Work = 4;
 
 /// The groups of a solution, divided into clusters of neighbours that can each be solved again alone.
@@ -134,7 +135,8 @@ impl<'a> ClusterDeal<'a> {
     pub fn solve(&self, job: Job, meter: &Meter) -> Attempted<Improvement> {
         let Cluster { groups, cells } = &self.clusters[job.cluster];
         meter.spend(3 * cost::ATTEMPT)?;
-        // The other methods need the groups of each class numbered in turn, as a restricted problem has them.
+        // A recipe on a cluster of all groups can use the whole problem. The other methods need the groups of each class numbered
+        // consecutively, as they are in a restricted problem.
         let restricted = if groups.len() < self.problem.k || !matches!(job.method, Method::Recipe(_)) {
             let classes: Vec<ClassId> = groups.iter().map(|&group| self.solution.class_of[group]).collect();
             Some(self.problem.restricted(cells, &self.ranks, &classes, meter)?)
@@ -262,7 +264,7 @@ fn by_recipe(
     if parts.is_valid() { Ok((parts.score.under(costs), parts.labels)) } else { Err(GaveUp) }
 }
 
-/// See [`Method::BorderFirst`].
+/// Draws groups by a recipe that knows only the border, renumbers them and polishes them: see [`Method::BorderFirst`].
 fn border_first(
     recipe: &Recipe,
     problem: &Problem,
@@ -278,7 +280,7 @@ fn border_first(
     by_recipe(&POLISH, problem, costs, &labels, drawn.border, job, meter)
 }
 
-/// See [`Method::Repair`].
+/// Repairs the user's old plan anew within one cluster: see [`Method::Repair`].
 fn by_repair(problem: &Problem, costs: &Costs, job: Job, meter: &Meter) -> Attempted<(Score, Vec<GroupId>)> {
     let repair =
         Repair { stays_close: true, balancing: REPAIR_OVERRUN * job.work, redrawing: 0, seed: job.seed };

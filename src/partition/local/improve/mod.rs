@@ -34,7 +34,8 @@ use cluster::{ClusterDeal, Improvement, Job, Method};
 const GRID_WORK: Work = 400 * MILLISECOND;
 const GRAPH_WORK: Work = 200 * MILLISECOND;
 
-/// Few groups on a graph need less: at most this much for each round of bisection.
+/// On a graph of middling size, the work for improving a solution is at most this much times (1 + log₂ k), since few groups need
+/// less.
 const GRAPH_WORK_PER_ROUND: Work = 25 * MILLISECOND;
 
 /// The work for improving a solution where the sums' windows are far narrower than a cell's mean value. It is greater, since
@@ -97,8 +98,8 @@ const FOR_GRIDS: &[&Recipe] = &[
 ];
 const FOR_PINNED_GRIDS: &[&Recipe] = &[&POLISH, &POLISH, &V_CYCLE, &REGROW, &REGROW];
 
-/// The methods for a sum of moves and border, drawn in the same way. `None` stands for [`Method::BorderFirst`] with one of the
-/// recipes above.
+/// The methods for improving a cluster if the objective is moves plus border. One is drawn at random. `None` stands for
+/// [`Method::BorderFirst`] with one of the recipes above.
 const FOR_MOVES_AND_BORDER: &[Option<Method>] = &[
     Some(Method::Recipe(&POLISH)),
     Some(Method::Recipe(&POLISH)),

@@ -40,8 +40,9 @@ const BISECT_SEVERAL: Recipe = Recipe {
 const TRIES: usize = 2;
 const MINOR_FROM: usize = 4;
 
-/// While the sides miss their windows by more than this many nodes for each node on their border, there are further runs, up to
-/// `MOST_TRIES`. A graph that is nearly a tree has few balanced cuts, and no later move could mend a bad one.
+/// While the two sides of a cut miss their windows by more than this many nodes for each node on their border, the cut is made
+/// again, up to `MOST_TRIES` runs in all. A graph that is nearly a tree has few balanced cuts, and no later move could mend a bad
+/// one.
 const MENDABLE: f64 = 0.1;
 const MOST_TRIES: usize = 8;
 

@@ -32,15 +32,16 @@ use crate::runtime::{Meter, Random, Stop, Work, cost, square};
 /// group.
 const MOST_NOISE: f64 = 0.8;
 
-/// The number of directions that are tried for a cut which must balance two quantities at once. More balance them better, in
+/// The number of directions that are tried for a cut which must balance several quantities at once. More balance them better, in
 /// more time.
 const ANGLES: usize = 24;
 
-/// The best direction is then turned either way by half a step, a quarter of a step and so on, this many times.
+/// After the best of the `ANGLES` directions for a cut is found, it is refined this many times: turned either way by half the
+/// angle between two of them, then by a quarter, and so on.
 const FINER_ANGLES: usize = 5;
 
-/// Directions are spread over a part as if it were round, once it is this many times as long as it is wide. Few of the plain
-/// directions would cut it lengthwise.
+/// If the nodes to be cut lie in an area at least this many times as long as it is wide, the directions to try are spread as if
+/// it were round. Evenly spaced directions would seldom cut it lengthwise.
 const LONG_FROM: f64 = 2.0;
 
 /// Slanted cuts balance up to this many quantities beside the leading one.
@@ -248,7 +249,7 @@ impl Slicer<'_> {
         Ok(best)
     }
 
-    /// The direction across which a cut balances all quantities best. It is turned round if `flip` is −1.
+    /// The direction across which a cut balances all quantities best. It is reversed if `flip` is −1.
     fn best_slant(
         &mut self,
         sites: &[CutSite],
@@ -266,7 +267,7 @@ impl Slicer<'_> {
         // grid best.
         let turn = if random.below(2) == 0 { random.unit() } else { 0.0 };
         let mut step = PI / ANGLES as f32;
-        // Gives the cost and the angle of the best cut, if it beats `best`.
+        // Tries a cut at each of the `angles`, and gives the cost and the angle of the best, if it beats `best`.
         let mut best_of = |sites: &[CutSite], angles: &mut dyn Iterator<Item = f32>, mut best: (f64, f32)| {
             for angle in angles {
                 let mut cut = None;
@@ -381,7 +382,7 @@ impl Slicer<'_> {
     }
 }
 
-/// A linear map from the directions of a round part to those of a long one.
+/// A linear map that takes directions across a round area to the matching directions across a long one.
 struct Stretch {
     down: f32,
     right: f32,
@@ -389,7 +390,7 @@ struct Stretch {
 }
 
 impl Stretch {
-    /// The map that undoes the covariance of the sites' positions, by its Cholesky factor.
+    /// The linear map that undoes the covariance of the nodes' positions, by its Cholesky factor.
     fn of(sites: &[CutSite]) -> Self {
         let mean = |term: &dyn Fn(f64, f64) -> f64| {
             let terms = sites.iter().map(|site| term(site.position.0.into(), site.position.1.into()));

@@ -37,10 +37,10 @@ use skeletons::Skeletons;
 /// The most cells, so that the length of any path fits 16 bits.
 const MOST_CELLS: u64 = u16::MAX as u64;
 
-/// The most groups. Among more, some fault always remains.
+/// The method declines more groups than this. Among more, some sum nearly always stays wrong, or some trees overlap.
 const MOST_GROUPS: usize = 100;
 
-/// Filling succeeds soon or not at all, so it anneals for only this share of the usual time.
+/// Growing the skeletons into valid groups succeeds soon or not at all, so it anneals for only this share of the usual time.
 const FILLING: Effort = Effort { persistence: 0.1, ..Effort::USUAL };
 
 /// Whether the rules and the size of the map suit this method. [`find`] looks at the values.

@@ -21,17 +21,18 @@ use crate::partition::graph::{Bfs, CellGraph, NodeId};
 use crate::partition::model::Problem;
 use crate::runtime::{Meter, Random, Stop, cost};
 
-/// What a node costs that no other tree holds.
+/// What a tree pays for a node that no other tree holds.
 pub const STEP: u64 = 4;
 
-/// The least and the most that a node costs on top of that, for each other tree that holds it.
+/// The least and the most that a tree pays for a node on top of `STEP`, for each other tree that holds the node.
 const LEAST_PRICE: u64 = 10;
 const MOST_PRICE: u64 = 1000;
 
 /// The price of a node that several trees hold rises by this much in each round.
 const PRICE_RISE: u64 = 3;
 
-/// Once in `FALL_EVERY` rounds, the price of any other node loses one part in `FALL_PARTS` of what it has above the least.
+/// Once in `FALL_EVERY` rounds, the price of each node that is not in several trees loses one part in `FALL_PARTS` of what it has
+/// above `LEAST_PRICE`.
 const FALL_EVERY: usize = 20;
 const FALL_PARTS: u64 = 16;
 
@@ -54,7 +55,7 @@ pub struct Router<'a> {
     lacking: Vec<(usize, u16)>,
 }
 
-/// What decides the cost of a node.
+/// What decides how much a tree pays for using a node.
 #[derive(Clone, Copy)]
 struct Toll {
     /// The number of trees that hold the node, and what it costs to share it with each of them.
@@ -71,7 +72,7 @@ struct Visit {
     before: NodeId,
 }
 
-/// A node that a search may go on from. The one with the least cost goes first, and of those the one with the least rank.
+/// A node in the queue of the A* search for a path. The lowest cost goes first, and `rank` breaks ties.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Waiting {
     cost: u64,
@@ -231,7 +232,7 @@ impl<'a> Router<'a> {
         let goal = self.marks[mark];
         let to_goal = &self.steps[mark];
         let mut noise = growing.random.bits();
-        // Among paths of equal promise, the search follows the one nearest to the goal, and then a random one.
+        // Among paths of equal estimated cost, the search follows the one nearest to the goal, and then a random one.
         let mut waiting = |node: NodeId, cost: u64| {
             noise = noise.rotate_left(1);
             let rank = 2 * u32::from(to_goal[node]) + (noise & 1) as u32;
@@ -264,7 +265,8 @@ impl<'a> Router<'a> {
         Some(())
     }
 
-    /// A mark of another group costs as if that group's tree were on it, even while that tree is off the map.
+    /// The extra cost of a node that is another group's mark, while that group's tree is off the map: as much as if the tree were
+    /// on it.
     #[inline]
     fn surcharge(&self, node: NodeId, own: &[usize]) -> u64 {
         let toll = self.tolls[node];

@@ -14,52 +14,58 @@ use crate::partition::model::{Ground, Problem};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, cost, square};
 
-/// The energy of a stretch of tree that is as long as neighbouring marks are apart.
+/// The energy of a path in a group's tree whose length is the typical distance between neighbouring marks.
 const LENGTH_WEIGHT: f64 = 1.9;
 
-/// The further energy of a tree that has as many cells as a group. It goes by the fourth power of the tree's size.
+/// The extra energy of a tree that has as many cells as a whole group. A smaller tree pays in proportion to the fourth power of
+/// its size.
 const FULL_WEIGHT: f64 = 8.5;
 
-/// The penalty for a wrong sum rises from `FIRST_PENALTY` to a last one, which is `LAST_PENALTY` at first. That is multiplied by
-/// `ESCALATION` after each run that leaves a sum wrong, and is kept within these limits.
+/// During a run of annealing, the penalty for a wrong sum rises from `FIRST_PENALTY` to a final one. That starts at
+/// `LAST_PENALTY`, is multiplied by `ESCALATION` after each run that leaves a sum wrong, and stays between `LEAST_LAST_PENALTY`
+/// and `MOST_LAST_PENALTY`.
 const FIRST_PENALTY: f64 = 1.8;
 const LAST_PENALTY: f64 = 8.0;
 const LEAST_LAST_PENALTY: f64 = 5.0;
 const MOST_LAST_PENALTY: f64 = 100.0;
 const ESCALATION: f64 = 1.25;
 
-/// An error in a sum that is as large as a typical mark adds this share to the penalty for that sum.
+/// The penalty for a wrong sum grows by this share of itself for an error as large as a typical mark's difference from the
+/// ground.
 const ERROR_SHARE: f64 = 0.55;
 
-/// What each sweep adds to the penalty of a group whose sum stays wrong, and the share of the added penalty that it leaves.
+/// What each sweep (a proposed move for each mark) adds to the penalty of a group whose sum stays wrong, and the share of the
+/// added penalty that is left after each sweep.
 const BREAKOUT_STEP: f64 = 0.085;
 const BREAKOUT_KEPT: f64 = 0.995;
 
-/// A *sweep* proposes a move for each mark. The penalty of the first run rises for this many sweeps, and that of each later run for
-/// `GROWTH` times as many, up to `MOST_RAMP`. A run is given up after `PATIENCE` times its sweeps of rising.
+/// A *sweep* proposes a move for each mark. In the first run of annealing, the penalty for a wrong sum rises over this many
+/// sweeps. Each later run takes `GROWTH` times as many, up to `MOST_RAMP`. A run is given up after `PATIENCE` times that number.
 const FIRST_RAMP: f64 = 230.0;
 const GROWTH: f64 = 1.2;
 const MOST_RAMP: f64 = 20_000.0;
 const PATIENCE: f64 = 3.8;
 
-/// Skeletons that could not be filled are stirred for this many sweeps, from a penalty that is this share of the last one.
+/// If the skeletons could not be grown into valid groups, they are annealed again for at least this many sweeps over the marks.
+/// The penalty for a wrong sum then starts at `STIRRING_SHARE` of its final value.
 const STIRRING_SWEEPS: usize = 50;
 const STIRRING_SHARE: f64 = 0.55;
 
-/// The share of the moves that are proposed at or near a group with a fault.
+/// The share of the moves that are proposed at or near a group whose sum is wrong, or whose tree overlaps another or is too
+/// large.
 const FOCUS: f32 = 0.75;
 
-/// A mark's partner in a move is on average among the marks of this many groups that lie nearest to it.
+/// A move pairs a mark with one nearby. That one's rank by distance is on average this many times the number of marks in a group.
 const REACH: f64 = 1.7;
 
-/// One in this many gifts of a mark goes to any group, since a group without marks is near none.
+/// One in this many moves that give a mark away picks the taker among all groups, since a group without marks is near no mark.
 const ANY_GROUP_EVERY: usize = 16;
 
-/// One in this many moves between two marks of one group routes that group's tree anew.
+/// If the two marks drawn for a move are in one group, its tree is routed anew one time in this many.
 const REROUTE_EVERY: usize = 8;
 
-/// A tree is expected to have at least `RECALL_SHARE` of the energy that is remembered for its marks, and each such look leaves
-/// `RECALL_KEPT` of that. Higher shares spare more routing, and miss more good moves.
+/// Before a tree is routed, its energy is taken to be at least `RECALL_SHARE` of the one remembered for the same marks. Each
+/// look-up multiplies the remembered energy by `RECALL_KEPT`. Higher shares spare more routing, and miss more good moves.
 const RECALL_SHARE: f64 = 0.75;
 const RECALL_KEPT: f64 = 0.95;
 const MEMORY_SLOTS: usize = 1 << 15;
@@ -68,8 +74,8 @@ const MEMORY_SLOTS: usize = 1 << 15;
 /// seldom make up for that, unless they end an overlap.
 const HOPELESS: f64 = 2.5;
 
-/// A group that filling left at least `WALLED_IN` cells short must have a tree that is `MORE_ROOM` cells larger than the group got.
-/// Each failed run keeps `ROOM_KEPT` of all such demands.
+/// If a group grown from its skeleton ends at least `WALLED_IN` cells short, its tree must from then on have `MORE_ROOM` cells
+/// more than the group got. Each failed run multiplies all such least sizes by `ROOM_KEPT`.
 const WALLED_IN: usize = 2;
 const MORE_ROOM: usize = 5;
 const ROOM_KEPT: f64 = 0.8;
@@ -79,7 +85,7 @@ pub struct Skeletons<'a> {
     group_of: Vec<usize>,
     router: Router<'a>,
     ground: Ground,
-    /// What each mark adds to a sum beyond what a plain cell does, and the mean magnitude of that.
+    /// What each mark adds to a sum beyond what a ground cell does, and the mean of those amounts without their signs.
     weights: Vec<i64>,
     typical_weight: f64,
     /// For each mark, the others in order of distance.
@@ -90,7 +96,8 @@ pub struct Skeletons<'a> {
     per_cost: f64,
     /// For each group, what has been added to its penalty because its sum stays wrong.
     breakouts: Vec<f64>,
-    /// The penalty for a wrong sum at the end of the next run, and the number of sweeps in which it gets there.
+    /// The penalty for a wrong sum at the end of the next run of annealing, and the number of sweeps over the marks in which it
+    /// rises to that.
     last_penalty: f64,
     ramp: f64,
     /// The giving and the taking group as they would be after the move that is being weighed.
@@ -117,7 +124,8 @@ impl TreeMemory {
         *slot = (key, energy);
     }
 
-    /// Gives 0 for an unknown set. The memory fades with each use, since the trees that were in the way may have gone.
+    /// The remembered energy of a tree for these marks, or 0 if there is none. Each call lowers it, since the trees that were in
+    /// the way may have gone.
     fn recall(&mut self, marks: &[usize]) -> f64 {
         let (key, (known, energy)) = self.slot(marks);
         if key != *known {
@@ -192,8 +200,8 @@ impl<'a> Skeletons<'a> {
         })
     }
 
-    /// Takes note that a group was `lack` cells short after filling. If that shows it to be walled in, the tree that holds its marks
-    /// must be larger from now on, so that the others leave it room.
+    /// Takes note that a group was `lack` cells short after it was grown from its skeleton. If that shows it to be walled in, the
+    /// tree that holds its marks must be larger from now on, so that the others leave it room.
     pub fn reserve_room(&mut self, group: usize, lack: usize, random: &mut Random, meter: &Meter) {
         if lack < WALLED_IN {
             return;
@@ -236,8 +244,8 @@ impl<'a> Skeletons<'a> {
         Ok(())
     }
 
-    /// Anneals while the penalty for a wrong sum rises from `first` over `ramp` sweeps, and then for a while longer. Gives true as
-    /// soon as no group has a fault, but not before `fewest_sweeps`.
+    /// Anneals while the penalty for a wrong sum rises from `first` over `ramp` sweeps, and then for a while longer. Gives true
+    /// as soon as all sums are right and all trees are small enough and disjoint, but not before `fewest_sweeps`.
     async fn run(
         &mut self,
         first: f64,
@@ -327,7 +335,7 @@ impl<'a> Skeletons<'a> {
         self.try_change([from, to], allowance, random, meter);
     }
 
-    /// How many times a group pays the penalty for a sum that is off by `error`.
+    /// The factor on the penalty for a wrong sum, for a sum that is off by `error`.
     fn severity(&self, error: i64) -> f64 {
         if error == 0 { 0.0 } else { 1.0 + ERROR_SHARE * error.abs() as f64 / self.typical_weight }
     }
@@ -336,8 +344,8 @@ impl<'a> Skeletons<'a> {
         self.per_cost * cost as f64 + FULL_WEIGHT * square(square(cells as f64 / self.size as f64))
     }
 
-    /// Routes the trees of `changed`, and puts those skeletons in the place of two groups if the trees add less energy than
-    /// `allowance`.
+    /// Routes trees for the two proposed skeletons in `changed`, and gives those to the groups in `pair` if the trees add less
+    /// energy than `allowance`.
     fn try_change(&mut self, pair: [usize; 2], mut allowance: f64, random: &mut Random, meter: &Meter) {
         for group in pair {
             let tree = &self.groups[group].tree;
@@ -347,7 +355,7 @@ impl<'a> Skeletons<'a> {
         }
         let giver_floor = self.floor(0, meter);
         let taker_floor = self.floor(1, meter);
-        // The taker's tree is routed first, since it is the one that is likely to cost too much.
+        // The tree of the group that gains a mark is routed first, since it is the one that is likely to cost too much.
         let mut routed = 0;
         for (side, floor, reserved) in [(1, taker_floor, giver_floor), (0, giver_floor, 0.0)] {
             if allowance - reserved < floor {
@@ -374,7 +382,8 @@ impl<'a> Skeletons<'a> {
         }
     }
 
-    /// An energy that the tree of a `changed` skeleton is unlikely to get below. Routing takes most of the time, and this spares much of it.
+    /// A likely lower bound on the energy of the tree for the proposed skeleton `changed[side]`. Routing takes most of the time,
+    /// and this spares much of it.
     fn floor(&mut self, side: usize, meter: &Meter) -> f64 {
         let marks = &self.changed[side].marks;
         meter.charge(cost::VISIT + cost::times(marks.len() * marks.len(), 1));
@@ -387,7 +396,8 @@ impl<'a> Skeletons<'a> {
         self.tree_energy(STEP * cells as u64, cells).max(RECALL_SHARE * recalled)
     }
 
-    /// Routes and lays the tree of a `changed` skeleton, and gives its energy. Gives `None` if its cost alone has more than `most`.
+    /// Routes a tree for the proposed skeleton `changed[side]`, puts it on the map, and gives its energy. Gives `None` if the
+    /// energy of its path costs alone would pass `most`.
     fn route(&mut self, side: usize, most: f64, random: &mut Random, meter: &Meter) -> Option<f64> {
         let Skeleton { marks, tree, .. } = &mut self.changed[side];
         let cost = self.router.join(marks, (most / self.per_cost) as u64, tree, random, meter);
@@ -400,7 +410,8 @@ impl<'a> Skeletons<'a> {
         energy
     }
 
-    /// Gives a group a new tree for the same marks, if that costs no more. Half of the time it may be two steps longer.
+    /// Gives a group a new tree for the same marks, if that costs no more than the old one. Half of the time it may cost two more
+    /// nodes.
     fn reroute(&mut self, group: usize, random: &mut Random, meter: &Meter) {
         let Skeleton { marks, tree, .. } = &mut self.groups[group];
         let most = self.router.lift(tree) + 2 * STEP * random.below(2) as u64;

@@ -26,7 +26,8 @@ use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
 use crate::runtime::{Meter, Random, Stop, cost};
 
-/// The costs of moves are whole numbers, in which a typical cut edge counts this much. The constants below are in whole edges.
+/// The costs of moves are whole numbers, in which a typical cut edge counts this much. The other constants for costs in this file
+/// are in cut edges.
 const RESOLUTION: f64 = 16.0;
 
 /// A surplus or shortage is passed along a path of groups. Each step costs `STEP` cut edges on top of the border that it adds,

@@ -45,7 +45,7 @@ pub struct FmPlan {
     /// `seed_loss` typical cut edges.
     pub seeds: usize,
     pub seed_loss: f64,
-    /// It does not spread to a node whose move would lose more than this many.
+    /// A search does not spread to a node whose move would lose more than this many typical cut edges.
     pub follow_loss: f64,
     /// The least and the most moves that a search makes beyond its best state.
     pub least_steps: usize,
@@ -107,7 +107,7 @@ pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Met
     let mut seeds: Vec<NodeId> = parts.borders.concat();
     let arcs = (parts.level.mean_degree() + 2) * parts.level.node_count;
     let mut search = FmSearch::new(parts, plan, meter)?;
-    // With several quantities, FM has errors to mend that no later refiner could.
+    // With several quantities FM gets more work, because no later refiner could mend the errors in balance that it leaves.
     let effort = if search.parts.targets.others.is_empty() { 1 } else { 3 };
     let end = meter.total() + cost::times(arcs, effort * plan.work_per_arc);
     for _ in 0..plan.rounds {
@@ -249,7 +249,8 @@ impl<'s, 'a> FmSearch<'s, 'a> {
                 kept = self.log.len();
                 squared_steps = 0.0;
             }
-            // As a random walk, the gain has little chance to come back once it is this far down (Osipov and Sanders, 2010).
+            // Taken as a random walk, the running gain is unlikely to recover once it has fallen this far, so the search ends
+            // (Osipov and Sanders, 2010).
             let steps = self.log.len() - kept;
             let loss = best_gain - gain;
             let is_hopeless = steps > self.plan.least_steps
@@ -298,8 +299,8 @@ impl<'s, 'a> FmSearch<'s, 'a> {
         }
     }
 
-    /// The move of a node between just two groups, and its gain. That needs no look at its edges, but it may no longer touch the other
-    /// group.
+    /// The one move that a node has if there are just two groups, and its gain. This does not look at the node's edges, so the
+    /// node may no longer touch the other group.
     fn only_move_of(&self, node: NodeId) -> (Flip, f64) {
         let from = self.parts.labels[node];
         let to = GroupId(1 - from.0);

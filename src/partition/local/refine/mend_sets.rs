@@ -124,15 +124,16 @@ const BAR_WORK_PER_NODE: Work = 3000;
 const BAR_LIMITS: CorridorLimits = CorridorLimits { cost: i64::MAX, nodes: 4096 };
 const BAR_FLOOD_LIMIT: usize = 512;
 
-/// On a corridor to a barred node, a grain of added cost counts as this much beside [`STEP`]. The most keeps sums from
-/// overflowing.
+/// On a path to a barred node, each grain that a node's move adds to the cost counts as this much, on top of [`STEP`].
+/// `DEAREST_STEP` caps that, so that sums can't overflow.
 const STEP_PER_GRAIN: f64 = 32.0;
 const DEAREST_STEP: f64 = 1e12;
 
-/// Hands barred nodes to other groups, where that saves more than the corridors cost. Groups may lose their balance.
+/// Hands barred nodes to other groups, where that saves more than the paths that lead those groups to them cost. Groups may lose
+/// their balance.
 pub fn mend_bars(parts: &mut Parts, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let end = meter.total() + cost::times(parts.level.node_count, BAR_WORK_PER_NODE);
-    // One corridor can open the way for another, so passes go on while they mend something.
+    // Leading a group to one barred node can open the way to another, so passes go on while they mend something.
     let mut has_mended = parts.costs.is_dense;
     while std::mem::take(&mut has_mended) && meter.total() < end {
         let mut barred = barred_nodes(parts, meter)?;
@@ -181,7 +182,7 @@ fn corridor_to_barred(
     meter: &Meter,
 ) -> Result<Option<Vec<NodeId>>, Stop> {
     let level = parts.level;
-    // The nearest group may have bars of its own in the way, so a random quarter of the groups is passed over.
+    // The nearest group may itself be barred from the nodes on the way, so a random quarter of the groups is passed over.
     let is_asked = random.bits() | random.bits();
     let towards_taker = |node: NodeId| {
         let group = parts.labels[node];

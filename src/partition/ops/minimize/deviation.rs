@@ -28,11 +28,12 @@ const FIRST_WORK_PER_CELL: Work = 80;
 const BALANCING_EFFORT: Work = 2;
 const REDRAWING_EFFORT: Work = 10;
 
-/// With several quantities, each pass gives this many times the work of one search to new layouts.
+/// With several quantities, each round of searches also spends this many times the work of one search on making groups from
+/// scratch.
 const LAYOUT_EFFORT: Work = 24;
 
-/// A new layout aims at this share of the best deviation so far, and at `LOOSEST_AIM` of the targets at most. Loose windows would
-/// let its first cuts leave the later ones no chance.
+/// Groups that are made from scratch aim at this share of the best deviation so far, and at most at a deviation of `LOOSEST_AIM`
+/// times the target. With looser windows, the first cuts could leave the later ones no chance.
 const LAYOUT_AIM: f64 = 0.25;
 const LOOSEST_AIM: f64 = 0.02;
 
@@ -78,7 +79,7 @@ struct Prober<'p, 'a> {
     work: Work,
     /// The next search for a better partition allows the lower bound plus this share of the gap up to the best known deviation.
     kept_gap: f64,
-    /// The number of new layouts that were tried, and the work that is left for more.
+    /// How often groups were made from scratch, and the work that is left for more such tries.
     layouts: usize,
     layout_credit: f64,
     random: Random,

@@ -200,7 +200,7 @@ impl<'a> Evenness<'a> {
         if self.is_relative && most < u64::MAX { relative().try_into().unwrap_or(u64::MAX) } else { most }
     }
 
-    /// The deviation of a group that misses an even share of the first quantity by this share of it.
+    /// The deviation of a group that is off by `share` times its target, taking the target to be total / k in the first quantity.
     pub fn of_targets(&self, share: f64) -> u64 {
         let total = self.measures.first().map_or(0, |&measure| self.rules.quantity(measure).total);
         let whole = if self.is_relative { MILLION as u64 } else { total / self.rules.k as u64 };

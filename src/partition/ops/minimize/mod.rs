@@ -84,8 +84,8 @@ const PROVES_UP_TO: f64 = 40.0;
 /// repair's poor choice of which pieces the groups keep.
 const REPAIR_SHARE: f64 = 0.3;
 
-/// For a sum of moves and border, this share of the usual work goes to such repairs first. More finds better places for new groups,
-/// and delays the polishing.
+/// If the objective is moves plus border, this share of the usual work first goes to repairing the user's start in different
+/// ways. More finds better places for new groups, and delays local search.
 const FIRST_REPAIRS_SHARE: f64 = 0.2;
 
 /// Minimizes the border, a cost such as the moves, or their sum, until the value is proved. Local search and, on small maps, branch and bound
@@ -109,7 +109,7 @@ fn minimize_cost(best: &mut Incumbent<'_>, settings: Settings, meter: &Meter) ->
         if costs.adds_border { FIRST_REPAIRS_SHARE * usual_work(problem) as f64 } else { 1.0 };
     let mut improver = Improver::new(problem, &best.solved.solution, costs, settings, meter)?;
     if costs.is_empty() || costs.adds_border {
-        // The bound so far is on the costs alone, so the two add up.
+        // The lower bound so far is on the costs alone, so the lower bound on the border can be added to it.
         best.raise_bound(best.bound + improver.least_border, meter);
     }
     let mut proof = BranchAndBound::new(problem, costs, Budget::new(settings.memory / 8), meter)?;
