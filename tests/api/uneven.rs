@@ -101,6 +101,13 @@ fn a_rule_that_leaves_room_gives_no_crumbs() {
 }
 
 #[test]
+fn a_small_total_under_a_cap_is_shared_too() {
+    let row: Grid = "0 0 0 0 0 0 0 1 1 1 1 1 1".parse().unwrap();
+    let partition = found(Search::new(&row, 3).sizes(Balance::any()).sums(Balance::at_most(3)));
+    assert!(partition.groups().all(|group| group.sum() > 0), "{partition}");
+}
+
+#[test]
 fn a_floor_gives_way_where_it_cannot_be_met() {
     let star = Graph::from_edges([1; 12], (1..12).map(|leaf| (0, leaf))).unwrap();
     let search = Search::on_graph(&star, 2).sizes(Balance::any()).sums(Balance::any());

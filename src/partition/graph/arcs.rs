@@ -78,9 +78,11 @@ impl Arcs {
     ) -> Result<Self, Stop> {
         const UNSEEN: u32 = u32::MAX;
         let count = clusters.len();
+        // The first run has room for the later ones.
+        let room = if run.start == 0 { count } else { run.len() };
         let mut arcs = Self::with_capacity(
-            run.len(),
-            count * (2 * self.steps.len() / clusters.items().len() + 1).max(5),
+            room,
+            room * (2 * self.steps.len() / clusters.items().len() + 1).max(5),
             true,
         );
         // The neighbours of the current cluster, with the weights of the arcs to them so far. Entry 0 takes the arcs that stay

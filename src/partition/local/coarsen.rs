@@ -586,7 +586,7 @@ fn cluster_by_edges(
         let earlier = all.members.len() as u32;
         all.parents.extend(run.parents.iter().map(|parent| NodeId(parent.0.saturating_add(earlier))));
         meter.for_each(run.members.iter(), cost::TOUCH, |members| {
-            all.members.push_row(members.iter().copied())
+            all.members.push_row(members.iter().copied());
         })?;
     }
     Ok(all)

@@ -43,6 +43,9 @@ const MOST_MARKS_PER_GROUP: usize = 12;
 /// The ground may be all values with one remainder modulo m, for an m up to this.
 const MOST_MODULUS: i64 = 5;
 
+/// Remainders are looked at only if no value is above this. With wider values, the right remainder is the smaller part of hitting a sum.
+const MODULI_UP_TO: u32 = 20;
+
 /// The values of the ground: `value` alone if the modulus is 0, and else all that leave the same remainder as it.
 #[derive(Clone, Copy)]
 pub struct Ground {
@@ -86,7 +89,8 @@ impl Ground {
 pub fn ground_and_marks(problem: &Problem, meter: &Meter) -> Result<Option<(Ground, Vec<NodeId>)>, Stop> {
     let by_share = (MOST_MARKED_SHARE * problem.total.size as f64) as usize;
     let most = by_share.min(MOST_MARKS_PER_GROUP * problem.k);
-    for modulus in [0].into_iter().chain((2..=MOST_MODULUS).rev()) {
+    let most_modulus = if problem.heaviest <= MODULI_UP_TO { MOST_MODULUS } else { 0 };
+    for modulus in [0].into_iter().chain((2..=most_modulus).rev()) {
         let ground = Ground::by_majority(problem, modulus);
         let is_mark = |&node: &NodeId| ground.excess(problem.values()[node].into(), 1) != 0;
         let marks: Vec<NodeId> = problem.graph.cells().filter(is_mark).collect();

@@ -119,8 +119,9 @@ impl ChainRun {
             bounds::prepare_on(CellGraph::new(&rules.neighbourhood, &meter)?, &rules, settings.memory, &meter)
         };
         let Ok(problem) = Ended::split(prepared)?.map(Arc::new) else { return Ok(None) };
-        let numbering = Numbering::new(&rules, &problem, &meter)?;
+        let mut numbering = Numbering::new(&rules, &problem, &meter)?;
         let solution = Solution::of(&first, &problem, &meter)?;
+        numbering.write(&problem, &solution, &meter)?;
         let target = Target { rules, problem, weighting, settings, finding_work };
         let mut control = meter.into_control();
         control.make_endless();
@@ -130,6 +131,11 @@ impl ChainRun {
 
     /// The next item. The time between two calls is not on the clock.
     fn next(&mut self) -> Result<Labelling, Error> {
+        // The first item can't fail. `step_by` may throw it away unseen, and the chain would then look empty.
+        if matches!(self.stage, Stage::Fresh) {
+            self.stage = Stage::Begun;
+            return Ok(self.numbering.labelling.clone());
+        }
         self.control.resume();
         let meter = Meter::new(std::mem::take(&mut self.control));
         meter.check()?;
@@ -148,11 +154,7 @@ impl ChainRun {
         let target = &self.target;
         loop {
             self.stage = match &mut self.stage {
-                Stage::Fresh => {
-                    self.stage = Stage::Begun;
-                    return Ok(());
-                }
-                Stage::Begun => match target.exact_draws(1, meter)? {
+                Stage::Fresh | Stage::Begun => match target.exact_draws(1, meter)? {
                     Some(drawing) => drawing,
                     None => Stage::Walking(Box::new(Walk::new(target, self.solution.clone(), meter)?)),
                 },

@@ -261,8 +261,7 @@ const USUAL_WORK_PER_CELL: Work = 2000;
 /// that the problem itself gets. The first only makes each window reach equally far on both sides of an even share.
 const NARROWINGS: [(f64, f64); 3] = [(1.0, 1.0), (0.125, 0.25), (0.0, 0.15)];
 
-/// The most cells, and the least mean size of a group, for which a plain search on a grid begins with straight cuts.
-const TIDY_UP_TO: u64 = 1 << 20;
+/// The least mean size of a group for which a plain search on a grid of up to `VARIED_UP_TO` cells begins with straight cuts.
 const TIDY_FROM: u64 = 12;
 
 struct Planner<'a> {
@@ -327,7 +326,7 @@ impl Planner<'_> {
             && natural_shapes
             && !compact
             && problem.graph.is_grid()
-            && problem.total.size <= TIDY_UP_TO
+            && problem.total.size <= VARIED_UP_TO
             && self.mean_size() >= TIDY_FROM
             && problem.binding_quantities().count() <= 1
             && problem.hull.sum.max - problem.hull.sum.min >= u64::from(problem.heaviest)

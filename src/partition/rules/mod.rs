@@ -237,7 +237,14 @@ impl CheckedRules {
         let needs_floor = |quantity: &Quantity| {
             let is_wanted =
                 if is_all_free { quantity.measure == Measure::Size } else { quantity.has_a_cap() };
-            is_wanted && quantity.has_no_floor() && quantity.total.div_ceil(2) > self.k as u64
+            // Every group has a cell anyway, and a total below k can't give each group something.
+            let k = self.k as u64;
+            let is_of_use = if quantity.measure == Measure::Size {
+                quantity.total.div_ceil(2) > k
+            } else {
+                quantity.total >= k
+            };
+            is_wanted && is_of_use && quantity.has_no_floor()
         };
         if !self.quantities.iter().any(needs_floor) {
             return None;

@@ -104,8 +104,10 @@ impl Domain {
         // one ended.
         let mut support = 0;
         self.skeletons.iter().copied().filter(move |skeleton| {
-            meter.charge(cost::TOUCH);
-            if skeleton.meets(&other.certain) {
+            // After a stop every skeleton passes, which proves nothing, and lets the caller see the stop at once.
+            if meter.spend(cost::TOUCH).is_err() {
+                return true;
+            } else if skeleton.meets(&other.certain) {
                 return false;
             }
             for _ in 0..other.skeletons.len() {

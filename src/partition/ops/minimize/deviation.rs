@@ -204,7 +204,7 @@ impl<'p, 'a> Prober<'p, 'a> {
         }
         self.layout_credit += (LAYOUT_EFFORT * self.work) as f64;
         let value = self.value();
-        while self.layout_credit > 0.0 && self.value() > aim {
+        while self.layout_credit > 0.0 && self.value() > aim && !self.is_done() {
             let began = meter.total();
             if let Some(solution) = find::any_layout(&problem, self.layouts, self.random.bits(), meter)? {
                 self.best.offer_if_valid(&rules, &problem, &solution, meter)?;
