@@ -66,6 +66,15 @@ fn ranges() -> Vec<Balance> {
     ]
 }
 
+fn combined_tolerances() -> Vec<Balance> {
+    vec![
+        Balance::equal().within_percent(1.0).rounded(),
+        Balance::shares([7, 2, 1]).within(2).rounded(),
+        Balance::each([10, 6, 4]).within(2).within_percent(0.5),
+        Balance::each([10]).rounded().within_percent(2.5).within(3),
+    ]
+}
+
 fn boards() -> Vec<Board> {
     let marks = [Some(Player::O), None, Some(Player::X), None];
     let built = [
@@ -95,6 +104,7 @@ fn stored_texts_are_read_and_written() {
     check_texts(include_str!("../data/stored/0.1/partition.txt"), &partitions());
     check_texts(include_str!("../data/stored/0.1/balance.txt"), &balances());
     check_texts(include_str!("../data/stored/0.2/balance.txt"), &ranges());
+    check_texts(include_str!("../data/stored/0.4/balance.txt"), &combined_tolerances());
     check_texts(include_str!("../data/stored/0.1/board.txt"), &boards());
     check_texts(include_str!("../data/stored/0.1/count.txt"), &counts());
 }
@@ -141,6 +151,7 @@ mod with_serde {
         check_formats(include_str!("../data/stored/0.1/partition.json"), &partitions());
         check_formats(include_str!("../data/stored/0.1/balance.json"), &balances());
         check_formats(include_str!("../data/stored/0.2/balance.json"), &ranges());
+        check_formats(include_str!("../data/stored/0.4/balance.json"), &combined_tolerances());
         check_formats(include_str!("../data/stored/0.1/board.json"), &boards());
         check_formats(include_str!("../data/stored/0.1/count.json"), &counts());
     }
