@@ -124,7 +124,7 @@ pub async fn short_borders(
     let targets = &Targets::new(problem, meter)?;
     let cells = &Level::of_cells(problem, targets, meter)?;
     let random = &mut Random::new(seed);
-    let descent = &Descent { threads, most_missed: NEARLY_VALID, ..Descent::new(cells, targets) };
+    let descent = &Descent { threads, ..Descent::new(cells, targets) };
     if cells.is_grid() {
         let cell_work = CELL_WORK + ROUND_WORK * Work::from(problem.k.ilog2());
         let work = cell_work * problem.total.size + GROUP_WORK * problem.k as Work + 5 * MILLISECOND;
@@ -141,7 +141,7 @@ pub async fn short_borders(
     }
     for attempt in 0..DESCENTS {
         // A failure suggests that the coarse nodes were too heavy for the windows.
-        let descent = &Descent { skipped_levels: attempt, ..*descent };
+        let descent = &Descent { skipped_levels: attempt, most_missed: NEARLY_VALID, ..*descent };
         if let Ok(parts) = solve(problem, descent, cutting_recipe(targets, attempt), random, meter).await {
             return Ok(Some(parts.into_solution()));
         }

@@ -16,7 +16,7 @@ use super::coarsen::{Coarsening, Projection, coarsen};
 use super::error::{Attempted, GaveUp};
 use super::level::Level;
 use super::parts::{NO_COSTS, Parts};
-use super::refine::{Effort, Refiner, badness, refine};
+use super::refine::{Effort, Refiner, badness, mean_error, refine};
 use super::targets::Targets;
 use crate::partition::graph::GroupId;
 use crate::partition::model::Costs;
@@ -29,6 +29,9 @@ const HOPE: f64 = 1.03;
 /// The usual value of [`Descent::most_missed`]: the share of its amounts by which an average group may miss its windows before a
 /// run is given up.
 const FAR_OFF: f64 = 0.5;
+
+/// Groups that miss their windows by up to this many typical nodes never count as far off, however small they are.
+const FEW_NODES: f64 = 3.0;
 
 /// New groups are combined with the given ones only if their border is at most this many times as long as the given border.
 const WORST_PARTNER: f64 = 1.2;
@@ -128,6 +131,7 @@ impl<'a> Descent<'a> {
         if !self.targets.others.is_empty()
             && !recipe.finish.is_empty()
             && parts.missed_share(meter)? > self.most_missed
+            && mean_error(&parts, meter)? > FEW_NODES
         {
             return Err(GaveUp);
         }

@@ -52,7 +52,7 @@ pub const QUICK_CUT: Recipe = Recipe {
     coarsening: Coarsening::ForBisection { nodes_per_group: 40 },
     start: Start::New(&[Opening { construction: bisected, refiners: QUICK_CUTS }]),
     refiners: QUICK_CUTS,
-    finish: &[MendSets, Fm(&FmPlan::STIFF), Rebalance, TautFocus],
+    finish: FINISH_CUTS,
 };
 
 /// Finds valid groups with a short cut where several quantities lie so unevenly that groups must be long and thin. No coarse

@@ -30,6 +30,9 @@ const LEAST_GAIN: f64 = 0.01;
 /// No move is made that loses more than this many typical cut edges.
 const MOST_LOSS: f64 = 1e3;
 
+/// A smaller level gets as much work as one with this many arcs. That little is never worth saving.
+const FEWEST_ARCS: usize = 40_000;
+
 /// The measured work of pushing a node to the queue, of popping it, and of weighing its move to one group.
 const PUSH_WORK: Work = 12;
 const POP_WORK: Work = 20;
@@ -105,7 +108,7 @@ impl FmPlan {
 
 pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
     let mut seeds: Vec<NodeId> = parts.borders.concat();
-    let arcs = (parts.level.mean_degree() + 2) * parts.level.node_count;
+    let arcs = ((parts.level.mean_degree() + 2) * parts.level.node_count).max(FEWEST_ARCS);
     let mut search = FmSearch::new(parts, plan, meter)?;
     // With several quantities FM gets more work, because no later refiner could mend the errors in balance that it leaves.
     let effort = if search.parts.targets.others.is_empty() { 1 } else { 3 };

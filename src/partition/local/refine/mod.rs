@@ -80,15 +80,21 @@ async fn run_in_turn(
     random: &mut Random,
     meter: &Meter,
 ) -> Attempted<()> {
+    // The border that FM left, if it left valid groups. While that stands, FM would find little more.
+    let mut settled_border = None;
     for refiner in refiners {
         match *refiner {
+            Refiner::Fm(_) if settled_border == Some(parts.score.border) => {}
             Refiner::MendSets => mend_sets::mend(parts, random, meter)?,
             Refiner::MendBars => mend_sets::mend_bars(parts, random, meter)?,
             Refiner::Settle => anneal::settle(parts, effort.persistence, random, meter).await?,
             Refiner::Cool(cooling) => {
                 anneal::cool(parts, cooling, effort.sweeps, effort.heat, random, meter)?;
             }
-            Refiner::Fm(plan) => fm::refine(parts, plan, random, meter)?,
+            Refiner::Fm(plan) => {
+                fm::refine(parts, plan, random, meter)?;
+                settled_border = parts.is_valid().then_some(parts.score.border);
+            }
             Refiner::Flows => flow::refine(parts, random, meter)?,
             Refiner::Rebalance => balance::by_paths(parts, random, meter)?,
             Refiner::Focus => focus::freely(parts, effort.persistence, random, meter).await?,
