@@ -58,6 +58,8 @@ pub struct FmPlan {
     pub patience: f64,
     /// FM ends after this much work for each arc of the level. With small groups on a dense graph, every node is on a border.
     pub work_per_arc: Work,
+    /// Whether the plan is only for bringing groups into their windows, and so is skipped if they are there.
+    pub only_mends: bool,
 }
 
 impl FmPlan {
@@ -71,6 +73,7 @@ impl FmPlan {
         most_steps: 45,
         patience: 8.0,
         work_per_arc: 14,
+        only_mends: false,
     };
 
     pub const THOROUGH: Self = Self {
@@ -98,12 +101,21 @@ impl FmPlan {
 
     /// A plan in which being outside a window weighs much, so that it takes most groups into their windows at little cost in
     /// border.
-    pub const STIFF: Self =
-        Self { weights: Weights::of_errors(2.0), rounds: 1, work_per_arc: 8, ..Self::QUICK };
+    pub const STIFF: Self = Self {
+        weights: Weights::of_errors(2.0),
+        rounds: 1,
+        work_per_arc: 8,
+        only_mends: true,
+        ..Self::QUICK
+    };
 
     /// No gain in border is worth leaving a window, so valid groups stay valid.
-    pub const STRICT: Self =
-        Self { weights: Weights { flat: 1e6, ..Weights::of_errors(1.0) }, seed_loss: 0.5, ..Self::STIFF };
+    pub const STRICT: Self = Self {
+        weights: Weights { flat: 1e6, ..Weights::of_errors(1.0) },
+        seed_loss: 0.5,
+        only_mends: false,
+        ..Self::STIFF
+    };
 }
 
 pub fn refine(parts: &mut Parts, plan: &FmPlan, random: &mut Random, meter: &Meter) -> Result<(), Stop> {
