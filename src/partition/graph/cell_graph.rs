@@ -329,47 +329,25 @@ struct Renumbering<'a> {
 /// the cache.
 const BATCH: usize = 128;
 
-/// While nodes are numbered, one with this many neighbours counts as a hub.
-const HUB_FROM: usize = 1000;
-
 impl Renumbering<'_> {
     fn add_island(&mut self, root: Place, meter: &Meter) -> Result<(), Stop> {
         let mut first = self.reached;
         self.places[first] = root;
         self.nodes[root] = NodeId::new(first);
         self.reached += 1;
-        // A hub's neighbours lie all over the graph. Going on from them at once would scatter the numbers, so hubs wait until the end.
-        let mut hubs = Vec::new();
-        loop {
-            let waiting = &self.places[first..self.reached.min(first + BATCH)];
-            let plain =
-                waiting.iter().take_while(|place| self.edges.of(place.index()).len() < HUB_FROM).count();
-            if plain > 0 {
-                self.copy_lists(first..first + plain);
-                self.finish_lists(first..first + plain, meter)?;
-                first += plain;
-            } else if first < self.reached {
-                self.copy_lists(first..first + 1);
-                meter.spend(cost::edges(self.arcs.degree(NodeId::new(first))))?;
-                hubs.push(first);
-                first += 1;
-            } else if let Some(hub) = hubs.pop() {
-                self.finish_lists(hub..hub + 1, meter)?;
-            } else {
-                return Ok(());
+        while first < self.reached {
+            let end = self.reached.min(first + BATCH);
+            let first_arc = self.arcs.steps.len();
+            self.copy_lists(first..end);
+            self.number_neighbours(first_arc);
+            for node in first..end {
+                let arcs = self.arcs.starts[node] as usize..self.arcs.starts[node + 1] as usize;
+                meter.spend(cost::edges(arcs.len()) + cost::TOUCH)?;
+                for step in &mut self.arcs.steps[arcs] {
+                    *step = step.wrapping_sub(node as u32);
+                }
             }
-        }
-    }
-
-    /// Turns the places in the copied arcs of these nodes into steps.
-    fn finish_lists(&mut self, batch: Range<usize>, meter: &Meter) -> Result<(), Stop> {
-        self.number_neighbours(self.arcs.starts[batch.start] as usize..self.arcs.starts[batch.end] as usize);
-        for node in batch {
-            let arcs = self.arcs.starts[node] as usize..self.arcs.starts[node + 1] as usize;
-            meter.spend(cost::edges(arcs.len()) + cost::TOUCH)?;
-            for step in &mut self.arcs.steps[arcs] {
-                *step = step.wrapping_sub(node as u32);
-            }
+            first = end;
         }
         Ok(())
     }
@@ -386,9 +364,9 @@ impl Renumbering<'_> {
         }
     }
 
-    /// Replaces the places in these arcs by their nodes, and queues those that are new.
-    fn number_neighbours(&mut self, arcs: Range<usize>) {
-        let others = &mut self.arcs.steps[arcs];
+    /// Replaces the places in the arcs from `first_arc` on by their nodes, and queues those that are new.
+    fn number_neighbours(&mut self, first_arc: usize) {
+        let others = &mut self.arcs.steps[first_arc..];
         let nodes = &mut self.nodes[..];
         let places = &mut self.places[..];
         prefetch(others.iter().map(|&other| nodes[Place(other)].0));
