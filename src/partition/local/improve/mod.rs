@@ -36,7 +36,7 @@ const GRAPH_WORK: Work = 200 * MILLISECOND;
 
 /// On a graph of middling size, the work for improving a solution is at most this much times (1 + log₂ k), since few groups need
 /// less.
-const GRAPH_WORK_PER_ROUND: Work = 18 * MILLISECOND;
+const GRAPH_WORK_PER_ROUND: Work = 21 * MILLISECOND;
 
 /// The work for improving a solution where the sums' windows are far narrower than a cell's mean value. It is greater, since
 /// restoring the balance then spoils most tries.
@@ -49,8 +49,8 @@ const WORK_PER_SQUARED_CELL: Work = 3000;
 const WORK_PER_CELL: Work = 2500;
 
 /// Improving a large graph's solution gets `WORK_PER_ARC + WORK_PER_ARC_AND_SQUARED_ROUND` × (log₂ k)² work for each arc.
-const WORK_PER_ARC: Work = 300;
-const WORK_PER_ARC_AND_SQUARED_ROUND: Work = 21;
+const WORK_PER_ARC: Work = 350;
+const WORK_PER_ARC_AND_SQUARED_ROUND: Work = 23;
 
 /// The work for improving a solution is spread over about this many rounds. Many quick tries do better than a few long ones.
 const ROUNDS: Work = 70;
