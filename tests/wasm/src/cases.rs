@@ -108,7 +108,9 @@ fn improving() -> Vec<Case> {
             find,
         ),
         within(15_000_000, "border", by_size(&ones(7, 9), 5), |search| best(search, Objective::Border)),
-        within(15_000_000, "moves and border", moved.clone(), |search| best(search, Objective::MovesAndBorder)),
+        within(15_000_000, "moves and border", moved.clone(), |search| {
+            best(search, Objective::MovesAndBorder)
+        }),
         within(15_000_000, "moves", moved, |search| best(search, Objective::Moves)),
         within(
             25_000_000,
