@@ -86,7 +86,7 @@ async fn run_in_turn(
         match *refiner {
             Refiner::Fm(_) if settled_border == Some(parts.score.border) => {}
             Refiner::Fm(plan) if plan.only_mends && parts.is_valid() => {
-                settled_border = Some(parts.score.border)
+                settled_border = Some(parts.score.border);
             }
             Refiner::MendSets => mend_sets::mend(parts, random, meter)?,
             Refiner::MendBars => mend_sets::mend_bars(parts, random, meter)?,
