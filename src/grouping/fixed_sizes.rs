@@ -102,8 +102,8 @@ impl FixedSizes {
         self
     }
 
-    /// The factors whose product is the number of groupings: one for each index of `Deal::order`, last first.
-    /// Factors of 1 are left out.
+    /// The fractions whose product is the number of groupings: for each slot, from last to first, the items left over the size of
+    /// the slot's block (see the top of this file). Fractions equal to 1 are left out.
     fn fractions(&self) -> impl Iterator<Item = Fraction> {
         let items = self.bounds[self.bounds.len() - 1];
         let of_part = move |part: &'_ Part| {

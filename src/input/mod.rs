@@ -527,7 +527,7 @@ pub(crate) fn is_one_of(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
-/// Whether `text` has two letters running, so that it is more than a number with one typo.
+/// Whether `text` is more than a number with one typo: it has two letters in a row, or is an index as R prints it, such as `[2,]`.
 pub(crate) fn has_word(text: &str) -> bool {
     let is_letter = |symbol: char| symbol.is_alphabetic() || symbol == '\u{fffd}';
     let is_word = |part: &str| {

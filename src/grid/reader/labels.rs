@@ -152,7 +152,7 @@ impl<'a> Top<'a> {
                 || ((dialect.kind(field) == Kind::Name || is_date(field))
                     && (seen.insert(field) || is_stated))
         };
-        // A line with only a single letter is not taken for a header, because it may be a mistyped value.
+        // A lone unquoted field without a word, such as `x` or `x1`, may be a mistyped value, so it is no header. R's name `V1` is one.
         let is_typo =
             line.used == 1 && !has_word(line.first) && !line.first.starts_with('"') && line.first != "V1";
         !is_typo && !self.pattern.is_comment(line) && fields.skip(usize::from(has_hash)).all(is_name)

@@ -219,8 +219,9 @@ impl Walker {
         for group in groups {
             self.borders.set(group, self.border_of(&self.members[group], meter)?);
         }
-        // The Metropolis-Hastings test. This step picked an edge of the old borders, and the reverse step would pick one of the
-        // new, so both totals enter the ratio. The number drawn is below `old_weight * new_total`, which may pass 64 bits.
+        // The Metropolis-Hastings test: keep the new split with a chance of (new_weight * old_total) / (old_weight * new_total). The
+        // border totals enter because this step picked an edge of the old borders, and its reverse would pick one of the new. The
+        // denominator may pass 64 bits, so a random number below it is drawn in two parts.
         let new_total = self.borders.total();
         let high = u128::from(self.random.exactly_below(old_weight)) * u128::from(new_total);
         let drawn = high + u128::from(self.random.exactly_below(new_total));

@@ -30,7 +30,7 @@ const LEAST_GAIN: f64 = 0.01;
 /// No move is made that loses more than this many typical cut edges.
 const MOST_LOSS: f64 = 1e3;
 
-/// A smaller level gets as much work as one with this many arcs. That little is never worth saving.
+/// FM's work limit grows with a level's arcs, but counts at least this many. A lower limit would save too little time to matter.
 const FEWEST_ARCS: usize = 40_000;
 
 /// The measured work of pushing a node to the queue, of popping it, and of weighing its move to one group.

@@ -28,8 +28,7 @@ const FIRST_WORK_PER_CELL: Work = 80;
 const BALANCING_EFFORT: Work = 2;
 const REDRAWING_EFFORT: Work = 10;
 
-/// With several quantities, each round of searches also spends this many times the work of one search on making groups from
-/// scratch.
+/// If several quantities bind, each round of probes also tries new layouts. That may take this many times one probe's work limit.
 const LAYOUT_EFFORT: Work = 24;
 
 /// Groups that are made from scratch aim at this share of the best deviation so far, and at most at a deviation of `LOOSEST_AIM`
