@@ -152,7 +152,8 @@ impl Bounds {
         Ok(bounds)
     }
 
-    /// Fills `row` for up to `most` cells, which are shared in the best way between `branch` and the earlier row `rest`.
+    /// Sets entry n of `row`, for each n up to `most`, to the highest sum from splitting n cells between two rows of bounds:
+    /// `branch`, and the earlier row `rest`.
     #[inline]
     fn combine(&mut self, row: usize, rest: usize, branch: &[i32], most: usize) {
         let (earlier, later) = self.sums.split_at_mut(row * self.width);

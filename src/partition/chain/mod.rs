@@ -55,8 +55,14 @@ pub enum Weighting {
     WeightedTrees,
 }
 
+/// The type of [`exact_sampler`]. A chain is handed that function by `Chain::new`, so that the frontier count, which it calls, is
+/// compiled only for programs that use it.
+pub type MakeSampler =
+    fn(&Arc<Problem>, Weighting, Work, usize, &Meter) -> Result<Option<Arc<dyn ExactSampler>>, Stop>;
+
 /// Independent draws from all partitions of a problem that has some, or `None` if the tables for that need more than this much
 /// work or memory. The outcome depends on nothing but these arguments.
+#[inline]
 pub fn exact_sampler(
     problem: &Arc<Problem>,
     weighting: Weighting,
@@ -108,6 +114,7 @@ pub struct Walker {
     pub problem: Arc<Problem>,
     pub solution: Solution,
     weighting: Weighting,
+    make_sampler: MakeSampler,
     /// The cells of each group, ascending.
     members: Vec<Vec<NodeId>>,
     borders: Borders,
@@ -141,6 +148,7 @@ impl Walker {
         problem: Arc<Problem>,
         solution: Solution,
         weighting: Weighting,
+        make_sampler: MakeSampler,
         settings: Settings,
         meter: &Meter,
     ) -> Result<Self, Stop> {
@@ -157,6 +165,7 @@ impl Walker {
         let mut walker = Self {
             solution,
             weighting,
+            make_sampler,
             members,
             borders: Borders { sums: meter.filled(0, 2 * k)? },
             forest,
@@ -311,7 +320,8 @@ impl Walker {
         let (inner, nodes) = self.problem.restricted(&cells, &self.ranks, &classes, meter)?;
         let inner = Arc::new(inner);
         meter.spend(CLUSTER_SET_UP_WORK)?;
-        let Some(sampler) = exact_sampler(&inner, self.weighting, CLUSTER_WORK, STEP_MEMORY, meter)? else {
+        let Some(sampler) = (self.make_sampler)(&inner, self.weighting, CLUSTER_WORK, STEP_MEMORY, meter)?
+        else {
             return Ok(());
         };
         let mut drawn = Solution::blank(&inner, meter)?;

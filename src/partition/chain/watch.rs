@@ -61,7 +61,7 @@ pub struct Watch {
     work: Work,
 }
 
-/// Something that has a value in each state of a chain.
+/// What two chains are compared on: a cell's group, whether two cells share a group, or how the groups are spread over the islands.
 #[derive(Clone, Copy)]
 enum Feature {
     /// The cells and the class of this cell's group, as a hash.

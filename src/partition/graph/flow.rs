@@ -204,7 +204,7 @@ impl FlowNetwork {
     }
 
     /// Sends as much flow as it can along one tree of shortest paths from the source, in linear time. If nearly every vertex has
-    /// an arc to the sink, as in a corridor, a phase of Dinitz's method would instead walk a long path for each of them.
+    /// an arc to the sink, as on a long, narrow map, a phase of Dinitz's method would instead walk a long path for each of them.
     pub fn fill_tree(&mut self, meter: &Meter) -> Result<(), Stop> {
         self.find_reach(Terminal::Source, meter)?;
         let Reach { order, distances } = &self.reaches[Terminal::Source.index()];

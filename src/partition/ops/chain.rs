@@ -10,7 +10,7 @@ use super::find;
 use crate::error::Advice;
 use crate::partition::bounds;
 use crate::partition::chain::watch::{Finding, Watch};
-use crate::partition::chain::{Walker, Weighting, exact_sampler};
+use crate::partition::chain::{MakeSampler, Walker, Weighting, exact_sampler};
 use crate::partition::count::{ExactSampler, frontier};
 use crate::partition::graph::{CellGraph, Map, Neighbourhood};
 use crate::partition::model::{Numbering, Problem, Solution};
@@ -71,6 +71,7 @@ struct Target {
     rules: CheckedRules,
     problem: Arc<Problem>,
     weighting: Weighting,
+    make_sampler: MakeSampler,
     settings: Settings,
     /// The work that the first partition took.
     finding_work: Work,
@@ -97,6 +98,7 @@ impl ChainRun {
         mut rules: CheckedRules,
         plan: Option<&Labelling>,
         weighting: Weighting,
+        make_sampler: MakeSampler,
         settings: Settings,
         meter: Meter,
     ) -> Result<Option<Self>, Error> {
@@ -122,7 +124,7 @@ impl ChainRun {
         let mut numbering = Numbering::new(&rules, &problem, &meter)?;
         let solution = Solution::of(&first, &problem, &meter)?;
         numbering.write(&problem, &solution, &meter)?;
-        let target = Target { rules, problem, weighting, settings, finding_work };
+        let target = Target { rules, problem, weighting, make_sampler, settings, finding_work };
         let mut control = meter.into_control();
         control.make_endless();
         control.pause();
@@ -175,15 +177,15 @@ impl ChainRun {
 }
 
 impl Target {
-    /// The stage of exact draws, if its tables can be made with `effort` times the usual work.
+    /// Tries to build the tables for exact draws, with `effort` times the usual work. Gives `None` if they need more work or memory.
     fn exact_draws(&self, effort: Work, meter: &Meter) -> Result<Option<Stage>, Stop> {
-        let Self { problem, weighting, settings, .. } = self;
+        let Self { problem, weighting, make_sampler, settings, .. } = self;
         let is_small = problem.total.size <= SMALL_MAP.max(SMALL_GROUP * problem.k as u64);
         let is_promising = is_small
             || *weighting == Weighting::Uniform
                 && frontier::order(problem, meter)?.is_some_and(|order| order.places <= NARROW_FRONTIER);
         let work = if is_promising { EXACT_WORK } else { GLANCE_WORK };
-        let sampler = exact_sampler(problem, *weighting, effort * work, settings.memory, meter)?;
+        let sampler = make_sampler(problem, *weighting, effort * work, settings.memory, meter)?;
         let outcome = if sampler.is_some() { "has" } else { "has no" };
         report!(info, "the chain {outcome} tables for exact draws after {} units of work", meter.total());
         Ok(sampler.map(|sampler| Stage::Drawing(sampler, Random::new(!settings.seed))))
@@ -196,7 +198,11 @@ impl Target {
         let answer = meter.within(patience, || find::answer(self.rules.clone(), None, settings, meter))?;
         let Some(Ok(start)) = answer else { return Ok(None) };
         let solution = Solution::of(&start, &self.problem, meter)?;
-        Ok(Some(Walker::new(Arc::clone(&self.problem), solution, self.weighting, settings, meter)?))
+        Ok(Some(self.walker(solution, settings, meter)?))
+    }
+
+    fn walker(&self, start: Solution, settings: Settings, meter: &Meter) -> Result<Walker, Stop> {
+        Walker::new(Arc::clone(&self.problem), start, self.weighting, self.make_sampler, settings, meter)
     }
 
     /// The advice in the error for a stuck chain: the change to the question that is likeliest to help.
@@ -241,8 +247,7 @@ struct Walk {
 
 impl Walk {
     fn new(target: &Target, start: Solution, meter: &Meter) -> Result<Self, Stop> {
-        let problem = Arc::clone(&target.problem);
-        let walker = Walker::new(problem, start, target.weighting, target.settings, meter)?;
+        let walker = target.walker(start, target.settings, meter)?;
         Ok(Self { walker, watch: None, next_search: None, seeds: Random::new(target.settings.seed) })
     }
 
@@ -295,7 +300,7 @@ impl<M> Chain<M> {
         meter: Meter,
     ) -> Result<Self, Error> {
         let neighbourhood = Arc::clone(&rules.neighbourhood);
-        let run = ChainRun::new(rules, plan, weighting, settings, meter)?;
+        let run = ChainRun::new(rules, plan, weighting, exact_sampler, settings, meter)?;
         Ok(Self { run, repeated: None, neighbourhood, kind: PhantomData })
     }
 }

@@ -72,6 +72,7 @@ struct Draws {
 
 impl Draws {
     /// Gives `None` if there is no partition.
+    #[inline]
     fn new(rules: &CheckedRules, settings: Settings, meter: &Meter) -> Result<Option<Self>, Stop> {
         let Some(problem) = unrefuted(rules, settings, meter)? else { return Ok(None) };
         let Some(sampler) = count::count(&problem, count::Purpose::Sample, settings, meter)?.sampler else {

@@ -74,7 +74,7 @@ enum Demand {
     Any,
 }
 
-/// An inclusive range whose ends may be open. An open end shows only in the text, so `..=6` equals `0..=6`.
+/// An inclusive range whose ends may be open. An open end matters only when the rule is printed, so `..=6` equals `0..=6`.
 #[derive(Clone, Copy)]
 struct Span {
     min: Option<u64>,

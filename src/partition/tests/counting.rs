@@ -9,7 +9,7 @@ use std::time::Duration;
 use num_bigint::BigUint;
 
 use super::{PLENTY, PlainLabels, Trial, loosened_trials, problem_of, trials, verdict};
-use crate::partition::chain::{Walker, Weighting};
+use crate::partition::chain::{Walker, Weighting, exact_sampler};
 use crate::partition::count::regions::{self, CellOrder, MemoSearch};
 use crate::partition::count::{Counted, Purpose, frontier};
 use crate::partition::exact::{GroupSearch, Step, backtrack, cover};
@@ -368,8 +368,15 @@ fn distances_from_uniform(suits: fn(&Trial) -> bool, step: fn(&mut Walker, &Mete
     let mut distances = Vec::new();
     for trial in trials().filter(|trial| (3..=10).contains(&trial.expected.len()) && suits(trial)).take(40) {
         let solution = portfolio::decide(&trial.problem, settings, meter).unwrap();
-        let mut walker =
-            Walker::new(Arc::clone(&trial.problem), solution, Weighting::Uniform, settings, meter).unwrap();
+        let mut walker = Walker::new(
+            Arc::clone(&trial.problem),
+            solution,
+            Weighting::Uniform,
+            exact_sampler,
+            settings,
+            meter,
+        )
+        .unwrap();
         let mut seen = BTreeMap::new();
         for _ in 0..STEPS {
             step(&mut walker, meter);

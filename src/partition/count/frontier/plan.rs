@@ -100,6 +100,7 @@ impl<K: PackedKey> SweepPlan<K> {
 
 impl SweepPlan<u64> {
     /// Converts the plan to pack each state's amounts in 128 bits in place of 64. Every field keeps its position.
+    #[inline]
     pub fn widened(self, packing: Packing<u128>, meter: &Meter) -> Result<SweepPlan<u128>, Stop> {
         let Self { problem, order, inlets, mut bytes, .. } = self;
         let mut spans = Vec::new();

@@ -62,8 +62,8 @@ const COPY_WORK_PER_CELL: Work = 40;
 /// The most groups in a cluster. Small clusters improve more often, and large ones can change the layout.
 const MOST_GROUPS: usize = 24;
 
-/// On a map with this many cells or more, the number of clusters is fitted to the threads. A try at one cluster is then given
-/// up after half of the work that its cells get in all rounds together.
+/// On a map with this many cells or more, clusters are sized so that each thread gets equally many. A try at one cluster is
+/// then given up after half of the work that its cells get in all rounds together. That limit doubles with each idle round.
 const LARGE_FROM: u64 = 1 << 16;
 
 /// With fewer clusters than this for each thread, a round solves all of them by one recipe. Recipes differ in length, so one

@@ -40,7 +40,7 @@ const BREAKOUT_STEP: f64 = 0.085;
 const BREAKOUT_KEPT: f64 = 0.995;
 
 /// A *sweep* proposes a move for each mark. In the first run of annealing, the penalty for a wrong sum rises over this many
-/// sweeps. Each later run takes `GROWTH` times as many, up to `MOST_RAMP`. A run is given up after `PATIENCE` times that number.
+/// sweeps. Each later run takes `GROWTH` times as many, up to `MOST_RAMP`. A run is given up after `PATIENCE` times the sweeps of its rise.
 const FIRST_RAMP: f64 = 230.0;
 const GROWTH: f64 = 1.2;
 const MOST_RAMP: f64 = 20_000.0;

@@ -146,8 +146,8 @@ const LARGE_GROUPS: AnnealingSchedule = AnnealingSchedule {
     fewest_proposals: 200_000.0,
 };
 
-/// With several quantities, each group needs a share of the cells that are high in each. A light border and fast-moving prices
-/// let it grow arms out to them, and a swap seldom suits all quantities.
+/// With several quantities, each large group needs some of the cells that are high in each. So the border weighs less and prices
+/// move faster, which lets a group grow arms out to them. Swaps are tried less often, since one seldom suits all quantities.
 const LARGE_GROUPS_WITH_LAYERS: AnnealingSchedule = AnnealingSchedule {
     first: Weights { border: 0.6, sum: 0.14, ..LARGE_GROUPS.first },
     last: Weights { border: 0.6, sum: 1.2, ..LARGE_GROUPS.last },
