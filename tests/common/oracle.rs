@@ -285,7 +285,7 @@ impl Case {
             && self.lists.iter().all(|list| list.iter().any(is_same))
     }
 
-    fn is_connected(&self, mut unreached: Vec<usize>) -> bool {
+    pub fn is_connected(&self, mut unreached: Vec<usize>) -> bool {
         let mut frontier = Vec::from_iter(unreached.pop());
         while let Some(cell) = frontier.pop() {
             frontier.extend(unreached.extract_if(.., |other| self.are_neighbours(cell, *other)));

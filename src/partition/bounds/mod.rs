@@ -3,7 +3,7 @@
 //! | what a bound proves | where | when it runs |
 //! |---|---|---|
 //! | There is no partition. | the arithmetic below, [`islands`], [`sets`] | always, in [`prepare`], in about linear time |
-//! | There is no partition. | [`bin_packing`], [`bottleneck`], [`compositions`], [`misfit`], [`skeletons`], [`sum_bound`] | as engines of the portfolio |
+//! | There is no partition. | [`bin_packing`], [`bottleneck`], [`compositions`], [`misfit`], [`skeletons`], [`straddle`], [`sum_bound`] | as engines of the portfolio |
 //! | No partition has a lower border or cost. | [`objective`] | while shortening borders, and while minimizing |
 //!
 //! A bound that finds nothing says nothing, so each stays sound if it ignores some of the rules.
@@ -24,6 +24,7 @@ pub mod misfit;
 pub mod objective;
 mod sets;
 pub mod skeletons;
+pub mod straddle;
 pub mod sum_bound;
 
 use std::sync::Arc;

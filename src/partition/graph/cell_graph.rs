@@ -544,7 +544,7 @@ impl CellGraph {
 
     /// The cell of the user's grid that a node stands for. The nodes of a user's graph all get the first cell.
     #[inline]
-    fn cell_of(&self, node: NodeId) -> Cell {
+    pub fn cell_of(&self, node: NodeId) -> Cell {
         match (&self.placement, &self.map) {
             (Placement::Lattice(lattice), _) => lattice.cell_of(node),
             (_, AnyMap::Grid(grid)) => grid.public_place(self.place(node)),

@@ -15,7 +15,6 @@
 //!
 //! Listing the compositions and dealing them take work in proportion to the number of groups, and the rest is annealing.
 
-use super::error::{Attempted, GaveUp, unless_stopped};
 use super::find::{effort_of, starts_by_cuts};
 use super::level::Level;
 use super::multilevel::Descent;
@@ -23,6 +22,7 @@ use super::parts::Parts;
 use super::recipes::{ROUGH_FROM_CUTS, ROUGH_FROM_SEEDS};
 use super::refine::{Refiner, refine};
 use super::targets::{Target, Targets};
+use super::{Attempted, GaveUp, unless_stopped};
 use crate::partition::graph::GroupId;
 use crate::partition::model::{Problem, Solution, count_values};
 use crate::runtime::{Meter, Random, Stop, cost};

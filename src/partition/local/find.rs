@@ -4,7 +4,6 @@
 //! again if that fails. A [`Recipe`] says how one such attempt goes. `refine/anneal.rs` has the idea of annealing, with an example,
 //! its invariant and its cost, and is best read first.
 
-use super::error::{Attempted, GaveUp, unless_stopped};
 use super::level::Level;
 use super::multilevel::{Descent, Recipe};
 use super::parts::Parts;
@@ -13,6 +12,7 @@ use super::recipes::{
 };
 use super::refine::{Effort, LARGE_GROUP};
 use super::targets::Targets;
+use super::{Attempted, GaveUp, unless_stopped};
 use crate::partition::model::{Problem, Solution};
 use crate::runtime::{MILLISECOND, Meter, Random, Stop, Work, cost};
 

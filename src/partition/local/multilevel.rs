@@ -13,11 +13,11 @@
 //! A [`Recipe`] says what is done at each stage.
 
 use super::coarsen::{Coarsening, Projection, coarsen};
-use super::error::{Attempted, GaveUp};
 use super::level::Level;
 use super::parts::{NO_COSTS, Parts};
 use super::refine::{Effort, Refiner, badness, mean_error, refine};
 use super::targets::Targets;
+use super::{Attempted, GaveUp};
 use crate::partition::graph::GroupId;
 use crate::partition::model::Costs;
 use crate::runtime::{Meter, Random, Work, cost};

@@ -25,12 +25,12 @@ use std::collections::BinaryHeap;
 
 use super::dijkstra::{CorridorLimits, NodeAccess, corridor};
 use super::divide;
-use super::error::{Attempted, GaveUp, unless_stopped};
 use super::initial::{FREE, grown_from_largest_pieces, largest_pieces, pieces};
 use super::level::{Level, WALL};
 use super::parts::Parts;
 use super::refine::{Cooling, Effort, Refiner, mean_error, refine, refine_now};
 use super::targets::Targets;
+use super::{Attempted, GaveUp, unless_stopped};
 use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::model::{Costs, Problem, Solution};
 use crate::rows::Rows;

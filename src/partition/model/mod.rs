@@ -18,4 +18,4 @@ pub use merge::merged;
 pub use problem::{NodeQuantity, Problem};
 pub use sets::Sets;
 pub use solution::{Numbering, Remaining, Solution, Verdict};
-pub use values::{Ground, ValueCount, count_values, ground_and_marks};
+pub use values::{Completions, Ground, ValueCount, count_values, ground_and_marks};

@@ -13,7 +13,7 @@
 //! The time goes by the number of shapes, which grows about fourfold with each cell. A subset stops growing once no values near
 //! the root can bring its sum into the window, or, on a map with few different values, once no choice of those can.
 
-use super::{Problem, count_values};
+use super::{Completions, Problem, count_values};
 use crate::partition::graph::{Bfs, NodeId};
 use crate::partition::rules::Windows;
 use crate::runtime::{Meter, Stop, Work, cost};
@@ -41,41 +41,16 @@ const FEW_VALUES_SUM: u64 = 400;
 /// The measured work for each valid group that is listed, where [`Completions`] prune the listing.
 const PRUNED_WORK: f64 = 250.0;
 
-/// For each number of cells and each sum, the chance that as many cells drawn from the map have that sum.
-///
-/// With few different values, many of the chances are 0. Three cells of 0, 5 and 9 can't sum to 20, say, and so a group that lacks
-/// 3 cells and 20 is a dead end.
-struct Completions {
-    /// The number of sums in each row, from 0 up to that of a group.
-    width: usize,
-    chances: Vec<f64>,
-}
-
-impl Completions {
-    fn of(problem: &Problem) -> Option<Self> {
-        let Windows { size, sum } = problem.hull;
-        let is_small = sum.max <= FEW_VALUES_SUM && problem.total.size <= FEW_VALUES_CELLS;
-        if !is_small || size.max < FEW_VALUES_FROM || !problem.has_only_exact_shares() {
-            return None;
-        }
-        let counts =
-            Meter::unlimited(|meter| count_values(problem, problem.graph.cells(), FEW_VALUES, meter))?;
-        let width = sum.max as usize + 1;
-        let mut chances = vec![0.0; width * (size.max as usize + 1)];
-        chances[0] = 1.0;
-        for index in width..chances.len() {
-            for count in counts.iter().filter(|count| count.value as usize <= index % width) {
-                let share = count.cells as f64 / problem.total.size as f64;
-                chances[index] += share * chances[index - width - count.value as usize];
-            }
-        }
-        Some(Self { width, chances })
+/// The map's completions, if they are likely to prune the listing.
+fn pruning_completions(problem: &Problem) -> Option<Completions> {
+    let Windows { size, sum } = problem.hull;
+    let is_small = sum.max <= FEW_VALUES_SUM && problem.total.size <= FEW_VALUES_CELLS;
+    if !is_small || size.max < FEW_VALUES_FROM || !problem.has_only_exact_shares() {
+        return None;
     }
-
-    #[inline]
-    fn chance(&self, cells: usize, sum: u64) -> f64 {
-        self.chances[cells * self.width + sum as usize]
-    }
+    let counts = Meter::unlimited(|meter| count_values(problem, problem.graph.cells(), FEW_VALUES, meter))?;
+    let shares = counts.iter().map(|count| (count.value, count.cells as f64 / problem.total.size as f64));
+    Some(Completions::new(problem, shares))
 }
 
 /// A rough forecast of how many groups a listing gives, and how much work it takes.
@@ -103,7 +78,7 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
     let inside = problem.graph.lattice().map_or(0.1, |lattice| fit(lattice.width) * fit(lattice.height));
     let shapes = cells * factor * libm::pow(growth, size) / size * inside;
     let shapes = shapes.min(libm::pow(1.8, cells));
-    if let Some(completions) = Completions::of(problem) {
+    if let Some(completions) = pruning_completions(problem) {
         let groups = shapes * completions.chance(problem.hull.size.max as usize, problem.hull.sum.max);
         return Some(Estimate { groups, cost: (PRUNED_WORK * (groups + cells)) as Work });
     }
@@ -159,7 +134,7 @@ impl<'a> Subsets<'a> {
             group: [NodeId::NONE; LARGEST],
             least: Vec::new(),
             most: Vec::new(),
-            completions: Completions::of(problem),
+            completions: pruning_completions(problem),
             bfs: None,
             nearby: Vec::new(),
             filter: [0; FILTER_BITS / 64],

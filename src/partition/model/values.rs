@@ -1,5 +1,5 @@
-//! What methods for maps with few different values need to know of them: how often each occurs, and which cells have the common
-//! value, the *ground*, and which are the few others, the *marks*.
+//! What methods for maps with few different values need to know of them: how often each occurs, which sums they can make, and which
+//! cells have the common value, the *ground*, and which are the few others, the *marks*.
 
 use smallvec::SmallVec;
 
@@ -35,6 +35,39 @@ pub fn count_values(
     Ok(Some(counts))
 }
 
+/// For each number of cells and each sum, up to those of a group, the chance that as many cells drawn from the map have that sum.
+///
+/// With few different values, many of the chances are 0. Three cells of 0, 5 and 9 can't sum to 20, say, and so a group that lacks
+/// 3 cells and 20 is a dead end.
+pub struct Completions {
+    /// The number of sums in each row of `chances`, which has a row for each number of cells.
+    pub width: usize,
+    pub chances: Vec<f64>,
+}
+
+impl Completions {
+    /// `shares` has each value with the chance that a drawn cell has it.
+    pub fn new(problem: &Problem, shares: impl Iterator<Item = (u32, f64)> + Clone) -> Self {
+        let width = problem.hull.sum.max as usize + 1;
+        let mut chances = vec![0.0; width * (problem.hull.size.max as usize + 1)];
+        chances[0] = 1.0;
+        for start in (width..chances.len()).step_by(width) {
+            let (above, row) = chances[start - width..start + width].split_at_mut(width);
+            for (value, share) in shares.clone() {
+                for (chance, without) in row.iter_mut().skip(value as usize).zip(&*above) {
+                    *chance += share * without;
+                }
+            }
+        }
+        Self { width, chances }
+    }
+
+    #[inline]
+    pub fn chance(&self, cells: usize, sum: u64) -> f64 {
+        self.chances[cells * self.width + sum as usize]
+    }
+}
+
 /// The largest share of the cells that may be marks, and the most marks for each group. With more, a group has enough of them
 /// within reach for plain annealing.
 const MOST_MARKED_SHARE: f64 = 0.3;
@@ -55,7 +88,7 @@ pub struct Ground {
 
 impl Ground {
     /// The ground that most cells belong to, if any does, by the majority vote of Boyer and Moore (1991).
-    fn by_majority(problem: &Problem, modulus: i64) -> Self {
+    pub fn by_majority(problem: &Problem, modulus: i64) -> Self {
         let mut leader = Self { value: 0, modulus };
         let mut lead = 0;
         for node in problem.graph.cells() {
@@ -66,6 +99,11 @@ impl Ground {
             lead += if leader.excess(value.into(), 1) == 0 { 1 } else { -1 };
         }
         leader
+    }
+
+    /// The cells that don't belong to this ground.
+    pub fn marks(self, problem: &Problem) -> impl Iterator<Item = NodeId> {
+        problem.graph.cells().filter(move |&node| self.excess(problem.values()[node].into(), 1) != 0)
     }
 
     pub fn is_one_value(self) -> bool {
@@ -92,8 +130,7 @@ pub fn ground_and_marks(problem: &Problem, meter: &Meter) -> Result<Option<(Grou
     let most_modulus = if problem.heaviest <= MODULI_UP_TO { MOST_MODULUS } else { 0 };
     for modulus in [0].into_iter().chain((2..=most_modulus).rev()) {
         let ground = Ground::by_majority(problem, modulus);
-        let is_mark = |&node: &NodeId| ground.excess(problem.values()[node].into(), 1) != 0;
-        let marks: Vec<NodeId> = problem.graph.cells().filter(is_mark).collect();
+        let marks: Vec<NodeId> = ground.marks(problem).collect();
         meter.spend(cost::times(problem.graph.len(), cost::VISIT))?;
         if (2..=most).contains(&marks.len()) {
             return Ok(Some((ground, marks)));

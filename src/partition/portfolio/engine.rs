@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::partition::bounds::{bin_packing, bottleneck, compositions, misfit, skeletons, sum_bound};
+use crate::partition::bounds::{
+    bin_packing, bottleneck, compositions, misfit, skeletons, straddle, sum_bound,
+};
 use crate::partition::exact::{backtrack, cover, hard_spot, matching, tree};
 use crate::partition::local::find::{self, Finish};
-use crate::partition::local::{deal, divide, marks, path};
+use crate::partition::local::{beam, deal, divide, marks, path};
 use crate::partition::model::{Matrix, Problem, Solution};
 use crate::partition::result::Ended;
 use crate::runtime::{Budget, Meter, Settings, Stop};
@@ -25,10 +27,12 @@ pub enum Engine {
     Recut,
     Deal,
     Marks,
+    Beam,
     BinPacking,
     Compositions,
     Misfit,
     Skeletons,
+    Straddle,
     SumBound,
     Bottleneck,
     Backtrack,
@@ -60,8 +64,10 @@ impl Engine {
             Self::SumBound => sum_bound::accepts(problem, &lane.budget()),
             Self::Bottleneck => bottleneck::accepts(problem, &lane.budget()),
             Self::Skeletons => skeletons::accepts(problem, &lane.budget()),
+            Self::Straddle => straddle::accepts(problem),
             Self::Deal => deal::accepts(problem),
             Self::Marks => marks::accepts(problem),
+            Self::Beam => beam::accepts(problem),
             Self::Tree => tree::accepts(problem),
             Self::BinPacking => bin_packing::accepts(problem),
             Self::Compositions => compositions::accepts(problem),
@@ -82,6 +88,7 @@ impl Engine {
                 | Self::Recut
                 | Self::Deal
                 | Self::Marks
+                | Self::Beam
         )
     }
 
@@ -116,12 +123,14 @@ impl Engine {
             Self::Recut => Some(anneal(Finish::Taut, seed.rotate_left(32) ^ 1).await?),
             Self::Deal => Box::pin(deal::find(problem, seed, meter)).await?,
             Self::Marks => Box::pin(marks::find(problem, budget, seed, meter)).await?,
+            Self::Beam => Box::pin(beam::find(problem, budget, seed, meter)).await?,
             Self::Tree => Box::pin(tree::decide(problem, budget, seed, meter)).await?,
             Self::Divide => Some(Box::pin(divide::find(problem, seed, meter)).await?),
             Self::BinPacking => Box::pin(bin_packing::check(problem, meter)).await.map(|()| None)?,
             Self::Compositions => compositions::check(problem, budget, meter).await.map(|()| None)?,
             Self::Misfit => Box::pin(misfit::check(problem, meter)).await.map(|()| None)?,
             Self::Skeletons => Box::pin(skeletons::check(problem, meter)).await.map(|()| None)?,
+            Self::Straddle => Box::pin(straddle::check(problem, meter)).await.map(|()| None)?,
             Self::SumBound => Box::pin(hard_spot::check(problem, meter)).await.map(|()| None)?,
             Self::Bottleneck => Box::pin(bottleneck::check(problem, budget, meter)).await.map(|()| None)?,
             Self::Backtrack => Some(Box::pin(backtrack::decide(problem, budget, meter)).await?),

@@ -14,13 +14,14 @@
 
 mod engine;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
 use crate::partition::bounds::{compositions, sum_bound};
 use crate::partition::exact::{backtrack, cover};
 use crate::partition::local::divide;
-use crate::partition::model::{NodeQuantity, Problem, Solution, Verdict};
+use crate::partition::model::{Ground, NodeQuantity, Problem, Solution, Verdict};
 use crate::partition::result::{Ended, Proof};
 use crate::partition::rules::{Measure, Window, Windows};
 use crate::runtime::{
@@ -106,7 +107,9 @@ struct Task<'a> {
 
 impl Task<'_> {
     fn clock(&self) -> f64 {
-        self.allotment.delay as f64 + self.work as f64 / self.allotment.share
+        let Allotment { share, delay, patience, .. } = self.allotment;
+        let work = self.work as f64;
+        delay as f64 + work / share * (1.0 + work / patience)
     }
 }
 
@@ -179,6 +182,9 @@ pub struct Allotment {
     pub share: f64,
     /// The work that an engine with a share of 1 does before this one starts.
     pub delay: Work,
+    /// The work at which the engine's clock has gone twice as far as its share alone would take it. It is infinite unless the engine
+    /// tends to answer early or not at all.
+    pub patience: f64,
     /// If this is set, the engine works on a stricter problem, whose windows keep this share of their room. Only an engine that
     /// never refutes may do that.
     pub narrowing: Option<f64>,
@@ -264,6 +270,9 @@ const NARROWINGS: [(f64, f64); 3] = [(1.0, 1.0), (0.125, 0.25), (0.0, 0.15)];
 /// The least mean size of a group for which a plain search on a grid of up to `VARIED_UP_TO` cells begins with straight cuts.
 const TIDY_FROM: u64 = 12;
 
+/// Marks lie close together if this share of the cells don't have the most common value.
+const DENSE_MARKS: Range<f64> = 0.12..0.3;
+
 struct Planner<'a> {
     lane: &'a Lane,
     problem: &'a Problem,
@@ -274,7 +283,13 @@ impl Planner<'_> {
     /// Adds an engine if it accepts the problem. Further threads get only the engines that depend on the seed.
     fn add(&mut self, engine: Engine, share: f64, delay: Work) {
         if (self.lane.index == 0 || engine.is_randomized()) && engine.accepts(self.lane) {
-            self.allotments.push(Allotment { engine, share, delay, narrowing: None });
+            self.allotments.push(Allotment {
+                engine,
+                share,
+                delay,
+                patience: f64::INFINITY,
+                narrowing: None,
+            });
         }
     }
 
@@ -355,6 +370,7 @@ impl Planner<'_> {
         self.add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
         self.add(Engine::Misfit, BOUNDS, MILLISECOND / 2);
         self.add(Engine::Compositions, COMPOSITIONS, self.usual_work());
+        self.add(Engine::Straddle, BOUNDS, self.usual_work());
     }
 
     /// Adds `Divide`, and returns its *head start*: the work that it may do before annealing and backtracking begin.
@@ -392,6 +408,8 @@ impl Planner<'_> {
             _ if head_start > 0 => SECOND_CHOICE,
             _ if listing.is_none() => 1.0,
             ..ANNEAL_FROM => 0.0,
+            // The beam finds answers with groups of this size sooner.
+            ANNEAL_FROM..ANNEAL_LEADS_FROM if Engine::Beam.accepts(self.lane) => FALLBACK,
             ANNEAL_FROM..ANNEAL_LEADS_FROM => 0.15,
             _ => 1.0,
         };
@@ -410,6 +428,7 @@ impl Planner<'_> {
             }
             _ => {}
         }
+        let is_densely_marked = self.add_beam();
         if annealing > 0.0 {
             self.add(Engine::Anneal, annealing, head_start);
             if self.blocks_lead() {
@@ -417,12 +436,45 @@ impl Planner<'_> {
             }
             // `Deal`, `Marks` and `Skeletons` end at once unless the map's values suit them.
             self.add(Engine::Deal, 3.0 * annealing, self.usual_work());
-            self.add(Engine::Marks, 5.0 * annealing, 2 * self.usual_work());
-            self.add(Engine::Skeletons, 8.0, 8 * self.usual_work());
+            self.add(
+                Engine::Marks,
+                if is_densely_marked { 1.5 } else { 5.0 } * annealing,
+                2 * self.usual_work(),
+            );
+            self.add(Engine::Skeletons, 16.0, 8 * self.usual_work());
             if problem.heaviest >= SUBSET_SUM_VALUES_FROM && size >= SUBSET_SUM_FROM {
                 self.add(Engine::SubsetSum, annealing * subset_sum_share(problem, size), head_start);
             }
         }
+    }
+
+    /// Adds `Beam` where it suits the values, and returns whether the map is a plain ground with marks that lie close together.
+    /// It leads there. It grows a group blindly across plain ground, so marks that lie far apart are left to `Marks`.
+    fn add_beam(&mut self) -> bool {
+        let problem = self.problem;
+        if !Engine::Beam.accepts(self.lane) {
+            return false;
+        }
+        let marked =
+            Ground::by_majority(problem, 0).marks(problem).count() as f64 / problem.total.size as f64;
+        let is_dense = DENSE_MARKS.contains(&marked);
+        let (share, patience) = match self.mean_size() {
+            // Exact cover finishes on these, and the beam would delay its proofs.
+            ..ANNEAL_LEADS_FROM if problem.k <= COVER_FINISHES_UP_TO => (0.7, 10.0),
+            ..ANNEAL_LEADS_FROM => (1.0, 300.0),
+            _ if marked < DENSE_MARKS.start => return false,
+            _ if is_dense => (7.0, f64::INFINITY),
+            _ => (3.0, 150.0),
+        };
+        let patience = patience * MILLISECOND as f64;
+        self.allotments.push(Allotment {
+            engine: Engine::Beam,
+            share,
+            delay: self.usual_work(),
+            patience,
+            narrowing: None,
+        });
+        is_dense
     }
 
     /// Loose windows can be harder for a heuristic than narrow ones: under a cap, some groups shrink until the others are all
@@ -464,7 +516,12 @@ impl Planner<'_> {
         if self.mean_size() >= ANNEAL_FROM {
             // `SumBound` proves nothing until its tables are made, so it waits until the other engines have had as much work as
             // those take.
-            self.add(Engine::SumBound, SECOND_CHOICE, MILLISECOND.max(sum_bound::setup_cost(problem)));
+            let delay = MILLISECOND.max(sum_bound::setup_cost(problem));
+            // Where exact cover leads on a small map, it soon has all the groups that `SumBound` would list.
+            let is_covered = self.mean_size() < ANNEAL_LEADS_FROM
+                && problem.k <= COVER_FINISHES_UP_TO
+                && Engine::Cover.accepts(self.lane);
+            self.add(Engine::SumBound, if is_covered { FALLBACK } else { SECOND_CHOICE }, delay);
         }
         let share = if backtrack::suits_heavy_roots(problem) {
             1.0

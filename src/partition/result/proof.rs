@@ -103,6 +103,8 @@ pub enum Proof {
     CrowdedRegion { at: Place, cells: usize },
     /// Some group must hold at least `count` cells with the value of the cell `like`, and no such group is in a partition.
     NoPlaceForRichGroup { like: Place, count: u64 },
+    /// The `cells` in the rows, or the columns, up to the `last` can't be whole groups, whatever straddling groups take of them.
+    StraddlersMiss { is_row: bool, last: usize, cells: u64 },
     /// Even fractions of the valid groups can't cover each cell exactly once.
     NoFractionalCover,
     /// A complete search found nothing.
@@ -259,7 +261,7 @@ impl Proof {
                 (Kind::Crowding, Some(at), AllRules)
             }
             Self::NoPlaceForRichGroup { like, .. } => (Kind::Crowding, Some(like), AllRules),
-            Self::NoFractionalCover => (Kind::Crowding, None, AllRules),
+            Self::StraddlersMiss { .. } | Self::NoFractionalCover => (Kind::Crowding, None, AllRules),
             Self::Exhausted => (Kind::Exhausted, None, AllRules),
             Self::InQuantity(measure, ref inner) => {
                 let (kind, place, basis) = inner.grounds();

@@ -322,6 +322,20 @@ impl fmt::Display for Sentence<'_> {
                 )?;
                 write!(f, "and no such group leaves a rest that the other groups can cover")
             }
+            Proof::StraddlersMiss { is_row, last, cells } => {
+                let stripe = if is_row { "row" } else { "column" };
+                write!(
+                    f,
+                    "the {} up to {stripe} {last} can't be made into whole groups, whatever is taken by groups ",
+                    counted(cells, "cell")
+                )?;
+                write!(
+                    f,
+                    "that reach into {stripe} {}: going by the least and the greatest value in each {stripe}, ",
+                    last + 1
+                )?;
+                write!(f, "those can't take both a number of cells and a sum that leave the right rest")
+            }
             Proof::NoFractionalCover => write!(
                 f,
                 "the valid groups can't cover every {cell} exactly once, even if they are taken in fractions"

@@ -99,8 +99,10 @@ fn painted(seed: u64, palette: &[u32]) -> Case {
 }
 
 #[test]
-fn engines_that_settle_the_values_first_find_what_the_oracle_has() {
-    let palettes: [(Engine, &[u32]); 5] = [
+fn engines_for_exact_shares_find_what_the_oracle_has() {
+    let palettes: [(Engine, &[u32]); 7] = [
+        (Engine::Beam, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]),
+        (Engine::Beam, &[0, 0, 0, 0, 0, 0, 1, 2, 3]),
         (Engine::Deal, &[0, 5, 9]),
         (Engine::Deal, &[1, 2, 8, 9]),
         (Engine::Marks, &[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3]),
@@ -123,6 +125,31 @@ fn engines_that_settle_the_values_first_find_what_the_oracle_has() {
         }
         assert!(score.found >= 10 && score.found > score.missed, "{engine:?}, {palette:?}: {score:?}");
     }
+}
+
+#[test]
+fn the_beam_finds_planted_partitions_under_each_topology() {
+    let mut found = 0;
+    for seed in 0..24 {
+        let random = &mut generate::Random::new(seed);
+        let (rows, cols, k) = random.pick(&[(10, 10, 10), (12, 12, 9), (9, 20, 6), (14, 8, 8)]);
+        let mut case = generate::planted(seed, rows, cols, k, random.pick(&[1, 9, 99])).0;
+        case.diagonal = seed % 4 == 0;
+        let trial = Trial::new(case.clone(), Default::default(), seed % 3 == 0).unwrap();
+        if let Some(labels) = verdict_of(Engine::Beam, &trial, 1000) {
+            let labels = labels.unwrap();
+            let groups =
+                (0..k).map(|group| (0..rows * cols).filter(|&cell| labels[cell] == Some(group)).collect());
+            let total: u32 = case.values.iter().flatten().sum();
+            for members in groups.collect::<Vec<Vec<usize>>>() {
+                let sum: u32 = members.iter().filter_map(|&cell| case.values[cell]).sum();
+                assert_eq!((members.len() * k, sum * k as u32), (rows * cols, total), "{case:?}");
+                assert!(case.is_connected(members), "{case:?}");
+            }
+            found += 1;
+        }
+    }
+    assert!(found >= 20, "{found}");
 }
 
 #[test]
@@ -207,6 +234,7 @@ fn no_engine_rejects_a_planted_grid() {
             Engine::BinPacking,
             Engine::Compositions,
             Engine::SumBound,
+            Engine::Straddle,
         ] {
             if engine.accepts(&lane(&trial)) {
                 let verdict = verdict_of(engine, &trial, 200).transpose();

@@ -1,10 +1,11 @@
-//! The sum bound alone, on maps whose values rise to one side, and on maps that need a group rich in one value.
+//! The sum bound and the bound by straddling groups, each alone, on slopes, stripes, and maps that need a group rich in one value.
 
 use std::collections::BTreeMap;
 
 use super::generate::Random;
 use super::oracle::Case;
 use super::{argument_of, problem_of, search, verdict};
+use crate::partition::bounds::straddle;
 use crate::partition::exact::hard_spot;
 use crate::partition::result::{Outcome, Proof, ReasonKind};
 use crate::runtime::{Control, Limits, MILLISECOND, Meter};
@@ -155,4 +156,60 @@ fn the_reason_names_the_value_that_a_group_must_be_rich_in() {
     let sentence = "some group must hold at least 11 cells with the value of the cell at row 0, column 2, \
                     and no such group leaves a rest that the other groups can cover";
     assert!(reason.to_string().starts_with(sentence), "{reason}");
+}
+
+fn is_refuted_by_straddling(case: &Case) -> bool {
+    let meter = &Meter::default();
+    let problem = problem_of(&search(case)).filter(straddle::accepts);
+    problem.is_some_and(|problem| verdict(meter.finish(straddle::check(&problem, meter))).is_err())
+}
+
+#[test]
+fn straddling_refutes_only_the_stripes_that_the_oracle_does() {
+    let mut refuted = 0;
+    let mut solvable = 0;
+    for seed in 0..6000 {
+        let random = &mut Random::new(seed);
+        let (rows, cols, k) =
+            random.pick(&[(2, 6, 3), (3, 4, 2), (3, 4, 4), (2, 8, 4), (3, 5, 5), (4, 4, 4), (4, 3, 3)]);
+        let top = random.pick(&[1, 2, 3]);
+        let unit = random.pick(&[1, u32::MAX / 4]);
+        let stripes: Vec<u32> = (0..rows.max(cols)).map(|_| unit * random.up_to(top) as u32).collect();
+        let value = |cell: usize| Some(stripes[if seed % 2 == 0 { cell % cols } else { cell / cols }]);
+        let mut case = Case::plain(rows, cols, (0..rows * cols).map(value).collect(), k);
+        case.diagonal = random.one_in(4);
+        if random.one_in(3) {
+            case.values.swap(random.below(rows * cols), random.below(rows * cols));
+        }
+        if problem_of(&search(&case)).is_some() {
+            let is_refuted = is_refuted_by_straddling(&case);
+            let is_solvable = !case.partitions().is_empty();
+            assert!(!(is_refuted && is_solvable), "{case:?}");
+            refuted += usize::from(is_refuted);
+            solvable += usize::from(is_solvable);
+        }
+    }
+    assert!(refuted > 100 && solvable > 100, "{refuted} refuted, {solvable} solvable");
+}
+
+#[test]
+fn straddling_never_refutes_a_planted_slope() {
+    for seed in 0..300 {
+        let random = &mut Random::new(seed);
+        let rows = 2 + random.below(6);
+        let cols = random.pick(&[5, 9, 14, 33, 128]);
+        let top = random.pick(&[1, 9, 999, u32::MAX]);
+        let case = planted_slope(random, rows, cols, top);
+        assert!(!is_refuted_by_straddling(&case), "{case:?}");
+    }
+}
+
+#[test]
+fn stripes_that_no_group_can_straddle_get_a_reason_that_names_the_line() {
+    for (stripe, is_row) in [("row", true), ("column", false)] {
+        let grid =
+            Grid::from_fn(20, 20, |cell| Some(if is_row { cell.row } else { cell.col } as u32 % 10)).unwrap();
+        let Outcome::Impossible(reason) = Search::new(&grid, 25).find().unwrap() else { panic!("{stripe}") };
+        assert!(reason.to_string().starts_with(&format!("the 200 cells up to {stripe} 9 can't")), "{reason}");
+    }
 }

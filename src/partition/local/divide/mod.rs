@@ -21,12 +21,12 @@ mod sweep;
 
 use std::f32::consts::TAU;
 
-use super::error::{Attempted, GaveUp, unless_stopped};
 use super::initial::{self, Halves, bisect_recursively, move_to_front};
 use super::level::Level;
 use super::parts::Parts;
 use super::refine::{Effort, RESTORE_BALANCE, refine};
 use super::targets::Targets;
+use super::{Attempted, GaveUp, unless_stopped};
 use crate::partition::graph::{GroupId, Growth, MaskGraph, NodeId, Word};
 use crate::partition::model::{Problem, Solution};
 use crate::partition::rules::{Amount, Window, Windows};

@@ -8,7 +8,6 @@ use crate::partition::bounds::objective::least_border;
 use crate::partition::exact::Step;
 use crate::partition::exact::branch_and_bound::BranchAndBound;
 use crate::partition::graph::{ClassId, GroupId, NodeId};
-use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::multilevel::{Descent, Given, Recipe};
 use crate::partition::local::parts::{NO_COSTS, Parts, Score};
@@ -16,6 +15,7 @@ use crate::partition::local::recipes::POLISH;
 use crate::partition::local::refine::Effort;
 use crate::partition::local::repair::Repair;
 use crate::partition::local::targets::Targets;
+use crate::partition::local::{Attempted, GaveUp};
 use crate::partition::model::{Costs, Problem, Solution, cheapest_numbers};
 use crate::runtime::{Budget, Meter, Random, Stop, Work, cost};
 

@@ -10,11 +10,11 @@ use super::growing::grown;
 use super::recursion::{Halves, label_by_cuts, move_to_front};
 use crate::partition::graph::{ClassId, GroupId, NodeId};
 use crate::partition::local::coarsen::Coarsening;
-use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::Level;
 use crate::partition::local::multilevel::{Descent, Opening, Recipe, Start};
 use crate::partition::local::refine::{FmPlan, Refiner, badness};
 use crate::partition::local::targets::{Target, Targets};
+use crate::partition::local::{Attempted, GaveUp};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
 /// How one cut is found: two groups are grown from seeds, and refined by FM.

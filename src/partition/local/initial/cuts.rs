@@ -23,9 +23,9 @@ use std::ops::Add;
 use super::growing::{grown, grown_from_largest_pieces};
 use super::recursion::{Halves, label_by_cuts};
 use crate::partition::graph::{GroupId, NodeId, embedding};
-use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::Level;
 use crate::partition::local::targets::Targets;
+use crate::partition::local::{Attempted, GaveUp};
 use crate::runtime::{Meter, Random, Stop, Work, cost, square};
 
 /// Where straight cuts are varied at random, a chosen cut may give a border longer than the best by up to this many widths of a

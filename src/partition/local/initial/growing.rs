@@ -19,9 +19,9 @@ use std::mem::replace;
 use super::{allot_islands, pieces};
 use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::local::dijkstra::{CorridorLimits, NodeAccess, corridor};
-use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::targets::Targets;
+use crate::partition::local::{Attempted, GaveUp};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, cost};
 

@@ -22,9 +22,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem::replace;
 
-use super::error::{Attempted, GaveUp};
 use super::level::Level;
 use super::targets::Targets;
+use super::{Attempted, GaveUp};
 use crate::partition::graph::{Bfs, GroupId, NodeId};
 use crate::rows::Rows;
 use crate::runtime::{Meter, Random, Stop, cost};

@@ -12,9 +12,9 @@
 
 use super::allot_islands;
 use crate::partition::graph::{GroupId, NodeId};
-use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::{Level, WALL};
 use crate::partition::local::targets::Targets;
+use crate::partition::local::{Attempted, GaveUp};
 use crate::runtime::{Meter, Random, Stop, cost};
 
 /// The result of one cut: the cells and the groups of one side now stand first in their lists, and these are their numbers.

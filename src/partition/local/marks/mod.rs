@@ -21,12 +21,12 @@
 mod routing;
 mod skeletons;
 
-use super::error::{Attempted, GaveUp, unless_stopped};
 use super::initial::{FREE, grown_from_largest_pieces};
 use super::level::{Level, WALL};
 use super::parts::Parts;
 use super::refine::{Effort, Refiner, refine};
 use super::targets::Targets;
+use super::{Attempted, GaveUp, unless_stopped};
 use crate::partition::graph::{GroupId, NodeId};
 use crate::partition::model::{Problem, Solution, ground_and_marks};
 use crate::runtime::{Budget, Meter, Random, Stop, cost};

@@ -27,9 +27,9 @@
 use super::energy::{Energy, Weights};
 use super::schedule::{AnnealingSchedule, LARGE_GROUP, MoveMix};
 use crate::partition::graph::GroupId;
-use crate::partition::local::error::{Attempted, GaveUp};
 use crate::partition::local::level::WALL;
 use crate::partition::local::parts::{Flip, Parts};
+use crate::partition::local::{Attempted, GaveUp};
 use crate::runtime::{Meter, Random, Stop, Work, cost};
 
 /// The most moves that annealing proposes before it lets another engine have a turn.

@@ -10,7 +10,7 @@ mod mend_sets;
 mod schedule;
 mod subset_sum;
 
-use super::error::Attempted;
+use super::Attempted;
 use super::parts::Parts;
 use crate::runtime::{Coroutine, Meter, Random};
 pub use anneal::Cooling;
