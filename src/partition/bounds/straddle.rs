@@ -164,7 +164,7 @@ fn can_leave_whole_groups(
     taken[0] = Some(Span { least: 0, most: 0 });
     let is_enough = |taken: &[Option<Span>]| {
         taken[(cells % size as u64) as usize]
-            .is_some_and(|span| (span.least.into()..=span.most.into()).contains(&wanted))
+            .is_some_and(|span| (i128::from(span.least)..=i128::from(span.most)).contains(&wanted))
     };
     // Each straddling group has a cell on each side of the line.
     let most_groups =

@@ -90,7 +90,8 @@ fn a_slope_with_large_groups_is_refuted_as_a_grid_and_as_a_graph() {
     let Outcome::Impossible(on_graph) = Search::on_graph(&graph, 8).work_limit(work).find().unwrap() else {
         panic!()
     };
-    assert_eq!([on_grid.kind(), on_graph.kind()], [ReasonKind::UncoverableCell; 2]);
+    // Only a grid has straight lines for groups to straddle, and that bound is the quicker one here.
+assert_eq!([on_grid.kind(), on_graph.kind()], [ReasonKind::Crowding, ReasonKind::UncoverableCell]);
 }
 
 #[test]
@@ -160,7 +161,7 @@ fn the_reason_names_the_value_that_a_group_must_be_rich_in() {
 
 fn is_refuted_by_straddling(case: &Case) -> bool {
     let meter = &Meter::default();
-    let problem = problem_of(&search(case)).filter(straddle::accepts);
+    let problem = problem_of(&search(case)).filter(|problem| straddle::accepts(problem));
     problem.is_some_and(|problem| verdict(meter.finish(straddle::check(&problem, meter))).is_err())
 }
 
