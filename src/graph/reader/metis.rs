@@ -9,6 +9,8 @@
 //!
 //! The lines become adjacency lists as they are read, and one pass at the end checks that both ends list each edge.
 
+use std::hash::{BuildHasher, RandomState};
+use std::hint::select_unpredictable;
 use std::io::Read;
 
 use super::Reader;
@@ -219,28 +221,39 @@ impl NodeLines {
         first_fault.map_or(Ok(()), |(other, fault)| Err(self.edge_error(node, other as usize, &fault)))
     }
 
-    /// Checks that each edge is in the lists of both its ends.
+    /// Checks that each edge is in the lists of both its ends, with the same weight.
+    ///
+    /// Looking each arc up at its other end would miss the processor's cache nearly every time. So a hash of the edge is added for
+    /// an arc that leads to a later node, and subtracted for one that leads back. If some arc has no partner, the sum is 0 with a
+    /// chance of about 2⁻⁶⁴. The keys of the hash are random, so that no file can be made to cancel out.
+    #[expect(clippy::disallowed_methods, reason = "the keys have no bearing on the result")]
     fn check_symmetry(&self) -> Result<(), Error> {
-        // The first pass does not look up where each neighbour's list ends, which saves a third of the cache misses. Only if it
-        // fails does a second pass do so, to name the right fault.
-        self.match_arcs(false).or_else(|_| self.match_arcs(true))
+        let state = RandomState::new();
+        let keys = [0_u8, 1, 2].map(|index| state.hash_one(index));
+        let Lists { starts, others, weights, .. } = &self.lists;
+        let mut sum = 0_u64;
+        for (node, ends) in (0..).zip(starts.windows(2)) {
+            for arc in ends[0] as usize..ends[1] as usize {
+                let other = others[arc];
+                let edge = u64::from(other.min(node)) << 32 | u64::from(other.max(node));
+                let weight = weights.get(arc).copied().map_or(0, u64::from);
+                let hash = folded_product(folded_product(edge ^ keys[0], keys[1]), weight ^ keys[2]);
+                sum = sum.wrapping_add(select_unpredictable(node < other, hash, hash.wrapping_neg()));
+            }
+        }
+        if sum == 0 { Ok(()) } else { self.match_arcs() }
     }
 
-    /// Checks that each edge is listed at both its ends. Lists are sorted and nodes are taken in order, so each node must be the
-    /// first unmatched entry in the list of every later neighbour. Without `minds_ends`, a match past the end of a neighbour's
-    /// list is noticed only when that neighbour's turn comes.
-    #[inline]
-    fn match_arcs(&self, minds_ends: bool) -> Result<(), Error> {
+    /// Names an edge that is not listed alike at both its ends. Lists are sorted and nodes are taken in order, so each node must be
+    /// the first unmatched entry in the list of every later neighbour.
+    fn match_arcs(&self) -> Result<(), Error> {
         let Lists { starts, others, weights, .. } = &self.lists;
         let mut unmatched = starts.clone();
         for node in 0..self.len() {
-            if unmatched[node] > starts[node + 1] {
-                return Err(self.error(node, "more nodes list this one than it lists".to_owned()));
-            }
             for arc in unmatched[node] as usize..starts[node + 1] as usize {
                 let other = others[arc] as usize;
                 let back = unmatched[other] as usize;
-                let end = if minds_ends { starts[other + 1] as usize } else { others.len() };
+                let end = starts[other + 1] as usize;
                 if other < node || back == end || others[back] as usize > node {
                     return Err(self.one_sided(node, other));
                 } else if others[back] as usize != node {
@@ -280,6 +293,13 @@ impl NodeLines {
         let offset = self.line_offsets.iter().rfind(|&&(first, _)| first <= node).map_or(0, |run| run.1);
         Error::Text { line: node + offset, column: 1, message }
     }
+}
+
+/// Mixes two words, so that each bit of the result depends on every bit of both.
+#[inline]
+fn folded_product(one: u64, other: u64) -> u64 {
+    let product = u128::from(one) * u128::from(other);
+    product as u64 ^ (product >> 64) as u64
 }
 
 /// The weight of an edge that one line lists several times, lightest first, or else what is wrong with the edge.

@@ -9,6 +9,7 @@
 //! | any other grid | `Listed` | the cells in reading order |
 //! | a graph | `Permuted` | as a breadth-first search meets them |
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -37,6 +38,8 @@ pub struct CellGraph {
     is_open: bool,
     /// Whether the graph was seen to be in one piece while its nodes were numbered.
     is_connected: bool,
+    /// The number of hubs, which are the last nodes, if the graph is known to be in one piece without them.
+    spare_hubs: usize,
     is_merged: bool,
 }
 
@@ -129,9 +132,17 @@ impl CellGraph {
             reached: 0,
             arcs: Arcs::with_capacity(count, 2 * edges.len(), edges.is_weighted()),
         };
+        // Hubs are numbered last. A search through one would jump all over the graph, and neighbours would get numbers far apart.
+        let hub_degree = DENSE_ROW * count.isqrt();
+        let hubs: Vec<Place> =
+            Place::range(0..count).filter(|place| edges.of(place.index()).len() > hub_degree).collect();
+        let others = count - hubs.len();
+        for (&hub, node) in hubs.iter().zip(NodeId::range(others..count)) {
+            search.nodes[hub] = node;
+        }
         let mut islands = 0;
         for root in Place::range(0..count) {
-            if search.reached == count {
+            if search.reached == others {
                 break;
             } else if search.nodes[root] == NodeId::NONE {
                 search.add_island(root, meter)?;
@@ -139,11 +150,50 @@ impl CellGraph {
             }
             meter.spend(cost::SCAN)?;
         }
+        search.places[others..count].copy_from_slice(&hubs);
+        search.reached = count;
+        search.expand_from(others, meter)?;
         let Renumbering { mut places, nodes, arcs, .. } = search;
         places.truncate(count);
         let placement = Placement::Permuted { places, nodes };
         let graph = Self::without_arcs(neighbourhood, placement, meter.filled(true, count)?, meter)?;
-        Ok(Self { is_connected: islands == 1, ..graph }.with_arcs(arcs))
+        // A hub with more neighbours than there are other hubs touches the island.
+        let is_connected = islands == 1 && hubs.iter().all(|hub| edges.of(hub.index()).len() >= hubs.len());
+        Ok(Self { is_connected, spare_hubs: if is_connected { hubs.len() } else { 0 }, ..graph }
+            .with_arcs(arcs))
+    }
+
+    /// This graph with just one edge left at each hub, if it stays connected and the hubs' neighbours lie all over it. No partition
+    /// can keep many of those with their hub, so the other edges are cut anyway, and would only mislead and slow a search.
+    pub fn without_hub_edges(&self, meter: &Meter) -> Result<Option<Self>, Stop> {
+        let others = self.len() - self.spare_hubs;
+        let mut anchors = Vec::new();
+        for hub in NodeId::range(others..self.len()) {
+            let neighbours = self.around(hub).filter(|node| node.index() < others);
+            let mut counts = [0; HUB_RUNS];
+            meter.for_each(neighbours.clone(), cost::SCAN, |node| {
+                counts[node.index() / others.div_ceil(HUB_RUNS)] += 1
+            })?;
+            if counts.iter().any(|&count| 2 * HUB_RUNS * count < self.arcs.degree(hub)) {
+                return Ok(None);
+            }
+            anchors.extend(neighbours.take(1));
+        }
+        if anchors.is_empty() {
+            return Ok(None);
+        }
+        let mut arcs = Arcs::with_capacity(self.len(), self.edge_ends(), self.arcs.is_weighted);
+        for node in self.nodes() {
+            for (other, weight) in self.arcs.edges(node) {
+                let hub = node.max(other).index().checked_sub(others);
+                if hub.is_none_or(|hub| anchors[hub] == node.min(other)) {
+                    arcs.push(other, weight);
+                }
+            }
+            arcs.end_node();
+            meter.spend(cost::edges(self.arcs.degree(node)))?;
+        }
+        Ok(Some(Self { spare_hubs: 0, ..self.clone() }.with_arcs(arcs)))
     }
 
     /// A whole map as adjacency lists, with its cells in reading order.
@@ -206,6 +256,7 @@ impl CellGraph {
             tile: None,
             is_open: false,
             is_connected: false,
+            spare_hubs: 0,
             is_merged: false,
         };
         if let Some(borders) = weighted_borders(neighbourhood) {
@@ -263,6 +314,7 @@ impl CellGraph {
             tile: None,
             is_open: false,
             is_merged: true,
+            spare_hubs: 0,
             ..*self
         };
         Ok(graph.with_arcs(self.arcs.contracted(&parents, sets, 0..count, meter)?))
@@ -284,6 +336,7 @@ impl CellGraph {
             cell_count: cells.len(),
             is_open: false,
             is_connected: false,
+            spare_hubs: 0,
             ..*self
         };
         if let Some(whole) = self.lattice()
@@ -310,6 +363,13 @@ impl CellGraph {
     }
 }
 
+/// A node is a *hub* if its degree is more than this many times the square root of the number of nodes. That is the usual mark of
+/// a dense row in a sparse matrix (Amestoy, Davis and Duff, 2004).
+const DENSE_ROW: usize = 10;
+
+/// A hub's neighbours lie *all over* the graph if each of this many equal runs of the nodes has at least half its share of them.
+const HUB_RUNS: usize = 16;
+
 /// A breadth-first search of a user's graph, which numbers the nodes and writes their arcs.
 ///
 /// In a file of any order, nearly every look-up misses the processor's cache. So the queue is taken a batch at a time, in
@@ -331,10 +391,15 @@ const BATCH: usize = 128;
 
 impl Renumbering<'_> {
     fn add_island(&mut self, root: Place, meter: &Meter) -> Result<(), Stop> {
-        let mut first = self.reached;
+        let first = self.reached;
         self.places[first] = root;
         self.nodes[root] = NodeId::new(first);
         self.reached += 1;
+        self.expand_from(first, meter)
+    }
+
+    /// Writes the arcs of the queued nodes from `first` on, and of all that are queued meanwhile.
+    fn expand_from(&mut self, mut first: usize, meter: &Meter) -> Result<(), Stop> {
         while first < self.reached {
             let end = self.reached.min(first + BATCH);
             let first_arc = self.arcs.steps.len();
@@ -372,13 +437,14 @@ impl Renumbering<'_> {
         prefetch(others.iter().map(|&other| nodes[Place(other)].0));
         let mut next = NodeId::new(self.reached);
         for other in others {
-            // This avoids a branch. A place without a node has `NONE`, so `min` gives it the next node. Every place is written to
+            // This avoids a branch.  Every place is written to
             // the end of the queue, but the queue grows only for a new one.
             let place = Place(*other);
-            let node = nodes[place].min(next);
+            let is_new = nodes[place] == NodeId::NONE;
+            let node = select_unpredictable(is_new, next, nodes[place]);
             nodes[place] = node;
             places[next] = place;
-            next.0 += u32::from(node == next);
+            next.0 += u32::from(is_new);
             *other = node.0;
         }
         self.reached = next.index();

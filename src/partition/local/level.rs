@@ -70,6 +70,11 @@ impl Level {
         })
     }
 
+    /// This level of cells on another graph with the same nodes.
+    pub fn on(&self, graph: CellGraph) -> Self {
+        Self { arcs: Arc::clone(&graph.arcs), cells: Some(Arc::new(graph)), ..self.clone() }
+    }
+
     /// Whether a node is a cell or a cluster of cells, and not a wall.
     #[inline]
     pub fn is_node(&self, node: NodeId) -> bool {

@@ -57,6 +57,10 @@ pub const NARROW_FROM: i64 = 8;
 /// Balancing is given up after this many paths without progress for each invalid group.
 const FAILURES_PER_GROUP: usize = 4;
 
+/// The cheapest moves of a group are looked for among at most this many nodes of its border, and as many neighbours of each. Only
+/// hubs make borders much longer, and then a sample has moves that are about as cheap.
+const MOST_WEIGHED: usize = 8192;
+
 /// The cost of a move that can't be made.
 const NEVER: i64 = i64::MAX;
 
@@ -271,10 +275,13 @@ impl Balancer<'_, '_> {
         // A node that has many edges across the border is weighed only once.
         let mut is_weighed = FxHashSet::default();
         let mut takers = Vec::new();
-        for index in 0..self.parts.borders[group].len() {
+        let border = self.parts.borders[group].len();
+        let stride = border.div_ceil(MOST_WEIGHED).max(1);
+        let offset = if stride > 1 { self.random.below(stride) } else { 0 };
+        for index in (offset..border).step_by(stride) {
             let node = self.parts.borders[group][index];
             takers.clear();
-            for outside in level.around(node) {
+            for outside in level.around(node).take(MOST_WEIGHED) {
                 let other = self.parts.labels[outside];
                 if other == group || other == WALL {
                     continue;
