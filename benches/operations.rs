@@ -18,6 +18,13 @@ use itertools::Itertools;
 /// Where a search can't prove its answer the best, it ends after this much work. The time then shows what work costs.
 const WORK: u64 = 50_000_000;
 
+/// The sides of the grids that are checked, read and written. The graphs and hexagons beside them are a fixed share of that.
+const SIDES: [usize; 2] = [200, 1000];
+
+fn measure_at<T>(criterion: &mut Criterion, side: usize, group: &str, name: &str, job: impl FnMut() -> T) {
+    measure(criterion, group, &format!("{name}/{side}"), job);
+}
+
 fn measure<T>(criterion: &mut Criterion, group: &str, name: &str, mut job: impl FnMut() -> T) {
     let mut group = criterion.benchmark_group(group);
     group.sampling_mode(SamplingMode::Flat).bench_function(name, |bencher| bencher.iter(&mut job));
@@ -88,6 +95,8 @@ fn graphs(criterion: &mut Criterion) {
     let search = Search::on_graph(&mesh(4), 4).sums(Balance::any());
     measure(criterion, "graph", "count-16-k4", || search.count().unwrap());
     measure(criterion, "graph", "list-16-k4", || search.iter().unwrap().count());
+    let search = Search::new(&ones(8, 8), 8);
+    measure(criterion, "count_up_to", "two-of-8x8-k8", || assert_eq!(search.count_up_to(2), Ok(2)));
 }
 
 fn chains(criterion: &mut Criterion) {
@@ -98,67 +107,64 @@ fn chains(criterion: &mut Criterion) {
     }
 }
 
-fn checking(criterion: &mut Criterion) {
-    let search = districts(Search::new(&people(200), 10));
+fn checking(criterion: &mut Criterion, side: usize) {
+    let search = districts(Search::new(&people(side), 10));
     let plan = found(&search);
-    measure(criterion, "verify", "grid-200x200-k10", || search.verify(&plan).unwrap());
-    measure(criterion, "border_cost", "grid-200x200-k10", || search.border_cost(&plan));
-    let search = districts(Search::on_graph(&mesh(60), 8));
+    measure_at(criterion, side, "verify", "grid-k10", || search.verify(&plan).unwrap());
+    measure_at(criterion, side, "border_cost", "grid-k10", || search.border_cost(&plan));
+    let search = districts(Search::on_graph(&mesh(side / 3), 8));
     let plan = found(&search);
-    measure(criterion, "verify", "graph-3600-k8", || search.verify(&plan).unwrap());
-
-    let search = Search::new(&ones(8, 8), 8);
-    measure(criterion, "count_up_to", "two-of-8x8-k8", || assert_eq!(search.count_up_to(2), Ok(2)));
+    measure_at(criterion, side, "verify", "graph-k8", || search.verify(&plan).unwrap());
 
     let mut random = Random::new(1);
-    let islands = Grid::from_fn(200, 200, |_| random.one_in(2).then_some(1)).unwrap();
+    let islands = Grid::from_fn(side, side, |_| random.one_in(2).then_some(1)).unwrap();
     let search = Search::new(&islands, 2);
-    measure(criterion, "islands", "bridges-200x200", || search.bridges().unwrap());
-    measure(criterion, "islands", "largest_piece-200x200", || search.largest_piece());
+    measure_at(criterion, side, "islands", "bridges", || search.bridges().unwrap());
+    measure_at(criterion, side, "islands", "largest_piece", || search.largest_piece());
 }
 
-fn reading(criterion: &mut Criterion) {
-    let grid = people(200);
+fn reading(criterion: &mut Criterion, side: usize) {
+    let grid = people(side);
     let text = grid.to_string();
-    measure(criterion, "read", "text-200x200", || text.parse::<Grid>().unwrap());
-    let row = |row| (0..200).filter_map(|col| grid.get((row, col))).join(",");
-    let csv = (0..200).map(row).join("\n");
+    measure_at(criterion, side, "read", "text", || text.parse::<Grid>().unwrap());
+    let row = |row| (0..side).filter_map(|col| grid.get((row, col))).join(",");
+    let csv = (0..side).map(row).join("\n");
     let raster = found(&districts(Search::new(&grid, 10))).to_raster();
-    for (name, file) in [("csv-200x200", csv), ("raster-200x200", raster)] {
-        measure(criterion, "read", name, || grid::Reader::new().read(file.as_bytes()).unwrap());
+    for (name, file) in [("csv", csv), ("raster", raster)] {
+        measure_at(criterion, side, "read", name, || grid::Reader::new().read(file.as_bytes()).unwrap());
     }
 
-    let mesh = mesh(60);
+    let mesh = mesh(side / 3);
     let reader = graph::Reader::new();
     let edges = || mesh.edges().map(|(one, other, _)| (one, other));
     let list = edges().map(|(one, other)| format!("{one} {other}\n")).join("");
-    measure(criterion, "read", "edge-list-3600", || reader.edge_list(list.as_bytes()).unwrap());
+    measure_at(criterion, side, "read", "edge-list", || reader.edge_list(list.as_bytes()).unwrap());
 
     let around = edges().flat_map(|(one, other)| [(one, other + 1), (other, one + 1)]).into_group_map();
-    let rows = (0..3600).map(|node| around[&node].iter().join(" ")).join("\n");
-    let metis = format!("3600 {}\n{rows}\n", mesh.edge_count());
-    measure(criterion, "read", "metis-3600", || reader.metis(metis.as_bytes()).unwrap());
+    let rows = (0..mesh.node_count()).map(|node| around[&node].iter().join(" ")).join("\n");
+    let metis = format!("{} {}\n{rows}\n", mesh.node_count(), mesh.edge_count());
+    measure_at(criterion, side, "read", "metis", || reader.metis(metis.as_bytes()).unwrap());
 
-    let nodes = (0..3600).map(|node| format!(r#"{{"id": {node}}}"#)).join(",");
+    let nodes = (0..mesh.node_count()).map(|node| format!(r#"{{"id": {node}}}"#)).join(",");
     let links = edges().map(|(one, other)| format!(r#"{{"source": {one}, "target": {other}}}"#)).join(",");
     let json = format!(r#"{{"nodes": [{nodes}], "edges": [{links}]}}"#);
-    measure(criterion, "read", "networkx-3600", || reader.networkx(json.as_bytes()).unwrap());
+    measure_at(criterion, side, "read", "networkx", || reader.networkx(json.as_bytes()).unwrap());
 
     let plan = found(&districts(Search::on_graph(&mesh, 8))).to_csv();
-    measure(criterion, "read", "plan-3600", || Partition::from_csv(&mesh, plan.as_bytes()).unwrap());
+    measure_at(criterion, side, "read", "plan", || Partition::from_csv(&mesh, plan.as_bytes()).unwrap());
 }
 
-fn writing(criterion: &mut Criterion) {
-    let squares = found(&districts(Search::new(&people(200), 10)));
-    measure(criterion, "write", "text-200x200", || squares.to_string());
-    measure(criterion, "write", "raster-200x200", || squares.to_raster());
-    measure(criterion, "to_svg", "squares-200x200", || squares.to_svg());
-    let search = districts(Search::new(&people(30), 6)).adjacency(Adjacency::HexOddRows).pin((0, 0), 0);
+fn writing(criterion: &mut Criterion, side: usize) {
+    let squares = found(&districts(Search::new(&people(side), 10)));
+    measure_at(criterion, side, "write", "text", || squares.to_string());
+    measure_at(criterion, side, "write", "raster", || squares.to_raster());
+    measure_at(criterion, side, "to_svg", "squares", || squares.to_svg());
+    let search = districts(Search::new(&people(side / 6), 6)).adjacency(Adjacency::HexOddRows).pin((0, 0), 0);
     let hexagons = found(&search);
-    measure(criterion, "to_svg", "hexagons-30x30", || search.to_svg(&hexagons));
-    let graph = found(&districts(Search::on_graph(&mesh(20), 4)));
-    measure(criterion, "write", "csv-400", || graph.to_csv());
-    measure(criterion, "to_svg", "graph-400", || graph.to_svg());
+    measure_at(criterion, side, "to_svg", "hexagons", || search.to_svg(&hexagons));
+    let graph = found(&districts(Search::on_graph(&mesh(side / 10), 4)));
+    measure_at(criterion, side, "write", "csv", || graph.to_csv());
+    measure_at(criterion, side, "to_svg", "graph", || graph.to_svg());
 }
 
 fn main() {
@@ -167,8 +173,10 @@ fn main() {
     compacting(criterion);
     graphs(criterion);
     chains(criterion);
-    checking(criterion);
-    reading(criterion);
-    writing(criterion);
+    for side in SIDES {
+        checking(criterion, side);
+        reading(criterion, side);
+        writing(criterion, side);
+    }
     criterion.final_summary();
 }

@@ -148,6 +148,7 @@ impl Pieces {
     }
 
     /// The least member of the piece that has `index`.
+    #[inline]
     pub fn first_of(&mut self, mut index: usize) -> usize {
         while self.parent[index] != index {
             self.parent[index] = self.parent[self.parent[index]];

@@ -74,6 +74,35 @@ fn a_hub_does_not_spoil_the_cut() {
 }
 
 #[test]
+fn hubs_with_scattered_neighbours_leave_the_first_cut_of_the_mesh_short() {
+    let (count, edges) = lattice([100, 100, 1]);
+    let mesh = edges.iter().map(|edge| (edge.0, edge.1)).collect_vec();
+    // Three hubs touch each other, and a quarter of the nodes each. With a leaf on one, the graph falls apart without them.
+    for leaves in [0, 1] {
+        let spokes = (0..count).filter(|node| node % 4 < 3).map(|node| (node, count + node % 4));
+        let among_hubs = [(count, count + 1), (count + 1, count + 2), (count + 2, count + 3)];
+        let all = mesh.iter().copied().chain(spokes).chain(among_hubs.into_iter().take(2 + leaves));
+        let graph = Graph::from_edges(vec![0; count + 3 + leaves], all).unwrap();
+        let search = Search::on_graph(&graph, 4).sizes(Balance::equal().rounded());
+        let partition = found(&search);
+        search.verify(&partition).unwrap();
+        let cut =
+            mesh.iter().filter(|&&(one, other)| partition.group_of(one) != partition.group_of(other)).count();
+        assert!(leaves > 0 || cut <= 260, "{cut}, where four squares have 200");
+    }
+}
+
+#[test]
+fn the_first_cut_spares_the_heavy_edges_of_a_hub() {
+    let (count, edges) = lattice([60, 60, 1]);
+    let spokes = (0..count).step_by(5).map(|node| (node, count, 1000));
+    let edges = edges.into_iter().map(|edge| (edge.0, edge.1, 1)).chain(spokes);
+    let graph = Graph::from_weighted_edges(vec![0; count + 1], edges).unwrap();
+    let cost = found(&Search::on_graph(&graph, 2).sizes(Balance::equal().within_percent(3.0))).border_cost();
+    assert!(cost < 60_000, "{cost}, where half of the spokes cost 360,000");
+}
+
+#[test]
 fn every_rule_holds_with_short_cuts() {
     let graph = mesh([30, 30, 1], |_| 1);
     let random = &mut Random::new(2);

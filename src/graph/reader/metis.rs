@@ -224,8 +224,8 @@ impl NodeLines {
     /// Checks that each edge is in the lists of both its ends, with the same weight.
     ///
     /// Looking each arc up at its other end would miss the processor's cache nearly every time. So a hash of the edge is added for
-    /// an arc that leads to a later node, and subtracted for one that leads back. If some arc has no partner, the sum is 0 with a
-    /// chance of about 2⁻⁶⁴. The keys of the hash are random, so that no file can be made to cancel out.
+    /// an arc that leads to a later node, and subtracted for one that leads back. If some arc has no partner, the 64-bit sum is
+    /// all but sure not to be 0. The keys of the hash are random where the platform allows, so that a file can't be made to cancel out.
     #[expect(clippy::disallowed_methods, reason = "the keys have no bearing on the result")]
     fn check_symmetry(&self) -> Result<(), Error> {
         let state = RandomState::new();

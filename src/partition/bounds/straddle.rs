@@ -12,7 +12,7 @@
 //! 0 1 2 3 4 5 6 7 8 9 | 0 1 2 3 4 5 6 7 8 9      20 such rows, in 25 groups of 16 cells with a mean of 4.5
 //! ```
 //!
-//! A straddling group has at most 8 cells on one side. If that is the left, they reach no further than the 2, and with the 9 and
+//! A straddling group has at most 8 cells on its smaller side. If that is the left, they reach no further than the 2, and with the 9 and
 //! all between, their mean is above 4.5. If it is the right, their mean is below 4.5 likewise. Either way the group takes more
 //! than the mean from the left, which has nothing to spare. So no group straddles, and 200 cells are not whole groups of 16.
 //!
@@ -31,6 +31,9 @@ use crate::runtime::{Meter, cost};
 
 /// The most cells in a group. The work is quadratic in it.
 const LARGEST: u64 = 128;
+
+/// The most rows or columns, which keeps their table small.
+const MOST_STRIPES: usize = 1 << 12;
 
 /// A line is given up if more groups than this would have to be tried. That bounds its work, and keeps their excess within 64 bits.
 const MOST_STRADDLING: u64 = 256;
@@ -90,14 +93,15 @@ struct Stripe {
     values: Option<Span>,
 }
 
-/// The rows or the columns. Gives `None` if some neighbours lie further apart than one of them, as on a torus.
+/// The rows or the columns. Gives `None` if they are too many, or if some neighbours lie further apart than one of them, as on a
+/// torus.
 async fn stripes(problem: &Problem, is_row: bool, meter: &Meter) -> Result<Option<Vec<Stripe>>, Ended> {
     let graph = &problem.graph;
     let index_of = |node: NodeId| if is_row { graph.cell_of(node).row } else { graph.cell_of(node).col };
     let mut stripes = Vec::new();
     for node in graph.cells() {
         let index = index_of(node);
-        if graph.neighbours(node).any(|other| index_of(other).abs_diff(index) > 1) {
+        if index >= MOST_STRIPES || graph.neighbours(node).any(|other| index_of(other).abs_diff(index) > 1) {
             return Ok(None);
         }
         stripes.resize(stripes.len().max(index + 1), Stripe::default());

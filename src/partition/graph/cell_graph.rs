@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | a dense grid of squares | `Lattice` | row by row, with walls for the holes and the frame |
 //! | any other grid | `Listed` | the cells in reading order |
-//! | a graph | `Permuted` | as a breadth-first search meets them |
+//! | a graph | `Permuted` | as a breadth-first search meets them, with hubs last |
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -163,8 +163,9 @@ impl CellGraph {
             .with_arcs(arcs))
     }
 
-    /// This graph with just one edge left at each hub, if it stays connected and the hubs' neighbours lie all over it. No partition
-    /// can keep many of those with their hub, so the other edges are cut anyway, and would only mislead and slow a search.
+    /// This graph with just one edge left at each hub, if keeping the hubs' neighbours with them would cost more than it saves.
+    /// That is so if those lie all over the graph, and none is tied more to hubs than to other nodes. The edges are then cut
+    /// anyway, and would only mislead and slow a search. The graph must also stay connected without them.
     pub fn without_hub_edges(&self, meter: &Meter) -> Result<Option<Self>, Stop> {
         let others = self.len() - self.spare_hubs;
         let mut anchors = Vec::new();
@@ -184,11 +185,16 @@ impl CellGraph {
         }
         let mut arcs = Arcs::with_capacity(self.len(), self.edge_ends(), self.arcs.is_weighted);
         for node in self.nodes() {
+            let mut pull_of_hubs = 0;
             for (other, weight) in self.arcs.edges(node) {
                 let hub = node.max(other).index().checked_sub(others);
+                pull_of_hubs += if hub.is_some() { weight } else { -weight };
                 if hub.is_none_or(|hub| anchors[hub] == node.min(other)) {
                     arcs.push(other, weight);
                 }
+            }
+            if node.index() < others && pull_of_hubs > 0 {
+                return Ok(None);
             }
             arcs.end_node();
             meter.spend(cost::edges(self.arcs.degree(node)))?;
@@ -437,8 +443,7 @@ impl Renumbering<'_> {
         prefetch(others.iter().map(|&other| nodes[Place(other)].0));
         let mut next = NodeId::new(self.reached);
         for other in others {
-            // This avoids a branch.  Every place is written to
-            // the end of the queue, but the queue grows only for a new one.
+            // This avoids a branch. Every place is written to the end of the queue, but the queue grows only for a new one.
             let place = Place(*other);
             let is_new = nodes[place] == NodeId::NONE;
             let node = select_unpredictable(is_new, next, nodes[place]);

@@ -1,7 +1,8 @@
 //! An algorithm portfolio (Gomes and Selman, 2001): the engines that accept a problem take turns until one has the answer.
 //!
 //! No one engine is best, and which will answer is hard to foresee. So [`plan`] gives each a *share* and a *delay*. An engine's
-//! *clock* is its delay plus its work divided by its share, and the engine with the lowest clock has the next turn.
+//! *clock* is its delay plus its work divided by its share, and the engine with the lowest clock has the next turn. The clock of an engine
+//! that tends to answer early or not at all runs ever faster.
 //!
 //! ```text
 //! engine   share  delay     clock after each of its turns of 50
@@ -449,7 +450,7 @@ impl Planner<'_> {
     }
 
     /// Adds `Beam` where it suits the values, and returns whether the map is a plain ground with marks that lie close together.
-    /// It leads there. It grows a group blindly across plain ground, so marks that lie far apart are left to `Marks`.
+    /// On such a map `Beam` leads. Marks that lie far apart are left to `Marks`, since `Beam` crosses plain ground blindly.
     fn add_beam(&mut self) -> bool {
         let problem = self.problem;
         if !Engine::Beam.accepts(self.lane) {

@@ -261,7 +261,8 @@ impl Proof {
                 (Kind::Crowding, Some(at), AllRules)
             }
             Self::NoPlaceForRichGroup { like, .. } => (Kind::Crowding, Some(like), AllRules),
-            Self::StraddlersMiss { .. } | Self::NoFractionalCover => (Kind::Crowding, None, AllRules),
+            Self::StraddlersMiss { .. } => (Kind::Crowding, None, SizesAnd(Measure::Sum)),
+            Self::NoFractionalCover => (Kind::Crowding, None, AllRules),
             Self::Exhausted => (Kind::Exhausted, None, AllRules),
             Self::InQuantity(measure, ref inner) => {
                 let (kind, place, basis) = inner.grounds();

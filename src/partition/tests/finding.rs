@@ -135,15 +135,22 @@ fn the_beam_finds_planted_partitions_under_each_topology() {
         let (rows, cols, k) = random.pick(&[(10, 10, 10), (12, 12, 9), (9, 20, 6), (14, 8, 8)]);
         let mut case = generate::planted(seed, rows, cols, k, random.pick(&[1, 9, 99])).0;
         case.diagonal = seed % 4 == 0;
+        if seed % 2 == 1 {
+            // A row of holes and a copy of the map below it make two islands.
+            let values = [&case.values[..], &vec![None; cols], &case.values].concat();
+            case = Case::plain(2 * rows + 1, cols, values, 2 * k);
+        }
+        let cells = case.values.iter().flatten().count();
+        let k = case.k;
         let trial = Trial::new(case.clone(), Default::default(), seed % 3 == 0).unwrap();
         if let Some(labels) = verdict_of(Engine::Beam, &trial, 1000) {
             let labels = labels.unwrap();
             let groups =
-                (0..k).map(|group| (0..rows * cols).filter(|&cell| labels[cell] == Some(group)).collect());
+                (0..k).map(|group| (0..labels.len()).filter(|&cell| labels[cell] == Some(group)).collect());
             let total: u32 = case.values.iter().flatten().sum();
             for members in groups.collect::<Vec<Vec<usize>>>() {
                 let sum: u32 = members.iter().filter_map(|&cell| case.values[cell]).sum();
-                assert_eq!((members.len() * k, sum * k as u32), (rows * cols, total), "{case:?}");
+                assert_eq!((members.len() * k, sum * k as u32), (cells, total), "{case:?}");
                 assert!(case.is_connected(members), "{case:?}");
             }
             found += 1;

@@ -23,6 +23,8 @@ use crate::runtime::square;
 const DISTANCES: usize = 250_000;
 /// The fewest pivots (the nodes that distances are measured from), even if their distances exceed the budget `DISTANCES`.
 const MIN_PIVOTS: usize = 8;
+/// The most pivots. More hardly change a layout, and each takes time in every round of smoothing.
+const MAX_PIVOTS: usize = 64;
 /// How many moves of a node all rounds of smoothing may make together. More give a truer layout, and take longer.
 const VISITS: usize = 80_000;
 /// The fewest and the most rounds of smoothing, whatever `VISITS` allows.
@@ -73,7 +75,7 @@ impl<'a> PivotTable<'a> {
     /// Picks the pivots that distances are measured from, each as far as can be from the earlier ones, and measures
     /// those distances. `bfs` and `steps` are scratch space for the whole graph.
     fn new(nodes: &'a [NodeId], edges: &Edges, bfs: &mut Bfs, steps: &mut [f32]) -> Self {
-        let count = (DISTANCES / steps.len()).max(MIN_PIVOTS).min(nodes.len());
+        let count = (DISTANCES / steps.len()).clamp(MIN_PIVOTS, MAX_PIVOTS).min(nodes.len());
         let mut pivots = Vec::new();
         let mut distances = vec![0.0; count * nodes.len()];
         let mut nearest = vec![f32::MAX; nodes.len()];

@@ -85,13 +85,13 @@ fn refuting() -> Vec<Case> {
     let few_values: Grid =
         "99590955/90999005/55599095/00909050/00550050/05990590/09059909/55955000".parse().unwrap();
     let counting = Grid::from_fn(10, 10, |cell| Some((10 * cell.row + cell.col + 1) as u32)).unwrap();
-let rooms = Grid::from_fn(61, 40, |cell| (cell.row != 16 || cell.col == 3).then_some(1)).unwrap();
+    let rooms = Grid::from_fn(61, 40, |cell| (cell.row != 16 || cell.col == 3).then_some(1)).unwrap();
     vec![
         to_the_end("a misfit", by_sum(&misfit, 45).sums(Balance::between(19_500..=20_500)), find),
         to_the_end("a slope", Search::new(&slope, 19), find),
         to_the_end("values that can't be dealt out", Search::new(&few_values, 4), find),
         to_the_end("a beam", Search::new(&counting, 5), find),
-to_the_end("a door", by_size(&rooms, 3).pins([((0, 0), 0), ((0, 9), 1), ((0, 19), 2)]), find),
+        to_the_end("a door", by_size(&rooms, 3).pins([((0, 0), 0), ((0, 9), 1), ((0, 19), 2)]), find),
     ]
 }
 

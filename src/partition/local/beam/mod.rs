@@ -8,7 +8,7 @@
 //! - few better states differ from it only in cells of the most common value.
 //!
 //! ```text
-//! a a a 3 1     Groups have 4 cells and a sum of 14, and the group a has 9 so far.
+//! a a a 3 1     In this corner of a map, the group a has 9 so far. It needs 4 cells and a sum of 14.
 //! 5 7 2 5 4     Either the 5 below it or the 3 beside it would leave a compact rest,
 //! 1 6 4 2 8     but only the 5 makes the sum right.
 //! ```
@@ -38,9 +38,11 @@ const LARGEST: usize = 40;
 /// The most cells. On a larger map, the beam nearly always dies out somewhere.
 const MOST_CELLS: u64 = 2500;
 
-/// The most neighbours of a cell, and the most different values.
+/// The most neighbours of a cell.
 const MOST_DEGREE: usize = 16;
-const MOST_VALUES: usize = 1000;
+
+/// The most steps that the table of [`Prices::penalties`] may take. It is made without a look at the limits.
+const MOST_TABLE_STEPS: u64 = 80_000_000;
 
 /// The largest sum of a group. Each sum up to it has a column in the table of [`Prices::penalties`].
 const MOST_SUM: u64 = 10_000;
@@ -56,7 +58,7 @@ const WIDER_BEFORE_LAST: f32 = 3.3;
 /// The share of the width that is kept between two groups. Each such state takes a pass over the map.
 const KEPT_BETWEEN_GROUPS: f32 = 0.12;
 
-/// What a state's score gains for each edge between free cells, on a map whose cells have four neighbours. Lower scores are better.
+/// How much each edge between free cells lowers a state's score, on a map whose cells have four neighbours. Lower scores are better.
 const EDGE_WEIGHT: f32 = 1.4;
 
 /// One potential and one set of prices serve the whole beam. They are those of the mean of this many of the best peeled maps.
@@ -93,26 +95,25 @@ const COVERED: i8 = -1;
 
 pub fn accepts(problem: &Problem) -> bool {
     let graph = &problem.graph;
+    let most_values = problem.total.size.min(u64::from(problem.heaviest - problem.lightest) + 1);
     problem.has_only_exact_shares()
         && !problem.has_pins()
         && (SMALLEST..=LARGEST as u64).contains(&problem.hull.size.max)
         && problem.hull.sum.max <= MOST_SUM
         && problem.total.size <= MOST_CELLS
         && graph.max_degree() <= MOST_DEGREE
-        && graph.is_connected()
+        && most_values * problem.hull.size.max * problem.hull.sum.max <= MOST_TABLE_STEPS
         && !graph.is_merged()
 }
 
-/// Searches until it finds a partition. Gives `None` if the map has too many different values, or the beam does not fit in memory.
+/// Searches until it finds a partition. Gives `None` if the beam does not fit in memory.
 pub async fn find(
     problem: &Problem,
     budget: &Budget,
     seed: u64,
     meter: &Meter,
 ) -> Result<Option<Solution>, Stop> {
-    let Some(counts) = count_values(problem, problem.graph.cells(), MOST_VALUES, meter)? else {
-        return Ok(None);
-    };
+    let counts = count_values(problem, problem.graph.cells(), usize::MAX, meter)?.unwrap_or_default();
     let table_bytes = 16 * problem.hull.size.max as usize * problem.hull.sum.max as usize;
     let bytes_per_width = 4000 + 2 * problem.graph.len();
     let most_width = (budget.left().saturating_sub(table_bytes) / bytes_per_width).min(MOST_WIDTH) as f32;
@@ -272,7 +273,7 @@ impl<'a> Beam<'a> {
         }
     }
 
-    /// Takes off all groups but the last, which is then valid too. Gives `None` if the beam dies out.
+    /// Takes off all groups but the last, so that the last is valid too. Gives `None` if the beam dies out.
     async fn pass(&mut self) -> Result<Option<Peeled>, Stop> {
         let graph = &*self.problem.graph;
         self.choose_end();
@@ -302,7 +303,11 @@ impl<'a> Beam<'a> {
                 break;
             }
         }
-        Ok(maps.into_iter().next())
+        // The cells that are left have the right size and sum. On a map of several islands, they might not touch.
+        let Some(map) = maps.into_iter().next() else { return Ok(None) };
+        let left = graph.nodes().filter(|&node| map.is_free(node));
+        self.pieces.spread(left, usize::MAX, |node| graph.around(node).filter(|&other| map.is_free(other)));
+        Ok(self.pieces.is_whole().then_some(map))
     }
 
     fn diameter(&self) -> f32 {

@@ -71,7 +71,7 @@ impl<'a> Potential<'a> {
         let mut weights = Rows::with_capacity(self.cells.len(), graph.edge_ends());
         for &node in &self.cells {
             let conductance = |other: NodeId| LEAK + free_shares[node].min(free_shares[other]);
-            let total: f32 = graph.neighbours(node).map(conductance).sum();
+            let total = graph.neighbours(node).map(conductance).sum::<f32>().max(LEAK);
             sources.push(self.charges[node] * free_shares[node] / total);
             weights.push_row(graph.neighbours(node).map(|other| (other, conductance(other) / total)));
         }

@@ -3,8 +3,8 @@
 //! Valid groups hold some values more often than the map does:
 //!
 //! ```text
-//! free cells     0 0 0 0 0 0 1 2 3 9 9     Many groups of 4 cells with a sum of 12 hold the 1, the 2 or the 3.
-//!                                          If one group takes all three, no other can use a 9.
+//! free cells     0 0 0 0 0 0 3 3 6 6 9 9     Groups have 4 cells and a sum of 12, and many such hold a 3.
+//!                                            If one takes 0 3 3 6, no other can use a 9.
 //! ```
 //!
 //! So each value gets a weight, chosen so that a random valid group is expected to hold its fair share of every value that is left

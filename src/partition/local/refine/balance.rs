@@ -57,8 +57,8 @@ pub const NARROW_FROM: i64 = 8;
 /// Balancing is given up after this many paths without progress for each invalid group.
 const FAILURES_PER_GROUP: usize = 4;
 
-/// The cheapest moves of a group are looked for among at most this many nodes of its border, and as many neighbours of each. Only
-/// hubs make borders much longer, and then a sample has moves that are about as cheap.
+/// The cheapest moves of a group are looked for among at most this many nodes of its border, and the first so many neighbours of
+/// each. On a longer border, such as hubs make, a sample has moves that are about as cheap.
 const MOST_WEIGHED: usize = 8192;
 
 /// The cost of a move that can't be made.
