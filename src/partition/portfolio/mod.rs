@@ -358,8 +358,8 @@ impl Planner<'_> {
     /// Adds the engines that end soon, whether or not they have an answer.
     fn add_openers(&mut self) {
         // `Bottleneck` runs first, so that an impossible small map gets a reason that names a cell, not just "the search was
-        // exhausted".
-        self.add(Engine::Bottleneck, BOUNDS, 0);
+        // exhausted". With pins it refutes far more often, and gets more of the work.
+        self.add(Engine::Bottleneck, if self.problem.has_pins() { 2.0 * BOUNDS } else { BOUNDS }, 0);
         if self.wants_compact_groups() || !self.problem.graph.is_grid() {
             self.add(Engine::Blocks, if self.blocks_lead() { FIRST_CHOICE } else { SECOND_CHOICE }, 0);
         }
@@ -465,16 +465,13 @@ impl Planner<'_> {
             ..ANNEAL_LEADS_FROM => (1.0, 300.0),
             _ if marked < DENSE_MARKS.start => return false,
             _ if is_dense => (7.0, f64::INFINITY),
+            _ if problem.k <= COVER_FINISHES_UP_TO && Engine::Cover.accepts(self.lane) => (3.0, 25.0),
             _ => (3.0, 150.0),
         };
         let patience = patience * MILLISECOND as f64;
-        self.allotments.push(Allotment {
-            engine: Engine::Beam,
-            share,
-            delay: self.usual_work(),
-            patience,
-            narrowing: None,
-        });
+        // Most maps are done sooner by the engine that leads. Exact cover needs longer than annealing, since it lists its groups first.
+        let delay = self.usual_work() * if self.mean_size() < ANNEAL_LEADS_FROM { 20 } else { 4 };
+        self.allotments.push(Allotment { engine: Engine::Beam, share, delay, patience, narrowing: None });
         is_dense
     }
 
