@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::partition::graph::{CellGraph, NodeId};
+use crate::partition::graph::{BitLayout, CellGraph, NodeId};
 use crate::partition::model::subsets::{self, Subsets};
 use crate::partition::model::{Batch, Candidates, Matrix, Problem};
 use crate::partition::result::{Ended, Proof};
@@ -13,6 +13,9 @@ use crate::runtime::{Budget, Meter, Stop, Work, cost};
 /// With more candidates than this, in all or for each group of a partition, a step of the search is too slow to be of use.
 const MOST_CANDIDATES: usize = 6_000_000;
 const MOST_CANDIDATES_PER_GROUP: usize = 100_000;
+
+/// Fewer groups than this may have as many candidates as this many, since the search over them is shallow.
+const FEW_GROUPS: usize = 10;
 
 /// The bytes that a search takes for each node, each group, each candidate and each cell of a candidate, with room for its
 /// vectors to double.
@@ -33,7 +36,7 @@ pub fn listing_cost(problem: &Problem) -> Option<Work> {
 }
 
 fn most_candidates(problem: &Problem) -> usize {
-    MOST_CANDIDATES.min(MOST_CANDIDATES_PER_GROUP.saturating_mul(problem.k))
+    MOST_CANDIDATES.min(MOST_CANDIDATES_PER_GROUP.saturating_mul(problem.k.max(FEW_GROUPS)))
 }
 
 /// About how many bytes one search over this many candidates takes, besides the matrix.
@@ -66,6 +69,7 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
     let mut subsets = Subsets::new(problem, meter)?;
     let mut pockets = Pockets::new(&problem.graph, meter)?;
     let mut is_held = vec![false; problem.graph.len()];
+    let small_map = SmallMap::of(problem);
     for root in problem.graph.cells() {
         subsets.start(root, meter);
         loop {
@@ -73,10 +77,14 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
                 meter.charge(2 * cost::VISIT);
                 if problem.classes_of(group, Amount { size: group.len() as u64, sum }, meter).next().is_some()
                 {
-                    // A group that traps too few cells for another group is dropped, but its cells still count as held. The proof
+                    // A group that traps cells which other groups can't fill is dropped, but its cells still count as held. The proof
                     // `Uncoverable` claims that no valid group at all holds a cell.
                     assign(&mut is_held, group, true);
-                    if !pockets.is_sealed_by(group, meter) {
+                    let is_kept = match &small_map {
+                        Some(map) => map.is_divisible_without(group, meter),
+                        None => !pockets.is_sealed_by(group, meter),
+                    };
+                    if is_kept {
                         candidates.push(group);
                     }
                 }
@@ -101,6 +109,49 @@ pub async fn list(problem: &Problem, most: usize, meter: &Meter) -> Result<Optio
 pub fn assign<T: Copy>(by_node: &mut [T], group: &[NodeId], value: T) {
     for &node in group {
         by_node[node] = value;
+    }
+}
+
+/// A grid that fits one word, for groups with an exact size and an exact sum. Flooding all of it takes a few shifts, so each piece
+/// that a group cuts off can be weighed. That rules out more groups than [`Pockets`] does, and sooner.
+struct SmallMap<'a> {
+    problem: &'a Problem,
+    layout: BitLayout,
+    cells: u128,
+}
+
+/// Smaller groups seldom cut off more than a pocket.
+const WEIGHED_FROM: u64 = 8;
+
+impl<'a> SmallMap<'a> {
+    fn of(problem: &'a Problem) -> Option<Self> {
+        let layout = BitLayout::of::<u128>(problem.graph.lattice())?;
+        let is_suited = problem.has_only_exact_shares() && problem.hull.size.min >= WEIGHED_FROM;
+        is_suited.then(|| Self {
+            problem,
+            layout,
+            cells: problem.graph.cells().map(|node| layout.bit::<u128>(node)).sum(),
+        })
+    }
+
+    /// Whether each piece that is left without `group` has the size and the sum of a whole number of groups.
+    #[inline]
+    fn is_divisible_without(&self, group: &[NodeId], meter: &Meter) -> bool {
+        meter.charge(2 * cost::VISIT);
+        let mut rest = group.iter().fold(self.cells, |rest, &node| rest ^ self.layout.bit::<u128>(node));
+        // If all the other pieces are right, so is the last.
+        while let piece = self.layout.first_piece(rest)
+            && piece != rest
+        {
+            let has_right_size = u64::from(piece.count_ones()).is_multiple_of(self.problem.hull.size.min);
+            if !has_right_size
+                || !self.problem.fills_whole_groups(self.problem.amount_of(self.layout.nodes(piece)))
+            {
+                return false;
+            }
+            rest ^= piece;
+        }
+        true
     }
 }
 

@@ -463,6 +463,12 @@ impl Problem {
         !self.further.is_empty() || !self.sets.members.is_empty() || self.own.is_some()
     }
 
+    /// Whether this is the amount of a whole number of groups. The problem must have [exact shares](Self::has_only_exact_shares).
+    pub fn fills_whole_groups(&self, amount: Amount) -> bool {
+        let Windows { size, sum } = self.hull;
+        amount.size.is_multiple_of(size.max) && amount.sum == amount.size / size.max * sum.max
+    }
+
     /// Whether all groups must have the same exact size and the same exact sum, and there are no side rules.
     pub fn has_only_exact_shares(&self) -> bool {
         self.hull.size.is_exact()

@@ -53,6 +53,10 @@ fn pruning_completions(problem: &Problem) -> Option<Completions> {
     Some(Completions::new(problem, shares))
 }
 
+/// Most groups of at least this size wind so much that they trap some cells. About this share of them are kept.
+const WINDING_FROM: f64 = 16.0;
+const WINDING_KEPT: f64 = 0.1;
+
 /// A rough forecast of how many groups a listing gives, and how much work it takes.
 #[derive(Debug, Clone, Copy)]
 pub struct Estimate {
@@ -80,7 +84,11 @@ pub fn estimate(problem: &Problem) -> Option<Estimate> {
     let shapes = shapes.min(libm::pow(1.8, cells));
     if let Some(completions) = pruning_completions(problem) {
         let groups = shapes * completions.chance(problem.hull.size.max as usize, problem.hull.sum.max);
-        return Some(Estimate { groups, cost: (PRUNED_WORK * (groups + cells)) as Work });
+        let kept = if size >= WINDING_FROM { WINDING_KEPT } else { 1.0 };
+        return Some(Estimate {
+            groups: kept * groups,
+            cost: (PRUNED_WORK * (kept * groups + cells)) as Work,
+        });
     }
     // If values are spread evenly over their range, sums are about normally distributed, with this standard deviation.
     let spread = f64::from(problem.heaviest - problem.lightest) / 3.0 * size.sqrt();

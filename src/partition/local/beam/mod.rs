@@ -481,11 +481,7 @@ impl<'a> Beam<'a> {
                 3 * cost::ALLOCATION + cost::times(self.size + self.pieces.reached(), 2 * cost::VISIT),
             );
             // One piece may be left unexplored. If all the others are right, so is that one.
-            let is_divisible = self.pieces.pieces().map(|piece| problem.amount_of(piece)).all(|amount| {
-                let size = self.size as u64;
-                amount.size.is_multiple_of(size) && amount.sum == amount.size / size * problem.hull.sum.max
-            });
-            if is_divisible {
+            if self.pieces.pieces().all(|piece| problem.fills_whole_groups(problem.amount_of(piece))) {
                 kept.push(map);
                 if kept.len() > most {
                     break;
