@@ -465,7 +465,7 @@ impl Planner<'_> {
             ..ANNEAL_LEADS_FROM => (1.0, 300.0),
             _ if marked < DENSE_MARKS.start => return false,
             _ if is_dense => (7.0, f64::INFINITY),
-            _ if problem.k <= COVER_FINISHES_UP_TO && Engine::Cover.accepts(self.lane) => (3.0, 25.0),
+            _ if problem.k <= COVER_FINISHES_UP_TO && Engine::Cover.accepts(self.lane) => (3.0, 60.0),
             _ => (3.0, 150.0),
         };
         let patience = patience * MILLISECOND as f64;
