@@ -233,8 +233,8 @@ impl NodeLines {
         let Lists { starts, others, weights, .. } = &self.lists;
         let mut sum = 0_u64;
         for (node, ends) in (0..).zip(starts.windows(2)) {
-            for arc in ends[0] as usize..ends[1] as usize {
-                let other = others[arc];
+            let arcs = ends[0] as usize..ends[1] as usize;
+            for (arc, &other) in arcs.clone().zip(&others[arcs]) {
                 let edge = u64::from(other.min(node)) << 32 | u64::from(other.max(node));
                 let weight = weights.get(arc).copied().map_or(0, u64::from);
                 let hash = folded_product(folded_product(edge ^ keys[0], keys[1]), weight ^ keys[2]);

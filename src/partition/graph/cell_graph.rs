@@ -173,7 +173,7 @@ impl CellGraph {
             let neighbours = self.around(hub).filter(|node| node.index() < others);
             let mut counts = [0; HUB_RUNS];
             meter.for_each(neighbours.clone(), cost::SCAN, |node| {
-                counts[node.index() / others.div_ceil(HUB_RUNS)] += 1
+                counts[node.index() / others.div_ceil(HUB_RUNS)] += 1;
             })?;
             if counts.iter().any(|&count| 2 * HUB_RUNS * count < self.arcs.degree(hub)) {
                 return Ok(None);

@@ -49,8 +49,10 @@ fn pruning_completions(problem: &Problem) -> Option<Completions> {
         return None;
     }
     let counts = Meter::unlimited(|meter| count_values(problem, problem.graph.cells(), FEW_VALUES, meter))?;
-    let shares = counts.iter().map(|count| (count.value, count.cells as f64 / problem.total.size as f64));
-    Some(Completions::new(problem, shares))
+    let values: Vec<u32> = counts.iter().map(|count| count.value).collect();
+    let shares: Vec<f64> =
+        counts.iter().map(|count| count.cells as f64 / problem.total.size as f64).collect();
+    Some(Completions::new(problem, &values, &shares))
 }
 
 /// Most groups of at least this size wind so much that they trap some cells. About this share of them are kept.

@@ -46,14 +46,14 @@ pub struct Completions {
 }
 
 impl Completions {
-    /// `shares` has each value with the chance that a drawn cell has it.
-    pub fn new(problem: &Problem, shares: impl Iterator<Item = (u32, f64)> + Clone) -> Self {
+    /// `shares` has the chance that a drawn cell has each of the `values`.
+    pub fn new(problem: &Problem, values: &[u32], shares: &[f64]) -> Self {
         let width = problem.hull.sum.max as usize + 1;
         let mut chances = vec![0.0; width * (problem.hull.size.max as usize + 1)];
         chances[0] = 1.0;
         for start in (width..chances.len()).step_by(width) {
             let (above, row) = chances[start - width..start + width].split_at_mut(width);
-            for (value, share) in shares.clone() {
+            for (&value, share) in values.iter().zip(shares) {
                 for (chance, without) in row.iter_mut().skip(value as usize).zip(&*above) {
                     *chance += share * without;
                 }

@@ -33,7 +33,7 @@ pub struct Prices<'a> {
     problem: &'a Problem,
     /// The map's different values in ascending order, and the logarithm of the weight of each.
     values: Vec<u32>,
-    prices: Vec<f64>,
+    log_weights: Vec<f64>,
     /// For each node, the index of its value in `values`.
     ranks: Vec<usize>,
     /// For each number of cells that a group lacks and each sum that it needs, the penalty for how unlikely that is.
@@ -46,7 +46,7 @@ impl<'a> Prices<'a> {
         let ranks =
             problem.values().iter().map(|&value| values.partition_point(|&other| other < value)).collect();
         let mut prices =
-            Self { problem, prices: vec![0.0; values.len()], values, ranks, penalties: Vec::new() };
+            Self { problem, log_weights: vec![0.0; values.len()], values, ranks, penalties: Vec::new() };
         let stock: Vec<f64> = counts.iter().map(|count| count.cells as f64).collect();
         prices.set_penalties(&stock, meter);
         prices
@@ -54,11 +54,11 @@ impl<'a> Prices<'a> {
 
     /// The reward for covering a cell with this one's value.
     pub fn of(&self, node: NodeId) -> f32 {
-        self.prices[self.ranks[node]] as f32
+        self.log_weights[self.ranks[node]] as f32
     }
 
     pub fn reset(&mut self) {
-        self.prices.fill(0.0);
+        self.log_weights.fill(0.0);
     }
 
     /// Fits the prices to the cells that are left. Each node counts as much as its entry in `free_shares`.
@@ -83,7 +83,8 @@ impl<'a> Prices<'a> {
                 let held = shares[rank] * rest / completions.chance(size, sum);
                 if held > 0.0 {
                     let correction = DAMPING * libm::log(stock[rank] / left / held);
-                    self.prices[rank] = (self.prices[rank] + correction).clamp(-MOST_PRICE, MOST_PRICE);
+                    self.log_weights[rank] =
+                        (self.log_weights[rank] + correction).clamp(-MOST_PRICE, MOST_PRICE);
                 }
             }
         }
@@ -92,14 +93,13 @@ impl<'a> Prices<'a> {
 
     /// The chance of drawing each value, if it has this `stock` of cells and each cell has the weight of its value.
     fn weighted_shares(&self, stock: &[f64]) -> Vec<f64> {
-        let weighted = stock.iter().zip(&self.prices).map(|(cells, &price)| cells * libm::exp(price));
+        let weighted = stock.iter().zip(&self.log_weights).map(|(cells, &price)| cells * libm::exp(price));
         let total: f64 = weighted.clone().sum();
         weighted.map(|weight| weight / total).collect()
     }
 
     fn completions(&self, shares: &[f64], meter: &Meter) -> Completions {
-        let completions =
-            Completions::new(self.problem, self.values.iter().copied().zip(shares.iter().copied()));
+        let completions = Completions::new(self.problem, &self.values, shares);
         meter.charge(cost::ATTEMPT + (completions.chances.len() * self.values.len() / 3) as Work);
         completions
     }
