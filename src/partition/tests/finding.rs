@@ -1,5 +1,6 @@
 //! Each engine of the portfolio alone, and what stops and further threads may change.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::pin::pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -142,7 +143,7 @@ fn the_beam_finds_planted_partitions_under_each_topology() {
         }
         let cells = case.values.iter().flatten().count();
         let k = case.k;
-        let trial = Trial::new(case.clone(), Default::default(), seed % 3 == 0).unwrap();
+        let trial = Trial::new(case.clone(), BTreeSet::new(), seed % 3 == 0).unwrap();
         if let Some(labels) = verdict_of(Engine::Beam, &trial, 1000) {
             let labels = labels.unwrap();
             let groups =
