@@ -66,10 +66,10 @@ impl FmPlan {
     pub const QUICK: Self = Self {
         weights: Weights::of_errors(0.22),
         rounds: 2,
-        seeds: 6,
+        seeds: 10,
         seed_loss: 1.1,
         follow_loss: 3.0,
-        least_steps: 6,
+        least_steps: 4,
         most_steps: 45,
         patience: 8.0,
         work_per_arc: 14,
@@ -81,6 +81,7 @@ impl FmPlan {
         rounds: 4,
         seeds: 4,
         seed_loss: 1.5,
+        least_steps: 6,
         most_steps: 100,
         work_per_arc: 100,
         ..Self::QUICK
@@ -92,7 +93,6 @@ impl FmPlan {
         seeds: usize::MAX,
         seed_loss: f64::INFINITY,
         follow_loss: f64::INFINITY,
-        least_steps: 4,
         most_steps: 30,
         patience: 6.0,
         work_per_arc: 300,
