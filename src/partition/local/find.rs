@@ -4,6 +4,8 @@
 //! again if that fails. A [`Recipe`] says how one such attempt goes. `refine/anneal.rs` has the idea of annealing, with an example,
 //! its invariant and its cost, and is best read first.
 
+use std::iter;
+
 use super::level::Level;
 use super::multilevel::{Descent, Recipe};
 use super::parts::Parts;
@@ -35,6 +37,11 @@ const GROUP_WORK: Work = 20_000;
 /// A grid with holes and up to this many cells is divided both by straight cuts and as a graph. On a larger one, ignoring the
 /// holes adds little to the border.
 const RAGGED_UP_TO: u64 = 1 << 15;
+
+/// On a small map one cut as a graph is often unlucky. So it is cut up to `MOST_GRAPH_CUTS` times, as long as all of those together
+/// go over no more than `RETRIED_CELLS`.
+const MOST_GRAPH_CUTS: u64 = 3;
+const RETRIED_CELLS: u64 = 1 << 12;
 
 /// The quick search for groups with short borders on a graph is given up after this many runs of the multilevel method.
 const DESCENTS: usize = 4;
@@ -130,8 +137,12 @@ pub async fn short_borders(
         let work = cell_work * problem.total.size + GROUP_WORK * problem.k as Work + 5 * MILLISECOND;
         // Straight cuts take no notice of bays and narrow passages, so a small map with holes is also cut as a graph.
         let is_ragged = !problem.graph.is_full_rectangle() && problem.total.size <= RAGGED_UP_TO;
-        let recipes: &[&Recipe] =
-            if is_ragged && is_last_word { &[&STRAIGHT_CUTS, &QUICK_CUT] } else { &[&STRAIGHT_CUTS] };
+        let graph_cuts = if is_ragged && is_last_word {
+            (RETRIED_CELLS / problem.total.size).clamp(1, MOST_GRAPH_CUTS)
+        } else {
+            0
+        };
+        let recipes = iter::once(&STRAIGHT_CUTS).chain(iter::repeat_n(&QUICK_CUT, graph_cuts as usize));
         let mut found = Vec::new();
         for recipe in recipes {
             let attempt = meter.within(work, || meter.finish(solve(problem, descent, recipe, random, meter)));
