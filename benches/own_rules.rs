@@ -88,11 +88,11 @@ fn timed(search: &Search, most: Option<u64>) -> Result<(u64, f64), Box<dyn Error
     Ok((answers, start.elapsed().as_secs_f64()))
 }
 
-/// An answer, and the groups that pass. A last test sees just those.
+/// An answer, and the groups that pass. A last test sees just those, and the groups of the answer a second time.
 fn candidates(search: Search) -> Result<(Partition, Groups), Box<dyn Error>> {
     let (log, groups) = mpsc::channel();
     let found = search.allow(move |group| log.send(group.to_vec()).is_ok()).find()?;
-    Ok((found.into_partition().ok_or("no answer")?, groups.try_iter().collect()))
+    Ok((found.into_partition().ok_or("no answer")?, groups.try_iter().unique().collect()))
 }
 
 /// 15×15, with a clue in every other cell or so.
