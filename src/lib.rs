@@ -117,7 +117,8 @@
 //! under a second. But a search has no [time limit](Search::time_limit) until you set one, and these can take any time:
 //!
 //! - grids on the edge between having a partition and not, with groups of about 8 to 20 cells;
-//! - proving that there is none when groups are large, unless arithmetic, a slope or a bottleneck shows it;
+//! - proving that there is none when groups are large, unless arithmetic, the counts of the values, a slope, stripes or a
+//!   bottleneck shows it;
 //! - exact sums of very large values. A small tolerance usually makes them easy.
 //!
 //! Counting and sampling grow exponentially with the grid's shorter side, and reach about 9×9 and 8×8. A grid has at

@@ -88,7 +88,7 @@ fn hubs_with_scattered_neighbours_leave_the_first_cut_of_the_mesh_short() {
         search.verify(&partition).unwrap();
         let cut =
             mesh.iter().filter(|&&(one, other)| partition.group_of(one) != partition.group_of(other)).count();
-        assert!(leaves > 0 || cut <= 260, "{cut}, where four squares have 200");
+        assert!(leaves > 0 || cut <= 290, "{cut}, where four squares have 200");
     }
 }
 

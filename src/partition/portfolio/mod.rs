@@ -371,7 +371,6 @@ impl Planner<'_> {
         self.add(Engine::BinPacking, BOUNDS, MILLISECOND / 5);
         self.add(Engine::Misfit, BOUNDS, MILLISECOND / 2);
         self.add(Engine::Compositions, COMPOSITIONS, self.usual_work());
-        self.add(Engine::Straddle, BOUNDS, self.usual_work());
     }
 
     /// Adds `Divide`, and returns its *head start*: the work that it may do before annealing and backtracking begin.
@@ -508,7 +507,7 @@ impl Planner<'_> {
     }
 
     /// Adds `SumBound`, which refutes maps with an area of very low or very high values or with no place for a group that they
-    /// need, and `Backtrack`, which makes every search end.
+    /// need, `Straddle`, which refutes stripes, and `Backtrack`, which makes every search end.
     fn add_last_resorts(&mut self, head_start: Work) {
         let problem = self.problem;
         if self.mean_size() >= ANNEAL_FROM {
@@ -520,6 +519,10 @@ impl Planner<'_> {
                 && problem.k <= COVER_FINISHES_UP_TO
                 && Engine::Cover.accepts(self.lane);
             self.add(Engine::SumBound, if is_covered { FALLBACK } else { SECOND_CHOICE }, delay);
+        }
+        if Engine::Straddle.accepts(self.lane) {
+            // Both bounds refute a steep slope. `SumBound` goes first, because its proof names a cell.
+            self.add(Engine::Straddle, BOUNDS, self.usual_work() + 10 * sum_bound::setup_cost(problem));
         }
         let share = if backtrack::suits_heavy_roots(problem) {
             1.0

@@ -90,8 +90,7 @@ fn a_slope_with_large_groups_is_refuted_as_a_grid_and_as_a_graph() {
     let Outcome::Impossible(on_graph) = Search::on_graph(&graph, 8).work_limit(work).find().unwrap() else {
         panic!()
     };
-    // Only a grid has straight lines for groups to straddle, and that bound is the quicker one here.
-    assert_eq!([on_grid.kind(), on_graph.kind()], [ReasonKind::Crowding, ReasonKind::UncoverableCell]);
+    assert_eq!([on_grid.kind(), on_graph.kind()], [ReasonKind::UncoverableCell; 2]);
 }
 
 #[test]
