@@ -327,7 +327,7 @@ fn value_and_bound_are_honest_at_any_stop() {
                 }
             }
         }
-        assert!(unproved >= 40, "only {unproved} stops before the proof of {objective:?}");
+        assert!(unproved >= 50, "only {unproved} stops before the proof of {objective:?}");
     }
 }
 
