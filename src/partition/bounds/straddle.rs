@@ -35,7 +35,8 @@ const LARGEST: u64 = 128;
 /// The most rows or columns, which keeps their table small.
 const MOST_STRIPES: usize = 1 << 12;
 
-/// A line is given up if more groups than this would have to be tried. That bounds its work, and keeps their excess within 64 bits.
+/// A line proves nothing if more groups than this may straddle it and no fewer will do. That bounds the work, and keeps sums within
+/// 64 bits.
 const MOST_STRADDLING: u64 = 256;
 
 pub fn accepts(problem: &Problem) -> bool {

@@ -14,7 +14,7 @@ use crate::runtime::{Budget, Meter, Stop, Work, cost};
 const MOST_CANDIDATES: usize = 6_000_000;
 const MOST_CANDIDATES_PER_GROUP: usize = 100_000;
 
-/// Fewer groups than this may have as many candidates as this many, since the search over them is shallow.
+/// The limit on candidates counts at least this many groups. A search for fewer is shallow, and can afford more for each.
 const FEW_GROUPS: usize = 10;
 
 /// The bytes that a search takes for each node, each group, each candidate and each cell of a candidate, with room for its
@@ -120,7 +120,7 @@ struct SmallMap<'a> {
     cells: u128,
 }
 
-/// Smaller groups seldom cut off more than a pocket.
+/// The least size of a group for which the pieces that it cuts off are weighed. Smaller groups seldom cut off more than a pocket.
 const WEIGHED_FROM: u64 = 8;
 
 impl<'a> SmallMap<'a> {
@@ -143,6 +143,7 @@ impl<'a> SmallMap<'a> {
         while let piece = self.layout.first_piece(rest)
             && piece != rest
         {
+            // Most wrong pieces show by their size, which is far quicker to count than their sum.
             let has_right_size = u64::from(piece.count_ones()).is_multiple_of(self.problem.hull.size.min);
             if !has_right_size
                 || !self.problem.fills_whole_groups(self.problem.amount_of(self.layout.nodes(piece)))

@@ -370,7 +370,8 @@ impl CellGraph {
 }
 
 /// A node is a *hub* if its degree is more than this many times the square root of the number of nodes. That is the usual mark of
-/// a dense row in a sparse matrix (Amestoy, Davis and Duff, 2004).
+/// a dense row in a sparse matrix (Amestoy, Davis and Duff, 2004). Local search has a lower mark of its own, for the nodes that it
+/// never moves.
 const DENSE_ROW: usize = 10;
 
 /// A hub's neighbours lie *all over* the graph if each of this many equal runs of the nodes has at least half its share of them.

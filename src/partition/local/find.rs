@@ -150,16 +150,17 @@ pub async fn short_borders(
         }
         return Ok(found.into_iter().min_by_key(|parts| parts.score.border).map(Parts::into_solution));
     }
+    let descent = &Descent { most_missed: NEARLY_VALID, ..*descent };
     // Groups that are connected without some edges are connected with them.
     if let Some(graph) = problem.graph.without_hub_edges(meter)? {
-        let descent = &Descent { cells: &cells.on(graph), most_missed: NEARLY_VALID, ..*descent };
+        let descent = &Descent { cells: &cells.on(graph), ..*descent };
         if let Ok(parts) = solve(problem, descent, &QUICK_CUT, random, meter).await {
             return Ok(Some(parts.into_solution()));
         }
     }
     for attempt in 0..DESCENTS {
         // A failure suggests that the coarse nodes were too heavy for the windows.
-        let descent = &Descent { skipped_levels: attempt, most_missed: NEARLY_VALID, ..*descent };
+        let descent = &Descent { skipped_levels: attempt, ..*descent };
         if let Ok(parts) = solve(problem, descent, cutting_recipe(targets, attempt), random, meter).await {
             return Ok(Some(parts.into_solution()));
         }

@@ -1,5 +1,5 @@
 //! What methods for maps with few different values need to know of them: how often each occurs, which sums they can make, and which
-//! cells have the common value, the *ground*, and which are the few others, the *marks*.
+//! cells are the *ground*, with the common value, or the *marks*, with any other.
 
 use smallvec::SmallVec;
 

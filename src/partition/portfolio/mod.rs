@@ -183,8 +183,8 @@ pub struct Allotment {
     pub share: f64,
     /// The work that an engine with a share of 1 does before this one starts.
     pub delay: Work,
-    /// The work at which the engine's clock has gone twice as far as its share alone would take it. It is infinite unless the engine
-    /// tends to answer early or not at all.
+    /// An engine that tends to answer early or not at all gets ever less of the work. After this much, it has had half of what its
+    /// share alone would give it. For other engines it is infinite.
     pub patience: f64,
     /// If this is set, the engine works on a stricter problem, whose windows keep this share of their room. Only an engine that
     /// never refutes may do that.
@@ -428,7 +428,7 @@ impl Planner<'_> {
             }
             _ => {}
         }
-        let is_densely_marked = self.add_beam();
+        let is_densely_marked = self.add_beam(listing.is_some());
         if annealing > 0.0 {
             self.add(Engine::Anneal, annealing, head_start);
             if self.blocks_lead() {
@@ -450,7 +450,7 @@ impl Planner<'_> {
 
     /// Adds `Beam` where it suits the values, and returns whether the map is a plain ground with marks that lie close together.
     /// On such a map `Beam` leads. Marks that lie far apart are left to `Marks`, since `Beam` crosses plain ground blindly.
-    fn add_beam(&mut self) -> bool {
+    fn add_beam(&mut self, can_list_groups: bool) -> bool {
         let problem = self.problem;
         if !Engine::Beam.accepts(self.lane) {
             return false;
@@ -464,7 +464,7 @@ impl Planner<'_> {
             ..ANNEAL_LEADS_FROM => (1.0, 300.0),
             _ if marked < DENSE_MARKS.start => return false,
             _ if is_dense => (7.0, f64::INFINITY),
-            _ if problem.k <= COVER_FINISHES_UP_TO && Engine::Cover.accepts(self.lane) => (3.0, 60.0),
+            _ if problem.k <= COVER_FINISHES_UP_TO && can_list_groups => (3.0, 60.0),
             _ => (3.0, 150.0),
         };
         let patience = patience * MILLISECOND as f64;
@@ -517,7 +517,7 @@ impl Planner<'_> {
             // Where exact cover leads on a small map, it soon has all the groups that `SumBound` would list.
             let is_covered = self.mean_size() < ANNEAL_LEADS_FROM
                 && problem.k <= COVER_FINISHES_UP_TO
-                && Engine::Cover.accepts(self.lane);
+                && self.allotments.iter().any(|allotment| allotment.engine == Engine::Cover);
             self.add(Engine::SumBound, if is_covered { FALLBACK } else { SECOND_CHOICE }, delay);
         }
         if Engine::Straddle.accepts(self.lane) {

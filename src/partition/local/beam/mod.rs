@@ -61,19 +61,20 @@ const KEPT_BETWEEN_GROUPS: f32 = 0.12;
 /// How much each edge between free cells lowers a state's score, on a map whose cells have four neighbours. Lower scores are better.
 const EDGE_WEIGHT: f32 = 1.4;
 
-/// One potential and one set of prices serve the whole beam. They are those of the mean of this many of the best peeled maps.
+/// One potential and one set of prices serve the whole beam. They go by the cells that are free in this many of its best states.
 const MAPS_IN_MEAN: usize = 20;
 
 /// States are *alike* if they differ only in cells of the most common value. On a map with a few marks on a plain ground, those
-/// would fill the beam. So the n-th of them pays the logarithm of n, times the first weight while groups grow, and times the second
-/// between two groups.
+/// would fill the beam. So the n-th of them pays the logarithm of n, times `ALIKE_WEIGHT` while groups grow, and times
+/// `ALIKE_WEIGHT_BETWEEN` between two groups.
 const ALIKE_WEIGHT: f32 = 0.7;
 const ALIKE_WEIGHT_BETWEEN: f32 = 1.0;
 
 /// States that are alike are counted in a table with this many slots, by a hash.
 const ALIKE_SLOTS: usize = 1 << 12;
 
-/// A group starts at the free cell that is farthest from where the pass ends. Each free neighbour of a cell counts as if it were
+/// A *pass* takes groups off until the map is done or the beam dies out, and works towards one cell at the rim.
+/// A group starts at the free cell that is farthest from there. Each free neighbour of a cell counts as if it were
 /// this many diameters of a group nearer, so that corners and dead ends go first.
 const NEIGHBOUR_AS_DISTANCE: f32 = 2.7;
 
@@ -89,6 +90,15 @@ const PRECISION: f32 = 1024.0;
 /// The measured work for each cell of a growing group whose neighbours are tried, and for each state that is kept.
 const CELL_WORK: Work = 17;
 const STATE_WORK: Work = 60;
+
+/// The slots in the table that spots repeated states, for each unit of the beam's width.
+const SEEN_PER_WIDTH: usize = 32;
+
+/// The memory for each entry of [`Prices::penalties`] while it is made, and for each unit of the beam's width. The second part of
+/// that grows with the nodes, since each state between two groups has a copy of the map.
+const BYTES_PER_PENALTY: usize = 16;
+const BYTES_PER_WIDTH: usize = 4000;
+const BYTES_PER_WIDTH_AND_NODE: usize = 2;
 
 /// In [`Peeled::degrees`], a wall or a cell that is in a group.
 const COVERED: i8 = -1;
@@ -114,8 +124,8 @@ pub async fn find(
     meter: &Meter,
 ) -> Result<Option<Solution>, Stop> {
     let counts = count_values(problem, problem.graph.cells(), usize::MAX, meter)?.unwrap_or_default();
-    let table_bytes = 16 * problem.hull.size.max as usize * problem.hull.sum.max as usize;
-    let bytes_per_width = 4000 + 2 * problem.graph.len();
+    let table_bytes = BYTES_PER_PENALTY * problem.hull.size.max as usize * problem.hull.sum.max as usize;
+    let bytes_per_width = BYTES_PER_WIDTH + BYTES_PER_WIDTH_AND_NODE * problem.graph.len();
     let most_width = (budget.left().saturating_sub(table_bytes) / bytes_per_width).min(MOST_WIDTH) as f32;
     if most_width < FIRST_WIDTH {
         return Ok(None);
@@ -148,17 +158,38 @@ impl Key {
     }
 }
 
-/// Counts the states that are alike.
-struct Alike(Vec<u8>);
+/// Counts the states that are *alike*: those that differ only in cells of the most common value.
+struct Alike {
+    counts: Vec<u8>,
+    /// For each count, the logarithm of one more than it.
+    logarithms: Vec<f32>,
+}
 
 impl Alike {
     fn new() -> Self {
-        Self(vec![0; ALIKE_SLOTS])
+        let logarithms = (0..=u8::MAX).map(|count| libm::logf(f32::from(count) + 1.0)).collect();
+        Self { counts: vec![0; ALIKE_SLOTS], logarithms }
+    }
+
+    fn clear(&mut self) {
+        self.counts.fill(0);
     }
 
     #[inline]
-    fn count_of(&mut self, key: Key) -> &mut u8 {
-        &mut self.0[(key.marks % ALIKE_SLOTS as u64) as usize]
+    fn slot(key: Key) -> usize {
+        (key.marks % ALIKE_SLOTS as u64) as usize
+    }
+
+    /// The logarithm of n, if this state would be the n-th of its kind.
+    #[inline]
+    fn crowding(&self, key: Key) -> f32 {
+        self.logarithms[usize::from(self.counts[Self::slot(key)])]
+    }
+
+    #[inline]
+    fn add(&mut self, key: Key) {
+        let count = &mut self.counts[Self::slot(key)];
+        *count = count.saturating_add(1);
     }
 }
 
@@ -235,8 +266,7 @@ struct Beam<'a> {
     rewards: Vec<f32>,
     /// The key of each node alone.
     keys: Vec<Key>,
-    /// The logarithms of 1 to 256.
-    logarithms: Vec<f32>,
+    alike: Alike,
     /// The keys of the states that the present group has had, each in the slot that its low bits name. A newer key replaces an older.
     seen: Vec<u64>,
     /// For each node, the number of its neighbours in the group whose steps are being listed. It is all zeros between groups.
@@ -264,7 +294,7 @@ impl<'a> Beam<'a> {
             distances: vec![0.0; nodes],
             rewards: vec![0.0; nodes],
             keys: problem.values().iter().map(key_of).collect(),
-            logarithms: (1..=256_u16).map(|count| libm::logf(count.into())).collect(),
+            alike: Alike::new(),
             seen: Vec::new(),
             touching: vec![0; nodes],
             pieces: MultiBfs::new(nodes),
@@ -289,7 +319,7 @@ impl<'a> Beam<'a> {
         for _ in 1..self.problem.k {
             self.set_rewards(&maps);
             self.seen.clear();
-            self.seen.resize((32 * self.width as usize).next_power_of_two(), 0);
+            self.seen.resize((SEEN_PER_WIDTH * self.width as usize).next_power_of_two(), 0);
             let mut groups: Vec<Growing> =
                 maps.iter().enumerate().filter_map(|(index, map)| self.start_group(index, map)).collect();
             for count in 1..self.size {
@@ -353,11 +383,11 @@ impl<'a> Beam<'a> {
         let mut score = 0.0;
         let mut root = NodeId::NONE;
         let mut most_urgent = f32::MIN;
-        let per_neighbour = NEIGHBOUR_AS_DISTANCE;
+
         for node in self.problem.graph.nodes().filter(|&node| map.is_free(node)) {
             let degree = f32::from(map.degrees[node]);
             score += self.rewards[node] - self.edge_weight * degree / 2.0;
-            let urgency = self.distances[node] - per_neighbour * degree;
+            let urgency = self.distances[node] - NEIGHBOUR_AS_DISTANCE * degree;
             if urgency > most_urgent {
                 most_urgent = urgency;
                 root = node;
@@ -365,7 +395,6 @@ impl<'a> Beam<'a> {
         }
         self.meter.charge(cost::times(map.degrees.len(), cost::SCAN));
         let need = self.problem.hull.sum.max as u32;
-
         let empty = Growing { map: index as u32, cells: [0; LARGEST], need, score, key: map.key };
         let step = Step { estimate: 0, parent: 0, node: root, lost: map.degrees[root] };
         (self.problem.values()[root] <= need).then(|| self.grown(&empty, 0, &step))
@@ -409,7 +438,7 @@ impl<'a> Beam<'a> {
         let usual_need = (self.problem.hull.sum.max as usize * lacking) as f32 / self.size as f32;
         let mut steps = Vec::with_capacity(2 * width + count * graph.max_degree());
         let mut offers = vec![NodeId::NONE; count * graph.max_degree() + 1];
-        let mut alike = Alike::new();
+        self.alike.clear();
         let mut bar = i32::MAX;
         for (parent, group) in groups.iter().enumerate() {
             let map = &maps[group.map as usize];
@@ -427,11 +456,10 @@ impl<'a> Beam<'a> {
                 }
                 let key = self.key_with(group, node);
                 let slot = key.all as usize & (self.seen.len() - 1);
-                let earlier = alike.count_of(key);
-                let crowding = ALIKE_WEIGHT * self.logarithms[usize::from(*earlier)];
+                let crowding = ALIKE_WEIGHT * self.alike.crowding(key);
                 let estimate = estimate.saturating_add((PRECISION * crowding) as i32);
                 if std::mem::replace(&mut self.seen[slot], key.all) != key.all && estimate < bar {
-                    *earlier = earlier.saturating_add(1);
+                    self.alike.add(key);
                     steps.push(Step { estimate, parent: parent as u32, node, lost });
                 }
             }
@@ -455,15 +483,14 @@ impl<'a> Beam<'a> {
         let graph = &*problem.graph;
         let most = (KEPT_BETWEEN_GROUPS * self.width) as usize;
         let mut keys = HashSet::new();
-        let mut alike = Alike::new();
+        self.alike.clear();
         let mut ranked = Vec::new();
         for (index, group) in groups.iter().enumerate() {
             let covered = maps[group.map as usize].key;
             let key = group.cells(self.size).fold(covered, |key, node| key.plus(self.keys[node]));
             if keys.insert(key.all) {
-                let earlier = alike.count_of(key);
-                let crowding = ALIKE_WEIGHT_BETWEEN * self.logarithms[usize::from(*earlier)];
-                *earlier = earlier.saturating_add(1);
+                let crowding = ALIKE_WEIGHT_BETWEEN * self.alike.crowding(key);
+                self.alike.add(key);
                 ranked.push(((PRECISION * (group.score + crowding)) as i64, index, key));
             }
         }
